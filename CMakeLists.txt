@@ -1,0 +1,66 @@
+cmake_minimum_required(VERSION 3.22)
+project(latune VERSION 0.1.0 LANGUAGES C DESCRIPTION "A GPU autotuner with lattice QCD kernels")
+
+option(LATUNE_CUDA "Use the CUDA toolkit if there is one" ON)
+option(LATUNE_TESTS "Build the tests if cmocka is installed" ${PROJECT_IS_TOP_LEVEL})
+option(LATUNE_WERROR "Treat warnings as errors" OFF)
+set(LATUNE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(cmake/helpers.cmake)
+find_package(Threads REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(SQLite3 3.35 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c>=0.15)
+
+# What all of the project's own code is compiled with. Contraction is off so that the CPU device
+# rounds as the GPU does.
+add_library(latune_settings INTERFACE)
+target_include_directories(latune_settings INTERFACE
+  "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/generated")
+target_compile_definitions(latune_settings INTERFACE _GNU_SOURCE
+  LATUNE_VERSION_TEXT="${PROJECT_VERSION}"
+  LATUNE_HOST_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
+target_compile_options(latune_settings INTERFACE -Wall -Wextra -Wconversion -ffp-contract=off
+  -fvisibility=hidden $<$<BOOL:${LATUNE_WERROR}>:-Werror> $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
+target_link_libraries(latune_settings INTERFACE
+  SQLite::SQLite3 PkgConfig::JSONC OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
+if(LATUNE_SANITIZE)
+  add_compile_options(-g -fsanitize=${LATUNE_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${LATUNE_SANITIZE})
+endif()
+include(cmake/cuda.cmake)
+
+latune_list_formulas()
+latune_glob(cpu_sources kernels/cpu/*.c)
+foreach(bytes 4 8)
+  add_library(latune_cpu${bytes} OBJECT ${cpu_sources})
+  target_compile_definitions(latune_cpu${bytes} PRIVATE REAL_BYTES=${bytes})
+  target_link_libraries(latune_cpu${bytes} PRIVATE latune_settings)
+endforeach()
+
+latune_glob(sources core/*.c kernels/*.c kernels/reference/*.c db/*.c tuner/*.c tuner/search/*.c
+  tuner/measure/*.c reports/*.c)
+add_library(latune_internal STATIC ${sources} ${latune_cuda_sources}
+  $<TARGET_OBJECTS:latune_cpu4> $<TARGET_OBJECTS:latune_cpu8>)
+target_link_libraries(latune_internal PUBLIC latune_settings)
+latune_embed(latune_internal device_files core/site/* kernels/site/* kernels/operations/*)
+latune_embed(latune_internal sql_files db/sql/*)
+latune_embed(latune_internal report_files reports/assets/* reports/gnuplot/*)
+
+latune_glob(cli_sources cli/*.c)
+add_executable(latune_cli ${cli_sources})
+set_target_properties(latune_cli PROPERTIES OUTPUT_NAME latune)
+target_link_libraries(latune_cli PRIVATE latune_internal)
+
+if(LATUNE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,104 @@
+#include "cli/command.h"
+
+#include <getopt.h>
+
+/* getopt_long returns this plus an option's index; smaller values are letters. */
+enum { FIRST_OPTION = 256 };
+
+static size_t option_count(const struct command *command) {
+  size_t count = 0;
+  while (command->options[count].name) count++;
+  return count;
+}
+
+static latune_status reject(const struct command *command, int result, char *typed) {
+  const struct name_table names = {command->options, option_count(command),
+                                   sizeof *command->options};
+  size_t row;
+  if (result == ':')
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s needs a value; see `latune %s --help`", typed,
+                command->name);
+  typed[strcspn(typed, "=")] = '\0';
+  if (!names.count)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "`latune %s` takes no options", command->name);
+  TRY(name_find(names, "option", typed + strspn(typed, "-"), &row));
+  return FAIL(LATUNE_ERROR_ARGUMENT, "write --%s %s", command->options[row].name,
+              command->options[row].argument ? command->options[row].argument : "with no value");
+}
+
+static latune_status join_lists(struct arguments *arguments) {
+  for (size_t i = 0; i < option_count(arguments->command); i++) {
+    const char *argument = arguments->command->options[i].argument;
+    if (argument && strstr(argument, "LIST") && arguments->values[i].count)
+      TRY(words_join(&arguments->values[i], ",", &arguments->lists[i]));
+  }
+  return LATUNE_OK;
+}
+
+latune_status arguments_parse(const struct command *command, int argc, char **argv,
+                              struct arguments *arguments, bool *help) {
+  struct option options[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
+  *arguments = (struct arguments){.command = command};
+  for (size_t i = 0; i < option_count(command); i++)
+    options[i + 1] = (struct option){command->options[i].name,
+                                     command->options[i].argument ? required_argument : no_argument,
+                                     NULL, FIRST_OPTION + (int)i};
+  opterr = 0;
+  for (int result; (result = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+    *help = result == 'h';
+    if (*help) return LATUNE_OK;
+    if (result == '?' && optopt > 0 && optopt < FIRST_OPTION)
+      return FAIL(LATUNE_ERROR_ARGUMENT, "unknown option -%c; see `latune %s --help`", optopt,
+                  command->name);
+    if (result < FIRST_OPTION) return reject(command, result, argv[optind - 1]);
+    TRY(words_add(&arguments->values[result - FIRST_OPTION], optarg ? optarg : ""));
+  }
+  for (int i = optind; i < argc; i++) TRY(words_add(&arguments->operands, argv[i]));
+  if (arguments->operands.count > command->most_operands)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "unexpected argument '%.100s'; see `latune %s --help`",
+                arguments->operands.items[command->most_operands], command->name);
+  if (arguments->operands.count < command->least_operands)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "an argument is missing; write `latune %s %s`",
+                command->name, command->operands);
+  return join_lists(arguments);
+}
+
+void arguments_free(struct arguments *arguments) {
+  for (size_t i = 0; i < MAX_OPTIONS; i++) {
+    words_free(&arguments->values[i]);
+    free(arguments->lists[i]);
+  }
+  words_free(&arguments->operands);
+}
+
+void command_print_help(const struct command *command) {
+  printf("Usage: latune %s %s%s%s\n\n%s.\n\n", command->name, command->operands,
+         *command->operands ? " " : "", option_count(command) ? "[options]" : "", command->summary);
+  for (const struct option_spec *option = command->options; option->name; option++) {
+    char usage[64];
+    snprintf(usage, sizeof usage, "--%s %s", option->name,
+             option->argument ? option->argument : "");
+    printf("  %-23s %s\n", usage, option->help);
+  }
+}
+
+const char *option_text(const struct arguments *arguments, const char *name, const char *fallback) {
+  for (size_t i = 0; i < option_count(arguments->command); i++) {
+    const struct words *values = &arguments->values[i];
+    if (values->count && strcmp(arguments->command->options[i].name, name) == 0)
+      return arguments->lists[i] ? arguments->lists[i] : values->items[values->count - 1];
+  }
+  return fallback;
+}
+
+latune_status option_integer(const struct arguments *arguments, const char *name, long long least,
+                             long long most, long long *value) {
+  const char *text = option_text(arguments, name, NULL);
+  return text ? parse_integer(text, name, least, most, value) : LATUNE_OK;
+}
+
+latune_status option_choice(const struct arguments *arguments, const char *name,
+                            struct name_table choices, size_t *row) {
+  const char *text = option_text(arguments, name, NULL);
+  return text ? name_find(choices, name, text, row) : LATUNE_OK;
+}

@@ -1,0 +1,46 @@
+/* Subcommands and their options. */
+#pragma once
+
+#include "core/text.h"
+
+enum { EXIT_USAGE = 2, MAX_OPTIONS = 40 };
+
+struct option_spec {
+  const char *name;
+  const char *argument; /* what it takes, or NULL for a flag */
+  const char *help;
+};
+
+/* What was typed. Repeating an option whose argument ends in LIST adds to the list. */
+struct arguments {
+  const struct command *command;
+  struct words values[MAX_OPTIONS];
+  char *lists[MAX_OPTIONS];
+  struct words operands;
+};
+
+struct command {
+  const char *name, *operands, *summary;
+  size_t least_operands, most_operands;
+  const struct option_spec *options; /* ends with a NULL name */
+  /* LATUNE_ERROR_ARGUMENT is a usage error, and any other failure exits with 1. */
+  latune_status (*run)(const struct arguments *);
+};
+
+/* Reads what follows the subcommand's name. `*help` is set if it includes --help. */
+latune_status arguments_parse(const struct command *command, int argc, char **argv,
+                              struct arguments *arguments, bool *help);
+void arguments_free(struct arguments *arguments);
+void command_print_help(const struct command *command);
+
+/* An option's value, or `fallback` if it was not given. A flag that was given is "". */
+const char *option_text(const struct arguments *arguments, const char *name, const char *fallback);
+static inline bool option_given(const struct arguments *arguments, const char *name) {
+  return option_text(arguments, name, NULL) != NULL;
+}
+
+/* Leave the result as it is if the option was not given. */
+latune_status option_integer(const struct arguments *arguments, const char *name, long long least,
+                             long long most, long long *value);
+latune_status option_choice(const struct arguments *arguments, const char *name,
+                            struct name_table choices, size_t *row);

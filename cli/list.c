@@ -1,0 +1,89 @@
+#include "cli/command.h"
+#include "cli/table.h"
+#include "kernels/family.h"
+#include "tuner/measure/metrics.h"
+#include "tuner/search/strategy.h"
+
+static void list_kernels(struct table *table) {
+  for (const struct kernel *kernel = kernels; kernel < kernels + KERNEL_COUNT; kernel++) {
+    table_cell(table, "%s", kernel->name);
+    table_cell(table, "%-6s  %s%s%s%s", kernel->family->group, kernel->steps,
+               *kernel->steps && kernel->sums ? "; " : "", kernel->sums ? "returns " : "",
+               kernel->results);
+  }
+}
+
+static void list_device(struct table *table, int index) {
+  struct device *device;
+  if (index == DEVICE_CPU)
+    table_cell(table, "cpu");
+  else
+    table_cell(table, "%d", index);
+  if (device_open(index, NULL, &device) != LATUNE_OK) {
+    table_cell(table, "unusable: %s", error_message());
+    return;
+  }
+  const struct device_model *model = &device->model;
+  table_cell(table, "%s, %s, %zu GiB, %s, %s", model->name, model->arch, model->memory_bytes >> 30,
+             model->driver, model->compiler);
+  device_close(device);
+}
+
+static void list_devices(struct table *table) {
+  const int count = cuda_device_count();
+  if (!count) fprintf(stderr, "no GPU: %s\n", error_message());
+  for (int i = 0; i < count; i++) list_device(table, i);
+  list_device(table, DEVICE_CPU);
+}
+
+static void list_metrics(struct table *table) {
+  for (const struct known_metric *metric = known_metrics;
+       metric < known_metrics + known_metric_count; metric++) {
+    table_cell(table, "%s", metric->name);
+    table_cell(table, "%-7s  %s", metric->by_default ? "default" : "full", metric->description);
+  }
+}
+
+static void list_strategies(struct table *table) {
+  for (const struct strategy *const *strategy = strategies; *strategy; strategy++) {
+    table_cell(table, "%s", (*strategy)->name);
+    table_cell(table, "%s", (*strategy)->description);
+  }
+}
+
+static void list_codes(struct table *table) {
+  const struct family *previous = NULL;
+  for (const struct kernel *kernel = kernels; kernel < kernels + KERNEL_COUNT;
+       previous = kernel++->family)
+    for (size_t i = 0; kernel->family != previous && i < kernel->family->code_count; i++) {
+      table_cell(table, "%s", kernel->family->codes[i].name);
+      table_cell(table, "%s%s", kernel->family->group, i ? "" : " (default)");
+    }
+}
+
+static const struct {
+  const char *name;
+  void (*fill)(struct table *);
+} lists[] = {{"kernels", list_kernels},
+             {"devices", list_devices},
+             {"metrics", list_metrics},
+             {"strategies", list_strategies},
+             {"codes", list_codes}};
+
+static latune_status run(const struct arguments *arguments) {
+  struct table table = {.alignment = "ll"};
+  size_t row;
+  TRY(name_find(NAME_TABLE(lists), "list", arguments->operands.items[0], &row));
+  lists[row].fill(&table);
+  return table_print(&table);
+}
+
+static const struct option_spec options[] = {{0}};
+
+const struct command list_command = {"list",
+                                     "kernels|devices|metrics|strategies|codes",
+                                     "List what is on offer, one a line",
+                                     1,
+                                     1,
+                                     options,
+                                     run};

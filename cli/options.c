@@ -1,0 +1,89 @@
+#include "cli/options.h"
+
+#include <strings.h>
+#include <unistd.h>
+
+/* Long enough for any other process's commit. */
+enum { PATIENCE_MS = 120000 };
+
+static latune_status database_path(const struct arguments *arguments, char **path) {
+  const char *given = option_text(arguments, "db", NULL);
+  return given ? text_format(path, "%s", given) : db_default_path(path);
+}
+
+latune_status open_database(const struct arguments *arguments, enum db_mode mode, struct db **db) {
+  char *path;
+  TRY(database_path(arguments, &path));
+  const latune_status status = db_open(path, mode, PATIENCE_MS, db);
+  free(path);
+  return status;
+}
+
+latune_status open_database_if_present(const struct arguments *arguments, struct db **db) {
+  char *path;
+  TRY(database_path(arguments, &path));
+  const bool present = access(path, F_OK) == 0;
+  free(path);
+  *db = NULL;
+  return present ? open_database(arguments, DB_READ, db) : LATUNE_OK;
+}
+
+latune_status open_device(const struct arguments *arguments, const struct logger *logger,
+                          struct device **device) {
+  const char *text = option_text(arguments, "device", NULL);
+  long long index = text ? DEVICE_CPU : DEVICE_AUTOMATIC;
+  bool switched;
+  if (text && strcasecmp(text, "cpu") != 0 &&
+      parse_integer(text, "device", 0, 1 << 20, &index) != LATUNE_OK)
+    return FAIL(
+        LATUNE_ERROR_ARGUMENT,
+        "unknown device '%.100s'; give a GPU's number or cpu, as `latune list devices` shows them",
+        text);
+  TRY(device_open((int)index, logger, device));
+  return (*device)->backend->enter(*device, &switched);
+}
+
+/* A stored kernel or volume need not be a built-in one, so what was typed stays in the filter and
+ * its expansion or usual spelling is added. */
+static latune_status expand_filter(struct filter *filter) {
+  bool chosen[KERNEL_COUNT] = {0};
+  char volume[VOLUME_TEXT_BYTES];
+  struct lattice lattice;
+  if (words_contain(&filter->kernels, "all")) words_free(&filter->kernels);
+  for (size_t i = 0; i < filter->kernels.count; i++)
+    kernel_select(filter->kernels.items[i], chosen);
+  for (size_t i = 0; i < KERNEL_COUNT; i++)
+    if (chosen[i]) TRY(words_add(&filter->kernels, kernels[i].name));
+  for (size_t i = filter->volumes.count; i-- > 0;)
+    if (lattice_parse(filter->volumes.items[i], &lattice) == LATUNE_OK)
+      TRY(words_add(&filter->volumes, lattice_format(lattice, volume)));
+  return LATUNE_OK;
+}
+
+latune_status read_filter(const struct arguments *arguments, struct filter *filter) {
+  *filter = (struct filter){0};
+  TRY(words_split(&filter->devices, option_text(arguments, "device", ""), ","));
+  TRY(words_split(&filter->kernels, option_text(arguments, "kernel", ""), ","));
+  TRY(words_split(&filter->volumes, option_text(arguments, "volume", ""), ","));
+  TRY(words_split(&filter->precisions, option_text(arguments, "precision", ""), ","));
+  TRY(words_split(&filter->variants, option_text(arguments, "variant", ""), ","));
+  return expand_filter(filter);
+}
+
+latune_status read_selection(const struct arguments *arguments, const char *kernel_fallback,
+                             const char *volume_fallback, struct selection *selection) {
+  static const struct {
+    const char *option;
+    enum case_axis axis;
+  } axes[] = {{"precision", AXIS_PRECISION}, {"spin", AXIS_SPIN}, {"recon", AXIS_RECON}};
+  *selection = (struct selection){0};
+  TRY(selection_add_kernels(selection, option_text(arguments, "kernel", kernel_fallback)));
+  TRY(selection_add_volumes(selection, option_text(arguments, "volume", volume_fallback)));
+  for (size_t i = 0; i < COUNT_OF(axes); i++)
+    if (option_given(arguments, axes[i].option))
+      TRY(selection_add_values(selection, axes[i].axis,
+                               option_text(arguments, axes[i].option, "")));
+  return option_given(arguments, "variant")
+             ? selection_add_variants(selection, option_text(arguments, "variant", ""))
+             : LATUNE_OK;
+}

@@ -1,0 +1,34 @@
+/* Options that several subcommands share. */
+#pragma once
+
+#include "cli/command.h"
+#include "db/tunings.h"
+#include "kernels/selection.h"
+
+#define DB_OPTION                                                                                  \
+  { "db", "PATH", "the database (default: $LATUNE_DB, else ~/.local/share/latune/tunings.db)" }
+
+#define DEVICE_OPTION                                                                              \
+  { "device", "N|cpu", "the device (default: GPU 0, else the CPU)" }
+
+#define FILTER_OPTIONS                                                                             \
+  {"kernel", "LIST", "only these kernels, or blas, reduce, dslash"},                               \
+      {"volume", "LIST", "only these volumes"}, {"precision", "LIST", "only these precisions"},    \
+      {"variant", "LIST", "only these variants, such as spin=staggered"}, {                        \
+    "device", "LIST", "only devices whose names contain one of these"                              \
+  }
+
+/* Opens the database that --db or the environment names. */
+latune_status open_database(const struct arguments *arguments, enum db_mode mode, struct db **db);
+
+/* The same for a command that can do without: `*db` is NULL if there is no such file. */
+latune_status open_database_if_present(const struct arguments *arguments, struct db **db);
+
+/* Opens the device that --device names, and makes it current. */
+latune_status open_device(const struct arguments *arguments, const struct logger *logger,
+                          struct device **device);
+
+/* The caller frees what these fill, whatever the result. */
+latune_status read_filter(const struct arguments *arguments, struct filter *filter);
+latune_status read_selection(const struct arguments *arguments, const char *kernel_fallback,
+                             const char *volume_fallback, struct selection *selection);

@@ -1,0 +1,81 @@
+#include "cli/sweep_options.h"
+
+#include "cli/options.h"
+#include "kernels/family.h"
+#include "tuner/measure/metrics.h"
+
+#include <limits.h>
+
+const struct option_spec sweep_options[] = {
+    {"kernel", "LIST", "kernels, or blas, reduce, dslash, all (default: all)"},
+    {"volume", "LIST", "lattices, as 32x32x32x64, 32^3x64 or 32^4 (default: 16^4)"},
+    {"precision", "LIST", "double, single, half (default: all three)"},
+    {"spin", "LIST", "wilson, staggered (default: wilson)"},
+    {"recon", "LIST", "reals in a link: 18, 12, 8 (default: 12)"},
+    {"variant", "LIST",
+     "parity=full, y_precision=NAME, dagger, fused; repeat a name for more values"},
+    {"cache", "hot|cold", "the state of the cache at each launch (default: hot)"},
+    {"block", "LIST", "block sizes (default: 32:1024:32)"},
+    {"grid", "LIST", "blocks for each SM, or cover (default: 1,2,4,8,16,32,cover)"},
+    {"shared", "LIST", "caps on an SM's resident blocks, or none (default: none,1,2,4)"},
+    {"carveout", "LIST", "shared memory's percentage of L1, or auto (default: auto,50)"},
+    {"code", "LIST", "code variants, from `latune list codes` (default: all; the first on a CPU)"},
+    {"strategy", "NAME", "from `latune list strategies` (default: exhaustive)"},
+    {"budget", "N", "the most candidates that the strategy may try for a key (default: no limit)"},
+    {"seed", "N", "the strategy's seed (default: 1)"},
+    {"metrics", "LIST", "none, default, full, or CUPTI counter names (default: default)"},
+    {"metrics-for", "WHICH", "finalists or all (default: finalists)"},
+    {"retune", NULL, "tune finished keys again, and keep the old results too"},
+    {"dry-run", NULL, "list the keys, with their memory and a rough time"},
+    DEVICE_OPTION,
+    DB_OPTION,
+    {0}};
+
+static latune_status read_cases(const struct arguments *arguments, struct case_list *cases) {
+  latune_status status;
+  struct selection selection;
+  CHECK(read_selection(arguments, "all", "16^4", &selection));
+  CHECK(selection_expand(&selection, cases));
+  if (!cases->count)
+    CHECK(FAIL(LATUNE_ERROR_ARGUMENT,
+               "those kernels do not offer that mix of precisions; y must be the more precise"));
+done:
+  selection_free(&selection);
+  return status;
+}
+
+static latune_status read_choices(const struct arguments *arguments,
+                                  struct launch_choices *choices) {
+  static const char *const names[RULE_COUNT] = {"block", "grid", "shared", "carveout", "code"};
+  for (enum knob_role role = KNOB_BLOCK; role <= KNOB_CODE; role++)
+    if (option_given(arguments, names[role]))
+      TRY(launch_choices_parse(choices, role, option_text(arguments, names[role], "")));
+  for (size_t i = 0; i < choices->codes.count; i++) TRY(code_name_check(choices->codes.items[i]));
+  return LATUNE_OK;
+}
+
+latune_status read_sweep_request(const struct arguments *arguments, struct sweep_request *request) {
+  static const char *const caches[] = {"hot", "cold"}, *const scopes[] = {"finalists", "all"};
+  long long budget = 0, seed = 1;
+  size_t cache = 0, scope = 0;
+  *request = (struct sweep_request){.tuning = {.leaders = THOROUGH_LEADERS},
+                                    .retune = option_given(arguments, "retune")};
+  TRY(read_cases(arguments, &request->cases));
+  TRY(read_choices(arguments, &request->choices));
+  TRY(strategy_find(option_text(arguments, "strategy", "exhaustive"), &request->tuning.strategy));
+  TRY(option_integer(arguments, "budget", 1, INT_MAX, &budget));
+  TRY(option_integer(arguments, "seed", 0, LLONG_MAX, &seed));
+  TRY(option_choice(arguments, "cache", NAME_TABLE(caches), &cache));
+  TRY(option_choice(arguments, "metrics-for", NAME_TABLE(scopes), &scope));
+  request->tuning.budget = (size_t)budget;
+  request->tuning.seed = (uint64_t)seed;
+  request->cold = cache == 1;
+  request->metrics_for_all = scope == 1;
+  return metrics_parse(option_text(arguments, "metrics", "default"), &request->metrics);
+}
+
+void sweep_request_free(struct sweep_request *request) {
+  free(request->cases.items);
+  words_free(&request->choices.codes);
+  words_free(&request->metrics);
+}

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/command.h"
+#include "tuner/sweep.h"
+
+extern const struct option_spec sweep_options[];
+
+/* The caller frees the request, whatever the result. */
+latune_status read_sweep_request(const struct arguments *arguments, struct sweep_request *request);
+void sweep_request_free(struct sweep_request *request);

@@ -1,0 +1,25 @@
+/* Aligned tables for the terminal. */
+#pragma once
+
+#include "core/text.h"
+
+/* Start one as {.alignment = "llr"}: a letter for each column, l or r. */
+struct table {
+  const char *alignment;
+  struct words cells;
+  bool failed;
+};
+
+/* Appends cells, which fill the rows from left to right. In `headings` they are comma-separated. */
+void table_headings(struct table *table, const char *headings);
+void table_cell(struct table *table, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* A number and its unit, or a dash for NaN. */
+void table_number(struct table *table, int decimals, double value, const char *unit);
+
+/* Prints the table to standard output, without columns that are empty below the first row, and
+ * frees it. */
+latune_status table_print(struct table *table);
+
+/* Prints text without its control characters, which a terminal would act on. */
+void print_plain(FILE *file, const char *text, bool keep_newlines);

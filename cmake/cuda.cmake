@@ -1,0 +1,37 @@
+# Only the toolkit's headers are needed to build: its libraries are loaded at run time. Sets
+# latune_has_cuda, latune_has_cupti and latune_cuda_sources.
+set(latune_has_cuda OFF)
+set(latune_has_cupti OFF)
+if(LATUNE_CUDA)
+  find_package(CUDAToolkit 12.0 QUIET)
+endif()
+
+if(LATUNE_CUDA AND CUDAToolkit_FOUND AND TARGET CUDA::nvrtc)
+  set(latune_has_cuda ON)
+  get_filename_component(directory "${CUDA_nvrtc_LIBRARY}" DIRECTORY)
+  target_include_directories(latune_settings SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_definitions(latune_settings INTERFACE LATUNE_NVRTC_DIRECTORY="${directory}")
+  find_path(LATUNE_CUPTI_INCLUDE cupti_range_profiler.h
+    HINTS ${CUDAToolkit_INCLUDE_DIRS} "${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include")
+  find_library(LATUNE_CUPTI_LIBRARY cupti
+    HINTS "${directory}" "${CUDAToolkit_BIN_DIR}/../extras/CUPTI/lib64")
+  if(LATUNE_CUPTI_INCLUDE AND LATUNE_CUPTI_LIBRARY)
+    set(latune_has_cupti ON)
+    enable_language(CXX)
+    get_filename_component(directory "${LATUNE_CUPTI_LIBRARY}" DIRECTORY)
+    target_include_directories(latune_settings SYSTEM INTERFACE "${LATUNE_CUPTI_INCLUDE}")
+    target_compile_definitions(latune_settings INTERFACE LATUNE_CUPTI_DIRECTORY="${directory}")
+  endif()
+endif()
+
+latune_glob(cuda core/cuda/*.c)
+latune_glob(cupti tuner/measure/cupti/*.c tuner/measure/cupti/*.cpp)
+foreach(part cuda cupti)
+  if(latune_has_${part})
+    list(FILTER ${part} EXCLUDE REGEX absent)
+  else()
+    list(FILTER ${part} INCLUDE REGEX absent)
+  endif()
+endforeach()
+set(latune_cuda_sources ${cuda} ${cupti})
+message(STATUS "latune: CUDA ${latune_has_cuda}, CUPTI ${latune_has_cupti}")

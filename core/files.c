@@ -1,0 +1,79 @@
+#include "core/files.h"
+
+#include "core/text.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+
+static latune_status file_error(const char *action, const char *path) {
+  return FAIL(LATUNE_ERROR_FILE, "cannot %s %s: %s", action, path, strerror(errno));
+}
+
+latune_status user_path(const char *variable, const char *fallback, const char *name, char **path) {
+  const char *base = getenv(variable), *home = getenv("HOME");
+  if (base && *base == '/') return text_format(path, "%s/latune/%s", base, name);
+  if (home && *home) return text_format(path, "%s/%s/latune/%s", home, fallback, name);
+  return FAIL(LATUNE_ERROR_FILE, "neither %s nor HOME is set; set one of them", variable);
+}
+
+latune_status make_parents(const char *path) {
+  latune_status status = LATUNE_OK;
+  char *copy = strdup(path);
+  TRY(ALLOCATED(copy));
+  for (char *slash = copy; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+    *slash = '\0';
+    if (mkdir(copy, 0777) != 0 && errno != EEXIST) CHECK(file_error("create the directory", copy));
+  }
+done:
+  free(copy);
+  return status;
+}
+
+latune_status file_read(const char *path, size_t limit_bytes, char **data, size_t *bytes) {
+  latune_status status;
+  *data = NULL;
+  *bytes = 0;
+  FILE *file = fopen(path, "rbe");
+  if (!file) return file_error("read", path);
+  for (size_t room = 1 << 16;; room = MIN(2 * room, limit_bytes + 1)) {
+    char *larger = realloc(*data, room + 1);
+    CHECK(ALLOCATED(larger));
+    *data = larger;
+    *bytes += fread(*data + *bytes, 1, room - *bytes, file);
+    if (ferror(file)) CHECK(file_error("read", path));
+    if (*bytes > limit_bytes)
+      CHECK(FAIL(LATUNE_ERROR_FILE, "%s is larger than the limit of %zu MiB", path,
+                 limit_bytes >> 20));
+    if (*bytes < room) break;
+  }
+  (*data)[*bytes] = '\0';
+done:
+  fclose(file);
+  if (status != LATUNE_OK) free(*data), *data = NULL;
+  return status;
+}
+
+latune_status file_replace(const char *path, const void *data, size_t bytes) {
+  latune_status status = LATUNE_OK;
+  char suffix[33], *temporary;
+  TRY(random_name(suffix));
+  TRY(text_format(&temporary, "%s.%.12s.tmp", path, suffix));
+  FILE *file = fopen(temporary, "wbxe");
+  const bool written = file && fwrite(data, 1, bytes, file) == bytes;
+  if (!file || fclose(file) != 0 || !written || rename(temporary, path) != 0) {
+    status = file_error("write", path);
+    remove(temporary);
+  }
+  free(temporary);
+  return status;
+}
+
+latune_status random_name(char text[33]) {
+  uint64_t bits[2];
+  if (getentropy(bits, sizeof bits) != 0) return file_error("read", "the system's random source");
+  snprintf(text, 33, "%016" PRIx64 "%016" PRIx64, bits[0], bits[1]);
+  return LATUNE_OK;
+}

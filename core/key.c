@@ -1,0 +1,80 @@
+#include "core/key.h"
+
+#include "core/text.h"
+
+#include <stdio.h>
+#include <strings.h>
+
+static const struct variant_pair defaults[] = {{"cache", "hot"}, {"dagger", "0"},
+                                               {"fused", "0"},   {"parity", "one"},
+                                               {"recon", "12"},  {"spin", "wilson"}};
+
+latune_status key_make(const char *device, const char *kernel, const char *volume,
+                       const char *precision, const char *variant, struct key *key) {
+  *key = (struct key){strdup(device), strdup(kernel), strdup(volume), strdup(precision),
+                      strdup(variant)};
+  if (key->device && key->kernel && key->volume && key->precision && key->variant) return LATUNE_OK;
+  key_free(key);
+  return FAIL_MEMORY();
+}
+
+latune_status key_copy(const struct key *from, struct key *to) {
+  return key_make(from->device, from->kernel, from->volume, from->precision, from->variant, to);
+}
+
+void key_free(struct key *key) {
+  free(key->device);
+  free(key->kernel);
+  free(key->volume);
+  free(key->precision);
+  free(key->variant);
+  *key = (struct key){0};
+}
+
+bool key_equal(const struct key *a, const struct key *b) {
+  return strcmp(a->kernel, b->kernel) == 0 && strcmp(a->volume, b->volume) == 0 &&
+         strcmp(a->precision, b->precision) == 0 && strcmp(a->variant, b->variant) == 0 &&
+         strcmp(a->device, b->device) == 0;
+}
+
+const char *key_format(const struct key *key, char *text, size_t bytes) {
+  snprintf(text, bytes, "%s %s %s%s%s", key->kernel, key->volume, key->precision,
+           *key->variant ? " " : "", key->variant);
+  return text;
+}
+
+static bool is_default(const char *name, const char *value) {
+  for (size_t i = 0; i < COUNT_OF(defaults); i++)
+    if (strcasecmp(defaults[i].name, name) == 0) return strcasecmp(defaults[i].value, value) == 0;
+  return false;
+}
+
+static int by_name(const void *a, const void *b) {
+  return strcmp(((const struct variant_pair *)a)->name, ((const struct variant_pair *)b)->name);
+}
+
+latune_status variant_make(struct variant_pair *pairs, size_t count, char **variant) {
+  qsort(pairs, count, sizeof *pairs, by_name);
+  TRY(ALLOCATED(*variant = strdup("")));
+  for (size_t i = 0; i < count; i++) {
+    if (!pairs[i].value || is_default(pairs[i].name, pairs[i].value)) continue;
+    char *shorter = *variant;
+    const latune_status status = text_format(variant, "%s%s%s=%s", shorter, *shorter ? "," : "",
+                                             pairs[i].name, pairs[i].value);
+    free(shorter);
+    TRY(status);
+  }
+  return LATUNE_OK;
+}
+
+bool variant_has(const char *variant, const char *name, const char *value) {
+  const size_t name_length = strlen(name), value_length = strlen(value);
+  for (const char *at = variant; *at; at += *at == ',') {
+    const size_t length = strcspn(at, ",");
+    if (strncasecmp(at, name, name_length) == 0 && at[name_length] == '=')
+      return length == name_length + 1 + value_length &&
+             strncasecmp(at + name_length + 1, value, value_length) == 0;
+    at += length;
+  }
+  return is_default(name, value);
+}

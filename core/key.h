@@ -1,0 +1,29 @@
+/* What a tuning is for. */
+#pragma once
+
+#include "core/basics.h"
+
+/* A key owns its strings. Zero is a valid key to free. */
+struct key {
+  char *device, *kernel, *volume, *precision, *variant;
+};
+
+struct variant_pair {
+  const char *name, *value;
+};
+
+latune_status key_make(const char *device, const char *kernel, const char *volume,
+                       const char *precision, const char *variant, struct key *key);
+latune_status key_copy(const struct key *from, struct key *to);
+void key_free(struct key *key);
+bool key_equal(const struct key *a, const struct key *b);
+
+/* Writes "kernel volume precision variant" for messages, and returns `text`. */
+const char *key_format(const struct key *key, char *text, size_t bytes);
+
+/* The one way to make a variant: "name=value,name=value", sorted by name, without the pairs that
+ * have their default value or none. Reorders `pairs`. The caller frees `*variant`. */
+latune_status variant_make(struct variant_pair *pairs, size_t count, char **variant);
+
+/* Whether a variant has `value` for `name`, in any letter case, if only by default. */
+bool variant_has(const char *variant, const char *name, const char *value);

@@ -1,0 +1,36 @@
+#include "core/program.h"
+
+extern const struct embedded_file device_files[];
+
+static size_t add_file(const char *path, size_t length, const struct embedded_file **files,
+                       size_t count) {
+  const struct embedded_file *file = embedded_find(device_files, path, length);
+  for (size_t i = 0; i < count; i++)
+    if (files[i] == file) return count;
+  if (file && count < MAX_PROGRAM_FILES) files[count++] = file;
+  return count;
+}
+
+size_t program_files(const struct program *program,
+                     const struct embedded_file *files[MAX_PROGRAM_FILES]) {
+  static const char directive[] = "#include \"";
+  size_t count = 0;
+  for (size_t i = 0; i < COUNT_OF(program->files) && program->files[i]; i++)
+    count = add_file(program->files[i], strlen(program->files[i]), files, count);
+  for (size_t i = 0; i < count; i++)
+    for (const char *at = files[i]->text; (at = strstr(at, directive));) {
+      at += sizeof directive - 1;
+      count = add_file(at, strcspn(at, "\""), files, count);
+    }
+  return count;
+}
+
+uint64_t program_hash(uint64_t hash, const struct program *program) {
+  const struct embedded_file *files[MAX_PROGRAM_FILES];
+  const size_t count = program_files(program, files);
+  for (size_t i = 0; i < count; i++) hash = hash_text(hash, files[i]->text);
+  hash = hash_text(hash_text(hash, program->entry), program->macro ? program->macro : "");
+  hash = hash_bytes(hash, program->constants, sizeof program->constants);
+  const int settings[] = {program->real_bytes, program->register_cap};
+  return hash_bytes(hash, settings, sizeof settings);
+}

@@ -1,0 +1,59 @@
+#include "core/run.h"
+
+#include "core/files.h"
+
+#include <math.h>
+
+static const char *const status_names[] = {"ok", "compile_failed", "launch_failed", "wrong"};
+
+const char *trial_status_name(enum trial_status status) { return status_names[status]; }
+
+latune_status trial_status_parse(const char *name, enum trial_status *status) {
+  size_t row;
+  TRY(name_find(NAME_TABLE(status_names), "trial status", name, &row));
+  *status = (enum trial_status)row;
+  return LATUNE_OK;
+}
+
+latune_status run_begin(struct run *run) {
+  *run = (struct run){.origin = "measured",
+                      .flops = NAN,
+                      .bytes = NAN,
+                      .footprint_bytes = NAN,
+                      .copy_gbytes_per_s = NAN,
+                      .tuning_seconds = NAN,
+                      .winner = NO_INDEX,
+                      .default_trial = NO_INDEX};
+  struct timespec now;
+  struct tm utc;
+  clock_gettime(CLOCK_REALTIME, &now);
+  const size_t length =
+      strftime(run->measured_at, sizeof run->measured_at, "%FT%T", gmtime_r(&now.tv_sec, &utc));
+  snprintf(run->measured_at + length, sizeof run->measured_at - length, ".%06ldZ",
+           now.tv_nsec / 1000);
+  return random_name(run->id);
+}
+
+latune_status run_add_trial(struct run *run, size_t point, struct trial **trial) {
+  TRY(GROW(run->trials, run->trial_count));
+  *trial = &run->trials[run->trial_count++];
+  **trial = (struct trial){
+      .point = point, .time_us = NAN, .spread_us = NAN, .compile_us = NAN, .benchmark_us = NAN};
+  return LATUNE_OK;
+}
+
+latune_status run_add_metric(struct run *run, size_t trial, size_t name, double value) {
+  TRY(GROW(run->metrics, run->metric_count));
+  run->metrics[run->metric_count++] = (struct metric){trial, name, value};
+  return LATUNE_OK;
+}
+
+void run_free(struct run *run) {
+  for (size_t i = 0; i < run->trial_count; i++) free(run->trials[i].detail);
+  free(run->trials);
+  free(run->metrics);
+  words_free(&run->metric_names);
+  space_free(&run->space);
+  key_free(&run->key);
+  *run = (struct run){0};
+}

@@ -1,0 +1,69 @@
+/* The result of tuning one key. */
+#pragma once
+
+#include "core/device.h"
+#include "core/key.h"
+#include "core/space.h"
+#include "core/text.h"
+
+enum trial_status { TRIAL_OK, TRIAL_COMPILE_FAILED, TRIAL_LAUNCH_FAILED, TRIAL_WRONG };
+
+/* Whatever was not measured is NaN, or 0 for counts. */
+struct trial {
+  size_t point;
+  enum trial_status status;
+  char *detail; /* why it failed, or NULL */
+  double time_us, spread_us;
+  int samples;
+  unsigned block, grid, shared_bytes; /* as launched; the product where there are dimensions */
+  bool finalist;                      /* checked, and raced to the end */
+  bool tied;                          /* not measurably slower than the fastest */
+  double compile_us, benchmark_us;    /* the wall-clock time that trying it took */
+};
+
+struct metric {
+  size_t trial, name; /* indices into the run's trials and metric names */
+  double value;
+};
+
+/* A run owns all that it points to. Start one with run_begin. */
+struct run {
+  char id[33], origin[16], measured_at[32];
+  struct key key;
+  struct device_model model;
+  uint64_t source_hash;
+  double flops, bytes, footprint_bytes, copy_gbytes_per_s;
+  struct space space;
+
+  char strategy[32];
+  size_t budget; /* 0 for none */
+  uint64_t seed;
+  size_t evaluated; /* points of the searched space that were tried */
+  bool narrowed, raced, disturbed;
+  double tuning_seconds;
+
+  struct trial *trials;
+  size_t trial_count, winner, default_trial; /* NO_INDEX where there is none */
+  struct words metric_names;
+  bool metrics_for_all;
+  struct metric *metrics;
+  size_t metric_count;
+};
+
+/* Starts an empty measured run, with a random id and the present time. */
+latune_status run_begin(struct run *run);
+
+/* Appends a trial with nothing measured. Earlier pointers to trials are then invalid. */
+latune_status run_add_trial(struct run *run, size_t point, struct trial **trial);
+
+latune_status run_add_metric(struct run *run, size_t trial, size_t name, double value);
+
+/* Whether every point of the searched space was tried. */
+static inline bool run_is_complete(const struct run *run) {
+  return run->evaluated >= run->space.searched;
+}
+
+void run_free(struct run *run);
+
+const char *trial_status_name(enum trial_status status);
+latune_status trial_status_parse(const char *name, enum trial_status *status);

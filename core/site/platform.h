@@ -1,0 +1,171 @@
+/* Site code is C11 that NVRTC compiles for the GPU and the host compiler for the CPU device.
+ * Everything that differs between the two is in this file. */
+#pragma once
+
+#ifdef __CUDACC__
+
+typedef int int32_t;
+typedef unsigned int uint32_t;
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+
+#define SITE_FUNCTION static __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#define DO_NOT_UNROLL _Pragma("unroll 1")
+
+/* A constant of the program. The GPU gets it as a macro, since an array indexed by anything less
+ * certain goes to local memory; the CPU reads it from `fixed` at run time. */
+#define FIXED(name) FIXED_##name
+/* The length of an array that holds FIXED(name) elements, of which there are `most` at most. */
+#define FIXED_BOUND(name, most) FIXED_##name
+
+SITE_FUNCTION uint32_t float_bits(float value) { return __float_as_uint(value); }
+SITE_FUNCTION float bits_float(uint32_t bits) { return __uint_as_float(bits); }
+SITE_FUNCTION uint64_t double_bits(double value) { return (uint64_t)__double_as_longlong(value); }
+SITE_FUNCTION double bits_double(uint64_t bits) { return __longlong_as_double((int64_t)bits); }
+SITE_FUNCTION double words_double(uint32_t low, uint32_t high) {
+  return __hiloint2double((int)high, (int)low);
+}
+SITE_FUNCTION int leading_zeros(uint64_t value) { return __clzll((int64_t)value); }
+
+/* Half `which` of `low` below the upper half of `high`; and the lower halves of two words. */
+SITE_FUNCTION uint32_t half_under(uint32_t low, int which, uint32_t high) {
+  return __byte_perm(low, high, which ? 0x7632 : 0x7610);
+}
+SITE_FUNCTION uint32_t lower_halves(uint32_t low, uint32_t high) {
+  return __byte_perm(low, high, 0x5410);
+}
+
+SITE_FUNCTION void atomic_add(uint64_t *total, uint64_t value) { atomicAdd(total, value); }
+
+#else
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#define SITE_FUNCTION static inline
+#define UNROLL
+#define DO_NOT_UNROLL
+#define FIXED(name) fixed[FIXED_##name]
+#define FIXED_BOUND(name, most) most
+
+#define DEFINE_BIT_CAST(name, from, to)                                                            \
+  SITE_FUNCTION to name(from value) {                                                              \
+    to result;                                                                                     \
+    memcpy(&result, &value, sizeof result);                                                        \
+    return result;                                                                                 \
+  }
+DEFINE_BIT_CAST(float_bits, float, uint32_t)
+DEFINE_BIT_CAST(bits_float, uint32_t, float)
+DEFINE_BIT_CAST(double_bits, double, uint64_t)
+DEFINE_BIT_CAST(bits_double, uint64_t, double)
+
+SITE_FUNCTION double words_double(uint32_t low, uint32_t high) {
+  return bits_double((uint64_t)high << 32 | low);
+}
+SITE_FUNCTION int leading_zeros(uint64_t value) { return __builtin_clzll(value); }
+
+SITE_FUNCTION uint32_t half_under(uint32_t low, int which, uint32_t high) {
+  return (low >> 16 * which & 0xffffU) | (high & 0xffff0000U);
+}
+SITE_FUNCTION uint32_t lower_halves(uint32_t low, uint32_t high) {
+  return (low & 0xffffU) | high << 16;
+}
+
+SITE_FUNCTION void atomic_add(uint64_t *total, uint64_t value) {
+#pragma omp atomic
+  *total += value;
+}
+
+#endif
+
+/* The larger of `bound` and the magnitude of `value`, where a NaN counts as largest. */
+SITE_FUNCTION float larger_magnitude(float bound, float value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  asm("max.NaN.f32 %0, %0, %1;" : "+f"(bound) : "f"(fabsf(value)));
+  return bound;
+#else
+  return float_bits(fabsf(value)) > float_bits(bound) ? fabsf(value) : bound;
+#endif
+}
+
+/* How memory is read and written. Only speed depends on it. */
+enum access_path { PATH_PLAIN, PATH_READONLY, PATH_STREAMING, PATH_TEXTURE };
+
+#ifdef __CUDACC__
+
+template <typename T> SITE_FUNCTION T load_by_path(const uint32_t *address, int path) {
+  const T *typed = (const T *)address;
+  return path == PATH_PLAIN ? *typed : path == PATH_STREAMING ? __ldcs(typed) : __ldg(typed);
+}
+
+template <typename T> SITE_FUNCTION void store_by_path(uint32_t *address, int path, T value) {
+  if (path == PATH_STREAMING)
+    __stcs((T *)address, value);
+  else
+    *(T *)address = value;
+}
+
+/* Reads 1, 2 or 4 words in one access. Texels are 4 words, so fewer use the read-only cache. */
+SITE_FUNCTION void load_words(const uint32_t *address, int count, int path, uint64_t texture,
+                              uint32_t texel, uint32_t *words) {
+  if (count == 4 && path == PATH_TEXTURE) {
+    asm("tex.1d.v4.u32.s32 {%0, %1, %2, %3}, [%4, {%5}];"
+        : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+        : "l"(texture), "r"(texel));
+  } else if (count == 4) {
+    const uint4 v = load_by_path<uint4>(address, path);
+    words[0] = v.x, words[1] = v.y, words[2] = v.z, words[3] = v.w;
+  } else if (count == 2) {
+    const uint2 v = load_by_path<uint2>(address, path);
+    words[0] = v.x, words[1] = v.y;
+  } else {
+    words[0] = load_by_path<uint32_t>(address, path);
+  }
+}
+
+SITE_FUNCTION void store_words(uint32_t *address, int count, int path, const uint32_t *words) {
+  if (count == 4)
+    store_by_path(address, path, make_uint4(words[0], words[1], words[2], words[3]));
+  else if (count == 2)
+    store_by_path(address, path, make_uint2(words[0], words[1]));
+  else
+    store_by_path(address, path, words[0]);
+}
+
+/* Defines a kernel that calls `body(fixed, arguments, item)` for each of `arguments.items`. */
+#define ITEM_KERNEL(name, arguments_type, body)                                                    \
+  extern "C" __global__ void name(const __grid_constant__ arguments_type arguments) {              \
+    const uint64_t threads = (uint64_t)gridDim.x * blockDim.x;                                     \
+    for (uint64_t item = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x; item < arguments.items;  \
+         item += threads)                                                                          \
+      body(nullptr, &arguments, (uint32_t)item);                                                   \
+  }
+
+#else
+
+SITE_FUNCTION void load_words(const uint32_t *address, int count, int path, uint64_t texture,
+                              uint32_t texel, uint32_t *words) {
+  (void)path, (void)texture, (void)texel;
+  memcpy(words, address, (size_t)count * sizeof *words);
+}
+
+SITE_FUNCTION void store_words(uint32_t *address, int count, int path, const uint32_t *words) {
+  (void)path;
+  memcpy(address, words, (size_t)count * sizeof *words);
+}
+
+#define ITEM_KERNEL(name, arguments_type, body)                                                    \
+  static void name(const int *fixed, const void *untyped, uint32_t chunk, int threads) {           \
+    const arguments_type *arguments = untyped;                                                     \
+    _Pragma(                                                                                       \
+        "omp parallel for schedule(static, chunk) num_threads(threads)") for (uint32_t item = 0;   \
+                                                                              item <               \
+                                                                              arguments->items;    \
+                                                                              item++)              \
+        body(fixed, arguments, item);                                                              \
+  }
+
+#endif

@@ -1,0 +1,57 @@
+/* Reading the words and numbers that people type. */
+#pragma once
+
+#include "core/basics.h"
+
+#include <stdio.h>
+
+/* A list of strings that it owns. Zero is the empty list. */
+struct words {
+  char **items;
+  size_t count;
+};
+
+/* Appends a copy of `word`. */
+latune_status words_add(struct words *words, const char *word);
+
+/* Appends the non-empty parts of `text` between `separators`, without their outer white space. */
+latune_status words_split(struct words *words, const char *text, const char *separators);
+
+/* Whether the list holds `word`, in any letter case. */
+bool words_contain(const struct words *words, const char *word);
+
+/* Joins the words into one string, which the caller frees. */
+latune_status words_join(const struct words *words, const char *separator, char **text);
+
+void words_free(struct words *words);
+
+/* A table whose rows each start with `const char *name`. */
+struct name_table {
+  const void *rows;
+  size_t count, row_bytes;
+};
+#define NAME_TABLE(array) ((struct name_table){array, COUNT_OF(array), sizeof *(array)})
+
+/* Finds the row called `name`, in any letter case. On failure the message calls it a `what`, and
+ * suggests the nearest name. */
+latune_status name_find(struct name_table table, const char *what, const char *name, size_t *row);
+
+/* Reads all of `text` as a whole number from `least` to `most`. `what` names it in the message. */
+latune_status parse_integer(const char *text, const char *what, long long least, long long most,
+                            long long *value);
+
+/* Points `*text` at a formatted string that the caller frees; NULL on failure. */
+latune_status text_format(char **text, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* A string that is built by printing to `file`. It must not move while it is open. */
+struct text_builder {
+  FILE *file;
+  char *text;
+  size_t length;
+};
+
+latune_status builder_open(struct text_builder *builder);
+
+/* Closes the builder and hands over its text, which the caller frees; NULL on failure. */
+latune_status builder_finish(struct text_builder *builder, char **text);

@@ -1,0 +1,48 @@
+-- name: find_run
+SELECT id FROM run WHERE uid = :uid;
+
+-- name: intern_key
+INSERT INTO tuning_key (device, kernel, volume, precision, variant)
+VALUES (:device, :kernel, :volume, :precision, :variant)
+ON CONFLICT DO UPDATE SET device = excluded.device
+RETURNING id;
+
+-- name: find_space
+SELECT id FROM space
+WHERE hash = :hash AND searched = :searched AND knobs = :knobs AND points = :points;
+
+-- name: add_space
+INSERT INTO space (hash, searched, knobs, points) VALUES (:hash, :searched, :knobs, :points);
+
+-- name: find_config
+SELECT id FROM config WHERE params = :params;
+
+-- name: add_config
+INSERT INTO config (params) VALUES (:params);
+
+-- name: next_trial
+SELECT coalesce(max(id), 0) + 1 FROM trial;
+
+-- name: add_run
+INSERT INTO run (
+  uid, key_id, space_id, origin, measured_at, source_hash, disturbed, partial, winner_trial,
+  default_trial, params, time_us, spread_us, default_time_us, ties, flops, bytes, footprint_bytes,
+  arch, driver, compiler, processors, clock_khz, l2_bytes, memory_bytes, copy_gbytes_per_s,
+  strategy, budget, seed, evaluated, narrowed, raced, tuning_seconds, metric_names, metrics_for_all)
+VALUES (
+  :uid, :key_id, :space_id, :origin, :measured_at, :source_hash, :disturbed, :partial,
+  :winner_trial, :default_trial, :params, :time_us, :spread_us, :default_time_us, :ties, :flops,
+  :bytes, :footprint_bytes, :arch, :driver, :compiler, :processors, :clock_khz, :l2_bytes,
+  :memory_bytes, :copy_gbytes_per_s, :strategy, :budget, :seed, :evaluated, :narrowed, :raced,
+  :tuning_seconds, :metric_names, :metrics_for_all);
+
+-- name: add_trial
+INSERT INTO trial (
+  id, run_id, point, config_id, status, detail, time_us, spread_us, samples, block, grid,
+  shared_bytes, finalist, tied, compile_us, benchmark_us)
+VALUES (
+  :id, :run_id, :point, :config_id, :status, :detail, :time_us, :spread_us, :samples, :block,
+  :grid, :shared_bytes, :finalist, :tied, :compile_us, :benchmark_us);
+
+-- name: add_metric
+INSERT INTO metric (trial_id, name, value) VALUES (:trial_id, :name, :value);

@@ -1,0 +1,152 @@
+#include "db/tunings.h"
+
+#include "db/query.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+void filter_free(struct filter *filter) {
+  words_free(&filter->devices);
+  words_free(&filter->kernels);
+  words_free(&filter->volumes);
+  words_free(&filter->precisions);
+  words_free(&filter->variants);
+}
+
+static bool allows(const struct words *words, const char *word) {
+  return !words->count || words_contain(words, word);
+}
+
+static bool allows_device(const struct words *parts, const char *device) {
+  for (size_t i = 0; i < parts->count; i++)
+    if (strcasestr(device, parts->items[i])) return true;
+  return !parts->count;
+}
+
+static bool allows_variant(const struct words *pairs, const char *variant) {
+  for (size_t i = 0; i < pairs->count; i++) {
+    char name[64];
+    const size_t length = strcspn(pairs->items[i], "=");
+    bool found = false;
+    snprintf(name, sizeof name, "%.*s", (int)length, pairs->items[i]);
+    for (char **pair = pairs->items; pair < pairs->items + pairs->count; pair++)
+      if (strcspn(*pair, "=") == length && strncasecmp(*pair, name, length) == 0)
+        found |= variant_has(variant, name, (*pair)[length] ? *pair + length + 1 : "1");
+    if (!found) return false;
+  }
+  return true;
+}
+
+struct listing {
+  const struct filter *filter;
+  struct tuning_list *list;
+};
+
+static latune_status read_tuning(void *context, sqlite3_stmt *row) {
+  const struct filter *filter = ((struct listing *)context)->filter;
+  struct tuning_list *list = ((struct listing *)context)->list;
+  if (!allows_device(&filter->devices, column_text(row, "device")) ||
+      !allows(&filter->kernels, column_text(row, "kernel")) ||
+      !allows(&filter->volumes, column_text(row, "volume")) ||
+      !allows(&filter->precisions, column_text(row, "precision")) ||
+      !allows_variant(&filter->variants, column_text(row, "variant")))
+    return LATUNE_OK;
+  TRY(GROW(list->items, list->count));
+  struct tuning *tuning = &list->items[list->count++];
+  *tuning = (struct tuning){.run_id = column_integer(row, "run_id"),
+                            .trial_id = column_integer(row, "trial_id"),
+                            .params = strdup(column_text(row, "params")),
+                            .time_us = column_real(row, "time_us"),
+                            .spread_us = column_real(row, "spread_us"),
+                            .default_time_us = column_real(row, "default_time_us"),
+                            .gbytes_per_s = column_real(row, "gbytes_per_s"),
+                            .gflops = column_real(row, "gflops"),
+                            .copy_gbytes_per_s = column_real(row, "copy_gbytes_per_s"),
+                            .ties = (int)column_integer(row, "ties"),
+                            .disturbed = column_integer(row, "disturbed"),
+                            .partial = column_integer(row, "partial"),
+                            .fits_in_l2 = column_real(row, "footprint_bytes") <=
+                                              column_real(row, "l2_bytes") &&
+                                          variant_has(column_text(row, "variant"), "cache", "hot")};
+  COLUMN_COPY(tuning->arch, row, "arch");
+  COLUMN_COPY(tuning->origin, row, "origin");
+  COLUMN_COPY(tuning->measured_at, row, "measured_at");
+  COLUMN_COPY(tuning->driver, row, "driver");
+  COLUMN_COPY(tuning->compiler, row, "compiler");
+  TRY(ALLOCATED(tuning->params));
+  return column_key(row, &tuning->key);
+}
+
+double volume_size(const char *volume) {
+  double size = 1;
+  for (char *at = (char *)volume; *at;)
+    if (isdigit((unsigned char)*at))
+      size *= (double)strtoull(at, &at, 10);
+    else
+      at++;
+  return size;
+}
+
+static int precision_rank(const char *precision) {
+  return strcmp(precision, "double") == 0 ? 0 : strcmp(precision, "single") == 0 ? 1 : 2;
+}
+
+static int in_listing_order(const void *first, const void *second) {
+  const struct tuning *a = first, *b = second;
+  int order = strcmp(a->key.kernel, b->key.kernel);
+  if (!order) order = strcmp(a->key.variant, b->key.variant);
+  if (!order) order = COMPARE(precision_rank(a->key.precision), precision_rank(b->key.precision));
+  if (!order) order = strcmp(a->key.precision, b->key.precision);
+  if (!order) order = COMPARE(volume_size(a->key.volume), volume_size(b->key.volume));
+  if (!order) order = strcmp(a->key.volume, b->key.volume);
+  if (!order) order = strverscmp(a->arch, b->arch);
+  return order ? order : strcmp(a->key.device, b->key.device);
+}
+
+latune_status db_tunings(struct db *db, const struct filter *filter, struct tuning_list *list) {
+  *list = (struct tuning_list){0};
+  TRY(db_query(db, "tunings", NULL, read_tuning, &(struct listing){filter, list}));
+  if (list->count) qsort(list->items, list->count, sizeof *list->items, in_listing_order);
+  return LATUNE_OK;
+}
+
+/* Adds to the error message the first few values of one member of the keys. */
+static void name_values(const struct tuning_list *list, const char *title, size_t member) {
+  const char *named[6];
+  size_t count = 0;
+  for (size_t i = 0; i < list->count; i++) {
+    const char *value = *(char *const *)((const char *)&list->items[i].key + member);
+    bool known = !*value;
+    for (size_t j = 0; j < count; j++) known |= strcmp(named[j], value) == 0;
+    if (known) continue;
+    error_format("%s%s%.60s", error_message(), count ? ", " : title,
+                 count < COUNT_OF(named) ? value : "...");
+    if (count == COUNT_OF(named)) return;
+    named[count++] = value;
+  }
+}
+
+latune_status db_require_tunings(struct db *db, const struct filter *filter,
+                                 struct tuning_list *list) {
+  TRY(db_tunings(db, filter, list));
+  if (list->count) return LATUNE_OK;
+  TRY(db_tunings(db, &(struct filter){0}, list));
+  if (!list->count)
+    return FAIL(LATUNE_ERROR_DATABASE, "the database holds no tunings; `latune sweep` makes some");
+  error_format("no tuning matches the filters; %s holds", db->path);
+  name_values(list, " kernels ", offsetof(struct key, kernel));
+  name_values(list, "; volumes ", offsetof(struct key, volume));
+  name_values(list, "; precisions ", offsetof(struct key, precision));
+  name_values(list, "; variants ", offsetof(struct key, variant));
+  name_values(list, "; devices ", offsetof(struct key, device));
+  return LATUNE_ERROR_DATABASE;
+}
+
+void tuning_list_free(struct tuning_list *list) {
+  for (size_t i = 0; i < list->count; i++) {
+    key_free(&list->items[i].key);
+    free(list->items[i].params);
+  }
+  free(list->items);
+  *list = (struct tuning_list){0};
+}

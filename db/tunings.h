@@ -1,0 +1,50 @@
+/* The current winners, filtered. */
+#pragma once
+
+#include "db/db.h"
+
+/* An empty list lets everything through. Letter case is ignored. */
+struct filter {
+  struct words devices; /* parts of names */
+  struct words kernels, volumes, precisions;
+  struct words variants; /* name=value; values of one name are alternatives */
+};
+
+void filter_free(struct filter *filter);
+
+/* A row of the `tunings` view. What is unknown is NaN. */
+struct tuning {
+  struct key key;
+  int64_t run_id, trial_id;
+  char *params;
+  char arch[32], origin[16], measured_at[32], driver[48], compiler[48];
+  double time_us, spread_us, default_time_us, gbytes_per_s, gflops, copy_gbytes_per_s;
+  int ties;
+  bool disturbed, partial, fits_in_l2;
+};
+
+struct tuning_list {
+  struct tuning *items;
+  size_t count;
+};
+
+/* The default's time over the winner's; and the winner's bandwidth as a percentage of a copy's. */
+static inline double tuning_gain(const struct tuning *tuning) {
+  return tuning->default_time_us / tuning->time_us;
+}
+static inline double tuning_copy_percent(const struct tuning *tuning) {
+  return 100 * tuning->gbytes_per_s / tuning->copy_gbytes_per_s;
+}
+
+/* Lists tunings by kernel, variant, precision, size, architecture and device, so that equal keys
+ * of different devices are neighbours. The caller frees the list, whatever the result. */
+latune_status db_tunings(struct db *db, const struct filter *filter, struct tuning_list *list);
+
+/* The same, but an empty result is an error that says what the database does hold. */
+latune_status db_require_tunings(struct db *db, const struct filter *filter,
+                                 struct tuning_list *list);
+
+void tuning_list_free(struct tuning_list *list);
+
+/* The product of the numbers in a volume such as 32x32x32x64; 1 if there are none. */
+double volume_size(const char *volume);

@@ -1,0 +1,37 @@
+/* Statuses and the plain types that the rest of the interface is written in. */
+#ifndef LATUNE_TYPES_H
+#define LATUNE_TYPES_H
+
+/* Any value but LATUNE_OK comes with a message that names the cause. More values may be added. */
+typedef enum latune_status {
+  LATUNE_OK = 0,
+  LATUNE_ERROR_ARGUMENT = 1,    /* the call was wrong; nothing was changed */
+  LATUNE_ERROR_MEMORY = 2,      /* host or device memory ran out */
+  LATUNE_ERROR_DEVICE = 3,      /* the device failed, and may be unusable from here on */
+  LATUNE_ERROR_COMPILE = 4,     /* a kernel did not compile */
+  LATUNE_ERROR_LAUNCH = 5,      /* a launch was refused; the device is still usable */
+  LATUNE_ERROR_DATABASE = 6,    /* the database could not be read or written */
+  LATUNE_ERROR_FILE = 7,        /* another file could not be read or written */
+  LATUNE_ERROR_UNAVAILABLE = 8, /* a device, library or program is absent or refuses access */
+  LATUNE_ERROR_INTERRUPTED = 9  /* the caller asked to stop */
+} latune_status;
+
+/* The value is the bytes that one real number takes. Half is 16-bit fixed point, not IEEE half. */
+typedef enum latune_precision {
+  LATUNE_HALF = 2,
+  LATUNE_SINGLE = 4,
+  LATUNE_DOUBLE = 8
+} latune_precision;
+
+/* The value is the number of spin components at a site. */
+typedef enum latune_spin { LATUNE_STAGGERED = 1, LATUNE_WILSON = 4 } latune_spin;
+
+/* The sites that a field covers. A site is even when x + y + z + t is. */
+typedef enum latune_parity { LATUNE_EVEN = 0, LATUNE_ODD = 1, LATUNE_FULL = 2 } latune_parity;
+
+typedef enum latune_log_level { LATUNE_LOG_INFO = 0, LATUNE_LOG_WARNING = 1 } latune_log_level;
+
+/* Receives one line, with no newline. `message` is valid only during the call. */
+typedef void (*latune_log_callback)(latune_log_level level, const char *message, void *user_data);
+
+#endif

@@ -1,0 +1,30 @@
+#include "kernels/case.h"
+
+#include <stdio.h>
+
+struct field_shape case_field_shape(const struct kernel_case *c, int field) {
+  return (struct field_shape){.lattice = c->lattice,
+                              .precision = field == 1 ? c->y_precision : c->precision,
+                              .spin = c->spin,
+                              .parity = c->full ? LATUNE_FULL : LATUNE_EVEN};
+}
+
+latune_status case_key(const struct kernel_case *c, const char *device, bool cold,
+                       struct key *key) {
+  char volume[VOLUME_TEXT_BYTES], recon[4], *variant;
+  snprintf(recon, sizeof recon, "%d", c->recon);
+  struct variant_pair pairs[] = {
+      {"spin", spin_name(c->spin)},
+      {"parity", c->full ? "full" : "one"},
+      {"y_precision", c->y_precision == c->precision ? NULL : precision_name(c->y_precision)},
+      {"recon", c->recon ? recon : NULL},
+      {"dagger", c->dagger ? "1" : "0"},
+      {"fused", c->fused ? "1" : "0"},
+      {"cache", cold ? "cold" : "hot"}};
+  TRY(variant_make(pairs, COUNT_OF(pairs), &variant));
+  const latune_status status =
+      key_make(device, case_kernel(c)->name, lattice_format(c->lattice, volume),
+               precision_name(c->precision), variant, key);
+  free(variant);
+  return status;
+}

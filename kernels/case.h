@@ -1,0 +1,32 @@
+/* A case is a kernel with all that decides its speed: a key, less the device, as plain bytes. */
+#pragma once
+
+#include "core/field.h"
+#include "core/key.h"
+#include "kernels/kernel.h"
+
+/* There is no padding, and what does not apply is 0, so cases compare and hash as memory. */
+struct kernel_case {
+  struct lattice lattice;
+  uint8_t kernel, precision, y_precision, spin, full, recon, dagger, fused;
+};
+
+static inline const struct kernel *case_kernel(const struct kernel_case *c) {
+  return &kernels[c->kernel];
+}
+
+static inline uint32_t case_sites(const struct kernel_case *c) {
+  return lattice_half_volume(c->lattice) << c->full;
+}
+
+/* The shape of field number `field`, with no padding. */
+struct field_shape case_field_shape(const struct kernel_case *c, int field);
+
+/* Whether a kernel takes its second field in `y_precision` and the others in `precision`. */
+static inline bool kernel_mixes(const struct kernel *kernel, int precision, int y_precision) {
+  return y_precision == precision || kernel->flags & ANY_Y_PRECISION ||
+         (kernel->flags & HIGHER_Y_PRECISION && y_precision > precision);
+}
+
+/* The key of a case on a device, timed with a hot cache or a cold one. */
+latune_status case_key(const struct kernel_case *c, const char *device, bool cold, struct key *key);

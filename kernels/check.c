@@ -1,0 +1,116 @@
+#include "kernels/check.h"
+
+#include "kernels/reference/steps.h"
+#include "kernels/workload.h"
+
+#include <math.h>
+
+/* The extremes of each rule, and sizes that divide nothing. */
+static const struct launch_rule shapes[] = {{256, GRID_COVER, SHARED_NONE, CARVEOUT_AUTOMATIC, 0},
+                                            {32, 1, SHARED_NONE, CARVEOUT_AUTOMATIC, 0},
+                                            {1024, 2, 1, CARVEOUT_AUTOMATIC, 0},
+                                            {96, 3, SHARED_NONE, 50, 0},
+                                            {32, GRID_COVER, 4, CARVEOUT_AUTOMATIC, 0},
+                                            {672, 1, SHARED_NONE, 0, 0}};
+
+/* A few roundings of the format, relative to the largest number in the field. */
+static double tolerance_of(int precision) {
+  return precision == LATUNE_DOUBLE ? 1e-14 : precision == LATUNE_SINGLE ? 2e-6 : 4e-5;
+}
+
+static void note_error(struct check_result *result, double error, double tolerance) {
+  if (isnan(error)) error = INFINITY;
+  if (error * result->tolerance >= result->error * tolerance)
+    result->error = error, result->tolerance = tolerance;
+}
+
+static double largest_error(const double complex *got, const double complex *expected,
+                            size_t count) {
+  double error = 0, size = 0;
+  for (size_t i = 0; i < count; i++) {
+    const double distance = cabs(got[i] - expected[i]);
+    error = isnan(distance) ? INFINITY : fmax(error, distance);
+    size = fmax(size, cabs(expected[i]));
+  }
+  return error == 0 ? 0 : error / size;
+}
+
+/* The reference starts from the numbers as stored, so only the kernel's own rounding counts. */
+static latune_status compare_with_reference(struct workload *workload,
+                                            struct check_result *result) {
+  latune_status status;
+  const struct kernel_case *c = &workload->c;
+  const struct kernel *kernel = case_kernel(c);
+  const size_t site_values = 3 * (size_t)c->spin, count = case_sites(c) * site_values;
+  double complex *expected[MAX_FIELDS] = {0}, *got;
+  struct reference_sums expected_sums = {0};
+  double sums[MAX_SUMS];
+  CHECK(NEW(got, count));
+  for (int f = 0; f < kernel->field_count; f++) {
+    CHECK(NEW(expected[f], count));
+    CHECK(field_download(workload->fields[f], expected[f], LATUNE_DOUBLE));
+  }
+  const struct kernel_call *call = &workload->call;
+  CHECK(
+      reference_steps(kernel, call->scalars, expected, case_sites(c), site_values, &expected_sums));
+  CHECK(workload_run(workload, shapes[0], sums));
+  for (int f = 0; f < kernel->field_count; f++) {
+    CHECK(field_download(workload->fields[f], got, LATUNE_DOUBLE));
+    note_error(result, largest_error(got, expected[f], count),
+               tolerance_of((int)workload->fields[f]->shape.precision));
+  }
+  for (int s = 0; s < kernel->sums; s++)
+    note_error(result, fabs(sums[s] - expected_sums.values[s]) / expected_sums.magnitudes[s],
+               tolerance_of(MAX(c->y_precision, LATUNE_SINGLE)));
+done:
+  for (int f = 0; f < MAX_FIELDS; f++) free(expected[f]);
+  free(got);
+  return status;
+}
+
+static latune_status checksum_fields(struct workload *workload, uint64_t *hash) {
+  for (int f = 0; f < MAX_FIELDS && workload->fields[f]; f++) {
+    const struct storage *storage = &workload->fields[f]->storage;
+    uint64_t sum;
+    TRY(device_checksum(workload->device, storage->records.data, storage->bytes, &sum));
+    *hash = hash_bytes(*hash, &sum, sizeof sum);
+  }
+  return LATUNE_OK;
+}
+
+static latune_status compare_launches(struct workload *workload, struct check_result *result) {
+  const size_t codes = case_codes(workload->device, &workload->c).count;
+  /* The CPU is slow and has few ways to launch, so it gives each code variant just one shape. */
+  const size_t shape_count = device_is_gpu(workload->device) ? COUNT_OF(shapes) : 1;
+  for (size_t i = 0; i < codes * shape_count; i++) {
+    struct launch_rule rule = shapes[i % COUNT_OF(shapes)];
+    double sums[MAX_SUMS] = {0};
+    rule.code = (int)(i / shape_count);
+    TRY(workload_refill(workload));
+    TRY(workload_run(workload, rule, sums));
+    uint64_t hash = hash_bytes(HASH_START, sums, sizeof sums);
+    TRY(checksum_fields(workload, &hash));
+    if (result->launches++ == 0) result->checksum = hash;
+    result->same_bits &= hash == result->checksum;
+  }
+  return LATUNE_OK;
+}
+
+latune_status kernel_check(struct device *device, const struct kernel_case *c, uint32_t padding,
+                           struct check_result *result) {
+  latune_status status;
+  struct workload workload;
+  uint64_t before = HASH_START, after = HASH_START;
+  *result = (struct check_result){.tolerance = tolerance_of(c->precision), .same_bits = true};
+  CHECK(workload_create(device, c, padding, &workload));
+  CHECK(checksum_fields(&workload, &before));
+  CHECK(compare_with_reference(&workload, result));
+  CHECK(compare_launches(&workload, result));
+  /* Refilling rewrites the sites alone, so any difference that is left is in the padding. */
+  CHECK(workload_refill(&workload));
+  CHECK(checksum_fields(&workload, &after));
+  result->padding_intact = before == after;
+done:
+  workload_destroy(&workload);
+  return status;
+}

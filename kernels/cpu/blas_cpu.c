@@ -1,0 +1,44 @@
+/* The CPU's loop for element-wise kernels and reductions; compiled once for each REAL_BYTES. It
+ * sums in the GPU's order, so both devices give the same bits. */
+#include "kernels/cpu/entries.h"
+
+#include "kernels/formulas.h"
+#include "kernels/site/blas.h"
+#include "kernels/site/exact_sum.h"
+
+static void add_tile(double sums[LANES][MAX_SUMS], int s, int64_t *limbs) {
+  for (int distance = LANES / 2; distance; distance /= 2)
+    for (int lane = 0; lane < distance; lane++) sums[lane][s] += sums[lane + distance][s];
+  for (int lane = 0; lane < LANES; lane++) {
+    bool upper;
+    const int64_t part = limb_part(sums[0][s], lane, &upper);
+    limbs[lane + (upper ? LANES : 0)] += part;
+  }
+}
+
+static void run(formula *apply, const int *fixed, const struct blas_arguments *arguments,
+                uint32_t chunk, int threads) {
+  const uint32_t tiles = tile_count(fixed, arguments);
+  int64_t limbs[MAX_SUMS][LIMBS] = {{0}};
+#pragma omp parallel for schedule(static, chunk / LANES) num_threads(threads) reduction(+ : limbs)
+  for (uint32_t tile = 0; tile < tiles; tile++) {
+    double sums[LANES][MAX_SUMS];
+    for (uint32_t lane = 0; lane < LANES; lane++)
+      blas_lane(fixed, apply, arguments, tile, lane, sums[lane]);
+    for (int s = 0; s < FIXED(SUMS); s++) add_tile(sums, s, limbs[s]);
+  }
+  for (int s = 0; s < FIXED(SUMS); s++) {
+    if (arguments->rounded)
+      arguments->rounded[s] =
+          limbs_round(limbs[s]) / (FIXED(SITE_RATIO) && s == 2 ? arguments->items : 1);
+    else
+      memcpy(arguments->limbs + (size_t)s * LIMBS, limbs[s], sizeof limbs[s]);
+  }
+}
+
+#define OPERATION(name, ...)                                                                       \
+  void WITH_REAL(cpu_##name)(const int *fixed, const void *arguments, uint32_t chunk,              \
+                             int threads) {                                                        \
+    run(formula_##name, fixed, arguments, chunk, threads);                                         \
+  }
+#include "kernels/operations.def"

@@ -1,0 +1,11 @@
+/* Each kernel's entry on the CPU device, for each working precision. */
+#pragma once
+
+#include "core/program.h"
+#include "kernels/site/blas_arguments.h"
+
+enum { BLAS_CONSTANTS(CONSTANT_INDEX) };
+
+#define OPERATION(name, ...) cpu_kernel cpu_##name##_float, cpu_##name##_double;
+#include "kernels/operations.def"
+#undef OPERATION

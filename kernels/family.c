@@ -1,0 +1,51 @@
+#include "kernels/family.h"
+
+struct case_cost case_cost(const struct kernel_case *c) {
+  const struct kernel *kernel = case_kernel(c);
+  struct case_cost cost = {.flops = (double)case_sites(c) * 3 * c->spin * kernel->flops};
+  for (int f = 0; f < kernel->field_count; f++) {
+    const struct field_shape shape = case_field_shape(c, f);
+    const size_t bytes = field_bytes(&shape), written = kernel->written >> f & 1;
+    cost.bytes += (double)(bytes * ((kernel->read >> f & 1) + written));
+    cost.footprint_bytes += bytes;
+    cost.written_bytes += bytes * written;
+    cost.largest_bytes = MAX(cost.largest_bytes, bytes);
+  }
+  return cost;
+}
+
+struct code_list case_codes(const struct device *device, const struct kernel_case *c) {
+  const struct family *family = case_kernel(c)->family;
+  const bool textures = case_cost(c).largest_bytes <= device->texture_bytes;
+  struct code_list list = {0};
+  for (size_t i = 0; i < family->code_count; i++)
+    if (textures || family->codes[i].path != PATH_TEXTURE)
+      list.names[list.count++] = family->codes[i].name;
+  return list;
+}
+
+latune_status code_name_check(const char *name) {
+  const char *names[KERNEL_COUNT * MAX_CODES];
+  size_t count = 0, row;
+  for (const struct kernel *kernel = kernels; kernel < kernels + KERNEL_COUNT; kernel++)
+    for (size_t i = 0; i < kernel->family->code_count; i++)
+      names[count++] = kernel->family->codes[i].name;
+  return name_find((struct name_table){names, count, sizeof *names}, "code variant", name, &row);
+}
+
+latune_status case_target(struct device *device, const struct kernel_case *c, int code,
+                          struct launch_target *target) {
+  const struct family *family = case_kernel(c)->family;
+  const struct program program = case_program(c, code);
+  target->threads = family->threads(c, &family->codes[code]);
+  return device_function(device, &program, &target->function);
+}
+
+uint64_t case_source_hash(const struct device *device, const struct kernel_case *c) {
+  uint64_t hash = hash_bytes(HASH_START, &device->compiler_major, sizeof device->compiler_major);
+  for (size_t code = 0; code < case_kernel(c)->family->code_count; code++) {
+    const struct program program = case_program(c, (int)code);
+    hash = program_hash(hash, &program);
+  }
+  return hash;
+}

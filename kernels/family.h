@@ -1,0 +1,71 @@
+/* What kernels of one kind share: how they are compiled, checked and given their arguments. */
+#pragma once
+
+#include "core/launch_space.h"
+#include "kernels/case.h"
+#include "kernels/site/blas_arguments.h"
+
+struct sum_buffers;
+
+/* One use of a kernel. */
+struct kernel_call {
+  enum kernel_id kernel;
+  const struct latune_field *fields[MAX_FIELDS];
+  double scalars[MAX_SCALARS][2];
+  const struct sum_buffers *sums; /* for a reduction, */
+  double *device_result;          /* whose rounded sums go here unless this is NULL */
+};
+
+union kernel_arguments {
+  struct blas_arguments blas;
+};
+
+/* One way to compile a kernel. All give the same bits. */
+struct code_variant {
+  const char *name;
+  enum access_path path;
+  bool unrolled;
+};
+
+struct family {
+  const char *group;
+  const struct code_variant *codes; /* the first is the default; those with textures come last */
+  size_t code_count;
+  /* Zeroes or corrects the members of a case that do not apply. */
+  void (*normalize)(struct kernel_case *);
+  /* Checks a call's fields against each other, and says which case it is. */
+  latune_status (*classify)(const struct kernel_call *, struct kernel_case *);
+  void (*pack)(const struct kernel_call *, const struct kernel_case *, union kernel_arguments *);
+  struct program (*program)(const struct kernel_case *, const struct code_variant *);
+  /* The threads that cover the work. */
+  uint64_t (*threads)(const struct kernel_case *, const struct code_variant *);
+};
+
+extern const struct family elementwise_family, reduce_family;
+
+/* What one launch costs. `bytes` is the least traffic: each input read once and each output
+ * written once. */
+struct case_cost {
+  double flops, bytes;
+  size_t footprint_bytes, written_bytes, largest_bytes;
+};
+
+struct case_cost case_cost(const struct kernel_case *c);
+
+/* The code variants on offer: no texture for fields past the device's limit. */
+struct code_list case_codes(const struct device *device, const struct kernel_case *c);
+
+/* Fails, suggesting the nearest, unless some kernel has a code variant of this name. */
+latune_status code_name_check(const char *name);
+
+static inline struct program case_program(const struct kernel_case *c, int code) {
+  const struct family *family = case_kernel(c)->family;
+  return family->program(c, &family->codes[code]);
+}
+
+/* Compiles and loads a code variant, if need be. */
+latune_status case_target(struct device *device, const struct kernel_case *c, int code,
+                          struct launch_target *target);
+
+/* Changes when this kernel's source or the compiler's major version does, and only then. */
+uint64_t case_source_hash(const struct device *device, const struct kernel_case *c);

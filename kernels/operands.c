@@ -1,0 +1,27 @@
+#include "kernels/operands.h"
+
+latune_status operand_mismatch(const struct kernel_call *call, int model, int field,
+                               const struct field_shape *expected) {
+  static const char *const parities[] = {"even", "odd", "full"};
+  const struct kernel *kernel = &kernels[call->kernel];
+  const struct field_shape *a = &call->fields[model]->shape, *b = &call->fields[field]->shape;
+  char volumes[2][VOLUME_TEXT_BYTES];
+  const char *what = "precision", *first = precision_name(a->precision),
+             *second = precision_name(b->precision);
+  const char *remedy = kernel->flags & HIGHER_Y_PRECISION
+                           ? "only y may differ, by being more precise"
+                           : "this mix is not offered; convert one with copy";
+  if (!lattice_equal(expected->lattice, b->lattice)) {
+    what = "lattice", remedy = "they must be the same";
+    first = lattice_format(a->lattice, volumes[0]), second = lattice_format(b->lattice, volumes[1]);
+  } else if (expected->spin != b->spin) {
+    what = "spin", remedy = "they must be the same";
+    first = spin_name(a->spin), second = spin_name(b->spin);
+  } else if (expected->parity != b->parity) {
+    what = "parity",
+    remedy = expected->parity == a->parity ? "they must be the same" : "they must be opposite";
+    first = parities[a->parity], second = parities[b->parity];
+  }
+  return FAIL(LATUNE_ERROR_ARGUMENT, "%s: field %c has %s %s and field %c has %s; %s", kernel->name,
+              kernel->fields[model], what, first, kernel->fields[field], second, remedy);
+}

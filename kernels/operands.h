@@ -1,0 +1,26 @@
+/* Checks on the fields of a call. The tests are inline, since every launch makes them. */
+#pragma once
+
+#include "kernels/family.h"
+
+/* Padding may differ. */
+static inline bool shapes_match(const struct field_shape *a, const struct field_shape *b) {
+  return lattice_equal(a->lattice, b->lattice) && a->precision == b->precision &&
+         a->spin == b->spin && a->parity == b->parity;
+}
+
+static inline bool fields_overlap(const struct latune_field *a, const struct latune_field *b) {
+  const uintptr_t first = (uintptr_t)a->storage.records.data,
+                  second = (uintptr_t)b->storage.records.data;
+  return first < second + b->storage.bytes && second < first + a->storage.bytes;
+}
+
+/* Whether each number of one field is at the address of the same number of the other. */
+static inline bool fields_coincide(const struct latune_field *a, const struct latune_field *b) {
+  return a->storage.records.data == b->storage.records.data &&
+         a->shape.padding == b->shape.padding && shapes_match(&a->shape, &b->shape);
+}
+
+/* The error for field `field`, which is not as field `model` led the kernel to expect. */
+latune_status operand_mismatch(const struct kernel_call *call, int model, int field,
+                               const struct field_shape *expected);

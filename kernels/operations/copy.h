@@ -1,0 +1,3 @@
+#include "kernels/site/formula.h"
+
+SITE_FUNCTION void formula_copy(struct element *e) { e->y = e->x; }

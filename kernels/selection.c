@@ -1,0 +1,143 @@
+#include "kernels/selection.h"
+
+#include "core/text.h"
+#include "kernels/family.h"
+
+enum { MAX_AXIS_VALUES = 4 };
+
+static const struct axis {
+  const char *name;
+  size_t member; /* of struct kernel_case */
+  unsigned standard;
+  struct {
+    const char *name;
+    uint8_t value;
+  } values[MAX_AXIS_VALUES];
+} axes[AXIS_COUNT] = {
+#define MEMBER(name) offsetof(struct kernel_case, name)
+    {"precision",
+     MEMBER(precision),
+     7,
+     {{"double", LATUNE_DOUBLE}, {"single", LATUNE_SINGLE}, {"half", LATUNE_HALF}}},
+    {"y_precision",
+     MEMBER(y_precision),
+     1,
+     {{"same", 0}, {"double", LATUNE_DOUBLE}, {"single", LATUNE_SINGLE}, {"half", LATUNE_HALF}}},
+    {"spin", MEMBER(spin), 1, {{"wilson", LATUNE_WILSON}, {"staggered", LATUNE_STAGGERED}}},
+    {"parity", MEMBER(full), 1, {{"one", 0}, {"full", 1}}},
+    {"recon", MEMBER(recon), 2, {{"18", 18}, {"12", 12}, {"8", 8}}},
+    {"dagger", MEMBER(dagger), 1, {{"0", 0}, {"1", 1}}},
+    {"fused", MEMBER(fused), 1, {{"0", 0}, {"1", 1}}},
+};
+
+static size_t value_count(const struct axis *axis) {
+  size_t count = 0;
+  while (count < MAX_AXIS_VALUES && axis->values[count].name) count++;
+  return count;
+}
+
+typedef latune_status item_reader(struct selection *selection, size_t axis, char *item);
+
+static latune_status read_list(struct selection *selection, size_t axis, const char *list,
+                               item_reader *read) {
+  latune_status status;
+  struct words items = {0};
+  CHECK(words_split(&items, list, ","));
+  if (!items.count)
+    CHECK(FAIL(LATUNE_ERROR_ARGUMENT, "the list is empty; give at least one value"));
+  for (size_t i = 0; i < items.count; i++) CHECK(read(selection, axis, items.items[i]));
+done:
+  words_free(&items);
+  return status;
+}
+
+static latune_status read_kernel(struct selection *selection, size_t axis, char *item) {
+  (void)axis;
+  return kernel_select(item, selection->kernels);
+}
+
+static latune_status read_volume(struct selection *selection, size_t axis, char *item) {
+  (void)axis;
+  TRY(GROW(selection->lattices, selection->lattice_count));
+  TRY(lattice_parse(item, &selection->lattices[selection->lattice_count]));
+  selection->lattice_count++;
+  return LATUNE_OK;
+}
+
+static latune_status read_value(struct selection *selection, size_t axis, char *item) {
+  const struct name_table values = {axes[axis].values, value_count(&axes[axis]),
+                                    sizeof *axes->values};
+  size_t row;
+  TRY(name_find(values, axes[axis].name, item, &row));
+  selection->chosen[axis] |= 1U << row;
+  return LATUNE_OK;
+}
+
+static latune_status read_variant(struct selection *selection, size_t axis, char *item) {
+  char *equals = strchr(item, '='), yes[] = "1";
+  if (equals) *equals = '\0';
+  TRY(name_find((struct name_table){axes + 1, AXIS_COUNT - 1, sizeof *axes}, "variant", item,
+                &axis));
+  return read_value(selection, axis + 1, equals ? equals + 1 : yes);
+}
+
+latune_status selection_add_kernels(struct selection *selection, const char *list) {
+  return read_list(selection, 0, list, read_kernel);
+}
+
+latune_status selection_add_volumes(struct selection *selection, const char *list) {
+  return read_list(selection, 0, list, read_volume);
+}
+
+latune_status selection_add_values(struct selection *selection, enum case_axis axis,
+                                   const char *list) {
+  return read_list(selection, axis, list, read_value);
+}
+
+latune_status selection_add_variants(struct selection *selection, const char *list) {
+  return read_list(selection, 0, list, read_variant);
+}
+
+void selection_widen(struct selection *selection) {
+  for (size_t axis = 0; axis < AXIS_COUNT; axis++)
+    if (!selection->chosen[axis]) selection->chosen[axis] = (1U << value_count(&axes[axis])) - 1;
+}
+
+static latune_status add_case(struct kernel_case c, struct case_list *list) {
+  const struct kernel *kernel = case_kernel(&c);
+  if (!c.y_precision || !(kernel->flags & (HIGHER_Y_PRECISION | ANY_Y_PRECISION)))
+    c.y_precision = c.precision;
+  if (!kernel_mixes(kernel, c.precision, c.y_precision)) return LATUNE_OK;
+  kernel->family->normalize(&c);
+  for (size_t i = list->count; i-- > 0;)
+    if (memcmp(&list->items[i], &c, sizeof c) == 0) return LATUNE_OK;
+  TRY(GROW(list->items, list->count));
+  list->items[list->count++] = c;
+  return LATUNE_OK;
+}
+
+static latune_status expand_from(const struct selection *selection, size_t axis,
+                                 struct kernel_case c, struct case_list *list) {
+  if (axis == AXIS_COUNT) return add_case(c, list);
+  const unsigned chosen = selection->chosen[axis] ? selection->chosen[axis] : axes[axis].standard;
+  for (size_t i = 0; i < MAX_AXIS_VALUES; i++) {
+    ((uint8_t *)&c)[axes[axis].member] = axes[axis].values[i].value;
+    if (chosen >> i & 1) TRY(expand_from(selection, axis + 1, c, list));
+  }
+  return LATUNE_OK;
+}
+
+latune_status selection_expand(const struct selection *selection, struct case_list *list) {
+  for (size_t kernel = 0; kernel < KERNEL_COUNT; kernel++)
+    for (size_t i = 0; selection->kernels[kernel] && i < selection->lattice_count; i++)
+      TRY(expand_from(
+          selection, 0,
+          (struct kernel_case){.lattice = selection->lattices[i], .kernel = (uint8_t)kernel},
+          list));
+  return LATUNE_OK;
+}
+
+void selection_free(struct selection *selection) {
+  free(selection->lattices);
+  *selection = (struct selection){0};
+}

@@ -1,0 +1,44 @@
+/* Which cases a user means: lists of kernels, volumes, precisions and variants, multiplied out. */
+#pragma once
+
+#include "kernels/case.h"
+
+enum case_axis {
+  AXIS_PRECISION,
+  AXIS_Y_PRECISION,
+  AXIS_SPIN,
+  AXIS_PARITY,
+  AXIS_RECON,
+  AXIS_DAGGER,
+  AXIS_FUSED,
+  AXIS_COUNT
+};
+
+/* Zero selects nothing. */
+struct selection {
+  bool kernels[KERNEL_COUNT];
+  struct lattice *lattices;
+  size_t lattice_count;
+  unsigned chosen[AXIS_COUNT]; /* a mask of each axis's values; 0 means its default */
+};
+
+struct case_list {
+  struct kernel_case *items;
+  size_t count;
+};
+
+/* Each adds a comma-separated list. A variant is `name=value`, or a bare `dagger` or `fused`. */
+latune_status selection_add_kernels(struct selection *selection, const char *list);
+latune_status selection_add_volumes(struct selection *selection, const char *list);
+latune_status selection_add_values(struct selection *selection, enum case_axis axis,
+                                   const char *list);
+latune_status selection_add_variants(struct selection *selection, const char *list);
+
+/* Chooses every value on the axes for which none was given. */
+void selection_widen(struct selection *selection);
+
+/* Appends the cases that are not in the list yet. A kernel ignores axes that it does not have;
+ * mixes of precisions that it does not offer are left out. */
+latune_status selection_expand(const struct selection *selection, struct case_list *list);
+
+void selection_free(struct selection *selection);

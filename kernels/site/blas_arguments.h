@@ -1,0 +1,36 @@
+/* What the host passes to an element-wise kernel or a reduction. */
+#pragma once
+
+#include "core/site/record.h"
+
+enum { MAX_FIELDS = 5, MAX_SCALARS = 3, MAX_SUMS = 3, LANES = 32, LIMBS = 64 };
+
+/* READS and WRITES are masks of fields. An item is a whole site if BY_SITE, and else one 16-byte
+ * vector; it has VALUES complex numbers in at most WORDS words. A warp works on a tile of TILE
+ * items a lane, and loads IN_FLIGHT of them before it computes. */
+#define BLAS_CONSTANTS(X)                                                                          \
+  X(READS)                                                                                         \
+  X(WRITES)                                                                                        \
+  X(SUMS)                                                                                          \
+  X(SITE_RATIO)                                                                                    \
+  X(PRECISION) X(Y_PRECISION) X(BY_SITE) X(VALUES) X(WORDS) X(TILE) X(IN_FLIGHT) X(PATH)
+
+/* On the device, and zero between launches. */
+struct sum_scratch {
+  uint64_t limbs[MAX_SUMS][LIMBS];
+  uint32_t finished_blocks;
+};
+
+struct blas_arguments {
+  struct records fields[MAX_FIELDS];
+  union {
+    double as_double[2 * MAX_SCALARS];
+    float as_float[2 * MAX_SCALARS];
+  } scalars;
+  uint32_t items;
+  uint32_t sites;      /* of one parity */
+  uint32_t site_words; /* 0 unless some field is padded */
+  struct sum_scratch *scratch;
+  int64_t *limbs;  /* where the exact sums go, LIMBS each, */
+  double *rounded; /* unless this asks for them rounded */
+};

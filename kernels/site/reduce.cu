@@ -1,0 +1,100 @@
+/* The GPU's loop for reductions. A warp sums a tile in a fixed order; from there on all is exact,
+ * so the launch shape cannot change the result. */
+#include "kernels/site/blas.h"
+#include "kernels/site/exact_sum.h"
+
+/* Shared memory has no native 64-bit atomic add, so a limb goes in as three 32-bit pieces. */
+enum { PIECES = 3, PIECE_BITS = 22, PIECE_MASK = (1 << PIECE_BITS) - 1 };
+#define ALL_LANES 0xffffffffU
+
+union block_sums {
+  int pieces[FIXED_SUMS][PIECES][LIMBS];
+  int64_t limbs[FIXED_SUMS][LIMBS];
+};
+
+SITE_FUNCTION double warp_sum(double value) {
+  UNROLL
+  for (int distance = LANES / 2; distance; distance /= 2)
+    value += __shfl_xor_sync(ALL_LANES, value, distance);
+  return value;
+}
+
+SITE_FUNCTION void add_to_block(block_sums *block, int s, int limb, int64_t value) {
+  if (!value) return;
+  atomicAdd(&block->pieces[s][0][limb], (int)value & PIECE_MASK);
+  atomicAdd(&block->pieces[s][1][limb], (int)(value >> PIECE_BITS) & PIECE_MASK);
+  atomicAdd(&block->pieces[s][2][limb], (int)(value >> 2 * PIECE_BITS));
+}
+
+/* Run by a block's first warp. Returns whether this block was the last. */
+SITE_FUNCTION bool add_to_grid(const block_sums *block, sum_scratch *scratch) {
+  UNROLL
+  for (int i = 0; i < 2 * FIXED_SUMS; i++) {
+    const int s = i / 2, limb = i % 2 * LANES + threadIdx.x;
+    uint64_t value = 0;
+    UNROLL
+    for (int p = 0; p < PIECES; p++)
+      value += (uint64_t)(int64_t)block->pieces[s][p][limb] << p * PIECE_BITS;
+    if (value) atomicAdd(&scratch->limbs[s][limb], value);
+  }
+  __threadfence();
+  __syncwarp();
+  uint32_t earlier = 0;
+  if (threadIdx.x == 0) earlier = atomicInc(&scratch->finished_blocks, gridDim.x - 1);
+  return __shfl_sync(ALL_LANES, earlier, 0) == gridDim.x - 1;
+}
+
+/* The host polls each word of the result, so no system-wide fence or flag has to follow them. */
+SITE_FUNCTION void publish(const blas_arguments &arguments, block_sums *block) {
+  int64_t totals[2 * FIXED_SUMS];
+  __threadfence();
+  UNROLL
+  for (int i = 0; i < 2 * FIXED_SUMS; i++)
+    totals[i] =
+        (int64_t)atomicExch(&arguments.scratch->limbs[i / 2][i % 2 * LANES + threadIdx.x], 0);
+  UNROLL
+  for (int i = 0; i < 2 * FIXED_SUMS; i++) {
+    if (arguments.rounded)
+      block->limbs[i / 2][i % 2 * LANES + threadIdx.x] = totals[i];
+    else
+      arguments.limbs[i * LANES + threadIdx.x] = totals[i];
+  }
+  __syncwarp();
+  if (!arguments.rounded || threadIdx.x >= FIXED_SUMS) return;
+  const double sum = limbs_round(block->limbs[threadIdx.x]);
+  arguments.rounded[threadIdx.x] =
+      FIXED_SITE_RATIO && threadIdx.x == 2 ? sum / arguments.items : sum;
+}
+
+extern "C" __global__ void reduce(const __grid_constant__ blas_arguments arguments) {
+  __shared__ block_sums block;
+  DO_NOT_UNROLL
+  for (uint32_t i = threadIdx.x; i < FIXED_SUMS * PIECES * LIMBS; i += blockDim.x)
+    ((int *)block.pieces)[i] = 0;
+
+  const uint32_t block_warps = blockDim.x / LANES, lane = threadIdx.x % LANES,
+                 tiles = tile_count(nullptr, &arguments);
+  int64_t lower[FIXED_SUMS] = {}, upper[FIXED_SUMS] = {};
+  DO_NOT_UNROLL
+  for (uint32_t tile = blockIdx.x * block_warps + threadIdx.x / LANES; tile < tiles;
+       tile += gridDim.x * block_warps) {
+    double sums[MAX_SUMS];
+    blas_lane(nullptr, FORMULA, &arguments, tile, lane, sums);
+    UNROLL
+    for (int s = 0; s < FIXED_SUMS; s++) {
+      bool is_upper;
+      const int64_t part = limb_part(warp_sum(sums[s]), lane, &is_upper);
+      lower[s] += is_upper ? 0 : part;
+      upper[s] += is_upper ? part : 0;
+    }
+  }
+
+  __syncthreads();
+  UNROLL
+  for (int s = 0; s < FIXED_SUMS; s++) {
+    add_to_block(&block, s, lane, lower[s]);
+    add_to_block(&block, s, lane + LANES, upper[s]);
+  }
+  __syncthreads();
+  if (threadIdx.x < LANES && add_to_grid(&block, arguments.scratch)) publish(arguments, &block);
+}

@@ -1,0 +1,22 @@
+/* Getting a reduction's result to the host: a separate step from its launch, which never waits. */
+#pragma once
+
+#include "kernels/family.h"
+
+/* One reduction at a time may use these. */
+struct sum_buffers {
+  struct sum_scratch *scratch;
+  int64_t *limbs; /* mapped host memory */
+};
+
+/* Zeroed buffers may be destroyed, and so may those whose creation failed. */
+latune_status sum_buffers_create(struct device *device, struct sum_buffers *buffers);
+void sum_buffers_destroy(struct device *device, struct sum_buffers *buffers);
+
+/* Marks the result as not yet written. No earlier reduction may still be writing one. */
+void sums_expect(const struct sum_buffers *buffers, int count);
+
+/* Waits for the reduction launched since sums_expect, and rounds its sums. A launch that fails
+ * ends the wait. */
+latune_status sums_collect(struct device *device, const struct sum_buffers *buffers,
+                           const struct kernel_case *c, double *sums);

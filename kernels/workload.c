@@ -1,0 +1,101 @@
+#include "kernels/workload.h"
+
+#include <ctype.h>
+
+/* Distinct, so that a mix-up shows; and small, so that repeated launches stay finite. */
+static const double scalars[MAX_SCALARS][2] = {{0.625, -0.3}, {-0.45, 0.7}, {0.35, 0.15}};
+
+latune_status workload_create(struct device *device, const struct kernel_case *c, uint32_t padding,
+                              struct workload *workload) {
+  const struct kernel *kernel = case_kernel(c);
+  *workload = (struct workload){.device = device, .c = *c, .call = {.kernel = c->kernel}};
+  for (int f = 0; f < kernel->field_count; f++) {
+    struct field_shape shape = case_field_shape(c, f);
+    shape.padding = (uint32_t)(f + 1) * padding;
+    TRY(field_create(device, &shape, NULL, &workload->fields[f]));
+    workload->call.fields[f] = workload->fields[f];
+    /* Padding reads as NaN, which would show in any result that it entered. */
+    const struct storage *storage = &workload->fields[f]->storage;
+    if (padding) TRY(device->backend->fill(device, storage->records.data, 0xff, storage->bytes));
+  }
+  for (const char *name = kernel->scalars; *name; name++) {
+    const int index = tolower(*name) - 'a';
+    workload->call.scalars[index][0] = scalars[index][0];
+    workload->call.scalars[index][1] = isupper(*name) ? scalars[index][1] : 0;
+  }
+  if (kernel->sums) {
+    TRY(sum_buffers_create(device, &workload->sums));
+    workload->call.sums = &workload->sums;
+  }
+  return workload_refill(workload);
+}
+
+void workload_destroy(struct workload *workload) {
+  if (!workload->device) return;
+  for (int f = 0; f < MAX_FIELDS; f++) field_destroy(workload->fields[f]);
+  sum_buffers_destroy(workload->device, &workload->sums);
+  *workload = (struct workload){0};
+}
+
+latune_status workload_refill(struct workload *workload) {
+  for (int f = 0; f < MAX_FIELDS; f++)
+    if (workload->fields[f]) TRY(field_randomize(workload->fields[f], (uint64_t)f + 1));
+  return LATUNE_OK;
+}
+
+latune_status workload_run(struct workload *workload, struct launch_rule rule,
+                           double sums[MAX_SUMS]) {
+  struct device *device = workload->device;
+  const struct kernel *kernel = case_kernel(&workload->c);
+  struct kernel_case c;
+  struct launch_target target;
+  struct launch launch;
+  union kernel_arguments arguments;
+  TRY(kernel->family->classify(&workload->call, &c));
+  TRY(case_target(device, &c, rule.code, &target));
+  rule.block = MIN(rule.block, target.function->max_block);
+  TRY(rule_resolve(device, target, rule, &launch));
+  kernel->family->pack(&workload->call, &c, &arguments);
+  sums_expect(&workload->sums, kernel->sums);
+  TRY(device->backend->launch(device, &launch, &arguments));
+  if (workload->call.device_result)
+    return device_copy_now(device, sums, workload->call.device_result,
+                           (size_t)kernel->sums * sizeof *sums);
+  return sums_collect(device, &workload->sums, &c, sums);
+}
+
+struct program_set {
+  struct program *programs;
+  uint64_t *hashes;
+  size_t count;
+};
+
+static latune_status set_add(struct program_set *set, struct program program) {
+  const uint64_t hash = program_hash(HASH_START, &program);
+  for (size_t i = 0; i < set->count; i++)
+    if (set->hashes[i] == hash) return LATUNE_OK;
+  TRY(GROW(set->programs, set->count));
+  TRY(GROW(set->hashes, set->count));
+  set->programs[set->count] = program;
+  set->hashes[set->count++] = hash;
+  return LATUNE_OK;
+}
+
+latune_status cases_precompile(struct device *device, const struct kernel_case *cases, size_t count,
+                               const struct words *codes) {
+  latune_status status = LATUNE_OK;
+  struct program_set set = {0};
+  for (size_t i = 0; i < count && device_is_gpu(device); i++) {
+    const struct code_list offered = case_codes(device, &cases[i]);
+    const struct field_shape shape = case_field_shape(&cases[i], 0);
+    CHECK(set_add(&set, field_random_program(&shape)));
+    for (size_t code = 0; code < offered.count; code++)
+      if (code == 0 || !codes->count || words_contain(codes, offered.names[code]))
+        CHECK(set_add(&set, case_program(&cases[i], (int)code)));
+  }
+  device->backend->precompile(device, set.programs, set.count);
+done:
+  free(set.programs);
+  free(set.hashes);
+  return status;
+}

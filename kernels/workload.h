@@ -1,0 +1,31 @@
+/* A case with fields of its own, filled at random: what sweeps and checks run. */
+#pragma once
+
+#include "kernels/sums.h"
+
+/* It points into itself, so it must not move. */
+struct workload {
+  struct device *device;
+  struct kernel_case c;
+  struct latune_field *fields[MAX_FIELDS];
+  struct sum_buffers sums;
+  struct kernel_call call;
+};
+
+/* Field f gets (f + 1) * `padding` sites of padding, so that strides differ. A workload whose
+ * creation failed may be destroyed. */
+latune_status workload_create(struct device *device, const struct kernel_case *c, uint32_t padding,
+                              struct workload *workload);
+void workload_destroy(struct workload *workload);
+
+/* Gives the fields the values that they were created with. */
+latune_status workload_refill(struct workload *workload);
+
+/* Launches once by `rule`, and waits for the sums if there are any. */
+latune_status workload_run(struct workload *workload, struct launch_rule rule,
+                           double sums[MAX_SUMS]);
+
+/* Compiles, in parallel, the code variants of these cases that `codes` names; all if it is empty.
+ */
+latune_status cases_precompile(struct device *device, const struct kernel_case *cases, size_t count,
+                               const struct words *codes);

@@ -1,0 +1,67 @@
+"""What the command-line tests share. $LATUNE names the program."""
+
+import contextlib
+import os
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+LATUNE = os.path.abspath(os.environ["LATUNE"])
+SMALL = ["--device", "cpu", "--kernel", "axpy", "--volume", "2^4", "--precision", "single"]
+SKIPPED = 77
+
+
+def skip_without_gpu():
+    listing = subprocess.run([LATUNE, "list", "devices"], capture_output=True, text=True, check=True)
+    if not listing.stdout.startswith("0 "):
+        print("skipped:", listing.stderr.strip())
+        sys.exit(SKIPPED)
+
+
+class Case(unittest.TestCase):
+    """Each test runs in a directory of its own, with t.db as the default database."""
+
+    def setUp(self):
+        directory = tempfile.TemporaryDirectory(prefix="latune-test-")
+        self.addCleanup(directory.cleanup)
+        self.dir = Path(directory.name)
+        self.env = {**os.environ, "LATUNE_DB": str(self.dir / "t.db")}
+
+    def run_program(self, *command, status=0, env=None):
+        result = subprocess.run(
+            [str(part) for part in command],
+            cwd=self.dir,
+            env={**self.env, **(env or {})},
+            capture_output=True,
+            text=True,
+            timeout=600,
+            check=False,
+        )
+        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        return result
+
+    def latune(self, *arguments, **options):
+        return self.run_program(LATUNE, *arguments, **options)
+
+    def sql(self, statement, *parameters, db="t.db"):
+        with contextlib.closing(sqlite3.connect(self.dir / db)) as connection, connection:
+            return connection.execute(statement, parameters).fetchall()
+
+    def count(self, rows, db="t.db"):
+        return self.sql(f"SELECT count(*) FROM {rows}", db=db)[0][0]
+
+    def files(self):
+        return {path: path.is_file() and path.read_bytes() for path in self.dir.rglob("*")}
+
+    def refuses(self, arguments, status, *parts, env=None):
+        """The command must fail with one line that has the parts, and change no file."""
+        before = self.files()
+        result = self.latune(*arguments, status=status, env=env)
+        self.assertEqual(len(result.stderr.splitlines()), 1, result.stderr)
+        self.assertEqual(result.stdout, "")
+        for part in parts:
+            self.assertIn(part, result.stderr)
+        self.assertEqual(self.files(), before)

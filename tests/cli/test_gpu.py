@@ -1,0 +1,41 @@
+import shutil
+import unittest
+
+from support import LATUNE, Case, skip_without_gpu
+
+NARROW = ["sweep", "--kernel", "axpy", "--precision", "single", "--block", "128,256", "--code", "plain"]
+
+
+class Gpu(Case):
+    def test_counters_match_least_traffic_and_are_added_when_missing(self):
+        self.latune(*NARROW, "--volume", "48^4", "--metrics", "none")
+        self.assertEqual(self.count("metrics"), 0)
+        result = self.latune(*NARROW, "--volume", "48^4")
+        if "no counters" in result.stderr:
+            self.assertEqual(self.count("run"), 1)
+            self.skipTest(result.stderr)
+        self.assertEqual(self.count("trials WHERE status <> 'ok'"), 0)
+        [(traffic,)] = self.sql(
+            "SELECT sum(value) FROM metrics WHERE name LIKE 'dram__bytes%'"
+            " AND trial_id = (SELECT winner_trial FROM run WHERE id = 2)"
+        )
+        self.assertAlmostEqual(traffic / (48**4 / 2 * 96 * 3), 1, delta=0.1)
+        self.refuses([*NARROW, "--metrics", "dram__bytes_raed.sum"], 2, "did you mean")
+
+    def test_blocking_launches_do_not_hang_the_gate(self):
+        blocking = {"CUDA_LAUNCH_BLOCKING": "1"}
+        result = self.latune(*NARROW, "--volume", "8^4", "--metrics", "none", env=blocking)
+        self.assertEqual(result.stderr.count("without the gate"), 1)
+        self.assertEqual(self.count("tunings"), 1)
+
+    @unittest.skipUnless(shutil.which("compute-sanitizer"), "compute-sanitizer is not installed")
+    def test_compute_sanitizer_is_clean(self):
+        cases = ["--volume", "6x2x10x2", "--variant", "parity=full,y_precision=same,dagger,fused"]
+        for tool, kernels in [("memcheck", "axpy_zpbx,axpy_norm"), ("racecheck", "cdot")]:
+            sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", 9]
+            self.run_program(*sanitizer, LATUNE, "check", "--kernel", kernels, *cases)
+
+
+if __name__ == "__main__":
+    skip_without_gpu()
+    unittest.main()

@@ -1,0 +1,84 @@
+#include "tests/support/support.h"
+
+#include "core/text.h"
+
+struct device *device;
+const latune_precision all_precisions[3] = {LATUNE_DOUBLE, LATUNE_SINGLE, LATUNE_HALF};
+
+void open_test_device(int argc, char **argv) {
+  const bool gpu = argc > 1 && strcmp(argv[1], "gpu") == 0;
+  bool switched;
+  if (gpu && cuda_device_count() == 0) {
+    printf("skipped: %s\n", error_message());
+    exit(EXIT_SKIPPED);
+  }
+  if (device_open(gpu ? 0 : DEVICE_CPU, NULL, &device) != LATUNE_OK ||
+      device->backend->enter(device, &switched) != LATUNE_OK) {
+    fprintf(stderr, "%s\n", error_message());
+    exit(EXIT_FAILURE);
+  }
+  if (argc > 2) cmocka_set_test_filter(argv[2]);
+}
+
+int close_test_device(int failures) {
+  device_close(device);
+  return failures != 0;
+}
+
+void stop_test(const char *file, int line, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  vfprintf(stderr, format, arguments);
+  va_end(arguments);
+  fputc('\n', stderr);
+  _fail(file, line);
+  abort();
+}
+
+void check_near(double got, double expected, double tolerance, const char *file, int line) {
+  if (!(fabs(got - expected) <= tolerance))
+    stop_test(file, line, "%.17g is not within %g of %.17g", got, tolerance, expected);
+}
+
+void *test_array(size_t count, size_t element_bytes) {
+  void *array = calloc(MAX(count, 1), element_bytes);
+  require(array, "out of memory");
+  return array;
+}
+
+struct lattice test_lattice(const char *volume) {
+  struct lattice lattice;
+  assert_ok(lattice_parse(volume, &lattice));
+  return lattice;
+}
+
+struct latune_field *test_field(const char *volume, latune_precision precision, latune_spin spin,
+                                latune_parity parity) {
+  struct latune_field *field;
+  assert_ok(field_create(device,
+                         &(struct field_shape){test_lattice(volume), precision, spin, parity, 0},
+                         NULL, &field));
+  return field;
+}
+
+uint64_t field_checksum(const struct latune_field *field) {
+  char *bytes = test_array(field->storage.bytes, 1);
+  assert_ok(
+      device_copy_now(field->device, bytes, field->storage.records.data, field->storage.bytes));
+  const uint64_t hash = hash_bytes(HASH_START, bytes, field->storage.bytes);
+  free(bytes);
+  return hash;
+}
+
+struct case_list test_cases(const char *kernel_list, const char *volumes, const char *variants) {
+  struct selection selection = {0};
+  struct case_list cases = {0};
+  assert_ok(selection_add_kernels(&selection, kernel_list));
+  assert_ok(selection_add_volumes(&selection, volumes));
+  if (*variants) assert_ok(selection_add_variants(&selection, variants));
+  selection_widen(&selection);
+  assert_ok(selection_expand(&selection, &cases));
+  selection_free(&selection);
+  require(cases.count, "no cases");
+  return cases;
+}

@@ -1,0 +1,25 @@
+/* A call of a built-in kernel, as a tunable. */
+#pragma once
+
+#include "core/tunable.h"
+#include "kernels/family.h"
+
+/* It points into itself, so it must not move. */
+struct builtin {
+  struct tunable tunable;
+  struct kernel_case c;
+  struct code_list codes;
+  struct launch_target targets[MAX_CODES];
+  union kernel_arguments arguments;
+};
+
+/* Fills in the key, the source hash and the knobs: what it takes to look a case up. Nothing is
+ * compiled. Whatever the result, builtin_free must follow. */
+latune_status builtin_describe(struct device *device, const struct kernel_case *c,
+                               const struct launch_choices *choices, bool cold,
+                               struct builtin *builtin);
+
+/* Makes it ready to tune on a call's fields: compiles, and lists the points worth timing. */
+latune_status builtin_bind(struct builtin *builtin, const struct kernel_call *call);
+
+void builtin_free(struct builtin *builtin);

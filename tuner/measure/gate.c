@@ -1,0 +1,95 @@
+#include "tuner/measure/gate.h"
+
+#include <pthread.h>
+
+enum { PATIENCE_SECONDS = 1 };
+
+struct gate {
+  struct device *device;
+  volatile uint32_t *opened; /* mapped: the stream waits until this reaches `closed` */
+  uint32_t closed;
+  bool abandoned, forced, quitting;
+  pthread_t watchdog;
+  pthread_mutex_t lock;
+  pthread_cond_t wake;
+};
+
+static void *watch(void *argument) {
+  struct gate *gate = argument;
+  pthread_mutex_lock(&gate->lock);
+  while (!gate->quitting) {
+    const uint32_t closed = gate->closed;
+    struct timespec deadline;
+    clock_gettime(CLOCK_MONOTONIC, &deadline);
+    deadline.tv_sec += PATIENCE_SECONDS;
+    const bool timed_out =
+        pthread_cond_clockwait(&gate->wake, &gate->lock, CLOCK_MONOTONIC, &deadline) != 0;
+    if (timed_out && gate->closed == closed && *gate->opened != closed) {
+      *gate->opened = closed;
+      gate->forced = true;
+    }
+  }
+  pthread_mutex_unlock(&gate->lock);
+  return NULL;
+}
+
+latune_status gate_create(struct device *device, struct gate **gate) {
+  latune_status status;
+  void *word = NULL;
+  *gate = NULL;
+  if (!device->backend->wait_for) return LATUNE_OK;
+  CHECK(NEW(*gate, 1));
+  CHECK(device->backend->allocate_mapped(device, sizeof(uint32_t), &word));
+  **gate = (struct gate){.device = device,
+                         .opened = word,
+                         .lock = PTHREAD_MUTEX_INITIALIZER,
+                         .wake = PTHREAD_COND_INITIALIZER};
+  *(*gate)->opened = 0;
+  if (pthread_create(&(*gate)->watchdog, NULL, watch, *gate) != 0)
+    CHECK(FAIL(LATUNE_ERROR_MEMORY,
+               "cannot start the timing watchdog's thread; raise the limit on processes"));
+done:
+  if (status != LATUNE_OK) {
+    device->backend->release_mapped(device, word);
+    free(*gate);
+    *gate = NULL;
+  }
+  return status;
+}
+
+void gate_destroy(struct gate *gate) {
+  if (!gate) return;
+  pthread_mutex_lock(&gate->lock);
+  gate->quitting = true;
+  pthread_cond_signal(&gate->wake);
+  pthread_mutex_unlock(&gate->lock);
+  pthread_join(gate->watchdog, NULL);
+  gate->device->backend->release_mapped(gate->device, (void *)gate->opened);
+  free(gate);
+}
+
+static void abandon(struct gate *gate, const char *reason) {
+  gate->abandoned = true;
+  log_line(&gate->device->logger, LATUNE_LOG_WARNING,
+           "%s; timing goes on without the gate, so very short kernels will seem slower", reason);
+}
+
+void gate_close(struct gate *gate) {
+  if (!gate || gate->abandoned) return;
+  pthread_mutex_lock(&gate->lock);
+  const uint32_t ticket = ++gate->closed;
+  pthread_mutex_unlock(&gate->lock);
+  if (gate->device->backend->wait_for(gate->device, (void *)gate->opened, ticket) != LATUNE_OK)
+    abandon(gate, error_message());
+}
+
+bool gate_open(struct gate *gate) {
+  if (!gate) return true;
+  pthread_mutex_lock(&gate->lock);
+  const bool forced = gate->forced;
+  *gate->opened = gate->closed;
+  gate->forced = false;
+  pthread_mutex_unlock(&gate->lock);
+  if (forced) abandon(gate, "launches wait for the GPU (is CUDA_LAUNCH_BLOCKING set?)");
+  return !forced;
+}

@@ -1,0 +1,18 @@
+/* Holds a stream while a batch is queued behind it. Without that, a kernel of a few microseconds
+ * would measure how fast the host launches. */
+#pragma once
+
+#include "core/device.h"
+
+struct gate;
+
+/* Sets `*gate` to NULL on a device that needs none; the other functions accept that. */
+latune_status gate_create(struct device *device, struct gate **gate);
+void gate_destroy(struct gate *gate);
+
+/* A launch that waits for the device (CUDA_LAUNCH_BLOCKING, a debugger, a full queue) would never
+ * return while the gate is closed. A watchdog then opens it, and it stays open for good. */
+void gate_close(struct gate *gate);
+
+/* Returns false if the watchdog came first, in which case the batch's time is void. */
+bool gate_open(struct gate *gate);

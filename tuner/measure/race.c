@@ -1,0 +1,147 @@
+#include "tuner/measure/race.h"
+
+#include "tuner/measure/statistics.h"
+
+#include <math.h>
+
+/* Each stage keeps half of the field. `margin` is how far behind a candidate may be, after the
+ * samples so far, and still go on because the rule for ties prefers it. */
+static const struct stage {
+  int samples;
+  double margin;
+} stages[] = {{2, 0.02}, {2, 0.01}, {5, 0.0075}};
+/* On a noisy device the finalists go on, up to this many samples each. */
+enum { MAX_SAMPLES = 25 };
+
+/* Two timings of one launch differ by about this much even on a quiet card. */
+static const double LEAST_DIFFERENCE = 0.005;
+
+struct entrant {
+  struct trial *trial;
+  size_t distance; /* from the default */
+  bool verified;
+  int count;
+  double samples[MAX_SAMPLES];
+};
+
+static int by_time(const void *a, const void *b) {
+  const struct trial *first = ((const struct entrant *)a)->trial,
+                     *second = ((const struct entrant *)b)->trial;
+  return first->time_us != second->time_us ? COMPARE(first->time_us, second->time_us)
+                                           : COMPARE(first->point, second->point);
+}
+
+static int by_preference(const void *a, const void *b) {
+  const struct entrant *first = a, *second = b;
+  return first->distance != second->distance ? COMPARE(first->distance, second->distance)
+                                             : COMPARE(first->trial->point, second->trial->point);
+}
+
+/* Removes failures, keeping the order. */
+static size_t drop_failed(struct entrant *entrants, size_t count) {
+  size_t kept = 0;
+  for (size_t i = 0; i < count; i++)
+    if (entrants[i].trial->status == TRIAL_OK) entrants[kept++] = entrants[i];
+  return kept;
+}
+
+/* Moves to the front the `keep` who go on: the fastest half, then the preferred among those close
+ * behind. Without the latter, which of a hundred equals wins would be left to noise. */
+static void rank(struct entrant *entrants, size_t count, size_t keep, double margin) {
+  const size_t fastest = (keep + 1) / 2;
+  qsort(entrants, count, sizeof *entrants, by_time);
+  size_t close = fastest;
+  while (close < count &&
+         entrants[close].trial->time_us <= entrants[0].trial->time_us * (1 + margin))
+    close++;
+  if (close > keep) qsort(entrants + fastest, close - fastest, sizeof *entrants, by_preference);
+}
+
+/* Ranks and verifies until the first `keep` are all right. */
+static latune_status admit(struct rig *rig, struct entrant *entrants, size_t *count, size_t keep,
+                           double margin) {
+  for (size_t before = 0; before != *count;) {
+    before = *count;
+    rank(entrants, *count, keep, margin);
+    for (size_t i = 0; i < MIN(keep, *count); i++) {
+      if (!entrants[i].verified) TRY(rig_verify(rig, entrants[i].trial));
+      entrants[i].verified = true;
+    }
+    *count = drop_failed(entrants, *count);
+  }
+  *count = MIN(keep, *count);
+  return LATUNE_OK;
+}
+
+static latune_status take_sample(struct rig *rig, struct entrant *entrant) {
+  struct trial *trial = entrant->trial;
+  double scratch[MAX_SAMPLES];
+  if (trial->status == TRIAL_OK) TRY(rig_sample(rig, trial, &entrant->samples[entrant->count]));
+  if (trial->status != TRIAL_OK) return LATUNE_OK;
+  /* The screening sample is left out: it was chosen for being low. */
+  trial->samples = ++entrant->count;
+  memcpy(scratch, entrant->samples, sizeof scratch);
+  const struct summary summary = summarize(scratch, (size_t)entrant->count);
+  trial->time_us = summary.median;
+  trial->spread_us = summary.spread;
+  return LATUNE_OK;
+}
+
+static latune_status take_round(struct rig *rig, struct progress progress, struct entrant *entrants,
+                                size_t *others) {
+  TRY(progress_report(progress, 1));
+  for (size_t i = 0; i <= *others; i++) TRY(take_sample(rig, &entrants[i]));
+  *others = drop_failed(entrants + 1, *others);
+  if (entrants->trial->status == TRIAL_OK) return LATUNE_OK;
+  return FAIL(LATUNE_ERROR_LAUNCH, "the default launch failed: %s", entrants->trial->detail);
+}
+
+/* Two standard errors of the difference between two finalists' medians, as a fraction. A few
+ * samples estimate a spread poorly, so the finalists' spreads are pooled. */
+static double uncertainty(const struct entrant *finalists, size_t count) {
+  double variance = 0;
+  for (size_t i = 0; i < count; i++)
+    variance += pow(finalists[i].trial->spread_us / finalists[i].trial->time_us, 2) / (double)count;
+  return 2 * 1.2533 * sqrt(2 * variance / finalists->count);
+}
+
+static void crown(struct entrant *finalists, size_t count, struct run *run) {
+  const double tie = 1 + fmax(uncertainty(finalists, count), LEAST_DIFFERENCE);
+  qsort(finalists, count, sizeof *finalists, by_time);
+  const struct trial *fastest = finalists[0].trial;
+  qsort(finalists, count, sizeof *finalists, by_preference);
+  for (size_t i = count; i-- > 0;) {
+    struct trial *trial = finalists[i].trial;
+    trial->finalist = true;
+    trial->tied = trial->time_us <= tie * fastest->time_us;
+    /* The default comes first in this order. Any other must beat it beyond the noise. */
+    if (trial->tied && (i == 0 || finalists->trial->time_us > tie * trial->time_us))
+      run->winner = (size_t)(trial - run->trials);
+  }
+}
+
+latune_status race(struct rig *rig, size_t leaders, struct progress progress, struct run *run) {
+  latune_status status = LATUNE_OK;
+  struct trial *standard = &run->trials[run->default_trial];
+  struct entrant *entrants; /* the default, and then `count` others */
+  size_t count = 0;
+  TRY(NEW(entrants, run->trial_count));
+  entrants[0].trial = standard;
+  for (struct trial *trial = run->trials; trial < run->trials + run->trial_count; trial++)
+    if (trial != standard && trial->status == TRIAL_OK)
+      entrants[++count] = (struct entrant){
+          .trial = trial,
+          .distance = space_distance(&rig->tunable->space, trial->point, standard->point)};
+  for (size_t stage = 0; stage < COUNT_OF(stages); stage++) {
+    CHECK(admit(rig, entrants + 1, &count, MAX(leaders >> stage, 1), stages[stage].margin));
+    for (int round = 0; round < stages[stage].samples; round++)
+      CHECK(take_round(rig, progress, entrants, &count));
+  }
+  while (entrants->count < MAX_SAMPLES && uncertainty(entrants, count + 1) > 2 * LEAST_DIFFERENCE)
+    CHECK(take_round(rig, progress, entrants, &count));
+  crown(entrants, count + 1, run);
+  run->raced = true;
+done:
+  free(entrants);
+  return status;
+}

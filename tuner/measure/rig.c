@@ -1,0 +1,121 @@
+#include "tuner/measure/rig.h"
+
+#include <math.h>
+
+/* The events around a batch add a microsecond or two, so batches last this long at least. The
+ * driver's queue holds about a thousand launches, and a closed gate must not fill it. */
+static const double SCREEN_BATCH_US = 100, RACE_BATCH_US = 400;
+enum { MAX_BATCH_LAUNCHES = 128 };
+
+/* All ones: a NaN in every floating-point format. */
+enum { POISON = 0xff };
+
+/* Turns a failure that costs only the candidate into its status. */
+static latune_status absorb(struct trial *trial, latune_status status) {
+  if (status != LATUNE_ERROR_COMPILE && status != LATUNE_ERROR_LAUNCH) return status;
+  trial->status = status == LATUNE_ERROR_COMPILE ? TRIAL_COMPILE_FAILED : TRIAL_LAUNCH_FAILED;
+  trial->time_us = trial->spread_us = NAN;
+  return ALLOCATED(trial->detail = strdup(error_message()));
+}
+
+static latune_status plan_batch(const struct rig *rig, size_t point, double batch_us,
+                                struct batch *batch) {
+  *batch = (struct batch){
+      .tunable = rig->tunable,
+      .point = point,
+      .warm_up = true,
+      .launches = (int)fmax(1, fmin(MAX_BATCH_LAUNCHES, ceil(batch_us / rig->default_us)))};
+  return rig->tunable->resolve(rig->tunable, point, &batch->launch);
+}
+
+/* A function's first launch may wait for the device, so it has to happen outside the gate. */
+static latune_status launch_first(struct rig *rig, const struct batch *batch) {
+  for (size_t i = 0; i < MIN(rig->launched_count, COUNT_OF(rig->launched)); i++)
+    if (rig->launched[i] == batch->launch.function) return LATUNE_OK;
+  TRY(snapshot_restore_inputs(&rig->snapshot));
+  TRY(rig->tunable->enqueue(rig->tunable, batch->point, &batch->launch));
+  rig->launched[rig->launched_count++ % COUNT_OF(rig->launched)] = batch->launch.function;
+  return LATUNE_OK;
+}
+
+static latune_status time_batch(struct rig *rig, const struct batch *batch, double *time_us) {
+  TRY(launch_first(rig, batch));
+  TRY(snapshot_restore_inputs(&rig->snapshot));
+  return timer_measure(rig->timer, batch, time_us);
+}
+
+/* Pure outputs are poisoned first, so that what a candidate leaves unwritten cannot pass. */
+static latune_status checksum_output(struct rig *rig, size_t point, uint64_t *sums) {
+  const struct tunable *tunable = rig->tunable;
+  struct device *device = tunable->device;
+  struct launch launch;
+  TRY(tunable->resolve(tunable, point, &launch));
+  TRY(snapshot_restore_inputs(&rig->snapshot));
+  for (size_t i = 0; i < tunable->written_count; i++)
+    if (!tunable->written[i].also_read)
+      TRY(device->backend->fill(device, tunable->written[i].memory, POISON,
+                                tunable->written[i].bytes));
+  TRY(tunable->enqueue(tunable, point, &launch));
+  for (size_t i = 0; i < tunable->written_count; i++)
+    TRY(device_checksum(device, tunable->written[i].memory, tunable->written[i].bytes, &sums[i]));
+  return LATUNE_OK;
+}
+
+latune_status rig_open(const struct tunable *tunable, struct timer *timer, bool host_snapshot,
+                       struct rig *rig) {
+  struct batch batch;
+  *rig = (struct rig){.tunable = tunable, .timer = timer, .default_us = INFINITY};
+  TRY(snapshot_take(tunable, host_snapshot, &rig->snapshot));
+  TRY(checksum_output(rig, tunable->default_point, rig->expected));
+  for (int pass = 0; pass < 2; pass++) { /* one launch alone is mostly the events' overhead */
+    TRY(plan_batch(rig, tunable->default_point, SCREEN_BATCH_US, &batch));
+    TRY(time_batch(rig, &batch, &rig->default_us));
+  }
+  return LATUNE_OK;
+}
+
+latune_status rig_close(struct rig *rig, latune_status status) {
+  char cause[ERROR_MESSAGE_BYTES];
+  snprintf(cause, sizeof cause, "%s", error_message());
+  const latune_status restored = snapshot_restore(&rig->snapshot);
+  snapshot_free(&rig->snapshot);
+  return status == LATUNE_OK ? restored : FAIL(status, "%s", cause);
+}
+
+static latune_status screen(struct rig *rig, struct trial *trial) {
+  struct batch batch;
+  const double start = clock_seconds();
+  const latune_status status = plan_batch(rig, trial->point, SCREEN_BATCH_US, &batch);
+  const double resolved = clock_seconds();
+  trial->compile_us = 1e6 * (resolved - start);
+  TRY(status);
+  const struct launch *launch = &batch.launch;
+  trial->block = launch->block[0] * launch->block[1] * launch->block[2];
+  trial->grid = launch->grid[0] * launch->grid[1] * launch->grid[2];
+  trial->shared_bytes = launch->shared_bytes;
+  /* A launch this long moves far more than a cache holds, so warming up would only double its cost.
+   */
+  batch.warm_up = rig->default_us < 2 * SCREEN_BATCH_US;
+  TRY(time_batch(rig, &batch, &trial->time_us));
+  trial->samples = 1;
+  trial->benchmark_us = 1e6 * (clock_seconds() - resolved);
+  return LATUNE_OK;
+}
+
+latune_status rig_screen(struct rig *rig, struct trial *trial) {
+  return absorb(trial, screen(rig, trial));
+}
+
+latune_status rig_sample(struct rig *rig, struct trial *trial, double *time_us) {
+  struct batch batch;
+  const latune_status status = plan_batch(rig, trial->point, RACE_BATCH_US, &batch);
+  return absorb(trial, status == LATUNE_OK ? time_batch(rig, &batch, time_us) : status);
+}
+
+latune_status rig_verify(struct rig *rig, struct trial *trial) {
+  uint64_t sums[MAX_WRITTEN_BUFFERS] = {0};
+  TRY(absorb(trial, checksum_output(rig, trial->point, sums)));
+  if (trial->status != TRIAL_OK || memcmp(sums, rig->expected, sizeof sums) == 0) return LATUNE_OK;
+  trial->status = TRIAL_WRONG;
+  return ALLOCATED(trial->detail = strdup("its output differs from the default's"));
+}

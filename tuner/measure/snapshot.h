@@ -1,0 +1,26 @@
+/* A copy of all that a tunable writes, so that tuning changes no answer. */
+#pragma once
+
+#include "core/tunable.h"
+
+struct snapshot {
+  const struct tunable *tunable;
+  struct {
+    void *memory;
+    bool on_host;
+  } copies[MAX_WRITTEN_BUFFERS];
+  size_t count; /* of the copies that were made */
+};
+
+/* Copies go on the device, or on the host when it is full or `on_host` is set. A snapshot that
+ * failed must still be freed. */
+latune_status snapshot_take(const struct tunable *tunable, bool on_host, struct snapshot *snapshot);
+
+/* Queues the copying back of the buffers that are also read: all that the next launch depends on.
+ */
+latune_status snapshot_restore_inputs(const struct snapshot *snapshot);
+
+/* Copies everything back, and waits. */
+latune_status snapshot_restore(const struct snapshot *snapshot);
+
+void snapshot_free(struct snapshot *snapshot);

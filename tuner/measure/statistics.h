@@ -1,0 +1,12 @@
+/* Summaries of timings that one slow sample does not move. */
+#pragma once
+
+#include <stddef.h>
+
+struct summary {
+  double median;
+  double spread; /* the median absolute deviation, scaled to match a normal standard deviation */
+};
+
+/* Overwrites the samples, of which there is at least one. */
+struct summary summarize(double *samples, size_t count);

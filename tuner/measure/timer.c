@@ -1,0 +1,57 @@
+#include "tuner/measure/timer.h"
+
+#include "tuner/measure/gate.h"
+
+/* For a CPU, whose caches are not known. */
+enum { LEAST_FLUSH_BYTES = 64 << 20 };
+
+latune_status timer_open(struct device *device, bool cold, struct timer *timer) {
+  *timer = (struct timer){.device = device,
+                          .flush_bytes = MAX(2 * device->model.l2_bytes, LEAST_FLUSH_BYTES)};
+  if (cold) {
+    TRY(device->backend->allocate(device, timer->flush_bytes, &timer->flush));
+    TRY(device->backend->fill(device, timer->flush, 1, timer->flush_bytes));
+  }
+  return gate_create(device, &timer->gate);
+}
+
+void timer_close(struct timer *timer) {
+  gate_destroy(timer->gate);
+  if (timer->flush) timer->device->backend->release(timer->device, timer->flush);
+  *timer = (struct timer){0};
+}
+
+static latune_status enqueue(const struct batch *batch) {
+  return batch->tunable->enqueue(batch->tunable, batch->point, &batch->launch);
+}
+
+latune_status timer_prepare_cache(struct timer *timer, const struct batch *batch) {
+  /* Reading leaves clean lines; writing would leave the timed kernel to write them back. */
+  uint64_t unused;
+  if (timer->flush)
+    return device_checksum(timer->device, timer->flush, timer->flush_bytes, &unused);
+  TRY(enqueue(batch));
+  return timer->device->backend->synchronize(timer->device);
+}
+
+static latune_status enqueue_batch(struct device *device, const struct batch *batch) {
+  if (batch->warm_up) TRY(enqueue(batch));
+  TRY(device->backend->mark(device, 0));
+  for (int i = 0; i < batch->launches; i++) TRY(enqueue(batch));
+  return device->backend->mark(device, 1);
+}
+
+latune_status timer_measure(struct timer *timer, const struct batch *batch, double *time_us) {
+  struct batch timed = *batch;
+  if (timer->flush) timed.launches = 1, timed.warm_up = false;
+  for (bool valid = false; !valid;) {
+    if (timer->flush) TRY(timer_prepare_cache(timer, &timed));
+    gate_close(timer->gate);
+    const latune_status status = enqueue_batch(timer->device, &timed);
+    valid = gate_open(timer->gate);
+    TRY(status);
+  }
+  TRY(timer->device->backend->elapsed(timer->device, time_us));
+  *time_us /= timed.launches;
+  return LATUNE_OK;
+}

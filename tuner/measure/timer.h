@@ -1,0 +1,31 @@
+/* Times batches of launches between device events. */
+#pragma once
+
+#include "core/tunable.h"
+
+/* One serves any number of tunings on its device. */
+struct timer {
+  struct device *device;
+  struct gate *gate;
+  void *flush; /* memory whose reading empties the cache; NULL to time with a hot one */
+  size_t flush_bytes;
+};
+
+/* A timer that is zeroed, or that failed to open, may be closed. */
+latune_status timer_open(struct device *device, bool cold, struct timer *timer);
+void timer_close(struct timer *timer);
+
+struct batch {
+  const struct tunable *tunable;
+  size_t point;
+  struct launch launch;
+  int launches;
+  bool warm_up; /* one more launch goes first, untimed */
+};
+
+/* The time of one launch, as the batch's mean. A cold timer empties the cache and times a single
+ * launch, whatever the batch says. */
+latune_status timer_measure(struct timer *timer, const struct batch *batch, double *time_us);
+
+/* Puts the cache in the state in which launches are timed, and waits. */
+latune_status timer_prepare_cache(struct timer *timer, const struct batch *batch);

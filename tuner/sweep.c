@@ -1,0 +1,152 @@
+#include "tuner/sweep.h"
+
+#include "kernels/workload.h"
+#include "tuner/measure/bandwidth.h"
+
+#include <math.h>
+
+/* A trial costs a few launches (restoring, warming up, poor candidates), or else its batch. */
+static double estimate_seconds(const struct sweep *sweep, const struct tunable *tunable) {
+  const bool gpu = device_is_gpu(sweep->device);
+  const double bytes_per_s =
+      gpu ? 1e9 * sweep->copy_gbytes_per_s : 3e8 * sweep->device->model.processors;
+  const struct tune_settings *settings = &sweep->request->tuning;
+  double points = gpu ? 0.45 : 1; /* the share that pruning leaves */
+  for (size_t i = 0; i < tunable->space.knob_count; i++)
+    points *= (double)tunable->space.knobs[i].searched;
+  if (settings->budget) points = fmin(points, (double)settings->budget);
+  const double ranges = !sweep->counters.profiler ? 0
+                        : sweep->counters.for_all ? points
+                                                  : fmin(points, 40);
+  const double trials = points + 4 * fmin(points, (double)settings->leaders);
+  return trials * fmax(3e-4, 3 * tunable->bytes / bytes_per_s) + 0.025 * ranges;
+}
+
+static latune_status plan_job(const struct sweep *sweep, const struct kernel_case *c,
+                              struct sweep_job *job) {
+  latune_status status;
+  struct builtin builtin;
+  const struct case_cost cost = case_cost(c);
+  CHECK(
+      builtin_describe(sweep->device, c, &sweep->request->choices, sweep->request->cold, &builtin));
+  *job = (struct sweep_job){.c = *c,
+                            .memory_bytes = cost.footprint_bytes + cost.written_bytes,
+                            .seconds = estimate_seconds(sweep, &builtin.tunable)};
+  CHECK(key_copy(&builtin.tunable.key, &job->key));
+done:
+  builtin_free(&builtin);
+  return status;
+}
+
+latune_status sweep_open(struct device *device, const struct sweep_request *request,
+                         struct sweep *sweep) {
+  *sweep = (struct sweep){.device = device, .request = request};
+  TRY(counters_open(device, &request->metrics, request->metrics_for_all, &sweep->counters));
+  TRY(copy_bandwidth(device, &sweep->copy_gbytes_per_s));
+  TRY(timer_open(device, request->cold, &sweep->timer));
+  TRY(NEW(sweep->jobs, request->cases.count));
+  for (; sweep->job_count < request->cases.count; sweep->job_count++)
+    TRY(plan_job(sweep, &request->cases.items[sweep->job_count], &sweep->jobs[sweep->job_count]));
+  return LATUNE_OK;
+}
+
+void sweep_close(struct sweep *sweep) {
+  for (size_t i = 0; i < sweep->job_count; i++) key_free(&sweep->jobs[i].key);
+  free(sweep->jobs);
+  timer_close(&sweep->timer);
+  counters_close(&sweep->counters);
+}
+
+latune_status sweep_check_memory(const struct sweep *sweep) {
+  struct device *device = sweep->device;
+  const size_t available = device->backend->free_bytes(device);
+  for (const struct sweep_job *job = sweep->jobs; job < sweep->jobs + sweep->job_count; job++) {
+    char name[256];
+    /* A GPU's snapshot can go to the host; the CPU's has nowhere else to go. */
+    const size_t needed =
+        device_is_gpu(device) ? case_cost(&job->c).footprint_bytes : job->memory_bytes;
+    if (needed > available)
+      return FAIL(LATUNE_ERROR_MEMORY,
+                  "%s needs %zu MiB of memory and %s has %zu MiB free; use a smaller volume or a "
+                  "lower precision",
+                  key_format(&job->key, name, sizeof name), needed >> 20, device->model.name,
+                  available >> 20);
+  }
+  return LATUNE_OK;
+}
+
+struct coverage {
+  const struct sweep *sweep;
+  const struct space *wanted;
+  bool covered;
+};
+
+static latune_status compare_coverage(void *context, const struct run *run) {
+  struct coverage *coverage = context;
+  const struct counters *counters = &coverage->sweep->counters;
+  const size_t budget = coverage->sweep->request->tuning.budget;
+  /* A budget spent on a wider space is spread thinner, so it counts only for the same space. */
+  const bool enough = run_is_complete(run) || (budget && run->evaluated >= budget &&
+                                               space_includes(coverage->wanted, &run->space));
+  bool counted = !counters->for_all || run->metrics_for_all;
+  for (size_t i = 0; counters->profiler && i < counters->names->count; i++)
+    counted &= words_contain(&run->metric_names, counters->names->items[i]);
+  coverage->covered |= enough && counted && space_includes(&run->space, coverage->wanted);
+  return LATUNE_OK;
+}
+
+latune_status sweep_find_finished(struct sweep *sweep, struct db *db) {
+  const struct sweep_request *request = sweep->request;
+  for (struct sweep_job *job = sweep->jobs;
+       !request->retune && job < sweep->jobs + sweep->job_count; job++) {
+    struct builtin builtin;
+    struct coverage coverage = {sweep, &builtin.tunable.space, false};
+    latune_status status =
+        builtin_describe(sweep->device, &job->c, &request->choices, request->cold, &builtin);
+    if (status == LATUNE_OK)
+      status =
+          db_each_search(db, &job->key, builtin.tunable.source_hash, compare_coverage, &coverage);
+    builtin_free(&builtin);
+    TRY(status);
+    job->finished = coverage.covered;
+  }
+  return LATUNE_OK;
+}
+
+latune_status sweep_compile(struct sweep *sweep) {
+  struct kernel_case *cases;
+  size_t count = 0;
+  TRY(NEW(cases, sweep->job_count));
+  for (size_t i = 0; i < sweep->job_count; i++)
+    if (!sweep->jobs[i].finished) cases[count++] = sweep->jobs[i].c;
+  const latune_status status =
+      cases_precompile(sweep->device, cases, count, &sweep->request->choices.codes);
+  free(cases);
+  return status;
+}
+
+latune_status sweep_tune(struct sweep *sweep, const struct sweep_job *job, struct db *db,
+                         struct progress progress, struct run *run) {
+  latune_status status;
+  const struct sweep_request *request = sweep->request;
+  struct builtin builtin;
+  struct workload workload = {0};
+  struct words known = {0};
+  struct tune_settings settings = request->tuning;
+  settings.known = &known;
+  settings.counters = &sweep->counters;
+  settings.progress = progress;
+  *run = (struct run){0};
+  CHECK(builtin_describe(sweep->device, &job->c, &request->choices, request->cold, &builtin));
+  CHECK(workload_create(sweep->device, &job->c, 0, &workload));
+  CHECK(builtin_bind(&builtin, &workload.call));
+  CHECK(db_known_winners(db, &job->key, &known));
+  CHECK(tune(&builtin.tunable, &sweep->timer, &settings, run));
+  run->copy_gbytes_per_s = sweep->copy_gbytes_per_s;
+  CHECK(db_add_run(db, run));
+done:
+  words_free(&known);
+  workload_destroy(&workload);
+  builtin_free(&builtin);
+  return status;
+}

@@ -1,0 +1,24 @@
+/* Tuning one key. This runs no SQL, and knows nothing of what the kernel does. */
+#pragma once
+
+#include "tuner/measure/counters.h"
+#include "tuner/search/strategy.h"
+
+enum { THOROUGH_LEADERS = 32 };
+
+struct tune_settings {
+  const struct strategy *strategy;
+  size_t budget; /* 0 for none */
+  uint64_t seed;
+  size_t leaders;            /* how many candidates race */
+  const struct words *known; /* parameters to time whatever the search does; may be NULL */
+  struct counters *counters; /* may be NULL */
+  bool host_snapshot;
+  struct progress progress;
+};
+
+/* Searches, races and counts. Known parameters may add points to the tunable's space. The written
+ * buffers get their bits back, after a failure too unless the device was lost. The caller frees
+ * `run` in either case. */
+latune_status tune(struct tunable *tunable, struct timer *timer,
+                   const struct tune_settings *settings, struct run *run);
