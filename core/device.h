@@ -81,8 +81,8 @@ struct device {
   int index; /* of the GPU, or DEVICE_CPU */
   int compiler_major;
   unsigned shared_bytes_per_processor, shared_bytes_per_block, reserved_shared_bytes;
-  size_t texture_bytes; /* the most that a texture covers */
-  void *stream;
+  size_t texture_bytes;   /* the most that a texture covers */
+  void *context, *stream; /* a CUcontext and a CUstream */
   struct logger logger;
   struct function *functions;
   uint64_t *checksum_total;

@@ -65,8 +65,7 @@ static latune_status measure(struct tuning *tuning, const size_t *known, size_t 
   TRY(search_run(settings->strategy, &problem, evaluate, tuning));
   TRY(race(&tuning->rig, settings->leaders, settings->progress, run));
   trial = &run->trials[run->default_trial];
-  run->disturbed =
-      fabs(trial->time_us - first_us) > fmax(TOLERATED_DRIFT * first_us, 3 * trial->spread_us);
+  run->disturbed = fabs(trial->time_us - first_us) > TOLERATED_DRIFT * first_us;
   return settings->counters
              ? counters_read(settings->counters, &tuning->rig, settings->progress, run)
              : LATUNE_OK;

@@ -299,6 +299,7 @@ latune_status cuda_open(struct device *device) {
   TRY(CUDA("opening the GPU", DriverGetVersion(&state->driver_version)));
   TRY(compiler_load(state->driver_version / 1000, &state->compiler));
   TRY(CUDA("opening the GPU", DevicePrimaryCtxRetain(&state->context, state->handle)));
+  device->context = state->context;
   describe(device);
   state->cache.compiler = &state->compiler;
   state->cache.arch = device->model.arch;

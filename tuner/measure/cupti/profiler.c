@@ -12,7 +12,8 @@
   X(cuptiProfilerInitialize)                                                                       \
   X(cuptiDeviceGetChipName)                                                                        \
   X(cuptiProfilerGetCounterAvailability)                                                           \
-  X(cuptiRangeProfilerEnable) X(cuptiRangeProfilerDisable) X(cuptiRangeProfilerGetCounterDataSize) \
+  X(cuptiRangeProfilerEnable)                                                                      \
+  X(cuptiRangeProfilerDisable) X(cuptiRangeProfilerGetCounterDataSize)                             \
       X(cuptiRangeProfilerCounterDataImageInitialize) X(cuptiRangeProfilerSetConfig)               \
           X(cuptiRangeProfilerStart) X(cuptiRangeProfilerStop) X(cuptiRangeProfilerPushRange)      \
               X(cuptiRangeProfilerPopRange) X(cuptiRangeProfilerDecodeData)
@@ -24,7 +25,7 @@ struct profiler {
   struct cupti_host host;
   struct device *device;
   const struct words *names;
-  uint8_t *config;
+  uint8_t *availability, *config;
   size_t config_bytes;
   CUpti_RangeProfiler_Object *session; /* only while measuring, so that timing is not affected */
 };
@@ -59,21 +60,17 @@ static latune_status cupti_status(const struct profiler *profiler, CUptiResult r
   PARAMETERS(RangeProfiler_##type, .pRangeProfilerObject = profiler->session, __VA_ARGS__)
 
 static latune_status open_host(struct profiler *profiler) {
-  latune_status status;
   CUpti_Device_GetChipName_Params chip =
       PARAMETERS(Device_GetChipName, .deviceIndex = (size_t)profiler->device->index);
   CUpti_Profiler_GetCounterAvailability_Params available =
-      PARAMETERS(Profiler_GetCounterAvailability, .ctx = NULL);
-  CHECK(CUPTI(cuptiProfilerInitialize, &PARAMETERS(Profiler_Initialize, .pPriv = NULL)));
-  CHECK(CUPTI(cuptiDeviceGetChipName, &chip));
-  CHECK(CUPTI(cuptiProfilerGetCounterAvailability, &available));
-  CHECK(NEW(available.pCounterAvailabilityImage, available.counterAvailabilityImageSize));
-  CHECK(CUPTI(cuptiProfilerGetCounterAvailability, &available));
-  CHECK(
-      HOST(cupti_host_open(&profiler->host, chip.pChipName, available.pCounterAvailabilityImage)));
-done:
-  free(available.pCounterAvailabilityImage);
-  return status;
+      PARAMETERS(Profiler_GetCounterAvailability, .ctx = profiler->device->context);
+  TRY(CUPTI(cuptiProfilerInitialize, &PARAMETERS(Profiler_Initialize, .pPriv = NULL)));
+  TRY(CUPTI(cuptiDeviceGetChipName, &chip));
+  TRY(CUPTI(cuptiProfilerGetCounterAvailability, &available));
+  TRY(NEW(profiler->availability, available.counterAvailabilityImageSize));
+  available.pCounterAvailabilityImage = profiler->availability;
+  TRY(CUPTI(cuptiProfilerGetCounterAvailability, &available));
+  return HOST(cupti_host_open(&profiler->host, chip.pChipName, profiler->availability));
 }
 
 static latune_status configure(struct profiler *profiler) {
@@ -90,7 +87,8 @@ static latune_status configure(struct profiler *profiler) {
 }
 
 static latune_status begin_session(struct profiler *profiler) {
-  CUpti_RangeProfiler_Enable_Params enable = PARAMETERS(RangeProfiler_Enable, .ctx = NULL);
+  CUpti_RangeProfiler_Enable_Params enable =
+      PARAMETERS(RangeProfiler_Enable, .ctx = profiler->device->context);
   TRY(CUPTI(cuptiRangeProfilerEnable, &enable));
   profiler->session = enable.pRangeProfilerObject;
   return LATUNE_OK;
@@ -122,6 +120,7 @@ done:
 void profiler_close(struct profiler *profiler) {
   if (!profiler) return;
   cupti_host_close(&profiler->host);
+  free(profiler->availability);
   free(profiler->config);
   free(profiler);
 }
