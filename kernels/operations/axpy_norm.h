@@ -1,6 +1,8 @@
-#include "kernels/site/formula.h"
+#pragma once
+
+#include "kernels/operations/axpy.h"
 
 SITE_FUNCTION void formula_axpy_norm(struct element *e) {
-  e->y = plus_scaled(e->y, e->a.re, e->x);
+  formula_axpy(e);
   add_norm(&e->sum[0], e->y);
 }

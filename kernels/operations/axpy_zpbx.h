@@ -1,3 +1,5 @@
+#pragma once
+
 #include "kernels/site/formula.h"
 
 SITE_FUNCTION void formula_axpy_zpbx(struct element *e) {

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "kernels/site/formula.h"
+
+SITE_FUNCTION void formula_caxpbypz(struct element *e) {
+  e->z = plus_product(plus_product(e->z, e->a, e->x), e->b, e->y);
+}

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "kernels/site/formula.h"
+
+SITE_FUNCTION void formula_re_dot_norm_a(struct element *e) {
+  add_re_dot(&e->sum[0], e->x, e->y);
+  add_norm(&e->sum[1], e->x);
+}
