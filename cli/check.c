@@ -2,8 +2,6 @@
 #include "cli/options.h"
 #include "kernels/workload.h"
 
-enum { PADDING_SITES = 12 };
-
 struct verdict {
   struct check_result worst;
   struct kernel_case worst_case;
@@ -13,10 +11,10 @@ struct verdict {
 /* Keeps a failure if there is one, and else the case nearest to its tolerance. */
 static latune_status check_case(struct device *device, const struct kernel_case *c,
                                 struct verdict *verdict) {
-  for (uint32_t padding = 0; padding <= PADDING_SITES; padding += PADDING_SITES) {
+  for (enum workload_layout layout = LAYOUT_PLAIN; layout <= LAYOUT_AWKWARD; layout++) {
     struct check_result result;
     const struct check_result *worst = &verdict->worst;
-    TRY(kernel_check(device, c, padding, &result));
+    TRY(kernel_check(device, c, layout, &result));
     if (!worst->launches ||
         (check_passed(worst) && (!check_passed(&result) || result.error / result.tolerance >
                                                                worst->error / worst->tolerance)))

@@ -113,10 +113,8 @@ static void unpack_site(const struct field_shape *shape, const struct records *f
   load_record(from, record_words(shape), (uint32_t)block, site, PATH_PLAIN, words);
   for (int i = 0; i < field_values(shape); i++, at += 2) {
     const cplx value = decode_spinor(words, (int)shape->precision, field_values(shape), i);
-    if (precision == LATUNE_DOUBLE)
-      ((double *)host)[at] = value.re, ((double *)host)[at + 1] = value.im;
-    else
-      ((float *)host)[at] = (float)value.re, ((float *)host)[at + 1] = (float)value.im;
+    host_write(host, precision, at, value.re);
+    host_write(host, precision, at + 1, value.im);
   }
 }
 

@@ -30,5 +30,12 @@ static inline double host_read(const void *host, latune_precision precision, siz
   return precision == LATUNE_DOUBLE ? ((const double *)host)[index] : ((const float *)host)[index];
 }
 
+static inline void host_write(void *host, latune_precision precision, size_t index, double value) {
+  if (precision == LATUNE_DOUBLE)
+    ((double *)host)[index] = value;
+  else
+    ((float *)host)[index] = (float)value;
+}
+
 /* Checks the arguments that describe a host array. */
 latune_status host_array_check(const void *host, latune_precision precision);

@@ -121,11 +121,8 @@ static void blas_pack(const struct kernel_call *call, const struct kernel_case *
     packed->fields[f] = call->fields[f]->storage.records;
     if (call->fields[f]->shape.padding) packed->site_words = (uint32_t)site_words(c);
   }
-  if (real_bytes(c) == LATUNE_DOUBLE)
-    memcpy(packed->scalars.as_double, call->scalars, sizeof call->scalars);
-  else
-    for (int i = 0; i < 2 * MAX_SCALARS; i++)
-      packed->scalars.as_float[i] = (float)call->scalars[i / 2][i % 2];
+  pack_reals(call->scalars, COUNT_OF(packed->scalars.as_double), real_bytes(c) == LATUNE_DOUBLE,
+             &packed->scalars);
   packed->items = item_count(c);
   packed->sites = lattice_half_volume(c->lattice);
   packed->scratch = call->sums ? call->sums->scratch : NULL;

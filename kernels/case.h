@@ -1,7 +1,7 @@
 /* A case is a kernel with all that decides its speed: a key, less the device, as plain bytes. */
 #pragma once
 
-#include "core/field.h"
+#include "core/gauge.h"
 #include "core/key.h"
 #include "kernels/kernel.h"
 
@@ -19,7 +19,16 @@ static inline uint32_t case_sites(const struct kernel_case *c) {
   return lattice_half_volume(c->lattice) << c->full;
 }
 
-/* The shape of field number `field`, with no padding. */
+static inline int case_field_count(const struct kernel_case *c) {
+  return case_kernel(c)->field_count - (case_kernel(c)->link_count && !c->fused);
+}
+
+/* Fat links always have 18 reals. */
+static inline int case_link_reals(const struct kernel_case *c, int which) {
+  return link_kind_of(case_kernel(c), which) == LATUNE_FAT_LINKS ? 18 : c->recon;
+}
+
+/* The shape of field number `field`, with no padding, on the even sites unless it is full. */
 struct field_shape case_field_shape(const struct kernel_case *c, int field);
 
 /* Whether a kernel takes its second field in `y_precision` and the others in `precision`. */

@@ -1,7 +1,7 @@
 #include "kernels/check.h"
 
+#include "kernels/reference/stencils.h"
 #include "kernels/reference/steps.h"
-#include "kernels/workload.h"
 
 #include <math.h>
 
@@ -35,6 +35,33 @@ static double largest_error(const double complex *got, const double complex *exp
   return error == 0 ? 0 : error / size;
 }
 
+/* Links come from the host, so that their packing and their factors are checked too. */
+static latune_status expect_stencil(struct workload *workload, double complex *const *fields,
+                                    size_t count) {
+  latune_status status = LATUNE_OK;
+  const struct kernel_case *c = &workload->c;
+  const int parity = (int)workload->fields[STENCIL_OUT]->shape.parity;
+  reference_link *links[2] = {0};
+  for (int which = 0; which < case_kernel(c)->link_count; which++) {
+    CHECK(NEW(links[which], 8 * (size_t)case_sites(c)));
+    reference_links(&workload->links[which]->shape, (uint64_t)which, links[which]);
+    CHECK(gauge_upload(workload->links[which], links[which], LATUNE_DOUBLE));
+  }
+  if (c->kernel == KERNEL_wilson_dslash)
+    reference_wilson(c->lattice, parity, c->dagger, links[0], fields[STENCIL_IN],
+                     fields[STENCIL_OUT]);
+  else
+    reference_staggered(c->lattice, parity, c->dagger, links[0], links[1], fields[STENCIL_IN],
+                        fields[STENCIL_OUT]);
+  for (size_t i = 0; fields[STENCIL_X] && i < count; i++)
+    fields[STENCIL_OUT][i] =
+        fields[STENCIL_X][i] + workload->call.scalars[0][0] * fields[STENCIL_OUT][i];
+done:
+  free(links[0]);
+  free(links[1]);
+  return status;
+}
+
 /* The reference starts from the numbers as stored, so only the kernel's own rounding counts. */
 static latune_status compare_with_reference(struct workload *workload,
                                             struct check_result *result) {
@@ -46,18 +73,20 @@ static latune_status compare_with_reference(struct workload *workload,
   struct reference_sums expected_sums = {0};
   double sums[MAX_SUMS];
   CHECK(NEW(got, count));
-  for (int f = 0; f < kernel->field_count; f++) {
+  for (int f = 0; f < case_field_count(c); f++) {
     CHECK(NEW(expected[f], count));
     CHECK(field_download(workload->fields[f], expected[f], LATUNE_DOUBLE));
   }
   const struct kernel_call *call = &workload->call;
-  CHECK(
-      reference_steps(kernel, call->scalars, expected, case_sites(c), site_values, &expected_sums));
+  CHECK(kernel->link_count ? expect_stencil(workload, expected, count)
+                           : reference_steps(kernel, call->scalars, expected, case_sites(c),
+                                             site_values, &expected_sums));
   CHECK(workload_run(workload, shapes[0], sums));
-  for (int f = 0; f < kernel->field_count; f++) {
+  const double link_allowance = c->recon == 8 ? 10 : c->recon ? 3 : 1; /* for the links' rounding */
+  for (int f = 0; f < case_field_count(c); f++) {
     CHECK(field_download(workload->fields[f], got, LATUNE_DOUBLE));
     note_error(result, largest_error(got, expected[f], count),
-               tolerance_of((int)workload->fields[f]->shape.precision));
+               link_allowance * tolerance_of((int)workload->fields[f]->shape.precision));
   }
   for (int s = 0; s < kernel->sums; s++)
     note_error(result, fabs(sums[s] - expected_sums.values[s]) / expected_sums.magnitudes[s],
@@ -96,13 +125,13 @@ static latune_status compare_launches(struct workload *workload, struct check_re
   return LATUNE_OK;
 }
 
-latune_status kernel_check(struct device *device, const struct kernel_case *c, uint32_t padding,
-                           struct check_result *result) {
+latune_status kernel_check(struct device *device, const struct kernel_case *c,
+                           enum workload_layout layout, struct check_result *result) {
   latune_status status;
   struct workload workload;
   uint64_t before = HASH_START, after = HASH_START;
   *result = (struct check_result){.tolerance = tolerance_of(c->precision), .same_bits = true};
-  CHECK(workload_create(device, c, padding, &workload));
+  CHECK(workload_create(device, c, layout, &workload));
   CHECK(checksum_fields(&workload, &before));
   CHECK(compare_with_reference(&workload, result));
   CHECK(compare_launches(&workload, result));

@@ -1,7 +1,7 @@
 /* A kernel against its reference, and every way of launching it against the first. */
 #pragma once
 
-#include "kernels/case.h"
+#include "kernels/workload.h"
 
 struct check_result {
   double error, tolerance; /* of the output that comes closest to its tolerance; relative */
@@ -16,5 +16,5 @@ static inline bool check_passed(const struct check_result *result) {
 }
 
 /* Checks a case on random fields. The status says only whether the check could be made. */
-latune_status kernel_check(struct device *device, const struct kernel_case *c, uint32_t padding,
-                           struct check_result *result);
+latune_status kernel_check(struct device *device, const struct kernel_case *c,
+                           enum workload_layout layout, struct check_result *result);

@@ -2,8 +2,17 @@
 
 struct case_cost case_cost(const struct kernel_case *c) {
   const struct kernel *kernel = case_kernel(c);
-  struct case_cost cost = {.flops = (double)case_sites(c) * 3 * c->spin * kernel->flops};
-  for (int f = 0; f < kernel->field_count; f++) {
+  const int values = 3 * c->spin;
+  struct case_cost cost = {.flops = (double)case_sites(c) *
+                                    (kernel->link_count ? kernel->flops + 4 * values * c->fused
+                                                        : values * kernel->flops)};
+  for (int which = 0; which < kernel->link_count; which++) {
+    const size_t bytes = gauge_parity_bytes(c->lattice, c->precision, case_link_reals(c, which));
+    cost.bytes += 2 * (double)bytes;
+    cost.footprint_bytes += 2 * bytes;
+    cost.largest_bytes = MAX(cost.largest_bytes, bytes);
+  }
+  for (int f = 0; f < case_field_count(c); f++) {
     const struct field_shape shape = case_field_shape(c, f);
     const size_t bytes = field_bytes(&shape), written = kernel->written >> f & 1;
     cost.bytes += (double)(bytes * ((kernel->read >> f & 1) + written));

@@ -4,6 +4,7 @@
 #include "core/launch_space.h"
 #include "kernels/case.h"
 #include "kernels/site/blas_arguments.h"
+#include "kernels/site/stencil_arguments.h"
 
 struct sum_buffers;
 
@@ -11,20 +12,23 @@ struct sum_buffers;
 struct kernel_call {
   enum kernel_id kernel;
   const struct latune_field *fields[MAX_FIELDS];
+  const struct latune_gauge *links[2];
   double scalars[MAX_SCALARS][2];
+  bool dagger;
   const struct sum_buffers *sums; /* for a reduction, */
   double *device_result;          /* whose rounded sums go here unless this is NULL */
 };
 
 union kernel_arguments {
   struct blas_arguments blas;
+  struct stencil_arguments stencil;
 };
 
 /* One way to compile a kernel. All give the same bits. */
 struct code_variant {
   const char *name;
   enum access_path path;
-  bool unrolled;
+  bool unrolled, tiled, capped, fixed_extents;
 };
 
 struct family {
@@ -41,7 +45,7 @@ struct family {
   uint64_t (*threads)(const struct kernel_case *, const struct code_variant *);
 };
 
-extern const struct family elementwise_family, reduce_family;
+extern const struct family elementwise_family, reduce_family, stencil_family;
 
 /* What one launch costs. `bytes` is the least traffic: each input read once and each output
  * written once. */

@@ -20,12 +20,24 @@ struct kernel {
   unsigned read, written, flags;
   const char *file, *macro;
   cpu_kernel *cpu_float, *cpu_double;
+  int link_count; /* the gauge fields of a stencil, whose `flops` are for a whole site */
 };
+
+/* The fields of a stencil. Only the fused form has the last. */
+enum { STENCIL_OUT, STENCIL_IN, STENCIL_X };
+
+static inline latune_link_kind link_kind_of(const struct kernel *kernel, int which) {
+  return kernel->link_count == 1 ? LATUNE_WILSON_LINKS
+         : which                 ? LATUNE_LONG_LINKS
+                                 : LATUNE_FAT_LINKS;
+}
 
 enum kernel_id {
 #define OPERATION(name, ...) KERNEL_##name,
 #include "kernels/operations.def"
 #undef OPERATION
+  KERNEL_wilson_dslash,
+  KERNEL_staggered_dslash,
   KERNEL_COUNT
 };
 

@@ -1,11 +1,17 @@
 #include "kernels/operands.h"
 
+static const char *field_name(const struct kernel *kernel, int field, char letter[2]) {
+  static const char *const stencil_names[] = {"out", "in", "x"};
+  letter[0] = kernel->fields[field], letter[1] = '\0';
+  return kernel->link_count ? stencil_names[field] : letter;
+}
+
 latune_status operand_mismatch(const struct kernel_call *call, int model, int field,
                                const struct field_shape *expected) {
   static const char *const parities[] = {"even", "odd", "full"};
   const struct kernel *kernel = &kernels[call->kernel];
   const struct field_shape *a = &call->fields[model]->shape, *b = &call->fields[field]->shape;
-  char volumes[2][VOLUME_TEXT_BYTES];
+  char volumes[2][VOLUME_TEXT_BYTES], letters[2][2];
   const char *what = "precision", *first = precision_name(a->precision),
              *second = precision_name(b->precision);
   const char *remedy = kernel->flags & HIGHER_Y_PRECISION
@@ -22,6 +28,7 @@ latune_status operand_mismatch(const struct kernel_call *call, int model, int fi
     remedy = expected->parity == a->parity ? "they must be the same" : "they must be opposite";
     first = parities[a->parity], second = parities[b->parity];
   }
-  return FAIL(LATUNE_ERROR_ARGUMENT, "%s: field %c has %s %s and field %c has %s; %s", kernel->name,
-              kernel->fields[model], what, first, kernel->fields[field], second, remedy);
+  return FAIL(LATUNE_ERROR_ARGUMENT, "%s: field %s has %s %s and field %s has %s; %s", kernel->name,
+              field_name(kernel, model, letters[0]), what, first,
+              field_name(kernel, field, letters[1]), second, remedy);
 }

@@ -21,6 +21,12 @@ static inline bool fields_coincide(const struct latune_field *a, const struct la
          a->shape.padding == b->shape.padding && shapes_match(&a->shape, &b->shape);
 }
 
+/* Stores scalars in the working precision, so that no thread has to convert them. */
+static inline void pack_reals(const void *doubles, size_t count, bool as_double, void *packed) {
+  for (size_t i = 0; i < count; i++)
+    host_write(packed, as_double ? LATUNE_DOUBLE : LATUNE_SINGLE, i, ((const double *)doubles)[i]);
+}
+
 /* The error for field `field`, which is not as field `model` led the kernel to expect. */
 latune_status operand_mismatch(const struct kernel_call *call, int model, int field,
                                const struct field_shape *expected);

@@ -5,19 +5,44 @@
 /* Distinct, so that a mix-up shows; and small, so that repeated launches stay finite. */
 static const double scalars[MAX_SCALARS][2] = {{0.625, -0.3}, {-0.45, 0.7}, {0.35, 0.15}};
 
-latune_status workload_create(struct device *device, const struct kernel_case *c, uint32_t padding,
-                              struct workload *workload) {
+static latune_status add_field(struct workload *workload, int f, bool awkward) {
+  const struct kernel_case *c = &workload->c;
+  struct field_shape shape = case_field_shape(c, f);
+  shape.padding = awkward ? 12 * (uint32_t)(f + 1) : 0;
+  if (!c->full && awkward != (case_kernel(c)->link_count && f == STENCIL_IN))
+    shape.parity = LATUNE_ODD;
+  TRY(field_create(workload->device, &shape, NULL, &workload->fields[f]));
+  workload->call.fields[f] = workload->fields[f];
+  /* Padding reads as NaN, which would show in any result that it entered. */
+  const struct storage *storage = &workload->fields[f]->storage;
+  return awkward ? workload->device->backend->fill(workload->device, storage->records.data, 0xff,
+                                                   storage->bytes)
+                 : LATUNE_OK;
+}
+
+static latune_status add_links(struct workload *workload, int which, bool awkward) {
+  const struct kernel_case *c = &workload->c;
+  const struct gauge_shape shape = {.lattice = c->lattice,
+                                    .precision = c->precision,
+                                    .kind = link_kind_of(case_kernel(c), which),
+                                    .recon = case_link_reals(c, which),
+                                    .anisotropy = awkward ? 0.8 : 1,
+                                    .antiperiodic = awkward,
+                                    .naik = awkward ? -0.75 : 1};
+  TRY(gauge_create(workload->device, &shape, &workload->links[which]));
+  workload->call.links[which] = workload->links[which];
+  return gauge_randomize(workload->links[which], (uint64_t)which);
+}
+
+latune_status workload_create(struct device *device, const struct kernel_case *c,
+                              enum workload_layout layout, struct workload *workload) {
   const struct kernel *kernel = case_kernel(c);
-  *workload = (struct workload){.device = device, .c = *c, .call = {.kernel = c->kernel}};
-  for (int f = 0; f < kernel->field_count; f++) {
-    struct field_shape shape = case_field_shape(c, f);
-    shape.padding = (uint32_t)(f + 1) * padding;
-    TRY(field_create(device, &shape, NULL, &workload->fields[f]));
-    workload->call.fields[f] = workload->fields[f];
-    /* Padding reads as NaN, which would show in any result that it entered. */
-    const struct storage *storage = &workload->fields[f]->storage;
-    if (padding) TRY(device->backend->fill(device, storage->records.data, 0xff, storage->bytes));
-  }
+  *workload = (struct workload){
+      .device = device, .c = *c, .call = {.kernel = c->kernel, .dagger = c->dagger}};
+  for (int f = 0; f < case_field_count(c); f++)
+    TRY(add_field(workload, f, layout == LAYOUT_AWKWARD));
+  for (int which = 0; which < kernel->link_count; which++)
+    TRY(add_links(workload, which, layout == LAYOUT_AWKWARD));
   for (const char *name = kernel->scalars; *name; name++) {
     const int index = tolower(*name) - 'a';
     workload->call.scalars[index][0] = scalars[index][0];
@@ -33,6 +58,8 @@ latune_status workload_create(struct device *device, const struct kernel_case *c
 void workload_destroy(struct workload *workload) {
   if (!workload->device) return;
   for (int f = 0; f < MAX_FIELDS; f++) field_destroy(workload->fields[f]);
+  for (size_t which = 0; which < COUNT_OF(workload->links); which++)
+    gauge_destroy(workload->links[which]);
   sum_buffers_destroy(workload->device, &workload->sums);
   *workload = (struct workload){0};
 }
@@ -89,6 +116,9 @@ latune_status cases_precompile(struct device *device, const struct kernel_case *
     const struct code_list offered = case_codes(device, &cases[i]);
     const struct field_shape shape = case_field_shape(&cases[i], 0);
     CHECK(set_add(&set, field_random_program(&shape)));
+    for (int which = 0; which < case_kernel(&cases[i])->link_count; which++)
+      CHECK(set_add(&set,
+                    gauge_random_program(cases[i].precision, case_link_reals(&cases[i], which))));
     for (size_t code = 0; code < offered.count; code++)
       if (code == 0 || !codes->count || words_contain(codes, offered.names[code]))
         CHECK(set_add(&set, case_program(&cases[i], (int)code)));

@@ -8,17 +8,21 @@ struct workload {
   struct device *device;
   struct kernel_case c;
   struct latune_field *fields[MAX_FIELDS];
+  struct latune_gauge *links[2];
   struct sum_buffers sums;
   struct kernel_call call;
 };
 
-/* Field f gets (f + 1) * `padding` sites of padding, so that strides differ. A workload whose
- * creation failed may be destroyed. */
-latune_status workload_create(struct device *device, const struct kernel_case *c, uint32_t padding,
-                              struct workload *workload);
+/* The plain layout is that of sweeps. The awkward one is for checks: fields are on the odd sites,
+ * each with its own padding, and links have anisotropy and an antiperiodic boundary. */
+enum workload_layout { LAYOUT_PLAIN, LAYOUT_AWKWARD };
+
+/* A workload whose creation failed may be destroyed. */
+latune_status workload_create(struct device *device, const struct kernel_case *c,
+                              enum workload_layout layout, struct workload *workload);
 void workload_destroy(struct workload *workload);
 
-/* Gives the fields the values that they were created with. */
+/* Gives the spinor fields the values that they were created with. */
 latune_status workload_refill(struct workload *workload);
 
 /* Launches once by `rule`, and waits for the sums if there are any. */

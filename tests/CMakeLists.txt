@@ -1,3 +1,5 @@
+set(LATUNE_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
+  "Public data files that some tests read; they skip without them")
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
 find_package(Python3 3.9 COMPONENTS Interpreter)
 if(NOT CMOCKA_FOUND OR NOT Python3_FOUND)
@@ -10,7 +12,7 @@ function(latune_add_test name label)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS ${label} TIMEOUT 900
     ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;LATUNE=$<TARGET_FILE:latune_cli>;\
-OMP_WAIT_POLICY=passive;PYTHONDONTWRITEBYTECODE=1")
+OMP_WAIT_POLICY=passive;LATUNE_TEST_DATA=${LATUNE_TEST_DATA};PYTHONDONTWRITEBYTECODE=1")
 endfunction()
 
 latune_glob(support tests/support/*.c)

@@ -138,7 +138,7 @@ latune_status sweep_tune(struct sweep *sweep, const struct sweep_job *job, struc
   settings.progress = progress;
   *run = (struct run){0};
   CHECK(builtin_describe(sweep->device, &job->c, &request->choices, request->cold, &builtin));
-  CHECK(workload_create(sweep->device, &job->c, 0, &workload));
+  CHECK(workload_create(sweep->device, &job->c, LAYOUT_PLAIN, &workload));
   CHECK(builtin_bind(&builtin, &workload.call));
   CHECK(db_known_winners(db, &job->key, &known));
   CHECK(tune(&builtin.tunable, &sweep->timer, &settings, run));

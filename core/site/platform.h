@@ -38,6 +38,23 @@ SITE_FUNCTION uint32_t lower_halves(uint32_t low, uint32_t high) {
 
 SITE_FUNCTION void atomic_add(uint64_t *total, uint64_t value) { atomicAdd(total, value); }
 
+/* In single precision these are the hardware's approximations, good to a few units in the last
+ * place and a tenth of the cost. */
+SITE_FUNCTION void sincos_pi_double(double x, double *sine, double *cosine) {
+  sincospi(x, sine, cosine);
+}
+SITE_FUNCTION void sincos_pi_float(float x, float *sine, float *cosine) {
+  __sincosf(3.14159265F * x, sine, cosine);
+}
+SITE_FUNCTION float square_root_float(float x) {
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+SITE_FUNCTION float reciprocal_float(float x) {
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+  return x;
+}
+
 #else
 
 #include <math.h>
@@ -79,7 +96,19 @@ SITE_FUNCTION void atomic_add(uint64_t *total, uint64_t value) {
   *total += value;
 }
 
+SITE_FUNCTION void sincos_pi_double(double x, double *sine, double *cosine) {
+  sincos(M_PI * x, sine, cosine);
+}
+SITE_FUNCTION void sincos_pi_float(float x, float *sine, float *cosine) {
+  sincosf(3.14159265F * x, sine, cosine);
+}
+SITE_FUNCTION float square_root_float(float x) { return sqrtf(x); }
+SITE_FUNCTION float reciprocal_float(float x) { return 1 / x; }
+
 #endif
+
+SITE_FUNCTION double square_root_double(double x) { return sqrt(x); }
+SITE_FUNCTION double reciprocal_double(double x) { return 1 / x; }
 
 /* The larger of `bound` and the magnitude of `value`, where a NaN counts as largest. */
 SITE_FUNCTION float larger_magnitude(float bound, float value) {

@@ -29,6 +29,13 @@ typedef enum latune_spin { LATUNE_STAGGERED = 1, LATUNE_WILSON = 4 } latune_spin
 /* The sites that a field covers. A site is even when x + y + z + t is. */
 typedef enum latune_parity { LATUNE_EVEN = 0, LATUNE_ODD = 1, LATUNE_FULL = 2 } latune_parity;
 
+/* What a gauge field is for: the Wilson stencil, or the one-hop or three-hop staggered term. */
+typedef enum latune_link_kind {
+  LATUNE_WILSON_LINKS = 0,
+  LATUNE_FAT_LINKS = 1,
+  LATUNE_LONG_LINKS = 2
+} latune_link_kind;
+
 typedef enum latune_log_level { LATUNE_LOG_INFO = 0, LATUNE_LOG_WARNING = 1 } latune_log_level;
 
 /* Receives one line, with no newline. `message` is valid only during the call. */

@@ -3,9 +3,13 @@
 
 #include "core/program.h"
 #include "kernels/site/blas_arguments.h"
+#include "kernels/site/stencil_arguments.h"
 
 enum { BLAS_CONSTANTS(CONSTANT_INDEX) };
+enum { STENCIL_CONSTANTS(CONSTANT_INDEX) };
 
 #define OPERATION(name, ...) cpu_kernel cpu_##name##_float, cpu_##name##_double;
 #include "kernels/operations.def"
+OPERATION(wilson_dslash, )
+OPERATION(staggered_dslash, )
 #undef OPERATION

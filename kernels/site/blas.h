@@ -81,11 +81,7 @@ SITE_FUNCTION void finish_item(const int *fixed, formula *apply,
 }
 
 SITE_FUNCTION cplx scalar(const struct blas_arguments *arguments, int index) {
-#if REAL_BYTES == 8
-  const real *parts = arguments->scalars.as_double;
-#else
-  const real *parts = arguments->scalars.as_float;
-#endif
+  const real *parts = arguments->scalars.WITH_REAL(as);
   return make_cplx(parts[index + index], parts[index + index + 1]);
 }
 

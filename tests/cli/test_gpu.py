@@ -31,7 +31,7 @@ class Gpu(Case):
     @unittest.skipUnless(shutil.which("compute-sanitizer"), "compute-sanitizer is not installed")
     def test_compute_sanitizer_is_clean(self):
         cases = ["--volume", "6x2x10x2", "--variant", "parity=full,y_precision=same,dagger,fused"]
-        for tool, kernels in [("memcheck", "axpy_zpbx,axpy_norm"), ("racecheck", "cdot")]:
+        for tool, kernels in [("memcheck", "axpy_zpbx,axpy_norm,dslash"), ("racecheck", "cdot")]:
             sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", 9]
             self.run_program(*sanitizer, LATUNE, "check", "--kernel", kernels, *cases)
 

@@ -3,23 +3,24 @@
 #include "tests/support/support.h"
 
 static struct check_result checked(struct device *on, const struct kernel_case *c,
-                                   uint32_t padding) {
+                                   enum workload_layout layout) {
   struct check_result result;
-  assert_ok(kernel_check(on, c, padding, &result));
+  assert_ok(kernel_check(on, c, layout, &result));
   require(check_passed(&result),
-          "%s in precision %d and %d, spin %d, full %d, recon %d, padding %u: error %g of %g, same "
+          "%s in precision %d and %d, spin %d, full %d, recon %d, layout %d: error %g of %g, same "
           "bits %d, padding intact %d",
-          case_kernel(c)->name, c->precision, c->y_precision, c->spin, c->full, c->recon, padding,
-          result.error, result.tolerance, result.same_bits, result.padding_intact);
+          case_kernel(c)->name, c->precision, c->y_precision, c->spin, c->full, c->recon,
+          (int)layout, result.error, result.tolerance, result.same_bits, result.padding_intact);
   return result;
 }
 
 /* 6x2x10x2 has 120 sites of each parity: no block size and no tile divides that. */
 static void every_kernel_matches_its_reference_with_and_without_padding(void **state) {
   (void)state;
-  struct case_list cases = test_cases("all", "6x2x10x2", "");
+  struct case_list cases = test_cases("all", "6x2x10x2,6x4x10x8", "");
   assert_ok(cases_precompile(device, cases.items, cases.count, &(struct words){0}));
-  for (size_t i = 0; i < 2 * cases.count; i++) checked(device, &cases.items[i / 2], i % 2 ? 12 : 0);
+  for (size_t i = 0; i < 2 * cases.count; i++)
+    checked(device, &cases.items[i / 2], i % 2 ? LAYOUT_AWKWARD : LAYOUT_PLAIN);
   free(cases.items);
 }
 
@@ -30,7 +31,7 @@ static void the_gpu_and_the_cpu_give_the_same_bits(void **state) {
   struct case_list cases = test_cases("blas,reduce", "6x4x10x6", "parity=full");
   assert_ok(device_open(DEVICE_CPU, NULL, &cpu));
   for (const struct kernel_case *c = cases.items; c < cases.items + cases.count; c++)
-    require(checked(device, c, 0).checksum == checked(cpu, c, 0).checksum,
+    require(checked(device, c, LAYOUT_PLAIN).checksum == checked(cpu, c, LAYOUT_PLAIN).checksum,
             "%s differs in precision %d", case_kernel(c)->name, c->precision);
   device_close(cpu);
   free(cases.items);
@@ -43,7 +44,7 @@ static void a_sum_has_the_same_bits_for_every_launch_shape(void **state) {
   for (const struct kernel_case *c = cases.items; c < cases.items + cases.count; c++) {
     struct workload workload;
     double first[MAX_SUMS] = {0}, sums[MAX_SUMS] = {0};
-    assert_ok(workload_create(device, c, 0, &workload));
+    assert_ok(workload_create(device, c, LAYOUT_PLAIN, &workload));
     for (int i = 0; i < (gpu ? 32 * 5 * 3 * 4 : 32); i++) {
       const struct launch_rule rule = {32 + 32 * (i % 32), i % 5, i / 160 % 3, CARVEOUT_AUTOMATIC,
                                        i / 480};
@@ -64,7 +65,7 @@ static void sums_rounded_on_the_device_equal_those_rounded_on_the_host(void **st
     struct workload workload;
     const struct launch_rule rule = {64, GRID_COVER, SHARED_NONE, CARVEOUT_AUTOMATIC, 0};
     double on_host[MAX_SUMS], on_device[MAX_SUMS];
-    assert_ok(workload_create(device, c, 0, &workload));
+    assert_ok(workload_create(device, c, LAYOUT_PLAIN, &workload));
     assert_ok(workload_run(&workload, rule, on_host));
     assert_ok(workload_refill(&workload));
     assert_ok(

@@ -36,7 +36,7 @@ static bool tuning_keeps_the_bits(const struct kernel_case *c, struct trial_run 
   struct run run;
   broken.copy = copy_unless_restoring;
   assert_ok(strategy_find("random", &settings.strategy));
-  assert_ok(workload_create(device, c, 4, &workload));
+  assert_ok(workload_create(device, c, LAYOUT_AWKWARD, &workload));
   assert_ok(builtin_describe(device, c, &(struct launch_choices){0}, how.cold, &builtin));
   assert_ok(builtin_bind(&builtin, &workload.call));
   assert_ok(timer_open(device, how.cold, &timer));
@@ -67,7 +67,7 @@ static void check_cases(const char *kernel_list, struct trial_run how) {
 
 static void every_field_keeps_its_bits(void **state) {
   (void)state;
-  check_cases("copy,axpy_zpbx,axpy_norm", (struct trial_run){0});
+  check_cases("copy,axpy_zpbx,axpy_norm,wilson_dslash", (struct trial_run){0});
 }
 
 static void so_it_does_with_a_host_snapshot_or_a_cold_cache(void **state) {
@@ -78,7 +78,7 @@ static void so_it_does_with_a_host_snapshot_or_a_cold_cache(void **state) {
 
 static void and_none_does_with_restoring_switched_off(void **state) {
   (void)state;
-  check_cases("copy,axpy_zpbx,axpy_norm", (struct trial_run){.restoring_off = true});
+  check_cases("copy,axpy_zpbx,axpy_norm,wilson_dslash", (struct trial_run){.restoring_off = true});
 }
 
 int main(int argc, char **argv) {

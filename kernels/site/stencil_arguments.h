@@ -1,0 +1,33 @@
+/* What the host passes to a stencil. */
+#pragma once
+
+#include "core/site/geometry.h"
+#include "core/site/record.h"
+
+/* X to T are the extents of one parity if they are constants, and else 0. */
+#define STENCIL_CONSTANTS(X)                                                                       \
+  X(STENCIL_PRECISION)                                                                             \
+  X(RECON) X(STENCIL_PATH) X(TILED) X(EXTENT_X) X(EXTENT_Y) X(EXTENT_Z) X(EXTENT_T)
+
+/* Indices of the real factors. The dagger and fused forms are among them, and not compiled in,
+ * since a sign costs nothing inside a fused multiply-add. */
+enum {
+  FACTOR_K,        /* of out = x + k D in */
+  FACTOR_SIGN,     /* -1 for the dagger */
+  FACTOR_BOUNDARY, /* for the links that may be compressed */
+  FACTOR_SCALES,   /* four directions of each gauge field */
+  FACTOR_COUNT = FACTOR_SCALES + 8
+};
+
+struct stencil_arguments {
+  struct records out, in, x; /* x.data is NULL unless fused */
+  struct {
+    struct records here, there; /* on the parity of out, and of in */
+  } links[2];
+  union {
+    double as_double[FACTOR_COUNT];
+    float as_float[FACTOR_COUNT];
+  } factors;
+  struct geometry geometry;
+  uint32_t items, parity; /* of out */
+};

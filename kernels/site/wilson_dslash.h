@@ -1,0 +1,63 @@
+/* The Wilson stencil, in the DeGrand-Rossi basis. */
+#pragma once
+
+#include "kernels/site/stencil.h"
+
+/* Each row of a gamma matrix has one entry: its column, and its value as a power of i. */
+SITE_FUNCTION int gamma_column(int mu, int row) { return mu < 2 ? 3 - row : row ^ 2; }
+
+SITE_FUNCTION cplx gamma_times(int mu, int row, cplx x) {
+  const int rows = mu == 0 ? 0x1133 : mu == 1 ? 0x2002 : mu == 2 ? 0x1331 : 0x0000;
+  const int power = rows >> 4 * (3 - row) & 3;
+  const cplx turned = power & 1 ? times_i(x) : x;
+  return power & 2 ? negated(turned) : turned;
+}
+
+/* 1 + sign gamma has rank 2: only the upper two spins are multiplied by the link, and the lower
+ * two are multiples of those. The norm and the link's factors ride on the final additions. */
+SITE_FUNCTION void wilson_hop(const int *fixed, const struct stencil_arguments *arguments,
+                              struct position position, int mu, bool forwards, cplx *sum) {
+  const int precision = FIXED(STENCIL_PRECISION);
+  const struct neighbour neighbour =
+      neighbour_of(fixed, arguments, position, mu, forwards ? 1 : -1);
+  uint32_t words[MAX_RECORD_WORDS];
+  link_matrix u;
+  load_record(&arguments->in, spinor_words(12, precision), 0, neighbour.site, spinor_path(fixed),
+              words);
+  load_hop_link(fixed, arguments, 0, FIXED(RECON), mu, forwards,
+                forwards ? position.site : neighbour.site, &u);
+  const real sign = forwards ? -factor(arguments, FACTOR_SIGN) : factor(arguments, FACTOR_SIGN);
+  real scale = factor(arguments, FACTOR_SCALES + mu) * spinor_norm(words, precision, 12);
+  if (mu == 3 && neighbour.across) scale *= factor(arguments, FACTOR_BOUNDARY);
+  UNROLL
+  for (int upper = 0; upper < 2; upper++) {
+    const int lower = gamma_column(mu, upper);
+    cplx projected[3];
+    UNROLL
+    for (int c = 0; c < 3; c++)
+      projected[c] =
+          plus_scaled(decode_value(words, precision, 3 * upper + c), sign,
+                      gamma_times(mu, upper, decode_value(words, precision, 3 * lower + c)));
+    UNROLL
+    for (int c = 0; c < 3; c++) {
+      const cplx moved = link_row_times(&u, forwards, c, projected);
+      sum[3 * upper + c] = plus_scaled(sum[3 * upper + c], scale, moved);
+      sum[3 * lower + c] =
+          plus_scaled(sum[3 * lower + c], sign * scale, gamma_times(mu, lower, moved));
+    }
+  }
+}
+
+SITE_FUNCTION void wilson_site(const int *fixed, const struct stencil_arguments *arguments,
+                               uint32_t item) {
+  const struct position position = position_of(fixed, arguments, item);
+  cplx sum[12];
+  UNROLL
+  for (int i = 0; i < 12; i++) sum[i] = make_cplx(0, 0);
+  UNROLL
+  for (int hop = 0; hop < 8; hop++)
+    wilson_hop(fixed, arguments, position, hop / 2, hop % 2 == 0, sum);
+  store_result(fixed, arguments, position.site, 12, sum);
+}
+
+ITEM_KERNEL(wilson_dslash, struct stencil_arguments, wilson_site)

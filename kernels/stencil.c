@@ -1,0 +1,144 @@
+/* The host's side of the stencils. */
+#include "kernels/cpu/entries.h"
+#include "kernels/family.h"
+#include "kernels/operands.h"
+
+static const struct code_variant codes[] = {
+    {.name = "tiled", .path = PATH_STREAMING, .tiled = true},
+    {.name = "tiled_capped", .path = PATH_STREAMING, .tiled = true, .capped = true},
+    {.name = "tiled_fixed", .path = PATH_STREAMING, .tiled = true, .fixed_extents = true},
+    {.name = "streaming", .path = PATH_STREAMING},
+    {.name = "readonly", .path = PATH_READONLY, .tiled = true},
+    {.name = "readonly_capped", .path = PATH_READONLY, .tiled = true, .capped = true},
+    {.name = "plain", .path = PATH_PLAIN},
+    {.name = "texture", .path = PATH_TEXTURE, .tiled = true},
+};
+
+static bool is_wilson(size_t kernel) { return kernel == KERNEL_wilson_dslash; }
+
+static latune_spin spin_of(size_t kernel) {
+  return is_wilson(kernel) ? LATUNE_WILSON : LATUNE_STAGGERED;
+}
+
+/* Left alone, the assembler aims for occupancy. Given a cap, it spends all those registers on
+ * loads in flight. These are steps of occupancy at which nothing spills on sm_90. */
+static int register_cap(const struct kernel_case *c) {
+  if (c->precision == LATUNE_DOUBLE) return is_wilson(c->kernel) ? 255 : 168;
+  return is_wilson(c->kernel) ? 128 : 96;
+}
+
+static struct program stencil_program(const struct kernel_case *c,
+                                      const struct code_variant *code) {
+  static const char *const names[] = {STENCIL_CONSTANTS(CONSTANT_NAME) NULL};
+  const struct kernel *kernel = case_kernel(c);
+  struct program program = {.entry = kernel->name,
+                            .files = {kernel->file},
+                            .constant_names = names,
+                            .constants = {[FIXED_STENCIL_PRECISION] = c->precision,
+                                          [FIXED_RECON] = c->recon,
+                                          [FIXED_STENCIL_PATH] = (int)code->path,
+                                          [FIXED_TILED] = code->tiled},
+                            .real_bytes = MAX(c->precision, LATUNE_SINGLE),
+                            .register_cap = code->capped ? register_cap(c) : 0,
+                            .cpu_entry = c->precision == LATUNE_DOUBLE ? kernel->cpu_double
+                                                                       : kernel->cpu_float};
+  for (int mu = 0; mu < 4 && code->fixed_extents; mu++)
+    program.constants[FIXED_EXTENT_X + mu] = c->lattice.extent[mu] / (mu ? 1 : 2);
+  return program;
+}
+
+static uint64_t stencil_threads(const struct kernel_case *c, const struct code_variant *code) {
+  (void)code;
+  return case_sites(c);
+}
+
+static void stencil_normalize(struct kernel_case *c) {
+  c->spin = (uint8_t)spin_of(c->kernel);
+  c->full = 0;
+}
+
+static latune_status check_spinors(const struct kernel_call *call) {
+  const char *name = kernels[call->kernel].name;
+  const struct latune_field *out = call->fields[STENCIL_OUT], *in = call->fields[STENCIL_IN],
+                            *x = call->fields[STENCIL_X];
+  struct field_shape opposite = out->shape;
+  opposite.parity = out->shape.parity == LATUNE_EVEN ? LATUNE_ODD : LATUNE_EVEN;
+  if (fields_overlap(out, in))
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "%s: fields out and in share memory, and a stencil cannot write over its input; "
+                "pass separate fields",
+                name);
+  if (out->shape.parity == LATUNE_FULL || out->shape.spin != spin_of(call->kernel))
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "%s: field out must be one parity of a %s field; a full field has two such halves",
+                name, spin_name(spin_of(call->kernel)));
+  if (!shapes_match(&opposite, &in->shape))
+    return operand_mismatch(call, STENCIL_OUT, STENCIL_IN, &opposite);
+  if (x && !shapes_match(&out->shape, &x->shape))
+    return operand_mismatch(call, STENCIL_OUT, STENCIL_X, &out->shape);
+  if (x && fields_overlap(out, x) && !fields_coincide(out, x))
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "%s: fields out and x overlap in part; pass one field for both, or separate ones",
+                name);
+  return LATUNE_OK;
+}
+
+static latune_status check_links(const struct kernel_call *call, int which) {
+  const char *name = kernels[call->kernel].name;
+  const struct gauge_shape *links = &call->links[which]->shape;
+  const struct field_shape *out = &call->fields[STENCIL_OUT]->shape;
+  const latune_link_kind kind = link_kind_of(&kernels[call->kernel], which);
+  char volumes[2][VOLUME_TEXT_BYTES];
+  if (links->kind != kind)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s: %s links were passed where %s links belong", name,
+                link_kind_name(links->kind), link_kind_name(kind));
+  if (lattice_equal(links->lattice, out->lattice) && links->precision == out->precision)
+    return LATUNE_OK;
+  return FAIL(
+      LATUNE_ERROR_ARGUMENT,
+      "%s: the %s links are %s in %s precision and field out is %s in %s; they must be the same",
+      name, link_kind_name(kind), lattice_format(links->lattice, volumes[0]),
+      precision_name(links->precision), lattice_format(out->lattice, volumes[1]),
+      precision_name(out->precision));
+}
+
+static latune_status stencil_classify(const struct kernel_call *call, struct kernel_case *c) {
+  const int link_count = kernels[call->kernel].link_count;
+  const struct field_shape *out = &call->fields[STENCIL_OUT]->shape;
+  TRY(check_spinors(call));
+  for (int which = 0; which < link_count; which++) TRY(check_links(call, which));
+  *c = (struct kernel_case){.lattice = out->lattice,
+                            .kernel = (uint8_t)call->kernel,
+                            .precision = (uint8_t)out->precision,
+                            .y_precision = (uint8_t)out->precision,
+                            .spin = (uint8_t)out->spin,
+                            .recon = (uint8_t)call->links[link_count - 1]->shape.recon,
+                            .dagger = call->dagger,
+                            .fused = call->fields[STENCIL_X] != NULL};
+  return LATUNE_OK;
+}
+
+static void stencil_pack(const struct kernel_call *call, const struct kernel_case *c,
+                         union kernel_arguments *arguments) {
+  struct stencil_arguments *packed = &arguments->stencil;
+  double factors[FACTOR_COUNT] = {
+      [FACTOR_K] = call->scalars[0][0], [FACTOR_SIGN] = c->dagger ? -1 : 1};
+  packed->out = call->fields[STENCIL_OUT]->storage.records;
+  packed->in = call->fields[STENCIL_IN]->storage.records;
+  packed->x = c->fused ? call->fields[STENCIL_X]->storage.records : (struct records){0};
+  packed->parity = call->fields[STENCIL_OUT]->shape.parity;
+  packed->items = case_sites(c);
+  packed->geometry = call->links[0]->geometry;
+  for (int which = 0; which < case_kernel(c)->link_count; which++) {
+    const struct latune_gauge *gauge = call->links[which];
+    packed->links[which].here = gauge->parities[packed->parity].records;
+    packed->links[which].there = gauge->parities[!packed->parity].records;
+    memcpy(&factors[FACTOR_SCALES + 4 * which], gauge->scales, sizeof gauge->scales);
+    factors[FACTOR_BOUNDARY] = gauge->boundary;
+  }
+  pack_reals(factors, FACTOR_COUNT, c->precision == LATUNE_DOUBLE, &packed->factors);
+}
+
+const struct family stencil_family = {
+    "dslash",         codes,        COUNT_OF(codes), stencil_normalize,
+    stencil_classify, stencil_pack, stencil_program, stencil_threads};
