@@ -125,6 +125,7 @@ static void blas_pack(const struct kernel_call *call, const struct kernel_case *
              &packed->scalars);
   packed->items = item_count(c);
   packed->sites = lattice_half_volume(c->lattice);
+  if (packed->site_words) packed->site_eights = divisor_of(packed->sites / 8);
   packed->scratch = call->sums ? call->sums->scratch : NULL;
   packed->limbs = call->sums ? call->sums->limbs : NULL;
   packed->rounded = call->device_result;

@@ -26,26 +26,15 @@ const struct kernel kernels[KERNEL_COUNT] = {
    cpu_##name##_double,                                                                            \
    0},
 #include "kernels/operations.def"
-#define STENCIL(name, flops, links, steps)                                                         \
-  {#name,                                                                                          \
-   &stencil_family,                                                                                \
-   "oix",                                                                                          \
-   "a",                                                                                            \
-   steps,                                                                                          \
-   "",                                                                                             \
-   3,                                                                                              \
-   0,                                                                                              \
-   flops,                                                                                          \
-   Y | Z,                                                                                          \
-   X,                                                                                              \
-   0,                                                                                              \
-   "kernels/site/" #name ".h",                                                                     \
-   NULL,                                                                                           \
-   cpu_##name##_float,                                                                             \
-   cpu_##name##_double,                                                                            \
-   links},
-    STENCIL(wilson_dslash, 1320, 1, "out = D in, or x + k D in, for the Wilson stencil D") STENCIL(
-        staggered_dslash, 1146, 2, "out = D in, or x + k D in, for the asqtad or HISQ stencil D")};
+#define STENCIL_ROW(name, flops, links, steps)                                                     \
+  {                                                                                                \
+#name, &stencil_family, "oix", "a", steps, "", 3, 0, flops, Y | Z, X                           \
+    , 0, "kernels/site/" #name ".h", NULL, cpu_##name##_float, cpu_##name##_double, links          \
+  }                                                                                                \
+  ,
+    STENCIL_ROW(wilson_dslash, 1320, 1, "out = D in, or x + k D in, for the Wilson stencil D")
+        STENCIL(staggered_dslash, 1146, 2,
+                "out = D in, or x + k D in, for the asqtad or HISQ stencil D")};
 
 latune_status kernel_select(const char *name, bool chosen[KERNEL_COUNT]) {
   const char *names[KERNEL_COUNT + 4] = {[KERNEL_COUNT] = "all", "blas", "reduce", "dslash"};

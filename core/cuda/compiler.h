@@ -10,8 +10,11 @@
   X(nvrtcGetErrorString)                                                                           \
   X(nvrtcCreateProgram)                                                                            \
   X(nvrtcDestroyProgram)                                                                           \
-  X(nvrtcCompileProgram) X(nvrtcGetProgramLogSize) X(nvrtcGetProgramLog) X(nvrtcGetCUBINSize)      \
-      X(nvrtcGetCUBIN)
+  X(nvrtcCompileProgram)                                                                           \
+  X(nvrtcGetProgramLogSize)                                                                        \
+  X(nvrtcGetProgramLog)                                                                            \
+  X(nvrtcGetCUBINSize)                                                                             \
+  X(nvrtcGetCUBIN)
 
 struct compiler {
 #define X(name) __typeof__(name) *(name);

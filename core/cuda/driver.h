@@ -11,19 +11,40 @@
   X(DriverGetVersion, 2020)                                                                        \
   X(GetErrorString, 6000)                                                                          \
   X(DeviceGet, 2000)                                                                               \
-  X(DeviceGetCount, 2000) X(DeviceGetName, 2000) X(DeviceGetAttribute, 2000)                       \
-      X(DeviceTotalMem, 3020) X(DevicePrimaryCtxRetain, 7000) X(DevicePrimaryCtxRelease, 11000)    \
-          X(CtxGetCurrent, 4000) X(CtxPushCurrent, 4000) X(CtxPopCurrent, 4000) X(MemAlloc, 3020)  \
-              X(MemFree, 3020) X(MemGetInfo, 3020) X(MemHostAlloc, 2020) X(MemFreeHost, 2000)      \
-                  X(MemcpyAsync, 4000) X(MemsetD8Async, 3020) X(StreamSynchronize, 2000)           \
-                      X(StreamQuery, 2000) X(StreamWaitValue32, 11070) X(EventCreate, 2000) X(     \
-                          EventDestroy, 4000) X(EventRecord, 2000) X(EventSynchronize, 2000)       \
-                          X(EventElapsedTime, 2000) X(ModuleLoadData, 2000) X(ModuleUnload, 2000)  \
-                              X(ModuleGetFunction, 2000) X(FuncGetAttribute, 2020)                 \
-                                  X(FuncSetAttribute, 9000) X(LaunchKernelEx, 11060)               \
-                                      X(OccupancyMaxPotentialBlockSize, 6050)                      \
-                                          X(OccupancyMaxActiveBlocksPerMultiprocessor, 6050)       \
-                                              X(TexObjectCreate, 5000) X(TexObjectDestroy, 5000)
+  X(DeviceGetCount, 2000)                                                                          \
+  X(DeviceGetName, 2000)                                                                           \
+  X(DeviceGetAttribute, 2000)                                                                      \
+  X(DeviceTotalMem, 3020)                                                                          \
+  X(DevicePrimaryCtxRetain, 7000)                                                                  \
+  X(DevicePrimaryCtxRelease, 11000)                                                                \
+  X(CtxGetCurrent, 4000)                                                                           \
+  X(CtxPushCurrent, 4000)                                                                          \
+  X(CtxPopCurrent, 4000)                                                                           \
+  X(MemAlloc, 3020)                                                                                \
+  X(MemFree, 3020)                                                                                 \
+  X(MemGetInfo, 3020)                                                                              \
+  X(MemHostAlloc, 2020)                                                                            \
+  X(MemFreeHost, 2000)                                                                             \
+  X(MemcpyAsync, 4000)                                                                             \
+  X(MemsetD8Async, 3020)                                                                           \
+  X(StreamSynchronize, 2000)                                                                       \
+  X(StreamQuery, 2000)                                                                             \
+  X(StreamWaitValue32, 11070)                                                                      \
+  X(EventCreate, 2000)                                                                             \
+  X(EventDestroy, 4000)                                                                            \
+  X(EventRecord, 2000)                                                                             \
+  X(EventSynchronize, 2000)                                                                        \
+  X(EventElapsedTime, 2000)                                                                        \
+  X(ModuleLoadData, 2000)                                                                          \
+  X(ModuleUnload, 2000)                                                                            \
+  X(ModuleGetFunction, 2000)                                                                       \
+  X(FuncGetAttribute, 2020)                                                                        \
+  X(FuncSetAttribute, 9000)                                                                        \
+  X(LaunchKernelEx, 11060)                                                                         \
+  X(OccupancyMaxPotentialBlockSize, 6050)                                                          \
+  X(OccupancyMaxActiveBlocksPerMultiprocessor, 6050)                                               \
+  X(TexObjectCreate, 5000)                                                                         \
+  X(TexObjectDestroy, 5000)
 
 struct driver {
 #define X(name, version) PFN_cu##name##_v##version name;

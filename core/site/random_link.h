@@ -4,7 +4,9 @@
 #include "core/site/link.h"
 #include "core/site/random.h"
 
-#define RANDOM_LINK_CONSTANTS(X) X(PRECISION) X(RECON)
+#define RANDOM_LINK_CONSTANTS(X)                                                                   \
+  X(PRECISION)                                                                                     \
+  X(RECON)
 #ifndef __CUDACC__
 enum { RANDOM_LINK_CONSTANTS(CONSTANT_INDEX) };
 #endif

@@ -4,7 +4,9 @@
 #include "core/site/convert.h"
 #include "core/site/random.h"
 
-#define RANDOM_SPINOR_CONSTANTS(X) X(PRECISION) X(VALUES)
+#define RANDOM_SPINOR_CONSTANTS(X)                                                                 \
+  X(PRECISION)                                                                                     \
+  X(VALUES)
 #ifndef __CUDACC__
 enum { RANDOM_SPINOR_CONSTANTS(CONSTANT_INDEX) };
 #endif

@@ -22,7 +22,8 @@ SITE_FUNCTION int path_of(const int *fixed, int field) {
 SITE_FUNCTION uint32_t vector_of(const struct blas_arguments *arguments, int field, uint32_t item) {
   if (!arguments->site_words) return item;
   const uint32_t block_items = arguments->sites / 4 * arguments->site_words;
-  const uint32_t block = item >= block_items, row = (item - block * block_items) / arguments->sites;
+  const uint32_t block = item >= block_items;
+  const uint32_t row = quotient((item - block * block_items) / 8, arguments->site_eights);
   return item + (block * arguments->site_words + 4 * row) *
                     ((arguments->fields[field].stride - arguments->sites) / 4);
 }

@@ -1,6 +1,7 @@
 /* What the host passes to an element-wise kernel or a reduction. */
 #pragma once
 
+#include "core/site/geometry.h"
 #include "core/site/record.h"
 
 enum { MAX_FIELDS = 5, MAX_SCALARS = 3, MAX_SUMS = 3, LANES = 32, LIMBS = 64 };
@@ -13,7 +14,14 @@ enum { MAX_FIELDS = 5, MAX_SCALARS = 3, MAX_SUMS = 3, LANES = 32, LIMBS = 64 };
   X(WRITES)                                                                                        \
   X(SUMS)                                                                                          \
   X(SITE_RATIO)                                                                                    \
-  X(PRECISION) X(Y_PRECISION) X(BY_SITE) X(VALUES) X(WORDS) X(TILE) X(IN_FLIGHT) X(PATH)
+  X(PRECISION)                                                                                     \
+  X(Y_PRECISION)                                                                                   \
+  X(BY_SITE)                                                                                       \
+  X(VALUES)                                                                                        \
+  X(WORDS)                                                                                         \
+  X(TILE)                                                                                          \
+  X(IN_FLIGHT)                                                                                     \
+  X(PATH)
 
 /* On the device, and zero between launches. */
 struct sum_scratch {
@@ -28,8 +36,9 @@ struct blas_arguments {
     float as_float[2 * MAX_SCALARS];
   } scalars;
   uint32_t items;
-  uint32_t sites;      /* of one parity */
-  uint32_t site_words; /* 0 unless some field is padded */
+  uint32_t sites;             /* of one parity */
+  uint32_t site_words;        /* 0 unless some field is padded */
+  struct divisor site_eights; /* sites / 8, if one is; counting in eights keeps within its range */
   struct sum_scratch *scratch;
   int64_t *limbs;  /* where the exact sums go, LIMBS each, */
   double *rounded; /* unless this asks for them rounded */

@@ -7,7 +7,13 @@
 /* X to T are the extents of one parity if they are constants, and else 0. */
 #define STENCIL_CONSTANTS(X)                                                                       \
   X(STENCIL_PRECISION)                                                                             \
-  X(RECON) X(STENCIL_PATH) X(TILED) X(EXTENT_X) X(EXTENT_Y) X(EXTENT_Z) X(EXTENT_T)
+  X(RECON)                                                                                         \
+  X(STENCIL_PATH)                                                                                  \
+  X(TILED)                                                                                         \
+  X(EXTENT_X)                                                                                      \
+  X(EXTENT_Y)                                                                                      \
+  X(EXTENT_Z)                                                                                      \
+  X(EXTENT_T)
 
 /* Indices of the real factors. The dagger and fused forms are among them, and not compiled in,
  * since a sign costs nothing inside a fused multiply-add. */

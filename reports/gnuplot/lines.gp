@@ -7,7 +7,7 @@ if (y_most == y_most) { set yrange [:y_most] }
 set grid ytics linecolor rgb '#d5dae0' linetype 1
 set key below Left reverse samplen 2 font ',10'
 plot for [i=1:series] data index i using 1:2 title columnheader(1) with linespoints \
-    linecolor rgb colour(i) linewidth (style(i) == 2 ? 1 : 1.5) \
+    linecolor rgb colour(i) linewidth 1.5 \
     dashtype dashes(i) \
     pointtype (style(i) == 1 ? 6 : marker(i)) \
     pointsize (style(i) == 1 ? 1.8 : style(i) == 2 ? 0 : 0.5)

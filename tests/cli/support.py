@@ -15,7 +15,9 @@ SKIPPED = 77
 
 
 def skip_without_gpu():
-    listing = subprocess.run([LATUNE, "list", "devices"], capture_output=True, text=True, check=True)
+    listing = subprocess.run(
+        [LATUNE, "list", "devices"], capture_output=True, text=True, check=True
+    )
     if not listing.stdout.startswith("0 "):
         print("skipped:", listing.stderr.strip())
         sys.exit(SKIPPED)

@@ -37,7 +37,9 @@ class BadInput(Case):
         if os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE") > 200 << 30:
             self.skipTest("this machine holds the largest case")
         huge = ["--kernel", "axpy_zpbx", "--volume", "128^4", "--precision", "double"]
-        self.refuses(["sweep", *SMALL, *huge, "--variant", "parity=full"], 1, "MiB", "smaller volume")
+        self.refuses(
+            ["sweep", *SMALL, *huge, "--variant", "parity=full"], 1, "MiB", "smaller volume"
+        )
 
     def refuses_database(self, *parts):
         for command in [["sweep", *SMALL], ["show"], ["report", "--out", "report"]]:

@@ -3,7 +3,17 @@ import unittest
 
 from support import LATUNE, Case, skip_without_gpu
 
-NARROW = ["sweep", "--kernel", "axpy", "--precision", "single", "--block", "128,256", "--code", "plain"]
+NARROW = [
+    "sweep",
+    "--kernel",
+    "axpy",
+    "--precision",
+    "single",
+    "--block",
+    "128,256",
+    "--code",
+    "plain",
+]
 
 
 class Gpu(Case):

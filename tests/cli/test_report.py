@@ -45,7 +45,9 @@ class Report(Case):
             self.assertIn("`touch ran`", "".join(ElementTree.parse(image).getroot().itertext()))
 
     def test_a_failure_leaves_the_previous_report_whole(self):
-        self.refuses(["report", "--out", "out"], 1, "gnuplot", "install", env={"PATH": "/nonexistent"})
+        self.refuses(
+            ["report", "--out", "out"], 1, "gnuplot", "install", env={"PATH": "/nonexistent"}
+        )
         self.latune("report", "--out", "out")
         self.refuses(["report", "--out", "out"], 1, "gnuplot", env={"PATH": "/nonexistent"})
 
@@ -55,7 +57,9 @@ class Report(Case):
         (self.dir / "index.html").unlink()
         self.latune("report", "--out", ".")
         self.latune("report", "--out", ".")
-        self.assertEqual(sorted(p.name for p in self.dir.iterdir()), ["index.html", "latune-report", "t.db"])
+        self.assertEqual(
+            sorted(p.name for p in self.dir.iterdir()), ["index.html", "latune-report", "t.db"]
+        )
 
 
 if __name__ == "__main__":

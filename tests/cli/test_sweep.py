@@ -13,12 +13,15 @@ KEY = ["device", "arch", "kernel", "volume", "precision", "variant", "trial_id"]
 
 class Sweep(Case):
     def test_stores_every_trial_under_the_three_views(self):
-        result = self.latune("sweep", *SMALL, "--kernel", "NORM2", "--block", "32:96:32", "--grid", 1)
+        result = self.latune(
+            "sweep", *SMALL, "--kernel", "NORM2", "--block", "32:96:32", "--grid", 1
+        )
         for heading in ["winner", "time (us)", "spread", "GB/s", "of copy", "gain"]:
             self.assertIn(heading, result.stdout)
         self.assertNotIn("\r", result.stderr)
         views = {
-            "tunings": "params time_us spread_us default_time_us gbytes_per_s gflops origin measured_at",
+            "tunings": "params time_us spread_us default_time_us gbytes_per_s gflops origin"
+            " measured_at",
             "trials": "params time_us samples status block grid shared_bytes",
             "metrics": "name value",
         }
@@ -53,7 +56,9 @@ class Sweep(Case):
             self.assertIn("axpy", result.stdout)
 
     def test_does_not_skip_a_stale_key_or_another_devices(self):
-        for runs, change in enumerate(["run SET source_hash = 1", "tuning_key SET device = 'other'"]):
+        for runs, change in enumerate(
+            ["run SET source_hash = 1", "tuning_key SET device = 'other'"]
+        ):
             self.latune("sweep", *SMALL, "--block", 32)
             self.sql(f"UPDATE {change}")
             self.latune("sweep", *SMALL, "--block", 32)
@@ -71,7 +76,10 @@ class Sweep(Case):
         self.latune("sweep", *SMALL, "--block", 32, *variants)
         self.assertEqual(
             self.sql("SELECT variant FROM tunings ORDER BY 1"),
-            [("parity=full,spin=staggered,y_precision=double",), ("spin=staggered,y_precision=double",)],
+            [
+                ("parity=full,spin=staggered,y_precision=double",),
+                ("spin=staggered,y_precision=double",),
+            ],
         )
         shown = self.latune("show", "--variant", "parity=one", "--format", "json").stdout
         self.assertEqual(len(json.loads(shown)), 1)
@@ -107,11 +115,24 @@ class Sweep(Case):
 class Show(Case):
     def test_filters_and_formats_agree_with_the_view(self):
         self.latune("sweep", *SMALL, "--kernel", "norm2", "--volume", "4x2^3", "--block", 32)
-        filters = ["--kernel", "reduce", "--volume", "4X2^3", "--device", "cpu", "--precision", "SINGLE"]
-        [(time,)] = self.sql("SELECT time_us FROM tunings WHERE kernel = 'norm2' AND volume = '4x2x2x2'")
+        filters = [
+            "--kernel",
+            "reduce",
+            "--volume",
+            "4X2^3",
+            "--device",
+            "cpu",
+            "--precision",
+            "SINGLE",
+        ]
+        [(time,)] = self.sql(
+            "SELECT time_us FROM tunings WHERE kernel = 'norm2' AND volume = '4x2x2x2'"
+        )
         [row] = json.loads(self.latune("show", *filters, "--format", "json").stdout)
         self.assertEqual(row["time_us"], time)
-        [line] = csv.DictReader(self.latune("show", *filters, "--format", "CSV").stdout.splitlines())
+        [line] = csv.DictReader(
+            self.latune("show", *filters, "--format", "CSV").stdout.splitlines()
+        )
         self.assertAlmostEqual(float(line["time_us"]), time)
         self.assertEqual(json.loads(line["params"]), row["params"])
         self.refuses(["show", "--kernel", "cdot"], 1, "axpy, norm2", "4x2x2x2")
@@ -144,7 +165,9 @@ class Listing(Case):
 
     def test_check_prints_an_error_for_each_precision(self):
         result = self.latune("check", "--device", "cpu", "--kernel", "cdot", "--volume", "2^3x6")
-        self.assertRegex(result.stdout, r"(cdot +(double|single|half) +4 +\d\.\de[-+]\d+ .* ok\n){3}")
+        self.assertRegex(
+            result.stdout, r"(cdot +(double|single|half) +4 +\d\.\de[-+]\d+ .* ok\n){3}"
+        )
 
 
 if __name__ == "__main__":

@@ -8,7 +8,11 @@
 
 #define CUPTI_HOST_FUNCTIONS(X)                                                                    \
   X(Initialize)                                                                                    \
-  X(Deinitialize) X(ConfigAddMetrics) X(GetConfigImageSize) X(GetConfigImage) X(EvaluateToGpuValues)
+  X(Deinitialize)                                                                                  \
+  X(ConfigAddMetrics)                                                                              \
+  X(GetConfigImageSize)                                                                            \
+  X(GetConfigImage)                                                                                \
+  X(EvaluateToGpuValues)
 
 #ifdef __cplusplus
 extern "C" {

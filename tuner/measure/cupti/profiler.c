@@ -13,10 +13,15 @@
   X(cuptiDeviceGetChipName)                                                                        \
   X(cuptiProfilerGetCounterAvailability)                                                           \
   X(cuptiRangeProfilerEnable)                                                                      \
-  X(cuptiRangeProfilerDisable) X(cuptiRangeProfilerGetCounterDataSize)                             \
-      X(cuptiRangeProfilerCounterDataImageInitialize) X(cuptiRangeProfilerSetConfig)               \
-          X(cuptiRangeProfilerStart) X(cuptiRangeProfilerStop) X(cuptiRangeProfilerPushRange)      \
-              X(cuptiRangeProfilerPopRange) X(cuptiRangeProfilerDecodeData)
+  X(cuptiRangeProfilerDisable)                                                                     \
+  X(cuptiRangeProfilerGetCounterDataSize)                                                          \
+  X(cuptiRangeProfilerCounterDataImageInitialize)                                                  \
+  X(cuptiRangeProfilerSetConfig)                                                                   \
+  X(cuptiRangeProfilerStart)                                                                       \
+  X(cuptiRangeProfilerStop)                                                                        \
+  X(cuptiRangeProfilerPushRange)                                                                   \
+  X(cuptiRangeProfilerPopRange)                                                                    \
+  X(cuptiRangeProfilerDecodeData)
 
 struct profiler {
 #define X(name) __typeof__(name) *(name);
