@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
-project(latune VERSION 0.1.0 LANGUAGES C DESCRIPTION "A GPU autotuner with lattice QCD kernels")
+project(latune VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "A GPU autotuner with lattice QCD kernels")
 
 option(LATUNE_CUDA "Use the CUDA toolkit if there is one" ON)
 option(LATUNE_TESTS "Build the tests if cmocka is installed" ${PROJECT_IS_TOP_LEVEL})
+option(LATUNE_EXAMPLES "Build the examples and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(LATUNE_INSTALL "Add the rules to install and package latune" ${PROJECT_IS_TOP_LEVEL})
 option(LATUNE_WERROR "Treat warnings as errors" OFF)
 set(LATUNE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -17,6 +19,7 @@ include(cmake/helpers.cmake)
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(SQLite3 3.35 REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c>=0.15)
 
@@ -28,10 +31,12 @@ target_include_directories(latune_settings INTERFACE
 target_compile_definitions(latune_settings INTERFACE _GNU_SOURCE
   LATUNE_VERSION_TEXT="${PROJECT_VERSION}"
   LATUNE_HOST_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
-target_compile_options(latune_settings INTERFACE -Wall -Wextra -Wconversion -ffp-contract=off
-  -fvisibility=hidden $<$<BOOL:${LATUNE_WERROR}>:-Werror> $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
+set(latune_warnings -Wall -Wextra -Wconversion $<$<BOOL:${LATUNE_WERROR}>:-Werror>)
+target_compile_options(latune_settings INTERFACE ${latune_warnings} -ffp-contract=off
+  -fvisibility=hidden $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
 target_link_libraries(latune_settings INTERFACE
-  SQLite::SQLite3 PkgConfig::JSONC OpenMP::OpenMP_C Threads::Threads ${CMAKE_DL_LIBS} m)
+  SQLite::SQLite3 PkgConfig::JSONC ZLIB::ZLIB OpenMP::OpenMP_C Threads::Threads
+  ${CMAKE_DL_LIBS} m)
 if(LATUNE_SANITIZE)
   add_compile_options(-g -fsanitize=${LATUNE_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${LATUNE_SANITIZE})
@@ -46,20 +51,34 @@ foreach(bytes 4 8)
   target_link_libraries(latune_cpu${bytes} PRIVATE latune_settings)
 endforeach()
 
-latune_glob(sources core/*.c kernels/*.c kernels/reference/*.c db/*.c tuner/*.c tuner/search/*.c
-  tuner/measure/*.c reports/*.c)
-add_library(latune_internal STATIC ${sources} ${latune_cuda_sources}
-  $<TARGET_OBJECTS:latune_cpu4> $<TARGET_OBJECTS:latune_cpu8>)
+latune_glob(sources core/*.c kernels/*.c kernels/reference/*.c db/*.c db/formats/*.c tuner/*.c
+  tuner/search/*.c tuner/measure/*.c tuner/runtime/*.c)
+add_library(latune_core OBJECT ${sources} ${latune_cuda_sources})
+target_link_libraries(latune_core PRIVATE latune_settings)
+latune_embed(latune_core device_files core/site/* kernels/site/* kernels/operations/*)
+latune_embed(latune_core sql_files db/sql/*)
+set(latune_objects
+  $<TARGET_OBJECTS:latune_core> $<TARGET_OBJECTS:latune_cpu4> $<TARGET_OBJECTS:latune_cpu8>)
+include(cmake/libraries.cmake)
+
+# The program, the tests and the benchmarks also use what the libraries hide, and the reports.
+latune_glob(sources reports/*.c)
+add_library(latune_internal STATIC ${sources} ${latune_objects})
 target_link_libraries(latune_internal PUBLIC latune_settings)
-latune_embed(latune_internal device_files core/site/* kernels/site/* kernels/operations/*)
-latune_embed(latune_internal sql_files db/sql/*)
 latune_embed(latune_internal report_files reports/assets/* reports/gnuplot/*)
 
-latune_glob(cli_sources cli/*.c)
-add_executable(latune_cli ${cli_sources})
+latune_glob(sources cli/*.c)
+add_executable(latune_cli ${sources})
 set_target_properties(latune_cli PROPERTIES OUTPUT_NAME latune)
 target_link_libraries(latune_cli PRIVATE latune_internal)
 
+if(LATUNE_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(LATUNE_EXAMPLES OR LATUNE_TESTS)
+  add_subdirectory(examples)
+  add_subdirectory(bench)
+endif()
 if(LATUNE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -15,7 +15,7 @@ static void list_kernels(struct table *table) {
 
 static void list_device(struct table *table, int index) {
   struct device *device;
-  if (index == DEVICE_CPU)
+  if (index == LATUNE_DEVICE_CPU)
     table_cell(table, "cpu");
   else
     table_cell(table, "%d", index);
@@ -33,7 +33,7 @@ static void list_devices(struct table *table) {
   const int count = cuda_device_count();
   if (!count) fprintf(stderr, "no GPU: %s\n", error_message());
   for (int i = 0; i < count; i++) list_device(table, i);
-  list_device(table, DEVICE_CPU);
+  list_device(table, LATUNE_DEVICE_CPU);
 }
 
 static void list_metrics(struct table *table) {

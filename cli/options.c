@@ -1,6 +1,5 @@
 #include "cli/options.h"
 
-#include <strings.h>
 #include <unistd.h>
 
 /* Long enough for any other process's commit. */
@@ -30,16 +29,11 @@ latune_status open_database_if_present(const struct arguments *arguments, struct
 
 latune_status open_device(const struct arguments *arguments, const struct logger *logger,
                           struct device **device) {
-  const char *text = option_text(arguments, "device", NULL);
-  long long index = text ? DEVICE_CPU : DEVICE_AUTOMATIC;
+  const char *text = option_text(arguments, "device", getenv("LATUNE_DEVICE"));
+  int index = LATUNE_DEVICE_AUTOMATIC;
   bool switched;
-  if (text && strcasecmp(text, "cpu") != 0 &&
-      parse_integer(text, "device", 0, 1 << 20, &index) != LATUNE_OK)
-    return FAIL(
-        LATUNE_ERROR_ARGUMENT,
-        "unknown device '%.100s'; give a GPU's number or cpu, as `latune list devices` shows them",
-        text);
-  TRY(device_open((int)index, logger, device));
+  if (text && *text) TRY(device_parse(text, &index));
+  TRY(device_open(index, logger, device));
   return (*device)->backend->enter(*device, &switched);
 }
 

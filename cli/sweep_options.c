@@ -2,6 +2,7 @@
 
 #include "cli/options.h"
 #include "kernels/family.h"
+#include "kernels/profile.h"
 #include "tuner/measure/metrics.h"
 
 #include <limits.h>
@@ -14,6 +15,7 @@ const struct option_spec sweep_options[] = {
     {"recon", "LIST", "reals in a link: 18, 12, 8 (default: 12)"},
     {"variant", "LIST",
      "parity=full, y_precision=NAME, dagger, fused; repeat a name for more values"},
+    {"keys", "FILE", "tune the keys in a profile, in place of the six options above"},
     {"cache", "hot|cold", "the state of the cache at each launch (default: hot)"},
     {"block", "LIST", "block sizes (default: 32:1024:32)"},
     {"grid", "LIST", "blocks for each SM, or cover (default: 1,2,4,8,16,32,cover)"},
@@ -30,6 +32,23 @@ const struct option_spec sweep_options[] = {
     DEVICE_OPTION,
     DB_OPTION,
     {0}};
+
+static latune_status read_keys(const struct arguments *arguments, struct case_list *cases) {
+  latune_status status;
+  struct profile profile = {0};
+  for (const struct option_spec *option = sweep_options; strcmp(option->name, "keys") != 0;
+       option++)
+    if (option_given(arguments, option->name))
+      return FAIL(LATUNE_ERROR_ARGUMENT, "--keys says exactly what to tune; leave out --%s",
+                  option->name);
+  CHECK(profile_read(option_text(arguments, "keys", ""), &profile));
+  CHECK(NEW(cases->items, profile.count));
+  for (; cases->count < profile.count; cases->count++)
+    cases->items[cases->count] = profile.entries[cases->count].c;
+done:
+  free(profile.entries);
+  return status;
+}
 
 static latune_status read_cases(const struct arguments *arguments, struct case_list *cases) {
   latune_status status;
@@ -60,7 +79,8 @@ latune_status read_sweep_request(const struct arguments *arguments, struct sweep
   size_t cache = 0, scope = 0;
   *request = (struct sweep_request){.tuning = {.leaders = THOROUGH_LEADERS},
                                     .retune = option_given(arguments, "retune")};
-  TRY(read_cases(arguments, &request->cases));
+  TRY(option_given(arguments, "keys") ? read_keys(arguments, &request->cases)
+                                      : read_cases(arguments, &request->cases));
   TRY(read_choices(arguments, &request->choices));
   TRY(strategy_find(option_text(arguments, "strategy", "exhaustive"), &request->tuning.strategy));
   TRY(option_integer(arguments, "budget", 1, INT_MAX, &budget));

@@ -1,13 +1,28 @@
 #include "core/device.h"
 
 #include "core/site/checksum.h"
+#include "core/text.h"
+
+#include <strings.h>
+
+latune_status device_parse(const char *text, int *index) {
+  long long number = LATUNE_DEVICE_CPU;
+  if (strcasecmp(text, "cpu") != 0 &&
+      parse_integer(text, "device", 0, 1 << 20, &number) != LATUNE_OK)
+    return FAIL(
+        LATUNE_ERROR_ARGUMENT,
+        "unknown device '%.100s'; give a GPU's number or cpu, as `latune list devices` shows them",
+        text);
+  *index = (int)number;
+  return LATUNE_OK;
+}
 
 latune_status device_open(int index, const struct logger *logger, struct device **device) {
-  if (index == DEVICE_AUTOMATIC) index = cuda_device_count() > 0 ? 0 : DEVICE_CPU;
+  if (index == LATUNE_DEVICE_AUTOMATIC) index = cuda_preferred_device();
   TRY(NEW(*device, 1));
   (*device)->index = index;
   if (logger) (*device)->logger = *logger;
-  const latune_status status = index == DEVICE_CPU ? cpu_open(*device) : cuda_open(*device);
+  const latune_status status = index == LATUNE_DEVICE_CPU ? cpu_open(*device) : cuda_open(*device);
   if (status != LATUNE_OK) {
     if ((*device)->backend) (*device)->backend->close(*device);
     free(*device);

@@ -4,7 +4,7 @@
 #include "core/log.h"
 #include "core/program.h"
 
-enum { DEVICE_AUTOMATIC = -2, DEVICE_CPU = -1, CARVEOUT_AUTOMATIC = -1, WARP_LANES = 32 };
+enum { CARVEOUT_AUTOMATIC = -1, WARP_LANES = 32 };
 
 /* What a run records of the machine that it was measured on. Unknown figures are 0. */
 struct device_model {
@@ -47,6 +47,8 @@ struct device_backend {
   latune_status (*allocate_mapped)(struct device *, size_t bytes, void **memory);
   void (*release_mapped)(struct device *, void *memory);
   size_t (*free_bytes)(struct device *);
+  /* Fails if it can tell that kernels cannot reach that much memory there. */
+  latune_status (*check_memory)(struct device *, const void *memory, size_t bytes);
   /* Either side may be host or device memory. */
   latune_status (*copy)(struct device *, void *to, const void *from, size_t bytes);
   latune_status (*fill)(struct device *, void *memory, unsigned char byte, size_t bytes);
@@ -65,6 +67,8 @@ struct device_backend {
   latune_status (*launch)(struct device *, const struct launch *, const void *arguments);
 
   latune_status (*synchronize)(struct device *);
+  latune_status (*drain)(struct device *); /* waits for every stream */
+  bool (*capturing)(struct device *);      /* whether the stream records a graph; NULL on the CPU */
   latune_status (*query)(struct device *, bool *idle);
   /* Holds the stream until `*word`, in mapped memory, is at least `value`. NULL on the CPU. */
   latune_status (*wait_for)(struct device *, void *word, uint32_t value);
@@ -78,7 +82,7 @@ struct device {
   const struct device_backend *backend;
   void *state; /* the backend's own */
   struct device_model model;
-  int index; /* of the GPU, or DEVICE_CPU */
+  int index; /* of the GPU, or LATUNE_DEVICE_CPU */
   int compiler_major;
   unsigned shared_bytes_per_processor, shared_bytes_per_block, reserved_shared_bytes;
   size_t texture_bytes;   /* the most that a texture covers */
@@ -89,16 +93,24 @@ struct device {
   size_t compile_count; /* compiles that the cubin cache did not spare */
 };
 
-/* Opens GPU `index`, DEVICE_CPU, or for DEVICE_AUTOMATIC the first GPU and else the CPU. The device
- * is not left current. `logger` may be NULL. */
+/* Opens GPU `index`, LATUNE_DEVICE_CPU, or for LATUNE_DEVICE_AUTOMATIC the current or first GPU,
+ * else the CPU. The device is not left current. `logger` may be NULL. */
 latune_status device_open(int index, const struct logger *logger, struct device **device);
 
 /* Frees the device and its functions, after their memory has been released. NULL is allowed. */
 void device_close(struct device *device);
 
 static inline bool device_is_gpu(const struct device *device) {
-  return device->index != DEVICE_CPU;
+  return device->index != LATUNE_DEVICE_CPU;
 }
+
+/* The default stream cannot be captured, so the driver need not be asked about it. */
+static inline bool device_is_capturing(struct device *device) {
+  return device->stream && device->backend->capturing && device->backend->capturing(device);
+}
+
+/* Reads a GPU's number, or "cpu". */
+latune_status device_parse(const char *text, int *index);
 
 /* The function of a program, compiled and loaded on first use. The device owns it. */
 latune_status device_function(struct device *device, const struct program *program,
@@ -121,3 +133,6 @@ latune_status cuda_open(struct device *device);
 
 /* The number of GPUs. When it is 0, the error message says why. */
 int cuda_device_count(void);
+
+/* The GPU that is current for this thread, else the first, else LATUNE_DEVICE_CPU. */
+int cuda_preferred_device(void);

@@ -25,6 +25,11 @@ static latune_status cpu_allocate(struct device *device, size_t bytes, void **me
   return ALLOCATED(*memory);
 }
 
+static latune_status cpu_check_memory(struct device *device, const void *memory, size_t bytes) {
+  (void)device, (void)memory, (void)bytes;
+  return LATUNE_OK;
+}
+
 static void cpu_release(struct device *device, void *memory) {
   (void)device;
   free(memory);
@@ -117,6 +122,7 @@ static const struct device_backend cpu_backend = {
     .allocate_mapped = cpu_allocate,
     .release_mapped = cpu_release,
     .free_bytes = cpu_free_bytes,
+    .check_memory = cpu_check_memory,
     .copy = cpu_copy,
     .fill = cpu_fill,
     .texture_create = cpu_texture_create,
@@ -127,6 +133,7 @@ static const struct device_backend cpu_backend = {
     .suggested_block = cpu_suggested_block,
     .launch = cpu_launch,
     .synchronize = cpu_synchronize,
+    .drain = cpu_synchronize,
     .query = cpu_query,
     .mark = cpu_mark,
     .elapsed = cpu_elapsed,

@@ -3,10 +3,12 @@
 #include "core/text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/random.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static latune_status file_error(const char *action, const char *path) {
   return FAIL(LATUNE_ERROR_FILE, "cannot %s %s: %s", action, path, strerror(errno));
@@ -54,6 +56,31 @@ done:
   fclose(file);
   if (status != LATUNE_OK) free(*data), *data = NULL;
   return status;
+}
+
+latune_status text_file_read(const char *path, size_t limit_bytes, char **text) {
+  size_t bytes;
+  TRY(file_read(path, limit_bytes, text, &bytes));
+  if (strlen(*text) < bytes) {
+    free(*text);
+    *text = NULL;
+    return FAIL(LATUNE_ERROR_FILE, "%s is not UTF-8 text; save it as that", path);
+  }
+  if (strncmp(*text, "\xef\xbb\xbf", 3) == 0) memmove(*text, *text + 3, bytes - 2);
+  return LATUNE_OK;
+}
+
+char *next_line(char **rest) {
+  char *line = *rest, *end = line + strcspn(line, "\r\n");
+  *rest = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
+  *end = '\0';
+  return line;
+}
+
+latune_status file_append(const char *path, const void *data, size_t bytes) {
+  const int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  const bool written = file >= 0 && write(file, data, bytes) == (ssize_t)bytes;
+  return file >= 0 && close(file) == 0 && written ? LATUNE_OK : file_error("write", path);
 }
 
 latune_status file_replace(const char *path, const void *data, size_t bytes) {

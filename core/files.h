@@ -14,6 +14,16 @@ latune_status make_parents(const char *path);
  * `*data`. A file of more than `limit_bytes` is refused. */
 latune_status file_read(const char *path, size_t limit_bytes, char **data, size_t *bytes);
 
+/* Reads a UTF-8 text file, without its byte-order mark if it has one. The caller frees `*text`. */
+latune_status text_file_read(const char *path, size_t limit_bytes, char **text);
+
+/* Cuts the first line off `*rest`, whether it ends in LF, CRLF or CR. `*rest` is NULL after the
+ * last. */
+char *next_line(char **rest);
+
+/* Adds to the end of a file in one write, creating it if need be. */
+latune_status file_append(const char *path, const void *data, size_t bytes);
+
 /* Replaces `path` by rename: readers see the old content or the new, whole. */
 latune_status file_replace(const char *path, const void *data, size_t bytes);
 

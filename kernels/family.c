@@ -53,7 +53,9 @@ latune_status case_target(struct device *device, const struct kernel_case *c, in
 uint64_t case_source_hash(const struct device *device, const struct kernel_case *c) {
   uint64_t hash = hash_bytes(HASH_START, &device->compiler_major, sizeof device->compiler_major);
   for (size_t code = 0; code < case_kernel(c)->family->code_count; code++) {
-    const struct program program = case_program(c, (int)code);
+    struct kernel_case any_volume = *c; /* some variants have the extents among their constants */
+    any_volume.lattice = (struct lattice){{2, 2, 2, 2}};
+    const struct program program = case_program(&any_volume, (int)code);
     hash = program_hash(hash, &program);
   }
   return hash;

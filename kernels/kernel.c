@@ -33,8 +33,8 @@ const struct kernel kernels[KERNEL_COUNT] = {
   }                                                                                                \
   ,
     STENCIL_ROW(wilson_dslash, 1320, 1, "out = D in, or x + k D in, for the Wilson stencil D")
-        STENCIL(staggered_dslash, 1146, 2,
-                "out = D in, or x + k D in, for the asqtad or HISQ stencil D")};
+        STENCIL_ROW(staggered_dslash, 1146, 2,
+                    "out = D in, or x + k D in, for the asqtad or HISQ stencil D")};
 
 latune_status kernel_select(const char *name, bool chosen[KERNEL_COUNT]) {
   const char *names[KERNEL_COUNT + 4] = {[KERNEL_COUNT] = "all", "blas", "reduce", "dslash"};

@@ -1,6 +1,6 @@
 #include "kernels/operands.h"
 
-static const char *field_name(const struct kernel *kernel, int field, char letter[2]) {
+const char *operand_name(const struct kernel *kernel, int field, char letter[2]) {
   static const char *const stencil_names[] = {"out", "in", "x"};
   letter[0] = kernel->fields[field], letter[1] = '\0';
   return kernel->link_count ? stencil_names[field] : letter;
@@ -29,6 +29,6 @@ latune_status operand_mismatch(const struct kernel_call *call, int model, int fi
     first = parities[a->parity], second = parities[b->parity];
   }
   return FAIL(LATUNE_ERROR_ARGUMENT, "%s: field %s has %s %s and field %s has %s; %s", kernel->name,
-              field_name(kernel, model, letters[0]), what, first,
-              field_name(kernel, field, letters[1]), second, remedy);
+              operand_name(kernel, model, letters[0]), what, first,
+              operand_name(kernel, field, letters[1]), second, remedy);
 }

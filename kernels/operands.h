@@ -27,6 +27,9 @@ static inline void pack_reals(const void *doubles, size_t count, bool as_double,
     host_write(packed, as_double ? LATUNE_DOUBLE : LATUNE_SINGLE, i, ((const double *)doubles)[i]);
 }
 
+/* What messages call a kernel's field. The result may be `letter`. */
+const char *operand_name(const struct kernel *kernel, int field, char letter[2]);
+
 /* The error for field `field`, which is not as field `model` led the kernel to expect. */
 latune_status operand_mismatch(const struct kernel_call *call, int model, int field,
                                const struct field_shape *expected);

@@ -47,6 +47,14 @@ latune_status builtin_describe(struct device *device, const struct kernel_case *
   return status;
 }
 
+latune_status builtin_add_default(struct builtin *builtin) {
+  struct tunable *tunable = &builtin->tunable;
+  TRY(load_target(builtin, 0));
+  return launch_space_intern(&tunable->space, &builtin->codes,
+                             rule_default(tunable->device, builtin->targets[0]),
+                             &tunable->default_point);
+}
+
 static void list_written(struct tunable *tunable, const struct kernel_call *call) {
   const struct kernel *kernel = &kernels[call->kernel];
   for (int f = 0; f < kernel->field_count; f++) {
@@ -79,16 +87,14 @@ latune_status builtin_bind(struct builtin *builtin, const struct kernel_call *ca
     TRY(load_target(builtin, code));
     TRY(launch_space_fill(tunable->device, builtin->targets[code], &builtin->codes, code, space));
   }
-  TRY(load_target(builtin, 0));
+
   if (!code_knob->searched)
     return FAIL(LATUNE_ERROR_ARGUMENT, "the space is empty: it has none of the chosen code "
                                        "variants here; `latune list codes` shows them");
   if (!space->searched)
     return FAIL(LATUNE_ERROR_ARGUMENT, "the space is empty: the chosen blocks need more registers "
                                        "than an SM has; include smaller ones, such as 128");
-  return launch_space_intern(space, &builtin->codes,
-                             rule_default(tunable->device, builtin->targets[0]),
-                             &tunable->default_point);
+  return builtin_add_default(builtin);
 }
 
 void builtin_free(struct builtin *builtin) {

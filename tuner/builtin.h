@@ -19,6 +19,9 @@ latune_status builtin_describe(struct device *device, const struct kernel_case *
                                const struct launch_choices *choices, bool cold,
                                struct builtin *builtin);
 
+/* Compiles the default code variant, and sets the default point. */
+latune_status builtin_add_default(struct builtin *builtin);
+
 /* Makes it ready to tune on a call's fields: compiles, and lists the points worth timing. */
 latune_status builtin_bind(struct builtin *builtin, const struct kernel_call *call);
 

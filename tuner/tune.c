@@ -8,12 +8,16 @@
 /* How far the default's time may move during a run before the run counts as disturbed. */
 static const double TOLERATED_DRIFT = 0.05;
 
+/* How much of a time limit may have gone when the search ends, and when the race does. */
+static const double SEARCH_SHARE = 0.55, RACE_SHARE = 0.85;
+
 struct tuning {
   const struct tune_settings *settings;
   struct rig rig;
   struct run *run;
   size_t *trial_after; /* for each point, one more than its trial's index; 0 if it has none */
   size_t asked;
+  double search_deadline, deadline;
 };
 
 static latune_status try_point(struct tuning *tuning, size_t point, struct trial **trial) {
@@ -32,11 +36,12 @@ static latune_status evaluate(void *context, size_t point, double *time_us, bool
   struct tuning *tuning = context;
   const size_t points = tuning->rig.tunable->space.searched, budget = tuning->settings->budget;
   struct trial *trial;
-  *stop = false;
+
   TRY(progress_report(tuning->settings->progress,
                       (double)tuning->asked++ / (double)(budget ? MIN(budget, points) : points)));
   TRY(try_point(tuning, point, &trial));
   *time_us = trial->status == TRIAL_OK ? trial->time_us : NAN;
+  *stop = clock_seconds() > tuning->search_deadline;
   return LATUNE_OK;
 }
 
@@ -63,7 +68,7 @@ static latune_status measure(struct tuning *tuning, const size_t *known, size_t 
   TRY(time_default(tuning, &first_us));
   for (size_t i = 0; i < known_count; i++) TRY(try_point(tuning, known[i], &trial));
   TRY(search_run(settings->strategy, &problem, evaluate, tuning));
-  TRY(race(&tuning->rig, settings->leaders, settings->progress, run));
+  TRY(race(&tuning->rig, settings->leaders, tuning->deadline, settings->progress, run));
   trial = &run->trials[run->default_trial];
   run->disturbed = fabs(trial->time_us - first_us) > TOLERATED_DRIFT * first_us;
   return settings->counters
@@ -102,7 +107,11 @@ latune_status tune(struct tunable *tunable, struct timer *timer,
                    const struct tune_settings *settings, struct run *run) {
   latune_status status;
   const double start = clock_seconds();
-  struct tuning tuning = {.settings = settings, .run = run};
+  const double seconds = settings->seconds > 0 ? settings->seconds : INFINITY;
+  struct tuning tuning = {.settings = settings,
+                          .run = run,
+                          .search_deadline = start + SEARCH_SHARE * seconds,
+                          .deadline = start + RACE_SHARE * seconds};
   size_t *known = NULL, known_count = 0;
   CHECK(run_begin(run));
   CHECK(adopt_known(&tunable->space, settings->known, &known, &known_count));

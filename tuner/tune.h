@@ -10,6 +10,7 @@ struct tune_settings {
   const struct strategy *strategy;
   size_t budget; /* 0 for none */
   uint64_t seed;
+  double seconds;            /* the search stops in time to end about then; 0 for no limit */
   size_t leaders;            /* how many candidates race */
   const struct words *known; /* parameters to time whatever the search does; may be NULL */
   struct counters *counters; /* may be NULL */

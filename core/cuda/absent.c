@@ -6,6 +6,8 @@ int cuda_device_count(void) {
   return 0;
 }
 
+int cuda_preferred_device(void) { return LATUNE_DEVICE_CPU; }
+
 latune_status cuda_open(struct device *device) {
   return FAIL(LATUNE_ERROR_UNAVAILABLE,
               "there is no GPU %d: this latune was built without the CUDA toolkit; install it and "

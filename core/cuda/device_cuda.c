@@ -63,6 +63,20 @@ static latune_status cuda_allocate(struct device *device, size_t bytes, void **m
       device->model.name, cuda_free_bytes(device) >> 20, (bytes >> 20) + 1);
 }
 
+static latune_status cuda_check_memory(struct device *device, const void *memory, size_t bytes) {
+  CUdeviceptr start = 0;
+  size_t size = 0;
+  if (DRIVER(PointerGetAttribute(&start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                                 (CUdeviceptr)memory)) != CUDA_SUCCESS ||
+      DRIVER(PointerGetAttribute(&size, CU_POINTER_ATTRIBUTE_RANGE_SIZE, (CUdeviceptr)memory)) !=
+          CUDA_SUCCESS)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%p is not device memory; allocate it with cudaMalloc",
+                memory);
+  if ((CUdeviceptr)memory + bytes <= start + size) return LATUNE_OK;
+  return FAIL(LATUNE_ERROR_ARGUMENT,
+              "%zu bytes are needed at %p, which is past the end of its allocation", bytes, memory);
+}
+
 static void cuda_release(struct device *device, void *memory) {
   if (memory) DRIVER(MemFree((CUdeviceptr)memory));
 }
@@ -125,6 +139,9 @@ static latune_status cuda_load(struct device *device, const struct program *prog
   CUmodule module = NULL;
   CUfunction handle;
   int shared_bytes;
+  /* A kernel's first use may be inside a graph capture, which loading has no part in. */
+  CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+  DRIVER(ThreadExchangeStreamCaptureMode(&mode));
   CHECK(cubin_cache_get(&state_of(device)->cache, program, &cubin));
   CHECK(CUDA("loading a kernel", ModuleLoadData(&module, cubin.data)));
   function->module = module;
@@ -141,6 +158,7 @@ static latune_status cuda_load(struct device *device, const struct program *prog
                               (int)device->shared_bytes_per_block - shared_bytes)));
 done:
   if (status != LATUNE_OK) cuda_unload(device, function);
+  DRIVER(ThreadExchangeStreamCaptureMode(&mode));
   device->compile_count = state_of(device)->cache.compiles;
   free(cubin.data);
   return status;
@@ -189,6 +207,16 @@ static latune_status cuda_synchronize(struct device *device) {
   return CUDA("waiting for the GPU", StreamSynchronize(device->stream));
 }
 
+static latune_status cuda_drain(struct device *device) {
+  return CUDA("waiting for the GPU", CtxSynchronize());
+}
+
+static bool cuda_capturing(struct device *device) {
+  CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+  DRIVER(StreamIsCapturing(device->stream, &capture));
+  return capture != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
 static latune_status cuda_query(struct device *device, bool *idle) {
   const CUresult result = DRIVER(StreamQuery(device->stream));
   *idle = result != CUDA_ERROR_NOT_READY;
@@ -225,6 +253,7 @@ static const struct device_backend cuda_backend = {
     .allocate_mapped = cuda_allocate_mapped,
     .release_mapped = cuda_release_mapped,
     .free_bytes = cuda_free_bytes,
+    .check_memory = cuda_check_memory,
     .copy = cuda_copy,
     .fill = cuda_fill,
     .texture_create = cuda_texture_create,
@@ -236,6 +265,8 @@ static const struct device_backend cuda_backend = {
     .suggested_block = cuda_suggested_block,
     .launch = cuda_launch,
     .synchronize = cuda_synchronize,
+    .drain = cuda_drain,
+    .capturing = cuda_capturing,
     .query = cuda_query,
     .wait_for = cuda_wait_for,
     .mark = cuda_mark,
@@ -253,6 +284,15 @@ static int count_devices(struct driver *driver) {
 int cuda_device_count(void) {
   struct driver driver;
   return count_devices(&driver);
+}
+
+int cuda_preferred_device(void) {
+  struct driver driver;
+  CUdevice current, handle;
+  const int count = count_devices(&driver);
+  for (int i = 1; i < count && driver.CtxGetDevice(&current) == CUDA_SUCCESS; i++)
+    if (driver.DeviceGet(&handle, i) == CUDA_SUCCESS && handle == current) return i;
+  return count ? 0 : LATUNE_DEVICE_CPU;
 }
 
 #define ATTRIBUTE(name) attribute(device, CU_DEVICE_ATTRIBUTE_##name)

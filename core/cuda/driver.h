@@ -18,6 +18,11 @@
   X(DevicePrimaryCtxRetain, 7000)                                                                  \
   X(DevicePrimaryCtxRelease, 11000)                                                                \
   X(CtxGetCurrent, 4000)                                                                           \
+  X(CtxGetDevice, 2000)                                                                            \
+  X(CtxSynchronize, 2000)                                                                          \
+  X(PointerGetAttribute, 4000)                                                                     \
+  X(StreamIsCapturing, 10000)                                                                      \
+  X(ThreadExchangeStreamCaptureMode, 10010)                                                        \
   X(CtxPushCurrent, 4000)                                                                          \
   X(CtxPopCurrent, 4000)                                                                           \
   X(MemAlloc, 3020)                                                                                \

@@ -30,3 +30,10 @@ SELECT DISTINCT params FROM (
 WHERE place = 1
 ORDER BY params
 LIMIT 64;
+
+-- name: winners
+SELECT k.device, k.kernel, k.volume, k.precision, k.variant, r.source_hash, r.params, r.arch,
+       r.processors
+FROM run r JOIN tuning_key k ON k.id = r.key_id
+WHERE r.origin = 'measured' AND r.params IS NOT NULL
+ORDER BY r.disturbed, r.partial, r.measured_at DESC, r.uid;

@@ -2,6 +2,15 @@
 #ifndef LATUNE_TYPES_H
 #define LATUNE_TYPES_H
 
+#include <stddef.h>
+#include <stdint.h>
+
+#define LATUNE_API __attribute__((visibility("default")))
+
+typedef struct latune_context latune_context;
+typedef struct latune_field latune_field;
+typedef struct latune_gauge latune_gauge;
+
 /* Any value but LATUNE_OK comes with a message that names the cause. More values may be added. */
 typedef enum latune_status {
   LATUNE_OK = 0,
@@ -13,8 +22,36 @@ typedef enum latune_status {
   LATUNE_ERROR_DATABASE = 6,    /* the database could not be read or written */
   LATUNE_ERROR_FILE = 7,        /* another file could not be read or written */
   LATUNE_ERROR_UNAVAILABLE = 8, /* a device, library or program is absent or refuses access */
-  LATUNE_ERROR_INTERRUPTED = 9  /* the caller asked to stop */
+  LATUNE_ERROR_INTERRUPTED = 9, /* the caller asked to stop */
+  LATUNE_ERROR_NOT_TUNED = 10,  /* a miss, under LATUNE_POLICY_ERROR */
+  LATUNE_ERROR_CAPTURE = 11     /* not possible in a graph capture, which stays valid */
 } latune_status;
+
+/* Besides a GPU's number. The automatic choice is $LATUNE_DEVICE, else the GPU that is current for
+ * the calling thread, else GPU 0, else the CPU. */
+enum { LATUNE_DEVICE_AUTOMATIC = -2, LATUNE_DEVICE_CPU = -1 };
+
+/* The extents x, y, z and t of the whole lattice: even numbers up to 4096, with 2^28 sites at most.
+ */
+typedef struct latune_lattice {
+  int extent[4];
+} latune_lattice;
+
+typedef struct latune_complex {
+  double re, im;
+} latune_complex;
+
+/* Whether to apply a stencil or its Hermitian conjugate. */
+typedef enum latune_dagger { LATUNE_NO_DAGGER = 0, LATUNE_DAGGER = 1 } latune_dagger;
+
+/* Where a launch came from. */
+typedef enum latune_origin {
+  LATUNE_ORIGIN_NONE = 0,     /* nothing has been launched or prepared yet */
+  LATUNE_ORIGIN_EXACT = 1,    /* the database had this key */
+  LATUNE_ORIGIN_BORROWED = 2, /* from another volume or device */
+  LATUNE_ORIGIN_DEFAULT = 3,  /* untuned */
+  LATUNE_ORIGIN_TUNED = 4     /* by this context */
+} latune_origin;
 
 /* The value is the bytes that one real number takes. Half is 16-bit fixed point, not IEEE half. */
 typedef enum latune_precision {

@@ -29,7 +29,7 @@ static void the_gpu_and_the_cpu_give_the_same_bits(void **state) {
   struct device *cpu;
   if (!device_is_gpu(device)) skip();
   struct case_list cases = test_cases("blas,reduce", "6x4x10x6", "parity=full");
-  assert_ok(device_open(DEVICE_CPU, NULL, &cpu));
+  assert_ok(device_open(LATUNE_DEVICE_CPU, NULL, &cpu));
   for (const struct kernel_case *c = cases.items; c < cases.items + cases.count; c++)
     require(checked(device, c, LAYOUT_PLAIN).checksum == checked(cpu, c, LAYOUT_PLAIN).checksum,
             "%s differs in precision %d", case_kernel(c)->name, c->precision);

@@ -12,7 +12,7 @@ void open_test_device(int argc, char **argv) {
     printf("skipped: %s\n", error_message());
     exit(EXIT_SKIPPED);
   }
-  if (device_open(gpu ? 0 : DEVICE_CPU, NULL, &device) != LATUNE_OK ||
+  if (device_open(gpu ? 0 : LATUNE_DEVICE_CPU, NULL, &device) != LATUNE_OK ||
       device->backend->enter(device, &switched) != LATUNE_OK) {
     fprintf(stderr, "%s\n", error_message());
     exit(EXIT_FAILURE);

@@ -120,7 +120,8 @@ static void crown(struct entrant *finalists, size_t count, struct run *run) {
   }
 }
 
-latune_status race(struct rig *rig, size_t leaders, struct progress progress, struct run *run) {
+latune_status race(struct rig *rig, size_t leaders, double deadline, struct progress progress,
+                   struct run *run) {
   latune_status status = LATUNE_OK;
   struct trial *standard = &run->trials[run->default_trial];
   struct entrant *entrants; /* the default, and then `count` others */
@@ -134,10 +135,12 @@ latune_status race(struct rig *rig, size_t leaders, struct progress progress, st
           .distance = space_distance(&rig->tunable->space, trial->point, standard->point)};
   for (size_t stage = 0; stage < COUNT_OF(stages); stage++) {
     CHECK(admit(rig, entrants + 1, &count, MAX(leaders >> stage, 1), stages[stage].margin));
-    for (int round = 0; round < stages[stage].samples; round++)
+    for (int round = 0; round < stages[stage].samples && (round == 0 || clock_seconds() < deadline);
+         round++)
       CHECK(take_round(rig, progress, entrants, &count));
   }
-  while (entrants->count < MAX_SAMPLES && uncertainty(entrants, count + 1) > 2 * LEAST_DIFFERENCE)
+  while (entrants->count < MAX_SAMPLES && clock_seconds() < deadline &&
+         uncertainty(entrants, count + 1) > 2 * LEAST_DIFFERENCE)
     CHECK(take_round(rig, progress, entrants, &count));
   crown(entrants, count + 1, run);
   run->raced = true;

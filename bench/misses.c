@@ -1,0 +1,92 @@
+/* What the miss policies lose against an exhaustive sweep, for the keys of a profile:
+ *
+ *     bench_misses KEYS EXHAUSTIVE.db NEARBY.db
+ *
+ * The first database has those keys and the second only other volumes. Each launch is timed in
+ * turns with the exhaustive winner's. `tune` runs several times, each time afresh. */
+#include "bench/bench.h"
+#include "kernels/profile.h"
+#include "kernels/workload.h"
+#include "tuner/measure/timer.h"
+
+#include <math.h>
+
+enum { ROUNDS = 9, TUNINGS = 10 };
+
+static latune_status enqueue(const struct tunable *tunable, size_t point,
+                             const struct launch *launch) {
+  (void)point;
+  return tunable->device->backend->launch(tunable->device, launch, tunable->state);
+}
+
+/* The time of `launch` over that of `best`. */
+static double slowdown(const struct workload *workload, struct launch launch, struct launch best) {
+  union kernel_arguments arguments;
+  const struct tunable tunable = {
+      .device = workload->device, .enqueue = enqueue, .state = &arguments};
+  struct timer timer;
+  double times_us[2][ROUNDS];
+  case_kernel(&workload->c)->family->pack(&workload->call, &workload->c, &arguments);
+  must(timer_open(workload->device, false, &timer));
+  for (int i = 0; i < 2 * ROUNDS; i++) {
+    const struct batch batch = {&tunable, 0, i % 2 ? launch : best, 8, true};
+    if (i < 2) must(timer_prepare_cache(&timer, &batch));
+    must(timer_measure(&timer, &batch, &times_us[i % 2][i / 2]));
+  }
+  timer_close(&timer);
+  return summarize(times_us[1], ROUNDS).median / summarize(times_us[0], ROUNDS).median;
+}
+
+static struct plan planned(latune_context *context, const struct workload *workload,
+                           latune_origin expected) {
+  struct plan plan = {.c = workload->c};
+  must(context_plan(context, &workload->call, false, &plan));
+  if (plan.origin != expected)
+    must(FAIL(LATUNE_ERROR_NOT_TUNED, "%s: the databases do not hold what they should",
+              case_kernel(&plan.c)->name));
+  free(plan.params);
+  return plan;
+}
+
+int main(int argc, char **argv) {
+  struct profile profile = {0};
+  if (argc != 4)
+    must(FAIL(LATUNE_ERROR_ARGUMENT, "usage: bench_misses KEYS EXHAUSTIVE.db NEARBY.db"));
+  must(profile_read(argv[1], &profile));
+  latune_context *exact = bench_context(argv[2], LATUNE_POLICY_ERROR),
+                 *nearest = bench_context(argv[3], LATUNE_POLICY_NEAREST);
+  latune_context *untuned = bench_context("", LATUNE_POLICY_DEFAULT),
+                 *tuning = bench_context("", LATUNE_POLICY_TUNE);
+  printf("%s; times over the exhaustive winner's\n%-50s default nearest    tune   worst  within "
+         "2%%  seconds\n",
+         exact->device->model.name, "key");
+  for (size_t i = 0; i < profile.count; i++) {
+    struct workload workload;
+    struct key key;
+    char name[128];
+    double ratios[TUNINGS], seconds[TUNINGS], worst = 0;
+    int close = 0;
+    must(workload_create(tuning->device, &profile.entries[i].c, LAYOUT_PLAIN, &workload));
+    const struct launch best = planned(exact, &workload, LATUNE_ORIGIN_EXACT).launch;
+    const double by_default =
+        slowdown(&workload, planned(untuned, &workload, LATUNE_ORIGIN_DEFAULT).launch, best);
+    const double borrowed =
+        slowdown(&workload, planned(nearest, &workload, LATUNE_ORIGIN_BORROWED).launch, best);
+    for (int t = 0; t < TUNINGS; t++) {
+      const double start = clock_seconds();
+      const struct launch launch = planned(tuning, &workload, LATUNE_ORIGIN_TUNED).launch;
+      seconds[t] = clock_seconds() - start;
+      ratios[t] = slowdown(&workload, launch, best);
+      worst = fmax(worst, ratios[t]);
+      close += ratios[t] <= 1.02;
+    }
+    must(case_key(&workload.c, "", false, &key));
+    printf("%-50s %7.3f %7.3f %7.3f %7.3f %7d/%d %8.3f\n", key_format(&key, name, sizeof name),
+           by_default, borrowed, summarize(ratios, TUNINGS).median, worst, close, TUNINGS,
+           summarize(seconds, TUNINGS).median);
+    key_free(&key);
+    workload_destroy(&workload);
+  }
+  latune_close(exact), latune_close(nearest), latune_close(untuned), latune_close(tuning);
+  free(profile.entries);
+}

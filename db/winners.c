@@ -1,0 +1,83 @@
+#include "db/winners.h"
+
+#include "db/query.h"
+#include "db/tunings.h"
+
+#include <math.h>
+
+static int generation_of(const char *arch) {
+  return strncmp(arch, "sm_", 3) == 0 ? (int)MIN(strtoul(arch + 3, NULL, 10), 9999) : 0;
+}
+
+static latune_status read_winner(void *context, sqlite3_stmt *row) {
+  struct winner_list *list = context;
+  TRY(GROW(list->items, list->count));
+  struct winner *winner = &list->items[list->count];
+  TRY(column_key(row, &winner->key));
+  winner->source_hash = (uint64_t)column_integer(row, "source_hash");
+  winner->generation = generation_of(column_text(row, "arch"));
+  winner->processors = (int)(column_integer(row, "processors") & 0xffffff);
+  winner->params = strdup(column_text(row, "params"));
+  if (!winner->params) key_free(&winner->key);
+  list->count += winner->params != NULL;
+  return ALLOCATED(winner->params);
+}
+
+latune_status db_winners(struct db *db, struct winner_list *list) {
+  *list = (struct winner_list){0};
+  return db_query(db, "winners", NULL, read_winner, list);
+}
+
+void winner_list_free(struct winner_list *list) {
+  for (size_t i = 0; i < list->count; i++) {
+    key_free(&list->items[i].key);
+    free(list->items[i].params);
+  }
+  free(list->items);
+  *list = (struct winner_list){0};
+}
+
+struct target {
+  const struct key *key;
+  const struct device_model *model;
+};
+
+enum { MEASURES = 5 };
+
+static void measure_distance(const struct winner *winner, const struct target *target,
+                             double distance[MEASURES]) {
+  const bool other_device = strcmp(winner->key.device, target->key->device) != 0;
+  distance[0] = other_device;
+  distance[1] = other_device * abs(winner->generation - generation_of(target->model->arch));
+  distance[2] = other_device * abs(winner->processors - target->model->processors);
+  distance[3] = fabs(
+      log(fmax(volume_size(winner->key.volume), 1) / fmax(volume_size(target->key->volume), 1)));
+  distance[4] = strcmp(winner->key.volume, target->key->volume) != 0;
+}
+
+static int closest_first(const void *first, const void *second, void *target) {
+  const struct winner *a = *(const struct winner *const *)first,
+                      *b = *(const struct winner *const *)second;
+  double to_a[MEASURES], to_b[MEASURES];
+  measure_distance(a, target, to_a);
+  measure_distance(b, target, to_b);
+  for (int i = 0; i < MEASURES; i++)
+    if (to_a[i] != to_b[i]) return COMPARE(to_a[i], to_b[i]);
+  return COMPARE(a, b);
+}
+
+latune_status winners_rank(const struct winner_list *list, const struct key *key,
+                           uint64_t source_hash, const struct device_model *model,
+                           const struct winner ***ranked, size_t *count) {
+  TRY(NEW(*ranked, list->count));
+  *count = 0;
+  for (size_t i = 0; i < list->count; i++) {
+    const struct winner *winner = &list->items[i];
+    if (winner->source_hash == source_hash && strcmp(winner->key.kernel, key->kernel) == 0 &&
+        strcmp(winner->key.precision, key->precision) == 0 &&
+        strcmp(winner->key.variant, key->variant) == 0)
+      (*ranked)[(*count)++] = winner;
+  }
+  qsort_r(*ranked, *count, sizeof **ranked, closest_first, &(struct target){key, model});
+  return LATUNE_OK;
+}

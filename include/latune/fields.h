@@ -1,0 +1,95 @@
+/* Spinor and gauge fields. Include <latune/latune.h>, not this.
+ *
+ * Creating, destroying, filling and copying fields may wait for the device, so on a stream that is
+ * being captured these functions fail with LATUNE_ERROR_CAPTURE. */
+#ifndef LATUNE_FIELDS_H
+#define LATUNE_FIELDS_H
+
+#include "types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Creates a field of zeros. */
+LATUNE_API latune_status latune_field_create(latune_context *context, latune_lattice lattice,
+                                             latune_spin spin, latune_parity parity,
+                                             latune_precision precision, latune_field **field);
+
+/* Creates a field over device memory that stays the caller's, and that is aligned to 16 bytes and
+ * latune_field_bytes() long. docs/kernels.md gives the layout. `padding` is the unused sites after
+ * each row, a multiple of 4; latune leaves them as they are. */
+LATUNE_API latune_status latune_field_wrap(latune_context *context, latune_lattice lattice,
+                                           latune_spin spin, latune_parity parity,
+                                           latune_precision precision, int padding, void *memory,
+                                           latune_field **field);
+
+/* The device memory of such a field; 0 if the arguments are not valid. */
+LATUNE_API size_t latune_field_bytes(latune_lattice lattice, latune_spin spin, latune_parity parity,
+                                     latune_precision precision, int padding);
+
+/* Waits for the context's stream, and frees a field with its halves. A NULL field is allowed. */
+LATUNE_API latune_status latune_field_destroy(latune_context *context, latune_field *field);
+
+/* A view of the even or the odd sites of a full field, which owns the view. */
+LATUNE_API latune_status latune_field_half(latune_context *context, latune_field *field,
+                                           latune_parity parity, latune_field **half);
+
+/* Where the field is in device memory. */
+LATUNE_API latune_status latune_field_memory(latune_context *context, latune_field *field,
+                                             void **memory);
+
+/* Copy from and to a host array [t][z][y][x][spin][colour][re, im] of doubles (LATUNE_DOUBLE) or
+ * floats (LATUNE_SINGLE), and wait. For one parity it has those sites alone, at index x / 2. */
+LATUNE_API latune_status latune_field_upload(latune_context *context, latune_field *field,
+                                             const void *host, latune_precision host_precision);
+LATUNE_API latune_status latune_field_download(latune_context *context, const latune_field *field,
+                                               void *host, latune_precision host_precision);
+
+/* Fills a field with numbers in [-1, 1) that depend, rounding aside, only on the seed and the site.
+ */
+LATUNE_API latune_status latune_field_randomize(latune_context *context, latune_field *field,
+                                                uint64_t seed);
+
+/* Start from LATUNE_GAUGE_OPTIONS_INIT. Links are uploaded with all their factors; the last three
+ * members say what those are, so that 12 or 8 reals can reproduce them. */
+typedef struct latune_gauge_options {
+  size_t size;
+  latune_link_kind kind;
+  int reals;         /* stored for each link: 18 for any matrix, 12 or 8 for SU(3) */
+  double anisotropy; /* spatial links include its inverse */
+  double naik;       /* long links include this coefficient, and the staggered phase */
+  int antiperiodic;  /* nonzero if links across the time boundary include -1 */
+} latune_gauge_options;
+
+#define LATUNE_GAUGE_OPTIONS_INIT                                                                  \
+  { sizeof(latune_gauge_options), LATUNE_WILSON_LINKS, 12, 1, 0, 0 }
+
+/* Creates a gauge field, whose links are undefined until it is filled. `options` may be NULL. */
+LATUNE_API latune_status latune_gauge_create(latune_context *context, latune_lattice lattice,
+                                             latune_precision precision,
+                                             const latune_gauge_options *options,
+                                             latune_gauge **gauge);
+
+/* Waits for the context's stream, and frees a gauge field. A NULL field is allowed. */
+LATUNE_API latune_status latune_gauge_destroy(latune_context *context, latune_gauge *gauge);
+
+/* Copy from and to a host array [t][z][y][x][mu = x, y, z, t][row][column][re, im], and wait. A
+ * link that the format cannot hold is an error that names it, and leaves the field as it was. With
+ * 18 reals in half precision an upload changes the field's scale, so graphs must be captured again.
+ */
+LATUNE_API latune_status latune_gauge_upload(latune_context *context, latune_gauge *gauge,
+                                             const void *host, latune_precision host_precision);
+LATUNE_API latune_status latune_gauge_download(latune_context *context, const latune_gauge *gauge,
+                                               void *host, latune_precision host_precision);
+
+/* Fills a gauge field with random SU(3) matrices that depend, rounding aside, only on the seed and
+ * the link. With 12 or 8 reals they carry the options' factors. */
+LATUNE_API latune_status latune_gauge_randomize(latune_context *context, latune_gauge *gauge,
+                                                uint64_t seed);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,94 @@
+/* latune: kernels that launch in the fastest way known, with the same answer as in any other.
+ *
+ * Every function that can fail returns a status, and latune_error_message() then says why. NULL for
+ * a handle, or a handle of another context, is LATUNE_ERROR_ARGUMENT. One thread at a time may use
+ * a context; threads with a context each may share a database. */
+#ifndef LATUNE_LATUNE_H
+#define LATUNE_LATUNE_H
+
+#include "fields.h"
+#include "kernels.h"
+#include "types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The library's version, such as "0.1.0". */
+LATUNE_API const char *latune_version(void);
+
+/* Why the calling thread's last failed call failed. Valid until its next call into latune. */
+LATUNE_API const char *latune_error_message(void);
+
+/* What to do for a launch that the database has no tuning for. $LATUNE_POLICY overrides it. */
+typedef enum latune_policy {
+  LATUNE_POLICY_TUNE = 0,    /* tune on the call's own fields, and store the result */
+  LATUNE_POLICY_NEAREST = 1, /* borrow from the closest volume, else the closest device */
+  LATUNE_POLICY_DEFAULT = 2, /* launch as the occupancy API suggests */
+  LATUNE_POLICY_ERROR = 3    /* fail with LATUNE_ERROR_NOT_TUNED */
+} latune_policy;
+
+/* Start from LATUNE_OPTIONS_INIT. */
+typedef struct latune_options {
+  size_t size;
+  int device;
+  latune_policy policy;
+  const char *database;    /* NULL: $LATUNE_DB, else the user's. "": none, so nothing is stored. */
+  double tuning_seconds;   /* roughly the most to spend on a miss, compiling aside */
+  latune_log_callback log; /* NULL: warnings go to standard error */
+  void *log_data;
+} latune_options;
+
+#define LATUNE_OPTIONS_INIT                                                                        \
+  { sizeof(latune_options), LATUNE_DEVICE_AUTOMATIC, LATUNE_POLICY_TUNE, NULL, 0.1, NULL, NULL }
+
+/* Opens a device and loads the database's tunings. `options` may be NULL. A database that cannot be
+ * used is no failure: it costs one warning, and tunings are then kept in memory. */
+LATUNE_API latune_status latune_open(const latune_options *options, latune_context **context);
+
+/* Frees the context and its remaining fields, and adds to $LATUNE_PROFILE. Graphs that captured its
+ * launches must not run afterwards. NULL is allowed. */
+LATUNE_API void latune_close(latune_context *context);
+
+/* Queues later work on `stream`, a cudaStream_t or CUstream of the context's GPU. At first it is
+ * NULL, the default stream. */
+LATUNE_API latune_status latune_set_stream(latune_context *context, void *stream);
+
+/* Waits for the work on the context's stream. */
+LATUNE_API latune_status latune_synchronize(latune_context *context);
+
+/* Does ahead of time what the first call of a kernel would: compiles it and follows the policy,
+ * without changing a field. Use it before capturing a graph. `kernel` is a name such as
+ * "axpy_norm", and `fields` are that function's, in its order. */
+LATUNE_API latune_status latune_prepare(latune_context *context, const char *kernel,
+                                        latune_field *const *fields, size_t field_count);
+
+/* The same for a stencil. `long_links` is NULL for Wilson's, and `x` is NULL unless it is fused. */
+LATUNE_API latune_status latune_prepare_dslash(latune_context *context, const latune_gauge *links,
+                                               const latune_gauge *long_links, latune_dagger dagger,
+                                               const latune_field *x, const latune_field *in,
+                                               latune_field *out);
+
+/* Start from LATUNE_INFO_INIT. The strings last until the context's next launch or its closing. */
+typedef struct latune_info {
+  size_t size;
+  const char *device;
+  /* The latest kernel to be launched or prepared. */
+  latune_origin origin;
+  unsigned block, grid, shared_bytes;
+  const char *params; /* its knobs, as JSON */
+  /* Since the context was opened. */
+  size_t trials, compiles;
+  double preparing_seconds; /* spent loading, compiling and tuning kernels */
+} latune_info;
+
+#define LATUNE_INFO_INIT                                                                           \
+  { sizeof(latune_info), NULL, LATUNE_ORIGIN_NONE, 0, 0, 0, NULL, 0, 0, 0 }
+
+LATUNE_API latune_status latune_get_info(latune_context *context, latune_info *info);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

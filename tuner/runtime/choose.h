@@ -1,0 +1,21 @@
+/* Choosing a tunable's launch at run time, from the database or by the miss policy. */
+#pragma once
+
+#include "core/tunable.h"
+#include "tuner/runtime/context.h"
+
+struct choice {
+  latune_origin origin;
+  size_t point;
+  struct launch launch; /* of the point, checked against the device's limits */
+  bool settled;         /* false if it stands in for a tuning that a capture put off */
+};
+
+/* Needs only the tunable's key, source hash, knobs and `resolve`. There is no point or launch yet
+ * if the origin is LATUNE_ORIGIN_DEFAULT, or LATUNE_ORIGIN_NONE, which asks the caller to tune. */
+latune_status choose_known(latune_context *context, struct tunable *tunable, bool capturing,
+                           struct choice *choice);
+
+/* Tunes within the context's time budget, and stores the run. */
+latune_status choose_by_tuning(latune_context *context, struct tunable *tunable,
+                               struct choice *choice);

@@ -1,0 +1,189 @@
+#include "tuner/runtime/context.h"
+
+#include "kernels/profile.h"
+
+#include <math.h>
+#include <unistd.h>
+
+/* Enough for other processes' commits, and short enough that a stuck lock does not stall a job. */
+enum { PATIENCE_MS = 5000 };
+
+const char *latune_version(void) { return LATUNE_VERSION_TEXT; }
+
+const char *latune_error_message(void) { return error_message(); }
+
+latune_status read_sized(const void *theirs, void *ours, const char *type) {
+  const size_t known = *(size_t *)ours, size = theirs ? *(const size_t *)theirs : 0;
+  if (theirs && (size <= sizeof size || size > known))
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "this %s has the wrong size; start it from its _INIT macro, and link a latune no "
+                "older than the header",
+                type);
+  if (theirs) memcpy(ours, theirs, size);
+  return LATUNE_OK;
+}
+
+static const char *setting(const char *variable) {
+  const char *value = getenv(variable);
+  return value && *value ? value : NULL;
+}
+
+static latune_status read_options(const latune_options *given, latune_options *options) {
+  static const char *const policies[] = {"tune", "nearest", "default", "error"};
+  const char *policy = setting("LATUNE_POLICY"), *device = setting("LATUNE_DEVICE");
+  TRY(read_sized(given, options, "latune_options"));
+  size_t row = options->policy;
+  if (row >= COUNT_OF(policies))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "the policy must be one of the LATUNE_POLICY_ values");
+  if (!(options->tuning_seconds > 0))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "tuning_seconds must be more than 0");
+  if (policy) TRY(name_find(NAME_TABLE(policies), "LATUNE_POLICY", policy, &row));
+  options->policy = (latune_policy)row;
+  return device && options->device == LATUNE_DEVICE_AUTOMATIC
+             ? device_parse(device, &options->device)
+             : LATUNE_OK;
+}
+
+static void abandon_database(latune_context *context) {
+  log_line(&context->device->logger, LATUNE_LOG_WARNING, "%s; tunings are kept in memory only",
+           error_message());
+  free(context->database);
+  context->database = NULL;
+}
+
+/* The file is open only while it is read or written, so a long job holds no lock. */
+static latune_status load_winners(latune_context *context, const char *path) {
+  struct db *db;
+  if (path && !*path) return LATUNE_OK;
+  TRY(path ? text_format(&context->database, "%s", path) : db_default_path(&context->database));
+  if (access(context->database, F_OK) != 0) return LATUNE_OK;
+  TRY(db_open(context->database, DB_READ, PATIENCE_MS, &db));
+  const latune_status status = db_winners(db, &context->winners);
+  db_close(db);
+  return status;
+}
+
+void context_store(latune_context *context, const struct run *run) {
+  struct db *db = NULL;
+  if (!context->database) return;
+  if (db_open(context->database, DB_WRITE, PATIENCE_MS, &db) != LATUNE_OK ||
+      db_add_run(db, run) != LATUNE_OK)
+    abandon_database(context);
+  db_close(db);
+}
+
+static latune_status start(latune_context *context, const latune_options *options) {
+  bool switched;
+  context->policy = options->policy;
+  context->tuning_seconds = options->tuning_seconds;
+  if (setting("LATUNE_PROFILE"))
+    TRY(text_format(&context->profile, "%s", setting("LATUNE_PROFILE")));
+  TRY(device_open(options->device, &(struct logger){options->log, options->log_data},
+                  &context->device));
+  TRY(context->device->backend->enter(context->device, &switched));
+  TRY(context_leave(context, switched, sum_buffers_create(context->device, &context->sums)));
+  if (load_winners(context, options->database) != LATUNE_OK) abandon_database(context);
+  return LATUNE_OK;
+}
+
+latune_status latune_open(const latune_options *options, latune_context **context) {
+  latune_options chosen = LATUNE_OPTIONS_INIT;
+  if (!context)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "latune_open needs a place for the context, not NULL");
+  *context = NULL;
+  TRY(read_options(options, &chosen));
+  TRY(NEW(*context, 1));
+  const latune_status status = start(*context, &chosen);
+  if (status != LATUNE_OK) latune_close(*context), *context = NULL;
+  return status;
+}
+
+static latune_status write_profile(const latune_context *context) {
+  latune_status status = LATUNE_OK;
+  struct profile profile = {0};
+  for (size_t i = 0; i < context->plans.capacity; i++) {
+    const struct plan *plan = context->plans.slots[i];
+    if (plan) CHECK(profile_add(&profile, &plan->c, plan->calls));
+  }
+  if (profile.count) CHECK(profile_append(&profile, context->profile));
+done:
+  free(profile.entries);
+  return status;
+}
+
+void latune_close(latune_context *context) {
+  if (!context) return;
+  struct device *device = context->device;
+  if (device) {
+    bool switched = false;
+    if (context->profile && write_profile(context) != LATUNE_OK)
+      log_line(&device->logger, LATUNE_LOG_WARNING, "LATUNE_PROFILE: %s", error_message());
+    /* The caller may have destroyed its stream already, so this waits for the whole device. */
+    device->stream = NULL;
+    if (device->backend->enter(device, &switched) == LATUNE_OK) device->backend->drain(device);
+    for (size_t i = 0; i < context->owned_count; i++) {
+      field_destroy(context->owned[i].field);
+      gauge_destroy(context->owned[i].gauge);
+    }
+    sum_buffers_destroy(device, &context->sums);
+    context_leave(context, switched, LATUNE_OK);
+  }
+  device_close(device);
+  plan_table_free(&context->plans);
+  winner_list_free(&context->winners);
+  free(context->owned);
+  free(context->database);
+  free(context->profile);
+  free(context);
+}
+
+latune_status context_enter(latune_context *context, const struct device *owner, const char *action,
+                            bool *switched) {
+  if (!context) return FAIL(LATUNE_ERROR_ARGUMENT, "cannot %s: the context is NULL", action);
+  if (owner != context->device)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "cannot %s: it %s", action,
+                owner ? "belongs to another context" : "is NULL");
+  TRY(context->device->backend->enter(context->device, switched));
+  if (!device_is_capturing(context->device)) return LATUNE_OK;
+  return context_leave(context, *switched,
+                       FAIL(LATUNE_ERROR_CAPTURE,
+                            "cannot %s while the stream is being captured; do that before or after",
+                            action));
+}
+
+latune_status context_leave(latune_context *context, bool switched, latune_status status) {
+  if (switched) context->device->backend->leave(context->device);
+  return status;
+}
+
+latune_status latune_set_stream(latune_context *context, void *stream) {
+  if (!context) return FAIL(LATUNE_ERROR_ARGUMENT, "cannot set the stream: the context is NULL");
+  context->device->stream = stream;
+  return LATUNE_OK;
+}
+
+latune_status latune_synchronize(latune_context *context) {
+  bool switched;
+  TRY(context_enter(context, context ? context->device : NULL, "synchronise", &switched));
+  return context_leave(context, switched, context->device->backend->synchronize(context->device));
+}
+
+latune_status latune_get_info(latune_context *context, latune_info *info) {
+  latune_info ours = LATUNE_INFO_INIT;
+  if (!context || !info)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "latune_get_info needs a context and an info, not NULL");
+  TRY(read_sized(info, &ours, "latune_info"));
+  const struct plan *plan = context->last ? context->last : &(const struct plan){.params = "{}"};
+  ours = (latune_info){info->size,
+                       context->device->model.name,
+                       plan->origin,
+                       plan->launch.block[0],
+                       plan->launch.grid[0],
+                       plan->launch.shared_bytes,
+                       plan->params,
+                       context->trials,
+                       context->device->compile_count,
+                       context->preparing_seconds};
+  memcpy(info, &ours, info->size);
+  return LATUNE_OK;
+}

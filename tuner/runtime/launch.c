@@ -1,0 +1,136 @@
+/* The way of every tuned launch. A hit takes no lock, allocates nothing and formats nothing. */
+#include "kernels/operands.h"
+#include "tuner/runtime/context.h"
+
+static latune_status foreign_handle(const struct kernel *kernel, const char *kind, const char *name,
+                                    bool null) {
+  return FAIL(LATUNE_ERROR_ARGUMENT, "%s: %s %s %s", kernel->name, kind, name,
+              null ? "is NULL" : "belongs to another context");
+}
+
+/* Also finds out whether every operand has a texture, which padding can put past the limit. */
+static latune_status check_handles(const latune_context *context, const struct kernel_call *call,
+                                   bool *textures) {
+  const struct kernel *kernel = &kernels[call->kernel];
+  char letter[2];
+  *textures = true;
+  if (!context) return foreign_handle(kernel, "the", "context", true);
+  for (int f = 0; f < kernel->field_count; f++) {
+    const struct latune_field *field = call->fields[f];
+    if (!field && kernel->link_count && f == STENCIL_X) continue;
+    if (!field || field->device != context->device)
+      return foreign_handle(kernel, "field", operand_name(kernel, f, letter), !field);
+    *textures &= field->storage.records.texture != 0;
+  }
+  for (int which = 0; which < kernel->link_count; which++) {
+    const struct latune_gauge *gauge = call->links[which];
+    if (!gauge || gauge->device != context->device)
+      return foreign_handle(kernel, "the gauge field for links of kind",
+                            link_kind_name(link_kind_of(kernel, which)), !gauge);
+    *textures &= gauge->parities[0].records.texture && gauge->parities[1].records.texture;
+  }
+  return LATUNE_OK;
+}
+
+static latune_status settle(latune_context *context, const struct kernel_call *call,
+                            const struct kernel_case *c, struct plan **plan) {
+  const bool capturing = device_is_capturing(context->device);
+  if (!*plan) TRY(plan_add(&context->plans, c, plan));
+  if (capturing && (*plan)->launch.function) return LATUNE_OK;
+  const double start = clock_seconds();
+  const latune_status status = context_plan(context, call, capturing, *plan);
+  context->preparing_seconds += clock_seconds() - start;
+  return status;
+}
+
+static latune_status find_plan(latune_context *context, const struct kernel_call *call,
+                               const struct kernel_case *c, bool textures, struct plan **plan) {
+  *plan = plan_find(&context->plans, c);
+  if (!*plan || !(*plan)->settled) TRY(settle(context, call, c, plan));
+  if ((*plan)->textured && !textures) TRY(context_plan_default(context, *plan));
+  context->last = *plan;
+  return LATUNE_OK;
+}
+
+static latune_status launch(latune_context *context, const struct kernel_call *call,
+                            const struct kernel_case *c, bool textures, double *sums) {
+  struct device *device = context->device;
+  const struct kernel *kernel = case_kernel(c);
+  union kernel_arguments arguments;
+  struct plan *plan;
+  if (sums && device_is_capturing(device))
+    return FAIL(LATUNE_ERROR_CAPTURE,
+                "%s cannot return sums while the stream is being captured; use latune_%s_async",
+                kernel->name, kernel->name);
+  TRY(find_plan(context, call, c, textures, &plan));
+  plan->calls++;
+  kernel->family->pack(call, c, &arguments);
+  if (sums) sums_expect(&context->sums, kernel->sums);
+  latune_status status = device->backend->launch(device, &plan->launch, &arguments);
+  if (status == LATUNE_ERROR_LAUNCH &&
+      plan->origin != LATUNE_ORIGIN_DEFAULT) { /* tuned under another driver */
+    log_line(&device->logger, LATUNE_LOG_WARNING, "%s: %s; using the default launch", kernel->name,
+             error_message());
+    TRY(context_plan_default(context, plan));
+    status = device->backend->launch(device, &plan->launch, &arguments);
+  }
+  return status == LATUNE_OK && sums ? sums_collect(device, &context->sums, c, sums) : status;
+}
+
+static latune_status accept(latune_context *context, struct kernel_call *call,
+                            struct kernel_case *c, bool *textures) {
+  TRY(check_handles(context, call, textures));
+  call->sums = &context->sums;
+  return kernels[call->kernel].family->classify(call, c);
+}
+
+latune_status context_launch(latune_context *context, struct kernel_call *call, double *sums) {
+  struct kernel_case c;
+  bool textures, switched;
+  TRY(accept(context, call, &c, &textures));
+  if (kernels[call->kernel].sums && !sums && !call->device_result)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s: the place for the sums is NULL",
+                kernels[call->kernel].name);
+  TRY(context->device->backend->enter(context->device, &switched));
+  return context_leave(context, switched, launch(context, call, &c, textures, sums));
+}
+
+/* Any scalars will do, since the fields are restored; zeros would let a GPU draw less power. */
+static latune_status prepare(latune_context *context, struct kernel_call *call) {
+  struct kernel_case c;
+  struct plan *plan;
+  bool textures, switched;
+  for (int i = 0; i < MAX_SCALARS; i++) call->scalars[i][0] = call->scalars[i][1] = 0.3;
+  TRY(accept(context, call, &c, &textures));
+  TRY(context_enter(context, context->device, "prepare a kernel", &switched));
+  return context_leave(context, switched, find_plan(context, call, &c, textures, &plan));
+}
+
+latune_status latune_prepare(latune_context *context, const char *kernel,
+                             latune_field *const *fields, size_t field_count) {
+  size_t row;
+  if (!kernel || !fields)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "latune_prepare needs a kernel's name and its fields, not NULL");
+  TRY(name_find(NAME_TABLE(kernels), "kernel", kernel, &row));
+  if (kernels[row].link_count)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s is a stencil; use latune_prepare_dslash",
+                kernels[row].name);
+  if (field_count != (size_t)kernels[row].field_count)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s takes %d fields, not %zu", kernels[row].name,
+                kernels[row].field_count, field_count);
+  struct kernel_call call = {.kernel = (enum kernel_id)row};
+  for (size_t f = 0; f < field_count; f++) call.fields[f] = fields[f];
+  return prepare(context, &call);
+}
+
+latune_status latune_prepare_dslash(latune_context *context, const latune_gauge *links,
+                                    const latune_gauge *long_links, latune_dagger dagger,
+                                    const latune_field *x, const latune_field *in,
+                                    latune_field *out) {
+  return prepare(context, &(struct kernel_call){.kernel = long_links ? KERNEL_staggered_dslash
+                                                                     : KERNEL_wilson_dslash,
+                                                .fields = {out, in, x},
+                                                .links = {links, long_links},
+                                                .dagger = dagger});
+}

@@ -1,0 +1,67 @@
+/* The first call of a built-in kernel: from its case to a plan. */
+#include "core/space_json.h"
+#include "tuner/builtin.h"
+#include "tuner/runtime/choose.h"
+
+/* Tuning at run time keeps to the default code variant, since each other one costs a compile. */
+static latune_status describe(latune_context *context, const struct kernel_case *c,
+                              struct builtin *builtin) {
+  char *name = (char *)case_kernel(c)->family->codes[0].name;
+  return builtin_describe(context->device, c, &(struct launch_choices){.codes = {&name, 1}}, false,
+                          builtin);
+}
+
+static latune_status adopt(const struct builtin *builtin, const struct choice *choice,
+                           struct plan *plan) {
+  const struct space *space = &builtin->tunable.space;
+  struct launch_rule rule;
+  char *params;
+  TRY(launch_space_rule(space, &builtin->codes, choice->point, &rule));
+  TRY(space_params(space, choice->point, &params));
+  free(plan->params);
+  plan->params = params;
+  plan->launch = choice->launch;
+  plan->origin = choice->origin;
+  plan->settled = choice->settled;
+  plan->textured = case_kernel(&plan->c)->family->codes[rule.code].path == PATH_TEXTURE;
+  return LATUNE_OK;
+}
+
+static latune_status choose_default(struct builtin *builtin, struct choice *choice) {
+  TRY(builtin_add_default(builtin));
+  choice->point = builtin->tunable.default_point;
+  return builtin->tunable.resolve(&builtin->tunable, choice->point, &choice->launch);
+}
+
+latune_status context_plan(latune_context *context, const struct kernel_call *call, bool capturing,
+                           struct plan *plan) {
+  latune_status status;
+  struct builtin builtin;
+  struct choice choice;
+  CHECK(describe(context, &plan->c, &builtin));
+  CHECK(choose_known(context, &builtin.tunable, capturing, &choice));
+  if (choice.origin == LATUNE_ORIGIN_DEFAULT) CHECK(choose_default(&builtin, &choice));
+  if (choice.origin == LATUNE_ORIGIN_NONE) {
+    /* Passing over a stored tuning may have left its point in the space. */
+    builtin_free(&builtin);
+    CHECK(describe(context, &plan->c, &builtin));
+    CHECK(builtin_bind(&builtin, call));
+    CHECK(choose_by_tuning(context, &builtin.tunable, &choice));
+  }
+  CHECK(adopt(&builtin, &choice, plan));
+done:
+  builtin_free(&builtin);
+  return status;
+}
+
+latune_status context_plan_default(latune_context *context, struct plan *plan) {
+  latune_status status;
+  struct builtin builtin;
+  struct choice choice = {.origin = LATUNE_ORIGIN_DEFAULT, .settled = true};
+  CHECK(describe(context, &plan->c, &builtin));
+  CHECK(choose_default(&builtin, &choice));
+  CHECK(adopt(&builtin, &choice, plan));
+done:
+  builtin_free(&builtin);
+  return status;
+}
