@@ -95,13 +95,13 @@ static latune_status check_overlap(const struct kernel_call *call, int f, int g)
 static latune_status blas_classify(const struct kernel_call *call, struct kernel_case *c) {
   const struct kernel *kernel = &kernels[call->kernel];
   const struct field_shape *x = &call->fields[0]->shape;
-  *c = (struct kernel_case){.lattice = x->lattice,
-                            .kernel = (uint8_t)call->kernel,
-                            .precision = (uint8_t)x->precision,
-                            .y_precision =
-                                (uint8_t)call->fields[kernel->field_count > 1]->shape.precision,
-                            .spin = (uint8_t)x->spin,
-                            .full = x->parity == LATUNE_FULL};
+  case_assign(c, (struct kernel_case){
+                     .lattice = x->lattice,
+                     .kernel = (uint8_t)call->kernel,
+                     .precision = (uint8_t)x->precision,
+                     .y_precision = (uint8_t)call->fields[kernel->field_count > 1]->shape.precision,
+                     .spin = (uint8_t)x->spin,
+                     .full = x->parity == LATUNE_FULL});
   for (int f = 1; f < kernel->field_count; f++) {
     struct field_shape expected = *x;
     if (f == 1 && kernel_mixes(kernel, c->precision, c->y_precision))
@@ -122,7 +122,7 @@ static void blas_pack(const struct kernel_call *call, const struct kernel_case *
     if (call->fields[f]->shape.padding) packed->site_words = (uint32_t)site_words(c);
   }
   pack_reals(call->scalars, COUNT_OF(packed->scalars.as_double), real_bytes(c) == LATUNE_DOUBLE,
-             &packed->scalars);
+             &packed->scalars, 0);
   packed->items = item_count(c);
   packed->sites = lattice_half_volume(c->lattice);
   if (packed->site_words) packed->site_eights = divisor_of(packed->sites / 8);

@@ -11,6 +11,17 @@ struct kernel_case {
   uint8_t kernel, precision, y_precision, spin, full, recon, dagger, fused;
 };
 
+/* Writes a case as two words. Every launch reads it back as those, and a processor stalls on a load
+ * that spans several recent stores. */
+static inline void case_assign(struct kernel_case *to, struct kernel_case c) {
+  const uint64_t traits = (uint64_t)c.kernel | (uint64_t)c.precision << 8 |
+                          (uint64_t)c.y_precision << 16 | (uint64_t)c.spin << 24 |
+                          (uint64_t)c.full << 32 | (uint64_t)c.recon << 40 |
+                          (uint64_t)c.dagger << 48 | (uint64_t)c.fused << 56;
+  to->lattice = c.lattice;
+  memcpy((char *)to + sizeof to->lattice, &traits, sizeof traits);
+}
+
 static inline const struct kernel *case_kernel(const struct kernel_case *c) {
   return &kernels[c->kernel];
 }

@@ -22,9 +22,11 @@ static inline bool fields_coincide(const struct latune_field *a, const struct la
 }
 
 /* Stores scalars in the working precision, so that no thread has to convert them. */
-static inline void pack_reals(const void *doubles, size_t count, bool as_double, void *packed) {
+static inline void pack_reals(const void *doubles, size_t count, bool as_double, void *packed,
+                              size_t first) {
   for (size_t i = 0; i < count; i++)
-    host_write(packed, as_double ? LATUNE_DOUBLE : LATUNE_SINGLE, i, ((const double *)doubles)[i]);
+    host_write(packed, as_double ? LATUNE_DOUBLE : LATUNE_SINGLE, first + i,
+               ((const double *)doubles)[i]);
 }
 
 /* What messages call a kernel's field. The result may be `letter`. */

@@ -107,36 +107,38 @@ static latune_status stencil_classify(const struct kernel_call *call, struct ker
   const struct field_shape *out = &call->fields[STENCIL_OUT]->shape;
   TRY(check_spinors(call));
   for (int which = 0; which < link_count; which++) TRY(check_links(call, which));
-  *c = (struct kernel_case){.lattice = out->lattice,
-                            .kernel = (uint8_t)call->kernel,
-                            .precision = (uint8_t)out->precision,
-                            .y_precision = (uint8_t)out->precision,
-                            .spin = (uint8_t)out->spin,
-                            .recon = (uint8_t)call->links[link_count - 1]->shape.recon,
-                            .dagger = call->dagger,
-                            .fused = call->fields[STENCIL_X] != NULL};
+  case_assign(c, (struct kernel_case){.lattice = out->lattice,
+                                      .kernel = (uint8_t)call->kernel,
+                                      .precision = (uint8_t)out->precision,
+                                      .y_precision = (uint8_t)out->precision,
+                                      .spin = (uint8_t)out->spin,
+                                      .recon = (uint8_t)call->links[link_count - 1]->shape.recon,
+                                      .dagger = call->dagger,
+                                      .fused = call->fields[STENCIL_X] != NULL});
   return LATUNE_OK;
 }
 
 static void stencil_pack(const struct kernel_call *call, const struct kernel_case *c,
                          union kernel_arguments *arguments) {
   struct stencil_arguments *packed = &arguments->stencil;
-  double factors[FACTOR_COUNT] = {
-      [FACTOR_K] = call->scalars[0][0], [FACTOR_SIGN] = c->dagger ? -1 : 1};
+  const int link_count = case_kernel(c)->link_count;
+  const double factors[] = {[FACTOR_K] = call->scalars[0][0],
+                            [FACTOR_SIGN] = c->dagger ? -1 : 1,
+                            [FACTOR_BOUNDARY] = call->links[link_count - 1]->boundary};
+  pack_reals(factors, COUNT_OF(factors), c->precision == LATUNE_DOUBLE, &packed->factors, 0);
   packed->out = call->fields[STENCIL_OUT]->storage.records;
   packed->in = call->fields[STENCIL_IN]->storage.records;
   packed->x = c->fused ? call->fields[STENCIL_X]->storage.records : (struct records){0};
   packed->parity = call->fields[STENCIL_OUT]->shape.parity;
   packed->items = case_sites(c);
   packed->geometry = call->links[0]->geometry;
-  for (int which = 0; which < case_kernel(c)->link_count; which++) {
+  for (int which = 0; which < link_count; which++) {
     const struct latune_gauge *gauge = call->links[which];
     packed->links[which].here = gauge->parities[packed->parity].records;
     packed->links[which].there = gauge->parities[!packed->parity].records;
-    memcpy(&factors[FACTOR_SCALES + 4 * which], gauge->scales, sizeof gauge->scales);
-    factors[FACTOR_BOUNDARY] = gauge->boundary;
+    pack_reals(gauge->scales, 4, c->precision == LATUNE_DOUBLE, &packed->factors,
+               FACTOR_SCALES + 4 * (size_t)which);
   }
-  pack_reals(factors, FACTOR_COUNT, c->precision == LATUNE_DOUBLE, &packed->factors);
 }
 
 const struct family stencil_family = {

@@ -55,7 +55,8 @@ static latune_status explain_failure(const char *log_path) {
 
 latune_status plots_draw(const struct plots *plots) {
   latune_status status = LATUNE_OK;
-  const size_t most = (size_t)MIN(omp_get_num_procs(), MAX_PROCESSES);
+  const int cores = omp_get_num_procs();
+  const size_t most = (size_t)cores < MAX_PROCESSES && cores > 0 ? (size_t)cores : MAX_PROCESSES;
   pid_t processes[MAX_PROCESSES];
   size_t started = 0, ended = 0;
   bool drawn = true;

@@ -20,14 +20,12 @@ void html_print(FILE *page, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   for (; *format; format++)
-    if (*format != '%')
+    if (*format != '%' || *++format == '%')
       fputc(*format, page);
-    else if (*++format == 's')
+    else if (*format == 's')
       print_escaped(page, va_arg(arguments, const char *));
-    else if (*format == 'z')
-      fprintf(page, "%zu", va_arg(arguments, size_t));
     else
-      fputc(*format, page);
+      fprintf(page, "%zu", va_arg(arguments, size_t));
   va_end(arguments);
 }
 

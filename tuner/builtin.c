@@ -58,7 +58,7 @@ latune_status builtin_add_default(struct builtin *builtin) {
 static void list_written(struct tunable *tunable, const struct kernel_call *call) {
   const struct kernel *kernel = &kernels[call->kernel];
   for (int f = 0; f < kernel->field_count; f++) {
-    if (!(kernel->written >> f & 1)) continue;
+    if (!(kernel->written >> f & 1) || !call->fields[f]) continue;
     const struct storage *storage = &call->fields[f]->storage;
     bool also_read = false; /* in this role or another */
     for (int g = 0; g < kernel->field_count; g++)

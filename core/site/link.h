@@ -55,7 +55,7 @@ SITE_FUNCTION void expand_eight(const uint32_t *words, int precision, link_matri
 
 SITE_FUNCTION void load_link(const struct records *from, int recon, int precision, int mu,
                              uint32_t site, int path, link_matrix *u) {
-  uint32_t words[MAX_LINK_WORDS];
+  uint32_t words[MAX_LINK_WORDS] = {0};
   load_record(from, link_words(recon, precision), (uint32_t)mu, site, path, words);
   if (recon == 8) {
     expand_eight(words, precision, u);
@@ -75,7 +75,7 @@ SITE_FUNCTION real within_one(real x) { return x > 1 ? 1 : x < -1 ? -1 : x; }
 
 SITE_FUNCTION void store_link(const struct records *to, int recon, int precision, int mu,
                               uint32_t site, const link_matrix *u) {
-  uint32_t words[MAX_LINK_WORDS];
+  uint32_t words[MAX_LINK_WORDS] = {0};
   UNROLL
   for (int i = 0; i < recon / 2; i++) {
     cplx value = recon != 8 ? u->at[i / 3][i % 3]

@@ -17,7 +17,7 @@ SITE_FUNCTION void staggered_hop(const int *fixed, const struct stencil_argument
             length = is_long ? 3 : 1;
   const struct neighbour neighbour =
       neighbour_of(fixed, arguments, position, mu, forwards ? length : -length);
-  uint32_t words[MAX_RECORD_WORDS / 4];
+  uint32_t words[MAX_RECORD_WORDS / 4] = {0};
   link_matrix u;
   cplx spinor[3];
   load_record(&arguments->in, spinor_words(3, precision), 0, neighbour.site, spinor_path(fixed),

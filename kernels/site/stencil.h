@@ -119,7 +119,7 @@ SITE_FUNCTION void store_result(const int *fixed, const struct stencil_arguments
   const int precision = FIXED(STENCIL_PRECISION), length = spinor_words(count, precision);
   const int path =
       FIXED(STENCIL_PATH) == PATH_STREAMING ? PATH_STREAMING : PATH_PLAIN; /* x may be out */
-  uint32_t words[MAX_RECORD_WORDS];
+  uint32_t words[MAX_RECORD_WORDS] = {0};
   if (arguments->x.data) {
     load_record(&arguments->x, length, 0, site, path, words);
     UNROLL

@@ -20,7 +20,7 @@ SITE_FUNCTION void wilson_hop(const int *fixed, const struct stencil_arguments *
   const int precision = FIXED(STENCIL_PRECISION);
   const struct neighbour neighbour =
       neighbour_of(fixed, arguments, position, mu, forwards ? 1 : -1);
-  uint32_t words[MAX_RECORD_WORDS];
+  uint32_t words[MAX_RECORD_WORDS] = {0};
   link_matrix u;
   load_record(&arguments->in, spinor_words(12, precision), 0, neighbour.site, spinor_path(fixed),
               words);

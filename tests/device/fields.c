@@ -60,8 +60,10 @@ static void half_is_fixed_point_with_a_norm_in_the_documented_layout(void **stat
     double norm = 0;
     for (int r = 0; r < 24; r++) norm = fmax(norm, fabs(host[site * 24 + r]));
     assert_near(stored.norms[site], (float)norm, 0);
-    for (int r = 0; r < 24; r++)
-      assert_near(stored.vectors[r / 8][site][r % 8], 32767 * host[site * 24 + r] / norm, 0.51);
+    for (int r = 0; r < 24; r++) {
+      const int16_t value = stored.vectors[r / 8][site][r % 8];
+      assert_near(value, 32767 * host[site * 24 + r] / norm, 0.51);
+    }
   }
   const uint64_t first = field_checksum(field);
   assert_ok(field_download(field, back, LATUNE_DOUBLE));

@@ -2,8 +2,8 @@
 #include "kernels/operands.h"
 #include "tuner/runtime/context.h"
 
-static latune_status foreign_handle(const struct kernel *kernel, const char *kind, const char *name,
-                                    bool null) {
+__attribute__((cold)) static latune_status
+foreign_handle(const struct kernel *kernel, const char *kind, const char *name, bool null) {
   return FAIL(LATUNE_ERROR_ARGUMENT, "%s: %s %s %s", kernel->name, kind, name,
               null ? "is NULL" : "belongs to another context");
 }
@@ -32,8 +32,10 @@ static latune_status check_handles(const latune_context *context, const struct k
   return LATUNE_OK;
 }
 
-static latune_status settle(latune_context *context, const struct kernel_call *call,
-                            const struct kernel_case *c, struct plan **plan) {
+__attribute__((cold, noinline)) static latune_status settle(latune_context *context,
+                                                            const struct kernel_call *call,
+                                                            const struct kernel_case *c,
+                                                            struct plan **plan) {
   const bool capturing = device_is_capturing(context->device);
   if (!*plan) TRY(plan_add(&context->plans, c, plan));
   if (capturing && (*plan)->launch.function) return LATUNE_OK;
@@ -84,7 +86,8 @@ static latune_status accept(latune_context *context, struct kernel_call *call,
   return kernels[call->kernel].family->classify(call, c);
 }
 
-latune_status context_launch(latune_context *context, struct kernel_call *call, double *sums) {
+__attribute__((flatten)) latune_status context_launch(latune_context *context,
+                                                      struct kernel_call *call, double *sums) {
   struct kernel_case c;
   bool textures, switched;
   TRY(accept(context, call, &c, &textures));
