@@ -15,7 +15,6 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
-include(CheckCCompilerFlag)
 include(cmake/helpers.cmake)
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
@@ -58,12 +57,6 @@ add_library(latune_core OBJECT ${sources} ${latune_cuda_sources})
 target_link_libraries(latune_core PRIVATE latune_settings)
 latune_embed(latune_core device_files core/site/* kernels/site/* kernels/operations/*)
 latune_embed(latune_core sql_files db/sql/*)
-# GCC would zero each call's struct with `rep stos`, which takes a quarter of a hit's time.
-check_c_compiler_flag(-mstringop-strategy=vector_loop LATUNE_HAS_VECTOR_LOOP)
-if(LATUNE_HAS_VECTOR_LOOP)
-  set_source_files_properties(tuner/runtime/entry_points.c
-    PROPERTIES COMPILE_OPTIONS -mstringop-strategy=vector_loop)
-endif()
 set(latune_objects
   $<TARGET_OBJECTS:latune_core> $<TARGET_OBJECTS:latune_cpu4> $<TARGET_OBJECTS:latune_cpu8>)
 include(cmake/libraries.cmake)

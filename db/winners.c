@@ -9,15 +9,23 @@ static int generation_of(const char *arch) {
   return strncmp(arch, "sm_", 3) == 0 ? (int)MIN(strtoul(arch + 3, NULL, 10), 9999) : 0;
 }
 
+static const char *text_at(sqlite3_stmt *row, int column) {
+  const unsigned char *text = sqlite3_column_text(row, column);
+  return text ? (const char *)text : "";
+}
+
+/* Every program's start waits for this, so columns are taken by position. */
 static latune_status read_winner(void *context, sqlite3_stmt *row) {
+  enum { DEVICE, KERNEL, VOLUME, PRECISION, VARIANT, SOURCE_HASH, PARAMS, ARCH, PROCESSORS };
   struct winner_list *list = context;
   TRY(GROW(list->items, list->count));
   struct winner *winner = &list->items[list->count];
-  TRY(column_key(row, &winner->key));
-  winner->source_hash = (uint64_t)column_integer(row, "source_hash");
-  winner->generation = generation_of(column_text(row, "arch"));
-  winner->processors = (int)(column_integer(row, "processors") & 0xffffff);
-  winner->params = strdup(column_text(row, "params"));
+  TRY(key_make(text_at(row, DEVICE), text_at(row, KERNEL), text_at(row, VOLUME),
+               text_at(row, PRECISION), text_at(row, VARIANT), &winner->key));
+  winner->source_hash = (uint64_t)sqlite3_column_int64(row, SOURCE_HASH);
+  winner->generation = generation_of(text_at(row, ARCH));
+  winner->processors = sqlite3_column_int(row, PROCESSORS) & 0xffffff;
+  winner->params = strdup(text_at(row, PARAMS));
   if (!winner->params) key_free(&winner->key);
   list->count += winner->params != NULL;
   return ALLOCATED(winner->params);
@@ -67,7 +75,7 @@ static int closest_first(const void *first, const void *second, void *target) {
 }
 
 latune_status winners_rank(const struct winner_list *list, const struct key *key,
-                           uint64_t source_hash, const struct device_model *model,
+                           uint64_t source_hash, bool others_too, const struct device_model *model,
                            const struct winner ***ranked, size_t *count) {
   TRY(NEW(*ranked, list->count));
   *count = 0;
@@ -75,7 +83,8 @@ latune_status winners_rank(const struct winner_list *list, const struct key *key
     const struct winner *winner = &list->items[i];
     if (winner->source_hash == source_hash && strcmp(winner->key.kernel, key->kernel) == 0 &&
         strcmp(winner->key.precision, key->precision) == 0 &&
-        strcmp(winner->key.variant, key->variant) == 0)
+        strcmp(winner->key.variant, key->variant) == 0 &&
+        (others_too || key_equal(&winner->key, key)))
       (*ranked)[(*count)++] = winner;
   }
   qsort_r(*ranked, *count, sizeof **ranked, closest_first, &(struct target){key, model});

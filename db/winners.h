@@ -21,8 +21,8 @@ latune_status db_winners(struct db *db, struct winner_list *list);
 void winner_list_free(struct winner_list *list);
 
 /* Lists the winners of a kernel, precision, variant and source, closest first: the key's own, then
- * its device's by volume, then other devices' by architecture and size. The caller frees `*ranked`.
- */
+ * its device's by volume, then other devices' by architecture and size. Unless `others_too`, only
+ * the key's own. The caller frees `*ranked`. */
 latune_status winners_rank(const struct winner_list *list, const struct key *key,
-                           uint64_t source_hash, const struct device_model *model,
+                           uint64_t source_hash, bool others_too, const struct device_model *model,
                            const struct winner ***ranked, size_t *count);

@@ -12,11 +12,11 @@ static latune_status take_stored(latune_context *context, struct tunable *tunabl
   const struct winner **ranked;
   size_t count;
   latune_status status = LATUNE_OK;
-  TRY(winners_rank(&context->winners, &tunable->key, tunable->source_hash, &context->device->model,
-                   &ranked, &count));
+  TRY(winners_rank(&context->winners, &tunable->key, tunable->source_hash, borrow,
+                   &context->device->model, &ranked, &count));
   for (size_t i = 0; i < count; i++) {
     const bool exact = key_equal(&ranked[i]->key, &tunable->key);
-    if (!exact && !borrow) break;
+
     status = space_adopt(&tunable->space, ranked[i]->params, &choice->point);
     if (status == LATUNE_OK) status = tunable->resolve(tunable, choice->point, &choice->launch);
     if (status == LATUNE_OK) choice->origin = exact ? LATUNE_ORIGIN_EXACT : LATUNE_ORIGIN_BORROWED;
