@@ -1,7 +1,7 @@
 /* What the benchmarks share. */
 #pragma once
 
-#include "tuner/measure/statistics.h"
+#include "core/statistics.h"
 #include "tuner/runtime/context.h"
 
 static inline void must(latune_status status) {

@@ -45,9 +45,14 @@ static void list_metrics(struct table *table) {
 }
 
 static void list_strategies(struct table *table) {
-  for (const struct strategy *const *strategy = strategies; *strategy; strategy++) {
+  for (const latune_strategy *const *strategy = strategies; *strategy; strategy++) {
+    char options[512] = "";
+    for (const latune_strategy_option *option = (*strategy)->options; option && option->name;
+         option++)
+      snprintf(options + strlen(options), sizeof options - strlen(options), " %s=%g", option->name,
+               option->standard);
     table_cell(table, "%s", (*strategy)->name);
-    table_cell(table, "%s", (*strategy)->description);
+    table_cell(table, "%s%s%s", (*strategy)->description, *options ? "; options:" : "", options);
   }
 }
 

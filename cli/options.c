@@ -1,11 +1,33 @@
 #include "cli/options.h"
 
+#include "cli/table.h"
+
 #include <unistd.h>
 
 /* Long enough for any other process's commit. */
 enum { PATIENCE_MS = 120000 };
 
-static latune_status database_path(const struct arguments *arguments, char **path) {
+latune_status read_strategy(const struct arguments *arguments, const char *fallback,
+                            struct strategy *strategy) {
+  const char *plugin = option_text(arguments, "plugin", NULL);
+  TRY(strategy_find(option_text(arguments, "strategy", plugin ? NULL : fallback), plugin,
+                    strategy));
+  return strategy_set_options(strategy, option_text(arguments, "strategy-option", ""));
+}
+
+void warn_unless_research_quality(const struct run *run) {
+  char name[256];
+  if (!run_is_partial(run) && !run->raced) return;
+  fputs("latune: warning: ", stderr);
+  print_plain(stderr, key_format(&run->key, name, sizeof name), false);
+  fprintf(stderr, "%s%s%s\n", run_is_partial(run) ? " is a partial space" : "",
+          run_is_partial(run) && run->raced ? " and" : "",
+          run->raced ? " was raced, so most candidates have one sample (`sweep --samples N` times "
+                       "them all alike)"
+                     : "");
+}
+
+latune_status database_path(const struct arguments *arguments, char **path) {
   const char *given = option_text(arguments, "db", NULL);
   return given ? text_format(path, "%s", given) : db_default_path(path);
 }

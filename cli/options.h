@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "db/tunings.h"
 #include "kernels/selection.h"
+#include "tuner/search/strategy.h"
 
 #define DB_OPTION                                                                                  \
   { "db", "PATH", "the database (default: $LATUNE_DB, else ~/.local/share/latune/tunings.db)" }
@@ -17,6 +18,23 @@
       {"variant", "LIST", "only these variants, such as spin=staggered"}, {                        \
     "device", "LIST", "only devices whose names contain one of these"                              \
   }
+
+#define STRATEGY_OPTIONS                                                                           \
+  {"seed", "N", "the strategy's seed (default: 1)"},                                               \
+      {"strategy-option", "LIST", "NAME=VALUE for the strategy's options"},                        \
+      {"plugin", "FILE", "a shared library with a strategy of your own"}, {                        \
+    "transfer", NULL, "start from the kernel's results on other devices and volumes"               \
+  }
+
+/* The path that --db or the environment names, which the caller frees. */
+latune_status database_path(const struct arguments *arguments, char **path);
+
+/* The strategy that the options name; with none named, the plugin's or else `fallback`. */
+latune_status read_strategy(const struct arguments *arguments, const char *fallback,
+                            struct strategy *strategy);
+
+/* Warns if a run is partial or raced, which makes it a poor record of its space. */
+void warn_unless_research_quality(const struct run *run);
 
 /* Opens the database that --db or the environment names. */
 latune_status open_database(const struct arguments *arguments, enum db_mode mode, struct db **db);

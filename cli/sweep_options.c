@@ -24,7 +24,8 @@ const struct option_spec sweep_options[] = {
     {"code", "LIST", "code variants, from `latune list codes` (default: all; the first on a CPU)"},
     {"strategy", "NAME", "from `latune list strategies` (default: exhaustive)"},
     {"budget", "N", "the most candidates that the strategy may try for a key (default: no limit)"},
-    {"seed", "N", "the strategy's seed (default: 1)"},
+    STRATEGY_OPTIONS,
+    {"samples", "N", "time and check every candidate N times, with no racing"},
     {"metrics", "LIST", "none, default, full, or CUPTI counter names (default: default)"},
     {"metrics-for", "WHICH", "finalists or all (default: finalists)"},
     {"retune", NULL, "tune finished keys again, and keep the old results too"},
@@ -75,20 +76,23 @@ static latune_status read_choices(const struct arguments *arguments,
 
 latune_status read_sweep_request(const struct arguments *arguments, struct sweep_request *request) {
   static const char *const caches[] = {"hot", "cold"}, *const scopes[] = {"finalists", "all"};
-  long long budget = 0, seed = 1;
+  long long budget = 0, samples = 0, seed = 1;
   size_t cache = 0, scope = 0;
   *request = (struct sweep_request){.tuning = {.leaders = THOROUGH_LEADERS},
                                     .retune = option_given(arguments, "retune")};
   TRY(option_given(arguments, "keys") ? read_keys(arguments, &request->cases)
                                       : read_cases(arguments, &request->cases));
   TRY(read_choices(arguments, &request->choices));
-  TRY(strategy_find(option_text(arguments, "strategy", "exhaustive"), &request->tuning.strategy));
+  TRY(read_strategy(arguments, "exhaustive", &request->tuning.strategy));
+  TRY(option_integer(arguments, "samples", 1, MAX_FIXED_SAMPLES, &samples));
   TRY(option_integer(arguments, "budget", 1, INT_MAX, &budget));
   TRY(option_integer(arguments, "seed", 0, LLONG_MAX, &seed));
   TRY(option_choice(arguments, "cache", NAME_TABLE(caches), &cache));
   TRY(option_choice(arguments, "metrics-for", NAME_TABLE(scopes), &scope));
   request->tuning.budget = (size_t)budget;
   request->tuning.seed = (uint64_t)seed;
+  request->tuning.samples = (int)samples;
+  request->transfer = option_given(arguments, "transfer");
   request->cold = cache == 1;
   request->metrics_for_all = scope == 1;
   return metrics_parse(option_text(arguments, "metrics", "default"), &request->metrics);

@@ -13,7 +13,7 @@ void error_format(const char *format, ...) __attribute__((format(printf, 1, 2)))
 const char *error_message(void);
 
 /* Sets the message and evaluates to `status`. */
-#define FAIL(status, ...) (error_format(__VA_ARGS__), (status))
+#define FAIL(status, ...) (error_format(__VA_ARGS__), (latune_status)(status))
 #define FAIL_MEMORY() FAIL(LATUNE_ERROR_MEMORY, "out of host memory; free some or use less data")
 
 /* Returns from the function if `call` fails. */

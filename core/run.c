@@ -4,12 +4,13 @@
 
 #include <math.h>
 
-static const char *const status_names[] = {"ok", "compile_failed", "launch_failed", "wrong"};
+static const char *const status_names[] = {
+    "ok", "compile_failed", "launch_failed", "wrong", "invalid", "timeout", "failed", "unmeasured"};
 
 const char *trial_status_name(enum trial_status status) { return status_names[status]; }
 
 latune_status trial_status_parse(const char *name, enum trial_status *status) {
-  size_t row;
+  size_t row = 0;
   TRY(name_find(NAME_TABLE(status_names), "trial status", name, &row));
   *status = (enum trial_status)row;
   return LATUNE_OK;
@@ -48,8 +49,18 @@ latune_status run_add_metric(struct run *run, size_t trial, size_t name, double 
   return LATUNE_OK;
 }
 
+double run_best_time(const struct run *run) {
+  double best = NAN;
+  for (size_t i = 0; i < run->trial_count; i++)
+    if (trial_is_timed(&run->trials[i])) best = fmin(best, run->trials[i].time_us);
+  return best;
+}
+
 void run_free(struct run *run) {
-  for (size_t i = 0; i < run->trial_count; i++) free(run->trials[i].detail);
+  for (size_t i = 0; i < run->trial_count; i++) {
+    free(run->trials[i].detail);
+    free(run->trials[i].extra);
+  }
   free(run->trials);
   free(run->metrics);
   words_free(&run->metric_names);

@@ -6,13 +6,23 @@
 #include "core/space.h"
 #include "core/text.h"
 
-enum trial_status { TRIAL_OK, TRIAL_COMPILE_FAILED, TRIAL_LAUNCH_FAILED, TRIAL_WRONG };
+enum trial_status {
+  TRIAL_OK,
+  TRIAL_COMPILE_FAILED,
+  TRIAL_LAUNCH_FAILED,
+  TRIAL_WRONG,
+  TRIAL_INVALID,
+  TRIAL_TIMEOUT,
+  TRIAL_FAILED,
+  TRIAL_UNMEASURED
+};
 
 /* Whatever was not measured is NaN, or 0 for counts. */
 struct trial {
   size_t point;
   enum trial_status status;
   char *detail; /* why it failed, or NULL */
+  char *extra;  /* what else an imported row had, as a JSON object; or NULL */
   double time_us, spread_us;
   int samples;
   unsigned block, grid, shared_bytes; /* as launched; the product where there are dimensions */
@@ -35,10 +45,11 @@ struct run {
   double flops, bytes, footprint_bytes, copy_gbytes_per_s;
   struct space space;
 
-  char strategy[32];
+  char strategy[96];
   size_t budget; /* 0 for none */
   uint64_t seed;
   size_t evaluated; /* points of the searched space that were tried */
+  int samples;      /* of every candidate, if that was asked for in place of a race */
   bool narrowed, raced, disturbed;
   double tuning_seconds;
 
@@ -62,6 +73,18 @@ latune_status run_add_metric(struct run *run, size_t trial, size_t name, double 
 static inline bool run_is_complete(const struct run *run) {
   return run->evaluated >= run->space.searched;
 }
+
+static inline bool run_is_partial(const struct run *run) {
+  return run->narrowed || !run_is_complete(run);
+}
+
+static inline bool trial_is_timed(const struct trial *trial) {
+  return trial->status == TRIAL_OK && trial->time_us > 0;
+}
+
+/* The least time of any trial, which after a race need not be the winner's; NaN if there is none.
+ */
+double run_best_time(const struct run *run);
 
 void run_free(struct run *run);
 

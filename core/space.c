@@ -61,6 +61,19 @@ latune_status knob_intern(struct knob *knob, const char *json, uint16_t *index) 
   return found == NO_INDEX ? add_value(knob, json) : LATUNE_OK;
 }
 
+static int by_value(const void *a, const void *b, void *values) {
+  const struct knob_value *first = (struct knob_value *)values + *(const uint16_t *)a,
+                          *second = (struct knob_value *)values + *(const uint16_t *)b;
+  const int order = COMPARE(isnan(first->number) ? INFINITY : first->number,
+                            isnan(second->number) ? INFINITY : second->number);
+  return order ? order : strcmp(first->json, second->json);
+}
+
+void knob_order(const struct knob *knob, uint16_t order[MAX_KNOB_VALUES]) {
+  for (size_t i = 0; i < knob->count; i++) order[i] = (uint16_t)i;
+  qsort_r(order, knob->count, sizeof *order, by_value, knob->values);
+}
+
 latune_status space_add_point(struct space *space, const uint16_t *indices) {
   const size_t bytes = space->knob_count * sizeof *indices;
   TRY(array_grow(&space->points, space->point_count, MAX(bytes, 1)));

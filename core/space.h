@@ -3,7 +3,7 @@
 
 #include "core/basics.h"
 
-enum { MAX_KNOBS = 64, MAX_KNOB_VALUES = UINT16_MAX };
+enum { MAX_KNOBS = 64, MAX_KNOB_VALUES = 4096 };
 #define NO_INDEX SIZE_MAX
 
 enum knob_role { KNOB_BLOCK, KNOB_GRID, KNOB_SHARED, KNOB_CARVEOUT, KNOB_CODE, KNOB_USER };
@@ -49,6 +49,9 @@ size_t space_find_knob(const struct space *space, const char *name);
 
 /* Gives the index of the value with this JSON text, which is added if it is new. */
 latune_status knob_intern(struct knob *knob, const char *json, uint16_t *index);
+
+/* Lists a knob's value indices: numbers in ascending order, and then words in the alphabet's. */
+void knob_order(const struct knob *knob, uint16_t order[MAX_KNOB_VALUES]);
 
 /* Appends a point, without looking for an equal one. */
 latune_status space_add_point(struct space *space, const uint16_t *indices);

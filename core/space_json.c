@@ -6,6 +6,15 @@
 
 static const char *const role_names[] = {"block", "grid", "shared", "carveout", "code", "user"};
 
+const char *knob_role_name(enum knob_role role) { return role_names[role]; }
+
+latune_status knob_role_parse(const char *name, enum knob_role *role) {
+  size_t row;
+  TRY(name_find(NAME_TABLE(role_names), "role", name, &row));
+  *role = (enum knob_role)row;
+  return LATUNE_OK;
+}
+
 const char *json_text(struct json_object *value) {
   const char *text = json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
   return text ? text : "null";
@@ -67,11 +76,11 @@ static latune_status read_knob(json_object *entry, struct space *space) {
   const char *name = json_object_get_string(json_object_object_get(entry, "name"));
   const char *role_name = json_object_get_string(json_object_object_get(entry, "role"));
   json_object *values = json_object_object_get(entry, "values");
-  size_t role;
+  enum knob_role role;
   if (!name || !role_name || !json_object_is_type(values, json_type_array))
     return FAIL(LATUNE_ERROR_ARGUMENT, "a knob lacks its name, role or values");
-  TRY(name_find(NAME_TABLE(role_names), "role", role_name, &role));
-  TRY(space_add_knob(space, name, (enum knob_role)role));
+  TRY(knob_role_parse(role_name, &role));
+  TRY(space_add_knob(space, name, role));
   struct knob *knob = &space->knobs[space->knob_count - 1];
   uint16_t index;
   for (size_t i = 0; i < json_object_array_length(values); i++)

@@ -15,6 +15,9 @@ latune_status space_params(const struct space *space, size_t point, char **param
  * LATUNE_ERROR_ARGUMENT unless it sets exactly the space's knobs. */
 latune_status space_adopt(struct space *space, const char *params, size_t *point);
 
+const char *knob_role_name(enum knob_role role);
+latune_status knob_role_parse(const char *name, enum knob_role *role);
+
 /* The knobs as [{"name", "role", "values", "searched"}, ...], and back into an empty space. */
 latune_status space_write_knobs(const struct space *space, char **text);
 latune_status space_read_knobs(const char *text, struct space *space);

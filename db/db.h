@@ -19,6 +19,8 @@ void db_close(struct db *db);
 /* Stores a run whole or not at all. A run whose id is known is passed over. */
 latune_status db_add_run(struct db *db, const struct run *run);
 
+latune_status db_has_run(struct db *db, const char *id, bool *known);
+
 /* Reads run number `run_id`. The caller frees `run`, whatever the result. */
 latune_status db_load_run(struct db *db, int64_t run_id, struct run *run);
 

@@ -59,6 +59,7 @@ static latune_status read_run(void *context, sqlite3_stmt *row) {
                       .evaluated = (size_t)column_integer(row, "evaluated"),
                       .narrowed = column_integer(row, "narrowed"),
                       .raced = column_integer(row, "raced"),
+                      .samples = (int)column_integer(row, "samples"),
                       .disturbed = column_integer(row, "disturbed"),
                       .tuning_seconds = column_real(row, "tuning_seconds"),
                       .winner = NO_INDEX,
@@ -81,7 +82,7 @@ static latune_status read_trial(void *context, sqlite3_stmt *row) {
   struct run *run = reading->run;
   struct trial *trial;
   const int64_t id = column_integer(row, "id");
-  const char *detail = column_text(row, "detail");
+  const char *detail = column_text(row, "detail"), *extra = column_text(row, "extra");
   if (id == reading->winner_id) run->winner = run->trial_count;
   if (id == reading->default_id) run->default_trial = run->trial_count;
   TRY(GROW(reading->trial_ids, run->trial_count));
@@ -101,6 +102,7 @@ static latune_status read_trial(void *context, sqlite3_stmt *row) {
   if (trial->point >= run->space.point_count) return damaged(reading, "a trial has no such point");
   if (trial_status_parse(column_text(row, "status"), &trial->status) != LATUNE_OK)
     return damaged(reading, "a trial has no such status");
+  if (*extra) TRY(ALLOCATED(trial->extra = strdup(extra)));
   return *detail ? ALLOCATED(trial->detail = strdup(detail)) : LATUNE_OK;
 }
 

@@ -134,12 +134,16 @@ latune_status db_require_tunings(struct db *db, const struct filter *filter,
   if (!list->count)
     return FAIL(LATUNE_ERROR_DATABASE, "the database holds no tunings; `latune sweep` makes some");
   error_format("no tuning matches the filters; %s holds", db->path);
+  tuning_list_explain(list);
+  return LATUNE_ERROR_DATABASE;
+}
+
+void tuning_list_explain(const struct tuning_list *list) {
   name_values(list, " kernels ", offsetof(struct key, kernel));
   name_values(list, "; volumes ", offsetof(struct key, volume));
   name_values(list, "; precisions ", offsetof(struct key, precision));
   name_values(list, "; variants ", offsetof(struct key, variant));
   name_values(list, "; devices ", offsetof(struct key, device));
-  return LATUNE_ERROR_DATABASE;
 }
 
 void tuning_list_free(struct tuning_list *list) {

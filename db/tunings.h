@@ -44,6 +44,9 @@ latune_status db_tunings(struct db *db, const struct filter *filter, struct tuni
 latune_status db_require_tunings(struct db *db, const struct filter *filter,
                                  struct tuning_list *list);
 
+/* Adds to the error message the kernels, volumes, precisions, variants and devices in a list. */
+void tuning_list_explain(const struct tuning_list *list);
+
 void tuning_list_free(struct tuning_list *list);
 
 /* The product of the numbers in a volume such as 32x32x32x64; 1 if there are none. */

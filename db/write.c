@@ -54,7 +54,7 @@ static latune_status add_run_row(struct db *db, const struct run *run, struct ro
       BIND_TEXT("measured_at", run->measured_at),
       BIND_INTEGER("source_hash", run->source_hash),
       BIND_INTEGER("disturbed", run->disturbed),
-      BIND_INTEGER("partial", run->narrowed || !run_is_complete(run)),
+      BIND_INTEGER("partial", run_is_partial(run)),
       BIND_IF(winner != &none, "winner_trial", (size_t)ids->first_trial + run->winner),
       BIND_IF(standard != &none, "default_trial", (size_t)ids->first_trial + run->default_trial),
       BIND_TEXT("params", params),
@@ -79,6 +79,7 @@ static latune_status add_run_row(struct db *db, const struct run *run, struct ro
       BIND_INTEGER("evaluated", run->evaluated),
       BIND_INTEGER("narrowed", run->narrowed),
       BIND_INTEGER("raced", run->raced),
+      BIND_UNLESS_ZERO("samples", run->samples),
       BIND_REAL("tuning_seconds", run->tuning_seconds),
       BIND_TEXT("metric_names", metric_names),
       BIND_INTEGER("metrics_for_all", run->metrics_for_all),
@@ -107,6 +108,7 @@ static latune_status add_trial(struct db *db, const struct run *run, size_t inde
                                      BIND_INTEGER("config_id", config),
                                      BIND_TEXT("status", trial_status_name(trial->status)),
                                      BIND_TEXT("detail", trial->detail),
+                                     BIND_TEXT("extra", trial->extra),
                                      BIND_REAL("time_us", trial->time_us),
                                      BIND_REAL("spread_us", trial->spread_us),
                                      BIND_UNLESS_ZERO("samples", trial->samples),
@@ -121,10 +123,18 @@ static latune_status add_trial(struct db *db, const struct run *run, size_t inde
   return db_query(db, "add_trial", bindings, NULL, NULL);
 }
 
+latune_status db_has_run(struct db *db, const char *id, bool *known) {
+  int64_t row;
+  TRY(db_query_integer(db, "find_run", BINDINGS(BIND_TEXT("uid", id)), &row));
+  *known = row != 0;
+  return LATUNE_OK;
+}
+
 static latune_status add_rows(struct db *db, const struct run *run) {
   struct row_ids ids;
-  TRY(db_query_integer(db, "find_run", BINDINGS(BIND_TEXT("uid", run->id)), &ids.run));
-  if (ids.run) return LATUNE_OK;
+  bool known;
+  TRY(db_has_run(db, run->id, &known));
+  if (known) return LATUNE_OK;
   TRY(db_query_integer(db, "intern_key", BINDINGS(BIND_KEY(&run->key)), &ids.key));
   TRY(intern_space(db, &run->space, &ids.space));
   TRY(db_query_integer(db, "next_trial", NULL, &ids.first_trial));

@@ -1,7 +1,7 @@
 set(LATUNE_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
   "Public data files that some tests read; they skip without them")
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)
-find_package(Python3 3.9 COMPONENTS Interpreter)
+find_package(Python3 3.10 COMPONENTS Interpreter)
 if(NOT CMOCKA_FOUND OR NOT Python3_FOUND)
   message(STATUS "latune: the tests need cmocka and Python 3, and are not built")
   return()

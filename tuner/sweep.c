@@ -18,7 +18,8 @@ static double estimate_seconds(const struct sweep *sweep, const struct tunable *
   const double ranges = !sweep->counters.profiler ? 0
                         : sweep->counters.for_all ? points
                                                   : fmin(points, 40);
-  const double trials = points + 4 * fmin(points, (double)settings->leaders);
+  const double trials = settings->samples ? points * (2 + settings->samples)
+                                          : points + 4 * fmin(points, (double)settings->leaders);
   return trials * fmax(3e-4, 3 * tunable->bytes / bytes_per_s) + 0.025 * ranges;
 }
 
@@ -91,7 +92,8 @@ static latune_status compare_coverage(void *context, const struct run *run) {
   bool counted = !counters->for_all || run->metrics_for_all;
   for (size_t i = 0; counters->profiler && i < counters->names->count; i++)
     counted &= words_contain(&run->metric_names, counters->names->items[i]);
-  coverage->covered |= enough && counted && space_includes(&run->space, coverage->wanted);
+  coverage->covered |= enough && run->samples >= coverage->sweep->request->tuning.samples &&
+                       counted && space_includes(&run->space, coverage->wanted);
   return LATUNE_OK;
 }
 
@@ -133,7 +135,9 @@ latune_status sweep_tune(struct sweep *sweep, const struct sweep_job *job, struc
   struct workload workload = {0};
   struct words known = {0};
   struct tune_settings settings = request->tuning;
+  struct sources sources = {0};
   settings.known = &known;
+  settings.sources = &sources;
   settings.counters = &sweep->counters;
   settings.progress = progress;
   *run = (struct run){0};
@@ -141,10 +145,12 @@ latune_status sweep_tune(struct sweep *sweep, const struct sweep_job *job, struc
   CHECK(workload_create(sweep->device, &job->c, LAYOUT_PLAIN, &workload));
   CHECK(builtin_bind(&builtin, &workload.call));
   CHECK(db_known_winners(db, &job->key, &known));
+  if (request->transfer) CHECK(sources_load(db, &job->key, &sources));
   CHECK(tune(&builtin.tunable, &sweep->timer, &settings, run));
   run->copy_gbytes_per_s = sweep->copy_gbytes_per_s;
   CHECK(db_add_run(db, run));
 done:
+  sources_free(&sources);
   words_free(&known);
   workload_destroy(&workload);
   builtin_free(&builtin);

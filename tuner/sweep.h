@@ -11,7 +11,7 @@ struct sweep_request {
   struct launch_choices choices;
   struct tune_settings tuning;
   struct words metrics;
-  bool metrics_for_all, cold, retune;
+  bool metrics_for_all, cold, retune, transfer;
 };
 
 struct sweep_job {

@@ -1,7 +1,7 @@
 #include "tuner/tune.h"
 
 #include "core/space_json.h"
-#include "tuner/measure/statistics.h"
+#include "core/statistics.h"
 
 #include <math.h>
 
@@ -11,7 +11,7 @@ static const double TOLERATED_DRIFT = 0.05;
 /* How much of a time limit may have gone when the search ends, and when the race does. */
 static const double SEARCH_SHARE = 0.55, RACE_SHARE = 0.85;
 
-struct tuning {
+struct effort {
   const struct tune_settings *settings;
   struct rig rig;
   struct run *run;
@@ -20,59 +20,98 @@ struct tuning {
   double search_deadline, deadline;
 };
 
-static latune_status try_point(struct tuning *tuning, size_t point, struct trial **trial) {
-  struct run *run = tuning->run;
-  if (tuning->trial_after[point]) {
-    *trial = &run->trials[tuning->trial_after[point] - 1];
+static latune_status sample(struct rig *rig, struct trial *trial, int count,
+                            struct summary *summary) {
+  double samples[MAX_FIXED_SAMPLES];
+  for (int i = 0; i < count && trial->status == TRIAL_OK; i++)
+    TRY(rig_sample(rig, trial, &samples[i]));
+  *summary =
+      trial->status == TRIAL_OK ? summarize(samples, (size_t)count) : (struct summary){NAN, NAN};
+  return LATUNE_OK;
+}
+
+static latune_status measure_fully(struct rig *rig, struct trial *trial, int samples) {
+  const double start = clock_seconds();
+  struct summary summary;
+  TRY(rig_verify(rig, trial));
+  if (trial->status != TRIAL_OK) return LATUNE_OK;
+  TRY(sample(rig, trial, samples, &summary));
+  trial->time_us = summary.median;
+  trial->spread_us = summary.spread;
+  trial->samples = samples;
+  trial->benchmark_us += 1e6 * (clock_seconds() - start);
+  return LATUNE_OK;
+}
+
+static latune_status try_point(struct effort *effort, size_t point, struct trial **trial) {
+  struct run *run = effort->run;
+  if (effort->trial_after[point]) {
+    *trial = &run->trials[effort->trial_after[point] - 1];
     return LATUNE_OK;
   }
   TRY(run_add_trial(run, point, trial));
-  tuning->trial_after[point] = run->trial_count;
-  run->evaluated += point < tuning->rig.tunable->space.searched;
-  return rig_screen(&tuning->rig, *trial);
+  effort->trial_after[point] = run->trial_count;
+  run->evaluated += point < effort->rig.tunable->space.searched;
+  TRY(rig_screen(&effort->rig, *trial));
+  return run->samples && (*trial)->status == TRIAL_OK
+             ? measure_fully(&effort->rig, *trial, run->samples)
+             : LATUNE_OK;
 }
 
 static latune_status evaluate(void *context, size_t point, double *time_us, bool *stop) {
-  struct tuning *tuning = context;
-  const size_t points = tuning->rig.tunable->space.searched, budget = tuning->settings->budget;
+  struct effort *effort = context;
+  const size_t points = effort->rig.tunable->space.searched, budget = effort->settings->budget;
   struct trial *trial;
 
-  TRY(progress_report(tuning->settings->progress,
-                      (double)tuning->asked++ / (double)(budget ? MIN(budget, points) : points)));
-  TRY(try_point(tuning, point, &trial));
+  TRY(progress_report(effort->settings->progress,
+                      (double)effort->asked++ / (double)(budget ? MIN(budget, points) : points)));
+  TRY(try_point(effort, point, &trial));
   *time_us = trial->status == TRIAL_OK ? trial->time_us : NAN;
-  *stop = clock_seconds() > tuning->search_deadline;
+  *stop = clock_seconds() > effort->search_deadline;
   return LATUNE_OK;
 }
 
-static latune_status time_default(struct tuning *tuning, double *time_us) {
+static latune_status time_default(struct effort *effort, double *time_us) {
   struct trial *trial;
-  double samples[3];
-  TRY(try_point(tuning, tuning->rig.tunable->default_point, &trial));
-  tuning->run->default_trial = (size_t)(trial - tuning->run->trials);
-  for (size_t i = 0; i < COUNT_OF(samples) && trial->status == TRIAL_OK; i++)
-    TRY(rig_sample(&tuning->rig, trial, &samples[i]));
+  struct summary summary;
+  TRY(try_point(effort, effort->rig.tunable->default_point, &trial));
+  effort->run->default_trial = (size_t)(trial - effort->run->trials);
+  TRY(sample(&effort->rig, trial, 3, &summary));
   if (trial->status != TRIAL_OK)
     return FAIL(LATUNE_ERROR_LAUNCH, "the default launch failed: %s", trial->detail);
-  *time_us = summarize(samples, COUNT_OF(samples)).median;
+  *time_us = summary.median;
   return LATUNE_OK;
 }
 
-static latune_status measure(struct tuning *tuning, const size_t *known, size_t known_count) {
-  const struct tune_settings *settings = tuning->settings;
-  const struct search_problem problem = {&tuning->rig.tunable->space, settings->budget,
-                                         settings->seed};
-  struct run *run = tuning->run;
+static latune_status search(struct effort *effort) {
+  latune_status status;
+  const struct tune_settings *settings = effort->settings;
+  struct search_space space;
+  CHECK(search_space_make(&effort->rig.tunable->space, NULL, &space));
+  for (size_t i = 0; settings->sources && i < settings->sources->count; i++)
+    CHECK(search_space_learn(&space, &settings->sources->runs[i], settings->sources->weights[i]));
+  CHECK(
+      search_run(&space, &settings->strategy, settings->budget, settings->seed, evaluate, effort));
+done:
+  search_space_free(&space);
+  return status;
+}
+
+static latune_status measure(struct effort *effort, const size_t *known, size_t known_count) {
+  const struct tune_settings *settings = effort->settings;
+
+  struct run *run = effort->run;
   struct trial *trial;
-  double first_us;
-  TRY(time_default(tuning, &first_us));
-  for (size_t i = 0; i < known_count; i++) TRY(try_point(tuning, known[i], &trial));
-  TRY(search_run(settings->strategy, &problem, evaluate, tuning));
-  TRY(race(&tuning->rig, settings->leaders, tuning->deadline, settings->progress, run));
-  trial = &run->trials[run->default_trial];
-  run->disturbed = fabs(trial->time_us - first_us) > TOLERATED_DRIFT * first_us;
+  double first_us, last_us;
+  TRY(time_default(effort, &first_us));
+  for (size_t i = 0; i < known_count; i++) TRY(try_point(effort, known[i], &trial));
+  TRY(search(effort));
+  TRY(race(&effort->rig, settings->leaders, effort->deadline, settings->progress, run));
+  last_us = run->trials[run->default_trial].time_us;
+  if (!run->raced) TRY(time_default(effort, &last_us));
+  run->disturbed = fabs(last_us - first_us) > TOLERATED_DRIFT * first_us;
   return settings->counters
-             ? counters_read(settings->counters, &tuning->rig, settings->progress, run)
+             ? counters_read(settings->counters, &effort->rig, settings->progress, run)
              : LATUNE_OK;
 }
 
@@ -98,7 +137,9 @@ static latune_status describe(const struct tunable *tunable, const struct tune_s
   run->narrowed = tunable->narrowed;
   run->budget = settings->budget;
   run->seed = settings->seed;
-  snprintf(run->strategy, sizeof run->strategy, "%s", settings->strategy->name);
+  run->samples = settings->samples;
+  run->raced = !settings->samples;
+  strategy_describe(&settings->strategy, run->strategy, sizeof run->strategy);
   TRY(key_copy(&tunable->key, &run->key));
   return space_copy(&tunable->space, &run->space);
 }
@@ -108,7 +149,7 @@ latune_status tune(struct tunable *tunable, struct timer *timer,
   latune_status status;
   const double start = clock_seconds();
   const double seconds = settings->seconds > 0 ? settings->seconds : INFINITY;
-  struct tuning tuning = {.settings = settings,
+  struct effort effort = {.settings = settings,
                           .run = run,
                           .search_deadline = start + SEARCH_SHARE * seconds,
                           .deadline = start + RACE_SHARE * seconds};
@@ -116,13 +157,13 @@ latune_status tune(struct tunable *tunable, struct timer *timer,
   CHECK(run_begin(run));
   CHECK(adopt_known(&tunable->space, settings->known, &known, &known_count));
   CHECK(describe(tunable, settings, run));
-  CHECK(NEW(tuning.trial_after, tunable->space.point_count));
-  status = rig_open(tunable, timer, settings->host_snapshot, &tuning.rig);
-  if (status == LATUNE_OK) status = measure(&tuning, known, known_count);
-  CHECK(rig_close(&tuning.rig, status));
+  CHECK(NEW(effort.trial_after, tunable->space.point_count));
+  status = rig_open(tunable, timer, settings->host_snapshot, &effort.rig);
+  if (status == LATUNE_OK) status = measure(&effort, known, known_count);
+  CHECK(rig_close(&effort.rig, status));
   run->tuning_seconds = clock_seconds() - start;
 done:
-  free(tuning.trial_after);
+  free(effort.trial_after);
   free(known);
   return status;
 }

@@ -2,18 +2,21 @@
 #pragma once
 
 #include "tuner/measure/counters.h"
-#include "tuner/search/strategy.h"
+#include "tuner/search/search.h"
+#include "tuner/transfer.h"
 
-enum { THOROUGH_LEADERS = 32 };
+enum { THOROUGH_LEADERS = 32, MAX_FIXED_SAMPLES = 1000 };
 
 struct tune_settings {
-  const struct strategy *strategy;
+  struct strategy strategy;
   size_t budget; /* 0 for none */
   uint64_t seed;
-  double seconds;            /* the search stops in time to end about then; 0 for no limit */
-  size_t leaders;            /* how many candidates race */
-  const struct words *known; /* parameters to time whatever the search does; may be NULL */
-  struct counters *counters; /* may be NULL */
+  double seconds; /* the search stops in time to end about then; 0 for no limit */
+  size_t leaders; /* how many candidates race */
+  int samples;    /* if not 0 there is no race: each candidate is checked, and timed this often */
+  const struct sources *sources; /* to transfer from; may be NULL */
+  const struct words *known;     /* parameters to time whatever the search does; may be NULL */
+  struct counters *counters;     /* may be NULL */
   bool host_snapshot;
   struct progress progress;
 };

@@ -62,6 +62,7 @@ CREATE TABLE run (
   evaluated INTEGER NOT NULL,
   narrowed INTEGER NOT NULL,
   raced INTEGER NOT NULL,
+  samples INTEGER,
   tuning_seconds REAL,
   metric_names TEXT NOT NULL,
   metrics_for_all INTEGER NOT NULL
@@ -84,7 +85,8 @@ CREATE TABLE trial (
   finalist INTEGER NOT NULL,
   tied INTEGER NOT NULL,
   compile_us REAL,
-  benchmark_us REAL
+  benchmark_us REAL,
+  extra TEXT
 );
 CREATE INDEX trial_by_run ON trial (run_id);
 
@@ -93,6 +95,18 @@ CREATE TABLE metric (
   name TEXT NOT NULL,
   value REAL,
   PRIMARY KEY (trial_id, name)
+) WITHOUT ROWID;
+
+CREATE TABLE curve (
+  run_id INTEGER NOT NULL REFERENCES run ON DELETE CASCADE,
+  strategy TEXT NOT NULL,
+  evaluations INTEGER NOT NULL,
+  fraction REAL NOT NULL,
+  standard_error REAL,
+  seconds REAL,
+  repeats INTEGER NOT NULL,
+  seed INTEGER NOT NULL,
+  PRIMARY KEY (run_id, strategy, evaluations)
 ) WITHOUT ROWID;
 
 -- Which run is current depends only on the runs, never on the order in which they arrived.
@@ -130,4 +144,12 @@ SELECT k.device, r.arch, k.kernel, k.volume, k.precision, k.variant, m.trial_id,
 FROM metric m
 JOIN trial t ON t.id = m.trial_id
 JOIN run r ON r.id = t.run_id
+JOIN tuning_key k ON k.id = r.key_id;
+
+CREATE VIEW convergence AS
+SELECT k.device, r.arch, k.kernel, k.volume, k.precision, k.variant, c.strategy, c.evaluations,
+       c.fraction AS fraction_of_optimum, c.standard_error, c.seconds AS simulated_seconds,
+       c.repeats, c.seed, c.run_id
+FROM curve c
+JOIN run r ON r.id = c.run_id
 JOIN tuning_key k ON k.id = r.key_id;

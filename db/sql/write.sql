@@ -28,21 +28,29 @@ INSERT INTO run (
   uid, key_id, space_id, origin, measured_at, source_hash, disturbed, partial, winner_trial,
   default_trial, params, time_us, spread_us, default_time_us, ties, flops, bytes, footprint_bytes,
   arch, driver, compiler, processors, clock_khz, l2_bytes, memory_bytes, copy_gbytes_per_s,
-  strategy, budget, seed, evaluated, narrowed, raced, tuning_seconds, metric_names, metrics_for_all)
+  strategy, budget, seed, evaluated, narrowed, raced, samples, tuning_seconds, metric_names,
+  metrics_for_all)
 VALUES (
   :uid, :key_id, :space_id, :origin, :measured_at, :source_hash, :disturbed, :partial,
   :winner_trial, :default_trial, :params, :time_us, :spread_us, :default_time_us, :ties, :flops,
   :bytes, :footprint_bytes, :arch, :driver, :compiler, :processors, :clock_khz, :l2_bytes,
   :memory_bytes, :copy_gbytes_per_s, :strategy, :budget, :seed, :evaluated, :narrowed, :raced,
-  :tuning_seconds, :metric_names, :metrics_for_all);
+  :samples, :tuning_seconds, :metric_names, :metrics_for_all);
 
 -- name: add_trial
 INSERT INTO trial (
   id, run_id, point, config_id, status, detail, time_us, spread_us, samples, block, grid,
-  shared_bytes, finalist, tied, compile_us, benchmark_us)
+  shared_bytes, finalist, tied, compile_us, benchmark_us, extra)
 VALUES (
   :id, :run_id, :point, :config_id, :status, :detail, :time_us, :spread_us, :samples, :block,
-  :grid, :shared_bytes, :finalist, :tied, :compile_us, :benchmark_us);
+  :grid, :shared_bytes, :finalist, :tied, :compile_us, :benchmark_us, :extra);
 
 -- name: add_metric
 INSERT INTO metric (trial_id, name, value) VALUES (:trial_id, :name, :value);
+
+-- name: drop_curve
+DELETE FROM curve WHERE run_id = :run_id AND strategy = :strategy;
+
+-- name: add_curve_point
+INSERT INTO curve (run_id, strategy, evaluations, fraction, standard_error, seconds, repeats, seed)
+VALUES (:run_id, :strategy, :evaluations, :fraction, :standard_error, :seconds, :repeats, :seed);

@@ -35,7 +35,7 @@ static bool tuning_keeps_the_bits(const struct kernel_case *c, struct trial_run 
   struct timer timer;
   struct run run;
   broken.copy = copy_unless_restoring;
-  assert_ok(strategy_find("random", &settings.strategy));
+  assert_ok(strategy_find("random", NULL, &settings.strategy));
   assert_ok(workload_create(device, c, LAYOUT_AWKWARD, &workload));
   assert_ok(builtin_describe(device, c, &(struct launch_choices){0}, how.cold, &builtin));
   assert_ok(builtin_bind(&builtin, &workload.call));

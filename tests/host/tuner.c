@@ -96,7 +96,8 @@ static void set_up(uint64_t seed, double noise, double contrast) {
 /* Tunes, and requires the buffers to be as they were, whatever the status. */
 static latune_status run_tuner(struct tune_settings settings, struct run *run) {
   struct timer timer;
-  if (!settings.strategy) assert_ok(strategy_find("exhaustive", &settings.strategy));
+  if (!settings.strategy.methods.name)
+    assert_ok(strategy_find("exhaustive", NULL, &settings.strategy));
   settings.leaders = 16;
   assert_ok(timer_open(&synthetic.device, false, &timer));
   const latune_status status = tune(&synthetic.tunable, &timer, &settings, run);
@@ -162,7 +163,7 @@ static void a_budget_bounds_the_search_and_known_winners_are_timed_too(void **st
   struct tune_settings settings = {.budget = 5, .seed = 3, .known = &(struct words){known, 2}};
   struct run run;
   set_up(1, 0.001, 0.1);
-  assert_ok(strategy_find("Random", &settings.strategy));
+  assert_ok(strategy_find("Random", NULL, &settings.strategy));
   assert_ok(run_tuner(settings, &run));
   assert_in_range(run.trial_count, 5, 7);
   assert_true(is_point(run.trials[run.winner].point, 32, 4, 2));

@@ -1,6 +1,6 @@
 #include "tuner/measure/bandwidth.h"
 
-#include "tuner/measure/statistics.h"
+#include "core/statistics.h"
 
 latune_status copy_bandwidth(struct device *device, double *gbytes_per_s) {
   latune_status status;

@@ -1,6 +1,6 @@
 #include "tuner/measure/race.h"
 
-#include "tuner/measure/statistics.h"
+#include "core/statistics.h"
 
 #include <math.h>
 
@@ -102,7 +102,7 @@ static double uncertainty(const struct entrant *finalists, size_t count) {
   double variance = 0;
   for (size_t i = 0; i < count; i++)
     variance += pow(finalists[i].trial->spread_us / finalists[i].trial->time_us, 2) / (double)count;
-  return 2 * 1.2533 * sqrt(2 * variance / finalists->count);
+  return 2 * 1.2533 * sqrt(2 * variance / finalists->trial->samples);
 }
 
 static void crown(struct entrant *finalists, size_t count, struct run *run) {
@@ -132,18 +132,20 @@ latune_status race(struct rig *rig, size_t leaders, double deadline, struct prog
     if (trial != standard && trial->status == TRIAL_OK)
       entrants[++count] = (struct entrant){
           .trial = trial,
+          .verified = !run->raced,
           .distance = space_distance(&rig->tunable->space, trial->point, standard->point)};
   for (size_t stage = 0; stage < COUNT_OF(stages); stage++) {
     CHECK(admit(rig, entrants + 1, &count, MAX(leaders >> stage, 1), stages[stage].margin));
-    for (int round = 0; round < stages[stage].samples && (round == 0 || clock_seconds() < deadline);
+    for (int round = 0;
+         run->raced && round < stages[stage].samples && (round == 0 || clock_seconds() < deadline);
          round++)
       CHECK(take_round(rig, progress, entrants, &count));
   }
-  while (entrants->count < MAX_SAMPLES && clock_seconds() < deadline &&
+  while (run->raced && entrants->count < MAX_SAMPLES && clock_seconds() < deadline &&
          uncertainty(entrants, count + 1) > 2 * LEAST_DIFFERENCE)
     CHECK(take_round(rig, progress, entrants, &count));
   crown(entrants, count + 1, run);
-  run->raced = true;
+
 done:
   free(entrants);
   return status;

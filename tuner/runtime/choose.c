@@ -56,7 +56,7 @@ latune_status choose_by_tuning(latune_context *context, struct tunable *tunable,
   struct timer timer;
   struct run run = {0};
   CHECK(timer_open(context->device, false, &timer));
-  CHECK(strategy_find("random", &settings.strategy));
+  CHECK(strategy_find("auto", NULL, &settings.strategy));
   CHECK(tune(tunable, &timer, &settings, &run));
   context->trials += run.trial_count;
   context_store(context, &run);

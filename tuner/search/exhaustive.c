@@ -1,8 +1,8 @@
 #include "tuner/search/strategy.h"
 
-static latune_status start(const struct search_problem *problem, void **state) {
-  (void)problem;
-  return ALLOCATED(*state = calloc(1, sizeof(size_t)));
+static void *start(const latune_search *search) {
+  (void)search;
+  return calloc(1, sizeof(size_t));
 }
 
 static size_t ask(void *state) {
@@ -10,5 +10,5 @@ static size_t ask(void *state) {
   return (*next)++;
 }
 
-const struct strategy exhaustive_strategy = {"exhaustive", "every point, in order", start, ask,
-                                             NULL};
+const latune_strategy exhaustive_strategy = {
+    sizeof(latune_strategy), "exhaustive", "every point, in order", NULL, start, ask, NULL, free};

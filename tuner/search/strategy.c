@@ -2,44 +2,99 @@
 
 #include "core/text.h"
 
-extern const struct strategy exhaustive_strategy, random_strategy;
+#include <dlfcn.h>
 
-const struct strategy *const strategies[] = {&exhaustive_strategy, &random_strategy, NULL};
+extern const latune_strategy exhaustive_strategy, random_strategy, local_strategy,
+    annealing_strategy, genetic_strategy, auto_strategy;
 
-latune_status strategy_find(const char *name, const struct strategy **strategy) {
-  const char *names[COUNT_OF(strategies) - 1];
-  size_t row;
-  for (size_t i = 0; i < COUNT_OF(names); i++) names[i] = strategies[i]->name;
-  TRY(name_find(NAME_TABLE(names), "strategy", name, &row));
-  *strategy = strategies[row];
+const latune_strategy *const strategies[] = {&exhaustive_strategy,
+                                             &random_strategy,
+                                             &local_strategy,
+                                             &annealing_strategy,
+                                             &genetic_strategy,
+                                             &auto_strategy,
+                                             NULL};
+
+static size_t option_count(const latune_strategy *methods) {
+  size_t count = 0;
+  while (methods->options && methods->options[count].name) count++;
+  return count;
+}
+
+static latune_status load_plugin(const char *path, const latune_strategy **found) {
+  char *file;
+  TRY(text_format(&file, "%s%s", strchr(path, '/') ? "" : "./",
+                  path)); /* not the loader's search path */
+  void *library = dlopen(file, RTLD_NOW);
+  free(file);
+  if (!library)
+    return FAIL(LATUNE_ERROR_FILE, "cannot load the plugin: %s; build it with cc -shared -fPIC",
+                dlerror());
+  const latune_strategy *methods = *found = dlsym(library, "latune_plugin_strategy");
+  if (!methods)
+    return FAIL(LATUNE_ERROR_FILE,
+                "%s does not define latune_plugin_strategy; see latune/strategy.h", path);
+  if (methods->size != sizeof *methods || !methods->name || !methods->start || !methods->ask ||
+      !methods->stop || option_count(methods) > MAX_STRATEGY_OPTIONS)
+    return FAIL(
+        LATUNE_ERROR_FILE,
+        "the strategy in %s needs its size, a name, start, ask and stop, and at most %d options",
+        path, MAX_STRATEGY_OPTIONS);
   return LATUNE_OK;
 }
 
-latune_status search_run(const struct strategy *strategy, const struct search_problem *problem,
-                         evaluator *evaluate, void *context) {
+latune_status strategy_find(const char *name, const char *plugin, struct strategy *strategy) {
+  const latune_strategy *known[COUNT_OF(strategies)];
+  const char *names[COUNT_OF(strategies)];
+  size_t count = 0, row = 0;
+  if (plugin) TRY(load_plugin(plugin, &known[count++]));
+  for (size_t i = 0; i + 1 < COUNT_OF(strategies); i++) known[count++] = strategies[i];
+  for (size_t i = 0; i < count; i++) names[i] = known[i]->name;
+  if (name)
+    TRY(name_find((struct name_table){names, count, sizeof *names}, "strategy", name, &row));
+  *strategy = (struct strategy){.methods = *known[row], .from_plugin = plugin && row == 0};
+  for (size_t i = 0; i < option_count(known[row]); i++)
+    strategy->options[i] = known[row]->options[i].standard;
+  return LATUNE_OK;
+}
+
+static latune_status set_option(struct strategy *strategy, char *setting) {
+  const latune_strategy *methods = &strategy->methods;
+  char *equals = strchr(setting, '='), *end;
+  size_t row;
+  if (!option_count(methods))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "the strategy %s has no options", methods->name);
+  if (!equals)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "the strategy option '%.100s' has no value; write NAME=VALUE", setting);
+  *equals = '\0';
+  TRY(name_find(
+      (struct name_table){methods->options, option_count(methods), sizeof *methods->options},
+      "strategy option", setting, &row));
+  const latune_strategy_option *option = &methods->options[row];
+  const double value = strategy->options[row] = strtod(equals + 1, &end);
+  if (end > equals + 1 && !*end && value >= option->least && value <= option->most)
+    return LATUNE_OK;
+  return FAIL(LATUNE_ERROR_ARGUMENT, "%s=%.100s is not valid; give a number from %g to %g",
+              option->name, equals + 1, option->least, option->most);
+}
+
+latune_status strategy_set_options(struct strategy *strategy, const char *list) {
   latune_status status;
-  const size_t points = problem->space->searched,
-               budget = problem->budget ? MIN(problem->budget, points) : points;
-  struct {
-    bool known;
-    double time_us;
-  } * outcomes;
-  void *state = NULL;
-  bool stop = false;
-  CHECK(NEW(outcomes, points));
-  CHECK(strategy->start(problem, &state));
-  for (size_t spent = 0; spent < budget && !stop;) {
-    const size_t point = strategy->ask(state);
-    if (point >= points) break;
-    if (!outcomes[point].known) {
-      CHECK(evaluate(context, point, &outcomes[point].time_us, &stop));
-      outcomes[point].known = true;
-      spent++;
-    }
-    if (strategy->tell) strategy->tell(state, point, outcomes[point].time_us);
-  }
+  struct words settings = {0};
+  CHECK(words_split(&settings, list, ","));
+  for (size_t i = 0; i < settings.count; i++) CHECK(set_option(strategy, settings.items[i]));
 done:
-  free(state);
-  free(outcomes);
+  words_free(&settings);
   return status;
+}
+
+const char *strategy_describe(const struct strategy *strategy, char *text, size_t bytes) {
+  const latune_strategy *methods = &strategy->methods;
+  snprintf(text, bytes, "%s", methods->name);
+  for (size_t i = 0; i < option_count(methods); i++)
+    if (strategy->options[i] != methods->options[i].standard)
+      snprintf(text + strlen(text), bytes - strlen(text), " %s=%g", methods->options[i].name,
+               strategy->options[i]);
+  return text;
 }

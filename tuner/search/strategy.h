@@ -1,32 +1,27 @@
-/* Search strategies, and the loop that runs one against any source of times. */
+/* Choosing a strategy, and setting its options. */
 #pragma once
 
-#include "core/space.h"
+#include "core/basics.h"
+#include "latune/strategy.h"
 
-struct search_problem {
-  const struct space *space;
-  size_t budget; /* distinct points, failed ones too; 0 for all of them */
-  uint64_t seed;
-};
-
-/* `start` allocates the state with malloc or leaves it NULL. `tell` may be NULL. */
-struct strategy {
-  const char *name, *description;
-  latune_status (*start)(const struct search_problem *, void **state);
-  /* The next point to try, or NO_INDEX to stop. */
-  size_t (*ask)(void *state);
-  /* `time_us` is NaN for a point that failed. */
-  void (*tell)(void *state, size_t point, double time_us);
-};
+enum { MAX_STRATEGY_OPTIONS = 16 };
 
 /* Ends with NULL. */
-extern const struct strategy *const strategies[];
+extern const latune_strategy *const strategies[];
 
-latune_status strategy_find(const char *name, const struct strategy **strategy);
+struct strategy {
+  latune_strategy methods;
+  double options[MAX_STRATEGY_OPTIONS];
+  bool from_plugin;
+};
 
-/* Gives a point's time, or NaN. Sets `*stop` to end the search after this point. */
-typedef latune_status evaluator(void *context, size_t point, double *time_us, bool *stop);
+/* Finds a strategy by name, among the built-in ones and that of the library `plugin` if it is not
+ * NULL. With a plugin the name may be NULL. The library stays loaded. */
+latune_status strategy_find(const char *name, const char *plugin, struct strategy *strategy);
 
-/* Runs a strategy until it stops or the budget is spent. No point is evaluated twice. */
-latune_status search_run(const struct strategy *strategy, const struct search_problem *problem,
-                         evaluator *evaluate, void *context);
+/* Applies a comma-separated list of NAME=VALUE. */
+latune_status strategy_set_options(struct strategy *strategy, const char *list);
+
+/* The name and the options that differ from their defaults, as in "local kick=3". Returns `text`.
+ */
+const char *strategy_describe(const struct strategy *strategy, char *text, size_t bytes);

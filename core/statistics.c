@@ -1,4 +1,4 @@
-#include "tuner/measure/statistics.h"
+#include "core/statistics.h"
 
 #include "core/basics.h"
 

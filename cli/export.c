@@ -1,0 +1,63 @@
+#include "cli/options.h"
+#include "cli/output.h"
+#include "db/formats/formats.h"
+
+static const struct format {
+  const char *name;
+  run_writer *write;
+  bool one_key;
+} formats[] = {
+    {"kernel-tuner", write_kernel_tuner, true}, {"t4", write_t4, true}, {"csv", write_csv, false}};
+
+static latune_status write_runs(struct db *db, const struct tuning_list *list,
+                                const struct format *format, FILE *file) {
+  for (size_t i = 0; i < list->count; i++) {
+    struct run run;
+    latune_status status = db_load_run(db, list->items[i].run_id, &run);
+    if (status == LATUNE_OK) {
+      warn_unless_research_quality(&run);
+      status = format->write(&run, i == 0, file);
+    }
+    run_free(&run);
+    TRY(status);
+  }
+  return LATUNE_OK;
+}
+
+static latune_status run(const struct arguments *arguments) {
+  latune_status status;
+  struct filter filter;
+  struct tuning_list list = {0};
+  struct output output = {0};
+  struct db *db = NULL;
+  size_t row = 0;
+  CHECK(read_filter(arguments, &filter));
+  if (!option_given(arguments, "format"))
+    CHECK(FAIL(LATUNE_ERROR_ARGUMENT, "give --format kernel-tuner, t4 or csv"));
+  CHECK(option_choice(arguments, "format", NAME_TABLE(formats), &row));
+  CHECK(open_database(arguments, DB_READ, &db));
+  CHECK(db_require_tunings(db, &filter, &list));
+  if (formats[row].one_key && list.count > 1) {
+    error_format("a %s file holds one key, and %zu match; choose with the filters among",
+                 formats[row].name, list.count);
+    CHECK((tuning_list_explain(&list), LATUNE_ERROR_ARGUMENT));
+  }
+  CHECK(output_open(arguments, "out", &output));
+  CHECK(write_runs(db, &list, &formats[row], output.file ? output.file : stdout));
+done:
+  status = output_close(&output, status);
+  tuning_list_free(&list);
+  db_close(db);
+  filter_free(&filter);
+  return status;
+}
+
+static const struct option_spec options[] = {
+    {"format", "NAME", "kernel-tuner, t4 or csv (required)"},
+    {"out", "FILE", "where to write (default: standard output)"},
+    FILTER_OPTIONS,
+    DB_OPTION,
+    {0}};
+
+const struct command export_command = {
+    "export", "", "Write the current runs' trials for other tools", 0, 0, options, run};

@@ -1,0 +1,23 @@
+/* The convergence curves of replays. */
+#pragma once
+
+#include "db/db.h"
+
+/* Means over the repeats. */
+struct curve_point {
+  size_t evaluations;
+  double fraction, standard_error; /* of the optimum */
+  double seconds;                  /* of simulated tuning */
+};
+
+struct curve {
+  char strategy[96];
+  size_t repeats;
+  uint64_t seed;
+  struct curve_point *points;
+  size_t count;
+};
+
+/* Stores a curve in place of that run's earlier one for the strategy. Past 100 evaluations it keeps
+ * points about 1 % apart, and the last. */
+latune_status db_add_curve(struct db *db, int64_t run_id, const struct curve *curve);

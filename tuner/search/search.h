@@ -1,0 +1,37 @@
+/* Running a strategy against any source of times: live trials, or recorded ones. */
+#pragma once
+
+#include "core/run.h"
+#include "tuner/search/strategy.h"
+
+/* Points of a space as a strategy sees them. They are sorted, so that their order says nothing of
+ * how they were recorded. Searches in several threads may share one. */
+struct search_space {
+  latune_search view;
+  const struct space *space;
+  size_t *points; /* the space's index of each point in the view */
+  latune_knob knobs[MAX_KNOBS];
+  uint16_t *rows;
+  double *prior, *prior_weight;
+};
+
+/* `allowed` has a flag for each of the space's points; NULL allows the searched ones. Whatever the
+ * result, search_space_free must follow. */
+latune_status search_space_make(const struct space *space, const bool *allowed,
+                                struct search_space *search);
+void search_space_free(struct search_space *search);
+
+/* Adds to the prior what a run of the same kernel knows. One with other knobs adds nothing. */
+latune_status search_space_learn(struct search_space *search, const struct run *source,
+                                 double weight);
+
+/* Gives the time of a point of the space, or NaN. Sets `*stop` to end the search after it. */
+typedef latune_status evaluator(void *context, size_t point, double *time_us, bool *stop);
+
+/* Runs a strategy until it stops, or has had `budget` distinct points; 0 is no limit. No point is
+ * evaluated twice. */
+latune_status search_run(const struct search_space *search, const struct strategy *strategy,
+                         size_t budget, uint64_t seed, evaluator *evaluate, void *context);
+
+/* The index in the view of the point with these value indices, or LATUNE_NO_POINT. */
+size_t search_find_point(const latune_search *view, const uint16_t *values);

@@ -1,0 +1,40 @@
+#include "tuner/transfer.h"
+
+#include <math.h>
+
+/* 0 for a tuning that says nothing of the key, or is the key's own. */
+static double weight_of(const struct tuning *tuning, const struct key *key) {
+  const struct key *other = &tuning->key;
+  if (key_equal(other, key) || strcmp(other->kernel, key->kernel) != 0 ||
+      strcmp(other->precision, key->precision) != 0 || strcmp(other->variant, key->variant) != 0)
+    return 0;
+  return 1 /
+         (1 + fabs(log2(fmax(volume_size(other->volume), 1) / fmax(volume_size(key->volume), 1))));
+}
+
+static int heaviest_first(const void *a, const void *b, void *key) {
+  const int order = COMPARE(weight_of(b, key), weight_of(a, key));
+  return order ? order
+               : COMPARE(((const struct tuning *)a)->run_id, ((const struct tuning *)b)->run_id);
+}
+
+latune_status sources_load(struct db *db, const struct key *key, struct sources *sources) {
+  latune_status status;
+  char *kernel = key->kernel;
+  struct tuning_list list;
+  *sources = (struct sources){0};
+  CHECK(db_tunings(db, &(struct filter){.kernels = {&kernel, 1}}, &list));
+  if (list.count) qsort_r(list.items, list.count, sizeof *list.items, heaviest_first, (void *)key);
+  for (size_t i = 0;
+       i < MIN(list.count, COUNT_OF(sources->runs)) && weight_of(&list.items[i], key) > 0; i++) {
+    sources->weights[sources->count++] = weight_of(&list.items[i], key);
+    CHECK(db_load_run(db, list.items[i].run_id, &sources->runs[i]));
+  }
+done:
+  tuning_list_free(&list);
+  return status;
+}
+
+void sources_free(struct sources *sources) {
+  while (sources->count) run_free(&sources->runs[--sources->count]);
+}
