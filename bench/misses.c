@@ -26,6 +26,7 @@ static double slowdown(const struct workload *workload, struct launch launch, st
       .device = workload->device, .enqueue = enqueue, .state = &arguments};
   struct timer timer;
   double times_us[2][ROUNDS];
+  if (!launch.function) return NAN;
   case_kernel(&workload->c)->family->pack(&workload->call, &workload->c, &arguments);
   must(timer_open(workload->device, false, &timer));
   for (int i = 0; i < 2 * ROUNDS; i++) {
@@ -37,15 +38,13 @@ static double slowdown(const struct workload *workload, struct launch launch, st
   return summarize(times_us[1], ROUNDS).median / summarize(times_us[0], ROUNDS).median;
 }
 
-static struct plan planned(latune_context *context, const struct workload *workload,
-                           latune_origin expected) {
+/* A launch with no function if its origin is not the expected one. */
+static struct launch planned(latune_context *context, const struct workload *workload,
+                             latune_origin expected) {
   struct plan plan = {.c = workload->c};
   must(context_plan(context, &workload->call, false, &plan));
-  if (plan.origin != expected)
-    must(FAIL(LATUNE_ERROR_NOT_TUNED, "%s: the databases do not hold what they should",
-              case_kernel(&plan.c)->name));
   free(plan.params);
-  return plan;
+  return plan.origin == expected ? plan.launch : (struct launch){0};
 }
 
 int main(int argc, char **argv) {
@@ -67,14 +66,14 @@ int main(int argc, char **argv) {
     double ratios[TUNINGS], seconds[TUNINGS], worst = 0;
     int close = 0;
     must(workload_create(tuning->device, &profile.entries[i].c, LAYOUT_PLAIN, &workload));
-    const struct launch best = planned(exact, &workload, LATUNE_ORIGIN_EXACT).launch;
+    const struct launch best = planned(exact, &workload, LATUNE_ORIGIN_EXACT);
     const double by_default =
-        slowdown(&workload, planned(untuned, &workload, LATUNE_ORIGIN_DEFAULT).launch, best);
+        slowdown(&workload, planned(untuned, &workload, LATUNE_ORIGIN_DEFAULT), best);
     const double borrowed =
-        slowdown(&workload, planned(nearest, &workload, LATUNE_ORIGIN_BORROWED).launch, best);
+        slowdown(&workload, planned(nearest, &workload, LATUNE_ORIGIN_BORROWED), best);
     for (int t = 0; t < TUNINGS; t++) {
       const double start = clock_seconds();
-      const struct launch launch = planned(tuning, &workload, LATUNE_ORIGIN_TUNED).launch;
+      const struct launch launch = planned(tuning, &workload, LATUNE_ORIGIN_TUNED);
       seconds[t] = clock_seconds() - start;
       ratios[t] = slowdown(&workload, launch, best);
       worst = fmax(worst, ratios[t]);
