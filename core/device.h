@@ -90,6 +90,7 @@ struct device {
   struct logger logger;
   struct function *functions;
   uint64_t *checksum_total;
+  bool ungated;         /* holding the stream has failed here, and is not tried again */
   size_t compile_count; /* compiles that the cubin cache did not spare */
 };
 

@@ -2,13 +2,14 @@
 
 #include <pthread.h>
 
-enum { PATIENCE_SECONDS = 1 };
+/* Queueing a batch takes under a millisecond. */
+enum { PATIENCE_NS = 250000000, SECOND_NS = 1000000000 };
 
 struct gate {
   struct device *device;
   volatile uint32_t *opened; /* mapped: the stream waits until this reaches `closed` */
   uint32_t closed;
-  bool abandoned, forced, quitting;
+  bool forced, quitting;
   pthread_t watchdog;
   pthread_mutex_t lock;
   pthread_cond_t wake;
@@ -21,7 +22,8 @@ static void *watch(void *argument) {
     const uint32_t closed = gate->closed;
     struct timespec deadline;
     clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_sec += PATIENCE_SECONDS;
+    deadline.tv_sec += (deadline.tv_nsec + PATIENCE_NS) / SECOND_NS;
+    deadline.tv_nsec = (deadline.tv_nsec + PATIENCE_NS) % SECOND_NS;
     const bool timed_out =
         pthread_cond_clockwait(&gate->wake, &gate->lock, CLOCK_MONOTONIC, &deadline) != 0;
     if (timed_out && gate->closed == closed && *gate->opened != closed) {
@@ -69,13 +71,13 @@ void gate_destroy(struct gate *gate) {
 }
 
 static void abandon(struct gate *gate, const char *reason) {
-  gate->abandoned = true;
+  gate->device->ungated = true;
   log_line(&gate->device->logger, LATUNE_LOG_WARNING,
            "%s; timing goes on without the gate, so very short kernels will seem slower", reason);
 }
 
 void gate_close(struct gate *gate) {
-  if (!gate || gate->abandoned) return;
+  if (!gate || gate->device->ungated) return;
   pthread_mutex_lock(&gate->lock);
   const uint32_t ticket = ++gate->closed;
   pthread_mutex_unlock(&gate->lock);
@@ -90,6 +92,6 @@ bool gate_open(struct gate *gate) {
   *gate->opened = gate->closed;
   gate->forced = false;
   pthread_mutex_unlock(&gate->lock);
-  if (forced) abandon(gate, "launches wait for the GPU (is CUDA_LAUNCH_BLOCKING set?)");
+  if (forced) abandon(gate, "launches wait for the GPU (CUDA_LAUNCH_BLOCKING, or another thread)");
   return !forced;
 }
