@@ -35,7 +35,7 @@ set(latune_warnings -Wall -Wextra -Wconversion $<$<BOOL:${LATUNE_WERROR}>:-Werro
 target_compile_options(latune_settings INTERFACE ${latune_warnings} -ffp-contract=off
   -fvisibility=hidden $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
 target_link_libraries(latune_settings INTERFACE
-  SQLite::SQLite3 PkgConfig::JSONC ZLIB::ZLIB OpenMP::OpenMP_C Threads::Threads
+  SQLite::SQLite3 PkgConfig::JSONC OpenMP::OpenMP_C Threads::Threads
   ${CMAKE_DL_LIBS} m)
 if(LATUNE_SANITIZE)
   add_compile_options(-g -fsanitize=${LATUNE_SANITIZE} -fno-sanitize-recover=all)
@@ -51,7 +51,7 @@ foreach(bytes 4 8)
   target_link_libraries(latune_cpu${bytes} PRIVATE latune_settings)
 endforeach()
 
-latune_glob(sources core/*.c kernels/*.c kernels/reference/*.c db/*.c db/formats/*.c tuner/*.c
+latune_glob(sources core/*.c kernels/*.c kernels/reference/*.c db/*.c tuner/*.c
   tuner/search/*.c tuner/measure/*.c tuner/runtime/*.c)
 add_library(latune_core OBJECT ${sources} ${latune_cuda_sources})
 target_link_libraries(latune_core PRIVATE latune_settings)
@@ -61,10 +61,11 @@ set(latune_objects
   $<TARGET_OBJECTS:latune_core> $<TARGET_OBJECTS:latune_cpu4> $<TARGET_OBJECTS:latune_cpu8>)
 include(cmake/libraries.cmake)
 
-# The program, the tests and the benchmarks also use what the libraries hide, and the reports.
-latune_glob(sources reports/*.c)
+# The program, the tests and the benchmarks also use what the libraries hide, the formats and the
+# reports. The C++ runtime demangles QUDA's names.
+latune_glob(sources db/formats/*.c reports/*.c)
 add_library(latune_internal STATIC ${sources} ${latune_objects})
-target_link_libraries(latune_internal PUBLIC latune_settings)
+target_link_libraries(latune_internal PUBLIC latune_settings ZLIB::ZLIB stdc++)
 latune_embed(latune_internal report_files reports/assets/* reports/gnuplot/*)
 
 latune_glob(sources cli/*.c)

@@ -9,44 +9,59 @@ static void warn_about_file(latune_log_level level, const char *message, void *p
   fputc('\n', stderr);
 }
 
-static latune_status store(struct db *db, const char *path, const struct run *run) {
+static latune_status describe_file(struct db *db, const char *path, const struct run *runs,
+                                   size_t count, struct words *lines) {
   char line[1024];
-  size_t timed = 0;
-  bool known;
-  TRY(db_has_run(db, run->id, &known));
-  TRY(db_add_run(db, run));
-  for (size_t i = 0; i < run->trial_count; i++) timed += trial_is_timed(&run->trials[i]);
-  snprintf(line, sizeof line, "%s: %s %s on %s: %zu configurations, %zu ok", path, run->key.kernel,
-           run->key.volume, run->key.device, run->trial_count, timed);
-  print_plain(stdout, line, false);
-  if (timed) printf(", best %.6g us", run_best_time(run));
-  puts(known ? " (already there)" : "");
-  return LATUNE_OK;
+  size_t timed = 0, known_count = 0;
+  for (size_t i = 0; i < count; i++) {
+    bool known;
+    TRY(db_has_run(db, runs[i].id, &known));
+    known_count += known;
+  }
+  const char *note = !known_count           ? ""
+                     : known_count == count ? " (already there)"
+                                            : " (some already there)";
+  for (size_t i = 0; count && i < runs->trial_count; i++) timed += trial_is_timed(&runs->trials[i]);
+  if (count != 1 || strcmp(runs->origin, "quda") == 0)
+    snprintf(line, sizeof line, "%s: %zu tunings%s", path, count, note);
+  else
+    snprintf(line, sizeof line, "%s: %s %s on %s: %zu configurations, %zu ok, best %.6g us%s", path,
+             runs->key.kernel, runs->key.volume, runs->key.device, runs->trial_count, timed,
+             run_best_time(runs), note);
+  return words_add(lines, line);
 }
 
 /* Every file is read before any is stored, so one that is bad imports nothing. */
 static latune_status run(const struct arguments *arguments) {
-  latune_status status = LATUNE_OK;
+  latune_status status;
   const struct words *paths = &arguments->operands;
   struct import_labels labels = {
       option_text(arguments, "device", NULL), option_text(arguments, "arch", NULL),
       option_text(arguments, "kernel", NULL), option_text(arguments, "volume", NULL)};
   char volume[VOLUME_TEXT_BYTES];
   struct lattice lattice;
+  struct run_list runs = {0};
+  struct words lines = {0};
   struct db *db = NULL;
-  struct run *runs;
+  size_t *starts; /* of each file's runs, and the end of the last */
   if (labels.volume && lattice_parse(labels.volume, &lattice) == LATUNE_OK)
     labels.volume = lattice_format(lattice, volume);
-  TRY(NEW(runs, paths->count));
-  for (size_t i = 0; i < paths->count; i++)
+  CHECK(NEW(starts, paths->count + 1));
+  for (size_t i = 0; i < paths->count; starts[++i] = runs.count)
     CHECK(import_file(paths->items[i], &labels, &(struct logger){warn_about_file, paths->items[i]},
-                      &runs[i]));
+                      &runs));
   CHECK(open_database(arguments, DB_WRITE, &db));
-  for (size_t i = 0; i < paths->count; i++) CHECK(store(db, paths->items[i], &runs[i]));
+  for (size_t i = 0; i < paths->count; i++)
+    CHECK(describe_file(db, paths->items[i], runs.count ? runs.items + starts[i] : NULL,
+                        runs.count ? starts[i + 1] - starts[i] : 0, &lines));
+  CHECK(db_add_runs(db, runs.items, runs.count));
+  for (size_t i = 0; i < lines.count; i++)
+    print_plain(stdout, lines.items[i], false), putchar('\n');
 done:
   db_close(db);
-  for (size_t i = 0; i < paths->count; i++) run_free(&runs[i]);
-  free(runs);
+  words_free(&lines);
+  run_list_free(&runs);
+  free(starts);
   return status;
 }
 
@@ -59,5 +74,5 @@ static const struct option_spec options[] = {
     {0}};
 
 const struct command import_command = {
-    "import", "FILE...", "Read Kernel Tuner caches and T4 results, plain or gzipped", 1, SIZE_MAX,
+    "import", "FILE...", "Read Kernel Tuner caches, T4 results and QUDA tune caches", 1, SIZE_MAX,
     options,  run};

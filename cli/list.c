@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/table.h"
+#include "core/metrics.h"
 #include "kernels/family.h"
-#include "tuner/measure/metrics.h"
 #include "tuner/search/strategy.h"
 
 static void list_kernels(struct table *table) {

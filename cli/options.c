@@ -4,9 +4,6 @@
 
 #include <unistd.h>
 
-/* Long enough for any other process's commit. */
-enum { PATIENCE_MS = 120000 };
-
 latune_status read_strategy(const struct arguments *arguments, const char *fallback,
                             struct strategy *strategy) {
   const char *plugin = option_text(arguments, "plugin", NULL);
@@ -17,11 +14,12 @@ latune_status read_strategy(const struct arguments *arguments, const char *fallb
 
 void warn_unless_research_quality(const struct run *run) {
   char name[256];
-  if (!run_is_partial(run) && !run->raced) return;
+  const bool partial = run_is_partial(run) || run_is_pruned(run);
+  if (!partial && !run->raced) return;
   fputs("latune: warning: ", stderr);
   print_plain(stderr, key_format(&run->key, name, sizeof name), false);
-  fprintf(stderr, "%s%s%s\n", run_is_partial(run) ? " is a partial space" : "",
-          run_is_partial(run) && run->raced ? " and" : "",
+  fprintf(stderr, "%s%s%s\n", partial ? " is a partial space" : "",
+          partial && run->raced ? " and" : "",
           run->raced ? " was raced, so most candidates have one sample (`sweep --samples N` times "
                        "them all alike)"
                      : "");
@@ -35,7 +33,7 @@ latune_status database_path(const struct arguments *arguments, char **path) {
 latune_status open_database(const struct arguments *arguments, enum db_mode mode, struct db **db) {
   char *path;
   TRY(database_path(arguments, &path));
-  const latune_status status = db_open(path, mode, PATIENCE_MS, db);
+  const latune_status status = db_open(path, mode, DB_PATIENCE_MS, db);
   free(path);
   return status;
 }

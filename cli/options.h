@@ -6,6 +6,9 @@
 #include "kernels/selection.h"
 #include "tuner/search/strategy.h"
 
+/* Long enough for any other process's commit. */
+enum { DB_PATIENCE_MS = 120000 };
+
 #define DB_OPTION                                                                                  \
   { "db", "PATH", "the database (default: $LATUNE_DB, else ~/.local/share/latune/tunings.db)" }
 

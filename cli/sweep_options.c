@@ -1,9 +1,9 @@
 #include "cli/sweep_options.h"
 
 #include "cli/options.h"
+#include "core/metrics.h"
 #include "kernels/family.h"
 #include "kernels/profile.h"
-#include "tuner/measure/metrics.h"
 
 #include <limits.h>
 

@@ -13,7 +13,7 @@ add_custom_command(OUTPUT "${joined}"
 add_library(latune_static STATIC "${joined}")
 add_library(latune::latune_static ALIAS latune_static)
 set_target_properties(latune_static PROPERTIES OUTPUT_NAME latune LINKER_LANGUAGE C)
-set(latune_needs sqlite3 json-c z ${OpenMP_C_LIB_NAMES} pthread ${CMAKE_DL_LIBS} m)
+set(latune_needs sqlite3 json-c ${OpenMP_C_LIB_NAMES} pthread ${CMAKE_DL_LIBS} m)
 list(REMOVE_DUPLICATES latune_needs)
 target_link_libraries(latune_static INTERFACE ${latune_needs})
 

@@ -31,10 +31,20 @@ void key_free(struct key *key) {
   *key = (struct key){0};
 }
 
-bool key_equal(const struct key *a, const struct key *b) {
-  return strcmp(a->kernel, b->kernel) == 0 && strcmp(a->volume, b->volume) == 0 &&
-         strcmp(a->precision, b->precision) == 0 && strcmp(a->variant, b->variant) == 0 &&
-         strcmp(a->device, b->device) == 0;
+static int compare_but_device(const struct key *a, const struct key *b) {
+  int order = strcmp(a->kernel, b->kernel);
+  if (!order) order = strcmp(a->volume, b->volume);
+  if (!order) order = strcmp(a->precision, b->precision);
+  return order ? order : strcmp(a->variant, b->variant);
+}
+
+int key_compare(const struct key *a, const struct key *b) {
+  const int order = compare_but_device(a, b);
+  return order ? order : strcmp(a->device, b->device);
+}
+
+bool key_equal_but_device(const struct key *a, const struct key *b) {
+  return compare_but_device(a, b) == 0;
 }
 
 const char *key_format(const struct key *key, char *text, size_t bytes) {

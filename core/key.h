@@ -16,7 +16,11 @@ latune_status key_make(const char *device, const char *kernel, const char *volum
                        const char *precision, const char *variant, struct key *key);
 latune_status key_copy(const struct key *from, struct key *to);
 void key_free(struct key *key);
-bool key_equal(const struct key *a, const struct key *b);
+int key_compare(const struct key *a, const struct key *b);
+static inline bool key_equal(const struct key *a, const struct key *b) {
+  return key_compare(a, b) == 0;
+}
+bool key_equal_but_device(const struct key *a, const struct key *b);
 
 /* Writes "kernel volume precision variant" for messages, and returns `text`. */
 const char *key_format(const struct key *key, char *text, size_t bytes);

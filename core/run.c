@@ -22,6 +22,8 @@ latune_status run_begin(struct run *run) {
                       .bytes = NAN,
                       .footprint_bytes = NAN,
                       .copy_gbytes_per_s = NAN,
+                      .stated_gflops = NAN,
+                      .stated_gbytes_per_s = NAN,
                       .tuning_seconds = NAN,
                       .winner = NO_INDEX,
                       .default_trial = NO_INDEX};
@@ -54,6 +56,21 @@ double run_best_time(const struct run *run) {
   for (size_t i = 0; i < run->trial_count; i++)
     if (trial_is_timed(&run->trials[i])) best = fmin(best, run->trials[i].time_us);
   return best;
+}
+
+bool run_on_winners_line(const struct run *run, size_t trial) {
+  const struct space *space = &run->space;
+  const size_t block = space_find_role(space, KNOB_BLOCK), point = run->trials[trial].point,
+               winner = run->trials[run->winner].point;
+  return block != NO_INDEX &&
+         space_distance(space, point, winner) ==
+             (space_point(space, point)[block] != space_point(space, winner)[block]);
+}
+
+void run_list_free(struct run_list *list) {
+  while (list->count) run_free(&list->items[--list->count]);
+  free(list->items);
+  list->items = NULL;
 }
 
 void run_free(struct run *run) {

@@ -43,6 +43,7 @@ struct run {
   struct device_model model;
   uint64_t source_hash;
   double flops, bytes, footprint_bytes, copy_gbytes_per_s;
+  double stated_gflops, stated_gbytes_per_s; /* an import's word for its winner's rates */
   struct space space;
 
   char strategy[96];
@@ -61,6 +62,13 @@ struct run {
   size_t metric_count;
 };
 
+struct run_list {
+  struct run *items;
+  size_t count;
+};
+
+void run_list_free(struct run_list *list);
+
 /* Starts an empty measured run, with a random id and the present time. */
 latune_status run_begin(struct run *run);
 
@@ -73,6 +81,14 @@ latune_status run_add_metric(struct run *run, size_t trial, size_t name, double 
 static inline bool run_is_complete(const struct run *run) {
   return run->evaluated >= run->space.searched;
 }
+
+/* Whether `latune prune` has removed trials. */
+static inline bool run_is_pruned(const struct run *run) {
+  return run->trial_count < run->evaluated;
+}
+
+/* Whether a trial differs from the winner in nothing but its first block knob. */
+bool run_on_winners_line(const struct run *run, size_t trial);
 
 static inline bool run_is_partial(const struct run *run) {
   return run->narrowed || !run_is_complete(run);

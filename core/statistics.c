@@ -8,8 +8,12 @@ static int ascending(const void *a, const void *b) {
   return COMPARE(*(const double *)a, *(const double *)b);
 }
 
+void sort_ascending(double *values, size_t count) {
+  qsort(values, count, sizeof *values, ascending);
+}
+
 static double median(double *samples, size_t count) {
-  qsort(samples, count, sizeof *samples, ascending);
+  sort_ascending(samples, count);
   return (samples[(count - 1) / 2] + samples[count / 2]) / 2;
 }
 

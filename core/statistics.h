@@ -8,5 +8,7 @@ struct summary {
   double spread; /* the median absolute deviation, scaled to match a normal standard deviation */
 };
 
+void sort_ascending(double *values, size_t count);
+
 /* Overwrites the samples, of which there is at least one. */
 struct summary summarize(double *samples, size_t count);

@@ -26,3 +26,34 @@ latune_status db_add_curve(struct db *db, int64_t run_id, const struct curve *cu
   TRY(db_execute(db, "BEGIN IMMEDIATE"));
   return db_finish(db, add_points(db, run_id, curve));
 }
+
+struct reading {
+  struct curve curve;
+  curve_visitor *visit;
+  void *context;
+};
+
+static latune_status read_point(void *context, sqlite3_stmt *row) {
+  struct reading *reading = context;
+  struct curve *curve = &reading->curve;
+  if (curve->count &&
+      strncmp(curve->strategy, column_text(row, "strategy"), sizeof curve->strategy - 1) != 0) {
+    TRY(reading->visit(reading->context, curve));
+    curve->count = 0;
+  }
+  COLUMN_COPY(curve->strategy, row, "strategy");
+  TRY(GROW(curve->points, curve->count));
+  curve->points[curve->count++] =
+      (struct curve_point){(size_t)column_integer(row, "evaluations"), column_real(row, "fraction"),
+                           column_real(row, "standard_error"), column_real(row, "seconds")};
+  return LATUNE_OK;
+}
+
+latune_status db_each_curve(struct db *db, int64_t run_id, curve_visitor *visit, void *context) {
+  struct reading reading = {.visit = visit, .context = context};
+  latune_status status =
+      db_query(db, "curves", BINDINGS(BIND_INTEGER("run_id", run_id)), read_point, &reading);
+  if (status == LATUNE_OK && reading.curve.count) status = visit(context, &reading.curve);
+  free(reading.curve.points);
+  return status;
+}

@@ -21,3 +21,7 @@ struct curve {
 /* Stores a curve in place of that run's earlier one for the strategy. Past 100 evaluations it keeps
  * points about 1 % apart, and the last. */
 latune_status db_add_curve(struct db *db, int64_t run_id, const struct curve *curve);
+
+/* Visits a run's curves, in the order of their strategies' names. */
+typedef latune_status curve_visitor(void *context, const struct curve *curve);
+latune_status db_each_curve(struct db *db, int64_t run_id, curve_visitor *visit, void *context);

@@ -16,8 +16,11 @@ latune_status db_default_path(char **path);
 latune_status db_open(const char *path, enum db_mode mode, int patience_ms, struct db **db);
 void db_close(struct db *db);
 
-/* Stores a run whole or not at all. A run whose id is known is passed over. */
-latune_status db_add_run(struct db *db, const struct run *run);
+/* Stores runs, all of them whole or none at all. A run whose id is known is passed over. */
+latune_status db_add_runs(struct db *db, const struct run *runs, size_t count);
+static inline latune_status db_add_run(struct db *db, const struct run *run) {
+  return db_add_runs(db, run, 1);
+}
 
 latune_status db_has_run(struct db *db, const char *id, bool *known);
 

@@ -6,6 +6,7 @@ struct reading {
   struct db *db;
   struct run *run;
   int64_t winner_id, default_id, *trial_ids;
+  bool has_winner;
   size_t metric_trial; /* metrics come in the order of their trials */
   run_visitor *visit;
   void *context;
@@ -52,6 +53,8 @@ static latune_status read_run(void *context, sqlite3_stmt *row) {
   *run = (struct run){.source_hash = (uint64_t)column_integer(row, "source_hash"),
                       .flops = column_real(row, "flops"),
                       .bytes = column_real(row, "bytes"),
+                      .stated_gflops = column_real(row, "stated_gflops"),
+                      .stated_gbytes_per_s = column_real(row, "stated_gbytes_per_s"),
                       .footprint_bytes = column_real(row, "footprint_bytes"),
                       .copy_gbytes_per_s = column_real(row, "copy_gbytes_per_s"),
                       .budget = (size_t)column_integer(row, "budget"),
@@ -71,6 +74,7 @@ static latune_status read_run(void *context, sqlite3_stmt *row) {
   COLUMN_COPY(run->strategy, row, "strategy");
   read_model(row, &run->model);
   reading->winner_id = column_integer(row, "winner_trial");
+  reading->has_winner = *column_text(row, "winner_trial");
   reading->default_id = column_integer(row, "default_trial");
   TRY(column_key(row, &run->key));
   TRY(words_split(&run->metric_names, column_text(row, "metric_names"), ","));
@@ -130,7 +134,7 @@ latune_status db_load_run(struct db *db, int64_t run_id, struct run *run) {
   CHECK(db_query(db, "run", bindings, read_run, &reading));
   if (!run->key.kernel) CHECK(damaged(&reading, "its key or space is missing"));
   CHECK(db_query(db, "run_trials", bindings, read_trial, &reading));
-  if (reading.winner_id && run->winner == NO_INDEX)
+  if (reading.has_winner && run->winner == NO_INDEX)
     CHECK(damaged(&reading, "its winner is missing"));
   CHECK(db_query(db, "run_metrics", bindings, read_metric, &reading));
 done:

@@ -19,6 +19,7 @@ struct tuning {
   char *params;
   char arch[32], origin[16], measured_at[32], driver[48], compiler[48];
   double time_us, spread_us, default_time_us, gbytes_per_s, gflops, copy_gbytes_per_s;
+  double footprint_bytes, l2_bytes, processors, clock_khz;
   int ties;
   bool disturbed, partial, fits_in_l2;
 };

@@ -64,6 +64,8 @@ static latune_status add_run_row(struct db *db, const struct run *run, struct ro
       BIND_INTEGER("ties", ties),
       BIND_REAL("flops", run->flops),
       BIND_REAL("bytes", run->bytes),
+      BIND_REAL("stated_gflops", run->stated_gflops),
+      BIND_REAL("stated_gbytes_per_s", run->stated_gbytes_per_s),
       BIND_REAL("footprint_bytes", run->footprint_bytes),
       BIND_TEXT("arch", model->arch),
       BIND_TEXT("driver", model->driver),
@@ -151,7 +153,9 @@ static latune_status add_rows(struct db *db, const struct run *run) {
   return LATUNE_OK;
 }
 
-latune_status db_add_run(struct db *db, const struct run *run) {
+latune_status db_add_runs(struct db *db, const struct run *runs, size_t count) {
+  latune_status status = LATUNE_OK;
   TRY(db_execute(db, "BEGIN IMMEDIATE"));
-  return db_finish(db, add_rows(db, run));
+  for (size_t i = 0; i < count && status == LATUNE_OK; i++) status = add_rows(db, &runs[i]);
+  return db_finish(db, status);
 }

@@ -16,37 +16,48 @@ static void print_escaped(FILE *page, const char *text) {
       fputc(*text, page);
 }
 
+static void print_number(FILE *page, int decimals, double value) {
+  if (isfinite(value))
+    fprintf(page, "%.*f", decimals, value);
+  else
+    fputs("–", page);
+}
+
 void html_print(FILE *page, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  for (; *format; format++)
-    if (*format != '%' || *++format == '%')
+  for (; *format; format++) {
+    if (*format != '%' || *++format == '%') {
       fputc(*format, page);
-    else if (*format == 's')
+    } else if (*format == 's') {
       print_escaped(page, va_arg(arguments, const char *));
-    else
+    } else if (*format == 'z') {
       fprintf(page, "%zu", va_arg(arguments, size_t));
+      format += strlen("u");
+    } else {
+      print_number(page, format[1] - '0', va_arg(arguments, double));
+      format += strlen("2f");
+    }
+  }
   va_end(arguments);
 }
 
-void html_number_cell(FILE *page, int decimals, double value, const char *unit) {
-  if (isfinite(value))
-    fprintf(page, "<td class=number>%.*f%s</td>", decimals, value, unit);
-  else
-    fputs("<td class=number>–</td>", page);
-}
+void html_include(FILE *page, const char *path) { fputs(embedded_text(report_files, path), page); }
 
 latune_status html_open(const char *path, const char *title, FILE **page) {
   *page = fopen(path, "we");
   if (!*page) return FAIL(LATUNE_ERROR_FILE, "cannot write %s: %s", path, strerror(errno));
-  html_print(*page, embedded_text(report_files, "reports/assets/head.html"), title);
-  fprintf(*page, "<style>\n%s</style>\n<body>\n",
-          embedded_text(report_files, "reports/assets/style.css"));
+  html_include(*page, "reports/assets/head.html");
+  html_print(*page, "<title>%s</title>\n<style>\n", title);
+  html_include(*page, "reports/assets/style.css");
+  fputs("</style>\n<body>\n", *page);
   return LATUNE_OK;
 }
 
 latune_status html_close(FILE *page, latune_status status) {
-  fputs("</body>\n</html>\n", page);
+  fputs("<script>\n", page);
+  html_include(page, "reports/assets/tables.js");
+  fputs("</script>\n</body>\n</html>\n", page);
   const bool failed = ferror(page);
   if ((fclose(page) != 0 || failed) && status == LATUNE_OK)
     return FAIL(LATUNE_ERROR_FILE, "cannot write the report: %s", strerror(errno));

@@ -3,13 +3,13 @@
 
 #include "core/text.h"
 
-/* Like fprintf with only %s, which is escaped, and %z, a size_t. */
-void html_print(FILE *page, const char *format, ...);
+/* Like fprintf with only %s, which is escaped; %zu; %.Nf, which shows NaN as a dash; and %%. */
+void html_print(FILE *page, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* A right-aligned table cell; a dash for NaN. */
-void html_number_cell(FILE *page, int decimals, double value, const char *unit);
+/* Copies in a file from reports/assets. */
+void html_include(FILE *page, const char *path);
 
-/* Starts a page, with its style sheet inside it. html_close ends it and reports any failed write.
- */
+/* Starts a page. html_close ends it and reports any failed write. Style and script are inside it,
+ * so it works offline. */
 latune_status html_open(const char *path, const char *title, FILE **page);
 latune_status html_close(FILE *page, latune_status status);

@@ -99,20 +99,20 @@ void plot_row(struct plot *plot, double x, double y, double z, const char *x_lab
   fputc('\n', plot->data);
 }
 
-latune_status plot_end(struct plot *plot, const char *template, FILE *page, const char *folder,
-                       const char *caption) {
+latune_status plot_end(struct plot *plot, const char *template, FILE *page, const char *caption) {
+  const char *folder = plot->plots->folder;
   const char *format = plot->plots->format->name;
   const size_t number = plot->number;
   char path[64];
   snprintf(path, sizeof path, "reports/gnuplot/%s.gp", template);
   fprintf(plot->script, "\n%s\nunset output\n", embedded_text(report_files, path));
   html_print(page,
-             strcmp(format, "pdf") == 0 ? "<figure><object data=\"%s%z.%s\" title=\"%s\"></object>"
-                                        : "<figure><img src=\"%s%z.%s\" alt=\"%s\">",
+             strcmp(format, "pdf") == 0 ? "<figure><object data=\"%s%zu.%s\" title=\"%s\"></object>"
+                                        : "<figure><img loading=lazy src=\"%s%zu.%s\" alt=\"%s\">",
              folder, number, format, caption);
   html_print(page,
-             "<figcaption>%s <a href=\"%s%z.gp\">script</a> · <a "
-             "href=\"%s%z.tsv\">data</a></figcaption></figure>\n",
+             "<figcaption>%s <a href=\"%s%zu.gp\">script</a> · <a "
+             "href=\"%s%zu.tsv\">data</a></figcaption></figure>\n",
              caption, folder, number, folder, number);
   return close_parts(plot);
 }

@@ -14,6 +14,7 @@ struct plot_format {
 struct plots {
   const struct plot_format *format;
   const char *directory;
+  const char *folder; /* the way there from the page being written */
   size_t count;
 };
 
@@ -28,7 +29,11 @@ struct plot {
   FILE *data, *script;
 };
 
-enum series_style { STYLE_LINE, STYLE_MARKER, STYLE_LIMIT };
+/* A line with points, a ring, a dashed (shape 0) or dotted line, a plain line, and points alone. */
+enum series_style { STYLE_LINE, STYLE_MARKER, STYLE_LIMIT, STYLE_CURVE, STYLE_POINTS };
+
+/* Colours from here on are from another set, so that a device's colour means only that device. */
+enum { NOT_A_DEVICE = 1000 };
 
 latune_status plot_begin(struct plots *plots, const char *title, const char *x_label,
                          const char *y_label, struct plot *plot);
@@ -47,7 +52,5 @@ static inline void plot_point(struct plot *plot, double x, double y) {
   plot_row(plot, x, y, 0, NULL, NULL);
 }
 
-/* Ends the script with reports/gnuplot/`template`.gp, and shows the plot on `page`. `folder` leads
- * from the page to the plots. */
-latune_status plot_end(struct plot *plot, const char *template, FILE *page, const char *folder,
-                       const char *caption);
+/* Ends the script with reports/gnuplot/`template`.gp, and shows the plot on `page`. */
+latune_status plot_end(struct plot *plot, const char *template, FILE *page, const char *caption);

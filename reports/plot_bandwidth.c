@@ -1,46 +1,79 @@
-#include "reports/pages.h"
-#include "reports/staging.h"
+/* Bandwidth against volume, with the copy ceiling and the size at which fields outgrow L2. */
+#include "reports/sections.h"
 
-#include <math.h>
+struct extent {
+  struct mean sizes, rates;
+};
 
-static void add_device(struct plot *plot, const struct report *report, struct span kernel,
-                       size_t device, const double sizes[2]) {
-  const struct tuning *previous = NULL;
-  char title[256];
-  size_t shape = 0;
-  for (const struct tuning *tuning = kernel.tunings; tuning < kernel.tunings + kernel.count;
-       tuning++) {
-    if (report_device(report, tuning) != device || !isfinite(tuning->gbytes_per_s)) continue;
-    if (!previous || strcmp(previous->key.precision, tuning->key.precision) != 0) {
-      snprintf(title, sizeof title, "%s, %s", tuning->key.device, tuning->key.precision);
-      plot_series(plot, title, STYLE_LINE, device, shape++);
-    }
-    plot_point(plot, volume_size(tuning->key.volume), tuning->gbytes_per_s);
-    previous = tuning;
+static void add_limits(struct plot *plot, const struct report *report, const struct tuning *tuning,
+                       const struct extent *extent) {
+  const size_t device = report_device(report, tuning);
+  const double copy = report->devices[device]->copy_gbytes_per_s, left = extent->sizes.least / 1.5,
+               right = extent->sizes.most * 1.5;
+  const double filling =
+      volume_size(tuning->key.volume) * tuning->l2_bytes / tuning->footprint_bytes;
+  if (copy > 0) {
+    plot_series(plot, "", STYLE_LIMIT, device, 0);
+    plot_point(plot, left, copy);
+    plot_point(plot, right, copy);
   }
-  if (!previous || !isfinite(previous->copy_gbytes_per_s)) return;
-  snprintf(title, sizeof title, "%s, copy", previous->key.device);
-  plot_series(plot, title, STYLE_LIMIT, device, 0);
-  plot_point(plot, sizes[0] / 1.2, previous->copy_gbytes_per_s);
-  plot_point(plot, sizes[1] * 1.2, previous->copy_gbytes_per_s);
+  if (filling > left && filling < right) {
+    plot_series(plot, "", STYLE_LIMIT, device, 1);
+    plot_point(plot, filling, 0);
+    plot_point(plot, filling, fmax(copy, extent->rates.most));
+  }
 }
 
-latune_status plot_bandwidth(struct report *report, struct span kernel, FILE *page) {
+/* `alike` tunings differ only in volume and device, and are joined by lines. */
+static latune_status plot_bandwidth(struct page page, struct span span, bool alike) {
+  const struct key *key = &span.tunings->key;
+  struct extent extent = {0};
   struct plot plot;
-  double sizes[2] = {INFINITY, 0};
-  for (const struct tuning *tuning = kernel.tunings; tuning < kernel.tunings + kernel.count;
-       tuning++) {
-    if (!isfinite(tuning->gbytes_per_s)) continue;
-    sizes[0] = fmin(sizes[0], volume_size(tuning->key.volume));
-    sizes[1] = fmax(sizes[1], volume_size(tuning->key.volume));
-  }
-  if (sizes[1] <= 0) return LATUNE_OK;
-  TRY(plot_begin(&report->plots, kernel.tunings->key.kernel, "volume (sites)", "bandwidth (GB/s)",
-                 &plot));
+  char title[256], volume[32];
+  EACH_TUNING (tuning, span)
+    if (tuning->gbytes_per_s > 0) {
+      mean_add(&extent.sizes, volume_size(tuning->key.volume), tuning);
+      mean_add(&extent.rates, tuning->gbytes_per_s, tuning);
+    }
+  if (!extent.sizes.count) return LATUNE_OK;
+  if (alike)
+    snprintf(title, sizeof title, "%s %s %s", key->kernel, key->precision, key->variant);
+  else
+    short_name(key->kernel, title);
+  TRY(plot_begin(&page.report->plots, title,
+                 alike ? "volume (lattice extents)" : "volume (sites, or bytes)",
+                 "bandwidth (GB/s)", &plot));
   plot_set(&plot, "log_x", 1);
+  plot_set(&plot, "labelled", alike);
+  plot_set(&plot, "x_least", extent.sizes.least / 1.5);
+  plot_set(&plot, "x_most", extent.sizes.most * 1.5);
   plot_set(&plot, "y_least", 0);
-  for (size_t device = 0; device < report->device_count; device++)
-    add_device(&plot, report, kernel, device, sizes);
-  return plot_end(&plot, "lines", page, ASSETS_FOLDER "/",
-                  "Bandwidth against volume, by least traffic.");
+  for (size_t device = 0; device < page.report->device_count; device++) {
+    const struct tuning *last = NULL;
+    EACH_TUNING (tuning, span) {
+      if (report_device(page.report, tuning) != device || !(tuning->gbytes_per_s > 0)) continue;
+      if (!last)
+        plot_series(&plot, tuning->key.device, alike ? STYLE_LINE : STYLE_POINTS, device, device);
+      plot_row(&plot, volume_size(tuning->key.volume), tuning->gbytes_per_s, 0,
+               short_volume(tuning->key.volume, volume), NULL);
+      last = tuning;
+    }
+    if (last) add_limits(&plot, page.report, last, &extent);
+  }
+  return plot_end(&plot, "lines", page.file,
+                  alike ? "Bandwidth by least traffic. The dashed level is the copy bandwidth; "
+                          "right of the dotted line the fields outgrow L2."
+                        : "The bandwidth that the imported entries state, for all their variants.");
+}
+
+latune_status plot_bandwidths(struct page page, struct span kernel) {
+  if (strcmp(kernel.tunings->origin, "quda") == 0) return plot_bandwidth(page, kernel, false);
+  for (size_t first = 0, end = 0; first < kernel.count; first = end) {
+    const struct key *key = &kernel.tunings[first].key;
+    while (end < kernel.count && strcmp(kernel.tunings[end].key.variant, key->variant) == 0 &&
+           strcmp(kernel.tunings[end].key.precision, key->precision) == 0)
+      end++;
+    TRY(plot_bandwidth(page, (struct span){kernel.tunings + first, end - first}, true));
+  }
+  return LATUNE_OK;
 }

@@ -43,7 +43,7 @@ static bool has_word(const char *text, const char *name, size_t length) {
   return false;
 }
 
-const char *card_architecture(const char *name) {
+static const char *card_architecture(const char *name) {
   if (has_word(name, "Quadro RTX", strlen("Quadro RTX")))
     return "sm_75"; /* numbered like later GeForces */
   for (size_t i = 0; i < COUNT_OF(cards); i++)
@@ -53,4 +53,14 @@ const char *card_architecture(const char *name) {
       at += length;
     }
   return NULL;
+}
+
+void describe_card(const char *name, const char *arch, const struct logger *logger,
+                   struct device_model *model) {
+  if (!arch || !*arch) arch = card_architecture(name);
+  if (!arch)
+    log_line(logger, LATUNE_LOG_WARNING,
+             "the architecture of '%s' is stored as unknown; --arch names it", name);
+  snprintf(model->name, sizeof model->name, "%s", name);
+  snprintf(model->arch, sizeof model->arch, "%s", arch ? arch : "unknown");
 }

@@ -10,18 +10,27 @@ struct import_labels {
   const char *device, *arch, *kernel, *volume;
 };
 
-/* Reads a file, plain or gzipped, whose format is recognised by its content. The run's id is a hash
- * of what it holds. An error names the file. The caller frees `run`, whatever the result. */
+/* Reads a file, plain or gzipped, whose format is recognised by its content. Its runs are added to
+ * `runs`, each with a hash of what it holds for an id. An error names the file, and may leave part
+ * of it in the list. */
 latune_status import_file(const char *path, const struct import_labels *labels,
-                          const struct logger *logger, struct run *run);
+                          const struct logger *logger, struct run_list *runs);
 
 /* The same for a file's unpacked bytes. */
-latune_status import_text(const char *text, size_t bytes, const struct import_labels *labels,
-                          const struct logger *logger, struct run *run);
+typedef latune_status text_importer(const char *text, size_t bytes,
+                                    const struct import_labels *labels, const struct logger *logger,
+                                    struct run_list *runs);
+text_importer import_text;
+
+/* What import_text chooses between. */
+text_importer import_json, import_tunecache;
+bool is_tunecache(const char *text, size_t bytes);
 
 /* Each writes one run. CSV has its heading only if `first`; the others hold one run to a file. */
 typedef latune_status run_writer(const struct run *run, bool first, FILE *file);
 run_writer write_kernel_tuner, write_t4, write_csv;
 
-/* The architecture of a common card, such as "sm_80" or "gfx90a", or NULL. */
-const char *card_architecture(const char *name);
+/* Fills in a card's name and architecture. If `arch` is NULL it is looked up among the common
+ * cards, and for others is "unknown", with a warning. */
+void describe_card(const char *name, const char *arch, const struct logger *logger,
+                   struct device_model *model);

@@ -57,7 +57,8 @@ static json_object *about_of(const struct run *run) {
   add_text(about, "measured_at", run->measured_at);
   add_number(about, "flops", run->flops);
   add_number(about, "bytes", run->bytes);
-  json_object_object_add(about, "partial", json_object_new_boolean(run_is_partial(run)));
+  json_object_object_add(about, "partial",
+                         json_object_new_boolean(run_is_partial(run) || run_is_pruned(run)));
   json_object_object_add(about, "raced", json_object_new_boolean(run->raced));
   if (run->default_trial != NO_INDEX)
     json_object_object_add(about, "default_row", json_object_new_uint64(run->default_trial));

@@ -37,3 +37,6 @@ SELECT k.device, k.kernel, k.volume, k.precision, k.variant, r.source_hash, r.pa
 FROM run r JOIN tuning_key k ON k.id = r.key_id
 WHERE r.origin = 'measured' AND r.params IS NOT NULL
 ORDER BY r.disturbed, r.partial, r.measured_at DESC, r.uid;
+
+-- name: curves
+SELECT * FROM curve WHERE run_id = :run_id ORDER BY strategy, evaluations;

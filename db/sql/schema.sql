@@ -65,7 +65,9 @@ CREATE TABLE run (
   samples INTEGER,
   tuning_seconds REAL,
   metric_names TEXT NOT NULL,
-  metrics_for_all INTEGER NOT NULL
+  metrics_for_all INTEGER NOT NULL,
+  stated_gflops REAL,
+  stated_gbytes_per_s REAL
 );
 CREATE INDEX run_by_key ON run (key_id);
 
@@ -113,9 +115,11 @@ CREATE TABLE curve (
 CREATE VIEW tunings AS
 SELECT k.device, r.arch, k.kernel, k.volume, k.precision, k.variant, r.winner_trial AS trial_id,
        r.params, r.time_us, r.spread_us, r.default_time_us,
-       r.bytes / r.time_us / 1e3 AS gbytes_per_s, r.flops / r.time_us / 1e3 AS gflops,
+       coalesce(r.bytes / r.time_us / 1e3, r.stated_gbytes_per_s) AS gbytes_per_s,
+       coalesce(r.flops / r.time_us / 1e3, r.stated_gflops) AS gflops,
        r.origin, r.measured_at, r.id AS run_id, r.ties, r.disturbed, r.partial,
-       r.copy_gbytes_per_s, r.footprint_bytes, r.l2_bytes, r.driver, r.compiler
+       r.copy_gbytes_per_s, r.footprint_bytes, r.l2_bytes, r.processors, r.clock_khz, r.driver,
+       r.compiler
 FROM (
   SELECT id, row_number() OVER (
     PARTITION BY key_id
@@ -132,7 +136,8 @@ WHERE ranked.place = 1;
 CREATE VIEW trials AS
 SELECT k.device, r.arch, k.kernel, k.volume, k.precision, k.variant, t.id AS trial_id,
        c.params, t.time_us, t.samples, t.status, t.block, t.grid, t.shared_bytes,
-       t.spread_us, t.detail, t.finalist, t.tied, t.id IS r.default_trial AS is_default, t.run_id
+       t.spread_us, t.detail, t.finalist, t.tied, t.id IS r.default_trial AS is_default, t.run_id,
+       t.extra
 FROM trial t
 JOIN config c ON c.id = t.config_id
 JOIN run r ON r.id = t.run_id

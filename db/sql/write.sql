@@ -29,13 +29,14 @@ INSERT INTO run (
   default_trial, params, time_us, spread_us, default_time_us, ties, flops, bytes, footprint_bytes,
   arch, driver, compiler, processors, clock_khz, l2_bytes, memory_bytes, copy_gbytes_per_s,
   strategy, budget, seed, evaluated, narrowed, raced, samples, tuning_seconds, metric_names,
-  metrics_for_all)
+  metrics_for_all, stated_gflops, stated_gbytes_per_s)
 VALUES (
   :uid, :key_id, :space_id, :origin, :measured_at, :source_hash, :disturbed, :partial,
   :winner_trial, :default_trial, :params, :time_us, :spread_us, :default_time_us, :ties, :flops,
   :bytes, :footprint_bytes, :arch, :driver, :compiler, :processors, :clock_khz, :l2_bytes,
   :memory_bytes, :copy_gbytes_per_s, :strategy, :budget, :seed, :evaluated, :narrowed, :raced,
-  :samples, :tuning_seconds, :metric_names, :metrics_for_all);
+  :samples, :tuning_seconds, :metric_names, :metrics_for_all, :stated_gflops,
+  :stated_gbytes_per_s);
 
 -- name: add_trial
 INSERT INTO trial (
@@ -54,3 +55,15 @@ DELETE FROM curve WHERE run_id = :run_id AND strategy = :strategy;
 -- name: add_curve_point
 INSERT INTO curve (run_id, strategy, evaluations, fraction, standard_error, seconds, repeats, seed)
 VALUES (:run_id, :strategy, :evaluations, :fraction, :standard_error, :seconds, :repeats, :seed);
+
+-- name: prune_trials
+WITH runs AS (
+  SELECT r.*, k.device FROM tuning_key k JOIN run r ON r.key_id = k.id
+  WHERE (k.kernel, k.volume, k.precision, k.variant) = (:kernel, :volume, :precision, :variant))
+DELETE FROM trial
+WHERE run_id IN (SELECT id FROM runs WHERE device = :device)
+  AND id NOT IN (SELECT default_trial FROM runs WHERE default_trial IS NOT NULL)
+  AND config_id NOT IN (SELECT c.id FROM runs JOIN config c USING (params));
+
+-- name: prune_configs
+DELETE FROM config WHERE id NOT IN (SELECT config_id FROM trial);

@@ -1,13 +1,20 @@
-# Styles: 0 a line with points, 1 a large marker, 2 a dashed limit.
-if (log_x) { set logscale x }
+# Styles: 0 a line with points, 1 a ring, 2 a limit, 3 a line, 4 points.
+if (log_x) { set logscale x (log_x == 2 ? 2 : 10) }
 if (log_y) { set logscale y }
 if (x_step) { set xtics x_step }
+if (labelled == 2) { set xtics rotate by 25 right font ',10' }
+if (x_least == x_least) { set xrange [x_least:x_most] }
 if (y_least == y_least) { set yrange [y_least:] }
 if (y_most == y_most) { set yrange [:y_most] }
-set grid ytics linecolor rgb '#d5dae0' linetype 1
-set key below Left reverse samplen 2 font ',10'
-plot for [i=1:series] data index i using 1:2 title columnheader(1) with linespoints \
-    linecolor rgb colour(i) linewidth 1.5 \
-    dashtype dashes(i) \
-    pointtype (style(i) == 1 ? 6 : marker(i)) \
-    pointsize (style(i) == 1 ? 1.8 : style(i) == 2 ? 0 : 0.5)
+set grid ytics linecolor rgb '#e6e9ed' linetype 1
+dashes(i) = style(i) == 2 ? 2 + shape(i) : 1
+width(i) = style(i) == 4 ? 0.001 : 1.5
+size(i) = real(word('0.55 1.8 0 0 0.7', 1 + style(i)))
+look = 'title columnheader(1) with linespoints linecolor rgb colour(i) linewidth width(i) '. \
+       'dashtype dashes(i) pointtype (style(i) == 1 ? 6 : marker(i)) pointsize size(i)'
+tic(text) = text eq '' ? NaN : text
+if (labelled) {
+  eval 'plot for [i=1:series] data index i using 1:2:xticlabels(tic(strcol(4))) '.look
+} else {
+  eval 'plot for [i=1:series] data index i using 1:2 '.look
+}

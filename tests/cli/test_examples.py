@@ -1,7 +1,8 @@
 import unittest
 
-from examples import ExampleTests
 from support import Case
+
+from examples import ExampleTests
 
 
 class Examples(ExampleTests, Case):

@@ -1,8 +1,9 @@
 import re
 import unittest
 
-from examples import EXAMPLES, ExampleTests
 from support import Case, skip_without_gpu
+
+from examples import EXAMPLES, ExampleTests
 
 
 class Examples(ExampleTests, Case):

@@ -1,4 +1,4 @@
-/* Seeded mutations of both formats. Each must be refused with a message, or give a run that can be
+/* Seeded mutations of each format. Each must be refused with a message, or give a run that can be
  * stored, and exported and read back. An argument sets how many; run it under the sanitizers. */
 #include "core/site/random.h"
 #include "db/db.h"
@@ -19,7 +19,10 @@ static const char *const synthetic_files[] = {
     "\"invalidity\":\"correct\",\"times\":{\"compilation\":2,\"runtimes\":[1,2]},\"measurements\":["
     "{\"name\":\"time\","
     "\"value\":2,\"unit\":\"us\"},{\"name\":\"w\",\"value\":1}]},{\"configuration\":{\"a\":2,\"b\":"
-    "null},\"invalidity\":\"compile\"}]}"};
+    "null},\"invalidity\":\"compile\"}]}",
+    "tunecache\t1\n\nvolume\tname\taux\tblock.x\tgrid.x\ttime\tcomment\n "
+    "2x4x4x4\tN1a1bIiEE\tparity=1,prec=4\t32\t7\t1e-6\t# 1 Gflop/s, 2 GB/s, Mon Apr 14 13:48:54 "
+    "2014\n"};
 
 static const char *const tokens[] = {"null",
                                      "NaN",
@@ -52,8 +55,8 @@ static void mutate(char *text, size_t room, uint64_t *random) {
   size_t start = length ? random_next(random) % length : 0, end = start;
   const char *token = tokens[random_next(random) % COUNT_OF(tokens)];
   const uint64_t kind = random_next(random) % 16;
-  while (kind > 1 && start && !strchr(":,[{", text[start - 1])) start--;
-  end += strcspn(text + end, kind ? ":,]}" : "");
+  while (kind > 1 && start && !strchr(":,[{\t", text[start - 1])) start--;
+  end += strcspn(text + end, kind ? ":,]}\t" : "");
   if (kind == 2 && (text[start] == '[' || text[start] == '{'))
     end = start + strcspn(text + start, "]}") + 1;
   end = MIN(end, length);
@@ -70,9 +73,14 @@ static latune_status read_text(const char *text, struct run *run) {
   char *exact = test_array(strlen(text), 1); /* with no terminator, so that an overrun shows */
   for (size_t i = 0; text[i]; i++) exact[i] = text[i];
   error_format("%s", "");
-  const latune_status status =
-      import_text(exact, strlen(text), &(struct import_labels){.device = "d", .kernel = "k"},
-                  &(struct logger){ignore, NULL}, run);
+  struct run_list runs = {0};
+  const struct import_labels labels = {.device = "d",
+                                       .kernel = is_tunecache(exact, strlen(text)) ? NULL : "k"};
+  latune_status status =
+      import_text(exact, strlen(text), &labels, &(struct logger){ignore, NULL}, &runs);
+  if (status == LATUNE_OK && !runs.count) status = FAIL(LATUNE_ERROR_FILE, "no rows");
+  *run = runs.count ? runs.items[--runs.count] : (struct run){0};
+  run_list_free(&runs);
   free(exact);
   return status;
 }
@@ -99,7 +107,7 @@ static void a_mutated_file_is_refused_or_read_soundly(void **state) {
   for (long round = 0; round < rounds; round++) {
     char text[2048];
     struct run run;
-    snprintf(text, sizeof text, "%s", synthetic_files[round % 2]);
+    snprintf(text, sizeof text, "%s", synthetic_files[round % 3]);
     for (uint64_t changes = random_next(&random) % 4; changes < 4; changes++)
       mutate(text, sizeof text, &random);
     if (read_text(text, &run) == LATUNE_OK) {

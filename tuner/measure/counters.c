@@ -1,6 +1,6 @@
 #include "tuner/measure/counters.h"
 
-#include "tuner/measure/metrics.h"
+#include "core/metrics.h"
 
 #include <math.h>
 
@@ -71,12 +71,9 @@ done:
   return status;
 }
 
-static bool is_wanted(const struct counters *counters, const struct space *space,
-                      const struct run *run, const struct trial *trial) {
-  const size_t block = space_find_role(space, KNOB_BLOCK), winner = run->trials[run->winner].point;
-  const bool on_line = block != NO_INDEX && space_distance(space, trial->point, winner) == 1 &&
-                       space_point(space, trial->point)[block] != space_point(space, winner)[block];
-  return trial->status == TRIAL_OK && (counters->for_all || trial->finalist || on_line);
+static bool is_wanted(const struct counters *counters, const struct run *run, size_t trial) {
+  return run->trials[trial].status == TRIAL_OK &&
+         (counters->for_all || run->trials[trial].finalist || run_on_winners_line(run, trial));
 }
 
 latune_status counters_read(struct counters *counters, struct rig *rig, struct progress progress,
@@ -84,8 +81,7 @@ latune_status counters_read(struct counters *counters, struct rig *rig, struct p
   struct session session = {.rig = rig, .progress = progress, .run = run};
   if (!counters->profiler) return LATUNE_OK;
   for (size_t i = 0, count = 0; i < run->trial_count; i++) {
-    if (is_wanted(counters, &rig->tunable->space, run, &run->trials[i]))
-      session.trials[count++] = i;
+    if (is_wanted(counters, run, i)) session.trials[count++] = i;
     if (count < RANGES_PER_SESSION && (i + 1 < run->trial_count || !count)) continue;
     const latune_status status = read_session(counters, &session, count, run);
     if (status == LATUNE_ERROR_UNAVAILABLE) {

@@ -1,5 +1,6 @@
 /* Local search guided by a model. The candidates are the points a few steps from the best ones, and
  * a random sample of the rest; each step tries the one whose expected improvement is largest. */
+#include "core/statistics.h"
 #include "tuner/search/explorer.h"
 #include "tuner/search/model.h"
 
@@ -33,10 +34,6 @@ static void *start(const latune_search *search) {
   return guide;
 }
 
-static int ascending(const void *a, const void *b) {
-  return COMPARE(*(const double *)a, *(const double *)b);
-}
-
 /* Scores the observations by their squared speed, standardised. Returns the best score. */
 static double score(const struct guide *guide, double *scores) {
   const double *times = guide->explorer.times, count = (double)guide->count;
@@ -46,7 +43,7 @@ static double score(const struct guide *guide, double *scores) {
     scores[i] = pow(times[guide->explorer.best] / times[guide->observed[i]], 2);
     if (scores[i] > 0) working[worked++] = scores[i];
   }
-  qsort(working, worked, sizeof *working, ascending);
+  sort_ascending(working, worked);
   const double lowest = working[(size_t)(FLOOR_QUANTILE * (double)worked)];
   for (size_t i = 0; i < guide->count; i++) mean += (scores[i] = fmax(scores[i], lowest)) / count;
   for (size_t i = 0; i < guide->count; i++) variance += pow(scores[i] -= mean, 2) / count;

@@ -1,8 +1,8 @@
 #include "tuner/measure/profiler.h"
 
 #include "core/cuda/library.h"
+#include "core/metrics.h"
 #include "tuner/measure/cupti/host.h"
-#include "tuner/measure/metrics.h"
 
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>

@@ -1,4 +1,4 @@
-#include "tuner/measure/metrics.h"
+#include "core/metrics.h"
 
 #include <strings.h>
 

@@ -1,0 +1,79 @@
+/* What a report is about: tunings, grouped by kernel and by key, and the devices. */
+#pragma once
+
+#include "reports/html.h"
+#include "reports/plot.h"
+#include "reports/report.h"
+
+#include <math.h>
+
+/* Neighbouring tunings. */
+struct span {
+  const struct tuning *tunings;
+  size_t count;
+};
+
+#define EACH_TUNING(name, span)                                                                    \
+  for (const struct tuning *name = (span).tunings; name < (span).tunings + (span).count; name++)
+
+/* One key, on each device that has it. */
+struct key_group {
+  struct span span;
+  size_t page; /* the number of its kernel's page */
+  /* [a * count + b]: the time of a's winner on b over that of b's own. NaN if it was not measured
+   * there, and infinity if it failed. */
+  double *slowdowns;
+  char *compromise; /* the configuration whose worst slowdown is least; NULL if none ran on all */
+  double compromise_slowdown;
+};
+
+struct report {
+  struct db *db;
+  const struct report_request *request;
+  struct tuning_list tunings;
+  struct key_group *keys;
+  size_t key_count;
+  const struct tuning **devices; /* the newest tuning of each; oldest architecture first */
+  size_t device_count;
+  struct plots plots;
+};
+
+/* Where plots and figures are going. */
+struct page {
+  struct report *report;
+  FILE *file;
+};
+
+static inline struct span all_tunings(const struct report *report) {
+  return (struct span){report->tunings.items, report->tunings.count};
+}
+
+/* Groups the report's tunings, and lists the devices. */
+latune_status report_group(struct report *report);
+
+/* The index of a tuning's device, which is also its colour. */
+size_t report_device(const struct report *report, const struct tuning *tuning);
+
+/* A key's tuning on a device, or NULL. */
+const struct tuning *tuning_on(const struct report *report, struct span key, size_t device);
+
+/* A kernel's name without its template arguments, which is what a page is for. Returns `text`. */
+const char *short_name(const char *kernel, char text[128]);
+
+/* 32^4 or 32^3x64 where that is shorter. Returns `text`, or else `volume`. */
+const char *short_volume(const char *volume, char text[32]);
+
+/* A geometric mean, with its extremes. Start one at zero; it passes over what is not finite. */
+struct mean {
+  size_t count;
+  double logarithms, least, most;
+  const struct tuning *least_at, *most_at;
+};
+
+void mean_add(struct mean *mean, double value, const struct tuning *tuning);
+static inline double mean_of(const struct mean *mean) {
+  return mean->count ? exp(mean->logarithms / (double)mean->count) : NAN;
+}
+
+/* Fills in a group's slowdowns and compromise, from the run of each of its tunings. */
+latune_status portability_of(struct key_group *key, const struct run *runs);
