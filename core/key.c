@@ -48,8 +48,9 @@ bool key_equal_but_device(const struct key *a, const struct key *b) {
 }
 
 const char *key_format(const struct key *key, char *text, size_t bytes) {
-  snprintf(text, bytes, "%s %s %s%s%s", key->kernel, key->volume, key->precision,
-           *key->variant ? " " : "", key->variant);
+  const bool known = strcmp(key->precision, "unknown") != 0;
+  snprintf(text, bytes, "%s %s%s%s%s%s", key->kernel, key->volume, known ? " " : "",
+           known ? key->precision : "", *key->variant ? " " : "", key->variant);
   return text;
 }
 

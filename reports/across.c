@@ -26,6 +26,11 @@ static void write_matrix_cell(const struct pairing *pair, FILE *file) {
     fputs("<span class=note>no shared key</span>", file);
     return;
   }
+  if (only_equal_winners_known(pair)) {
+    html_print(file, "unknown<br><span class=note>the same winner for %zu of %zu</span>",
+               pair->slowdown.count, pair->keys);
+    return;
+  }
   write_loss(file, pair->failures && !pair->slowdown.count ? INFINITY : mean_of(&pair->slowdown));
   html_print(file, "<br><span class=note>known for %zu of %zu",
              pair->slowdown.count + pair->failures, pair->keys);
@@ -37,18 +42,20 @@ static void write_matrix_cell(const struct pairing *pair, FILE *file) {
   fputs("</span>", file);
 }
 
-static void write_matrix(const struct report *report, FILE *file) {
+static void write_matrix(const struct report *report, const bool *shown, FILE *file) {
   fputs("<h3>Does a winner carry over?</h3>\n<p>The time lost by launching the row's winners on "
         "the column's device. A configuration "
         "that was never measured there is unknown.\n<div class=scroll><table "
         "id=portability><thead><tr><th>winners of",
         file);
   for (size_t b = 0; b < report->device_count; b++)
-    html_print(file, "<th class=number>on %s", report->devices[b]->key.device);
+    if (shown[b]) html_print(file, "<th class=number>on %s", report->devices[b]->key.device);
   fputs("<tbody>\n", file);
   for (size_t a = 0; a < report->device_count; a++) {
+    if (!shown[a]) continue;
     html_print(file, "<tr><td>%s", report->devices[a]->key.device);
     for (size_t b = 0; b < report->device_count; b++) {
+      if (!shown[b]) continue;
       const struct pairing pair = pair_devices(report, report->keys, report->key_count, a, b);
       if (a == b)
         fputs("<td class=number>–", file);
@@ -172,7 +179,7 @@ latune_status write_across_devices(struct page page) {
         page.file);
   const latune_status status = plot_speed_ups(page);
   if (any) {
-    write_matrix(report, page.file);
+    write_matrix(report, shown, page.file);
     write_side_by_side(report, shown, page.file);
   }
   free(shown);

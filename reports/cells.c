@@ -11,10 +11,10 @@ void write_launch(FILE *file, const char *params) {
 
 void write_key_name(FILE *file, const struct key *key) {
   char volume[32];
-  html_print(file, "%s%s%s at %s%s%s", key->kernel, *key->variant ? " " : "", key->variant,
-             short_volume(key->volume, volume),
+  html_print(file, "%s at %s%s%s", key->kernel, short_volume(key->volume, volume),
              strcmp(key->precision, "unknown") != 0 ? " in " : "",
              strcmp(key->precision, "unknown") != 0 ? key->precision : "");
+  if (*key->variant) html_print(file, " <span class=note>(%s)</span>", key->variant);
 }
 
 void write_key_cells(const struct report *report, const struct key_group *key, FILE *file) {

@@ -55,7 +55,7 @@ static void write_pair_findings(const struct report *report, size_t older, size_
   if (pair.speed_up.count > 1)
     html_print(file, " (from %.2f× to %.2f×)", pair.speed_up.least, pair.speed_up.most);
   fputc('.', file);
-  if (pair.slowdown.count) {
+  if (pair.slowdown.count && !only_equal_winners_known(&pair)) {
     html_print(file, " Keeping the winners of %s there would cost ", first);
     write_loss(file, mean_of(&pair.slowdown));
     if (pair.slowdown.count > 1) {

@@ -41,7 +41,7 @@ latune_status plot_begin(struct plots *plots, const char *title, const char *x_l
 /* Sets a variable that the template reads; reports/gnuplot/common.gp lists them. */
 void plot_set(struct plot *plot, const char *variable, double value);
 
-/* Starts a series. `colour` and `shape` count from 0. An empty title stays out of the legend. */
+/* Starts a series. `colour` and `shape` count from 0. Rings and limits need no title. */
 void plot_series(struct plot *plot, const char *title, enum series_style style, size_t colour,
                  size_t shape);
 

@@ -52,7 +52,7 @@ latune_status plot_roofline(struct page page, struct span span) {
   const double left = intensity.least / 2, right = fmax(64, 2 * intensity.most);
   TRY(plot_begin(&page.report->plots, "roofline",
                  "intensity (flops for each byte of least traffic)", "rate (Gflop/s)", &plot));
-  plot_set(&plot, "log_x", 1);
+  plot_set(&plot, "log_x", 2);
   plot_set(&plot, "log_y", 1);
   plot_set(&plot, "x_least", left);
   plot_set(&plot, "x_most", right);

@@ -33,6 +33,13 @@ struct pairing {
   size_t keys, failures;
   struct mean speed_up, slowdown;
 };
+/* Where only winners were recorded, a slowdown is known just when they are equal, so the mean of
+ * the known ones would be 1 whatever the truth. */
+static inline bool only_equal_winners_known(const struct pairing *pair) {
+  return pair->slowdown.count && pair->slowdown.count < pair->keys && pair->slowdown.least == 1 &&
+         pair->slowdown.most == 1 && !pair->failures;
+}
+
 struct pairing pair_devices(const struct report *report, const struct key_group *keys, size_t count,
                             size_t first, size_t second);
 

@@ -2,6 +2,7 @@
 #include "core/metrics.h"
 #include "reports/sections.h"
 
+#define STALLS "smsp__average_warps_issue_stalled_long_scoreboard_per_issue_active.ratio"
 #define OCCUPANCY "sm__warps_active.avg.pct_of_peak_sustained_active"
 
 static double counter(const struct run *run, size_t trial, const char *name) {
@@ -43,6 +44,7 @@ static void write_reasons(const struct run *run, FILE *file) {
       {"DRAM traffic", traffic[1] > 10 ? traffic[0] / traffic[1] : 1},
       {"instructions", counter(run, winner, "smsp__inst_executed.sum") /
                            counter(run, standard, "smsp__inst_executed.sum")},
+      {"memory stalls", counter(run, winner, STALLS) / counter(run, standard, STALLS)},
       {"occupancy", counter(run, winner, OCCUPANCY) / counter(run, standard, OCCUPANCY)}};
   size_t named = 0;
   html_print(file, "<p>On %s ", run->key.device);
@@ -56,7 +58,8 @@ static void write_reasons(const struct run *run, FILE *file) {
         html_print(file, "%s %.2f× its %s", named++ ? " and" : ", with", changes[i].ratio,
                    changes[i].phrase);
     fputs(named ? "."
-                : "; its traffic, instructions and occupancy are within a tenth of the default's, "
+                : "; its traffic, instructions, stalls and occupancy are within a tenth of the "
+                  "default's, "
                   "or were not counted.",
           file);
   }
@@ -102,7 +105,7 @@ static latune_status plot_along_blocks(struct page page, const struct run *run) 
     if (trial_is_timed(&run->trials[i]) && run_on_winners_line(run, i)) trials[count++] = i;
   if (count < 3 || run_is_pruned(run)) return LATUNE_OK;
   qsort_r(trials, count, sizeof *trials, by_block, run->trials);
-  TRY(plot_begin(&page.report->plots, run->key.device, "block size (threads)", "%", &plot));
+  TRY(plot_begin(&page.report->plots, run->key.device, "block size (threads)", "share (%)", &plot));
   plot_set(&plot, "y_least", 0);
   plot_set(&plot, "x_step", run->trials[trials[count - 1]].block > 256 ? 128 : 32);
   for (size_t line = 0; line < COUNT_OF(lines); line++)
@@ -128,8 +131,8 @@ latune_status explain_winners(struct page page, const struct key_group *key,
     if (run->metric_count) write_reasons(run, page.file);
   for (const struct run *run = runs; run < end; run++)
     if (!run->metric_count)
-      html_print(page.file, "%s%s",
-                 without++ ? ", " : "<p class=note>No counters were recorded on ", run->key.device);
+      html_print(page.file, without++ ? ", %s" : "<p class=note>No counters were recorded on %s",
+                 run->key.device);
   fputs(without ? ", so the cause of the win is not known.\n<div>" : "<div>", page.file);
   for (const struct run *run = runs; run < end; run++)
     if (run->metric_count) write_counters(run, page.file);

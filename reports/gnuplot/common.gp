@@ -3,11 +3,11 @@
 set datafile separator tab
 stats data index 0 using (title_text = strcol(1), x_text = strcol(2), y_text = strcol(3), 0) nooutput
 set title title_text
-set xlabel x_text
+set xlabel x_text offset 0, 0.6
 set ylabel y_text
 set border 3 linecolor rgb '#58626c'
 set tics nomirror out scale 0.5
-set key below Left reverse samplen 2 font ',10' height 0.5
+set key below Left reverse samplen 2 font ',10' height 1.5
 
 # Devices take Okabe and Ito's colours, and other things Paul Tol's muted ones. Colour-blind readers
 # can tell each set apart.

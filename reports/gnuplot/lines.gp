@@ -10,11 +10,16 @@ set grid ytics linecolor rgb '#e6e9ed' linetype 1
 dashes(i) = style(i) == 2 ? 2 + shape(i) : 1
 width(i) = style(i) == 4 ? 0.001 : 1.5
 size(i) = real(word('0.55 1.8 0 0 0.7', 1 + style(i)))
-look = 'title columnheader(1) with linespoints linecolor rgb colour(i) linewidth width(i) '. \
-       'dashtype dashes(i) pointtype (style(i) == 1 ? 6 : marker(i)) pointsize size(i)'
+look = 'with linespoints linecolor rgb colour(i) linewidth width(i) dashtype dashes(i) '. \
+       'pointtype (style(i) == 1 ? 6 : marker(i)) pointsize size(i)'
 tic(text) = text eq '' ? NaN : text
-if (labelled) {
-  eval 'plot for [i=1:series] data index i using 1:2:xticlabels(tic(strcol(4))) '.look
-} else {
-  eval 'plot for [i=1:series] data index i using 1:2 '.look
+columns = labelled > 0 ? '1:2:xticlabels(tic(strcol(4)))' : '1:2'
+
+# Rings and limits stay out of the legend.
+command = 'plot '
+do for [n=1:series] {
+  naming = style(n) == 1 || style(n) == 2 ? 'every ::1 notitle' : 'title columnheader(1)'
+  command = command.sprintf('for [i=%d:%d] data index i using ', n, n). \
+            columns.' '.naming.' '.look.(n < series ? ', ' : '')
 }
+eval command

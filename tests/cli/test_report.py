@@ -1,57 +1,256 @@
+import json
+import math
 import re
 import shutil
+import sys
 import unittest
+from pathlib import Path
 from xml.etree import ElementTree
 
-from support import SMALL, Case
+import spaces
+from pages import Page
+from support import SKIPPED, SMALL, Case
 
-HOSTILE = "<script>`touch ran`'\";\nEOD\nsystem('touch ran') ../a_b ]]> &@x\\"
+SAMPLE = Path(__file__).resolve().parents[2] / "data/hopper.db"
+HOSTILE = "=<script>`touch ran`'\";\nEOD\nsystem('touch ran') ../a_b ]]> &@x\\"
+BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
+IN_THE_BROWSER = """<script>onload = async () => {
+  const table = document.getElementById('winner-table'), seen = {};
+  const column = i => [...table.tBodies[0].rows].filter(row => row.offsetHeight)
+                                                .map(row => row.cells[i].textContent.trim());
+  for (const [name, i] of [['up', 5], ['down', 5], ['volumes', 1]]) {
+    table.tHead.rows[0].cells[i].click();
+    seen[name] = column(i);
+  }
+  const input = document.querySelector('input');
+  input.value = 'H200 cdot half';
+  input.dispatchEvent(new Event('input'));
+  seen.filtered = column(0);
+  for (const image of document.images) image.loading = 'eager';
+  seen.images = await Promise.all([...document.images].map(i => i.decode().then(() => 1, () => 0)));
+  document.body.textContent = `SEEN${JSON.stringify(seen)}`;
+}</script>"""
 
 
-@unittest.skipUnless(shutil.which("gnuplot"), "gnuplot is not installed")
-class Report(Case):
+def geometric_mean(values):
+    return math.exp(sum(map(math.log, values)) / len(values))
+
+
+class ReportCase(Case):
+    def report(self, *arguments):
+        self.assertEqual(
+            self.latune("report", "--out", "out", *arguments).stdout, "out/index.html\n"
+        )
+        return Page(self.dir / "out/index.html")
+
+    def kernel_page(self, number=1):
+        return Page(self.dir / f"out/latune-report/kernel-{number}.html")
+
+
+class Sample(ReportCase):
+    """The shipped data, with each figure worked out again from the SQL views."""
+
     def setUp(self):
         super().setUp()
-        self.sweep = ["sweep", *SMALL, "--volume", "4^4", "--block", "32,64"]
-        self.latune(*self.sweep)
+        shutil.copy(SAMPLE, self.dir / "t.db")
 
-    def page(self):
-        return (self.dir / "out/index.html").read_text()
+    def test_the_winners_and_findings(self):
+        page = self.report()
+        expected = self.sql(
+            "SELECT device, printf('%.2f %.2f %d %.2f %.1f %.0f', time_us, spread_us, ties,"
+            " default_time_us / time_us, gbytes_per_s, 100 * gbytes_per_s / copy_gbytes_per_s)"
+            " FROM tunings"
+        )
+        shown = [(row[3], " ".join(row[5:11])) for row in page.tables["winner-table"][1:]]
+        self.assertEqual(sorted(shown), sorted(expected))
+        for (device,) in self.sql("SELECT DISTINCT device FROM tunings"):
+            gains = [
+                g
+                for (g,) in self.sql(
+                    "SELECT default_time_us / time_us FROM tunings WHERE device = ?", device
+                )
+            ]
+            self.assertIn(
+                f"{device} has {len(gains)} tunings. Tuning gains {geometric_mean(gains):.2f}× over the"
+                f" default launch on average, and at most {max(gains):.2f}×",
+                page.text,
+            )
 
-    def test_every_device_and_every_plot_appears(self):
-        self.sql("UPDATE tuning_key SET device = 'synthetic twin'")
-        self.latune(*self.sweep)
-        self.assertEqual(self.latune("report", "--out", "out").stdout, "out/index.html\n")
-        for device, time in self.sql("SELECT device, time_us FROM tunings"):
-            self.assertRegex(self.page(), re.escape(device) + f".*>{time:.2f}<")
-        images = re.findall(r'src="([^"]+)"', self.page())
-        self.assertEqual(len(images), 1 + 2 * (1 + 2))
-        self.assertIn("synthetic twin", (self.dir / "out" / images[0]).read_text())
+    def test_the_portability_matrix_and_the_speed_up(self):
+        page = self.report()
+        for row, column, source in [(1, 2, "%H100%"), (2, 1, "%H200%")]:
+            pairs = self.sql(
+                "SELECT t.time_us / b.time_us, a.time_us / b.time_us FROM tunings a"
+                " JOIN tunings b USING (kernel, volume, precision, variant)"
+                " JOIN trials t ON t.run_id = b.run_id AND t.params = a.params"
+                " WHERE a.device LIKE ? AND b.device <> a.device",
+                source,
+            )
+            losses, speeds = zip(*pairs, strict=True)
+            self.assertEqual(
+                page.tables["portability"][row][column],
+                f"{100 * (geometric_mean(losses) - 1):.1f} % | known for {len(losses)} of 90;"
+                f" at worst {100 * (max(losses) - 1):.1f} %",
+            )
+            if row == 1:
+                self.assertIn(f"H200 runs at {geometric_mean(speeds):.2f}× the speed", page.text)
+
+    def test_the_counters_and_the_workload(self):
+        (self.dir / "keys").write_text(
+            "axpy 32^4 single 1000\nnorm2 32^4 single 30\nax 4^4 half 970"
+        )
+        page = self.report("--keys", "keys", "--volume", "32^4", "--precision", "single")
+        key = "volume = '32x32x32x32' AND precision = 'single' AND device LIKE '%H100%'"
+        [(default, tuned)] = self.sql(
+            "SELECT sum(calls * default_time_us), sum(calls * time_us) FROM (SELECT *,"
+            f" CASE kernel WHEN 'axpy' THEN 1 WHEN 'norm2' THEN 0.03 END AS calls FROM tunings) WHERE {key}"
+        )
+        self.assertEqual(
+            page.tables["workload-table"][1][1:],
+            [
+                f"{default:.3f}",
+                f"{tuned:.3f}",
+                f"{default / tuned:.2f}",
+                "incomplete: 2 of 3 keys, with 52 % of the calls",
+            ],
+        )
+        [(traffic,)] = self.sql(
+            "SELECT sum(value) FROM metrics WHERE name LIKE 'dram%' AND trial_id ="
+            f" (SELECT trial_id FROM tunings WHERE kernel = 'axpy' AND {key})"
+        )
+        self.assertEqual(
+            self.kernel_page().tables["counters"][1][1],
+            f"{100 * traffic / (32**4 / 2 * 96 * 3):.1f}",
+        )
+
+    def test_every_link_leads_somewhere_and_every_plot_can_be_redrawn(self):
+        self.report("--kernel", "axpy,wilson_dslash")
+        pages = {path.resolve(): Page(path) for path in (self.dir / "out").rglob("*.html")}
+        for path, page in pages.items():
+            for address in page.addresses:
+                name, _, anchor = address.partition("#")
+                target = (path.parent / name).resolve() if name else path
+                self.assertTrue(target.stat().st_size, address)
+                self.assertTrue(not anchor or anchor in pages[target].ids, address)
+        plots = self.dir / "out/latune-report"
+        drawn = (plots / "1.svg").read_bytes()
+        (plots / "1.svg").unlink()
+        self.run_program("env", "-C", plots, "gnuplot", "1.gp")
+        self.assertEqual((plots / "1.svg").read_bytes(), drawn)
+
+    @unittest.skipUnless(BROWSER, "Chromium is not installed")
+    def test_a_browser_sorts_filters_and_shows_the_images(self):
+        self.report()
+        index = self.dir / "out/index.html"
+        index.write_text(index.read_text().replace("</body>", IN_THE_BROWSER))
+        options = ["--headless", "--no-sandbox", "--virtual-time-budget=20000", "--dump-dom"]
+        offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        dump = self.run_program(
+            BROWSER, *options, *offline, f"--user-data-dir={self.dir}/b", index.as_uri()
+        )
+        seen = json.loads(re.search(r"SEEN(\{.*\})", dump.stdout)[1])
+        times = [f"{time:.2f}" for (time,) in self.sql("SELECT time_us FROM tunings ORDER BY 1")]
+        self.assertEqual((seen["up"], seen["down"]), (times, times[::-1]))
+        self.assertEqual(
+            list(dict.fromkeys(seen["volumes"])), ["8^4", "16^4", "24^4", "32^4", "48^4"]
+        )
+        self.assertEqual(seen["filtered"], ["cdot"] * 5)
+        self.assertEqual(seen["images"], [1, 1])
+
+    def test_pruning_keeps_the_tunings_their_counters_and_the_matrix(self):
+        winners = "SELECT * FROM tunings JOIN metrics USING (trial_id) ORDER BY trial_id, name"
+        before = self.sql(winners), self.report().tables["portability"]
+        self.latune("prune")
+        self.assertEqual((self.sql(winners), self.report().tables["portability"]), before)
+        self.assertLessEqual(self.count("trials"), 3 * self.count("tunings"))
+        self.assertLess((self.dir / "t.db").stat().st_size, SAMPLE.stat().st_size / 2)
+        self.assertIn("partial", self.latune("replay", "--kernel", "cdot", "--repeats", 1).stderr)
+
+
+class Synthetic(ReportCase):
+    def test_devices_with_unequal_sm_counts_are_compared_by_rule(self):
+        """The old card's winner has a grid of 80 blocks. On the new one that is another rule."""
+        cards = {
+            ("synthetic new", "sm_100", 80): {1: 1.0, 2: 1.5, 4: 1.2, 16: 0.8},
+            ("synthetic old", "sm_75", 40): {1: 3.0, 2: 2.0, 4: 2.2},
+            ("synthetic small", "sm_86", 10): {1: 9.0, 2: "RuntimeFailedConfig", 4: 4.0},
+        }
+        for (name, arch, sms), times in cards.items():
+            entries = {str(grid): {"grid": grid, "time": time} for grid, time in times.items()}
+            content = {**spaces.cache(name), "tune_params_keys": ["grid"], "cache": entries}
+            spaces.import_cache(self, {**content, "latune": {"arch": arch}})
+            self.sql("UPDATE run SET processors = ? WHERE arch = ?", sms, arch)
+            self.sql(
+                "UPDATE trial SET grid = ? * (SELECT json_extract(params, '$.grid') FROM config"
+                " WHERE id = config_id) WHERE grid IS NULL",
+                sms,
+            )
+        page = self.report()
+        self.assertEqual(
+            [[cell.split(" | ")[0] for cell in row] for row in page.tables["portability"][1:]],
+            [
+                ["synthetic old", "–", "fails", "87.5 %"],
+                ["synthetic small", "10.0 %", "–", "50.0 %"],
+                ["synthetic new", "unknown", "unknown", "–"],
+            ],
+        )
+        self.assertEqual(page.tables["side-by-side"][1][-1], "50.0 % at worst | grid=4")
+
+    def test_an_imported_space_gets_its_knobs_its_curves_and_a_word_on_counters(self):
+        spaces.import_cache(self)
+        self.latune("replay", "--strategy", "local", "--budget", 10, "--repeats", 3)
+        self.report()
+        self.assertIn("No counters were recorded on synthetic A100", self.kernel_page().text)
+        data = [path.read_text() for path in sorted(self.dir.glob("out/*/*.tsv"))]
+        self.assertEqual(len(data), len(spaces.KNOBS) + 3)
+        along_tile = [line.split("\t") for line in data[1].splitlines()[4:8]]
+        for tile, row in enumerate(along_tile, 1):
+            self.assertAlmostEqual(float(row[1]), 1000 * spaces.synthetic_time(48, tile, "b"), 3)
+        self.assertIn('"local"', data[-1])
 
     def test_each_format(self):
+        self.latune("sweep", *SMALL, "--block", "32,64")
         for name, magic in [("png", b"\x89PNG"), ("PDF", b"%PDF"), ("svg", b"<?xml")]:
-            self.latune("report", "--out", "out", "--format", name)
-            [first, *_] = re.findall(r'(?:src|data)="([^"]+)"', self.page())
-            self.assertTrue((self.dir / "out" / first).read_bytes().startswith(magic))
+            self.report("--format", name)
+            images = [a for a in self.kernel_page().addresses if a.endswith(name.lower())]
+            self.assertGreaterEqual(len(images), 4)
+            for image in images:
+                self.assertTrue(
+                    (self.dir / "out/latune-report" / image).read_bytes().startswith(magic)
+                )
 
     def test_names_stay_text(self):
-        self.sql("UPDATE tuning_key SET device = ?1, kernel = ?1", HOSTILE)
-        self.latune("report", "--out", "out")
-        self.assertNotIn("<script>`", self.page())
+        for device in ["one", "two"]:
+            text = json.dumps(spaces.cache(HOSTILE + device))
+            for name in ['"synthetic"', '"tile"', '"b"']:
+                text = text.replace(name, json.dumps(HOSTILE + name[1]))
+            spaces.import_cache(self, json.loads(text))
+        self.latune("replay", "--repeats", 1, "--budget", 2)
+        self.sql("UPDATE curve SET strategy = ?", HOSTILE)
+        self.sql("UPDATE tuning_key SET volume = ?1, variant = ?1, precision = ?1", HOSTILE)
+        self.assertIn(HOSTILE, self.report().text)
         self.assertEqual(list(self.dir.rglob("ran")), [])
-        for script in self.dir.rglob("*.gp"):
-            self.assertNotIn("touch", script.read_text())
-        for image in self.dir.rglob("*.svg"):
-            self.assertIn("`touch ran`", "".join(ElementTree.parse(image).getroot().itertext()))
+        for path in self.dir.glob("out/**/*.*"):
+            self.assertRegex(path.name, r"^(index|kernel-\d+|\d+)\.\w+$")
+            if path.suffix == ".svg":
+                self.assertIn("`touch ran`", "".join(ElementTree.parse(path).getroot().itertext()))
+            elif path.suffix != ".tsv":
+                self.assertNotIn("touch" if path.suffix == ".gp" else "<script>`", path.read_text())
 
     def test_a_failure_leaves_the_previous_report_whole(self):
+        spaces.import_cache(self)
+        command = ["report", "--out", "out"]
+        self.refuses(command, 1, "gnuplot", "install", env={"PATH": "/nonexistent"})
+        self.report()
+        (self.dir / "gnuplot").write_text("#!/bin/sh\necho synthetic fault >&2; exit 1\n")
+        (self.dir / "gnuplot").chmod(0o755)
+        self.refuses(command, 1, "synthetic fault", env={"PATH": str(self.dir)})
         self.refuses(
-            ["report", "--out", "out"], 1, "gnuplot", "install", env={"PATH": "/nonexistent"}
+            [*command, "--device", "H100"], 1, "kernels synthetic", "devices synthetic A100"
         )
-        self.latune("report", "--out", "out")
-        self.refuses(["report", "--out", "out"], 1, "gnuplot", env={"PATH": "/nonexistent"})
 
     def test_other_files_in_the_directory_are_safe(self):
+        self.latune("sweep", *SMALL, "--block", 32)
         (self.dir / "index.html").write_text("my own page")
         self.refuses(["report", "--out", "."], 1, "not a latune report")
         (self.dir / "index.html").unlink()
@@ -63,4 +262,7 @@ class Report(Case):
 
 
 if __name__ == "__main__":
+    if not shutil.which("gnuplot"):
+        print("skipped: gnuplot is not installed")
+        sys.exit(SKIPPED)
     unittest.main()

@@ -1,0 +1,87 @@
+import json
+import os
+import re
+import shutil
+import unittest
+from pathlib import Path
+
+from support import Case
+
+DATA = Path(os.environ.get("LATUNE_TEST_DATA", "/nonexistent"))
+TOP = "tunecache\t1.1.0\tcpu_arch=x86_64,gpu_arch=sm_35\t# synthetic\n\n"
+NEW = TOP + (
+    "   volume\tname\taux\tblock.x\tblock.y\tgrid.x\tshared_bytes\taux.x\ttime\tcomment\n"
+    " 4x8x8x16\tN4demo4AxpyIfLi3EEE\tparity=1,precision=4\t64\t2\t9\t16\t-1\t2.5e-06"
+    "\t# 0.00 Gflop/s, 12.50 GB/s, tuning took 1 seconds at Wed Feb 28 23:53:42 2024\n"
+    " 8x8x8x16\tN4demo4CopyE\tvol=8192precision=2geometry=4\t32\t1\t1\t0\t1\t3.40282e+38\t#\n"
+    " bytes=64\ti\tcopy\t32\t1\t1\t0\t1\t1e-3\t#\n"
+    "4x4x4x48x4x4x4\tN4broken\tparity=1\t32\t1\t1\t0\t1\t1e-3\t#\n"
+)
+OLD = TOP + (
+    "volume\tname\taux\tgrid.x\tblock.x\tcomment\n"
+    "4x8x8x8\tN4demo3DotE\tstride=2304,prec=8\t7\t96\t# 3.25 Gflop/s, 6.50 GB/s, tuned then\n"
+)
+
+
+class TuneCaches(Case):
+    def command(self, text):
+        (self.dir / "in").write_text(text, newline="")
+        return ["import", "in", "--device", "synthetic V100"]
+
+    def test_each_row_becomes_a_tuning(self):
+        self.latune(*self.command(NEW + OLD))
+        self.assertEqual(
+            self.sql(
+                "SELECT kernel, volume, precision, time_us, gbytes_per_s, gflops FROM tunings ORDER BY run_id"
+            ),
+            [
+                ("demo::Axpy<float, 3>", "8x8x8x16", "single", 2.5, 12.5, None),
+                ("demo::Copy", "8x8x8x16", "half", None, None, None),
+                ("i", "bytes=64", "unknown", 1000, None, None),
+                ("N4broken", "4x4x4x48x4x4x4", "unknown", 1000, None, None),
+                ("demo::Dot", "8x8x8x8", "double", None, 6.5, 3.25),
+            ],
+        )
+        self.assertEqual(self.sql("SELECT DISTINCT origin, arch FROM tunings"), [("quda", "sm_70")])
+        [(*launch, extra), *_] = self.sql(
+            "SELECT block, grid, shared_bytes, extra FROM trials ORDER BY trial_id"
+        )
+        self.assertEqual(launch, [128, 9, 16])
+        self.assertEqual(
+            [json.loads(extra)[name] for name in ["volume", "name", "aux"]],
+            ["4x8x8x16", "N4demo4AxpyIfLi3EEE", "parity=1,precision=4"],
+        )
+        self.assertEqual(
+            self.sql("SELECT min(measured_at) FROM tunings"), [("2024-02-28T23:53:42Z",)]
+        )
+
+    def test_however_it_was_saved_it_is_the_same(self):
+        self.latune(*self.command(NEW))
+        saved = "\ufeff" + NEW.replace("\n", "\t\r\n\r\n").replace("volume\tname", "Volume\tNAME")
+        self.assertIn("4 tunings (already there)", self.latune(*self.command(saved)).stdout)
+        self.assertIn("0 tunings", self.latune(*self.command(OLD[: OLD.index("4x8")])).stdout)
+
+    def test_a_bad_file_imports_nothing(self):
+        self.refuses(self.command(NEW)[:2], 1, "--device")
+        self.refuses(self.command(NEW[:-12]), 1, "line 7", "columns")
+        self.refuses(self.command(NEW.replace("\t64\t", "\tmany\t")), 1, "line 4", "block.x")
+        self.refuses(self.command(NEW.replace("2.5e-06", "2,5e-06")), 1, "line 4", "seconds")
+        self.refuses(self.command(NEW.replace("\t", ";")), 1, "between tabs")
+
+    @unittest.skipUnless((DATA / "SOURCES.tsv").exists(), "the public tune caches are absent")
+    def test_the_public_caches(self):
+        facts = re.findall(
+            r"^(tunecaches/\S+).*rows=(\d+)", (DATA / "SOURCES.tsv").read_text(), re.M
+        )
+        self.assertTrue(facts)
+        for path, rows in facts:
+            self.latune(
+                "import", DATA / path, "--device", path, "--arch", re.search(r"sm_\d+", path)[0]
+            )
+            self.assertEqual(self.count(f"tunings WHERE device = '{path}'"), int(rows))
+        if shutil.which("gnuplot"):
+            self.latune("report", "--out", "out")
+
+
+if __name__ == "__main__":
+    unittest.main()
