@@ -38,7 +38,8 @@ target_link_libraries(latune_settings INTERFACE
   SQLite::SQLite3 PkgConfig::JSONC OpenMP::OpenMP_C Threads::Threads
   ${CMAKE_DL_LIBS} m)
 if(LATUNE_SANITIZE)
-  add_compile_options(-g -fsanitize=${LATUNE_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_options(-g "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${LATUNE_SANITIZE}>"
+    $<$<COMPILE_LANGUAGE:C,CXX>:-fno-sanitize-recover=all>)
   add_link_options(-fsanitize=${LATUNE_SANITIZE})
 endif()
 include(cmake/cuda.cmake)
@@ -52,7 +53,7 @@ foreach(bytes 4 8)
 endforeach()
 
 latune_glob(sources core/*.c kernels/*.c kernels/reference/*.c db/*.c tuner/*.c
-  tuner/search/*.c tuner/measure/*.c tuner/runtime/*.c)
+  tuner/search/*.c tuner/measure/*.c tuner/custom/*.c tuner/runtime/*.c)
 add_library(latune_core OBJECT ${sources} ${latune_cuda_sources})
 target_link_libraries(latune_core PRIVATE latune_settings)
 latune_embed(latune_core device_files core/site/* kernels/site/* kernels/operations/*)

@@ -38,18 +38,24 @@ static latune_status join_lists(struct arguments *arguments) {
 latune_status arguments_parse(const struct command *command, int argc, char **argv,
                               struct arguments *arguments, bool *help) {
   struct option options[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
+  char letters[2 * MAX_OPTIONS + 3] = ":h";
   *arguments = (struct arguments){.command = command};
+  for (const struct option_spec *option = command->options; option->name; option++)
+    if (!option->name[1]) snprintf(letters + strlen(letters), 3, "%c:", *option->name);
   for (size_t i = 0; i < option_count(command); i++)
     options[i + 1] = (struct option){command->options[i].name,
                                      command->options[i].argument ? required_argument : no_argument,
                                      NULL, FIRST_OPTION + (int)i};
   opterr = 0;
-  for (int result; (result = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+  for (int result; (result = getopt_long(argc, argv, letters, options, NULL)) != -1;) {
     *help = result == 'h';
     if (*help) return LATUNE_OK;
     if (result == '?' && optopt > 0 && optopt < FIRST_OPTION)
       return FAIL(LATUNE_ERROR_ARGUMENT, "unknown option -%c; see `latune %s --help`", optopt,
                   command->name);
+    for (int i = 0; command->options[i].name; i++)
+      if (*command->options[i].name == result && !command->options[i].name[1])
+        result = FIRST_OPTION + i;
     if (result < FIRST_OPTION) return reject(command, result, argv[optind - 1]);
     TRY(words_add(&arguments->values[result - FIRST_OPTION], optarg ? optarg : ""));
   }
@@ -76,7 +82,7 @@ void command_print_help(const struct command *command) {
          *command->operands ? " " : "", option_count(command) ? "[options]" : "", command->summary);
   for (const struct option_spec *option = command->options; option->name; option++) {
     char usage[64];
-    snprintf(usage, sizeof usage, "--%s %s", option->name,
+    snprintf(usage, sizeof usage, "%s%s %s", option->name[1] ? "--" : "-", option->name,
              option->argument ? option->argument : "");
     printf("  %-23s %s\n", usage, option->help);
   }
@@ -95,6 +101,19 @@ latune_status option_integer(const struct arguments *arguments, const char *name
                              long long most, long long *value) {
   const char *text = option_text(arguments, name, NULL);
   return text ? parse_integer(text, name, least, most, value) : LATUNE_OK;
+}
+
+const struct words *option_values(const struct arguments *arguments, const char *name) {
+  size_t i = 0;
+  while (arguments->command->options[i].name &&
+         strcmp(arguments->command->options[i].name, name) != 0)
+    i++;
+  return &arguments->values[i];
+}
+
+latune_status option_number(const struct arguments *arguments, const char *name, double *value) {
+  const char *text = option_text(arguments, name, NULL);
+  return text ? parse_number(text, name, 0, value) : LATUNE_OK;
 }
 
 latune_status option_choice(const struct arguments *arguments, const char *name,

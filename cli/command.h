@@ -3,8 +3,9 @@
 
 #include "core/text.h"
 
-enum { EXIT_USAGE = 2, MAX_OPTIONS = 40 };
+enum { EXIT_USAGE = 2, MAX_OPTIONS = 48 };
 
+/* A name of one letter is written with one dash. */
 struct option_spec {
   const char *name;
   const char *argument; /* what it takes, or NULL for a flag */
@@ -39,8 +40,12 @@ static inline bool option_given(const struct arguments *arguments, const char *n
   return option_text(arguments, name, NULL) != NULL;
 }
 
+/* All of an option's values, in order. */
+const struct words *option_values(const struct arguments *arguments, const char *name);
+
 /* Leave the result as it is if the option was not given. */
 latune_status option_integer(const struct arguments *arguments, const char *name, long long least,
                              long long most, long long *value);
+latune_status option_number(const struct arguments *arguments, const char *name, double *value);
 latune_status option_choice(const struct arguments *arguments, const char *name,
                             struct name_table choices, size_t *row);

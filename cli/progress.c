@@ -42,9 +42,15 @@ void progress_clear(struct progress_bar *bar) {
   bar->drawn = false;
 }
 
-void progress_end_job(struct progress_bar *bar, const char *outcome) {
+void progress_end_run(struct progress_bar *bar, const struct run *run) {
+  size_t counts[TRIAL_WRONG + 1] = {0};
   progress_clear(bar);
-  fprintf(stderr, "%s: %s\n", bar->label, outcome);
+  fprintf(stderr, "%s: %.2f us, from %zu candidates in %.1f s", bar->label,
+          run->trials[run->winner].time_us, run->trial_count, run->tuning_seconds);
+  for (size_t i = 0; i < run->trial_count; i++) counts[MIN(run->trials[i].status, TRIAL_WRONG)]++;
+  for (enum trial_status status = TRIAL_COMPILE_FAILED; status <= TRIAL_WRONG; status++)
+    if (counts[status]) fprintf(stderr, "; %zu %s", counts[status], trial_status_name(status));
+  fputs(run->disturbed ? " (disturbed: the default's time drifted)\n" : "\n", stderr);
   bar->finished += bar->current;
 }
 

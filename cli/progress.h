@@ -1,7 +1,7 @@
 /* A sweep's progress on standard error: a bar on a terminal, and plain lines otherwise. */
 #pragma once
 
-#include "core/basics.h"
+#include "core/run.h"
 
 /* Work is counted in estimated seconds, which the time so far then corrects. */
 struct progress_bar {
@@ -16,8 +16,8 @@ void progress_begin(struct progress_bar *bar, double total);
 
 void progress_start_job(struct progress_bar *bar, const char *label, double seconds);
 
-/* Ends a job, with a line that says how. */
-void progress_end_job(struct progress_bar *bar, const char *outcome);
+/* Ends a job, with a line on its run. */
+void progress_end_run(struct progress_bar *bar, const struct run *run);
 
 /* Removes the bar, so that something else can be printed. */
 void progress_clear(struct progress_bar *bar);

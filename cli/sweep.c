@@ -41,12 +41,7 @@ static latune_status tune_job(struct sweep *sweep, const struct sweep_job *job, 
   progress_start_job(bar, text, job->seconds);
   const latune_status status =
       sweep_tune(sweep, job, db, (struct progress){progress_update, bar}, &run);
-  if (status == LATUNE_OK) {
-    snprintf(text, sizeof text, "%.2f us, from %zu candidates in %.1f s%s",
-             run.trials[run.winner].time_us, run.trial_count, run.tuning_seconds,
-             run.disturbed ? " (disturbed: the default's time drifted)" : "");
-    progress_end_job(bar, text);
-  }
+  if (status == LATUNE_OK) progress_end_run(bar, &run);
   progress_clear(bar);
   run_free(&run);
   if (status == LATUNE_OK || status == LATUNE_ERROR_INTERRUPTED) return status;
@@ -104,6 +99,10 @@ static latune_status run(const struct arguments *arguments) {
   CHECK(read_sweep_request(arguments, &request));
   CHECK(open_device(arguments, &(struct logger){progress_log, &bar}, &device));
   CHECK(sweep_open(device, &request, &sweep));
+  if (option_given(arguments, "source")) {
+    status = sweep_source(arguments, &sweep, &bar);
+    goto done;
+  }
   if (!dry) CHECK(sweep_check_memory(&sweep));
   CHECK(dry ? open_database_if_present(arguments, &db) : open_database(arguments, DB_WRITE, &db));
   if (db) CHECK(sweep_find_finished(&sweep, db));

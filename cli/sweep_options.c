@@ -32,6 +32,21 @@ const struct option_spec sweep_options[] = {
     {"dry-run", NULL, "list the keys, with their memory and a rough time"},
     DEVICE_OPTION,
     DB_OPTION,
+    {"source", "FILE", "tune --kernel in this CUDA file, on a --volume of 1 to 3 extents, with:"},
+    {"arg", "SPEC", "each parameter in turn: TYPE:VALUE, or in|out|inout|append:TYPE:COUNT[:FILE]"},
+    {"knob", "NAME=VALUES",
+     "a macro to tune, its present value first; or BLOCK_X, BLOCK_Y, BLOCK_Z"},
+    {"default-block", "SIZE", "the present block, such as 32x8 (default: 256 threads)"},
+    {"constraint", "EXPR", "leave out the points where this is 0"},
+    {"covers", "EXPR,...", "how much of each extent a block covers (default: its threads)"},
+    {"shared-bytes", "EXPR", "dynamic shared memory (default: 0)"},
+    {"grid-stride", NULL, "the kernel is right for any grid, so tune that too"},
+    {"repeatable", NULL, "the kernel is safe to run on its own output, so time it in batches"},
+    {"tolerance", "X", "the relative error allowed in reals (default: 1e-5)"},
+    {"flops", "N", "of one launch, for reports"},
+    {"bytes", "N", "the least traffic of one launch, for reports"},
+    {"I", "DIR", "where to look for headers"},
+    {"D", "NAME=VALUE", "a macro that is not tuned"},
     {0}};
 
 static latune_status read_keys(const struct arguments *arguments, struct case_list *cases) {
@@ -74,15 +89,34 @@ static latune_status read_choices(const struct arguments *arguments,
   return LATUNE_OK;
 }
 
+static latune_status read_subject(const struct arguments *arguments,
+                                  struct sweep_request *request) {
+  static const char *const only_built_in[] = {"precision", "spin",   "recon",    "variant", "keys",
+                                              "grid",      "shared", "carveout", "code"};
+  const bool from_source = option_given(arguments, "source");
+  bool after_source = false;
+  for (size_t i = 0; from_source && i < COUNT_OF(only_built_in); i++)
+    if (option_given(arguments, only_built_in[i]))
+      return FAIL(LATUNE_ERROR_ARGUMENT,
+                  "--%s is for the built-in kernels; leave it out with --source", only_built_in[i]);
+  if (from_source) return LATUNE_OK;
+  for (const struct option_spec *option = sweep_options; option->name; option++) {
+    if (after_source && option_given(arguments, option->name))
+      return FAIL(LATUNE_ERROR_ARGUMENT, "the option %s needs --source FILE", option->name);
+    after_source |= strcmp(option->name, "source") == 0;
+  }
+  TRY(option_given(arguments, "keys") ? read_keys(arguments, &request->cases)
+                                      : read_cases(arguments, &request->cases));
+  return read_choices(arguments, &request->choices);
+}
+
 latune_status read_sweep_request(const struct arguments *arguments, struct sweep_request *request) {
   static const char *const caches[] = {"hot", "cold"}, *const scopes[] = {"finalists", "all"};
   long long budget = 0, samples = 0, seed = 1;
   size_t cache = 0, scope = 0;
   *request = (struct sweep_request){.tuning = {.leaders = THOROUGH_LEADERS},
                                     .retune = option_given(arguments, "retune")};
-  TRY(option_given(arguments, "keys") ? read_keys(arguments, &request->cases)
-                                      : read_cases(arguments, &request->cases));
-  TRY(read_choices(arguments, &request->choices));
+  TRY(read_subject(arguments, request));
   TRY(read_strategy(arguments, "exhaustive", &request->tuning.strategy));
   TRY(option_integer(arguments, "samples", 1, MAX_FIXED_SAMPLES, &samples));
   TRY(option_integer(arguments, "budget", 1, INT_MAX, &budget));

@@ -4,7 +4,7 @@
 #include "core/log.h"
 #include "core/program.h"
 
-enum { CARVEOUT_AUTOMATIC = -1, WARP_LANES = 32 };
+enum { CARVEOUT_AUTOMATIC = -1, WARP_LANES = 32, MAX_PARAMETERS = 32 };
 
 /* What a run records of the machine that it was measured on. Unknown figures are 0. */
 struct device_model {
@@ -21,6 +21,9 @@ struct function {
   void *module, *handle; /* on a GPU */
   cpu_kernel *cpu_entry; /* on the CPU */
   int constants[MAX_CONSTANTS];
+  /* A built-in kernel takes one struct. A user's is launched with an array of pointers to these. */
+  bool is_users;
+  size_t parameter_count, parameter_bytes[MAX_PARAMETERS];
   struct function *next;
 };
 

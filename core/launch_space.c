@@ -31,29 +31,19 @@ static latune_status add_choice(struct launch_choices *choices, enum knob_role r
   return LATUNE_OK;
 }
 
-/* A word, a number, or FIRST:LAST[:STEP]. */
 static latune_status parse_item(struct launch_choices *choices, enum knob_role role,
                                 const char *item) {
-  latune_status status;
   const struct rule_kind *kind = &kinds[role];
-  struct words parts = {0};
-  long long range[3] = {0, 0, MAX(kind->least, 1)};
+  struct range range;
   if (kind->word && strcasecmp(item, kind->word) == 0)
     return add_choice(choices, role, kind->word_value);
-  CHECK(words_split(&parts, item, ":"));
-  if (parts.count < 1 || parts.count > 3)
-    CHECK(FAIL(LATUNE_ERROR_ARGUMENT, "%s '%.100s' is not a range; write FIRST:LAST:STEP",
-               kind->name, item));
-  for (size_t i = 0; i < parts.count; i++)
-    if (parse_integer(parts.items[i], kind->name, i == 2 ? 1 : kind->least, kind->most,
-                      &range[i]) != LATUNE_OK)
-      CHECK(FAIL(LATUNE_ERROR_ARGUMENT, "%s%s%s", error_message(), kind->word ? ", or " : "",
-                 kind->word ? kind->word : ""));
-  for (long long value = range[0]; value <= range[parts.count > 1]; value += range[2])
-    CHECK(add_choice(choices, role, (int)value));
-done:
-  words_free(&parts);
-  return status;
+  if (parse_range(item, kind->name, kind->least, kind->most, MAX(kind->least, 1), &range) !=
+      LATUNE_OK)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s%s%s", error_message(), kind->word ? ", or " : "",
+                kind->word ? kind->word : "");
+  for (long long value = range.first; value <= range.last; value += range.step)
+    TRY(add_choice(choices, role, (int)value));
+  return LATUNE_OK;
 }
 
 latune_status launch_choices_parse(struct launch_choices *choices, enum knob_role role,

@@ -26,6 +26,12 @@ size_t program_files(const struct program *program,
 }
 
 uint64_t program_hash(uint64_t hash, const struct program *program) {
+  if (program->user.text) {
+    for (size_t i = 0; i < program->user.macros->count; i++)
+      hash = hash_text(hash, program->user.macros->items[i]);
+    return hash_text(hash_bytes(hash, &program->user.hash, sizeof program->user.hash),
+                     program->entry);
+  }
   const struct embedded_file *files[MAX_PROGRAM_FILES];
   const size_t count = program_files(program, files);
   for (size_t i = 0; i < count; i++) hash = hash_text(hash, files[i]->text);
@@ -33,4 +39,20 @@ uint64_t program_hash(uint64_t hash, const struct program *program) {
   hash = hash_bytes(hash, program->constants, sizeof program->constants);
   const int settings[] = {program->real_bytes, program->register_cap};
   return hash_bytes(hash, settings, sizeof settings);
+}
+
+latune_status program_set_add(struct program_set *set, struct program program) {
+  const uint64_t hash = program_hash(HASH_START, &program);
+  for (size_t i = set->count; i-- > 0;)
+    if (set->hashes[i] == hash) return LATUNE_OK;
+  TRY(GROW(set->programs, set->count));
+  TRY(GROW(set->hashes, set->count));
+  set->programs[set->count] = program;
+  set->hashes[set->count++] = hash;
+  return LATUNE_OK;
+}
+
+void program_set_free(struct program_set *set) {
+  free(set->programs);
+  free(set->hashes);
 }

@@ -3,6 +3,7 @@
 
 #include "core/basics.h"
 #include "core/embedded.h"
+#include "core/text.h"
 
 enum { MAX_CONSTANTS = 16, MAX_PROGRAM_FILES = 32 };
 
@@ -14,8 +15,17 @@ enum { MAX_CONSTANTS = 16, MAX_PROGRAM_FILES = 32 };
 /* A kernel on the CPU device: `threads` threads take `chunk` items at a time. */
 typedef void cpu_kernel(const int *fixed, const void *arguments, uint32_t chunk, int threads);
 
+/* A user's source. `hash` covers it, its headers and its options, but not the macros. */
+struct user_program {
+  const char *path, *text;
+  uint64_t hash;
+  const struct words *options, *macros;
+};
+
+/* Either `user` has text, or the members after it describe a built-in kernel. */
 struct program {
   const char *entry;
+  struct user_program user;
   const char *files[2];              /* embedded files, included in this order; may end early */
   const char *macro;                 /* one more "NAME=text", or NULL */
   const char *const *constant_names; /* ends with NULL; may be NULL */
@@ -31,3 +41,13 @@ size_t program_files(const struct program *program,
 
 /* Extends `hash` with everything that the compiled code depends on, but the compiler and target. */
 uint64_t program_hash(uint64_t hash, const struct program *program);
+
+/* Programs to compile together, each once. Zero is the empty set. */
+struct program_set {
+  struct program *programs;
+  uint64_t *hashes;
+  size_t count;
+};
+
+latune_status program_set_add(struct program_set *set, struct program program);
+void program_set_free(struct program_set *set);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <strings.h>
@@ -98,6 +99,31 @@ latune_status parse_integer(const char *text, const char *what, long long least,
                 "%s '%.100s' is not valid; give a whole number from %lld to %lld", what, text,
                 least, most);
   return LATUNE_OK;
+}
+
+latune_status parse_number(const char *text, const char *what, double least, double *value) {
+  char *end;
+  *value = strtod(text, &end);
+  if (end > text && !*end && isfinite(*value) && *value >= least) return LATUNE_OK;
+  return FAIL(LATUNE_ERROR_ARGUMENT, "%s '%.100s' is not valid; give a number%s", what, text,
+              least == 0 ? " that is not negative" : "");
+}
+
+latune_status parse_range(const char *text, const char *what, long long least, long long most,
+                          long long step, struct range *range) {
+  latune_status status;
+  struct words parts = {0};
+  long long numbers[3] = {0, 0, step};
+  CHECK(words_split(&parts, text, ":"));
+  if (parts.count < 1 || parts.count > 3)
+    CHECK(FAIL(LATUNE_ERROR_ARGUMENT, "%s '%.100s' is not a range; write FIRST:LAST:STEP", what,
+               text));
+  for (size_t i = 0; i < parts.count; i++)
+    CHECK(parse_integer(parts.items[i], what, i == 2 ? 1 : least, most, &numbers[i]));
+  *range = (struct range){numbers[0], numbers[parts.count > 1], numbers[2]};
+done:
+  words_free(&parts);
+  return status;
 }
 
 latune_status text_format(char **text, const char *format, ...) {

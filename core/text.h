@@ -40,6 +40,16 @@ latune_status name_find(struct name_table table, const char *what, const char *n
 latune_status parse_integer(const char *text, const char *what, long long least, long long most,
                             long long *value);
 
+/* Reads all of `text` as a finite number of at least `least`. */
+latune_status parse_number(const char *text, const char *what, double least, double *value);
+
+/* Reads a whole number, or FIRST:LAST with perhaps :STEP, which is otherwise `step`. */
+struct range {
+  long long first, last, step;
+};
+latune_status parse_range(const char *text, const char *what, long long least, long long most,
+                          long long step, struct range *range);
+
 /* Points `*text` at a formatted string that the caller frees; NULL on failure. */
 latune_status text_format(char **text, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

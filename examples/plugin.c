@@ -34,13 +34,14 @@ static int on_line(const struct descent *d, size_t point, size_t knob) {
 static size_t ask(void *state) {
   struct descent *d = state;
   const latune_search *search = d->search;
-  for (; d->best_us < INFINITY && d->line < (size_t)search->options[0] * search->knob_count;
+  for (; search->knob_count && d->best_us < INFINITY &&
+         d->line < (size_t)search->options[0] * search->knob_count;
        d->line++, d->next = 0)
     while (d->next < search->point_count)
       if (on_line(d, d->next++, d->line % search->knob_count)) return d->next - 1;
   d->best_us = INFINITY;
   d->line = 0;
-  return (size_t)rand_r(&d->random) % search->point_count;
+  return search->point_count ? (size_t)rand_r(&d->random) % search->point_count : LATUNE_NO_POINT;
 }
 
 static void tell(void *state, size_t point, double time_us) {

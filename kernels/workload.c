@@ -91,23 +91,6 @@ latune_status workload_run(struct workload *workload, struct launch_rule rule,
   return sums_collect(device, &workload->sums, &c, sums);
 }
 
-struct program_set {
-  struct program *programs;
-  uint64_t *hashes;
-  size_t count;
-};
-
-static latune_status set_add(struct program_set *set, struct program program) {
-  const uint64_t hash = program_hash(HASH_START, &program);
-  for (size_t i = 0; i < set->count; i++)
-    if (set->hashes[i] == hash) return LATUNE_OK;
-  TRY(GROW(set->programs, set->count));
-  TRY(GROW(set->hashes, set->count));
-  set->programs[set->count] = program;
-  set->hashes[set->count++] = hash;
-  return LATUNE_OK;
-}
-
 latune_status cases_precompile(struct device *device, const struct kernel_case *cases, size_t count,
                                const struct words *codes) {
   latune_status status = LATUNE_OK;
@@ -115,17 +98,16 @@ latune_status cases_precompile(struct device *device, const struct kernel_case *
   for (size_t i = 0; i < count && device_is_gpu(device); i++) {
     const struct code_list offered = case_codes(device, &cases[i]);
     const struct field_shape shape = case_field_shape(&cases[i], 0);
-    CHECK(set_add(&set, field_random_program(&shape)));
+    CHECK(program_set_add(&set, field_random_program(&shape)));
     for (int which = 0; which < case_kernel(&cases[i])->link_count; which++)
-      CHECK(set_add(&set,
-                    gauge_random_program(cases[i].precision, case_link_reals(&cases[i], which))));
+      CHECK(program_set_add(
+          &set, gauge_random_program(cases[i].precision, case_link_reals(&cases[i], which))));
     for (size_t code = 0; code < offered.count; code++)
       if (code == 0 || !codes->count || words_contain(codes, offered.names[code]))
-        CHECK(set_add(&set, case_program(&cases[i], (int)code)));
+        CHECK(program_set_add(&set, case_program(&cases[i], (int)code)));
   }
   device->backend->precompile(device, set.programs, set.count);
 done:
-  free(set.programs);
-  free(set.hashes);
+  program_set_free(&set);
   return status;
 }

@@ -20,7 +20,7 @@ static latune_status write_portability(struct page page, const struct key_group 
                                        const struct run *runs) {
   const size_t count = key->span.count;
   (void)runs;
-  if (!key->slowdowns) return LATUNE_OK;
+  if (count < 2) return LATUNE_OK;
   fputs("<div class=scroll><table class=portability><thead><tr><th>time lost by the winner of",
         page.file);
   EACH_TUNING (tuning, key->span)

@@ -65,14 +65,16 @@ static void list_written(struct tunable *tunable, const struct kernel_call *call
       also_read |= kernel->read >> g & 1 && call->fields[g] &&
                    fields_overlap(call->fields[f], call->fields[g]);
     tunable->written[tunable->written_count++] =
-        (struct written_buffer){storage->records.data, storage->bytes, also_read};
+        (struct written_buffer){storage->records.data, storage->bytes, also_read, COMPARE_BITS};
   }
   const size_t sums = (size_t)kernel->sums;
   if (sums)
     tunable->written[tunable->written_count++] =
         call->device_result
-            ? (struct written_buffer){call->device_result, sums * sizeof(double), false}
-            : (struct written_buffer){call->sums->limbs, sums * LIMBS * sizeof(int64_t), false};
+            ? (struct written_buffer){call->device_result, sums * sizeof(double), false,
+                                      COMPARE_BITS}
+            : (struct written_buffer){call->sums->limbs, sums * LIMBS * sizeof(int64_t), false,
+                                      COMPARE_BITS};
 }
 
 latune_status builtin_bind(struct builtin *builtin, const struct kernel_call *call) {

@@ -97,20 +97,24 @@ static latune_status compare_coverage(void *context, const struct run *run) {
   return LATUNE_OK;
 }
 
+latune_status sweep_is_finished(const struct sweep *sweep, const struct tunable *tunable,
+                                struct db *db, bool *finished) {
+  struct coverage coverage = {sweep, &tunable->space, false};
+  if (!sweep->request->retune)
+    TRY(db_each_search(db, &tunable->key, tunable->source_hash, compare_coverage, &coverage));
+  *finished = coverage.covered;
+  return LATUNE_OK;
+}
+
 latune_status sweep_find_finished(struct sweep *sweep, struct db *db) {
-  const struct sweep_request *request = sweep->request;
-  for (struct sweep_job *job = sweep->jobs;
-       !request->retune && job < sweep->jobs + sweep->job_count; job++) {
+  for (struct sweep_job *job = sweep->jobs; job < sweep->jobs + sweep->job_count; job++) {
     struct builtin builtin;
-    struct coverage coverage = {sweep, &builtin.tunable.space, false};
-    latune_status status =
-        builtin_describe(sweep->device, &job->c, &request->choices, request->cold, &builtin);
+    latune_status status = builtin_describe(sweep->device, &job->c, &sweep->request->choices,
+                                            sweep->request->cold, &builtin);
     if (status == LATUNE_OK)
-      status =
-          db_each_search(db, &job->key, builtin.tunable.source_hash, compare_coverage, &coverage);
+      status = sweep_is_finished(sweep, &builtin.tunable, db, &job->finished);
     builtin_free(&builtin);
     TRY(status);
-    job->finished = coverage.covered;
   }
   return LATUNE_OK;
 }
@@ -127,31 +131,40 @@ latune_status sweep_compile(struct sweep *sweep) {
   return status;
 }
 
-latune_status sweep_tune(struct sweep *sweep, const struct sweep_job *job, struct db *db,
-                         struct progress progress, struct run *run) {
+latune_status sweep_tune_tunable(struct sweep *sweep, struct tunable *tunable, struct db *db,
+                                 struct progress progress, struct run *run) {
   latune_status status;
-  const struct sweep_request *request = sweep->request;
-  struct builtin builtin;
-  struct workload workload = {0};
   struct words known = {0};
-  struct tune_settings settings = request->tuning;
   struct sources sources = {0};
+  struct tune_settings settings = sweep->request->tuning;
   settings.known = &known;
   settings.sources = &sources;
   settings.counters = &sweep->counters;
   settings.progress = progress;
   *run = (struct run){0};
-  CHECK(builtin_describe(sweep->device, &job->c, &request->choices, request->cold, &builtin));
-  CHECK(workload_create(sweep->device, &job->c, LAYOUT_PLAIN, &workload));
-  CHECK(builtin_bind(&builtin, &workload.call));
-  CHECK(db_known_winners(db, &job->key, &known));
-  if (request->transfer) CHECK(sources_load(db, &job->key, &sources));
-  CHECK(tune(&builtin.tunable, &sweep->timer, &settings, run));
+  CHECK(db_known_winners(db, &tunable->key, &known));
+  if (sweep->request->transfer) CHECK(sources_load(db, &tunable->key, &sources));
+  CHECK(tune(tunable, &sweep->timer, &settings, run));
   run->copy_gbytes_per_s = sweep->copy_gbytes_per_s;
   CHECK(db_add_run(db, run));
 done:
   sources_free(&sources);
   words_free(&known);
+  return status;
+}
+
+latune_status sweep_tune(struct sweep *sweep, const struct sweep_job *job, struct db *db,
+                         struct progress progress, struct run *run) {
+  latune_status status;
+  struct builtin builtin;
+  struct workload workload = {0};
+  *run = (struct run){0};
+  CHECK(builtin_describe(sweep->device, &job->c, &sweep->request->choices, sweep->request->cold,
+                         &builtin));
+  CHECK(workload_create(sweep->device, &job->c, LAYOUT_PLAIN, &workload));
+  CHECK(builtin_bind(&builtin, &workload.call));
+  CHECK(sweep_tune_tunable(sweep, &builtin.tunable, db, progress, run));
+done:
   workload_destroy(&workload);
   builtin_free(&builtin);
   return status;

@@ -49,3 +49,9 @@ latune_status sweep_compile(struct sweep *sweep);
 /* Tunes one job and commits it. The caller frees `run`, whatever the result. */
 latune_status sweep_tune(struct sweep *sweep, const struct sweep_job *job, struct db *db,
                          struct progress progress, struct run *run);
+
+/* The same two steps for any tunable that is bound to its buffers. */
+latune_status sweep_is_finished(const struct sweep *sweep, const struct tunable *tunable,
+                                struct db *db, bool *finished);
+latune_status sweep_tune_tunable(struct sweep *sweep, struct tunable *tunable, struct db *db,
+                                 struct progress progress, struct run *run);

@@ -67,6 +67,9 @@ static latune_status evaluate(void *context, size_t point, double *time_us, bool
                       (double)effort->asked++ / (double)(budget ? MIN(budget, points) : points)));
   TRY(try_point(effort, point, &trial));
   *time_us = trial->status == TRIAL_OK ? trial->time_us : NAN;
+  effort->search_deadline +=
+      1e-6 * trial->compile_us; /* the limit is on tuning, not on compiling */
+  effort->deadline += 1e-6 * trial->compile_us;
   *stop = clock_seconds() > effort->search_deadline;
   return LATUNE_OK;
 }

@@ -1,5 +1,6 @@
 /* A GPU, through the driver API on its primary context, which the CUDA runtime uses too. */
 #include "core/cuda/cubin_cache.h"
+#include "core/cuda/cubin_names.h"
 #include "core/cuda/driver.h"
 #include "core/device.h"
 
@@ -132,6 +133,20 @@ static void cuda_unload(struct device *device, struct function *function) {
   if (function->module) DRIVER(ModuleUnload(function->module));
 }
 
+static latune_status read_parameters(struct device *device, struct function *function) {
+  size_t offset, bytes;
+  if (!state_of(device)->driver.FuncGetParamInfo)
+    return FAIL(LATUNE_ERROR_UNAVAILABLE, "checking a kernel's arguments needs a driver for CUDA "
+                                          "12.4 or later; upgrade it, or use a launch callback");
+  function->is_users = true;
+  for (; DRIVER(FuncGetParamInfo(function->handle, function->parameter_count, &offset, &bytes)) ==
+         CUDA_SUCCESS;
+       function->parameter_count++)
+    if (function->parameter_count < MAX_PARAMETERS)
+      function->parameter_bytes[function->parameter_count] = bytes;
+  return LATUNE_OK;
+}
+
 static latune_status cuda_load(struct device *device, const struct program *program,
                                struct function *function) {
   latune_status status;
@@ -143,10 +158,13 @@ static latune_status cuda_load(struct device *device, const struct program *prog
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
   DRIVER(ThreadExchangeStreamCaptureMode(&mode));
   CHECK(cubin_cache_get(&state_of(device)->cache, program, &cubin));
+  const char *symbol = program->entry;
+  if (program->user.text) CHECK(cubin_find_kernel(&cubin, program->entry, &symbol));
   CHECK(CUDA("loading a kernel", ModuleLoadData(&module, cubin.data)));
   function->module = module;
-  CHECK(CUDA("finding a kernel", ModuleGetFunction(&handle, module, program->entry)));
+  CHECK(CUDA("finding a kernel", ModuleGetFunction(&handle, module, symbol)));
   function->handle = handle;
+  if (program->user.text) CHECK(read_parameters(device, function));
   CHECK(CUDA(
       "inspecting a kernel",
       FuncGetAttribute(&function->max_block, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, handle)));
@@ -194,7 +212,8 @@ static latune_status cuda_launch(struct device *device, const struct launch *lau
                                  launch->carveout_percent != CARVEOUT_AUTOMATIC};
   void *parameters[] = {(void *)arguments};
   const CUresult result =
-      DRIVER(LaunchKernelEx(&config, launch->function->handle, parameters, NULL));
+      DRIVER(LaunchKernelEx(&config, launch->function->handle,
+                            launch->function->is_users ? (void **)arguments : parameters, NULL));
   const latune_status status =
       driver_status(&state_of(device)->driver, result, "launching a kernel");
   const bool refused = result == CUDA_ERROR_INVALID_VALUE ||

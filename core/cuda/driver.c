@@ -28,6 +28,9 @@ latune_status driver_load(struct driver *driver) {
         !*slot)
       return FAIL(LATUNE_ERROR_UNAVAILABLE, "the NVIDIA driver is older than CUDA 12.0");
   }
+  if (!find || find("cuFuncGetParamInfo", (void **)&driver->FuncGetParamInfo, 12040,
+                    CU_GET_PROC_ADDRESS_DEFAULT, NULL) != CUDA_SUCCESS)
+    driver->FuncGetParamInfo = NULL;
   return driver_status(driver, driver->Init(0), "starting the driver") == LATUNE_OK
              ? LATUNE_OK
              : LATUNE_ERROR_UNAVAILABLE;

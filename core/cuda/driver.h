@@ -55,6 +55,8 @@ struct driver {
 #define X(name, version) PFN_cu##name##_v##version name;
   DRIVER_FUNCTIONS(X)
 #undef X
+  CUresult (*FuncGetParamInfo)(CUfunction, size_t index, size_t *offset,
+                               size_t *bytes); /* or NULL */
 };
 
 /* Loads and initialises the driver. */

@@ -6,6 +6,7 @@
 #ifndef LATUNE_LATUNE_H
 #define LATUNE_LATUNE_H
 
+#include "custom.h"
 #include "fields.h"
 #include "kernels.h"
 #include "types.h"

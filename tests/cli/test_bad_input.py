@@ -24,6 +24,8 @@ class BadInput(Case):
             (["--kernle", "axpy"], "did you mean 'kernel'"),
             (["--db"], "needs a value"),
             (["stray"], "unexpected"),
+            (["--knob", "A=1"], "needs --source"),
+            (["--source", "k.cu"], "--precision is for the built-in kernels"),
         ]:
             with self.subTest(arguments):
                 self.refuses(["sweep", *SMALL, *arguments], 2, *parts)
@@ -32,6 +34,11 @@ class BadInput(Case):
 
     def test_an_absent_device(self):
         self.refuses(["sweep", *SMALL, "--device", 99], 1, "no GPU 99")
+
+    def test_source_needs_a_gpu(self):
+        command = ["sweep", "--source", "k.cu", "-I", "x", "--kernel", "k", "--device", "cpu"]
+        self.refuses(command, 2, "--volume needs")
+        self.refuses([*command, "--volume", "64x64"], 1, "needs a GPU")
 
     def test_too_little_memory(self):
         if os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE") > 200 << 30:

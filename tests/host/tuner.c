@@ -72,13 +72,13 @@ static void set_up(uint64_t seed, double noise, double contrast) {
   synthetic.backend.mark = mark;
   synthetic.backend.elapsed = elapsed;
   synthetic.device.backend = &synthetic.backend;
-  *tunable =
-      (struct tunable){.device = &synthetic.device,
-                       .resolve = resolve,
-                       .enqueue = enqueue,
-                       .written_count = 2,
-                       .written = {{synthetic.accumulated, sizeof synthetic.accumulated, true},
-                                   {synthetic.output, sizeof synthetic.output, false}}};
+  *tunable = (struct tunable){
+      .device = &synthetic.device,
+      .resolve = resolve,
+      .enqueue = enqueue,
+      .written_count = 2,
+      .written = {{synthetic.accumulated, sizeof synthetic.accumulated, true, COMPARE_BITS},
+                  {synthetic.output, sizeof synthetic.output, false, COMPARE_BITS}}};
   assert_ok(key_make("synthetic device", "synthetic", "1", "unknown", "", &tunable->key));
   assert_ok(space_add_knob(&tunable->space, "block_x", KNOB_BLOCK));
   assert_ok(space_add_knob(&tunable->space, "block_y", KNOB_BLOCK));

@@ -132,7 +132,7 @@ latune_status race(struct rig *rig, size_t leaders, double deadline, struct prog
     if (trial != standard && trial->status == TRIAL_OK)
       entrants[++count] = (struct entrant){
           .trial = trial,
-          .verified = !run->raced,
+          .verified = !run->raced || rig->tunable->check_all,
           .distance = space_distance(&rig->tunable->space, trial->point, standard->point)};
   for (size_t stage = 0; stage < COUNT_OF(stages); stage++) {
     CHECK(admit(rig, entrants + 1, &count, MAX(leaders >> stage, 1), stages[stage].margin));

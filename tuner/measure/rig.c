@@ -7,8 +7,8 @@
 static const double SCREEN_BATCH_US = 100, RACE_BATCH_US = 400;
 enum { MAX_BATCH_LAUNCHES = 128 };
 
-/* All ones: a NaN in every floating-point format. */
-enum { POISON = 0xff };
+/* An ordinary number in every format. A NaN would hide the errors of a kernel that adds to it. */
+enum { POISON = 0x3f };
 
 /* Turns a failure that costs only the candidate into its status. */
 static latune_status absorb(struct trial *trial, latune_status status) {
@@ -45,7 +45,7 @@ static latune_status time_batch(struct rig *rig, const struct batch *batch, doub
 }
 
 /* Pure outputs are poisoned first, so that what a candidate leaves unwritten cannot pass. */
-static latune_status checksum_output(struct rig *rig, size_t point, uint64_t *sums) {
+static latune_status produce_output(struct rig *rig, size_t point) {
   const struct tunable *tunable = rig->tunable;
   struct device *device = tunable->device;
   struct launch launch;
@@ -55,9 +55,25 @@ static latune_status checksum_output(struct rig *rig, size_t point, uint64_t *su
     if (!tunable->written[i].also_read)
       TRY(device->backend->fill(device, tunable->written[i].memory, POISON,
                                 tunable->written[i].bytes));
-  TRY(tunable->enqueue(tunable, point, &launch));
-  for (size_t i = 0; i < tunable->written_count; i++)
-    TRY(device_checksum(device, tunable->written[i].memory, tunable->written[i].bytes, &sums[i]));
+  return tunable->enqueue(tunable, point, &launch);
+}
+
+static latune_status check_output(struct rig *rig, size_t point, bool *agrees) {
+  TRY(produce_output(rig, point));
+  return reference_compare(rig->tunable, &rig->reference, agrees);
+}
+
+static latune_status take_reference(struct rig *rig) {
+  const struct tunable *tunable = rig->tunable;
+  bool agrees = true;
+  TRY(produce_output(rig, tunable->default_point));
+  TRY(reference_take(tunable, &rig->reference));
+  if (tunable->check_all) TRY(check_output(rig, tunable->default_point, &agrees));
+  if (!agrees)
+    log_line(&tunable->device->logger, LATUNE_LOG_WARNING,
+             "%s gives another output each time it runs, so other launches will count as wrong; "
+             "raise the tolerance, or compare in any order",
+             tunable->key.kernel);
   return LATUNE_OK;
 }
 
@@ -66,7 +82,7 @@ latune_status rig_open(const struct tunable *tunable, struct timer *timer, bool 
   struct batch batch;
   *rig = (struct rig){.tunable = tunable, .timer = timer, .default_us = INFINITY};
   TRY(snapshot_take(tunable, host_snapshot, &rig->snapshot));
-  TRY(checksum_output(rig, tunable->default_point, rig->expected));
+  TRY(take_reference(rig));
   for (int pass = 0; pass < 2; pass++) { /* one launch alone is mostly the events' overhead */
     TRY(plan_batch(rig, tunable->default_point, SCREEN_BATCH_US, &batch));
     TRY(time_batch(rig, &batch, &rig->default_us));
@@ -79,6 +95,7 @@ latune_status rig_close(struct rig *rig, latune_status status) {
   snprintf(cause, sizeof cause, "%s", error_message());
   const latune_status restored = snapshot_restore(&rig->snapshot);
   snapshot_free(&rig->snapshot);
+  reference_free(&rig->reference);
   return status == LATUNE_OK ? restored : FAIL(status, "%s", cause);
 }
 
@@ -93,6 +110,8 @@ static latune_status screen(struct rig *rig, struct trial *trial) {
   trial->block = launch->block[0] * launch->block[1] * launch->block[2];
   trial->grid = launch->grid[0] * launch->grid[1] * launch->grid[2];
   trial->shared_bytes = launch->shared_bytes;
+  if (rig->tunable->check_all) TRY(rig_verify(rig, trial));
+  if (trial->status != TRIAL_OK) return LATUNE_OK;
   /* A launch this long moves far more than a cache holds, so warming up would only double its cost.
    */
   batch.warm_up = rig->default_us < 2 * SCREEN_BATCH_US;
@@ -113,9 +132,10 @@ latune_status rig_sample(struct rig *rig, struct trial *trial, double *time_us) 
 }
 
 latune_status rig_verify(struct rig *rig, struct trial *trial) {
-  uint64_t sums[MAX_WRITTEN_BUFFERS] = {0};
-  TRY(absorb(trial, checksum_output(rig, trial->point, sums)));
-  if (trial->status != TRIAL_OK || memcmp(sums, rig->expected, sizeof sums) == 0) return LATUNE_OK;
+  bool agrees = true;
+  if (trial->point != rig->tunable->default_point)
+    TRY(absorb(trial, check_output(rig, trial->point, &agrees)));
+  if (agrees) return LATUNE_OK;
   trial->status = TRIAL_WRONG;
   return ALLOCATED(trial->detail = strdup("its output differs from the default's"));
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/run.h"
+#include "tuner/measure/reference.h"
 #include "tuner/measure/snapshot.h"
 #include "tuner/measure/timer.h"
 
@@ -11,9 +12,9 @@ struct rig {
   const struct tunable *tunable;
   struct timer *timer;
   struct snapshot snapshot;
-  uint64_t expected[MAX_WRITTEN_BUFFERS]; /* checksums of the default's output */
-  double default_us;                      /* a first estimate, which sizes the batches */
-  const struct function *launched[16];    /* the latest functions to have had a first launch */
+  struct reference reference;
+  double default_us;                   /* a first estimate, which sizes the batches */
+  const struct function *launched[16]; /* the latest functions to have had a first launch */
   size_t launched_count;
 };
 
@@ -30,5 +31,5 @@ latune_status rig_screen(struct rig *rig, struct trial *trial);
 /* Takes a longer sample. */
 latune_status rig_sample(struct rig *rig, struct trial *trial, double *time_us);
 
-/* Marks the trial wrong unless its output has the default's bits. */
+/* Marks the trial wrong unless its output agrees with the default's. */
 latune_status rig_verify(struct rig *rig, struct trial *trial);

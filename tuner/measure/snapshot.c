@@ -31,7 +31,7 @@ static latune_status copy_back(const struct snapshot *snapshot, bool outputs_too
 }
 
 latune_status snapshot_restore_inputs(const struct snapshot *snapshot) {
-  return copy_back(snapshot, false);
+  return copy_back(snapshot, snapshot->tunable->one_at_a_time);
 }
 
 latune_status snapshot_restore(const struct snapshot *snapshot) {

@@ -17,6 +17,7 @@ struct snapshot {
 latune_status snapshot_take(const struct tunable *tunable, bool on_host, struct snapshot *snapshot);
 
 /* Queues the copying back of the buffers that are also read: all that the next launch depends on.
+ * For a tunable that goes one at a time, of every buffer.
  */
 latune_status snapshot_restore_inputs(const struct snapshot *snapshot);
 

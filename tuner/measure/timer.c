@@ -30,7 +30,7 @@ latune_status timer_prepare_cache(struct timer *timer, const struct batch *batch
   uint64_t unused;
   if (timer->flush)
     return device_checksum(timer->device, timer->flush, timer->flush_bytes, &unused);
-  TRY(enqueue(batch));
+  if (!batch->tunable->one_at_a_time) TRY(enqueue(batch));
   return timer->device->backend->synchronize(timer->device);
 }
 
@@ -43,12 +43,13 @@ static latune_status enqueue_batch(struct device *device, const struct batch *ba
 
 latune_status timer_measure(struct timer *timer, const struct batch *batch, double *time_us) {
   struct batch timed = *batch;
-  if (timer->flush) timed.launches = 1, timed.warm_up = false;
+  struct gate *gate = batch->tunable->one_at_a_time ? NULL : timer->gate;
+  if (timer->flush || batch->tunable->one_at_a_time) timed.launches = 1, timed.warm_up = false;
   for (bool valid = false; !valid;) {
     if (timer->flush) TRY(timer_prepare_cache(timer, &timed));
-    gate_close(timer->gate);
+    gate_close(gate);
     const latune_status status = enqueue_batch(timer->device, &timed);
-    valid = gate_open(timer->gate);
+    valid = gate_open(gate);
     TRY(status);
   }
   TRY(timer->device->backend->elapsed(timer->device, time_us));

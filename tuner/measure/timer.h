@@ -24,7 +24,8 @@ struct batch {
 };
 
 /* The time of one launch, as the batch's mean. A cold timer empties the cache and times a single
- * launch, whatever the batch says. */
+ * launch, whatever the batch says; so does any timer, ungated, for a tunable that goes one at a
+ * time. */
 latune_status timer_measure(struct timer *timer, const struct batch *batch, double *time_us);
 
 /* Puts the cache in the state in which launches are timed, and waits. */

@@ -68,3 +68,20 @@ done:
   timer_close(&timer);
   return status;
 }
+
+latune_status choose_default(const struct tunable *tunable, struct choice *choice) {
+  choice->point = tunable->default_point;
+  return tunable->resolve(tunable, choice->point, &choice->launch);
+}
+
+latune_status choice_adopt(const struct choice *choice, const struct space *space,
+                           struct plan *plan) {
+  char *params;
+  TRY(space_params(space, choice->point, &params));
+  free(plan->params);
+  plan->params = params;
+  plan->launch = choice->launch;
+  plan->origin = choice->origin;
+  plan->settled = choice->settled;
+  return LATUNE_OK;
+}

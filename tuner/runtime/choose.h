@@ -19,3 +19,10 @@ latune_status choose_known(latune_context *context, struct tunable *tunable, boo
 /* Tunes within the context's time budget, and stores the run. */
 latune_status choose_by_tuning(latune_context *context, struct tunable *tunable,
                                struct choice *choice);
+
+/* Fills in the default's point and launch. */
+latune_status choose_default(const struct tunable *tunable, struct choice *choice);
+
+/* Makes a choice the plan's. On failure the plan is as it was. */
+latune_status choice_adopt(const struct choice *choice, const struct space *space,
+                           struct plan *plan);

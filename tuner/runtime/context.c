@@ -114,6 +114,7 @@ done:
 void latune_close(latune_context *context) {
   if (!context) return;
   struct device *device = context->device;
+  while (context->kernels) latune_kernel_destroy(context, context->kernels);
   if (device) {
     bool switched = false;
     if (context->profile && write_profile(context) != LATUNE_OK)

@@ -24,6 +24,8 @@ struct latune_context {
   } * owned;
   size_t owned_count;
 
+  latune_kernel *kernels; /* the user's own, as a list */
+
   size_t trials;
   double preparing_seconds;
 };

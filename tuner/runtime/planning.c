@@ -1,5 +1,4 @@
 /* The first call of a built-in kernel: from its case to a plan. */
-#include "core/space_json.h"
 #include "tuner/builtin.h"
 #include "tuner/runtime/choose.h"
 
@@ -13,24 +12,16 @@ static latune_status describe(latune_context *context, const struct kernel_case 
 
 static latune_status adopt(const struct builtin *builtin, const struct choice *choice,
                            struct plan *plan) {
-  const struct space *space = &builtin->tunable.space;
   struct launch_rule rule;
-  char *params;
-  TRY(launch_space_rule(space, &builtin->codes, choice->point, &rule));
-  TRY(space_params(space, choice->point, &params));
-  free(plan->params);
-  plan->params = params;
-  plan->launch = choice->launch;
-  plan->origin = choice->origin;
-  plan->settled = choice->settled;
+  TRY(launch_space_rule(&builtin->tunable.space, &builtin->codes, choice->point, &rule));
+  TRY(choice_adopt(choice, &builtin->tunable.space, plan));
   plan->textured = case_kernel(&plan->c)->family->codes[rule.code].path == PATH_TEXTURE;
   return LATUNE_OK;
 }
 
-static latune_status choose_default(struct builtin *builtin, struct choice *choice) {
+static latune_status take_default(struct builtin *builtin, struct choice *choice) {
   TRY(builtin_add_default(builtin));
-  choice->point = builtin->tunable.default_point;
-  return builtin->tunable.resolve(&builtin->tunable, choice->point, &choice->launch);
+  return choose_default(&builtin->tunable, choice);
 }
 
 latune_status context_plan(latune_context *context, const struct kernel_call *call, bool capturing,
@@ -40,7 +31,7 @@ latune_status context_plan(latune_context *context, const struct kernel_call *ca
   struct choice choice;
   CHECK(describe(context, &plan->c, &builtin));
   CHECK(choose_known(context, &builtin.tunable, capturing, &choice));
-  if (choice.origin == LATUNE_ORIGIN_DEFAULT) CHECK(choose_default(&builtin, &choice));
+  if (choice.origin == LATUNE_ORIGIN_DEFAULT) CHECK(take_default(&builtin, &choice));
   if (choice.origin == LATUNE_ORIGIN_NONE) {
     /* Passing over a stored tuning may have left its point in the space. */
     builtin_free(&builtin);
@@ -59,7 +50,7 @@ latune_status context_plan_default(latune_context *context, struct plan *plan) {
   struct builtin builtin;
   struct choice choice = {.origin = LATUNE_ORIGIN_DEFAULT, .settled = true};
   CHECK(describe(context, &plan->c, &builtin));
-  CHECK(choose_default(&builtin, &choice));
+  CHECK(take_default(&builtin, &choice));
   CHECK(adopt(&builtin, &choice, plan));
 done:
   builtin_free(&builtin);
