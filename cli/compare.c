@@ -71,13 +71,9 @@ static latune_status run(const struct arguments *arguments) {
   latune_status status;
   struct filter filter;
   struct tuning_list lists[2] = {0};
-  const char *text = option_text(arguments, "threshold", "3");
-  char *end;
-  const double threshold_percent = strtod(text, &end);
+  double threshold_percent = 3;
   CHECK(read_filter(arguments, &filter));
-  if (end == text || end[*end == '%'] || !(threshold_percent >= 0))
-    CHECK(FAIL(LATUNE_ERROR_ARGUMENT,
-               "threshold '%.100s' is not valid; give a percentage, such as 3", text));
+  CHECK(option_number(arguments, "threshold", &threshold_percent));
   for (size_t i = 0; i < 2; i++)
     CHECK(read_tunings(arguments->operands.items[i], &filter, &lists[i]));
   CHECK(compare_lists(&lists[0], &lists[1], threshold_percent));

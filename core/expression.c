@@ -78,6 +78,7 @@ static latune_status read_word(struct parser *parser, int64_t *value) {
 static latune_status read_binary(struct parser *parser, int least_precedence, int64_t *value);
 
 static latune_status read_operand(struct parser *parser, int64_t *value) {
+  *value = 0;
   if (++parser->depth > MOST_DEPTH)
     return FAIL(LATUNE_ERROR_ARGUMENT, "it is nested more than %d deep", MOST_DEPTH);
   if (accept(parser, "(")) {
@@ -99,7 +100,7 @@ static latune_status read_binary(struct parser *parser, int least_precedence, in
   for (;;) {
     const char *before = parser->at;
     size_t i = 0;
-    int64_t right;
+    int64_t right = 0;
     while (i < COUNT_OF(operators) && !accept(parser, operators[i].symbol)) i++;
     if (i == COUNT_OF(operators) || operators[i].precedence < least_precedence) {
       parser->at = before;

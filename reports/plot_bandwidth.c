@@ -37,12 +37,13 @@ static latune_status plot_bandwidth(struct page page, struct span span, bool ali
     }
   if (!extent.sizes.count) return LATUNE_OK;
   if (alike)
-    snprintf(title, sizeof title, "%s %s %s", key->kernel, key->precision, key->variant);
+    snprintf(title, sizeof title, "%s %s %s", key->kernel,
+             strcmp(key->precision, "unknown") != 0 ? key->precision : "", key->variant);
   else
     short_name(key->kernel, title);
   TRY(plot_begin(&page.report->plots, title,
-                 alike ? "volume (lattice extents)" : "volume (sites, or bytes)",
-                 "bandwidth (GB/s)", &plot));
+                 alike ? "volume (extents)" : "volume (sites, or bytes)", "bandwidth (GB/s)",
+                 &plot));
   plot_set(&plot, "log_x", 1);
   plot_set(&plot, "labelled", alike);
   plot_set(&plot, "x_least", extent.sizes.least / 1.5);

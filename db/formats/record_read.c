@@ -3,6 +3,7 @@
 #include "core/statistics.h"
 #include "db/formats/record.h"
 
+#include <ctype.h>
 #include <math.h>
 
 /* Some tuners write a huge time for a failure. */
@@ -95,6 +96,8 @@ static latune_status read_record(json_object *record, struct trial *trial) {
   const double time_ms = number_of(json_object_object_get(record, "time")),
                samples = take_number(record, "samples");
   const char *status = member_text(record, "status"), *detail = member_text(record, "detail");
+  if (isdigit((unsigned char)*member_text(record, "time")))
+    return FAIL(LATUNE_ERROR_FILE, "its time is a number in quotes; remove them");
   if (trial->status == TRIAL_OK && time_ms < 0)
     return FAIL(LATUNE_ERROR_FILE, "its time is negative");
   if (trial->status == TRIAL_OK && !(time_ms > 0 && time_ms < LONGEST_MS))

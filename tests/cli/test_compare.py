@@ -32,7 +32,7 @@ class Compare(Case):
         self.sql("UPDATE tuning_key SET device = 'synthetic'", db="new.db")
         self.refuses(["compare", "t.db", "new.db"], 1, "no timed key is in both")
         self.refuses(["compare", "t.db", "absent.db"], 1, "absent.db")
-        self.refuses(["compare", "t.db", "t.db", "--threshold", "x"], 2, "percentage")
+        self.refuses(["compare", "t.db", "t.db", "--threshold", "x"], 2, "threshold 'x'")
 
 
 if __name__ == "__main__":

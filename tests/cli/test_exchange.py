@@ -109,6 +109,7 @@ class Exchange(Case):
             ('{"cache": 1}', "neither"),
             (good.replace('"tile": 1, ', "", 1), "no value for 'tile'"),
             (good.replace('"time": 0.1,', '"time": -0.1,'), "negative"),
+            (good.replace('"time": 0.1,', '"time": "0.1",'), "in quotes"),
             (t4.replace("miliseconds", "fortnights"), "time unit"),
             (json.dumps({**spaces.cache(), "cache": {}}), "no configurations"),
         ]:

@@ -84,7 +84,8 @@ class Source(Case):
         self.assertEqual(self.count("trials WHERE status = 'wrong' AND run_id = 2"), 1)
 
     def test_bad_input_is_refused_before_any_launch(self):
-        self.refuses([*SCALE, "--kernel", "scal"], 2, "no kernel 'scal'; it has scale")
+        misspelt = ["scal" if word == "scale" else word for word in SCALE]
+        self.refuses(misspelt, 2, "no kernel 'scal'; it has scale")
         self.refuses(SCALE[:-2], 2, "3 parameters, and 2 arguments")
         self.refuses([*SCALE[:-1], "long:5"], 2, "parameter 3 of scale has 4 bytes")
         self.refuses([*SCALE[:-1], "itn:5"], 2, "did you mean 'int'")

@@ -61,7 +61,8 @@ static latune_status split_setting(char *setting, const char **values) {
 
 static latune_status add_knobs(struct custom *custom, const struct words *settings) {
   struct space *space = &custom->tunable.space;
-  const char *values[BLOCK_KNOBS + MAX_USER_KNOBS] = {0}, *names[COUNT_OF(values)] = {0}, *list;
+  const char *values[BLOCK_KNOBS + MAX_USER_KNOBS] = {0}, *names[COUNT_OF(values)] = {0},
+                                   *list = NULL;
   for (size_t i = 0; i < settings->count; i++) {
     size_t slot = 0;
     TRY(split_setting(settings->items[i], &list));
