@@ -76,7 +76,7 @@ static latune_status add_knobs(struct custom *custom, const struct words *settin
                   MAX_USER_KNOBS);
     names[slot] = settings->items[i], values[slot] = list;
   }
-  for (size_t d = 0; d < custom->dimensions; d++)
+  for (size_t d = 0; d < BLOCK_KNOBS && d < custom->dimensions; d++)
     TRY(add_knob(space, block_names[d], KNOB_BLOCK,
                  values[d] ? values[d] : standards[custom->dimensions - 1].values[d]));
   for (size_t k = BLOCK_KNOBS; k < BLOCK_KNOBS + custom->user_knobs; k++)
