@@ -4,11 +4,13 @@
 #include <errno.h>
 
 extern const struct command sweep_command, show_command, report_command, check_command,
-    list_command, import_command, export_command, replay_command, compare_command, prune_command;
+    list_command, import_command, export_command, replay_command, compare_command, merge_command,
+    prune_command;
 
-static const struct command *const commands[] = {
-    &sweep_command,  &show_command,   &report_command, &check_command,   &list_command,
-    &import_command, &export_command, &replay_command, &compare_command, &prune_command};
+static const struct command *const commands[] = {&sweep_command,  &show_command,   &report_command,
+                                                 &check_command,  &list_command,   &import_command,
+                                                 &export_command, &replay_command, &compare_command,
+                                                 &merge_command,  &prune_command};
 
 static void print_overview(FILE *file) {
   fputs("Usage: latune COMMAND [options]\n\nFinds the fastest way to launch a GPU kernel.\n\n",

@@ -49,8 +49,12 @@ latune_status open_database_if_present(const struct arguments *arguments, struct
 
 latune_status open_device(const struct arguments *arguments, const struct logger *logger,
                           struct device **device) {
+  return open_device_or(arguments, LATUNE_DEVICE_AUTOMATIC, logger, device);
+}
+
+latune_status open_device_or(const struct arguments *arguments, int index,
+                             const struct logger *logger, struct device **device) {
   const char *text = option_text(arguments, "device", getenv("LATUNE_DEVICE"));
-  int index = LATUNE_DEVICE_AUTOMATIC;
   bool switched;
   if (text && *text) TRY(device_parse(text, &index));
   TRY(device_open(index, logger, device));

@@ -10,7 +10,11 @@
 enum { DB_PATIENCE_MS = 120000 };
 
 #define DB_OPTION                                                                                  \
-  { "db", "PATH", "the database (default: $LATUNE_DB, else ~/.local/share/latune/tunings.db)" }
+  {                                                                                                \
+    "db", "PATH",                                                                                  \
+        "a database file or directory (default: $LATUNE_DB, else "                                 \
+        "~/.local/share/latune/tunings.db)"                                                        \
+  }
 
 #define DEVICE_OPTION                                                                              \
   { "device", "N|cpu", "the device (default: GPU 0, else the CPU)" }
@@ -48,6 +52,10 @@ latune_status open_database_if_present(const struct arguments *arguments, struct
 /* Opens the device that --device names, and makes it current. */
 latune_status open_device(const struct arguments *arguments, const struct logger *logger,
                           struct device **device);
+
+/* The same with the device to take if none is named. */
+latune_status open_device_or(const struct arguments *arguments, int index,
+                             const struct logger *logger, struct device **device);
 
 /* The caller frees what these fill, whatever the result. */
 latune_status read_filter(const struct arguments *arguments, struct filter *filter);

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 #include "cli/progress.h"
+#include "cli/shard.h"
 #include "cli/sweep_options.h"
 #include "cli/table.h"
 #include "cli/winners.h"
@@ -96,8 +97,15 @@ static latune_status run(const struct arguments *arguments) {
   struct device *device = NULL;
   struct sweep sweep = {0};
   struct db *db = NULL;
+  struct shard shard;
   CHECK(read_sweep_request(arguments, &request));
-  CHECK(open_device(arguments, &(struct logger){progress_log, &bar}, &device));
+  CHECK(shard_read(arguments, &shard));
+  CHECK(shard_select(&shard, &request.cases));
+  if (shard.index && !request.cases.count) { /* which leaves the one key of --source to shard 0 */
+    fprintf(stderr, "shard %lld/%lld has no keys\n", shard.index, shard.count);
+    goto done;
+  }
+  CHECK(shard_open_device(&shard, arguments, &(struct logger){progress_log, &bar}, &device));
   CHECK(sweep_open(device, &request, &sweep));
   if (option_given(arguments, "source")) {
     status = sweep_source(arguments, &sweep, &bar);

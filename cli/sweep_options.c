@@ -29,6 +29,7 @@ const struct option_spec sweep_options[] = {
     {"metrics", "LIST", "none, default, full, or CUPTI counter names (default: default)"},
     {"metrics-for", "WHICH", "finalists or all (default: finalists)"},
     {"retune", NULL, "tune finished keys again, and keep the old results too"},
+    {"shard", "I/N", "take part I, from 0, of the keys (default: this rank under mpirun or srun)"},
     {"dry-run", NULL, "list the keys, with their memory and a rough time"},
     DEVICE_OPTION,
     DB_OPTION,

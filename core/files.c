@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <sys/random.h>
 #include <sys/stat.h>
@@ -83,18 +84,36 @@ latune_status file_append(const char *path, const void *data, size_t bytes) {
   return file >= 0 && close(file) == 0 && written ? LATUNE_OK : file_error("write", path);
 }
 
-latune_status file_replace(const char *path, const void *data, size_t bytes) {
+static latune_status replace(const char *path, const void *data, size_t bytes, bool durable) {
   latune_status status = LATUNE_OK;
   char suffix[33], *temporary;
   TRY(random_name(suffix));
   TRY(text_format(&temporary, "%s.%.12s.tmp", path, suffix));
   FILE *file = fopen(temporary, "wbxe");
-  const bool written = file && fwrite(data, 1, bytes, file) == bytes;
+  const bool written = file && fwrite(data, 1, bytes, file) == bytes &&
+                       (!durable || (fflush(file) == 0 && fsync(fileno(file)) == 0));
   if (!file || fclose(file) != 0 || !written || rename(temporary, path) != 0) {
     status = file_error("write", path);
     remove(temporary);
   }
   free(temporary);
+  return status;
+}
+
+latune_status file_replace(const char *path, const void *data, size_t bytes) {
+  return replace(path, data, bytes, false);
+}
+
+/* EINVAL comes from file systems on which a directory has nothing to flush. */
+latune_status file_publish(const char *path, const void *data, size_t bytes) {
+  TRY(replace(path, data, bytes, true));
+  char *copy = strdup(path);
+  TRY(ALLOCATED(copy));
+  const int directory = open(dirname(copy), O_RDONLY | O_CLOEXEC);
+  const bool flushed = directory >= 0 && (fsync(directory) == 0 || errno == EINVAL);
+  const latune_status status = flushed ? LATUNE_OK : file_error("write", path);
+  if (directory >= 0) close(directory);
+  free(copy);
   return status;
 }
 

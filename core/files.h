@@ -27,5 +27,8 @@ latune_status file_append(const char *path, const void *data, size_t bytes);
 /* Replaces `path` by rename: readers see the old content or the new, whole. */
 latune_status file_replace(const char *path, const void *data, size_t bytes);
 
+/* The same, but the file and its name are on the disk when this returns. */
+latune_status file_publish(const char *path, const void *data, size_t bytes);
+
 /* Fills `text` with 32 random hexadecimal digits. */
 latune_status random_name(char text[33]);

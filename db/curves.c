@@ -1,5 +1,6 @@
 #include "db/curves.h"
 
+#include "db/directory.h"
 #include "db/query.h"
 
 static latune_status add_points(struct db *db, int64_t run_id, const struct curve *curve) {
@@ -23,6 +24,7 @@ static latune_status add_points(struct db *db, int64_t run_id, const struct curv
 }
 
 latune_status db_add_curve(struct db *db, int64_t run_id, const struct curve *curve) {
+  TRY(directory_forbid_change(db));
   TRY(db_execute(db, "BEGIN IMMEDIATE"));
   return db_finish(db, add_points(db, run_id, curve));
 }

@@ -5,13 +5,19 @@
 
 struct db;
 
-enum db_mode { DB_READ, DB_WRITE };
+enum db_mode {
+  DB_READ,
+  DB_WRITE,
+  DB_APPEND,   /* DB_WRITE for adding new runs only, which spares reading a directory */
+  DB_IMMUTABLE /* DB_READ without locks, for a file that nobody changes */
+};
 
 /* `$LATUNE_DB`, or else latune/tunings.db under the XDG data directory. The caller frees it. */
 latune_status db_default_path(char **path);
 
 /* Opens a database, waiting up to `patience_ms` for any one lock. DB_WRITE creates a missing file
  * and its directories. A file that is newer, not latune's or damaged is refused and left as it was.
+ * A directory, or a path that ends in '/', is opened in cluster mode.
  * A NULL path gives an empty database in memory. One thread at a time may use the result. */
 latune_status db_open(const char *path, enum db_mode mode, int patience_ms, struct db **db);
 void db_close(struct db *db);

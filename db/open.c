@@ -1,5 +1,6 @@
 /* Opening a database: creating it, or making sure that it is one of ours. */
 #include "core/files.h"
+#include "db/directory.h"
 #include "db/query.h"
 
 #include <errno.h>
@@ -91,6 +92,11 @@ static latune_status check_format(struct db *db, struct identity identity) {
               db->path, FORMAT_VERSION);
 }
 
+static latune_status cannot_write(const char *path, int cause) {
+  return FAIL(LATUNE_ERROR_DATABASE, "cannot write %s: %s; choose a path that you can write", path,
+              strerror(cause));
+}
+
 /* A write also needs a journal beside the file. This finds out before any tuning is done. */
 static latune_status check_writable(const char *path) {
   char *copy = strdup(path);
@@ -99,10 +105,25 @@ static latune_status check_writable(const char *path) {
                         (access(path, W_OK) == 0 || errno == ENOENT);
   const int cause = errno;
   free(copy);
-  return writable
-             ? LATUNE_OK
-             : FAIL(LATUNE_ERROR_DATABASE, "cannot write %s: %s; choose a path that you can write",
-                    path, strerror(cause));
+  return writable ? LATUNE_OK : cannot_write(path, cause);
+}
+
+static bool writes(enum db_mode mode) { return mode == DB_WRITE || mode == DB_APPEND; }
+
+static bool names_directory(const char *path, enum db_mode mode) {
+  struct stat file;
+  if (!path || !*path || mode == DB_IMMUTABLE) return false;
+  if (stat(path, &file) == 0) return S_ISDIR(file.st_mode);
+  return writes(mode) && path[strlen(path) - 1] == '/';
+}
+
+static latune_status check_directory_writable(const char *path) {
+  char *inside;
+  TRY(text_format(&inside, "%s/.", path));
+  const bool writable = make_parents(inside) == LATUNE_OK && access(inside, W_OK) == 0;
+  const int cause = errno;
+  free(inside);
+  return writable ? LATUNE_OK : cannot_write(path, cause);
 }
 
 static latune_status check_path(const char *path, enum db_mode mode) {
@@ -111,7 +132,7 @@ static latune_status check_path(const char *path, enum db_mode mode) {
   if (!*path || (exists && !S_ISREG(file.st_mode)))
     return FAIL(LATUNE_ERROR_DATABASE, "'%s' is not a file; give the path of a database file",
                 path);
-  if (mode == DB_WRITE) return check_writable(path);
+  if (writes(mode)) return check_writable(path);
   if (exists) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_DATABASE,
               "cannot read %s: %s; `latune sweep` makes a database, and --db names another", path,
@@ -123,9 +144,10 @@ static latune_status connect(struct db *db, const char *path, enum db_mode mode,
   /* "./" keeps SQLite from reading a name as a URI. A reader opens for writing where it may, so
    * that it can roll back what a killed writer left. */
   TRY(text_format(&file, "%s%s", !path || *path == '/' ? "" : "./", path ? path : ":memory:"));
-  const int flags =
-      SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (mode == DB_WRITE ? SQLITE_OPEN_CREATE : 0);
-  const int result = sqlite3_open_v2(file, &db->connection, flags, NULL);
+  const bool immutable = path && mode == DB_IMMUTABLE;
+  const int flags = (immutable ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
+                    SQLITE_OPEN_NOMUTEX | (writes(mode) ? SQLITE_OPEN_CREATE : 0);
+  const int result = sqlite3_open_v2(file, &db->connection, flags, immutable ? "unix-none" : NULL);
   free(file);
   if (result != SQLITE_OK) return db_failure(db);
   sqlite3_busy_timeout(db->connection, patience_ms);
@@ -137,13 +159,17 @@ static latune_status open_checked(struct db *db, const char *path, enum db_mode 
                                   int patience_ms, bool *blank) {
   struct identity identity = {0};
   TRY(text_format(&db->path, "%s", path ? path : "the database in memory"));
+  db->is_directory = names_directory(path, mode);
+  if (db->is_directory && writes(mode)) TRY(check_directory_writable(path));
+  if (db->is_directory) path = NULL;
   if (path) TRY(check_path(path, mode));
   TRY(connect(db, path, mode, patience_ms));
   TRY(db_query(db, "identity", NULL, read_identity, &identity));
-  *blank = is_blank(identity) && mode == DB_READ && path;
+  *blank = is_blank(identity) && !writes(mode) && path;
   if (*blank) return LATUNE_OK;
   if (is_blank(identity)) TRY(create_schema(db, &identity));
-  return check_format(db, identity);
+  TRY(check_format(db, identity));
+  return db->is_directory && mode != DB_APPEND ? directory_gather(db) : LATUNE_OK;
 }
 
 latune_status db_open(const char *path, enum db_mode mode, int patience_ms, struct db **db) {
@@ -159,6 +185,7 @@ void db_close(struct db *db) {
   for (size_t i = 0; i < db->prepared_count; i++) sqlite3_finalize(db->prepared[i].statement);
   sqlite3_close(db->connection);
   free(db->prepared);
+  words_free(&db->parts);
   free(db->path);
   free(db);
 }

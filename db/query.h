@@ -8,6 +8,8 @@
 struct db {
   sqlite3 *connection;
   char *path;
+  bool is_directory;
+  struct words parts; /* the directory's files that have been read */
   struct prepared {
     const char *name;
     sqlite3_stmt *statement;
@@ -53,6 +55,9 @@ latune_status db_query(struct db *db, const char *name, const struct binding *bi
 /* The same for a statement that gives one integer; `*value` is 0 if there is no row. */
 latune_status db_query_integer(struct db *db, const char *name, const struct binding *bindings,
                                int64_t *value);
+
+/* Adds a run's rows, unless its id is known, inside the caller's transaction. */
+latune_status db_insert_run(struct db *db, const struct run *run);
 
 /* Runs SQL that takes no parameters. */
 latune_status db_execute(struct db *db, const char *sql);

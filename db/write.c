@@ -1,5 +1,6 @@
 /* Storing a run. */
 #include "core/space_json.h"
+#include "db/directory.h"
 #include "db/query.h"
 
 #include <math.h>
@@ -132,7 +133,7 @@ latune_status db_has_run(struct db *db, const char *id, bool *known) {
   return LATUNE_OK;
 }
 
-static latune_status add_rows(struct db *db, const struct run *run) {
+latune_status db_insert_run(struct db *db, const struct run *run) {
   struct row_ids ids;
   bool known;
   TRY(db_has_run(db, run->id, &known));
@@ -155,7 +156,8 @@ static latune_status add_rows(struct db *db, const struct run *run) {
 
 latune_status db_add_runs(struct db *db, const struct run *runs, size_t count) {
   latune_status status = LATUNE_OK;
+  if (db->is_directory) TRY(directory_publish(db, runs, count));
   TRY(db_execute(db, "BEGIN IMMEDIATE"));
-  for (size_t i = 0; i < count && status == LATUNE_OK; i++) status = add_rows(db, &runs[i]);
+  for (size_t i = 0; i < count && status == LATUNE_OK; i++) status = db_insert_run(db, &runs[i]);
   return db_finish(db, status);
 }

@@ -66,7 +66,7 @@ static latune_status load_winners(latune_context *context, const char *path) {
 void context_store(latune_context *context, const struct run *run) {
   struct db *db = NULL;
   if (!context->database) return;
-  if (db_open(context->database, DB_WRITE, PATIENCE_MS, &db) != LATUNE_OK ||
+  if (db_open(context->database, DB_APPEND, PATIENCE_MS, &db) != LATUNE_OK ||
       db_add_run(db, run) != LATUNE_OK)
     abandon_database(context);
   db_close(db);

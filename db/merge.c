@@ -1,0 +1,71 @@
+#include "db/merge.h"
+
+#include "db/query.h"
+
+struct merging {
+  struct db *into, *from;
+  int64_t run_id; /* in `into` */
+  size_t added;
+};
+
+/* A pruned run lacks the trials that its ties were counted from, so the count is carried over. */
+static latune_status copy_run(struct merging *merging, sqlite3_stmt *row) {
+  latune_status status;
+  struct run run;
+  CHECK(db_load_run(merging->from, column_integer(row, "id"), &run));
+  CHECK(db_insert_run(merging->into, &run));
+  CHECK(db_query_integer(
+      merging->into, "set_ties",
+      BINDINGS(BIND_TEXT("uid", run.id), BIND_INTEGER("ties", column_integer(row, "ties"))),
+      &merging->run_id));
+  merging->added++;
+done:
+  run_free(&run);
+  return status;
+}
+
+static latune_status copy_curve_point(void *context, sqlite3_stmt *row) {
+  const struct merging *merging = context;
+  return db_query(merging->into, "add_curve_point",
+                  BINDINGS(BIND_INTEGER("run_id", merging->run_id),
+                           BIND_TEXT("strategy", column_text(row, "strategy")),
+                           BIND_INTEGER("evaluations", column_integer(row, "evaluations")),
+                           BIND_REAL("fraction", column_real(row, "fraction")),
+                           BIND_REAL("standard_error", column_real(row, "standard_error")),
+                           BIND_REAL("seconds", column_real(row, "seconds")),
+                           BIND_INTEGER("repeats", column_integer(row, "repeats")),
+                           BIND_INTEGER("seed", column_integer(row, "seed"))),
+                  NULL, NULL);
+}
+
+static latune_status merge_curve(void *context, sqlite3_stmt *row) {
+  struct merging *merging = context;
+  const char *strategy = column_text(row, "strategy");
+  int64_t known;
+  TRY(db_query_integer(
+      merging->into, "has_curve",
+      BINDINGS(BIND_INTEGER("run_id", merging->run_id), BIND_TEXT("strategy", strategy)), &known));
+  if (known) return LATUNE_OK;
+  return db_query(merging->from, "curve",
+                  BINDINGS(BIND_INTEGER("run_id", column_integer(row, "run_id")),
+                           BIND_TEXT("strategy", strategy)),
+                  copy_curve_point, merging);
+}
+
+static latune_status merge_run(void *context, sqlite3_stmt *row) {
+  struct merging *merging = context;
+  TRY(db_query_integer(merging->into, "find_run",
+                       BINDINGS(BIND_TEXT("uid", column_text(row, "uid"))), &merging->run_id));
+  if (!merging->run_id) TRY(copy_run(merging, row));
+  return db_query(merging->from, "curve_strategies",
+                  BINDINGS(BIND_INTEGER("run_id", column_integer(row, "id"))), merge_curve,
+                  merging);
+}
+
+latune_status db_merge(struct db *into, struct db *from, size_t *added) {
+  struct merging merging = {.into = into, .from = from};
+  TRY(db_execute(into, "BEGIN IMMEDIATE"));
+  TRY(db_finish(into, db_query(from, "all_runs", NULL, merge_run, &merging)));
+  *added = merging.added;
+  return LATUNE_OK;
+}

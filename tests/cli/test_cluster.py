@@ -1,0 +1,104 @@
+"""Shards, directories and merging."""
+
+import json
+import shutil
+import unittest
+
+from support import LATUNE, SMALL, Case
+
+SWEEP = ["sweep", "--device", "cpu", "--kernel", "axpy,norm2,copy", "--volume", "2^4,4^4"]
+SWEEP += ["--precision", "single", "--block", "32,64", "--grid", "cover"]
+KEYS = "SELECT kernel, volume FROM tunings ORDER BY 1, 2"
+ALL_KEYS = [(k, v) for k in ("axpy", "copy", "norm2") for v in ("2x2x2x2", "4x4x4x4")]
+
+
+class Shards(Case):
+    def plan(self, *options, env=None):
+        volumes = ["--volume", "16^4,24^4,32^4,48^4"]
+        command = ["sweep", "--device", "cpu", "--kernel", "blas", *volumes, "--dry-run"]
+        lines = self.latune(*command, *options, env=env).stdout.splitlines()
+        return [line.split() for line in lines[1:-1]]
+
+    def test_shards_divide_the_keys_and_the_work(self):
+        shards = [self.plan("--shard", f"{i}/4") for i in range(4)]
+        keys = sorted(row[:3] for shard in shards for row in shard)
+        self.assertEqual(keys, sorted(row[:3] for row in self.plan()))
+        sizes = [sum(float(row[row.index("MiB") - 1]) for row in shard) for shard in shards]
+        self.assertLess(max(sizes), 1.1 * min(sizes))
+
+    def test_launchers_choose_the_shard(self):
+        second = self.plan("--shard", "1/3")
+        for rank, size in [("PMI_RANK", "PMI_SIZE"), ("SLURM_PROCID", "SLURM_STEP_NUM_TASKS")]:
+            self.assertEqual(self.plan(env={rank: "1", size: "3"}), second)
+            self.assertEqual(self.plan("--shard", "1/3", env={rank: "0", size: "2"}), second)
+        batch_script = {"SLURM_PROCID": "0", "SLURM_NTASKS": "3"}
+        self.assertEqual(self.plan(env=batch_script), self.plan())
+
+    @unittest.skipUnless(shutil.which("mpirun.openmpi"), "needs Open MPI")
+    def test_any_number_of_ranks_gives_the_same_keys(self):
+        mpirun = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe"]
+        mpirun += ["--mca", "oob_tcp_if_include", "lo"]
+        for ranks in (1, 2, 4):
+            db = f"{ranks}.db"
+            self.run_program(*mpirun, "-n", ranks, LATUNE, *SWEEP, "--retune", "--db", db)
+            self.assertEqual(self.sql(KEYS, db=db), ALL_KEYS)
+            self.assertEqual(self.count("run", db=db), len(ALL_KEYS))
+
+    def test_a_spare_shard_has_nothing_to_do(self):
+        self.assertIn("no keys", self.latune("sweep", *SMALL, "--shard", "1/2").stderr)
+
+    def test_bad_shards(self):
+        for shard, part in [("2", "I/N"), ("2/2", "index"), ("0/0", "number of"), ("/2", "index")]:
+            self.refuses(["sweep", *SMALL, "--shard", shard], 2, part)
+
+
+class Merging(Case):
+    def shown(self, db):
+        rows = json.loads(self.latune("show", "--format", "json", "--db", db).stdout)
+        return [{k: v for k, v in row.items() if not k.endswith("_id")} for row in rows]
+
+    def parts(self):
+        return sorted((self.dir / "d").glob("*.latune"))
+
+    def test_merging_is_idempotent_and_order_does_not_matter(self):
+        for db in ("a.db", "b.db"):
+            self.latune(*SWEEP, "--db", db)
+        self.assertIn("added 12 runs", self.latune("merge", "a.db", "b.db").stdout)
+        self.assertIn("added 0 runs", self.latune("merge", "b.db", "t.db", "a.db").stdout)
+        self.latune("merge", "b.db", "a.db", "--db", "d/")
+        self.assertEqual(len(self.shown("d")), len(ALL_KEYS))
+        self.assertEqual(self.shown("d"), self.shown("t.db"))
+        self.assertEqual(self.count("trials"), sum(self.count("trials", f"{n}.db") for n in "ab"))
+
+    def test_curves_and_the_ties_of_pruned_runs_come_along(self):
+        self.latune(*SWEEP, "--db", "a.db")
+        self.latune("replay", "--strategy", "random", "--budget", 2, "--repeats", 2, "--db", "a.db")
+        self.latune("prune", "--db", "a.db")
+        self.sql("UPDATE run SET ties = 7", db="a.db")
+        self.latune("merge", "a.db", "a.db")
+        self.assertGreater(self.count("convergence"), 0)
+        for query in ("SELECT * FROM convergence", "SELECT kernel, volume, ties FROM tunings"):
+            self.assertEqual(self.sql(query), self.sql(query, db="a.db"))
+
+    def test_a_directory_resumes_and_compacts(self):
+        self.latune(*SWEEP, "--db", "d/")
+        self.assertEqual(len(self.parts()), len(ALL_KEYS))
+        self.assertIn("0 of 6 keys", self.latune(*SWEEP, "--db", "d").stderr)
+        self.latune("sweep", *SMALL, "--db", "d/mine.db")
+        before = self.shown("d")
+        self.latune("merge", "d", "--db", "d")
+        self.assertEqual(len(self.parts()), 1)
+        self.assertEqual(self.shown("d"), before)
+        self.assertEqual(self.count("tunings", db="d/mine.db"), 1)
+
+    def test_bad_input_changes_nothing(self):
+        self.refuses(["merge", "missing.db"], 1, "cannot read missing.db")
+        self.latune(*SWEEP, "--db", "d/")
+        self.refuses(["prune", "--db", "d"], 1, "is a directory", "merge")
+        part = self.parts()[0]
+        part.write_bytes(part.read_bytes()[:5000])
+        self.refuses(["merge", "d", "--db", "d"], 1, part.name)
+
+
+if __name__ == "__main__":
+    unittest.main()
