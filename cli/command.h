@@ -15,6 +15,7 @@ struct option_spec {
 /* What was typed. Repeating an option whose argument ends in LIST adds to the list. */
 struct arguments {
   const struct command *command;
+  char **argv; /* the whole command line, for starting again */
   struct words values[MAX_OPTIONS];
   char *lists[MAX_OPTIONS];
   struct words operands;

@@ -28,8 +28,9 @@ static latune_status dispatch(int argc, char **argv) {
   size_t row;
   bool help = false;
   for (size_t i = 0; i < COUNT_OF(commands); i++) names[i] = commands[i]->name;
-  TRY(name_find(NAME_TABLE(names), "command", argv[0], &row));
-  latune_status status = arguments_parse(commands[row], argc, argv, &arguments, &help);
+  TRY(name_find(NAME_TABLE(names), "command", argv[1], &row));
+  latune_status status = arguments_parse(commands[row], argc - 1, argv + 1, &arguments, &help);
+  arguments.argv = argv;
   if (help)
     command_print_help(commands[row]);
   else if (status == LATUNE_OK)
@@ -50,7 +51,7 @@ int main(int argc, char **argv) {
            strcmp(argv[1], "help") == 0)
     print_overview(stdout);
   else
-    status = dispatch(argc - 1, argv + 1);
+    status = dispatch(argc, argv);
   if ((fflush(stdout) != 0 || ferror(stdout)) && status == LATUNE_OK)
     status = FAIL(LATUNE_ERROR_FILE, "cannot write the output: %s", strerror(errno));
   if (status == LATUNE_OK) return EXIT_SUCCESS;

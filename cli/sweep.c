@@ -5,6 +5,20 @@
 #include "cli/table.h"
 #include "cli/winners.h"
 
+#include <errno.h>
+#include <unistd.h>
+
+/* Only a new process gets a working GPU context again. It skips the keys that are finished. */
+static latune_status restart(void *argv, const struct run *fault) {
+  (void)fault;
+  fputs("\nlatune: warning: ", stderr);
+  print_plain(stderr, error_message(), false);
+  fputs("; starting again without it\n", stderr);
+  fflush(stdout);
+  execv("/proc/self/exe", argv);
+  return FAIL(LATUNE_ERROR_DEVICE, "cannot start again: %s; repeat the command", strerror(errno));
+}
+
 static double seconds_left(const struct sweep *sweep, size_t *jobs) {
   double seconds = 0;
   *jobs = 0;
@@ -107,6 +121,7 @@ static latune_status run(const struct arguments *arguments) {
   }
   CHECK(shard_open_device(&shard, arguments, &(struct logger){progress_log, &bar}, &device));
   CHECK(sweep_open(device, &request, &sweep));
+  sweep.after_fault = (struct fault_handler){restart, arguments->argv};
   if (option_given(arguments, "source")) {
     status = sweep_source(arguments, &sweep, &bar);
     goto done;

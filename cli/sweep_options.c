@@ -28,6 +28,9 @@ const struct option_spec sweep_options[] = {
     {"samples", "N", "time and check every candidate N times, with no racing"},
     {"metrics", "LIST", "none, default, full, or CUPTI counter names (default: default)"},
     {"metrics-for", "WHICH", "finalists or all (default: finalists)"},
+    {"deadline", "SECONDS",
+     "give up on a GPU trial after this long (default: 10, or more if slow)"},
+    {"host-snapshot", NULL, "save the fields on the host, as happens when the GPU is full"},
     {"retune", NULL, "tune finished keys again, and keep the old results too"},
     {"shard", "I/N", "take part I, from 0, of the keys (default: this rank under mpirun or srun)"},
     {"dry-run", NULL, "list the keys, with their memory and a rough time"},
@@ -129,6 +132,8 @@ latune_status read_sweep_request(const struct arguments *arguments, struct sweep
   request->tuning.samples = (int)samples;
   request->transfer = option_given(arguments, "transfer");
   request->cold = cache == 1;
+  request->tuning.host_snapshot = option_given(arguments, "host-snapshot");
+  TRY(option_number(arguments, "deadline", &request->tuning.deadline_seconds));
   request->metrics_for_all = scope == 1;
   return metrics_parse(option_text(arguments, "metrics", "default"), &request->metrics);
 }

@@ -38,5 +38,9 @@ typedef latune_status run_visitor(void *context, const struct run *run);
 latune_status db_each_search(struct db *db, const struct key *key, uint64_t source_hash,
                              run_visitor *visit, void *context);
 
+/* Adds the parameters of the candidates of a key and source that have faulted. */
+latune_status db_faults(struct db *db, const struct key *key, uint64_t source_hash,
+                        struct words *params);
+
 /* Adds the parameters that won this key on any device. */
 latune_status db_known_winners(struct db *db, const struct key *key, struct words *params);

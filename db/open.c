@@ -1,6 +1,7 @@
 /* Opening a database: creating it, or making sure that it is one of ours. */
 #include "core/files.h"
 #include "db/directory.h"
+#include "db/migrate.h"
 #include "db/query.h"
 
 #include <errno.h>
@@ -10,7 +11,10 @@
 
 extern const struct embedded_file sql_files[];
 
-enum { APPLICATION_ID = 0x4c54554e /* "LTUN" */, FORMAT_VERSION = 1 };
+/* Each change to the schema adds a step here, and a file to tests/formats. */
+static const char *const migrations[] = {NULL};
+
+enum { APPLICATION_ID = 0x4c54554e /* "LTUN" */, FORMAT_VERSION = COUNT_OF(migrations) };
 
 struct identity {
   int64_t application, version, objects;
@@ -168,6 +172,10 @@ static latune_status open_checked(struct db *db, const char *path, enum db_mode 
   *blank = is_blank(identity) && !writes(mode) && path;
   if (*blank) return LATUNE_OK;
   if (is_blank(identity)) TRY(create_schema(db, &identity));
+  if (identity.application == APPLICATION_ID && identity.version > 0 && identity.version < FORMAT_VERSION) {
+    TRY(db_migrate(db, migrations, writes(mode)));
+    TRY(db_query(db, "identity", NULL, read_identity, &identity));
+  }
   TRY(check_format(db, identity));
   return db->is_directory && mode != DB_APPEND ? directory_gather(db) : LATUNE_OK;
 }

@@ -162,6 +162,13 @@ static latune_status read_params(void *params, sqlite3_stmt *row) {
   return words_add(params, column_text(row, "params"));
 }
 
+latune_status db_faults(struct db *db, const struct key *key, uint64_t source_hash,
+                        struct words *params) {
+  return db_query(db, "key_faults",
+                  BINDINGS(BIND_KEY(key), BIND_INTEGER("source_hash", source_hash)), read_params,
+                  params);
+}
+
 latune_status db_known_winners(struct db *db, const struct key *key, struct words *params) {
   return db_query(db, "known_winners", BINDINGS(BIND_KEY_BUT_DEVICE(key)), read_params, params);
 }

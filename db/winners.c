@@ -1,5 +1,6 @@
 #include "db/winners.h"
 
+#include "core/space_json.h"
 #include "db/query.h"
 #include "db/tunings.h"
 
@@ -16,7 +17,18 @@ static const char *text_at(sqlite3_stmt *row, int column) {
 
 /* Every program's start waits for this, so columns are taken by position. */
 static latune_status read_winner(void *context, sqlite3_stmt *row) {
-  enum { DEVICE, KERNEL, VOLUME, PRECISION, VARIANT, SOURCE_HASH, PARAMS, ARCH, PROCESSORS };
+  enum {
+    DEVICE,
+    KERNEL,
+    VOLUME,
+    PRECISION,
+    VARIANT,
+    SOURCE_HASH,
+    PARAMS,
+    ARCH,
+    PROCESSORS,
+    FAULTED
+  };
   struct winner_list *list = context;
   TRY(GROW(list->items, list->count));
   struct winner *winner = &list->items[list->count];
@@ -25,6 +37,7 @@ static latune_status read_winner(void *context, sqlite3_stmt *row) {
   winner->source_hash = (uint64_t)sqlite3_column_int64(row, SOURCE_HASH);
   winner->generation = generation_of(text_at(row, ARCH));
   winner->processors = sqlite3_column_int(row, PROCESSORS) & 0xffffff;
+  winner->faulted = sqlite3_column_int(row, FAULTED);
   winner->params = strdup(text_at(row, PARAMS));
   if (!winner->params) key_free(&winner->key);
   list->count += winner->params != NULL;
@@ -33,7 +46,41 @@ static latune_status read_winner(void *context, sqlite3_stmt *row) {
 
 latune_status db_winners(struct db *db, struct winner_list *list) {
   *list = (struct winner_list){0};
-  return db_query(db, "winners", NULL, read_winner, list);
+  TRY(db_query(db, "winners", NULL, read_winner, list));
+  return db_query(db, "faults", NULL, read_winner, list);
+}
+
+latune_status winner_list_add(struct winner_list *list, const struct winner *winner) {
+  TRY(GROW(list->items, list->count));
+  struct winner *copy = &list->items[list->count];
+  *copy = *winner;
+  TRY(key_copy(&winner->key, &copy->key));
+  copy->params = strdup(winner->params);
+  if (!copy->params) key_free(&copy->key);
+  list->count += copy->params != NULL;
+  return ALLOCATED(copy->params);
+}
+
+latune_status winner_list_add_trial(struct winner_list *list, const struct run *run, size_t trial) {
+  struct winner winner = {.key = run->key,
+                          .source_hash = run->source_hash,
+                          .generation = generation_of(run->model.arch),
+                          .processors = run->model.processors,
+                          .faulted = run->trials[trial].status != TRIAL_OK};
+  TRY(space_params(&run->space, run->trials[trial].point, &winner.params));
+  const latune_status status = winner_list_add(list, &winner);
+  free(winner.params);
+  return status;
+}
+
+latune_status winners_faults(const struct winner_list *list, const struct key *key,
+                             uint64_t source_hash, struct words *params) {
+  for (size_t i = 0; i < list->count; i++) {
+    const struct winner *entry = &list->items[i];
+    if (entry->faulted && entry->source_hash == source_hash && key_equal(&entry->key, key))
+      TRY(words_add(params, entry->params));
+  }
+  return LATUNE_OK;
 }
 
 void winner_list_free(struct winner_list *list) {
@@ -81,7 +128,8 @@ latune_status winners_rank(const struct winner_list *list, const struct key *key
   *count = 0;
   for (size_t i = 0; i < list->count; i++) {
     const struct winner *winner = &list->items[i];
-    if (winner->source_hash == source_hash && strcmp(winner->key.kernel, key->kernel) == 0 &&
+    if (!winner->faulted && winner->source_hash == source_hash &&
+        strcmp(winner->key.kernel, key->kernel) == 0 &&
         strcmp(winner->key.precision, key->precision) == 0 &&
         strcmp(winner->key.variant, key->variant) == 0 &&
         (others_too || key_equal(&winner->key, key)))

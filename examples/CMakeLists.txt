@@ -11,6 +11,11 @@ if(latune_has_cuda AND TARGET CUDA::cudart_static)
   latune_example(graph graph.cpp CUDA::cudart_static)
 endif()
 
+find_package(MPI COMPONENTS C QUIET)
+if(MPI_C_FOUND)
+  latune_example(ranks ranks.c MPI::MPI_C)
+endif()
+
 add_library(plugin MODULE plugin.c)
 set_target_properties(plugin PROPERTIES PREFIX "")
 target_compile_options(plugin PRIVATE ${latune_warnings})

@@ -38,15 +38,17 @@ static latune_status await_word(struct device *device, const volatile int64_t *w
   return LATUNE_OK;
 }
 
+void sums_round(const struct kernel *kernel, int64_t *limbs, double sites, double *sums) {
+  for (int s = 0; s < kernel->sums; s++, limbs += LIMBS) sums[s] = limbs_round(limbs);
+  if (kernel->flags & SITE_RATIO) sums[2] /= sites;
+}
+
 latune_status sums_collect(struct device *device, const struct sum_buffers *buffers,
                            const struct kernel_case *c, double *sums) {
   const struct kernel *kernel = case_kernel(c);
-  for (int s = 0; s < kernel->sums; s++) {
-    int64_t limbs[LIMBS];
-    for (int i = 0; i < LIMBS; i++)
-      TRY(await_word(device, &buffers->limbs[s * LIMBS + i], &limbs[i]));
-    sums[s] = limbs_round(limbs);
-  }
-  if (kernel->flags & SITE_RATIO) sums[2] /= case_sites(c);
+  int64_t limbs[MAX_SUMS * LIMBS] = {0};
+  for (int i = 0; i < kernel->sums * LIMBS; i++)
+    TRY(await_word(device, &buffers->limbs[i], &limbs[i]));
+  sums_round(kernel, limbs, case_sites(c), sums);
   return LATUNE_OK;
 }

@@ -16,6 +16,9 @@ void sum_buffers_destroy(struct device *device, struct sum_buffers *buffers);
 /* Marks the result as not yet written. No earlier reduction may still be writing one. */
 void sums_expect(const struct sum_buffers *buffers, int count);
 
+/* Rounds a kernel's sums over `sites` sites from their limbs, which it overwrites. */
+void sums_round(const struct kernel *kernel, int64_t *limbs, double sites, double *sums);
+
 /* Waits for the reduction launched since sums_expect, and rounds its sums. A launch that fails
  * ends the wait. */
 latune_status sums_collect(struct device *device, const struct sum_buffers *buffers,

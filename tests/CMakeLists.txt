@@ -39,6 +39,10 @@ foreach(source IN LISTS programs)
   endif()
 endforeach()
 
+foreach(call malloc calloc realloc aligned_alloc strdup open_memstream vasprintf)
+  target_link_options(test_injection PRIVATE "LINKER:--wrap=${call}")
+endforeach()
+
 latune_glob(scripts tests/cli/test_*.py)
 foreach(script IN LISTS scripts)
   get_filename_component(name "${script}" NAME_WE)

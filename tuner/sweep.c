@@ -131,17 +131,33 @@ latune_status sweep_compile(struct sweep *sweep) {
   return status;
 }
 
+struct fault_store {
+  const struct sweep *sweep;
+  struct db *db;
+};
+
+static latune_status store_fault(void *context, const struct run *fault) {
+  const struct fault_store *store = context;
+  const struct fault_handler *after = &store->sweep->after_fault;
+  TRY(db_add_run(store->db, fault));
+  return after->call ? after->call(after->context, fault) : LATUNE_OK;
+}
+
 latune_status sweep_tune_tunable(struct sweep *sweep, struct tunable *tunable, struct db *db,
                                  struct progress progress, struct run *run) {
   latune_status status;
-  struct words known = {0};
+  struct words known = {0}, faults = {0};
+  struct fault_store store = {sweep, db};
   struct sources sources = {0};
   struct tune_settings settings = sweep->request->tuning;
   settings.known = &known;
+  settings.faults = &faults;
+  settings.on_fault = (struct fault_handler){store_fault, &store};
   settings.sources = &sources;
   settings.counters = &sweep->counters;
   settings.progress = progress;
   *run = (struct run){0};
+  CHECK(db_faults(db, &tunable->key, tunable->source_hash, &faults));
   CHECK(db_known_winners(db, &tunable->key, &known));
   if (sweep->request->transfer) CHECK(sources_load(db, &tunable->key, &sources));
   CHECK(tune(tunable, &sweep->timer, &settings, run));
@@ -149,6 +165,7 @@ latune_status sweep_tune_tunable(struct sweep *sweep, struct tunable *tunable, s
   CHECK(db_add_run(db, run));
 done:
   sources_free(&sources);
+  words_free(&faults);
   words_free(&known);
   return status;
 }

@@ -30,6 +30,8 @@ struct sweep {
   struct timer timer;
   struct counters counters;
   double copy_gbytes_per_s;
+  /* Called once a fault is stored, with the error message set. It need not return. May be unset. */
+  struct fault_handler after_fault;
 };
 
 /* Lists the jobs and measures the device. Whatever the result, sweep_close must follow. */

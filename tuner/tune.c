@@ -11,12 +11,15 @@ static const double TOLERATED_DRIFT = 0.05;
 /* How much of a time limit may have gone when the search ends, and when the race does. */
 static const double SEARCH_SHARE = 0.55, RACE_SHARE = 0.85;
 
+/* A trial is overdue after this long, or this many times the default's time if that is longer. */
+static const double DEADLINE_SECONDS = 10, DEADLINE_DEFAULTS = 1000;
+
 struct effort {
   const struct tune_settings *settings;
   struct rig rig;
   struct run *run;
   size_t *trial_after; /* for each point, one more than its trial's index; 0 if it has none */
-  size_t asked;
+  size_t asked, *faults, fault_count;
   double search_deadline, deadline;
 };
 
@@ -52,6 +55,11 @@ static latune_status try_point(struct effort *effort, size_t point, struct trial
   TRY(run_add_trial(run, point, trial));
   effort->trial_after[point] = run->trial_count;
   run->evaluated += point < effort->rig.tunable->space.searched;
+  for (size_t i = 0; i < effort->fault_count; i++)
+    if (effort->faults[i] == point) {
+      (*trial)->status = TRIAL_FAILED;
+      return ALLOCATED((*trial)->detail = strdup("skipped, since it has faulted before"));
+    }
   TRY(rig_screen(&effort->rig, *trial));
   return run->samples && (*trial)->status == TRIAL_OK
              ? measure_fully(&effort->rig, *trial, run->samples)
@@ -107,6 +115,9 @@ static latune_status measure(struct effort *effort, const size_t *known, size_t 
   struct trial *trial;
   double first_us, last_us;
   TRY(time_default(effort, &first_us));
+  effort->rig.timer->deadline_seconds =
+      settings->deadline_seconds > 0 ? settings->deadline_seconds
+                                     : fmax(DEADLINE_SECONDS, 1e-6 * DEADLINE_DEFAULTS * first_us);
   for (size_t i = 0; i < known_count; i++) TRY(try_point(effort, known[i], &trial));
   TRY(search(effort));
   TRY(race(&effort->rig, settings->leaders, effort->deadline, settings->progress, run));
@@ -147,6 +158,31 @@ static latune_status describe(const struct tunable *tunable, const struct tune_s
   return space_copy(&tunable->space, &run->space);
 }
 
+static latune_status report_fault(const struct tunable *tunable,
+                                  const struct tune_settings *settings, const struct rig *rig) {
+  latune_status status;
+  char message[ERROR_MESSAGE_BYTES], *cause = strdup(error_message()), *params = NULL;
+  struct run fault;
+  struct trial *trial;
+  CHECK(run_begin(&fault));
+  CHECK(ALLOCATED(cause));
+  CHECK(describe(tunable, settings, &fault));
+  CHECK(run_add_trial(&fault, rig->faulted_point, &trial));
+  CHECK(space_params(&tunable->space, trial->point, &params));
+  snprintf(message, sizeof message, "%s faulted with %s: %s", tunable->key.kernel, params, cause);
+  snprintf(fault.origin, sizeof fault.origin, "fault");
+  trial->status = rig->timer->overdue ? TRIAL_TIMEOUT : TRIAL_FAILED;
+  trial->detail = cause, cause = NULL;
+  error_format("%s", message);
+  if (settings->on_fault.call) CHECK(settings->on_fault.call(settings->on_fault.context, &fault));
+  status = FAIL(LATUNE_ERROR_DEVICE, "%s; later searches skip that candidate", message);
+done:
+  run_free(&fault);
+  free(params);
+  free(cause);
+  return status;
+}
+
 latune_status tune(struct tunable *tunable, struct timer *timer,
                    const struct tune_settings *settings, struct run *run) {
   latune_status status;
@@ -159,13 +195,17 @@ latune_status tune(struct tunable *tunable, struct timer *timer,
   size_t *known = NULL, known_count = 0;
   CHECK(run_begin(run));
   CHECK(adopt_known(&tunable->space, settings->known, &known, &known_count));
+  CHECK(adopt_known(&tunable->space, settings->faults, &effort.faults, &effort.fault_count));
   CHECK(describe(tunable, settings, run));
   CHECK(NEW(effort.trial_after, tunable->space.point_count));
   status = rig_open(tunable, timer, settings->host_snapshot, &effort.rig);
   if (status == LATUNE_OK) status = measure(&effort, known, known_count);
+  if (status == LATUNE_ERROR_DEVICE && effort.rig.faulted_point != tunable->default_point)
+    status = report_fault(tunable, settings, &effort.rig);
   CHECK(rig_close(&effort.rig, status));
   run->tuning_seconds = clock_seconds() - start;
 done:
+  free(effort.faults);
   free(effort.trial_after);
   free(known);
   return status;

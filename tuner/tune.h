@@ -7,6 +7,13 @@
 
 enum { THOROUGH_LEADERS = 32, MAX_FIXED_SAMPLES = 1000 };
 
+/* Told at once, before anything waits for the device, of a candidate that cost the context or
+ * passed its deadline. The run has that one trial, and the origin "fault". */
+struct fault_handler {
+  latune_status (*call)(void *context, const struct run *fault);
+  void *context;
+};
+
 struct tune_settings {
   struct strategy strategy;
   size_t budget; /* 0 for none */
@@ -17,6 +24,9 @@ struct tune_settings {
   const struct sources *sources; /* to transfer from; may be NULL */
   const struct words *known;     /* parameters to time whatever the search does; may be NULL */
   struct counters *counters;     /* may be NULL */
+  const struct words *faults;    /* parameters never to launch; may be NULL */
+  struct fault_handler on_fault;
+  double deadline_seconds; /* for one trial's launches; 0 for the usual */
   bool host_snapshot;
   struct progress progress;
 };

@@ -6,3 +6,6 @@ FROM pragma_application_id, pragma_user_version;
 SELECT sql FROM sqlite_schema
 WHERE type <> 'index' AND name NOT LIKE 'sqlite\_%' ESCAPE '\'
 ORDER BY name;
+
+-- name: version
+SELECT user_version FROM pragma_user_version;

@@ -33,10 +33,25 @@ LIMIT 64;
 
 -- name: winners
 SELECT k.device, k.kernel, k.volume, k.precision, k.variant, r.source_hash, r.params, r.arch,
-       r.processors
+       r.processors, 0 AS faulted
 FROM run r JOIN tuning_key k ON k.id = r.key_id
 WHERE r.origin = 'measured' AND r.params IS NOT NULL
 ORDER BY r.disturbed, r.partial, r.measured_at DESC, r.uid;
+
+-- name: faults
+SELECT k.device, k.kernel, k.volume, k.precision, k.variant, r.source_hash, c.params, r.arch,
+       r.processors, 1 AS faulted
+FROM run r CROSS JOIN trial t ON t.run_id = r.id JOIN config c ON c.id = t.config_id
+JOIN tuning_key k ON k.id = r.key_id
+WHERE r.origin = 'fault';
+
+-- name: key_faults
+SELECT c.params
+FROM tuning_key k JOIN run r ON r.key_id = k.id JOIN trial t ON t.run_id = r.id
+JOIN config c ON c.id = t.config_id
+WHERE (k.device, k.kernel, k.volume, k.precision, k.variant)
+      = (:device, :kernel, :volume, :precision, :variant)
+  AND r.source_hash = :source_hash AND r.origin = 'fault';
 
 -- name: curves
 SELECT * FROM curve WHERE run_id = :run_id ORDER BY strategy, evaluations;

@@ -61,7 +61,7 @@ WITH runs AS (
   SELECT r.*, k.device FROM tuning_key k JOIN run r ON r.key_id = k.id
   WHERE (k.kernel, k.volume, k.precision, k.variant) = (:kernel, :volume, :precision, :variant))
 DELETE FROM trial
-WHERE run_id IN (SELECT id FROM runs WHERE device = :device)
+WHERE run_id IN (SELECT id FROM runs WHERE device = :device AND origin <> 'fault')
   AND id NOT IN (SELECT default_trial FROM runs WHERE default_trial IS NOT NULL)
   AND config_id NOT IN (SELECT c.id FROM runs JOIN config c USING (params));
 

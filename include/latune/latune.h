@@ -9,6 +9,7 @@
 #include "custom.h"
 #include "fields.h"
 #include "kernels.h"
+#include "ranks.h"
 #include "types.h"
 
 #ifdef __cplusplus
@@ -38,10 +39,16 @@ typedef struct latune_options {
   double tuning_seconds;   /* roughly the most to spend on a miss, compiling aside */
   latune_log_callback log; /* NULL: warnings go to standard error */
   void *log_data;
+  /* With more than one rank, opening and reductions are collective, and rank 0 reads the database
+   * for all. */
+  const latune_ranks *ranks; /* NULL: this process alone */
 } latune_options;
 
 #define LATUNE_OPTIONS_INIT                                                                        \
-  { sizeof(latune_options), LATUNE_DEVICE_AUTOMATIC, LATUNE_POLICY_TUNE, NULL, 0.1, NULL, NULL }
+  {                                                                                                \
+    sizeof(latune_options), LATUNE_DEVICE_AUTOMATIC, LATUNE_POLICY_TUNE, NULL, 0.1, NULL, NULL,    \
+        NULL                                                                                       \
+  }
 
 /* Opens a device and loads the database's tunings. `options` may be NULL. A database that cannot be
  * used is no failure: it costs one warning, and tunings are then kept in memory. */

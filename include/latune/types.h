@@ -24,7 +24,8 @@ typedef enum latune_status {
   LATUNE_ERROR_UNAVAILABLE = 8, /* a device, library or program is absent or refuses access */
   LATUNE_ERROR_INTERRUPTED = 9, /* the caller asked to stop */
   LATUNE_ERROR_NOT_TUNED = 10,  /* a miss, under LATUNE_POLICY_ERROR */
-  LATUNE_ERROR_CAPTURE = 11     /* not possible in a graph capture, which stays valid */
+  LATUNE_ERROR_CAPTURE = 11,    /* not possible in a graph capture, which stays valid */
+  LATUNE_ERROR_RANK = 12        /* another rank failed, or communication did */
 } latune_status;
 
 /* Besides a GPU's number. The automatic choice is $LATUNE_DEVICE, else the GPU that is current for

@@ -6,6 +6,10 @@ import unittest
 
 from support import LATUNE, SMALL, Case
 
+from examples import EXAMPLES
+
+MPIRUN = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe"]
+MPIRUN += ["--mca", "oob_tcp_if_include", "lo", "--mca", "btl", "self,vader"]
 SWEEP = ["sweep", "--device", "cpu", "--kernel", "axpy,norm2,copy", "--volume", "2^4,4^4"]
 SWEEP += ["--precision", "single", "--block", "32,64", "--grid", "cover"]
 KEYS = "SELECT kernel, volume FROM tunings ORDER BY 1, 2"
@@ -36,13 +40,22 @@ class Shards(Case):
 
     @unittest.skipUnless(shutil.which("mpirun.openmpi"), "needs Open MPI")
     def test_any_number_of_ranks_gives_the_same_keys(self):
-        mpirun = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe"]
-        mpirun += ["--mca", "oob_tcp_if_include", "lo"]
         for ranks in (1, 2, 4):
             db = f"{ranks}.db"
-            self.run_program(*mpirun, "-n", ranks, LATUNE, *SWEEP, "--retune", "--db", db)
+            self.run_program(*MPIRUN, "-n", ranks, LATUNE, *SWEEP, "--retune", "--db", db)
             self.assertEqual(self.sql(KEYS, db=db), ALL_KEYS)
             self.assertEqual(self.count("run", db=db), len(ALL_KEYS))
+
+    @unittest.skipUnless((EXAMPLES / "ranks").exists(), "needs MPI")
+    def test_ranks_with_different_databases_agree(self):
+        alone = self.run_program(*MPIRUN, "-n", 1, EXAMPLES / "ranks").stdout
+        other = ["-n", 1, "env", "LATUNE_DB=other.db", EXAMPLES / "ranks"]
+        knowing = ["-n", 2, EXAMPLES / "ranks"]
+        for job in ([*knowing, ":", *other], [*other, ":", *knowing]):
+            lines = self.run_program(*MPIRUN, *job).stdout.splitlines()
+            self.assertEqual(lines, [lines[0]] * 3)
+            norms = [float(text.split()[2].rstrip(",")) for text in (alone, lines[0])]
+            self.assertAlmostEqual(norms[1] / norms[0], 3, delta=0.1)
 
     def test_a_spare_shard_has_nothing_to_do(self):
         self.assertIn("no keys", self.latune("sweep", *SMALL, "--shard", "1/2").stderr)

@@ -11,7 +11,8 @@ enum { MAX_BATCH_LAUNCHES = 128 };
 enum { POISON = 0x3f };
 
 /* Turns a failure that costs only the candidate into its status. */
-static latune_status absorb(struct trial *trial, latune_status status) {
+static latune_status absorb(struct rig *rig, struct trial *trial, latune_status status) {
+  if (status == LATUNE_ERROR_DEVICE) rig->faulted_point = trial->point;
   if (status != LATUNE_ERROR_COMPILE && status != LATUNE_ERROR_LAUNCH) return status;
   trial->status = status == LATUNE_ERROR_COMPILE ? TRIAL_COMPILE_FAILED : TRIAL_LAUNCH_FAILED;
   trial->time_us = trial->spread_us = NAN;
@@ -35,7 +36,7 @@ static latune_status launch_first(struct rig *rig, const struct batch *batch) {
   TRY(snapshot_restore_inputs(&rig->snapshot));
   TRY(rig->tunable->enqueue(rig->tunable, batch->point, &batch->launch));
   rig->launched[rig->launched_count++ % COUNT_OF(rig->launched)] = batch->launch.function;
-  return LATUNE_OK;
+  return timer_wait(rig->timer);
 }
 
 static latune_status time_batch(struct rig *rig, const struct batch *batch, double *time_us) {
@@ -55,7 +56,8 @@ static latune_status produce_output(struct rig *rig, size_t point) {
     if (!tunable->written[i].also_read)
       TRY(device->backend->fill(device, tunable->written[i].memory, POISON,
                                 tunable->written[i].bytes));
-  return tunable->enqueue(tunable, point, &launch);
+  TRY(tunable->enqueue(tunable, point, &launch));
+  return timer_wait(rig->timer);
 }
 
 static latune_status check_output(struct rig *rig, size_t point, bool *agrees) {
@@ -80,7 +82,12 @@ static latune_status take_reference(struct rig *rig) {
 latune_status rig_open(const struct tunable *tunable, struct timer *timer, bool host_snapshot,
                        struct rig *rig) {
   struct batch batch;
-  *rig = (struct rig){.tunable = tunable, .timer = timer, .default_us = INFINITY};
+  *rig = (struct rig){.tunable = tunable,
+                      .timer = timer,
+                      .default_us = INFINITY,
+                      .faulted_point = tunable->default_point};
+  timer->deadline_seconds = 0; /* the default sets the pace, so it has none */
+  timer->overdue = false;
   TRY(snapshot_take(tunable, host_snapshot, &rig->snapshot));
   TRY(take_reference(rig));
   for (int pass = 0; pass < 2; pass++) { /* one launch alone is mostly the events' overhead */
@@ -122,19 +129,19 @@ static latune_status screen(struct rig *rig, struct trial *trial) {
 }
 
 latune_status rig_screen(struct rig *rig, struct trial *trial) {
-  return absorb(trial, screen(rig, trial));
+  return absorb(rig, trial, screen(rig, trial));
 }
 
 latune_status rig_sample(struct rig *rig, struct trial *trial, double *time_us) {
   struct batch batch;
   const latune_status status = plan_batch(rig, trial->point, RACE_BATCH_US, &batch);
-  return absorb(trial, status == LATUNE_OK ? time_batch(rig, &batch, time_us) : status);
+  return absorb(rig, trial, status == LATUNE_OK ? time_batch(rig, &batch, time_us) : status);
 }
 
 latune_status rig_verify(struct rig *rig, struct trial *trial) {
   bool agrees = true;
   if (trial->point != rig->tunable->default_point)
-    TRY(absorb(trial, check_output(rig, trial->point, &agrees)));
+    TRY(absorb(rig, trial, check_output(rig, trial->point, &agrees)));
   if (agrees) return LATUNE_OK;
   trial->status = TRIAL_WRONG;
   return ALLOCATED(trial->detail = strdup("its output differs from the default's"));

@@ -16,6 +16,7 @@ struct rig {
   double default_us;                   /* a first estimate, which sizes the batches */
   const struct function *launched[16]; /* the latest functions to have had a first launch */
   size_t launched_count;
+  size_t faulted_point; /* whose trial the device failed in; the default's if there is none */
 };
 
 /* Takes the snapshot and runs the default. Whatever the result, rig_close must follow. */

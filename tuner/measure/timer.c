@@ -21,6 +21,20 @@ void timer_close(struct timer *timer) {
   *timer = (struct timer){0};
 }
 
+latune_status timer_wait(struct timer *timer) {
+  const double start = clock_seconds();
+  for (;;) {
+    bool idle = false;
+    TRY(timer->device->backend->query(timer->device, &idle));
+    if (idle) return LATUNE_OK;
+    timer->overdue =
+        timer->deadline_seconds > 0 && clock_seconds() - start > timer->deadline_seconds;
+    if (timer->overdue)
+      return FAIL(LATUNE_ERROR_DEVICE, "it was still running at its deadline of %g s",
+                  timer->deadline_seconds);
+  }
+}
+
 static latune_status enqueue(const struct batch *batch) {
   return batch->tunable->enqueue(batch->tunable, batch->point, &batch->launch);
 }
@@ -52,6 +66,7 @@ latune_status timer_measure(struct timer *timer, const struct batch *batch, doub
     valid = gate_open(gate);
     TRY(status);
   }
+  TRY(timer_wait(timer));
   TRY(timer->device->backend->elapsed(timer->device, time_us));
   *time_us /= timed.launches;
   return LATUNE_OK;

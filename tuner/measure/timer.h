@@ -9,11 +9,17 @@ struct timer {
   struct gate *gate;
   void *flush; /* memory whose reading empties the cache; NULL to time with a hot one */
   size_t flush_bytes;
+  double deadline_seconds; /* of each wait; 0 for none */
+  bool overdue;            /* a wait passed it */
 };
 
 /* A timer that is zeroed, or that failed to open, may be closed. */
 latune_status timer_open(struct device *device, bool cold, struct timer *timer);
 void timer_close(struct timer *timer);
+
+/* Waits for the device's stream. Past the deadline this is LATUNE_ERROR_DEVICE, and the work goes
+ * on. */
+latune_status timer_wait(struct timer *timer);
 
 struct batch {
   const struct tunable *tunable;

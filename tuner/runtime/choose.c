@@ -48,22 +48,36 @@ latune_status choose_known(latune_context *context, struct tunable *tunable, boo
   return LATUNE_OK;
 }
 
+static latune_status note_fault(void *context, const struct run *fault) {
+  latune_context *owner = context;
+  context_store(owner, fault);
+  return winner_list_add_trial(&owner->winners, fault, 0);
+}
+
 latune_status choose_by_tuning(latune_context *context, struct tunable *tunable,
                                struct choice *choice) {
   latune_status status;
-  struct tune_settings settings = {
-      .budget = MOST_CANDIDATES, .seed = 1, .leaders = LEADERS, .seconds = context->tuning_seconds};
+  struct words faults = {0};
+  struct tune_settings settings = {.budget = MOST_CANDIDATES,
+                                   .seed = 1,
+                                   .leaders = LEADERS,
+                                   .seconds = context->tuning_seconds,
+                                   .faults = &faults,
+                                   .on_fault = {note_fault, context}};
   struct timer timer;
   struct run run = {0};
   CHECK(timer_open(context->device, false, &timer));
   CHECK(strategy_find("auto", NULL, &settings.strategy));
+  CHECK(winners_faults(&context->winners, &tunable->key, tunable->source_hash, &faults));
   CHECK(tune(tunable, &timer, &settings, &run));
+  CHECK(winner_list_add_trial(&context->found, &run, run.winner));
   context->trials += run.trial_count;
   context_store(context, &run);
   *choice = (struct choice){
       .origin = LATUNE_ORIGIN_TUNED, .point = run.trials[run.winner].point, .settled = true};
   CHECK(tunable->resolve(tunable, choice->point, &choice->launch));
 done:
+  words_free(&faults);
   run_free(&run);
   timer_close(&timer);
   return status;

@@ -1,6 +1,7 @@
 #include "tuner/runtime/context.h"
 
 #include "kernels/profile.h"
+#include "tuner/runtime/ranks.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -28,10 +29,18 @@ static const char *setting(const char *variable) {
   return value && *value ? value : NULL;
 }
 
-static latune_status read_options(const latune_options *given, latune_options *options) {
+static latune_status read_ranks(const latune_ranks *given, latune_ranks *ranks) {
+  TRY(read_sized(given, ranks, "latune_ranks"));
+  if (ranks->rank < 0 || ranks->rank >= ranks->count)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "there is no rank %d among %d", ranks->rank, ranks->count);
+  if (ranks->count > 1 && (!ranks->sum || !ranks->broadcast))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "several ranks need both a sum and a broadcast callback");
+  return LATUNE_OK;
+}
+
+static latune_status complete_options(latune_options *options) {
   static const char *const policies[] = {"tune", "nearest", "default", "error"};
   const char *policy = setting("LATUNE_POLICY"), *device = setting("LATUNE_DEVICE");
-  TRY(read_sized(given, options, "latune_options"));
   size_t row = options->policy;
   if (row >= COUNT_OF(policies))
     return FAIL(LATUNE_ERROR_ARGUMENT, "the policy must be one of the LATUNE_POLICY_ values");
@@ -56,7 +65,7 @@ static latune_status load_winners(latune_context *context, const char *path) {
   struct db *db;
   if (path && !*path) return LATUNE_OK;
   TRY(path ? text_format(&context->database, "%s", path) : db_default_path(&context->database));
-  if (access(context->database, F_OK) != 0) return LATUNE_OK;
+  if (context->ranks.rank || access(context->database, F_OK) != 0) return LATUNE_OK;
   TRY(db_open(context->database, DB_READ, PATIENCE_MS, &db));
   const latune_status status = db_winners(db, &context->winners);
   db_close(db);
@@ -72,8 +81,11 @@ void context_store(latune_context *context, const struct run *run) {
   db_close(db);
 }
 
-static latune_status start(latune_context *context, const latune_options *options) {
+static latune_status start(latune_context *context, latune_options *options,
+                           const latune_ranks *ranks) {
   bool switched;
+  TRY(complete_options(options));
+  context->ranks = *ranks;
   context->policy = options->policy;
   context->tuning_seconds = options->tuning_seconds;
   if (setting("LATUNE_PROFILE"))
@@ -86,14 +98,27 @@ static latune_status start(latune_context *context, const latune_options *option
   return LATUNE_OK;
 }
 
+static latune_status distribute_winners(latune_context *context) {
+  struct winner_list read = context->winners;
+  context->winners = (struct winner_list){0};
+  const latune_status status =
+      ranks_broadcast_winners(&context->ranks, 0, LATUNE_OK, &read, &context->winners);
+  winner_list_free(&read);
+  return status;
+}
+
 latune_status latune_open(const latune_options *options, latune_context **context) {
+  latune_ranks ranks = LATUNE_RANKS_INIT;
   latune_options chosen = LATUNE_OPTIONS_INIT;
   if (!context)
     return FAIL(LATUNE_ERROR_ARGUMENT, "latune_open needs a place for the context, not NULL");
   *context = NULL;
-  TRY(read_options(options, &chosen));
-  TRY(NEW(*context, 1));
-  const latune_status status = start(*context, &chosen);
+  TRY(read_sized(options, &chosen, "latune_options"));
+  TRY(read_ranks(chosen.ranks, &ranks));
+  *context = calloc(1, sizeof **context);
+  latune_status status =
+      ranks_agree(&ranks, *context ? start(*context, &chosen, &ranks) : FAIL_MEMORY());
+  if (status == LATUNE_OK && *context && ranks.count > 1) status = distribute_winners(*context);
   if (status != LATUNE_OK) latune_close(*context), *context = NULL;
   return status;
 }
@@ -132,6 +157,7 @@ void latune_close(latune_context *context) {
   device_close(device);
   plan_table_free(&context->plans);
   winner_list_free(&context->winners);
+  winner_list_free(&context->found);
   free(context->owned);
   free(context->database);
   free(context->profile);

@@ -14,8 +14,10 @@ struct latune_context {
 
   latune_policy policy;
   double tuning_seconds;
+  latune_ranks ranks;
   struct winner_list winners;
-  char *database; /* NULL if there is none, or once it has failed */
+  struct winner_list found; /* by this context, and not yet shared */
+  char *database;           /* NULL if there is none, or once it has failed */
   char *profile;
 
   struct owned {
@@ -48,6 +50,9 @@ latune_status context_plan(latune_context *context, const struct kernel_call *ca
 
 /* Gives a plan the untuned launch. */
 latune_status context_plan_default(latune_context *context, struct plan *plan);
+
+/* Calls plan_reconsider for the user's own kernels. */
+void context_reconsider_kernels(latune_context *context);
 
 /* Writes a run to the database, if it can be used. */
 void context_store(latune_context *context, const struct run *run);

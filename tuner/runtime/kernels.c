@@ -57,6 +57,11 @@ latune_status latune_kernel_destroy(latune_context *context, latune_kernel *kern
   return LATUNE_OK;
 }
 
+void context_reconsider_kernels(latune_context *context) {
+  for (latune_kernel *kernel = context->kernels; kernel; kernel = kernel->next)
+    plan_reconsider(&kernel->plan);
+}
+
 static latune_status settle(latune_context *context, latune_kernel *kernel) {
   struct tunable *tunable = &kernel->custom.tunable;
   const bool capturing = device_is_capturing(context->device);

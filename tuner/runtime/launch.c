@@ -1,6 +1,6 @@
 /* The way of every tuned launch. A hit takes no lock, allocates nothing and formats nothing. */
 #include "kernels/operands.h"
-#include "tuner/runtime/context.h"
+#include "tuner/runtime/ranks.h"
 
 __attribute__((cold)) static latune_status
 foreign_handle(const struct kernel *kernel, const char *kind, const char *name, bool null) {
@@ -86,16 +86,39 @@ static latune_status accept(latune_context *context, struct kernel_call *call,
   return kernels[call->kernel].family->classify(call, c);
 }
 
-__attribute__((flatten)) latune_status context_launch(latune_context *context,
-                                                      struct kernel_call *call, double *sums) {
-  struct kernel_case c;
+static latune_status launch_here(latune_context *context, struct kernel_call *call,
+                                 struct kernel_case *c, double *sums) {
   bool textures, switched;
-  TRY(accept(context, call, &c, &textures));
+  TRY(accept(context, call, c, &textures));
   if (kernels[call->kernel].sums && !sums && !call->device_result)
     return FAIL(LATUNE_ERROR_ARGUMENT, "%s: the place for the sums is NULL",
                 kernels[call->kernel].name);
   TRY(context->device->backend->enter(context->device, &switched));
-  return context_leave(context, switched, launch(context, call, &c, textures, sums));
+  return context_leave(context, switched, launch(context, call, c, textures, sums));
+}
+
+/* Whatever goes wrong here, a reduction joins the sum, or the other ranks would wait for ever. */
+__attribute__((noinline)) static latune_status
+launch_on_ranks(latune_context *context, struct kernel_call *call, double *sums) {
+  const struct kernel *kernel = &kernels[call->kernel];
+  struct kernel_case c = {0};
+  double own[MAX_SUMS];
+  if (kernel->link_count)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "%s exchanges no halos, so it cannot run on a lattice split across %d ranks",
+                kernel->name, context->ranks.count);
+  if (call->device_result)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "latune_%s_async cannot sum across ranks; use latune_%s",
+                kernel->name, kernel->name);
+  const latune_status status = launch_here(context, call, &c, sums ? own : NULL);
+  return kernel->sums ? ranks_sum(context, status, &c, sums) : status;
+}
+
+__attribute__((flatten)) latune_status context_launch(latune_context *context,
+                                                      struct kernel_call *call, double *sums) {
+  struct kernel_case c;
+  if (context && context->ranks.count > 1) return launch_on_ranks(context, call, sums);
+  return launch_here(context, call, &c, sums);
 }
 
 /* Any scalars will do, since the fields are restored; zeros would let a GPU draw less power. */

@@ -13,6 +13,11 @@ struct plan {
   char *params;
 };
 
+/* Makes the next launch look for a stored tuning again, unless it has its own key's. */
+static inline void plan_reconsider(struct plan *plan) {
+  plan->settled &= plan->origin == LATUNE_ORIGIN_EXACT;
+}
+
 /* Open addressing, at most half full. Plans do not move. Zero is the empty table. */
 struct plan_table {
   struct plan **slots;

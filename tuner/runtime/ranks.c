@@ -1,0 +1,82 @@
+#include "tuner/runtime/ranks.h"
+
+#include "kernels/site/exact_sum.h"
+
+static latune_status check_callback(int result) {
+  return result ? FAIL(LATUNE_ERROR_RANK, "communication between ranks failed with code %d", result)
+                : LATUNE_OK;
+}
+
+/* The first value counts the ranks that have failed. */
+static latune_status add_up(const latune_ranks *ranks, latune_status status, int64_t *values,
+                            size_t count) {
+  values[0] = status != LATUNE_OK;
+  const int result = ranks->count > 1 ? ranks->sum(values, count, ranks->data) : 0;
+  TRY(status);
+  TRY(check_callback(result));
+  if (!values[0]) return LATUNE_OK;
+  return FAIL(LATUNE_ERROR_RANK, "%lld of the other ranks failed; their messages say why",
+              (long long)values[0]);
+}
+
+latune_status ranks_agree(const latune_ranks *ranks, latune_status status) {
+  int64_t failures;
+  return add_up(ranks, status, &failures, 1);
+}
+
+latune_status ranks_broadcast_winners(const latune_ranks *ranks, int root, latune_status status,
+                                      const struct winner_list *sent,
+                                      struct winner_list *received) {
+  char *packed = NULL;
+  size_t bytes = 0;
+  if (status == LATUNE_OK && ranks->rank == root) status = winners_pack(sent, &packed, &bytes);
+  int64_t header[2] = {0, (int64_t)bytes};
+  CHECK(add_up(ranks, status, header, COUNT_OF(header)));
+  bytes = (size_t)header[1];
+  if (!bytes) goto done;
+  CHECK(ranks_agree(ranks, packed ? LATUNE_OK : NEW(packed, bytes)));
+  if (ranks->count > 1) status = check_callback(ranks->broadcast(packed, bytes, root, ranks->data));
+  if (status == LATUNE_OK) status = winners_unpack(packed, bytes, received);
+  CHECK(ranks_agree(ranks, status));
+done:
+  free(packed);
+  return status;
+}
+
+/* Carried limbs are small enough to add exactly over 2^29 ranks, so the order cannot matter. */
+latune_status ranks_sum(const latune_context *context, latune_status status,
+                        const struct kernel_case *c, double *sums) {
+  enum { SITES = 1, FIRST_LIMB };
+  int64_t values[FIRST_LIMB + MAX_SUMS * LIMBS] = {0}, *limbs = values + FIRST_LIMB;
+  const size_t count = status == LATUNE_OK ? (size_t)case_kernel(c)->sums : 0;
+  if (count) values[SITES] = case_sites(c);
+  memcpy(limbs, context->sums.limbs, count * LIMBS * sizeof *limbs);
+  for (size_t s = 0; s < count; s++) limbs_carry(limbs + s * LIMBS);
+  TRY(add_up(&context->ranks, status, values, COUNT_OF(values)));
+  sums_round(case_kernel(c), limbs, (double)values[SITES], sums);
+  return LATUNE_OK;
+}
+
+static void reconsider_plans(latune_context *context) {
+  for (size_t i = 0; i < context->plans.capacity; i++)
+    if (context->plans.slots[i]) plan_reconsider(context->plans.slots[i]);
+  context_reconsider_kernels(context);
+}
+
+latune_status latune_share_tunings(latune_context *context) {
+  latune_status status;
+  struct winner_list shared = {0};
+  if (!context) return FAIL(LATUNE_ERROR_ARGUMENT, "cannot share tunings: the context is NULL");
+  for (int root = 0; root < context->ranks.count; root++)
+    CHECK(ranks_broadcast_winners(&context->ranks, root, LATUNE_OK, &context->found, &shared));
+  for (size_t i = 0; i < context->winners.count; i++)
+    CHECK(winner_list_add(&shared, &context->winners.items[i]));
+  winner_list_free(&context->winners);
+  winner_list_free(&context->found);
+  context->winners = shared;
+  reconsider_plans(context);
+  return LATUNE_OK;
+done:
+  winner_list_free(&shared);
+  return status;
+}

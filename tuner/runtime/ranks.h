@@ -1,0 +1,16 @@
+/* All communication between ranks. Each function is collective, and a rank that has failed still
+ * takes part: it passes its `status`, gets it back, and the others get LATUNE_ERROR_RANK. */
+#pragma once
+
+#include "tuner/runtime/context.h"
+
+/* Succeeds if `status` is LATUNE_OK on every rank. */
+latune_status ranks_agree(const latune_ranks *ranks, latune_status status);
+
+/* Appends rank `root`'s `sent` to every rank's `received`. */
+latune_status ranks_broadcast_winners(const latune_ranks *ranks, int root, latune_status status,
+                                      const struct winner_list *sent, struct winner_list *received);
+
+/* Adds up the reduction of case `c` that each rank has just collected. */
+latune_status ranks_sum(const latune_context *context, latune_status status,
+                        const struct kernel_case *c, double *sums);
