@@ -39,7 +39,7 @@ foreach(source IN LISTS programs)
   endif()
 endforeach()
 
-foreach(call malloc calloc realloc aligned_alloc strdup open_memstream vasprintf)
+foreach(call malloc calloc realloc reallocarray aligned_alloc strdup strndup open_memstream vasprintf)
   target_link_options(test_injection PRIVATE "LINKER:--wrap=${call}")
 endforeach()
 

@@ -42,7 +42,7 @@ latune_status builtin_describe(struct device *device, const struct kernel_case *
   TRY(launch_space_knobs(device, choices, &builtin->codes, &tunable->space));
   const latune_status status =
       launch_space_knobs(device, &(struct launch_choices){0}, &builtin->codes, &standard);
-  tunable->narrowed = !space_includes(&tunable->space, &standard);
+  tunable->narrowed = status == LATUNE_OK && !space_includes(&tunable->space, &standard);
   space_free(&standard);
   return status;
 }

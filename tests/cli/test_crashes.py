@@ -1,6 +1,7 @@
 """Kills, crowds and full disks. $LATUNE_KILLS and $LATUNE_WRITERS raise the counts for a soak."""
 
 import contextlib
+import fcntl
 import os
 import random
 import shutil
@@ -100,6 +101,17 @@ class Crashes(Case):
                 self.assertEqual([merger.wait() for merger in mergers], [0, 0])
             self.assertEqual([writer.wait() for writer in writers], [0] * WRITERS)
             self.assertEqual(len(self.runs(db)), WRITERS * self.count("run", db="alone.db"))
+
+    def test_a_directory_needs_no_locks(self):
+        """Every file is locked by this process, as if the file system refused all locks."""
+        self.latune(*SWEEP, "--precision", "half", "--db", "d/")
+        before = self.runs("d/")
+        with contextlib.ExitStack() as stack:
+            for part in (self.dir / "d").iterdir():
+                fcntl.lockf(stack.enter_context(part.open("r+b")), fcntl.LOCK_EX)
+            self.latune(*SWEEP, "--db", "d/")
+            self.latune("merge", "d", "--db", "d")
+        self.assertLess(before, self.runs("d/"))
 
     def test_a_write_that_does_not_fit_keeps_earlier_runs(self):
         limited = ["bash", "-c", 'trap "" XFSZ; ulimit -f 16; exec "$@"', "bash", LATUNE]

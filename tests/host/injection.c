@@ -23,6 +23,8 @@ static bool due(long *left) { return *left > 0 && --*left == 0; }
 WRAP(void *, malloc, (size_t bytes), (bytes), NULL)
 WRAP(void *, calloc, (size_t count, size_t bytes), (count, bytes), NULL)
 WRAP(void *, realloc, (void *old, size_t bytes), (old, bytes), NULL)
+WRAP(void *, reallocarray, (void *old, size_t count, size_t bytes), (old, count, bytes), NULL)
+WRAP(char *, strndup, (const char *text, size_t most), (text, most), NULL)
 WRAP(void *, aligned_alloc, (size_t alignment, size_t bytes), (alignment, bytes), NULL)
 WRAP(char *, strdup, (const char *text), (text), NULL)
 WRAP(FILE *, open_memstream, (char **text, size_t *bytes), (text, bytes), NULL)
