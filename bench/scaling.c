@@ -25,7 +25,9 @@ static struct usage measure(char *const *command) {
     fprintf(stderr, "%s %s failed\n", command[0], command[1]);
     exit(EXIT_FAILURE);
   }
-  return (struct usage){(double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) + 1e-6 * (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec), (double)used.ru_maxrss / 1024};
+  return (struct usage){(double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+                            1e-6 * (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec),
+                        (double)used.ru_maxrss / 1024};
 }
 
 /* A child starts with its parent's memory, so the parent leaves all work to copies of itself. */
@@ -44,7 +46,9 @@ int main(int argc, char **argv) {
   if (argc != 2 || access(INPUT, F_OK) == 0 || access(MERGED, F_OK) == 0)
     must(FAIL(LATUNE_ERROR_ARGUMENT, "usage, in an empty directory: bench_scaling PATH_OF_LATUNE"));
   const char *names[] = {"open", "show", "merge"};
-  char *commands[][6] = {{"/proc/self/exe", "--work", "0"}, {argv[1], "show", "--db", INPUT}, {argv[1], "merge", INPUT, "--db", MERGED}};
+  char *commands[][6] = {{"/proc/self/exe", "--work", "0"},
+                         {argv[1], "show", "--db", INPUT},
+                         {argv[1], "merge", INPUT, "--db", MERGED}};
   struct usage used[2][COUNT_OF(commands)];
   for (int large = 0; large < 2; large++) {
     measure((char *[]){"/proc/self/exe", "--work", large ? "25000" : "2500", NULL});
@@ -52,6 +56,8 @@ int main(int argc, char **argv) {
     if (remove(INPUT) != 0 || remove(MERGED) != 0) return EXIT_FAILURE;
   }
   for (size_t i = 0; i < COUNT_OF(commands); i++)
-    printf("%-5s %.3f s to %.3f s (%.1fx), %.0f MiB to %.0f MiB (%.1fx)\n", names[i], used[0][i].seconds, used[1][i].seconds, used[1][i].seconds / used[0][i].seconds, used[0][i].mebibytes, used[1][i].mebibytes, used[1][i].mebibytes / used[0][i].mebibytes);
+    printf("%-5s %.3f s to %.3f s (%.1fx), %.0f MiB to %.0f MiB (%.1fx)\n", names[i],
+           used[0][i].seconds, used[1][i].seconds, used[1][i].seconds / used[0][i].seconds,
+           used[0][i].mebibytes, used[1][i].mebibytes, used[1][i].mebibytes / used[0][i].mebibytes);
   return EXIT_SUCCESS;
 }

@@ -172,7 +172,8 @@ static latune_status open_checked(struct db *db, const char *path, enum db_mode 
   *blank = is_blank(identity) && !writes(mode) && path;
   if (*blank) return LATUNE_OK;
   if (is_blank(identity)) TRY(create_schema(db, &identity));
-  if (identity.application == APPLICATION_ID && identity.version > 0 && identity.version < FORMAT_VERSION) {
+  if (identity.application == APPLICATION_ID && identity.version > 0 &&
+      identity.version < FORMAT_VERSION) {
     TRY(db_migrate(db, migrations, writes(mode)));
     TRY(db_query(db, "identity", NULL, read_identity, &identity));
   }

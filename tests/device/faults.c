@@ -33,7 +33,8 @@ static latune_status program_run(int32_t *value) {
   assert_ok(real->allocate(device, sizeof *value, &memory));
   assert_ok(device_copy_now(device, memory, value, sizeof *value));
   assert_ok(latune_kernel_create(context, &options, &kernel));
-  const latune_status status = latune_kernel_launch(context, kernel, &(latune_argument){memory, sizeof *value, LATUNE_INOUT}, 1);
+  const latune_status status = latune_kernel_launch(
+      context, kernel, &(latune_argument){memory, sizeof *value, LATUNE_INOUT}, 1);
   assert_ok(device_copy_now(device, value, memory, sizeof *value));
   real->release(device, memory);
   latune_close(context);
@@ -55,6 +56,7 @@ static void a_fault_is_named_stored_and_never_launched_again(void **state) {
 }
 
 int main(int argc, char **argv) {
- const struct CMUnitTest tests[] = {DATABASE_TEST(a_fault_is_named_stored_and_never_launched_again)};
- return RUN_ON_DEVICE(tests);
+  const struct CMUnitTest tests[] = {
+      DATABASE_TEST(a_fault_is_named_stored_and_never_launched_again)};
+  return RUN_ON_DEVICE(tests);
 }

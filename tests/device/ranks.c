@@ -54,7 +54,8 @@ static void *play(void *data) {
   latune_get_info(context, &info);
   self->first_origin = info.origin;
   latune_heavy_quark_residual_norm(context, x, x, self->ratios);
-  if (latune_wilson_dslash(context, NULL, LATUNE_NO_DAGGER, x, x) && strstr(latune_error_message(), "halos"))
+  if (latune_wilson_dslash(context, NULL, LATUNE_NO_DAGGER, x, x) &&
+      strstr(latune_error_message(), "halos"))
     self->stencil = LATUNE_ERROR_ARGUMENT;
   self->shared = latune_share_tunings(context);
   latune_prepare(context, "norm2", &x, 1);
@@ -67,14 +68,19 @@ static void *play(void *data) {
 
 static void cast(int count) {
   for (int r = 0; r < count; r++)
-    members[r] = (struct member){.ranks = {sizeof(latune_ranks), r, count, sum, broadcast, &members[r]}, .database = test_database, .device = device->index, .part = r};
+    members[r] =
+        (struct member){.ranks = {sizeof(latune_ranks), r, count, sum, broadcast, &members[r]},
+                        .database = test_database,
+                        .device = device->index,
+                        .part = r};
 }
 
 static void perform(void) {
   const int count = members->ranks.count;
   pthread_t threads[MOST_RANKS];
   assert_int_equal(pthread_barrier_init(&barrier, NULL, (unsigned)count), 0);
-  for (int r = 0; r < count; r++) assert_int_equal(pthread_create(&threads[r], NULL, play, &members[r]), 0);
+  for (int r = 0; r < count; r++)
+    assert_int_equal(pthread_create(&threads[r], NULL, play, &members[r]), 0);
   for (int r = 0; r < count; r++) pthread_join(threads[r], NULL);
   pthread_barrier_destroy(&barrier);
 }
@@ -84,7 +90,8 @@ static double reference_norm(int parts) {
   static float reals[REALS];
   long double total = 0;
   for (int part = 0; part < parts; part++) {
-    assert_ok(latune_field_download(context, random_field(context, EXTENT, (uint64_t)part + 1), reals, LATUNE_SINGLE));
+    assert_ok(latune_field_download(context, random_field(context, EXTENT, (uint64_t)part + 1),
+                                    reals, LATUNE_SINGLE));
     for (int i = 0; i < REALS; i++) total += (long double)reals[i] * reals[i];
   }
   latune_close(context);
@@ -143,6 +150,9 @@ static void a_rank_that_fails_hangs_nobody(void **state) {
 }
 
 int main(int argc, char **argv) {
- const struct CMUnitTest tests[] = {DATABASE_TEST(a_sum_is_global_with_the_same_bits_in_any_rank_order), DATABASE_TEST(ranks_adopt_one_launch_and_rank_0_reads_for_all), DATABASE_TEST(a_rank_that_fails_hangs_nobody)};
- return RUN_ON_DEVICE(tests);
+  const struct CMUnitTest tests[] = {
+      DATABASE_TEST(a_sum_is_global_with_the_same_bits_in_any_rank_order),
+      DATABASE_TEST(ranks_adopt_one_launch_and_rank_0_reads_for_all),
+      DATABASE_TEST(a_rank_that_fails_hangs_nobody)};
+  return RUN_ON_DEVICE(tests);
 }

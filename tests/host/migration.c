@@ -2,7 +2,8 @@
 #include "db/migrate.h"
 #include "tests/support/contexts.h"
 
-static const char *const steps[] = {"CREATE TABLE synthetic (x)", "INSERT INTO synthetic VALUES (1)", NULL};
+static const char *const steps[] = {"CREATE TABLE synthetic (x)",
+                                    "INSERT INTO synthetic VALUES (1)", NULL};
 
 static struct db *opened(void) {
   struct db *db;
@@ -24,7 +25,9 @@ static void each_step_runs_once(void **state) {
 static void a_reader_or_a_failure_leaves_the_file_as_it_was(void **state) {
   (void)state;
   struct db *db = opened();
-  const char *const broken[] = {steps[0], "no SQL", NULL}, *const later[] = {"", "", "DROP TABLE synthetic", NULL};
+  const char *const broken[] = {steps[0], "no SQL", NULL}, *const later[] = {"", "",
+                                                                             "DROP TABLE synthetic",
+                                                                             NULL};
   assert_int_equal(db_migrate(db, broken, true), LATUNE_ERROR_DATABASE);
   assert_ok(db_migrate(db, steps, false));
   assert_ok(db_migrate(db, later, true)); /* so the copy has the table */
@@ -34,6 +37,8 @@ static void a_reader_or_a_failure_leaves_the_file_as_it_was(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {DATABASE_TEST(each_step_runs_once), DATABASE_TEST(a_reader_or_a_failure_leaves_the_file_as_it_was)};
+  const struct CMUnitTest tests[] = {
+      DATABASE_TEST(each_step_runs_once),
+      DATABASE_TEST(a_reader_or_a_failure_leaves_the_file_as_it_was)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

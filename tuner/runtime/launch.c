@@ -117,7 +117,8 @@ launch_on_ranks(latune_context *context, struct kernel_call *call, double *sums)
 __attribute__((flatten)) latune_status context_launch(latune_context *context,
                                                       struct kernel_call *call, double *sums) {
   struct kernel_case c;
-  if (!context) return FAIL(LATUNE_ERROR_ARGUMENT, "%s: the context is NULL", kernels[call->kernel].name);
+  if (!context)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s: the context is NULL", kernels[call->kernel].name);
   if (context->ranks.count > 1) return launch_on_ranks(context, call, sums);
   return launch_here(context, call, &c, sums);
 }
