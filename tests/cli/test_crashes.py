@@ -113,6 +113,18 @@ class Crashes(Case):
             self.latune("merge", "d", "--db", "d")
         self.assertLess(before, self.runs("d/"))
 
+    def test_a_read_only_directory_is_read_but_not_written(self):
+        unprivileged = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
+        latune = [*(unprivileged if os.geteuid() == 0 else []), LATUNE]
+        self.latune(*SWEEP, "--precision", "half", "--db", "d/")
+        before = self.files()
+        (self.dir / "d").chmod(0o555)
+        for db in ("d", "d/t.db"):
+            result = self.run_program(*latune, *SWEEP, "--db", db, status=1)
+            self.assertIn(f"cannot write {db}: Permission denied", result.stderr)
+        self.assertIn("axpy", self.run_program(*latune, "show", "--db", "d").stdout)
+        self.assertEqual(self.files(), before)
+
     def test_a_write_that_does_not_fit_keeps_earlier_runs(self):
         limited = ["bash", "-c", 'trap "" XFSZ; ulimit -f 16; exec "$@"', "bash", LATUNE]
         for db in ("t.db", "d/"):
