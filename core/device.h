@@ -93,6 +93,8 @@ struct device {
   struct logger logger;
   struct function *functions;
   uint64_t *checksum_total;
+  /* Its work may never end, so all that would wait for it fails, and its memory is not freed. */
+  bool abandoned;
   bool ungated;         /* holding the stream has failed here, and is not tried again */
   size_t compile_count; /* compiles that the cubin cache did not spare */
 };

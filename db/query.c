@@ -10,7 +10,13 @@ latune_status db_failure(const struct db *db) {
   case SQLITE_NOMEM: return FAIL_MEMORY();
   case SQLITE_NOTADB: remedy = "it is not a latune database, so choose another path"; break;
   case SQLITE_CORRUPT: remedy = "restore it from a copy, or choose another path"; break;
-  case SQLITE_BUSY: remedy = "another process holds it, so try again"; break;
+  case SQLITE_BUSY:
+    remedy =
+        "another process holds it, so try again; where file locks do not work, use a directory";
+    break;
+  case SQLITE_IOERR:
+    remedy = "check the disk and its quota; where file locks do not work, use a directory";
+    break;
   case SQLITE_FULL: remedy = "free some space"; break;
   case SQLITE_READONLY:
   case SQLITE_CANTOPEN:

@@ -12,8 +12,13 @@ function(latune_add_test name label)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS ${label} TIMEOUT 900
     ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;LATUNE=$<TARGET_FILE:latune_cli>;\
-OMP_WAIT_POLICY=passive;LATUNE_TEST_DATA=${LATUNE_TEST_DATA};PYTHONDONTWRITEBYTECODE=1")
+OMP_WAIT_POLICY=passive;LATUNE_TEST_DATA=${LATUNE_TEST_DATA};PYTHONDONTWRITEBYTECODE=1;\
+LATUNE_NO_LOCKS=$<TARGET_FILE:no_locks>")
 endfunction()
+
+add_library(no_locks MODULE cli/no_locks.c)
+target_compile_definitions(no_locks PRIVATE _GNU_SOURCE)
+target_compile_options(no_locks PRIVATE ${latune_warnings} -fno-sanitize=all)
 
 latune_glob(support tests/support/*.c)
 list(TRANSFORM support PREPEND "${PROJECT_SOURCE_DIR}/")

@@ -21,7 +21,7 @@ struct cuda_state {
 static struct cuda_state *state_of(const struct device *device) { return device->state; }
 
 /* Calls the driver of `device`, plainly or for a status. */
-#define DRIVER(call) (state_of(device)->driver.call)
+#define DRIVER(call) (device->abandoned ? CUDA_ERROR_LAUNCH_TIMEOUT : state_of(device)->driver.call)
 #define CUDA(action, call) driver_status(&state_of(device)->driver, DRIVER(call), action)
 
 static latune_status cuda_enter(struct device *device, bool *switched) {
@@ -36,7 +36,7 @@ static latune_status cuda_enter(struct device *device, bool *switched) {
 
 static void cuda_leave(struct device *device) {
   CUcontext popped;
-  DRIVER(CtxPopCurrent(&popped));
+  state_of(device)->driver.CtxPopCurrent(&popped); /* even if the device was abandoned meanwhile */
 }
 
 static void cuda_close(struct device *device) {

@@ -35,8 +35,10 @@ typedef struct latune_options {
   size_t size;
   int device;
   latune_policy policy;
-  const char *database;    /* NULL: $LATUNE_DB, else the user's. "": none, so nothing is stored. */
-  double tuning_seconds;   /* roughly the most to spend on a miss, compiling aside */
+  const char *database;  /* NULL: $LATUNE_DB, else the user's. "": none, so nothing is stored. */
+  double tuning_seconds; /* roughly the most to spend on a miss, compiling aside */
+  double
+      deadline_seconds; /* of a candidate; 0: 10 s, or 1,000 times the default's time if longer */
   latune_log_callback log; /* NULL: warnings go to standard error */
   void *log_data;
   /* With more than one rank, opening and reductions are collective, and rank 0 reads the database
@@ -46,7 +48,7 @@ typedef struct latune_options {
 
 #define LATUNE_OPTIONS_INIT                                                                        \
   {                                                                                                \
-    sizeof(latune_options), LATUNE_DEVICE_AUTOMATIC, LATUNE_POLICY_TUNE, NULL, 0.1, NULL, NULL,    \
+    sizeof(latune_options), LATUNE_DEVICE_AUTOMATIC, LATUNE_POLICY_TUNE, NULL, 0.1, 0, NULL, NULL, \
         NULL                                                                                       \
   }
 

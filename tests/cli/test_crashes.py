@@ -1,7 +1,6 @@
 """Kills, crowds and full disks. $LATUNE_KILLS and $LATUNE_WRITERS raise the counts for a soak."""
 
 import contextlib
-import fcntl
 import os
 import random
 import shutil
@@ -19,11 +18,11 @@ RUNS = """SELECT uid, evaluated, (SELECT count(*) FROM trial WHERE run_id = run.
 
 
 class Crashes(Case):
-    def start(self, *arguments):
+    def start(self, *arguments, env=None):
         process = subprocess.Popen(
             [LATUNE, *arguments],
             cwd=self.dir,
-            env={**self.env, "OMP_NUM_THREADS": "1"},
+            env={**self.env, "OMP_NUM_THREADS": "1", **(env or {})},
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
@@ -90,28 +89,27 @@ class Crashes(Case):
         for db in ("t.db", "d/"):
             self.survives_kills(["import", *files], db)
 
-    def test_a_crowd_of_writers_loses_nothing(self):
+    def crowd(self, db, env=None):
         command = [*SWEEP, "--precision", "single", "--retune", "--db"]
         self.latune(*command, "alone.db")
-        (self.dir / "d").mkdir()
-        for db in ("t.db", "d/"):
-            writers = [self.start(*command, db) for _ in range(WRITERS)]
-            while db == "d/" and any(writer.poll() is None for writer in writers):
-                mergers = [self.start("merge", db, "--db", db) for _ in range(2)]
-                self.assertEqual([merger.wait() for merger in mergers], [0, 0])
-            self.assertEqual([writer.wait() for writer in writers], [0] * WRITERS)
-            self.assertEqual(len(self.runs(db)), WRITERS * self.count("run", db="alone.db"))
+        writers = [self.start(*command, db, env=env) for _ in range(WRITERS)]
+        while db == "d/" and any(writer.poll() is None for writer in writers):
+            mergers = [self.start("merge", db, "--db", db, env=env) for _ in range(2)]
+            self.assertEqual([merger.wait() for merger in mergers], [0, 0])
+        self.assertEqual([writer.wait() for writer in writers], [0] * WRITERS)
+        self.assertEqual(len(self.runs(db)), WRITERS * self.count("run", db="alone.db"))
 
-    def test_a_directory_needs_no_locks(self):
-        """Every file is locked by this process, as if the file system refused all locks."""
-        self.latune(*SWEEP, "--precision", "half", "--db", "d/")
-        before = self.runs("d/")
-        with contextlib.ExitStack() as stack:
-            for part in (self.dir / "d").iterdir():
-                fcntl.lockf(stack.enter_context(part.open("r+b")), fcntl.LOCK_EX)
-            self.latune(*SWEEP, "--db", "d/")
-            self.latune("merge", "d", "--db", "d")
-        self.assertLess(before, self.runs("d/"))
+    def test_a_crowd_of_writers_to_a_file_loses_nothing(self):
+        self.crowd("t.db")
+
+    def test_a_crowd_of_writers_to_a_directory_needs_no_locks(self):
+        no_locks = {
+            "LD_PRELOAD": os.environ["LATUNE_NO_LOCKS"],
+            "ASAN_OPTIONS": "verify_asan_link_order=0",
+        }
+        self.assertIn("use a directory", self.latune(*SWEEP, env=no_locks, status=1).stderr)
+        (self.dir / "d").mkdir()
+        self.crowd("d/", no_locks)
 
     def test_a_read_only_directory_is_read_but_not_written(self):
         unprivileged = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]

@@ -55,8 +55,40 @@ static void a_fault_is_named_stored_and_never_launched_again(void **state) {
   assert_int_equal(run_sql("SELECT count(*) FROM trials WHERE detail LIKE 'skipped%'"), 1);
 }
 
+/* One candidate holds the stream until the word at `user_data` is set. */
+static int hold_stream(const latune_launch *launch) {
+  return launch->block[0] == 64 && device->backend->wait_for(device, launch->user_data, 1);
+}
+
+static void a_candidate_that_never_ends_is_an_error_and_no_hang(void **state) {
+  (void)state;
+  if (!device->backend->wait_for) skip();
+  latune_kernel_options options = LATUNE_KERNEL_OPTIONS_INIT;
+  latune_context *context = open_context(LATUNE_POLICY_TUNE);
+  latune_field *x = random_field(context, 4, 1);
+  const latune_argument written = {x->storage.records.data, x->storage.bytes, LATUNE_INOUT};
+  latune_kernel *kernel;
+  context->tuning_seconds = 60, context->deadline_seconds = 0.2;
+  options.name = "hold", options.problem[0] = 1000, options.launcher = hold_stream;
+  options.version = "1", options.knobs = "BLOCK_X=32,64";
+  assert_ok(device->backend->allocate_mapped(device, sizeof(uint32_t), &options.user_data));
+  volatile uint32_t *released = options.user_data;
+  *released = 0;
+  assert_ok(latune_kernel_create(context, &options, &kernel));
+  assert_fails(latune_kernel_launch(context, kernel, &written, 1), LATUNE_ERROR_DEVICE,
+               "hold faulted with {\"BLOCK_X\":64}");
+  assert_non_null(strstr(latune_error_message(), "not restored"));
+  assert_int_equal(latune_synchronize(context), LATUNE_ERROR_DEVICE);
+  latune_close(context);
+  *released = 1;
+  assert_ok(device->backend->synchronize(device));
+  device->backend->release_mapped(device, options.user_data);
+  assert_int_equal(run_sql("SELECT count(*) FROM trials WHERE status = 'timeout'"), 1);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
+      DATABASE_TEST(a_candidate_that_never_ends_is_an_error_and_no_hang),
       DATABASE_TEST(a_fault_is_named_stored_and_never_launched_again)};
   return RUN_ON_DEVICE(tests);
 }

@@ -13,7 +13,7 @@ static struct member {
   bool faulty;
   latune_status opened, summed, stencil, shared;
   double norm, ratios[3];
-  latune_origin first_origin, last_origin;
+  latune_origin first_origin, last_origin, own_origin;
   char params[200];
 } members[MOST_RANKS];
 static pthread_barrier_t barrier;
@@ -39,6 +39,17 @@ static int broadcast(void *bytes, size_t count, int root, void *data) {
   return 0;
 }
 
+static int launch_nothing(const latune_launch *launch) { return launch == NULL; }
+
+static latune_kernel *own_kernel(latune_context *context) {
+  latune_kernel_options options = LATUNE_KERNEL_OPTIONS_INIT;
+  latune_kernel *kernel = NULL;
+  options.name = "nothing", options.problem[0] = 1000, options.launcher = launch_nothing;
+  options.version = "1", options.knobs = "BLOCK_X=32,64";
+  latune_kernel_create(context, &options, &kernel);
+  return kernel;
+}
+
 static void *play(void *data) {
   struct member *self = data;
   const latune_lattice lattice = {{EXTENT, EXTENT, EXTENT, EXTENT}};
@@ -55,9 +66,16 @@ static void *play(void *data) {
   self->first_origin = info.origin;
   latune_heavy_quark_residual_norm(context, x, x, self->ratios);
   if (latune_wilson_dslash(context, NULL, LATUNE_NO_DAGGER, x, x) &&
+      strstr(latune_error_message(), "halos") &&
+      latune_prepare_dslash(context, NULL, NULL, LATUNE_NO_DAGGER, NULL, x, x) &&
       strstr(latune_error_message(), "halos"))
     self->stencil = LATUNE_ERROR_ARGUMENT;
+  latune_kernel *own = own_kernel(context);
+  if (self->ranks.rank == 1) latune_kernel_prepare(context, own, NULL, 0);
   self->shared = latune_share_tunings(context);
+  latune_kernel_prepare(context, own, NULL, 0);
+  latune_get_info(context, &info);
+  self->own_origin = info.origin;
   latune_prepare(context, "norm2", &x, 1);
   latune_get_info(context, &info);
   self->last_origin = info.origin;
@@ -130,6 +148,7 @@ static void ranks_adopt_one_launch_and_rank_0_reads_for_all(void **state) {
       assert_int_equal(members[r].first_origin, job ? LATUNE_ORIGIN_EXACT : LATUNE_ORIGIN_TUNED);
       assert_int_equal(members[r].last_origin, LATUNE_ORIGIN_EXACT);
       assert_string_equal(members[r].params, members->params);
+      assert_int_equal(members[r].own_origin, LATUNE_ORIGIN_EXACT); /* which only rank 1 tuned */
     }
   }
 }

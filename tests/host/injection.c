@@ -1,7 +1,12 @@
-/* One failure at a time in a program that tunes and stores: at each of the library's allocations,
- * through the linker's --wrap, and at each of SQLite's writes. A sanitized build finds the leaks.
+/* One failure at a time in a program that tunes and stores, an import and a merge: at each of the
+ * library's allocations, through the linker's --wrap, and at each of SQLite's writes. A sanitized
+ * build finds the leaks.
  */
+#include "db/formats/formats.h"
+#include "db/merge.h"
+#include "db/tunings.h"
 #include "tests/support/contexts.h"
+#include "tests/support/synthetic_run.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -21,7 +26,7 @@ static bool due(long *left) { return *left > 0 && --*left == 0; }
   type __real_##name parameters;                                                                   \
   type __wrap_##name parameters;                                                                   \
   type __wrap_##name parameters {                                                                  \
-    return due(&allocations_left) ? (failure) : __real_##name arguments;                           \
+    return due(&allocations_left) ? (errno = ENOMEM, (failure)) : __real_##name arguments;         \
   }
 WRAP(void *, malloc, (size_t bytes), (bytes), NULL)
 WRAP(void *, calloc, (size_t count, size_t bytes), (count, bytes), NULL)
@@ -94,14 +99,120 @@ static void any_allocation_may_fail(void **state) {
 
 static void any_write_may_fail(void **state) {
   (void)state;
-  sqlite3_vfs *vfs = sqlite3_vfs_find(NULL);
-  assert_int_equal(vfs->xSetSystemCall(vfs, "pwrite64", (sqlite3_syscall_ptr)write_or_fail),
-                   SQLITE_OK);
   fail_each_in_turn(&writes_left, 10);
 }
 
+/* What `import` and `merge` do, to a file or a directory at `path`. */
+typedef latune_status addition(const char *path);
+
+static char *exported;
+static struct db *other;
+
+static latune_status import_into(const char *path) {
+  latune_status status;
+  struct run_list runs = {0};
+  struct db *db = NULL;
+  CHECK(import_text(exported, strlen(exported), &(struct import_labels){0}, &(struct logger){0},
+                    &runs));
+  CHECK(db_open(path, DB_WRITE, 0, &db));
+  CHECK(db_add_runs(db, runs.items, runs.count));
+done:
+  db_close(db);
+  run_list_free(&runs);
+  return status;
+}
+
+static latune_status merge_into(const char *path) {
+  latune_status status;
+  struct db *db = NULL;
+  size_t added;
+  CHECK(db_open(path, DB_WRITE, 0, &db));
+  CHECK(db_merge(db, other, &added));
+  CHECK(db_compact(db));
+done:
+  db_close(db);
+  return status;
+}
+
+static void store(const char *path, const char *kernel, struct db **db) {
+  struct run run = synthetic_run(kernel, "2020-01-01T00:00:00Z", 5);
+  assert_ok(db_open(path, DB_WRITE, 0, db));
+  assert_ok(db_add_run(*db, &run));
+  run_free(&run);
+}
+
+/* The runs at `path`, each of which must have its three trials. */
+static size_t whole_runs(const char *path) {
+  struct db *db;
+  struct tuning_list list;
+  assert_ok(db_open(path, DB_READ, 0, &db));
+  assert_ok(db_tunings(db, &(struct filter){0}, &list));
+  const size_t count = list.count;
+  for (size_t i = 0; i < count; i++) {
+    struct run run;
+    assert_ok(db_load_run(db, list.items[i].run_id, &run));
+    assert_int_equal(run.trial_count, 3);
+    run_free(&run);
+  }
+  tuning_list_free(&list);
+  db_close(db);
+  return count;
+}
+
+static void add_with_each_failure(addition *add, const char *path, long *left, const char *cause) {
+  const size_t before = whole_runs(path);
+  long n = 1;
+  for (;; n++) {
+    *left = n;
+    const latune_status status = add(path);
+    const bool injected = *left == 0;
+    *left = 0;
+    if (!injected) assert_ok(status);
+    if (status == LATUNE_OK) break;
+    require(strstr(error_message(), cause), "failure %ld gave: %s", n, error_message());
+    /* A directory has the run as soon as its file is in place, whatever fails after that. */
+    if (path[strlen(path) - 1] == '/' && whole_runs(path) > before) break;
+    assert_int_equal(whole_runs(path), before);
+  }
+  assert_true(n > 5);
+  assert_int_equal(whole_runs(path), before + 1);
+}
+
+static void an_import_or_a_merge_adds_all_or_nothing(void **state) {
+  (void)state;
+  char directory[sizeof test_database + 1], file[sizeof test_database + 8];
+  snprintf(directory, sizeof directory, "%s/", test_database);
+  snprintf(file, sizeof file, "%s/file.db", test_database);
+  const struct {
+    const char *path, *kernel, *cause;
+    long *left;
+  } cases[] = {{file, "a", "memory", &allocations_left},
+               {file, "b", "full", &writes_left},
+               {directory, "c", "memory", &allocations_left}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    struct run run = synthetic_run("imported", "2020-01-01T00:00:00Z", 5);
+    struct text_builder text;
+    run.key.volume[0] = (char)('1' + i);
+    assert_ok(builder_open(&text));
+    assert_ok(write_t4(&run, true, text.file));
+    assert_ok(builder_finish(&text, &exported));
+    store(cases[i].path, "earlier", &other);
+    db_close(other);
+    store(NULL, cases[i].kernel, &other);
+    add_with_each_failure(import_into, cases[i].path, cases[i].left, cases[i].cause);
+    add_with_each_failure(merge_into, cases[i].path, cases[i].left, cases[i].cause);
+    db_close(other);
+    free(exported);
+    run_free(&run);
+  }
+}
+
 int main(void) {
-  const struct CMUnitTest tests[] = {DATABASE_TEST(any_allocation_may_fail),
+  sqlite3_vfs *vfs = sqlite3_vfs_find(NULL);
+  if (vfs->xSetSystemCall(vfs, "pwrite64", (sqlite3_syscall_ptr)write_or_fail) != SQLITE_OK)
+    return 1;
+  const struct CMUnitTest tests[] = {DATABASE_TEST(an_import_or_a_merge_adds_all_or_nothing),
+                                     DATABASE_TEST(any_allocation_may_fail),
                                      DATABASE_TEST(any_write_may_fail)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

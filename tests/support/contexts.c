@@ -2,6 +2,7 @@
 
 #include "core/files.h"
 
+#include <ftw.h>
 #include <sqlite3.h>
 #include <stdio.h>
 
@@ -18,9 +19,14 @@ int new_database(void **state) {
   return 0;
 }
 
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+  (void)facts, (void)kind, (void)place;
+  return remove(path);
+}
+
 int remove_database(void **state) {
   (void)state;
-  remove(test_database);
+  nftw(test_database, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
   return 0;
 }
 

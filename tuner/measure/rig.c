@@ -100,6 +100,11 @@ latune_status rig_open(const struct tunable *tunable, struct timer *timer, bool 
 latune_status rig_close(struct rig *rig, latune_status status) {
   char cause[ERROR_MESSAGE_BYTES];
   snprintf(cause, sizeof cause, "%s", error_message());
+  if (rig->timer->overdue && timer_wait(rig->timer) != LATUNE_OK) {
+    rig->timer->device->abandoned = true;
+    snprintf(cause + strlen(cause), sizeof cause - strlen(cause),
+             "; the device is lost and the fields are not restored, so start the program again");
+  }
   const latune_status restored = snapshot_restore(&rig->snapshot);
   snapshot_free(&rig->snapshot);
   reference_free(&rig->reference);

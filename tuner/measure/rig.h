@@ -23,7 +23,8 @@ struct rig {
 latune_status rig_open(const struct tunable *tunable, struct timer *timer, bool host_snapshot,
                        struct rig *rig);
 
-/* Restores every buffer and frees the snapshot. Returns `status`, or else that of restoring. */
+/* Restores every buffer and frees the snapshot. Returns `status`, or else that of restoring. An
+ * overdue launch gets its deadline once more, after which the device is abandoned. */
 latune_status rig_close(struct rig *rig, latune_status status);
 
 /* Gives a new trial its launch and one quick sample. */

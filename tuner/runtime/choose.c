@@ -62,6 +62,7 @@ latune_status choose_by_tuning(latune_context *context, struct tunable *tunable,
                                    .seed = 1,
                                    .leaders = LEADERS,
                                    .seconds = context->tuning_seconds,
+                                   .deadline_seconds = context->deadline_seconds,
                                    .faults = &faults,
                                    .on_fault = {note_fault, context}};
   struct timer timer;

@@ -46,6 +46,8 @@ static latune_status complete_options(latune_options *options) {
     return FAIL(LATUNE_ERROR_ARGUMENT, "the policy must be one of the LATUNE_POLICY_ values");
   if (!(options->tuning_seconds > 0))
     return FAIL(LATUNE_ERROR_ARGUMENT, "tuning_seconds must be more than 0");
+  if (!(options->deadline_seconds >= 0))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "deadline_seconds must be 0 or more");
   if (policy) TRY(name_find(NAME_TABLE(policies), "LATUNE_POLICY", policy, &row));
   options->policy = (latune_policy)row;
   return device && options->device == LATUNE_DEVICE_AUTOMATIC
@@ -88,6 +90,7 @@ static latune_status start(latune_context *context, latune_options *options,
   context->ranks = *ranks;
   context->policy = options->policy;
   context->tuning_seconds = options->tuning_seconds;
+  context->deadline_seconds = options->deadline_seconds;
   if (setting("LATUNE_PROFILE"))
     TRY(text_format(&context->profile, "%s", setting("LATUNE_PROFILE")));
   TRY(device_open(options->device, &(struct logger){options->log, options->log_data},
@@ -102,7 +105,7 @@ static latune_status distribute_winners(latune_context *context) {
   struct winner_list read = context->winners;
   context->winners = (struct winner_list){0};
   const latune_status status =
-      ranks_broadcast_winners(&context->ranks, 0, LATUNE_OK, &read, &context->winners);
+      ranks_broadcast_winners(&context->ranks, 0, &read, &context->winners);
   winner_list_free(&read);
   return status;
 }

@@ -13,7 +13,7 @@ struct latune_context {
   const struct plan *last;
 
   latune_policy policy;
-  double tuning_seconds;
+  double tuning_seconds, deadline_seconds;
   latune_ranks ranks;
   struct winner_list winners;
   struct winner_list found; /* by this context, and not yet shared */

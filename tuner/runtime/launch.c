@@ -15,6 +15,10 @@ static latune_status check_handles(const latune_context *context, const struct k
   char letter[2];
   *textures = true;
   if (!context) return foreign_handle(kernel, "the", "context", true);
+  if (kernel->link_count && context->ranks.count > 1)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "%s exchanges no halos, so it cannot run on a lattice split across %d ranks",
+                kernel->name, context->ranks.count);
   for (int f = 0; f < kernel->field_count; f++) {
     const struct latune_field *field = call->fields[f];
     if (!field && kernel->link_count && f == STENCIL_X) continue;
@@ -103,10 +107,6 @@ launch_on_ranks(latune_context *context, struct kernel_call *call, double *sums)
   const struct kernel *kernel = &kernels[call->kernel];
   struct kernel_case c = {0};
   double own[MAX_SUMS];
-  if (kernel->link_count)
-    return FAIL(LATUNE_ERROR_ARGUMENT,
-                "%s exchanges no halos, so it cannot run on a lattice split across %d ranks",
-                kernel->name, context->ranks.count);
   if (call->device_result)
     return FAIL(LATUNE_ERROR_ARGUMENT, "latune_%s_async cannot sum across ranks; use latune_%s",
                 kernel->name, kernel->name);
@@ -117,9 +117,7 @@ launch_on_ranks(latune_context *context, struct kernel_call *call, double *sums)
 __attribute__((flatten)) latune_status context_launch(latune_context *context,
                                                       struct kernel_call *call, double *sums) {
   struct kernel_case c;
-  if (!context)
-    return FAIL(LATUNE_ERROR_ARGUMENT, "%s: the context is NULL", kernels[call->kernel].name);
-  if (context->ranks.count > 1) return launch_on_ranks(context, call, sums);
+  if (context && context->ranks.count > 1) return launch_on_ranks(context, call, sums);
   return launch_here(context, call, &c, sums);
 }
 

@@ -24,12 +24,12 @@ latune_status ranks_agree(const latune_ranks *ranks, latune_status status) {
   return add_up(ranks, status, &failures, 1);
 }
 
-latune_status ranks_broadcast_winners(const latune_ranks *ranks, int root, latune_status status,
+latune_status ranks_broadcast_winners(const latune_ranks *ranks, int root,
                                       const struct winner_list *sent,
                                       struct winner_list *received) {
   char *packed = NULL;
   size_t bytes = 0;
-  if (status == LATUNE_OK && ranks->rank == root) status = winners_pack(sent, &packed, &bytes);
+  latune_status status = ranks->rank == root ? winners_pack(sent, &packed, &bytes) : LATUNE_OK;
   int64_t header[2] = {0, (int64_t)bytes};
   CHECK(add_up(ranks, status, header, COUNT_OF(header)));
   bytes = (size_t)header[1];
@@ -68,7 +68,7 @@ latune_status latune_share_tunings(latune_context *context) {
   struct winner_list shared = {0};
   if (!context) return FAIL(LATUNE_ERROR_ARGUMENT, "cannot share tunings: the context is NULL");
   for (int root = 0; root < context->ranks.count; root++)
-    CHECK(ranks_broadcast_winners(&context->ranks, root, LATUNE_OK, &context->found, &shared));
+    CHECK(ranks_broadcast_winners(&context->ranks, root, &context->found, &shared));
   for (size_t i = 0; i < context->winners.count; i++)
     CHECK(winner_list_add(&shared, &context->winners.items[i]));
   winner_list_free(&context->winners);

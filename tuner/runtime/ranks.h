@@ -8,7 +8,7 @@
 latune_status ranks_agree(const latune_ranks *ranks, latune_status status);
 
 /* Appends rank `root`'s `sent` to every rank's `received`. */
-latune_status ranks_broadcast_winners(const latune_ranks *ranks, int root, latune_status status,
+latune_status ranks_broadcast_winners(const latune_ranks *ranks, int root,
                                       const struct winner_list *sent, struct winner_list *received);
 
 /* Adds up the reduction of case `c` that each rank has just collected. */
