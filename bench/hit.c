@@ -21,7 +21,7 @@ static latune_status public_call(latune_context *context, const struct workload 
 static void compare(latune_context *context, const struct workload *workload, int calls,
                     const char *label) {
   struct device *device = context->device;
-  union kernel_arguments arguments;
+  union kernel_arguments arguments = {0};
   double times_ns[2][ROUNDS];
   must(public_call(context, workload));
   case_kernel(&workload->c)->family->pack(&workload->call, &workload->c, &arguments);

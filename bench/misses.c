@@ -21,7 +21,7 @@ static latune_status enqueue(const struct tunable *tunable, size_t point,
 
 /* The time of `launch` over that of `best`. */
 static double slowdown(const struct workload *workload, struct launch launch, struct launch best) {
-  union kernel_arguments arguments;
+  union kernel_arguments arguments = {0};
   const struct tunable tunable = {
       .device = workload->device, .enqueue = enqueue, .state = &arguments};
   struct timer timer;

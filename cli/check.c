@@ -90,4 +90,4 @@ static const struct option_spec options[] = {
     {0}};
 
 const struct command check_command = {
-    "check", "", "Compare the kernels with their references", 0, 0, options, run};
+    "latune check", "", "Compare the kernels with their references", 0, 0, options, run};

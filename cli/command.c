@@ -1,5 +1,8 @@
 #include "cli/command.h"
 
+#include "cli/table.h"
+
+#include <errno.h>
 #include <getopt.h>
 
 /* getopt_long returns this plus an option's index; smaller values are letters. */
@@ -16,11 +19,9 @@ static latune_status reject(const struct command *command, int result, char *typ
                                    sizeof *command->options};
   size_t row;
   if (result == ':')
-    return FAIL(LATUNE_ERROR_ARGUMENT, "%s needs a value; see `latune %s --help`", typed,
-                command->name);
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s needs a value; see `%s --help`", typed, command->name);
   typed[strcspn(typed, "=")] = '\0';
-  if (!names.count)
-    return FAIL(LATUNE_ERROR_ARGUMENT, "`latune %s` takes no options", command->name);
+  if (!names.count) return FAIL(LATUNE_ERROR_ARGUMENT, "`%s` takes no options", command->name);
   TRY(name_find(names, "option", typed + strspn(typed, "-"), &row));
   return FAIL(LATUNE_ERROR_ARGUMENT, "write --%s %s", command->options[row].name,
               command->options[row].argument ? command->options[row].argument : "with no value");
@@ -35,8 +36,8 @@ static latune_status join_lists(struct arguments *arguments) {
   return LATUNE_OK;
 }
 
-latune_status arguments_parse(const struct command *command, int argc, char **argv,
-                              struct arguments *arguments, bool *help) {
+static latune_status arguments_parse(const struct command *command, int argc, char **argv,
+                                     struct arguments *arguments, bool *help) {
   struct option options[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
   char letters[2 * MAX_OPTIONS + 3] = ":h";
   *arguments = (struct arguments){.command = command};
@@ -51,7 +52,7 @@ latune_status arguments_parse(const struct command *command, int argc, char **ar
     *help = result == 'h';
     if (*help) return LATUNE_OK;
     if (result == '?' && optopt > 0 && optopt < FIRST_OPTION)
-      return FAIL(LATUNE_ERROR_ARGUMENT, "unknown option -%c; see `latune %s --help`", optopt,
+      return FAIL(LATUNE_ERROR_ARGUMENT, "unknown option -%c; see `%s --help`", optopt,
                   command->name);
     for (int i = 0; command->options[i].name; i++)
       if (*command->options[i].name == result && !command->options[i].name[1])
@@ -61,15 +62,15 @@ latune_status arguments_parse(const struct command *command, int argc, char **ar
   }
   for (int i = optind; i < argc; i++) TRY(words_add(&arguments->operands, argv[i]));
   if (arguments->operands.count > command->most_operands)
-    return FAIL(LATUNE_ERROR_ARGUMENT, "unexpected argument '%.100s'; see `latune %s --help`",
+    return FAIL(LATUNE_ERROR_ARGUMENT, "unexpected argument '%.100s'; see `%s --help`",
                 arguments->operands.items[command->most_operands], command->name);
   if (arguments->operands.count < command->least_operands)
-    return FAIL(LATUNE_ERROR_ARGUMENT, "an argument is missing; write `latune %s %s`",
-                command->name, command->operands);
+    return FAIL(LATUNE_ERROR_ARGUMENT, "an argument is missing; write `%s %s`", command->name,
+                command->operands);
   return join_lists(arguments);
 }
 
-void arguments_free(struct arguments *arguments) {
+static void arguments_free(struct arguments *arguments) {
   for (size_t i = 0; i < MAX_OPTIONS; i++) {
     words_free(&arguments->values[i]);
     free(arguments->lists[i]);
@@ -77,8 +78,8 @@ void arguments_free(struct arguments *arguments) {
   words_free(&arguments->operands);
 }
 
-void command_print_help(const struct command *command) {
-  printf("Usage: latune %s %s%s%s\n\n%s.\n\n", command->name, command->operands,
+static void print_help(const struct command *command) {
+  printf("Usage: %s %s%s%s\n\n%s.\n\n", command->name, command->operands,
          *command->operands ? " " : "", option_count(command) ? "[options]" : "", command->summary);
   for (const struct option_spec *option = command->options; option->name; option++) {
     char usage[64];
@@ -86,6 +87,29 @@ void command_print_help(const struct command *command) {
              option->argument ? option->argument : "");
     printf("  %-23s %s\n", usage, option->help);
   }
+}
+
+latune_status command_run(const struct command *command, int argc, char **argv, char **whole_line) {
+  struct arguments arguments;
+  bool help = false;
+  latune_status status = arguments_parse(command, argc, argv, &arguments, &help);
+  arguments.argv = whole_line;
+  if (help)
+    print_help(command);
+  else if (status == LATUNE_OK)
+    status = command->run(&arguments);
+  arguments_free(&arguments);
+  return status;
+}
+
+int exit_status(latune_status status) {
+  if ((fflush(stdout) != 0 || ferror(stdout)) && status == LATUNE_OK)
+    status = FAIL(LATUNE_ERROR_FILE, "cannot write the output: %s", strerror(errno));
+  if (status == LATUNE_OK) return EXIT_SUCCESS;
+  fputs("latune: ", stderr);
+  print_plain(stderr, error_message(), status == LATUNE_ERROR_COMPILE);
+  fputc('\n', stderr);
+  return status == LATUNE_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
 }
 
 const char *option_text(const struct arguments *arguments, const char *name, const char *fallback) {

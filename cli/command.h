@@ -22,18 +22,19 @@ struct arguments {
 };
 
 struct command {
-  const char *name, *operands, *summary;
+  const char *name; /* as typed, such as "latune show" */
+  const char *operands, *summary;
   size_t least_operands, most_operands;
   const struct option_spec *options; /* ends with a NULL name */
   /* LATUNE_ERROR_ARGUMENT is a usage error, and any other failure exits with 1. */
   latune_status (*run)(const struct arguments *);
 };
 
-/* Reads what follows the subcommand's name. `*help` is set if it includes --help. */
-latune_status arguments_parse(const struct command *command, int argc, char **argv,
-                              struct arguments *arguments, bool *help);
-void arguments_free(struct arguments *arguments);
-void command_print_help(const struct command *command);
+/* Runs a command, or prints its help. `argv` starts at the last word of its name. */
+latune_status command_run(const struct command *command, int argc, char **argv, char **whole_line);
+
+/* Prints the message of a failure, and gives what the program should exit with. */
+int exit_status(latune_status status);
 
 /* An option's value, or `fallback` if it was not given. A flag that was given is "". */
 const char *option_text(const struct arguments *arguments, const char *name, const char *fallback);

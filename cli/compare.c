@@ -91,7 +91,7 @@ static const struct option_spec options[] = {
     {0}};
 
 const struct command compare_command = {
-    "compare",
+    "latune compare",
     "OLD.db NEW.db",
     "List keys that got slower or faster; fail if any got slower",
     2,

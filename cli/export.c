@@ -60,4 +60,4 @@ static const struct option_spec options[] = {
     {0}};
 
 const struct command export_command = {
-    "export", "", "Write the current runs' trials for other tools", 0, 0, options, run};
+    "latune export", "", "Write the current runs' trials for other tools", 0, 0, options, run};

@@ -85,7 +85,7 @@ static latune_status run(const struct arguments *arguments) {
 
 static const struct option_spec options[] = {{0}};
 
-const struct command list_command = {"list",
+const struct command list_command = {"latune list",
                                      "kernels|devices|metrics|strategies|codes",
                                      "List what is on offer, one a line",
                                      1,

@@ -1,7 +1,4 @@
 #include "cli/command.h"
-#include "cli/table.h"
-
-#include <errno.h>
 
 extern const struct command sweep_command, show_command, report_command, check_command,
     list_command, import_command, export_command, replay_command, compare_command, merge_command,
@@ -12,11 +9,15 @@ static const struct command *const commands[] = {&sweep_command,  &show_command,
                                                  &export_command, &replay_command, &compare_command,
                                                  &merge_command,  &prune_command};
 
+static const char *last_word(const struct command *command) {
+  return strrchr(command->name, ' ') + 1;
+}
+
 static void print_overview(FILE *file) {
   fputs("Usage: latune COMMAND [options]\n\nFinds the fastest way to launch a GPU kernel.\n\n",
         file);
   for (size_t i = 0; i < COUNT_OF(commands); i++)
-    fprintf(file, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    fprintf(file, "  %-8s %s\n", last_word(commands[i]), commands[i]->summary);
   fputs(
       "\n`latune COMMAND --help` lists a command's options, and `latune --version` the version.\n",
       file);
@@ -24,19 +25,10 @@ static void print_overview(FILE *file) {
 
 static latune_status dispatch(int argc, char **argv) {
   const char *names[COUNT_OF(commands)];
-  struct arguments arguments;
   size_t row;
-  bool help = false;
-  for (size_t i = 0; i < COUNT_OF(commands); i++) names[i] = commands[i]->name;
+  for (size_t i = 0; i < COUNT_OF(commands); i++) names[i] = last_word(commands[i]);
   TRY(name_find(NAME_TABLE(names), "command", argv[1], &row));
-  latune_status status = arguments_parse(commands[row], argc - 1, argv + 1, &arguments, &help);
-  arguments.argv = argv;
-  if (help)
-    command_print_help(commands[row]);
-  else if (status == LATUNE_OK)
-    status = commands[row]->run(&arguments);
-  arguments_free(&arguments);
-  return status;
+  return command_run(commands[row], argc - 1, argv + 1, argv);
 }
 
 int main(int argc, char **argv) {
@@ -52,11 +44,5 @@ int main(int argc, char **argv) {
     print_overview(stdout);
   else
     status = dispatch(argc, argv);
-  if ((fflush(stdout) != 0 || ferror(stdout)) && status == LATUNE_OK)
-    status = FAIL(LATUNE_ERROR_FILE, "cannot write the output: %s", strerror(errno));
-  if (status == LATUNE_OK) return EXIT_SUCCESS;
-  fputs("latune: ", stderr);
-  print_plain(stderr, error_message(), status == LATUNE_ERROR_COMPILE);
-  fputc('\n', stderr);
-  return status == LATUNE_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
+  return exit_status(status);
 }

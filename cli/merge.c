@@ -33,5 +33,5 @@ done:
 static const struct option_spec options[] = {DB_OPTION, {0}};
 
 const struct command merge_command = {
-    "merge", "INPUT...", "Add the runs of other databases; compact a directory", 1, SIZE_MAX,
-    options, run};
+    "latune merge", "INPUT...", "Add the runs of other databases; compact a directory", 1, SIZE_MAX,
+    options,        run};

@@ -22,5 +22,5 @@ done:
 static const struct option_spec options[] = {FILTER_OPTIONS, DB_OPTION, {0}};
 
 const struct command prune_command = {
-    "prune", "", "Delete all trials but winners and defaults, with their counters", 0, 0,
-    options, run};
+    "latune prune", "", "Delete all trials but winners and defaults, with their counters", 0, 0,
+    options,        run};

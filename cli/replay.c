@@ -215,4 +215,4 @@ static const struct option_spec options[] = {
     {0}};
 
 const struct command replay_command = {
-    "replay", "", "Run a search strategy on recorded trials", 0, 0, options, run};
+    "latune replay", "", "Run a search strategy on recorded trials", 0, 0, options, run};

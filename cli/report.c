@@ -50,5 +50,5 @@ static const struct option_spec options[] = {
     DB_OPTION,
     {0}};
 
-const struct command report_command = {"report", "", "Write an HTML report with plots", 0, 0,
-                                       options,  run};
+const struct command report_command = {"latune report", "", "Write an HTML report with plots", 0, 0,
+                                       options,         run};

@@ -98,4 +98,5 @@ done:
 static const struct option_spec options[] = {
     FILTER_OPTIONS, {"format", "NAME", "table, csv or json (default: table)"}, DB_OPTION, {0}};
 
-const struct command show_command = {"show", "", "Print the current winners", 0, 0, options, run};
+const struct command show_command = {"latune show", "", "Print the current winners", 0, 0,
+                                     options,       run};

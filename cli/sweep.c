@@ -145,5 +145,5 @@ done:
   return status;
 }
 
-const struct command sweep_command = {"sweep",       "", "Tune kernels and store the results", 0, 0,
-                                      sweep_options, run};
+const struct command sweep_command = {
+    "latune sweep", "", "Tune kernels and store the results", 0, 0, sweep_options, run};

@@ -95,6 +95,7 @@ struct device {
   uint64_t *checksum_total;
   /* Its work may never end, so all that would wait for it fails, and its memory is not freed. */
   bool abandoned;
+  bool went_backwards;  /* the latest built-in kernel did, through its fields */
   bool ungated;         /* holding the stream has failed here, and is not tried again */
   size_t compile_count; /* compiles that the cubin cache did not spare */
 };

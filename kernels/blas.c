@@ -127,7 +127,7 @@ static void blas_pack(const struct kernel_call *call, const struct kernel_case *
   packed->sites = lattice_half_volume(c->lattice);
   if (packed->site_words) packed->site_eights = divisor_of(packed->sites / 8);
   packed->scratch = call->sums ? call->sums->scratch : NULL;
-  packed->limbs = call->sums ? call->sums->limbs : NULL;
+  packed->sent = call->sums ? call->sums->sent : NULL;
   packed->rounded = call->device_result;
 }
 

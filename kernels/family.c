@@ -23,6 +23,10 @@ struct case_cost case_cost(const struct kernel_case *c) {
   return cost;
 }
 
+bool case_outgrows_cache(const struct device *device, const struct kernel_case *c) {
+  return case_cost(c).footprint_bytes > device->model.l2_bytes / 3 * 2;
+}
+
 struct code_list case_codes(const struct device *device, const struct kernel_case *c) {
   const struct family *family = case_kernel(c)->family;
   const bool textures = case_cost(c).largest_bytes <= device->texture_bytes;

@@ -20,6 +20,7 @@ struct kernel_call {
 };
 
 union kernel_arguments {
+  uint32_t backwards; /* the first member of each */
   struct blas_arguments blas;
   struct stencil_arguments stencil;
 };
@@ -55,6 +56,18 @@ struct case_cost {
 };
 
 struct case_cost case_cost(const struct kernel_case *c);
+
+/* Whether a case's fields are too large to stay in the L2 cache from one launch to the next. */
+bool case_outgrows_cache(const struct device *device, const struct kernel_case *c);
+
+/* Queues a launch of packed arguments. One that `outgrows_cache` goes through its fields the other
+ * way from the launch before it, so that it starts with what that one left in the cache. */
+static inline latune_status kernel_enqueue(struct device *device, const struct launch *launch,
+                                           bool outgrows_cache, union kernel_arguments *arguments) {
+  device->went_backwards = outgrows_cache && !device->went_backwards;
+  arguments->backwards = device->went_backwards;
+  return device->backend->launch(device, launch, arguments);
+}
 
 /* The code variants on offer: no texture for fields past the device's limit. */
 struct code_list case_codes(const struct device *device, const struct kernel_case *c);

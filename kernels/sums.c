@@ -5,24 +5,32 @@
 /* No limb reaches this value. */
 static const int64_t UNWRITTEN = INT64_MIN;
 
+static void mark_unwritten(struct sent_sum *sum, int count) {
+  sum->span = UNWRITTEN;
+  for (int i = 0; i < count; i++) sum->limbs[i] = UNWRITTEN;
+}
+
 latune_status sum_buffers_create(struct device *device, struct sum_buffers *buffers) {
   const struct device_backend *backend = device->backend;
   *buffers = (struct sum_buffers){0};
   TRY(backend->allocate(device, sizeof *buffers->scratch, (void **)&buffers->scratch));
-  TRY(backend->allocate_mapped(device, sizeof buffers->scratch->limbs, (void **)&buffers->limbs));
-  sums_expect(buffers, MAX_SUMS);
+  TRY(backend->allocate_mapped(device, MAX_SUMS * sizeof *buffers->sent, (void **)&buffers->sent));
+  for (int s = 0; s < MAX_SUMS; s++)
+    mark_unwritten(&buffers->sent[s], COUNT_OF(buffers->sent->limbs));
   TRY(backend->fill(device, buffers->scratch, 0, sizeof *buffers->scratch));
   return backend->synchronize(device);
 }
 
 void sum_buffers_destroy(struct device *device, struct sum_buffers *buffers) {
   device->backend->release(device, buffers->scratch);
-  device->backend->release_mapped(device, buffers->limbs);
+  device->backend->release_mapped(device, buffers->sent);
   *buffers = (struct sum_buffers){0};
 }
 
 void sums_expect(const struct sum_buffers *buffers, int count) {
-  for (int i = 0; i < count * LIMBS; i++) buffers->limbs[i] = UNWRITTEN;
+  for (int s = 0; s < count; s++)
+    if (buffers->sent[s].span != UNWRITTEN)
+      mark_unwritten(&buffers->sent[s], span_count(buffers->sent[s].span));
 }
 
 /* Polling memory returns microseconds sooner than synchronising the stream. The stream is asked
@@ -43,12 +51,24 @@ void sums_round(const struct kernel *kernel, int64_t *limbs, double sites, doubl
   if (kernel->flags & SITE_RATIO) sums[2] /= sites;
 }
 
+latune_status sums_await(struct device *device, const struct sum_buffers *buffers, int count,
+                         int64_t *limbs) {
+  memset(limbs, 0, (size_t)count * LIMBS * sizeof *limbs);
+  for (const struct sent_sum *sum = buffers->sent; sum < buffers->sent + count;
+       sum++, limbs += LIMBS) {
+    int64_t span;
+    TRY(await_word(device, &sum->span, &span));
+    for (int i = 0; i < span_count(span); i++)
+      TRY(await_word(device, &sum->limbs[i], &limbs[span_first(span) + i]));
+  }
+  return LATUNE_OK;
+}
+
 latune_status sums_collect(struct device *device, const struct sum_buffers *buffers,
                            const struct kernel_case *c, double *sums) {
   const struct kernel *kernel = case_kernel(c);
-  int64_t limbs[MAX_SUMS * LIMBS] = {0};
-  for (int i = 0; i < kernel->sums * LIMBS; i++)
-    TRY(await_word(device, &buffers->limbs[i], &limbs[i]));
+  int64_t limbs[MAX_SUMS * LIMBS];
+  TRY(sums_await(device, buffers, kernel->sums, limbs));
   sums_round(kernel, limbs, case_sites(c), sums);
   return LATUNE_OK;
 }

@@ -6,7 +6,7 @@
 /* One reduction at a time may use these. */
 struct sum_buffers {
   struct sum_scratch *scratch;
-  int64_t *limbs; /* mapped host memory */
+  struct sent_sum *sent; /* MAX_SUMS of them, in mapped host memory */
 };
 
 /* Zeroed buffers may be destroyed, and so may those whose creation failed. */
@@ -19,7 +19,11 @@ void sums_expect(const struct sum_buffers *buffers, int count);
 /* Rounds a kernel's sums over `sites` sites from their limbs, which it overwrites. */
 void sums_round(const struct kernel *kernel, int64_t *limbs, double sites, double *sums);
 
-/* Waits for the reduction launched since sums_expect, and rounds its sums. A launch that fails
- * ends the wait. */
+/* Waits for the reduction launched since sums_expect, and gives LIMBS limbs for each of its sums. A
+ * launch that fails ends the wait. */
+latune_status sums_await(struct device *device, const struct sum_buffers *buffers, int count,
+                         int64_t *limbs);
+
+/* Waits, and rounds. */
 latune_status sums_collect(struct device *device, const struct sum_buffers *buffers,
                            const struct kernel_case *c, double *sums);

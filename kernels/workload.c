@@ -84,7 +84,7 @@ latune_status workload_run(struct workload *workload, struct launch_rule rule,
   TRY(rule_resolve(device, target, rule, &launch));
   kernel->family->pack(&workload->call, &c, &arguments);
   sums_expect(&workload->sums, kernel->sums);
-  TRY(device->backend->launch(device, &launch, &arguments));
+  TRY(kernel_enqueue(device, &launch, true, &arguments)); /* so that checks see both directions */
   if (workload->call.device_result)
     return device_copy_now(device, sums, workload->call.device_result,
                            (size_t)kernel->sums * sizeof *sums);

@@ -18,9 +18,9 @@ static latune_status resolve(const struct tunable *tunable, size_t point, struct
 
 static latune_status enqueue(const struct tunable *tunable, size_t point,
                              const struct launch *launch) {
-  const struct builtin *builtin = tunable->state;
+  struct builtin *builtin = tunable->state;
   (void)point;
-  return tunable->device->backend->launch(tunable->device, launch, &builtin->arguments);
+  return kernel_enqueue(tunable->device, launch, builtin->outgrows_cache, &builtin->arguments);
 }
 
 latune_status builtin_describe(struct device *device, const struct kernel_case *c,
@@ -29,7 +29,8 @@ latune_status builtin_describe(struct device *device, const struct kernel_case *
   const struct case_cost cost = case_cost(c);
   struct tunable *tunable = &builtin->tunable;
   struct space standard = {0};
-  *builtin = (struct builtin){.c = *c, .codes = case_codes(device, c)};
+  *builtin = (struct builtin){
+      .c = *c, .codes = case_codes(device, c), .outgrows_cache = case_outgrows_cache(device, c)};
   *tunable = (struct tunable){.device = device,
                               .source_hash = case_source_hash(device, c),
                               .flops = cost.flops,
@@ -73,7 +74,7 @@ static void list_written(struct tunable *tunable, const struct kernel_call *call
         call->device_result
             ? (struct written_buffer){call->device_result, sums * sizeof(double), false,
                                       COMPARE_BITS}
-            : (struct written_buffer){call->sums->limbs, sums * LIMBS * sizeof(int64_t), false,
+            : (struct written_buffer){call->sums->sent, sums * sizeof *call->sums->sent, false,
                                       COMPARE_BITS};
 }
 

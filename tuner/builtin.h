@@ -8,6 +8,7 @@
 struct builtin {
   struct tunable tunable;
   struct kernel_case c;
+  bool outgrows_cache;
   struct code_list codes;
   struct launch_target targets[MAX_CODES];
   union kernel_arguments arguments;

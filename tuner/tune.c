@@ -14,13 +14,16 @@ static const double SEARCH_SHARE = 0.55, RACE_SHARE = 0.85;
 /* A trial is overdue after this long, or this many times the default's time if that is longer. */
 static const double DEADLINE_SECONDS = 10, DEADLINE_DEFAULTS = 1000;
 
+/* No limit in launches is shorter, since allocating and checking take about half of this. */
+static const double LEAST_SECONDS = 0.008;
+
 struct effort {
   const struct tune_settings *settings;
   struct rig rig;
   struct run *run;
   size_t *trial_after; /* for each point, one more than its trial's index; 0 if it has none */
   size_t asked, *faults, fault_count;
-  double search_deadline, deadline;
+  double start, search_deadline, deadline;
 };
 
 static latune_status sample(struct rig *rig, struct trial *trial, int count,
@@ -108,12 +111,24 @@ done:
   return status;
 }
 
+static void set_time_limit(struct effort *effort) {
+  const struct tune_settings *settings = effort->settings;
+  double seconds = settings->seconds > 0 ? settings->seconds : INFINITY;
+  if (settings->launches)
+    seconds =
+        fmin(seconds, fmax(LEAST_SECONDS, 1e-6 * settings->launches * effort->rig.default_us));
+  effort->rig.hurried = settings->launches;
+  effort->search_deadline = effort->start + SEARCH_SHARE * seconds;
+  effort->deadline = effort->start + RACE_SHARE * seconds;
+}
+
 static latune_status measure(struct effort *effort, const size_t *known, size_t known_count) {
   const struct tune_settings *settings = effort->settings;
 
   struct run *run = effort->run;
   struct trial *trial;
   double first_us, last_us;
+  set_time_limit(effort);
   TRY(time_default(effort, &first_us));
   effort->rig.timer->deadline_seconds =
       settings->deadline_seconds > 0 ? settings->deadline_seconds
@@ -186,12 +201,7 @@ done:
 latune_status tune(struct tunable *tunable, struct timer *timer,
                    const struct tune_settings *settings, struct run *run) {
   latune_status status;
-  const double start = clock_seconds();
-  const double seconds = settings->seconds > 0 ? settings->seconds : INFINITY;
-  struct effort effort = {.settings = settings,
-                          .run = run,
-                          .search_deadline = start + SEARCH_SHARE * seconds,
-                          .deadline = start + RACE_SHARE * seconds};
+  struct effort effort = {.settings = settings, .run = run, .start = clock_seconds()};
   size_t *known = NULL, known_count = 0;
   CHECK(run_begin(run));
   CHECK(adopt_known(&tunable->space, settings->known, &known, &known_count));
@@ -203,7 +213,7 @@ latune_status tune(struct tunable *tunable, struct timer *timer,
   if (status == LATUNE_ERROR_DEVICE && effort.rig.faulted_point != tunable->default_point)
     status = report_fault(tunable, settings, &effort.rig);
   CHECK(rig_close(&effort.rig, status));
-  run->tuning_seconds = clock_seconds() - start;
+  run->tuning_seconds = clock_seconds() - effort.start;
 done:
   free(effort.faults);
   free(effort.trial_after);

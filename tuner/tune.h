@@ -19,6 +19,8 @@ struct tune_settings {
   size_t budget; /* 0 for none */
   uint64_t seed;
   double seconds; /* the search stops in time to end about then; 0 for no limit */
+  int launches; /* if not 0, a second limit: the time of so many default launches, in short batches
+                 */
   size_t leaders; /* how many candidates race */
   int samples;    /* if not 0 there is no race: each candidate is checked, and timed this often */
   const struct sources *sources; /* to transfer from; may be NULL */

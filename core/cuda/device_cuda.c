@@ -16,6 +16,7 @@ struct cuda_state {
   CUevent marks[2];
   int driver_version;
   size_t texture_alignment;
+  bool overlaps; /* built-in kernels start early; see await_previous_kernel */
 };
 
 static struct cuda_state *state_of(const struct device *device) { return device->state; }
@@ -198,18 +199,19 @@ static latune_status cuda_launch(struct device *device, const struct launch *lau
                                  const void *arguments) {
   /* The carve-out belongs to the launch, since several keys share a function. The attribute is
    * given by number because older toolkits lack its name; older drivers refuse such a launch. */
-  CUlaunchAttribute carveout = {.id = (CUlaunchAttributeID)14};
-  memcpy(&carveout.value, &launch->carveout_percent, sizeof launch->carveout_percent);
-  const CUlaunchConfig config = {launch->grid[0],
-                                 launch->grid[1],
-                                 launch->grid[2],
-                                 launch->block[0],
-                                 launch->block[1],
-                                 launch->block[2],
-                                 launch->shared_bytes,
-                                 device->stream,
-                                 &carveout,
-                                 launch->carveout_percent != CARVEOUT_AUTOMATIC};
+  CUlaunchAttribute attributes[2];
+  unsigned count = 0;
+  if (launch->carveout_percent != CARVEOUT_AUTOMATIC) {
+    attributes[count].id = (CUlaunchAttributeID)14;
+    memcpy(&attributes[count++].value, &launch->carveout_percent, sizeof launch->carveout_percent);
+  }
+  if (state_of(device)->overlaps && !launch->function->is_users) {
+    attributes[count].id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+    attributes[count++].value.programmaticStreamSerializationAllowed = 1;
+  }
+  const CUlaunchConfig config = {
+      launch->grid[0],  launch->grid[1],      launch->grid[2], launch->block[0], launch->block[1],
+      launch->block[2], launch->shared_bytes, device->stream,  attributes,       count};
   void *parameters[] = {(void *)arguments};
   const CUresult result =
       DRIVER(LaunchKernelEx(&config, launch->function->handle,
@@ -336,6 +338,8 @@ static void describe(struct device *device) {
   model->processors = ATTRIBUTE(MULTIPROCESSOR_COUNT);
   model->clock_khz = ATTRIBUTE(CLOCK_RATE);
   model->l2_bytes = (size_t)ATTRIBUTE(L2_CACHE_SIZE);
+  /* Graphs can capture such launches from CUDA 12.3 on. */
+  state->overlaps = ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR) >= 9 && state->driver_version >= 12030;
   device->compiler_major = state->compiler.major;
   device->shared_bytes_per_processor = (unsigned)ATTRIBUTE(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
   device->shared_bytes_per_block = (unsigned)ATTRIBUTE(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);

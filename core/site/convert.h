@@ -7,17 +7,23 @@
 /* A GPU converts integers at an eighth of the rate at which it multiplies, which would bound the
  * half-precision kernels. So 16-bit values pass through the mantissa of a float instead. */
 
-/* Half `which` of `word` over 32767. Offset by 2^15 under the exponent of 2^23, it reads as
- * value + 2^23 + 2^15. That offset times `unit` is exact, so there is one rounding, and 32767
- * gives exactly 1: a site comes back with its norm unchanged. */
-SITE_FUNCTION float from_fixed(uint32_t word, int which) {
-  const float unit = 1.0F / 32767.0F, offset = 8421376.0F;
-  return fmaf(bits_float(half_under(word ^ 0x80008000U, which, 0x4b000000U)), unit, -offset * unit);
+/* The bits of 1.5 * 2^23. Floats near it are one apart, so adding to the bits adds to the value. */
+enum { FIXED_ORIGIN = 0x4b400000 };
+
+/* (bits - FIXED_ORIGIN) / 32767. The origin times `unit` is exact, so there is one rounding, and
+ * 32767 gives exactly 1: a site comes back with its norm unchanged. */
+SITE_FUNCTION float from_offset(int32_t bits) {
+  const float unit = 1.0F / 32767.0F;
+  return fmaf(bits_float((uint32_t)bits), unit, -bits_float(FIXED_ORIGIN) * unit);
 }
 
-/* Two values in [-1, 1] as one word. Adding 1.5 * 2^23 rounds to the nearest integer. */
+SITE_FUNCTION float from_fixed(uint32_t word, int which) {
+  return from_offset(plus_half(FIXED_ORIGIN, 1, word, which));
+}
+
+/* Two values in [-1, 1] as one word. Adding the origin rounds to the nearest integer. */
 SITE_FUNCTION uint32_t to_fixed(float low, float high) {
-  const float rounder = 12582912.0F;
+  const float rounder = bits_float(FIXED_ORIGIN);
   return lower_halves(float_bits(fmaf(low, 32767.0F, rounder)),
                       float_bits(fmaf(high, 32767.0F, rounder)));
 }

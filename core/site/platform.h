@@ -28,10 +28,13 @@ SITE_FUNCTION double words_double(uint32_t low, uint32_t high) {
 }
 SITE_FUNCTION int leading_zeros(uint64_t value) { return __clzll((int64_t)value); }
 
-/* Half `which` of `low` below the upper half of `high`; and the lower halves of two words. */
-SITE_FUNCTION uint32_t half_under(uint32_t low, int which, uint32_t high) {
-  return __byte_perm(low, high, which ? 0x7632 : 0x7610);
+/* `sum` plus `weight`, which is 1 or -1, times the signed half `which` of `word`: one instruction.
+ */
+SITE_FUNCTION int32_t plus_half(int32_t sum, int weight, uint32_t word, int which) {
+  return __dp2a_lo((int)word, (weight & 0xff) << 8 * which, sum);
 }
+
+/* The lower halves of two words. */
 SITE_FUNCTION uint32_t lower_halves(uint32_t low, uint32_t high) {
   return __byte_perm(low, high, 0x5410);
 }
@@ -84,8 +87,8 @@ SITE_FUNCTION double words_double(uint32_t low, uint32_t high) {
 }
 SITE_FUNCTION int leading_zeros(uint64_t value) { return __builtin_clzll(value); }
 
-SITE_FUNCTION uint32_t half_under(uint32_t low, int which, uint32_t high) {
-  return (low >> 16 * which & 0xffffU) | (high & 0xffff0000U);
+SITE_FUNCTION int32_t plus_half(int32_t sum, int weight, uint32_t word, int which) {
+  return sum + weight * (int16_t)(word >> 16 * which);
 }
 SITE_FUNCTION uint32_t lower_halves(uint32_t low, uint32_t high) {
   return (low & 0xffffU) | high << 16;
@@ -164,9 +167,19 @@ SITE_FUNCTION void store_words(uint32_t *address, int count, int path, const uin
     store_by_path(address, path, words[0]);
 }
 
+/* Every kernel starts with this. From sm_90 on it may be launched while the one before it is still
+ * running, which hides the gap between them; it must touch no memory until that one has finished.
+ */
+SITE_FUNCTION void await_previous_kernel(void) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 /* Defines a kernel that calls `body(fixed, arguments, item)` for each of `arguments.items`. */
 #define ITEM_KERNEL(name, arguments_type, body)                                                    \
   extern "C" __global__ void name(const __grid_constant__ arguments_type arguments) {              \
+    await_previous_kernel();                                                                       \
     const uint64_t threads = (uint64_t)gridDim.x * blockDim.x;                                     \
     for (uint64_t item = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x; item < arguments.items;  \
          item += threads)                                                                          \

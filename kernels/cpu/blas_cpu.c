@@ -16,6 +16,14 @@ static void add_tile(double sums[LANES][MAX_SUMS], int s, int64_t *limbs) {
   }
 }
 
+static void send_limbs(const int64_t *limbs, struct sent_sum *to) {
+  int first = 0, end = LIMBS;
+  while (end && !limbs[end - 1]) end--;
+  while (first < end && !limbs[first]) first++;
+  memcpy(to->limbs, limbs + first, (size_t)(end - first) * sizeof *limbs);
+  to->span = span_of(first, end);
+}
+
 static void run(formula *apply, const int *fixed, const struct blas_arguments *arguments,
                 uint32_t chunk, int threads) {
   const uint32_t tiles = tile_count(fixed, arguments);
@@ -32,7 +40,7 @@ static void run(formula *apply, const int *fixed, const struct blas_arguments *a
       arguments->rounded[s] =
           limbs_round(limbs[s]) / (FIXED(SITE_RATIO) && s == 2 ? arguments->items : 1);
     else
-      memcpy(arguments->limbs + (size_t)s * LIMBS, limbs[s], sizeof limbs[s]);
+      send_limbs(limbs[s], &arguments->sent[s]);
   }
 }
 

@@ -29,7 +29,19 @@ struct sum_scratch {
   uint32_t finished_blocks;
 };
 
+/* An exact sum on its way to the host, where each cache line costs a tenth of a microsecond. So it
+ * has only the limbs from the first to the last that is not zero, and is whole lines long. */
+struct sent_sum {
+  int64_t span; /* which limbs those are */
+  int64_t limbs[LIMBS + 7];
+};
+
+SITE_FUNCTION int64_t span_of(int first, int end) { return first | (end - first) << 8; }
+SITE_FUNCTION int span_first(int64_t span) { return (int)(span & 0xff); }
+SITE_FUNCTION int span_count(int64_t span) { return (int)(span >> 8); }
+
 struct blas_arguments {
+  uint32_t backwards;
   struct records fields[MAX_FIELDS];
   union {
     double as_double[2 * MAX_SCALARS];
@@ -40,6 +52,6 @@ struct blas_arguments {
   uint32_t site_words;        /* 0 unless some field is padded */
   struct divisor site_eights; /* sites / 8, if one is; counting in eights keeps within its range */
   struct sum_scratch *scratch;
-  int64_t *limbs;  /* where the exact sums go, LIMBS each, */
-  double *rounded; /* unless this asks for them rounded */
+  struct sent_sum *sent; /* where the exact sums go, */
+  double *rounded;       /* unless this asks for them rounded */
 };

@@ -34,10 +34,10 @@ SITE_FUNCTION int64_t limb_part(double value, int lane, bool *upper) {
   return negative ? -part : part;
 }
 
-/* Leaves every limb but the top one in [0, 2^34), and the value as it was. */
-SITE_FUNCTION void limbs_carry(int64_t *limbs) {
+/* Leaves the limbs from `bottom` to below `top` in [0, 2^34), and the value as it was. */
+SITE_FUNCTION void limbs_carry(int64_t *limbs, int bottom, int top) {
   DO_NOT_UNROLL
-  for (int i = 0; i < TOP_LIMB; i++) {
+  for (int i = bottom; i < top; i++) {
     limbs[i + 1] += limbs[i] >> LIMB_BITS;
     limbs[i] &= LIMB_MASK;
   }
@@ -49,18 +49,23 @@ SITE_FUNCTION double limbs_round(int64_t *limbs) {
   if (limbs[PLUS_INFINITY_LIMB])
     return bits_double(limbs[MINUS_INFINITY_LIMB] ? infinity | 1ULL << 51 : infinity);
   if (limbs[MINUS_INFINITY_LIMB]) return -bits_double(infinity);
-  limbs_carry(limbs);
-  const bool negative = limbs[TOP_LIMB] < 0;
+  int bottom = 0, top = TOP_LIMB;
+  DO_NOT_UNROLL
+  while (top && !limbs[top]) top--;
+  DO_NOT_UNROLL
+  while (bottom < top && !limbs[bottom]) bottom++;
+  limbs_carry(limbs, bottom, top);
+  const bool negative = limbs[top] < 0;
   if (negative) {
     DO_NOT_UNROLL
-    for (int i = 0; i <= TOP_LIMB; i++) limbs[i] = -limbs[i];
-    limbs_carry(limbs);
+    for (int i = bottom; i <= top; i++) limbs[i] = -limbs[i];
+    limbs_carry(limbs, bottom, top);
   }
   /* The leading 64 bits, with a last bit that is set if any below them are, round correctly. */
-  uint64_t leading = (uint64_t)limbs[TOP_LIMB], rest = 0;
-  int exponent = LIMB_BITS * TOP_LIMB - 1074;
+  uint64_t leading = (uint64_t)limbs[top], rest = 0;
+  int exponent = LIMB_BITS * top - 1074;
   DO_NOT_UNROLL
-  for (int i = TOP_LIMB - 1; i >= 0; i--) {
+  for (int i = top - 1; i >= bottom; i--) {
     const int room = leading >> (64 - LIMB_BITS) ? leading_zeros(leading) : LIMB_BITS;
     leading = leading << room | (uint64_t)limbs[i] >> (LIMB_BITS - room);
     rest |= (uint64_t)(limbs[i] & LIMB_MASK >> room);

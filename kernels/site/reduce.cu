@@ -1,7 +1,7 @@
 /* The GPU's loop for reductions. A warp sums a tile in a fixed order; from there on all is exact,
  * so the launch shape cannot change the result. */
-#include "kernels/site/blas.h"
 #include "kernels/site/exact_sum.h"
+#include "kernels/site/walk.cu"
 
 /* Shared memory has no native 64-bit atomic add, so a limb goes in as three 32-bit pieces. */
 enum { PIECES = 3, PIECE_BITS = 22, PIECE_MASK = (1 << PIECE_BITS) - 1 };
@@ -37,27 +37,43 @@ SITE_FUNCTION bool add_to_grid(const block_sums *block, sum_scratch *scratch) {
       value += (uint64_t)(int64_t)block->pieces[s][p][limb] << p * PIECE_BITS;
     if (value) atomicAdd(&scratch->limbs[s][limb], value);
   }
-  __threadfence();
+  /* One atomic that releases and acquires is quicker than a fence on each side of a plain one. */
   __syncwarp();
   uint32_t earlier = 0;
-  if (threadIdx.x == 0) earlier = atomicInc(&scratch->finished_blocks, gridDim.x - 1);
+  if (threadIdx.x == 0)
+    asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
+                 : "=r"(earlier)
+                 : "l"(&scratch->finished_blocks), "r"(gridDim.x - 1)
+                 : "memory");
+  __syncwarp();
   return __shfl_sync(ALL_LANES, earlier, 0) == gridDim.x - 1;
 }
 
-/* The host polls each word of the result, so no system-wide fence or flag has to follow them. */
+/* Sends the limbs that are not zero. The host polls each word, so no fence or flag has to follow.
+ */
+SITE_FUNCTION void send_limbs(int64_t lower, int64_t upper, sent_sum *to) {
+  const uint64_t used = (uint64_t)__ballot_sync(ALL_LANES, upper != 0) << LANES |
+                        __ballot_sync(ALL_LANES, lower != 0);
+  const int first = used ? __ffsll((int64_t)used) - 1 : 0, end = LIMBS - leading_zeros(used),
+            lane = threadIdx.x;
+  if (lane >= first && lane < end) to->limbs[lane - first] = lower;
+  if (lane + LANES >= first && lane + LANES < end) to->limbs[lane + LANES - first] = upper;
+  if (lane == 0) to->span = span_of(first, end);
+}
+
 SITE_FUNCTION void publish(const blas_arguments &arguments, block_sums *block) {
-  int64_t totals[2 * FIXED_SUMS];
-  __threadfence();
+  int64_t totals[FIXED_SUMS][2];
   UNROLL
   for (int i = 0; i < 2 * FIXED_SUMS; i++)
-    totals[i] =
+    totals[i / 2][i % 2] =
         (int64_t)atomicExch(&arguments.scratch->limbs[i / 2][i % 2 * LANES + threadIdx.x], 0);
   UNROLL
-  for (int i = 0; i < 2 * FIXED_SUMS; i++) {
+  for (int s = 0; s < FIXED_SUMS; s++) {
     if (arguments.rounded)
-      block->limbs[i / 2][i % 2 * LANES + threadIdx.x] = totals[i];
+      block->limbs[s][threadIdx.x] = totals[s][0],
+      block->limbs[s][LANES + threadIdx.x] = totals[s][1];
     else
-      arguments.limbs[i * LANES + threadIdx.x] = totals[i];
+      send_limbs(totals[s][0], totals[s][1], &arguments.sent[s]);
   }
   __syncwarp();
   if (!arguments.rounded || threadIdx.x >= FIXED_SUMS) return;
@@ -72,12 +88,12 @@ extern "C" __global__ void reduce(const __grid_constant__ blas_arguments argumen
   for (uint32_t i = threadIdx.x; i < FIXED_SUMS * PIECES * LIMBS; i += blockDim.x)
     ((int *)block.pieces)[i] = 0;
 
-  const uint32_t block_warps = blockDim.x / LANES, lane = threadIdx.x % LANES,
-                 tiles = tile_count(nullptr, &arguments);
+  const uint32_t lane = threadIdx.x % LANES;
   int64_t lower[FIXED_SUMS] = {}, upper[FIXED_SUMS] = {};
+  const warp_walk walk = walk_of(arguments);
+  await_previous_kernel();
   DO_NOT_UNROLL
-  for (uint32_t tile = blockIdx.x * block_warps + threadIdx.x / LANES; tile < tiles;
-       tile += gridDim.x * block_warps) {
+  for (uint32_t tile = walk.first; tile < walk.tiles; tile += walk.step) {
     double sums[MAX_SUMS];
     blas_lane(nullptr, FORMULA, &arguments, tile, lane, sums);
     UNROLL

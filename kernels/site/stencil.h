@@ -42,6 +42,7 @@ SITE_FUNCTION uint32_t step_of(const int *fixed, const struct stencil_arguments 
  * still in L2 when the next time slice wants it. */
 SITE_FUNCTION struct position
 position_of(const int *fixed, const struct stencil_arguments *arguments, uint32_t item) {
+  if (arguments->backwards) item = arguments->items - 1 - item;
   struct position position = {item, {0, 0, 0, 0}};
   if (FIXED(TILED)) {
     const struct divisor slab = arguments->geometry.slab;

@@ -26,6 +26,7 @@ enum {
 };
 
 struct stencil_arguments {
+  uint32_t backwards;
   struct records out, in, x; /* x.data is NULL unless fused */
   struct {
     struct records here, there; /* on the parity of out, and of in */

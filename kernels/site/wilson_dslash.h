@@ -6,11 +6,30 @@
 /* Each row of a gamma matrix has one entry: its column, and its value as a power of i. */
 SITE_FUNCTION int gamma_column(int mu, int row) { return mu < 2 ? 3 - row : row ^ 2; }
 
-SITE_FUNCTION cplx gamma_times(int mu, int row, cplx x) {
+SITE_FUNCTION int gamma_power(int mu, int row) {
   const int rows = mu == 0 ? 0x1133 : mu == 1 ? 0x2002 : mu == 2 ? 0x1331 : 0x0000;
-  const int power = rows >> 4 * (3 - row) & 3;
-  const cplx turned = power & 1 ? times_i(x) : x;
-  return power & 2 ? negated(turned) : turned;
+  return rows >> 4 * (3 - row) & 3;
+}
+
+SITE_FUNCTION cplx gamma_times(int mu, int row, cplx x) {
+  const cplx turned = gamma_power(mu, row) & 1 ? times_i(x) : x;
+  return gamma_power(mu, row) & 2 ? negated(turned) : turned;
+}
+
+/* Colour c of spin `upper` of (1 + sign gamma) psi. Half precision is bound by its instructions, so
+ * it adds the stored integers and converts only their sums. */
+SITE_FUNCTION cplx project(const uint32_t *words, int precision, int mu, int upper, int c,
+                           real sign) {
+  const int own = 3 * upper + c, other = 3 * gamma_column(mu, upper) + c;
+  if (precision != HALF_BYTES)
+    return plus_scaled(decode_value(words, precision, own), sign,
+                       gamma_times(mu, upper, decode_value(words, precision, other)));
+  const int turned = gamma_power(mu, upper) & 1;
+  const int weight = (sign < 0) == (gamma_power(mu, upper) >> 1) ? 1 : -1;
+  const int32_t re = plus_half(FIXED_ORIGIN, 1, words[own], 0),
+                im = plus_half(FIXED_ORIGIN, 1, words[own], 1);
+  return make_cplx(from_offset(plus_half(re, turned ? -weight : weight, words[other], turned)),
+                   from_offset(plus_half(im, weight, words[other], !turned)));
 }
 
 /* 1 + sign gamma has rank 2: only the upper two spins are multiplied by the link, and the lower
@@ -34,10 +53,7 @@ SITE_FUNCTION void wilson_hop(const int *fixed, const struct stencil_arguments *
     const int lower = gamma_column(mu, upper);
     cplx projected[3];
     UNROLL
-    for (int c = 0; c < 3; c++)
-      projected[c] =
-          plus_scaled(decode_value(words, precision, 3 * upper + c), sign,
-                      gamma_times(mu, upper, decode_value(words, precision, 3 * lower + c)));
+    for (int c = 0; c < 3; c++) projected[c] = project(words, precision, mu, upper, c, sign);
     UNROLL
     for (int c = 0; c < 3; c++) {
       const cplx moved = link_row_times(&u, forwards, c, projected);

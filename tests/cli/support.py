@@ -11,6 +11,8 @@ from pathlib import Path
 
 LATUNE = os.path.abspath(os.environ["LATUNE"])
 SMALL = ["--device", "cpu", "--kernel", "axpy", "--volume", "2^4", "--precision", "single"]
+MPIRUN = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe"]
+MPIRUN += ["--mca", "oob_tcp_if_include", "lo", "--mca", "btl", "self,vader"]
 SKIPPED = 77
 
 

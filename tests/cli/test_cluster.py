@@ -4,12 +4,10 @@ import json
 import shutil
 import unittest
 
-from support import LATUNE, SMALL, Case
+from support import LATUNE, MPIRUN, SMALL, Case
 
 from examples import EXAMPLES
 
-MPIRUN = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe"]
-MPIRUN += ["--mca", "oob_tcp_if_include", "lo", "--mca", "btl", "self,vader"]
 SWEEP = ["sweep", "--device", "cpu", "--kernel", "axpy,norm2,copy", "--volume", "2^4,4^4"]
 SWEEP += ["--precision", "single", "--block", "32,64", "--grid", "cover"]
 KEYS = "SELECT kernel, volume FROM tunings ORDER BY 1, 2"

@@ -1,6 +1,7 @@
 #include "tuner/measure/race.h"
 
 #include "core/statistics.h"
+#include "tuner/measure/preference.h"
 
 #include <math.h>
 
@@ -9,16 +10,16 @@
 static const struct stage {
   int samples;
   double margin;
-} stages[] = {{2, 0.02}, {2, 0.01}, {5, 0.0075}};
+} stages[] = {{2, 0.02}, {2, 0.015}, {5, 0.0125}};
 /* On a noisy device the finalists go on, up to this many samples each. */
 enum { MAX_SAMPLES = 25 };
 
-/* Two timings of one launch differ by about this much even on a quiet card. */
-static const double LEAST_DIFFERENCE = 0.005;
+/* One launch's time differs by about this much between two processes, even on a quiet card. */
+static const double LEAST_DIFFERENCE = 0.01;
 
 struct entrant {
   struct trial *trial;
-  size_t distance; /* from the default */
+  int preference;
   bool verified;
   int count;
   double samples[MAX_SAMPLES];
@@ -33,8 +34,9 @@ static int by_time(const void *a, const void *b) {
 
 static int by_preference(const void *a, const void *b) {
   const struct entrant *first = a, *second = b;
-  return first->distance != second->distance ? COMPARE(first->distance, second->distance)
-                                             : COMPARE(first->trial->point, second->trial->point);
+  return first->preference != second->preference
+             ? COMPARE(first->preference, second->preference)
+             : COMPARE(first->trial->point, second->trial->point);
 }
 
 /* Removes failures, keeping the order. */
@@ -106,7 +108,7 @@ static double uncertainty(const struct entrant *finalists, size_t count) {
 }
 
 static void crown(struct entrant *finalists, size_t count, struct run *run) {
-  const double tie = 1 + fmax(uncertainty(finalists, count), LEAST_DIFFERENCE);
+  const double noise = uncertainty(finalists, count), tie = 1 + fmax(noise, LEAST_DIFFERENCE);
   qsort(finalists, count, sizeof *finalists, by_time);
   const struct trial *fastest = finalists[0].trial;
   qsort(finalists, count, sizeof *finalists, by_preference);
@@ -115,7 +117,7 @@ static void crown(struct entrant *finalists, size_t count, struct run *run) {
     trial->finalist = true;
     trial->tied = trial->time_us <= tie * fastest->time_us;
     /* The default comes first in this order. Any other must beat it beyond the noise. */
-    if (trial->tied && (i == 0 || finalists->trial->time_us > tie * trial->time_us))
+    if (trial->tied && (i == 0 || finalists->trial->time_us > (1 + noise) * trial->time_us))
       run->winner = (size_t)(trial - run->trials);
   }
 }
@@ -133,7 +135,7 @@ latune_status race(struct rig *rig, size_t leaders, double deadline, struct prog
       entrants[++count] = (struct entrant){
           .trial = trial,
           .verified = !run->raced || rig->tunable->check_all,
-          .distance = space_distance(&rig->tunable->space, trial->point, standard->point)};
+          .preference = preference_of(&rig->tunable->space, trial->point, standard->point)};
   for (size_t stage = 0; stage < COUNT_OF(stages); stage++) {
     CHECK(admit(rig, entrants + 1, &count, MAX(leaders >> stage, 1), stages[stage].margin));
     for (int round = 0;
@@ -142,7 +144,7 @@ latune_status race(struct rig *rig, size_t leaders, double deadline, struct prog
       CHECK(take_round(rig, progress, entrants, &count));
   }
   while (run->raced && entrants->count < MAX_SAMPLES && clock_seconds() < deadline &&
-         uncertainty(entrants, count + 1) > 2 * LEAST_DIFFERENCE)
+         uncertainty(entrants, count + 1) > LEAST_DIFFERENCE)
     CHECK(take_round(rig, progress, entrants, &count));
   crown(entrants, count + 1, run);
 

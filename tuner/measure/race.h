@@ -19,8 +19,8 @@ static inline latune_status progress_report(struct progress progress, double fra
 }
 
 /* Races the default and about `leaders` others, and sets the run's winner and those trials' times.
- * Of the candidates that tie with the fastest, the winner is the one that differs from the default
- * in the fewest knobs, and then the first in the space. So a tie never replaces the default. After
+ * Of the candidates that tie with the fastest, the winner is the first by preference_of, and then
+ * the first in the space. So a tie never replaces the default. After
  * `deadline`, a time of clock_seconds, it takes as few samples as it can. A run that is not `raced`
  * has its samples already, and takes none. */
 latune_status race(struct rig *rig, size_t leaders, double deadline, struct progress progress,

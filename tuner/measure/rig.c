@@ -21,6 +21,7 @@ static latune_status absorb(struct rig *rig, struct trial *trial, latune_status 
 
 static latune_status plan_batch(const struct rig *rig, size_t point, double batch_us,
                                 struct batch *batch) {
+  if (rig->hurried) batch_us /= 4;
   *batch = (struct batch){
       .tunable = rig->tunable,
       .point = point,
@@ -42,6 +43,7 @@ static latune_status launch_first(struct rig *rig, const struct batch *batch) {
 static latune_status time_batch(struct rig *rig, const struct batch *batch, double *time_us) {
   TRY(launch_first(rig, batch));
   TRY(snapshot_restore_inputs(&rig->snapshot));
+  rig->timer->device->went_backwards = false; /* so that every batch meets the same cache */
   return timer_measure(rig->timer, batch, time_us);
 }
 

@@ -16,6 +16,7 @@ struct rig {
   double default_us;                   /* a first estimate, which sizes the batches */
   const struct function *launched[16]; /* the latest functions to have had a first launch */
   size_t launched_count;
+  bool hurried;         /* batches are a quarter of their usual length */
   size_t faulted_point; /* whose trial the device failed in; the default's if there is none */
 };
 

@@ -54,7 +54,7 @@ static latune_status note_fault(void *context, const struct run *fault) {
   return winner_list_add_trial(&owner->winners, fault, 0);
 }
 
-latune_status choose_by_tuning(latune_context *context, struct tunable *tunable,
+latune_status choose_by_tuning(latune_context *context, struct tunable *tunable, int launches,
                                struct choice *choice) {
   latune_status status;
   struct words faults = {0};
@@ -62,6 +62,7 @@ latune_status choose_by_tuning(latune_context *context, struct tunable *tunable,
                                    .seed = 1,
                                    .leaders = LEADERS,
                                    .seconds = context->tuning_seconds,
+                                   .launches = launches,
                                    .deadline_seconds = context->deadline_seconds,
                                    .faults = &faults,
                                    .on_fault = {note_fault, context}};

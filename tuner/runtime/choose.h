@@ -16,8 +16,8 @@ struct choice {
 latune_status choose_known(latune_context *context, struct tunable *tunable, bool capturing,
                            struct choice *choice);
 
-/* Tunes within the context's time budget, and stores the run. */
-latune_status choose_by_tuning(latune_context *context, struct tunable *tunable,
+/* Tunes within the context's time budget, and stores the run. `launches` is as in tune_settings. */
+latune_status choose_by_tuning(latune_context *context, struct tunable *tunable, int launches,
                                struct choice *choice);
 
 /* Fills in the default's point and launch. */

@@ -69,7 +69,7 @@ static latune_status settle(latune_context *context, latune_kernel *kernel) {
   if (capturing && kernel->plan.origin != LATUNE_ORIGIN_NONE) return LATUNE_OK;
   TRY(choose_known(context, tunable, capturing, &choice));
   if (choice.origin == LATUNE_ORIGIN_DEFAULT) TRY(choose_default(tunable, &choice));
-  if (choice.origin == LATUNE_ORIGIN_NONE) TRY(choose_by_tuning(context, tunable, &choice));
+  if (choice.origin == LATUNE_ORIGIN_NONE) TRY(choose_by_tuning(context, tunable, 0, &choice));
   TRY(choice_adopt(&choice, &tunable->space, &kernel->plan));
   kernel->point = choice.point;
   return LATUNE_OK;

@@ -72,13 +72,13 @@ static latune_status launch(latune_context *context, const struct kernel_call *c
   plan->calls++;
   kernel->family->pack(call, c, &arguments);
   if (sums) sums_expect(&context->sums, kernel->sums);
-  latune_status status = device->backend->launch(device, &plan->launch, &arguments);
+  latune_status status = kernel_enqueue(device, &plan->launch, plan->outgrows_cache, &arguments);
   if (status == LATUNE_ERROR_LAUNCH &&
       plan->origin != LATUNE_ORIGIN_DEFAULT) { /* tuned under another driver */
     log_line(&device->logger, LATUNE_LOG_WARNING, "%s: %s; using the default launch", kernel->name,
              error_message());
     TRY(context_plan_default(context, plan));
-    status = device->backend->launch(device, &plan->launch, &arguments);
+    status = kernel_enqueue(device, &plan->launch, plan->outgrows_cache, &arguments);
   }
   return status == LATUNE_OK && sums ? sums_collect(device, &context->sums, c, sums) : status;
 }

@@ -2,12 +2,19 @@
 #include "tuner/builtin.h"
 #include "tuner/runtime/choose.h"
 
-/* Tuning at run time keeps to the default code variant, since each other one costs a compile. */
+/* A miss may take as long as this many launches: the fastest is soon found among so few points. */
+enum { TUNING_LAUNCHES = 400 };
+
+/* Tuning at run time keeps to the default code variant, since each other one costs a compile, and
+ * to the part of the space in which sweeps find their winners. */
 static latune_status describe(latune_context *context, const struct kernel_case *c,
                               struct builtin *builtin) {
   char *name = (char *)case_kernel(c)->family->codes[0].name;
-  return builtin_describe(context->device, c, &(struct launch_choices){.codes = {&name, 1}}, false,
-                          builtin);
+  const struct launch_choices choices = {.rules = {[KNOB_BLOCK] = {{64, 128, 256, 512, 1024}, 5},
+                                                   [KNOB_SHARED] = {{SHARED_NONE}, 1},
+                                                   [KNOB_CARVEOUT] = {{CARVEOUT_AUTOMATIC}, 1}},
+                                         .codes = {&name, 1}};
+  return builtin_describe(context->device, c, &choices, false, builtin);
 }
 
 static latune_status adopt(const struct builtin *builtin, const struct choice *choice,
@@ -15,6 +22,7 @@ static latune_status adopt(const struct builtin *builtin, const struct choice *c
   struct launch_rule rule;
   TRY(launch_space_rule(&builtin->tunable.space, &builtin->codes, choice->point, &rule));
   TRY(choice_adopt(choice, &builtin->tunable.space, plan));
+  plan->outgrows_cache = builtin->outgrows_cache;
   plan->textured = case_kernel(&plan->c)->family->codes[rule.code].path == PATH_TEXTURE;
   return LATUNE_OK;
 }
@@ -37,7 +45,7 @@ latune_status context_plan(latune_context *context, const struct kernel_call *ca
     builtin_free(&builtin);
     CHECK(describe(context, &plan->c, &builtin));
     CHECK(builtin_bind(&builtin, call));
-    CHECK(choose_by_tuning(context, &builtin.tunable, &choice));
+    CHECK(choose_by_tuning(context, &builtin.tunable, TUNING_LAUNCHES, &choice));
   }
   CHECK(adopt(&builtin, &choice, plan));
 done:

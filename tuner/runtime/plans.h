@@ -9,6 +9,7 @@ struct plan {
   latune_origin origin;
   bool settled;  /* false while tuning is still owed, since the case was met in a capture */
   bool textured; /* the function reads through textures */
+  bool outgrows_cache;
   uint64_t calls;
   char *params;
 };

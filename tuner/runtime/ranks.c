@@ -48,10 +48,10 @@ latune_status ranks_sum(const latune_context *context, latune_status status,
                         const struct kernel_case *c, double *sums) {
   enum { SITES = 1, FIRST_LIMB };
   int64_t values[FIRST_LIMB + MAX_SUMS * LIMBS] = {0}, *limbs = values + FIRST_LIMB;
-  const size_t count = status == LATUNE_OK ? (size_t)case_kernel(c)->sums : 0;
-  if (count) values[SITES] = case_sites(c);
-  memcpy(limbs, context->sums.limbs, count * LIMBS * sizeof *limbs);
-  for (size_t s = 0; s < count; s++) limbs_carry(limbs + s * LIMBS);
+  if (status == LATUNE_OK)
+    status = sums_await(context->device, &context->sums, case_kernel(c)->sums, limbs);
+  if (status == LATUNE_OK) values[SITES] = case_sites(c);
+  for (size_t s = 0; s < MAX_SUMS; s++) limbs_carry(limbs + s * LIMBS, 0, TOP_LIMB);
   TRY(add_up(&context->ranks, status, values, COUNT_OF(values)));
   sums_round(case_kernel(c), limbs, (double)values[SITES], sums);
   return LATUNE_OK;

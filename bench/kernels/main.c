@@ -1,0 +1,121 @@
+/* latune-bench: what a program pays for a call, on the cases that QUDA was timed on. */
+#include "bench/kernels/cublas.h"
+#include "bench/kernels/results.h"
+#include "cli/options.h"
+#include "kernels/workload.h"
+#include "tuner/measure/bandwidth.h"
+#include "tuner/runtime/context.h"
+
+#include <math.h>
+
+/* Leaves out the kernels that have no call here, and unless volumes were named, stencils on 8^4. */
+static latune_status list_cases(const struct arguments *arguments, struct case_list *cases) {
+  latune_status status;
+  struct selection selection;
+  size_t kept = 0;
+  CHECK(read_selection(arguments, "all", "8^4,16^4,24^4,32^4,48^4", &selection));
+  CHECK(selection_add_variants(&selection, "y_precision=same,parity=one,dagger=0,fused=0"));
+  selection_widen(&selection);
+  CHECK(selection_expand(&selection, cases));
+  for (const struct kernel_case *c = cases->items; c < cases->items + cases->count; c++) {
+    const uint16_t side = c->lattice.extent[0];
+    if (!lattice_equal(c->lattice, (struct lattice){{side, side, side, side}}))
+      CHECK(FAIL(LATUNE_ERROR_ARGUMENT,
+                 "the benchmark's lattices have four equal extents, as in 32^4"));
+    if (call_of(c) && (!c->recon || side > 8 || option_given(arguments, "volume")))
+      cases->items[kept++] = *c;
+  }
+  cases->count = kept;
+  if (!kept)
+    CHECK(FAIL(LATUNE_ERROR_ARGUMENT,
+               "the benchmark has none of those kernels; --help lists its own"));
+done:
+  selection_free(&selection);
+  return status;
+}
+
+/* Compiling and loading come first and all at once, so that they are no part of a tuning's time. */
+static latune_status load_kernels(struct device *device, const struct case_list *cases) {
+  char *none = "";
+  struct launch_target target;
+  TRY(cases_precompile(device, cases->items, cases->count, &(struct words){&none, 1}));
+  for (size_t i = 0; i < cases->count; i++) TRY(case_target(device, &cases->items[i], 0, &target));
+  return LATUNE_OK;
+}
+
+static latune_status measure(latune_context *context, double loop_seconds, struct result *result) {
+  latune_status status;
+  struct operands operands;
+  latune_info before = LATUNE_INFO_INIT, after = LATUNE_INFO_INIT;
+  CHECK(operands_create(context, &result->c, &operands));
+  CHECK(latune_synchronize(context));
+  CHECK(latune_get_info(context, &before));
+  CHECK(time_call(call_of(&result->c), &operands, loop_seconds, &result->call_us));
+  CHECK(latune_get_info(context, &after));
+  result->tuning_seconds = after.origin == LATUNE_ORIGIN_TUNED
+                               ? after.preparing_seconds - before.preparing_seconds
+                               : NAN;
+  snprintf(result->params, sizeof result->params, "%s", after.params);
+  CHECK(time_cublas(&result->c, &operands, loop_seconds, &result->cublas_us));
+done:
+  operands_destroy(&operands);
+  return status;
+}
+
+static latune_status open_context(const struct arguments *arguments, latune_context **context) {
+  latune_options options = LATUNE_OPTIONS_INIT;
+  bool switched;
+  options.database = option_text(arguments, "db", "");
+  if (option_given(arguments, "device"))
+    TRY(device_parse(option_text(arguments, "device", ""), &options.device));
+  TRY(latune_open(&options, context));
+  /* The device stays current, as it does in a program that uses the CUDA runtime. */
+  return (*context)->device->backend->enter((*context)->device, &switched);
+}
+
+static latune_status run(const struct arguments *arguments) {
+  latune_status status;
+  struct case_list cases = {0};
+  struct results results = {0};
+  latune_context *context = NULL;
+  long long loop_ms = 20;
+  size_t format = 0;
+  CHECK(option_choice(arguments, "format", NAME_TABLE(result_formats), &format));
+  CHECK(option_integer(arguments, "loop", 1, 10000, &loop_ms));
+  CHECK(list_cases(arguments, &cases));
+  CHECK(NEW(results.items, cases.count));
+  CHECK(open_context(arguments, &context));
+  CHECK(copy_bandwidth(context->device, &results.copy_gbytes_per_s));
+  fprintf(stderr, "%zu cases on %s, whose copy bandwidth is %.0f GB/s\n", cases.count,
+          context->device->model.name, results.copy_gbytes_per_s);
+  CHECK(load_kernels(context->device, &cases));
+  for (; results.count < cases.count; results.count++) {
+    results.items[results.count].c = cases.items[results.count];
+    CHECK(measure(context, 1e-3 * (double)loop_ms, &results.items[results.count]));
+  }
+  CHECK(result_formats[format].print(&results));
+done:
+  latune_close(context);
+  free(results.items);
+  free(cases.items);
+  return status;
+}
+
+static const struct option_spec options[] = {
+    {"kernel", "LIST",
+     "axpy, caxpby, axpy_zpbx, norm2, cdot, axpy_norm, wilson_dslash, staggered_dslash"},
+    {"volume", "LIST", "lattices (default: 8^4,16^4,24^4,32^4,48^4)"},
+    {"precision", "LIST", "double, single, half (default: all)"},
+    {"spin", "LIST", "wilson, staggered (default: both)"},
+    {"recon", "LIST", "reals in a link: 18, 12, 8 (default: all)"},
+    {"loop", "MS", "the length of each of the five timed loops (default: 20)"},
+    {"format", "table|tsv|csv", "tsv has only the time of a call (default: table)"},
+    {"db", "PATH", "tunings to use and add to (default: none, so each case is a miss)"},
+    DEVICE_OPTION,
+    {0}};
+
+int main(int argc, char **argv) {
+  static const struct command command = {
+      "latune-bench", "", "Time kernels through the public interface", 0, 0, options, run};
+  return exit_status(command_run(&command, argc, argv, argv));
+}
