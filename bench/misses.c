@@ -13,21 +13,26 @@
 
 enum { ROUNDS = 9, TUNINGS = 10 };
 
+struct packed_call {
+  union kernel_arguments arguments;
+  bool outgrows_cache;
+};
+
 static latune_status enqueue(const struct tunable *tunable, size_t point,
                              const struct launch *launch) {
   (void)point;
-  return tunable->device->backend->launch(tunable->device, launch, tunable->state);
+  struct packed_call *call = tunable->state;
+  return kernel_enqueue(tunable->device, launch, call->outgrows_cache, &call->arguments);
 }
 
 /* The time of `launch` over that of `best`. */
 static double slowdown(const struct workload *workload, struct launch launch, struct launch best) {
-  union kernel_arguments arguments = {0};
-  const struct tunable tunable = {
-      .device = workload->device, .enqueue = enqueue, .state = &arguments};
+  struct packed_call call = {.outgrows_cache = case_outgrows_cache(workload->device, &workload->c)};
+  const struct tunable tunable = {.device = workload->device, .enqueue = enqueue, .state = &call};
   struct timer timer;
   double times_us[2][ROUNDS];
   if (!launch.function) return NAN;
-  case_kernel(&workload->c)->family->pack(&workload->call, &workload->c, &arguments);
+  case_kernel(&workload->c)->family->pack(&workload->call, &workload->c, &call.arguments);
   must(timer_open(workload->device, false, &timer));
   for (int i = 0; i < 2 * ROUNDS; i++) {
     const struct batch batch = {&tunable, 0, i % 2 ? launch : best, 8, true};

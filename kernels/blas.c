@@ -47,6 +47,13 @@ static int tile(const struct kernel_case *c, const struct code_variant *code) {
   return item_words(c) > 4 ? 1 : 4;
 }
 
+/* Left alone, the assembler saves registers by putting off a reduction's loads until their turn.
+ * The unrolled variants leave it so. */
+static int register_cap(const struct kernel_case *c, const struct code_variant *code) {
+  const struct kernel *kernel = case_kernel(c);
+  return kernel->sums && kernel->field_count == 2 && !by_site(c) && !code->unrolled ? 64 : 0;
+}
+
 static struct program blas_program(const struct kernel_case *c, const struct code_variant *code) {
   static const char *const names[] = {BLAS_CONSTANTS(CONSTANT_NAME) NULL};
   const struct kernel *kernel = case_kernel(c);
@@ -69,6 +76,7 @@ static struct program blas_program(const struct kernel_case *c, const struct cod
                     [FIXED_IN_FLIGHT] = unroll(c, code),
                     [FIXED_PATH] = (int)code->path},
       .real_bytes = real_bytes(c),
+      .register_cap = register_cap(c, code),
       .cpu_entry = real_bytes(c) == LATUNE_DOUBLE ? kernel->cpu_double : kernel->cpu_float};
 }
 

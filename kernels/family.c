@@ -23,6 +23,7 @@ struct case_cost case_cost(const struct kernel_case *c) {
   return cost;
 }
 
+/* L2 holds a second copy of what an SM reads from its far half, which leaves two thirds. */
 bool case_outgrows_cache(const struct device *device, const struct kernel_case *c) {
   return case_cost(c).footprint_bytes > device->model.l2_bytes / 3 * 2;
 }

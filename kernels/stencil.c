@@ -4,8 +4,8 @@
 #include "kernels/operands.h"
 
 static const struct code_variant codes[] = {
-    {.name = "tiled", .path = PATH_STREAMING, .tiled = true},
     {.name = "tiled_capped", .path = PATH_STREAMING, .tiled = true, .capped = true},
+    {.name = "tiled", .path = PATH_STREAMING, .tiled = true},
     {.name = "tiled_fixed", .path = PATH_STREAMING, .tiled = true, .fixed_extents = true},
     {.name = "streaming", .path = PATH_STREAMING},
     {.name = "readonly", .path = PATH_READONLY, .tiled = true},
@@ -21,10 +21,11 @@ static latune_spin spin_of(size_t kernel) {
 }
 
 /* Left alone, the assembler aims for occupancy. Given a cap, it spends all those registers on
- * loads in flight. These are steps of occupancy at which nothing spills on sm_90. */
+ * loads in flight. These are steps of occupancy at which nothing spills on sm_90; a kernel that has
+ * more arithmetic for each byte needs more warps. */
 static int register_cap(const struct kernel_case *c) {
-  if (c->precision == LATUNE_DOUBLE) return is_wilson(c->kernel) ? 255 : 168;
-  return is_wilson(c->kernel) ? 128 : 96;
+  if (c->precision == LATUNE_DOUBLE) return is_wilson(c->kernel) && c->recon != 8 ? 255 : 168;
+  return is_wilson(c->kernel) && (c->precision == LATUNE_SINGLE || c->recon == 18) ? 128 : 96;
 }
 
 static struct program stencil_program(const struct kernel_case *c,

@@ -19,7 +19,7 @@ static double estimate_seconds(const struct sweep *sweep, const struct tunable *
                         : sweep->counters.for_all ? points
                                                   : fmin(points, 40);
   const double trials = settings->samples ? points * (2 + settings->samples)
-                                          : points + 4 * fmin(points, (double)settings->leaders);
+                                          : points + 6 * fmin(points, (double)settings->leaders);
   return trials * fmax(3e-4, 3 * tunable->bytes / bytes_per_s) + 0.025 * ranges;
 }
 

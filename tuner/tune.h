@@ -5,7 +5,7 @@
 #include "tuner/search/search.h"
 #include "tuner/transfer.h"
 
-enum { THOROUGH_LEADERS = 32, MAX_FIXED_SAMPLES = 1000 };
+enum { THOROUGH_LEADERS = 96, MAX_FIXED_SAMPLES = 1000 };
 
 /* Told at once, before anything waits for the device, of a candidate that cost the context or
  * passed its deadline. The run has that one trial, and the origin "fault". */

@@ -197,10 +197,10 @@ static int cuda_suggested_block(struct device *device, const struct function *fu
 
 static latune_status cuda_launch(struct device *device, const struct launch *launch,
                                  const void *arguments) {
-  /* The carve-out belongs to the launch, since several keys share a function. The attribute is
-   * given by number because older toolkits lack its name; older drivers refuse such a launch. */
   CUlaunchAttribute attributes[2];
   unsigned count = 0;
+  /* The carve-out belongs to the launch, since several keys share a function. The attribute is
+   * given by number because older toolkits lack its name; older drivers refuse such a launch. */
   if (launch->carveout_percent != CARVEOUT_AUTOMATIC) {
     attributes[count].id = (CUlaunchAttributeID)14;
     memcpy(&attributes[count++].value, &launch->carveout_percent, sizeof launch->carveout_percent);

@@ -29,7 +29,7 @@ SITE_FUNCTION uint32_t vector_of(const struct blas_arguments *arguments, int fie
 }
 
 SITE_FUNCTION void load_item(const int *fixed, const struct blas_arguments *arguments,
-                             uint32_t item, item_words words) {
+                             uint32_t item, bool maybe_padded, item_words words) {
   const uint32_t block = item >= arguments->sites, site = item - block * arguments->sites;
   UNROLL
   for (int f = 0; f < MAX_FIELDS; f++) {
@@ -38,8 +38,8 @@ SITE_FUNCTION void load_item(const int *fixed, const struct blas_arguments *argu
       load_record(&arguments->fields[f], spinor_words(FIXED(VALUES), precision_of(fixed, f)), block,
                   site, path_of(fixed, f), words[f]);
     else
-      load_vector(&arguments->fields[f], vector_of(arguments, f, item), path_of(fixed, f),
-                  words[f]);
+      load_vector(&arguments->fields[f], maybe_padded ? vector_of(arguments, f, item) : item,
+                  path_of(fixed, f), words[f]);
   }
 }
 
@@ -101,13 +101,13 @@ SITE_FUNCTION void blas_lane(const int *fixed, formula *apply,
   e.a = scalar(arguments, 0), e.b = scalar(arguments, 1), e.c = scalar(arguments, 2);
   e.sum[0] = e.sum[1] = e.sum[2] = 0;
   item_words words[FIXED_BOUND(IN_FLIGHT, MAX_IN_FLIGHT)];
-  /* A whole tile has no test between its loads, so they are all in flight together. */
-  if (FIXED(TILE) > 1 && (tile + 1) * tile_items <= arguments->items) {
+  /* A whole tile with no padding has no test between its loads, so they are in flight together. */
+  if (FIXED(TILE) > 1 && !arguments->site_words && (tile + 1) * tile_items <= arguments->items) {
     UNROLL
     for (int step = 0; step < FIXED(TILE); step += FIXED(IN_FLIGHT)) {
       UNROLL
       for (int i = 0; i < FIXED(IN_FLIGHT); i++)
-        load_item(fixed, arguments, first + LANES * (uint32_t)(step + i), words[i]);
+        load_item(fixed, arguments, first + LANES * (uint32_t)(step + i), false, words[i]);
       UNROLL
       for (int i = 0; i < FIXED(IN_FLIGHT); i++)
         finish_item(fixed, apply, arguments, first + LANES * (uint32_t)(step + i), words[i], &e);
@@ -116,7 +116,7 @@ SITE_FUNCTION void blas_lane(const int *fixed, formula *apply,
     uint32_t item = first;
     DO_NOT_UNROLL
     for (int step = 0; step < FIXED(TILE) && item < arguments->items; step++, item += LANES) {
-      load_item(fixed, arguments, item, words[0]);
+      load_item(fixed, arguments, item, true, words[0]);
       finish_item(fixed, apply, arguments, item, words[0], &e);
     }
   }

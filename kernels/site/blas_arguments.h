@@ -29,7 +29,7 @@ struct sum_scratch {
   uint32_t finished_blocks;
 };
 
-/* An exact sum on its way to the host, where each cache line costs a tenth of a microsecond. So it
+/* An exact sum on its way to the host, which waits for each cache line of it. So it
  * has only the limbs from the first to the last that is not zero, and is whole lines long. */
 struct sent_sum {
   int64_t span; /* which limbs those are */
@@ -41,7 +41,7 @@ SITE_FUNCTION int span_first(int64_t span) { return (int)(span & 0xff); }
 SITE_FUNCTION int span_count(int64_t span) { return (int)(span >> 8); }
 
 struct blas_arguments {
-  uint32_t backwards;
+  uint32_t backwards; /* from the last tile to the first, which changes no result */
   struct records fields[MAX_FIELDS];
   union {
     double as_double[2 * MAX_SCALARS];

@@ -26,7 +26,7 @@ enum {
 };
 
 struct stencil_arguments {
-  uint32_t backwards;
+  uint32_t backwards;        /* from the last site to the first */
   struct records out, in, x; /* x.data is NULL unless fused */
   struct {
     struct records here, there; /* on the parity of out, and of in */

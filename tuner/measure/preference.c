@@ -18,6 +18,7 @@ int preference_of(const struct space *space, size_t point, size_t default_point)
     else if (space_point(space, point)[k] != space_point(space, default_point)[k])
       cost += OTHER_SETTING;
   }
-  const double doublings = fabs(log2(threads / PLAINEST_BLOCK));
-  return cost + (doublings == floor(doublings) ? 0 : ODD_BLOCK) + (int)(8 * doublings);
+  /* An SM has four schedulers, which a block of 128 threads loads evenly. */
+  return cost + (fmod(threads, 128) ? ODD_BLOCK : 0) +
+         (int)(8 * fabs(log2(threads / PLAINEST_BLOCK)));
 }

@@ -1,5 +1,6 @@
 #include "tuner/measure/race.h"
 
+#include "core/site/random.h"
 #include "core/statistics.h"
 #include "tuner/measure/preference.h"
 
@@ -10,12 +11,15 @@
 static const struct stage {
   int samples;
   double margin;
-} stages[] = {{2, 0.02}, {2, 0.015}, {5, 0.0125}};
+} stages[] = {{2, 0.1}, {3, 0.04}, {4, 0.0225}, {8, 0.0175}};
 /* On a noisy device the finalists go on, up to this many samples each. */
-enum { MAX_SAMPLES = 25 };
+enum { MAX_SAMPLES = 49 };
 
-/* One launch's time differs by about this much between two processes, even on a quiet card. */
-static const double LEAST_DIFFERENCE = 0.01;
+/* One launch's time can differ this much between two processes, even on a quiet card. */
+static const double LEAST_DIFFERENCE = 0.0125;
+
+/* Noise moves a finalist across that line unless it is well below it. */
+static const double WANTED_UNCERTAINTY = 0.002;
 
 struct entrant {
   struct trial *trial;
@@ -92,6 +96,12 @@ static latune_status take_sample(struct rig *rig, struct entrant *entrant) {
 static latune_status take_round(struct rig *rig, struct progress progress, struct entrant *entrants,
                                 size_t *others) {
   TRY(progress_report(progress, 1));
+  /* What one launch leaves in the caches favours or hinders the next, so the order varies. */
+  uint64_t state = (uint64_t)entrants->count;
+  for (size_t i = *others; i > 1; i--) {
+    struct entrant *drawn = &entrants[1 + random_next(&state) % i], last = entrants[i];
+    entrants[i] = *drawn, *drawn = last;
+  }
   for (size_t i = 0; i <= *others; i++) TRY(take_sample(rig, &entrants[i]));
   *others = drop_failed(entrants + 1, *others);
   if (entrants->trial->status == TRIAL_OK) return LATUNE_OK;
@@ -144,7 +154,7 @@ latune_status race(struct rig *rig, size_t leaders, double deadline, struct prog
       CHECK(take_round(rig, progress, entrants, &count));
   }
   while (run->raced && entrants->count < MAX_SAMPLES && clock_seconds() < deadline &&
-         uncertainty(entrants, count + 1) > LEAST_DIFFERENCE)
+         uncertainty(entrants, count + 1) > WANTED_UNCERTAINTY)
     CHECK(take_round(rig, progress, entrants, &count));
   crown(entrants, count + 1, run);
 
