@@ -14,8 +14,8 @@ static const double SEARCH_SHARE = 0.55, RACE_SHARE = 0.85;
 /* A trial is overdue after this long, or this many times the default's time if that is longer. */
 static const double DEADLINE_SECONDS = 10, DEADLINE_DEFAULTS = 1000;
 
-/* No limit in launches is shorter, since allocating and checking take about half of this. */
-static const double LEAST_SECONDS = 0.008;
+/* In a limit, a launch counts as this long at least, since a trial has costs of its own. */
+static const double LEAST_LAUNCH_US = 20;
 
 struct effort {
   const struct tune_settings *settings;
@@ -116,7 +116,7 @@ static void set_time_limit(struct effort *effort) {
   double seconds = settings->seconds > 0 ? settings->seconds : INFINITY;
   if (settings->launches)
     seconds =
-        fmin(seconds, fmax(LEAST_SECONDS, 1e-6 * settings->launches * effort->rig.default_us));
+        fmin(seconds, 1e-6 * settings->launches * fmax(LEAST_LAUNCH_US, effort->rig.default_us));
   effort->rig.hurried = settings->launches;
   effort->search_deadline = effort->start + SEARCH_SHARE * seconds;
   effort->deadline = effort->start + RACE_SHARE * seconds;

@@ -2,18 +2,22 @@
 #include "tuner/builtin.h"
 #include "tuner/runtime/choose.h"
 
-/* A miss may take as long as this many launches: the fastest is soon found among so few points. */
-enum { TUNING_LAUNCHES = 400 };
+/* A miss may take as long as this many launches. An element-wise kernel cares least about its
+ * shape. */
+static int tuning_launches(const struct kernel_case *c) {
+  return case_kernel(c)->family == &elementwise_family ? 400 : 1200;
+}
 
 /* Tuning at run time keeps to the default code variant, since each other one costs a compile, and
  * to the part of the space in which sweeps find their winners. */
 static latune_status describe(latune_context *context, const struct kernel_case *c,
                               struct builtin *builtin) {
   char *name = (char *)case_kernel(c)->family->codes[0].name;
-  const struct launch_choices choices = {.rules = {[KNOB_BLOCK] = {{64, 128, 256, 512, 1024}, 5},
-                                                   [KNOB_SHARED] = {{SHARED_NONE}, 1},
-                                                   [KNOB_CARVEOUT] = {{CARVEOUT_AUTOMATIC}, 1}},
-                                         .codes = {&name, 1}};
+  const struct launch_choices choices = {
+      .rules = {[KNOB_BLOCK] = {{64, 128, 256, 384, 512, 640, 1024}, 7},
+                [KNOB_SHARED] = {{SHARED_NONE}, 1},
+                [KNOB_CARVEOUT] = {{CARVEOUT_AUTOMATIC}, 1}},
+      .codes = {&name, 1}};
   return builtin_describe(context->device, c, &choices, false, builtin);
 }
 
@@ -45,7 +49,7 @@ latune_status context_plan(latune_context *context, const struct kernel_call *ca
     builtin_free(&builtin);
     CHECK(describe(context, &plan->c, &builtin));
     CHECK(builtin_bind(&builtin, call));
-    CHECK(choose_by_tuning(context, &builtin.tunable, TUNING_LAUNCHES, &choice));
+    CHECK(choose_by_tuning(context, &builtin.tunable, tuning_launches(&plan->c), &choice));
   }
   CHECK(adopt(&builtin, &choice, plan));
 done:
