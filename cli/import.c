@@ -4,9 +4,7 @@
 
 static void warn_about_file(latune_log_level level, const char *message, void *path) {
   (void)level;
-  fprintf(stderr, "latune: warning: %s: ", (const char *)path);
-  print_plain(stderr, message, false);
-  fputc('\n', stderr);
+  print_warning("%s: %s", (const char *)path, message);
 }
 
 static latune_status describe_file(struct db *db, const char *path, const struct run *runs,

@@ -16,13 +16,12 @@ void warn_unless_research_quality(const struct run *run) {
   char name[256];
   const bool partial = run_is_partial(run) || run_is_pruned(run);
   if (!partial && !run->raced) return;
-  fputs("latune: warning: ", stderr);
-  print_plain(stderr, key_format(&run->key, name, sizeof name), false);
-  fprintf(stderr, "%s%s%s\n", partial ? " is a partial space" : "",
-          partial && run->raced ? " and" : "",
-          run->raced ? " was raced, so most candidates have one sample (`sweep --samples N` times "
-                       "them all alike)"
-                     : "");
+  print_warning("%s%s%s%s", key_format(&run->key, name, sizeof name),
+                partial ? " is a partial space" : "", partial && run->raced ? " and" : "",
+                run->raced
+                    ? " was raced, so most candidates have one sample (`sweep --samples N` times "
+                      "them all alike)"
+                    : "");
 }
 
 latune_status database_path(const struct arguments *arguments, char **path) {

@@ -1,5 +1,7 @@
 #include "cli/progress.h"
 
+#include "cli/table.h"
+
 #include <signal.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -81,5 +83,8 @@ bool progress_update(void *context, double fraction) {
 
 void progress_log(latune_log_level level, const char *message, void *bar) {
   progress_clear(bar);
-  fprintf(stderr, "%s%s\n", level == LATUNE_LOG_WARNING ? "latune: warning: " : "", message);
+  if (level == LATUNE_LOG_WARNING)
+    print_warning("%s", message);
+  else
+    fprintf(stderr, "%s\n", message);
 }

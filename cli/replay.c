@@ -1,11 +1,9 @@
 #include "tuner/replay.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "cli/replay_output.h"
 #include "cli/table.h"
-#include "core/csv.h"
-#include "core/space_json.h"
 
-#include <json.h>
 #include <limits.h>
 #include <math.h>
 
@@ -18,66 +16,6 @@ struct session {
   json_object *results;
 };
 
-static void write_key(FILE *file, const struct key *key) {
-  const char *const texts[] = {key->device, key->kernel, key->volume, key->precision, key->variant};
-  for (size_t i = 0; i < COUNT_OF(texts); i++) csv_text(file, texts[i], ',');
-}
-
-static latune_status write_trace(const struct session *session, const struct run *run,
-                                 const struct replay *replay) {
-  const double optimum_us = run_best_time(run);
-  for (size_t repeat = 0; repeat < session->request.repeats; repeat++) {
-    const size_t *tried = replay->trials + repeat * replay->steps;
-    struct replay_progress progress = {.best_us = NAN};
-    for (size_t step = 0; step < replay->steps && tried[step] != NO_INDEX; step++) {
-      const struct trial *trial = &run->trials[tried[step]];
-      char *params;
-      TRY(space_params(&run->space, trial->point, &params));
-      replay_advance(&progress, trial, optimum_us);
-      write_key(session->trace, &run->key);
-      fprintf(session->trace, "%zu,%zu,", repeat + 1, step + 1);
-      csv_text(session->trace, params, ',');
-      csv_text(session->trace, trial_status_name(trial->status), ',');
-      const double numbers[] = {trial->time_us, progress.best_us, progress.fraction,
-                                progress.seconds};
-      for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        csv_number(session->trace, numbers[i], i + 1 < COUNT_OF(numbers) ? ',' : '\n');
-      free(params);
-    }
-  }
-  return LATUNE_OK;
-}
-
-static latune_status add_result(struct session *session, const struct run *run,
-                                const struct replay *replay) {
-  const struct curve_point *last = &replay->curve[replay->steps - 1];
-  const char *const texts[][2] = {{"device", run->key.device},       {"arch", run->model.arch},
-                                  {"kernel", run->key.kernel},       {"volume", run->key.volume},
-                                  {"precision", run->key.precision}, {"variant", run->key.variant},
-                                  {"strategy", session->label}};
-  const struct {
-    const char *name;
-    double value;
-    bool whole;
-  } numbers[] = {{"points", (double)replay->points, true},
-                 {"budget", (double)session->request.budget, true},
-                 {"repeats", (double)session->request.repeats, true},
-                 {"optimum_us", run_best_time(run), false},
-                 {"fraction_of_optimum", last->fraction, false},
-                 {"standard_error", last->standard_error, false},
-                 {"simulated_seconds", last->seconds, false}};
-  json_object *result = json_object_new_object();
-  TRY(ALLOCATED(result && json_object_array_add(session->results, result) == 0));
-  for (size_t i = 0; i < COUNT_OF(texts); i++)
-    json_object_object_add(result, texts[i][0], json_object_new_string(texts[i][1]));
-  for (size_t i = 0; i < COUNT_OF(numbers); i++)
-    json_object_object_add(result, numbers[i].name,
-                           numbers[i].whole ? json_object_new_int64((int64_t)numbers[i].value)
-                           : isfinite(numbers[i].value) ? json_object_new_double(numbers[i].value)
-                                                        : NULL);
-  return LATUNE_OK;
-}
-
 /* The results are worth having from a database that cannot be written, too. */
 static void store_curve(struct session *session, int64_t run_id, const struct replay *replay) {
   struct curve curve = {.repeats = session->request.repeats,
@@ -86,7 +24,7 @@ static void store_curve(struct session *session, int64_t run_id, const struct re
                         .count = replay->steps};
   memcpy(curve.strategy, session->label, sizeof curve.strategy);
   if (!session->storing || db_add_curve(session->db, run_id, &curve) == LATUNE_OK) return;
-  fprintf(stderr, "latune: warning: the curves are not stored: %s\n", error_message());
+  print_warning("the curves are not stored: %s", error_message());
   session->storing = false;
 }
 
@@ -105,46 +43,14 @@ static latune_status replay_key(struct session *session, const struct tuning *tu
   if (session->transfer) CHECK(sources_load(session->db, &run.key, &sources));
   CHECK(replay_run(&run, &request, &replay));
   *strategy_us = fmax(*strategy_us, replay.strategy_us);
-  if (session->trace) CHECK(write_trace(session, &run, &replay));
-  CHECK(add_result(session, &run, &replay));
+  if (session->trace) CHECK(trace_write(session->trace, &request, &run, &replay));
+  CHECK(replay_results_add(session->results, session->label, &request, &run, &replay));
   store_curve(session, tuning->run_id, &replay);
 done:
   replay_free(&replay);
   sources_free(&sources);
   run_free(&run);
   return status;
-}
-
-static double number_in(json_object *result, const char *name) {
-  json_object *value = json_object_object_get(result, name);
-  return value ? json_object_get_double(value) : NAN;
-}
-
-static latune_status print_table(json_object *results) {
-  static const char *const texts[] = {"device",    "kernel",  "volume",
-                                      "precision", "variant", "points"};
-  const size_t count = json_object_array_length(results);
-  struct table table = {.alignment = "lllllrrrr"};
-  double total = 0, variance = 0;
-  table_headings(&table, "device,kernel,volume,precision,variant,points,fraction of "
-                         "optimum,standard error,simulated time");
-  for (size_t i = 0; i < count; i++) {
-    json_object *result = json_object_array_get_idx(results, i);
-    for (size_t c = 0; c < COUNT_OF(texts); c++)
-      table_cell(&table, "%s", json_object_get_string(json_object_object_get(result, texts[c])));
-    table_number(&table, 4, number_in(result, "fraction_of_optimum"), "");
-    table_number(&table, 4, number_in(result, "standard_error"), "");
-    table_number(&table, 2, number_in(result, "simulated_seconds"), " s");
-    total += number_in(result, "fraction_of_optimum");
-    variance += pow(number_in(result, "standard_error"), 2);
-  }
-  if (count > 1) {
-    for (size_t c = 0; c < COUNT_OF(texts); c++) table_cell(&table, "%s", c ? "" : "mean");
-    table_number(&table, 4, total / (double)count, "");
-    table_number(&table, 4, sqrt(variance) / (double)count, "");
-    table_cell(&table, "%s", "");
-  }
-  return table_print(&table);
 }
 
 static latune_status read_request(const struct arguments *arguments, struct strategy *strategy,
@@ -182,15 +88,12 @@ static latune_status run(const struct arguments *arguments) {
   CHECK(db_require_tunings(session.db, &filter, &list));
   CHECK(output_open(arguments, "trace", &trace));
   session.trace = trace.file;
-  if (trace.file)
-    fputs("device,kernel,volume,precision,variant,repeat,step,params,status,time_us,best_time_us,"
-          "fraction_of_optimum,simulated_seconds\n",
-          trace.file);
+  if (trace.file) trace_begin(trace.file);
   for (size_t i = 0; i < list.count; i++) CHECK(replay_key(&session, &list.items[i], &strategy_us));
   fprintf(stderr, "%s took at most %.3g us a step, averaged over a key's replay\n", session.label,
           strategy_us);
   if (format == 0)
-    CHECK(print_table(session.results));
+    CHECK(replay_results_print(session.results));
   else
     puts(json_object_to_json_string_ext(session.results,
                                         JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED));

@@ -1,6 +1,7 @@
 #include "cli/shard.h"
 
 #include "cli/options.h"
+#include "cli/table.h"
 #include "kernels/family.h"
 
 enum { MAX_SHARDS = 1000000 };
@@ -55,8 +56,7 @@ struct costed {
 
 static int dearest_first(const void *left, const void *right) {
   const struct costed *a = left, *b = right;
-  if (a->cost != b->cost) return a->cost > b->cost ? -1 : 1;
-  return a->position < b->position ? -1 : 1;
+  return a->cost != b->cost ? COMPARE(b->cost, a->cost) : COMPARE(a->position, b->position);
 }
 
 /* Each case, dearest first, goes to the shard with the least work so far. Ranks agree without
@@ -98,9 +98,8 @@ latune_status shard_open_device(const struct shard *shard, const struct argument
   TRY(open_device_or(arguments, own, logger, device));
   const bool bound_by_slurm = gpus == 1 && getenv("SLURM_GPUS_PER_TASK");
   if (gpus && device_is_gpu(*device) && (*device)->index != shard->local_rank && !bound_by_slurm)
-    fprintf(stderr,
-            "latune: warning: rank %lld of this node is on GPU %d of the %d that it sees; ranks "
-            "that share a GPU spoil each other's timing, so start one for each GPU\n",
-            shard->local_rank, (*device)->index, gpus);
+    print_warning("rank %lld of this node is on GPU %d of the %d that it sees; ranks "
+                  "that share a GPU spoil each other's timing, so start one for each GPU",
+                  shard->local_rank, (*device)->index, gpus);
   return LATUNE_OK;
 }

@@ -11,9 +11,8 @@
 /* Only a new process gets a working GPU context again. It skips the keys that are finished. */
 static latune_status restart(void *argv, const struct run *fault) {
   (void)fault;
-  fputs("\nlatune: warning: ", stderr);
-  print_plain(stderr, error_message(), false);
-  fputs("; starting again without it\n", stderr);
+  fputc('\n', stderr);
+  print_warning("%s; starting again without it", error_message());
   fflush(stdout);
   execv("/proc/self/exe", argv);
   return FAIL(LATUNE_ERROR_DEVICE, "cannot start again: %s; repeat the command", strerror(errno));

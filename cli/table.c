@@ -32,6 +32,17 @@ void print_plain(FILE *file, const char *text, bool keep_newlines) {
   }
 }
 
+void print_warning(const char *format, ...) {
+  char text[ERROR_MESSAGE_BYTES];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  fputs("latune: warning: ", stderr);
+  print_plain(stderr, text, false);
+  fputc('\n', stderr);
+}
+
 static size_t characters(const char *text) {
   size_t count = 0;
   for (; *text; text++) count += (*text & 0xc0) != 0x80;

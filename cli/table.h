@@ -23,3 +23,6 @@ latune_status table_print(struct table *table);
 
 /* Prints text without its control characters, which a terminal would act on. */
 void print_plain(FILE *file, const char *text, bool keep_newlines);
+
+/* Prints a line of warning to standard error, likewise. */
+void print_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));

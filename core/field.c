@@ -4,22 +4,13 @@
 #include "core/site/random_spinor.h"
 #include "core/text.h"
 
-static const struct {
-  const char *name;
-  latune_precision value;
-} precisions[] = {{"double", LATUNE_DOUBLE}, {"single", LATUNE_SINGLE}, {"half", LATUNE_HALF}};
-
 const char *precision_name(latune_precision precision) {
-  for (size_t i = 0; i < COUNT_OF(precisions); i++)
-    if (precisions[i].value == precision) return precisions[i].name;
-  return NULL;
-}
-
-latune_status precision_parse(const char *text, latune_precision *precision) {
-  size_t row;
-  TRY(name_find(NAME_TABLE(precisions), "precision", text, &row));
-  *precision = precisions[row].value;
-  return LATUNE_OK;
+  switch (precision) {
+  case LATUNE_DOUBLE: return "double";
+  case LATUNE_SINGLE: return "single";
+  case LATUNE_HALF: return "half";
+  default: return NULL;
+  }
 }
 
 const char *spin_name(latune_spin spin) { return spin == LATUNE_WILSON ? "wilson" : "staggered"; }

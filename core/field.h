@@ -53,7 +53,6 @@ latune_status field_randomize(struct latune_field *field, uint64_t seed);
 /* The program behind field_randomize. */
 struct program field_random_program(const struct field_shape *shape);
 
-/* "double", "single" or "half"; "wilson" or "staggered"; and back, in any letter case. */
+/* "double", "single" or "half"; "wilson" or "staggered". NULL for another precision. */
 const char *precision_name(latune_precision precision);
 const char *spin_name(latune_spin spin);
-latune_status precision_parse(const char *text, latune_precision *precision);

@@ -2,6 +2,8 @@
 
 #include "core/text.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -45,6 +47,25 @@ int key_compare(const struct key *a, const struct key *b) {
 
 bool key_equal_but_device(const struct key *a, const struct key *b) {
   return compare_but_device(a, b) == 0;
+}
+
+bool key_is_kin(const struct key *a, const struct key *b) {
+  return strcmp(a->kernel, b->kernel) == 0 && strcmp(a->precision, b->precision) == 0 &&
+         strcmp(a->variant, b->variant) == 0;
+}
+
+double volume_size(const char *volume) {
+  double size = 1;
+  for (char *at = (char *)volume; *at;)
+    if (isdigit((unsigned char)*at))
+      size *= (double)strtoull(at, &at, 10);
+    else
+      at++;
+  return size;
+}
+
+double key_volume_distance(const struct key *a, const struct key *b) {
+  return fabs(log2(fmax(volume_size(a->volume), 1) / fmax(volume_size(b->volume), 1)));
 }
 
 const char *key_format(const struct key *key, char *text, size_t bytes) {

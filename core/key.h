@@ -22,6 +22,15 @@ static inline bool key_equal(const struct key *a, const struct key *b) {
 }
 bool key_equal_but_device(const struct key *a, const struct key *b);
 
+/* Whether two keys differ in nothing but device and volume. */
+bool key_is_kin(const struct key *a, const struct key *b);
+
+/* The product of the numbers in a volume such as 32x32x32x64; 1 if there are none. */
+double volume_size(const char *volume);
+
+/* How many doublings apart two keys' volumes are. */
+double key_volume_distance(const struct key *a, const struct key *b);
+
 /* Writes "kernel volume precision variant" for messages, and returns `text`. */
 const char *key_format(const struct key *key, char *text, size_t bytes);
 

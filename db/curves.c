@@ -3,7 +3,7 @@
 #include "db/directory.h"
 #include "db/query.h"
 
-static latune_status add_points(struct db *db, int64_t run_id, const struct curve *curve) {
+latune_status db_insert_curve(struct db *db, int64_t run_id, const struct curve *curve) {
   TRY(db_query(db, "drop_curve",
                BINDINGS(BIND_INTEGER("run_id", run_id), BIND_TEXT("strategy", curve->strategy)),
                NULL, NULL));
@@ -26,7 +26,7 @@ static latune_status add_points(struct db *db, int64_t run_id, const struct curv
 latune_status db_add_curve(struct db *db, int64_t run_id, const struct curve *curve) {
   TRY(directory_forbid_change(db));
   TRY(db_execute(db, "BEGIN IMMEDIATE"));
-  return db_finish(db, add_points(db, run_id, curve));
+  return db_finish(db, db_insert_curve(db, run_id, curve));
 }
 
 struct reading {
@@ -44,6 +44,8 @@ static latune_status read_point(void *context, sqlite3_stmt *row) {
     curve->count = 0;
   }
   COLUMN_COPY(curve->strategy, row, "strategy");
+  curve->repeats = (size_t)column_integer(row, "repeats");
+  curve->seed = (uint64_t)column_integer(row, "seed");
   TRY(GROW(curve->points, curve->count));
   curve->points[curve->count++] =
       (struct curve_point){(size_t)column_integer(row, "evaluations"), column_real(row, "fraction"),

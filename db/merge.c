@@ -1,5 +1,6 @@
 #include "db/merge.h"
 
+#include "db/curves.h"
 #include "db/query.h"
 
 struct merging {
@@ -24,32 +25,14 @@ done:
   return status;
 }
 
-static latune_status copy_curve_point(void *context, sqlite3_stmt *row) {
+static latune_status merge_curve(void *context, const struct curve *curve) {
   const struct merging *merging = context;
-  return db_query(merging->into, "add_curve_point",
-                  BINDINGS(BIND_INTEGER("run_id", merging->run_id),
-                           BIND_TEXT("strategy", column_text(row, "strategy")),
-                           BIND_INTEGER("evaluations", column_integer(row, "evaluations")),
-                           BIND_REAL("fraction", column_real(row, "fraction")),
-                           BIND_REAL("standard_error", column_real(row, "standard_error")),
-                           BIND_REAL("seconds", column_real(row, "seconds")),
-                           BIND_INTEGER("repeats", column_integer(row, "repeats")),
-                           BIND_INTEGER("seed", column_integer(row, "seed"))),
-                  NULL, NULL);
-}
-
-static latune_status merge_curve(void *context, sqlite3_stmt *row) {
-  struct merging *merging = context;
-  const char *strategy = column_text(row, "strategy");
   int64_t known;
   TRY(db_query_integer(
       merging->into, "has_curve",
-      BINDINGS(BIND_INTEGER("run_id", merging->run_id), BIND_TEXT("strategy", strategy)), &known));
-  if (known) return LATUNE_OK;
-  return db_query(merging->from, "curve",
-                  BINDINGS(BIND_INTEGER("run_id", column_integer(row, "run_id")),
-                           BIND_TEXT("strategy", strategy)),
-                  copy_curve_point, merging);
+      BINDINGS(BIND_INTEGER("run_id", merging->run_id), BIND_TEXT("strategy", curve->strategy)),
+      &known));
+  return known ? LATUNE_OK : db_insert_curve(merging->into, merging->run_id, curve);
 }
 
 static latune_status merge_run(void *context, sqlite3_stmt *row) {
@@ -57,9 +40,7 @@ static latune_status merge_run(void *context, sqlite3_stmt *row) {
   TRY(db_query_integer(merging->into, "find_run",
                        BINDINGS(BIND_TEXT("uid", column_text(row, "uid"))), &merging->run_id));
   if (!merging->run_id) TRY(copy_run(merging, row));
-  return db_query(merging->from, "curve_strategies",
-                  BINDINGS(BIND_INTEGER("run_id", column_integer(row, "id"))), merge_curve,
-                  merging);
+  return db_each_curve(merging->from, column_integer(row, "id"), merge_curve, merging);
 }
 
 latune_status db_merge(struct db *into, struct db *from, size_t *added) {

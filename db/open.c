@@ -1,13 +1,8 @@
 /* Opening a database: creating it, or making sure that it is one of ours. */
-#include "core/files.h"
 #include "db/directory.h"
 #include "db/migrate.h"
+#include "db/paths.h"
 #include "db/query.h"
-
-#include <errno.h>
-#include <libgen.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 extern const struct embedded_file sql_files[];
 
@@ -19,12 +14,6 @@ enum { APPLICATION_ID = 0x4c54554e /* "LTUN" */, FORMAT_VERSION = COUNT_OF(migra
 struct identity {
   int64_t application, version, objects;
 };
-
-latune_status db_default_path(char **path) {
-  const char *chosen = getenv("LATUNE_DB");
-  if (chosen && *chosen) return text_format(path, "%s", chosen);
-  return user_path("XDG_DATA_HOME", ".local/share", "tunings.db", path);
-}
 
 static latune_status read_identity(void *identity, sqlite3_stmt *row) {
   *(struct identity *)identity =
@@ -94,53 +83,6 @@ static latune_status check_format(struct db *db, struct identity identity) {
               "%s does not have the tables and views of format %d; undo the changes made to them, "
               "or choose another path",
               db->path, FORMAT_VERSION);
-}
-
-static latune_status cannot_write(const char *path, int cause) {
-  return FAIL(LATUNE_ERROR_DATABASE, "cannot write %s: %s; choose a path that you can write", path,
-              strerror(cause));
-}
-
-/* A write also needs a journal beside the file. This finds out before any tuning is done. */
-static latune_status check_writable(const char *path) {
-  char *copy = strdup(path);
-  TRY(ALLOCATED(copy));
-  const bool writable = make_parents(path) == LATUNE_OK && access(dirname(copy), W_OK) == 0 &&
-                        (access(path, W_OK) == 0 || errno == ENOENT);
-  const int cause = errno;
-  free(copy);
-  return writable ? LATUNE_OK : cannot_write(path, cause);
-}
-
-static bool writes(enum db_mode mode) { return mode == DB_WRITE || mode == DB_APPEND; }
-
-static bool names_directory(const char *path, enum db_mode mode) {
-  struct stat file;
-  if (!path || !*path || mode == DB_IMMUTABLE) return false;
-  if (stat(path, &file) == 0) return S_ISDIR(file.st_mode);
-  return writes(mode) && path[strlen(path) - 1] == '/';
-}
-
-static latune_status check_directory_writable(const char *path) {
-  char *inside;
-  TRY(text_format(&inside, "%s/.", path));
-  const bool writable = make_parents(inside) == LATUNE_OK && access(inside, W_OK) == 0;
-  const int cause = errno;
-  free(inside);
-  return writable ? LATUNE_OK : cannot_write(path, cause);
-}
-
-static latune_status check_path(const char *path, enum db_mode mode) {
-  struct stat file;
-  const bool exists = stat(path, &file) == 0;
-  if (!*path || (exists && !S_ISREG(file.st_mode)))
-    return FAIL(LATUNE_ERROR_DATABASE, "'%s' is not a file; give the path of a database file",
-                path);
-  if (writes(mode)) return check_writable(path);
-  if (exists) return LATUNE_OK;
-  return FAIL(LATUNE_ERROR_DATABASE,
-              "cannot read %s: %s; `latune sweep` makes a database, and --db names another", path,
-              strerror(errno));
 }
 
 static latune_status connect(struct db *db, const char *path, enum db_mode mode, int patience_ms) {

@@ -59,6 +59,10 @@ latune_status db_query_integer(struct db *db, const char *name, const struct bin
 /* Adds a run's rows, unless its id is known, inside the caller's transaction. */
 latune_status db_insert_run(struct db *db, const struct run *run);
 
+/* The same for a curve, in place of that run's earlier one for the strategy. */
+struct curve;
+latune_status db_insert_curve(struct db *db, int64_t run_id, const struct curve *curve);
+
 /* Runs SQL that takes no parameters. */
 latune_status db_execute(struct db *db, const char *sql);
 

@@ -2,7 +2,6 @@
 
 #include "db/query.h"
 
-#include <ctype.h>
 #include <strings.h>
 
 void filter_free(struct filter *filter) {
@@ -79,16 +78,6 @@ static latune_status read_tuning(void *context, sqlite3_stmt *row) {
   COLUMN_COPY(tuning->compiler, row, "compiler");
   TRY(ALLOCATED(tuning->params));
   return column_key(row, &tuning->key);
-}
-
-double volume_size(const char *volume) {
-  double size = 1;
-  for (char *at = (char *)volume; *at;)
-    if (isdigit((unsigned char)*at))
-      size *= (double)strtoull(at, &at, 10);
-    else
-      at++;
-  return size;
 }
 
 static int precision_rank(const char *precision) {

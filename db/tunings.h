@@ -49,6 +49,3 @@ latune_status db_require_tunings(struct db *db, const struct filter *filter,
 void tuning_list_explain(const struct tuning_list *list);
 
 void tuning_list_free(struct tuning_list *list);
-
-/* The product of the numbers in a volume such as 32x32x32x64; 1 if there are none. */
-double volume_size(const char *volume);

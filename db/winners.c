@@ -2,17 +2,14 @@
 
 #include "core/space_json.h"
 #include "db/query.h"
-#include "db/tunings.h"
-
-#include <math.h>
 
 static int generation_of(const char *arch) {
   return strncmp(arch, "sm_", 3) == 0 ? (int)MIN(strtoul(arch + 3, NULL, 10), 9999) : 0;
 }
 
-static const char *text_at(sqlite3_stmt *row, int column) {
+static char *text_at(sqlite3_stmt *row, int column) {
   const unsigned char *text = sqlite3_column_text(row, column);
-  return text ? (const char *)text : "";
+  return text ? (char *)text : "";
 }
 
 /* Every program's start waits for this, so columns are taken by position. */
@@ -29,19 +26,15 @@ static latune_status read_winner(void *context, sqlite3_stmt *row) {
     PROCESSORS,
     FAULTED
   };
-  struct winner_list *list = context;
-  TRY(GROW(list->items, list->count));
-  struct winner *winner = &list->items[list->count];
-  TRY(key_make(text_at(row, DEVICE), text_at(row, KERNEL), text_at(row, VOLUME),
-               text_at(row, PRECISION), text_at(row, VARIANT), &winner->key));
-  winner->source_hash = (uint64_t)sqlite3_column_int64(row, SOURCE_HASH);
-  winner->generation = generation_of(text_at(row, ARCH));
-  winner->processors = sqlite3_column_int(row, PROCESSORS) & 0xffffff;
-  winner->faulted = sqlite3_column_int(row, FAULTED);
-  winner->params = strdup(text_at(row, PARAMS));
-  if (!winner->params) key_free(&winner->key);
-  list->count += winner->params != NULL;
-  return ALLOCATED(winner->params);
+  const struct winner winner = {.key = {text_at(row, DEVICE), text_at(row, KERNEL),
+                                        text_at(row, VOLUME), text_at(row, PRECISION),
+                                        text_at(row, VARIANT)},
+                                .source_hash = (uint64_t)sqlite3_column_int64(row, SOURCE_HASH),
+                                .params = text_at(row, PARAMS),
+                                .generation = generation_of(text_at(row, ARCH)),
+                                .processors = sqlite3_column_int(row, PROCESSORS) & 0xffffff,
+                                .faulted = sqlite3_column_int(row, FAULTED)};
+  return winner_list_add(context, &winner);
 }
 
 latune_status db_winners(struct db *db, struct winner_list *list) {
@@ -105,8 +98,7 @@ static void measure_distance(const struct winner *winner, const struct target *t
   distance[0] = other_device;
   distance[1] = other_device * abs(winner->generation - generation_of(target->model->arch));
   distance[2] = other_device * abs(winner->processors - target->model->processors);
-  distance[3] = fabs(
-      log(fmax(volume_size(winner->key.volume), 1) / fmax(volume_size(target->key->volume), 1)));
+  distance[3] = key_volume_distance(&winner->key, target->key);
   distance[4] = strcmp(winner->key.volume, target->key->volume) != 0;
 }
 
@@ -128,10 +120,7 @@ latune_status winners_rank(const struct winner_list *list, const struct key *key
   *count = 0;
   for (size_t i = 0; i < list->count; i++) {
     const struct winner *winner = &list->items[i];
-    if (!winner->faulted && winner->source_hash == source_hash &&
-        strcmp(winner->key.kernel, key->kernel) == 0 &&
-        strcmp(winner->key.precision, key->precision) == 0 &&
-        strcmp(winner->key.variant, key->variant) == 0 &&
+    if (!winner->faulted && winner->source_hash == source_hash && key_is_kin(&winner->key, key) &&
         (others_too || key_equal(&winner->key, key)))
       (*ranked)[(*count)++] = winner;
   }

@@ -97,8 +97,8 @@ struct full_field {
 
 static struct full_field new_full_field(void) {
   struct full_field field = {new_field(LATUNE_FULL, LATUNE_DOUBLE), NULL, NULL};
-  CHECK(latune_field_half(context, field.all, LATUNE_EVEN, &field.even));
-  CHECK(latune_field_half(context, field.all, LATUNE_ODD, &field.odd));
+  CHECK(latune_field_view(context, field.all, LATUNE_EVEN, &field.even));
+  CHECK(latune_field_view(context, field.all, LATUNE_ODD, &field.odd));
   return field;
 }
 

@@ -6,35 +6,45 @@
 
 enum { X = 1, Y = 2, Z = 4, W = 8, U = 16 };
 
+#define OPERATION(id, field_names, read_mask, written_mask, scalar_names, sum_count, cost, traits, \
+                  step_text, result_text)                                                          \
+  {.name = #id,                                                                                    \
+   .family = (sum_count) ? &reduce_family : &elementwise_family,                                   \
+   .fields = (field_names),                                                                        \
+   .scalars = (scalar_names),                                                                      \
+   .steps = (step_text),                                                                           \
+   .results = (result_text),                                                                       \
+   .field_count = sizeof(field_names) - 1,                                                         \
+   .sums = (sum_count),                                                                            \
+   .flops = (cost),                                                                                \
+   .read = (read_mask),                                                                            \
+   .written = (written_mask),                                                                      \
+   .flags = (traits),                                                                              \
+   .file = "kernels/operations/" #id ".h",                                                         \
+   .macro = "FORMULA=formula_" #id,                                                                \
+   .cpu_float = cpu_##id##_float,                                                                  \
+   .cpu_double = cpu_##id##_double},
+
+#define STENCIL(id, site_flops, links, operator_name)                                              \
+  [KERNEL_##id] = {.name = #id,                                                                    \
+                   .family = &stencil_family,                                                      \
+                   .fields = "oix",                                                                \
+                   .scalars = "a",                                                                 \
+                   .steps = "out = D in, or x + k D in, for the " operator_name " stencil D",      \
+                   .results = "",                                                                  \
+                   .field_count = 3,                                                               \
+                   .flops = (site_flops),                                                          \
+                   .read = Y | Z,                                                                  \
+                   .written = X,                                                                   \
+                   .file = "kernels/site/" #id ".h",                                               \
+                   .cpu_float = cpu_##id##_float,                                                  \
+                   .cpu_double = cpu_##id##_double,                                                \
+                   .link_count = (links)}
+
 const struct kernel kernels[KERNEL_COUNT] = {
-#define OPERATION(name, fields, read, written, scalars, sums, flops, flags, steps, results)        \
-  {#name,                                                                                          \
-   (sums) ? &reduce_family : &elementwise_family,                                                  \
-   fields,                                                                                         \
-   scalars,                                                                                        \
-   steps,                                                                                          \
-   results,                                                                                        \
-   sizeof(fields) - 1,                                                                             \
-   sums,                                                                                           \
-   flops,                                                                                          \
-   read,                                                                                           \
-   written,                                                                                        \
-   flags,                                                                                          \
-   "kernels/operations/" #name ".h",                                                               \
-   "FORMULA=formula_" #name,                                                                       \
-   cpu_##name##_float,                                                                             \
-   cpu_##name##_double,                                                                            \
-   0},
 #include "kernels/operations.def"
-#define STENCIL_ROW(name, flops, links, steps)                                                     \
-  {                                                                                                \
-#name, &stencil_family, "oix", "a", steps, "", 3, 0, flops, Y | Z, X                           \
-    , 0, "kernels/site/" #name ".h", NULL, cpu_##name##_float, cpu_##name##_double, links          \
-  }                                                                                                \
-  ,
-    STENCIL_ROW(wilson_dslash, 1320, 1, "out = D in, or x + k D in, for the Wilson stencil D")
-        STENCIL_ROW(staggered_dslash, 1146, 2,
-                    "out = D in, or x + k D in, for the asqtad or HISQ stencil D")};
+    STENCIL(wilson_dslash, 1320, 1, "Wilson"),
+    STENCIL(staggered_dslash, 1146, 2, "asqtad or HISQ")};
 
 latune_status kernel_select(const char *name, bool chosen[KERNEL_COUNT]) {
   const char *names[KERNEL_COUNT + 4] = {[KERNEL_COUNT] = "all", "blas", "reduce", "dslash"};

@@ -63,12 +63,3 @@ latune_status sums_await(struct device *device, const struct sum_buffers *buffer
   }
   return LATUNE_OK;
 }
-
-latune_status sums_collect(struct device *device, const struct sum_buffers *buffers,
-                           const struct kernel_case *c, double *sums) {
-  const struct kernel *kernel = case_kernel(c);
-  int64_t limbs[MAX_SUMS * LIMBS];
-  TRY(sums_await(device, buffers, kernel->sums, limbs));
-  sums_round(kernel, limbs, case_sites(c), sums);
-  return LATUNE_OK;
-}

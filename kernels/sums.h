@@ -23,7 +23,3 @@ void sums_round(const struct kernel *kernel, int64_t *limbs, double sites, doubl
  * launch that fails ends the wait. */
 latune_status sums_await(struct device *device, const struct sum_buffers *buffers, int count,
                          int64_t *limbs);
-
-/* Waits, and rounds. */
-latune_status sums_collect(struct device *device, const struct sum_buffers *buffers,
-                           const struct kernel_case *c, double *sums);

@@ -88,7 +88,10 @@ latune_status workload_run(struct workload *workload, struct launch_rule rule,
   if (workload->call.device_result)
     return device_copy_now(device, sums, workload->call.device_result,
                            (size_t)kernel->sums * sizeof *sums);
-  return sums_collect(device, &workload->sums, &c, sums);
+  int64_t limbs[MAX_SUMS * LIMBS];
+  TRY(sums_await(device, &workload->sums, kernel->sums, limbs));
+  sums_round(kernel, limbs, case_sites(&c), sums);
+  return LATUNE_OK;
 }
 
 latune_status cases_precompile(struct device *device, const struct kernel_case *cases, size_t count,

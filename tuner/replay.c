@@ -88,8 +88,7 @@ latune_status replay_run(const struct run *run, const struct replay_request *req
   for (size_t i = run->trial_count; i-- > 0;)
     trial_of[run->trials[i].point] = i, recorded[run->trials[i].point] = true;
   CHECK(search_space_make(&run->space, recorded, &search));
-  for (size_t i = 0; request->sources && i < request->sources->count; i++)
-    CHECK(search_space_learn(&search, &request->sources->runs[i], request->sources->weights[i]));
+  CHECK(sources_teach(request->sources, &search));
   replay->points = search.view.point_count;
   replay->steps = MIN(request->budget, replay->points);
   if (replay->steps * request->repeats > MAX_REPLAY_STEPS)

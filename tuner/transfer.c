@@ -1,15 +1,11 @@
 #include "tuner/transfer.h"
 
-#include <math.h>
-
 /* 0 for a tuning that says nothing of the key, or is the key's own. */
 static double weight_of(const struct tuning *tuning, const struct key *key) {
   const struct key *other = &tuning->key;
-  if (key_equal(other, key) || strcmp(other->kernel, key->kernel) != 0 ||
-      strcmp(other->precision, key->precision) != 0 || strcmp(other->variant, key->variant) != 0)
-    return 0;
-  return 1 /
-         (1 + fabs(log2(fmax(volume_size(other->volume), 1) / fmax(volume_size(key->volume), 1))));
+  return key_is_kin(other, key) && !key_equal(other, key)
+             ? 1 / (1 + key_volume_distance(other, key))
+             : 0;
 }
 
 static int heaviest_first(const void *a, const void *b, void *key) {
@@ -33,6 +29,12 @@ latune_status sources_load(struct db *db, const struct key *key, struct sources 
 done:
   tuning_list_free(&list);
   return status;
+}
+
+latune_status sources_teach(const struct sources *sources, struct search_space *search) {
+  for (size_t i = 0; sources && i < sources->count; i++)
+    TRY(search_space_learn(search, &sources->runs[i], sources->weights[i]));
+  return LATUNE_OK;
 }
 
 void sources_free(struct sources *sources) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "db/tunings.h"
+#include "tuner/search/search.h"
 
 /* The runs that a key learns from. Zero is none. */
 struct sources {
@@ -14,3 +15,6 @@ struct sources {
  * those closest in volume first. The caller frees them, whatever the result. */
 latune_status sources_load(struct db *db, const struct key *key, struct sources *sources);
 void sources_free(struct sources *sources);
+
+/* Makes them a search's prior. `sources` may be NULL. */
+latune_status sources_teach(const struct sources *sources, struct search_space *search);

@@ -39,7 +39,7 @@ static latune_status sample(struct rig *rig, struct trial *trial, int count,
 static latune_status measure_fully(struct rig *rig, struct trial *trial, int samples) {
   const double start = clock_seconds();
   struct summary summary;
-  TRY(rig_verify(rig, trial));
+  if (!rig->tunable->check_all) TRY(rig_verify(rig, trial));
   if (trial->status != TRIAL_OK) return LATUNE_OK;
   TRY(sample(rig, trial, samples, &summary));
   trial->time_us = summary.median;
@@ -102,8 +102,7 @@ static latune_status search(struct effort *effort) {
   const struct tune_settings *settings = effort->settings;
   struct search_space space;
   CHECK(search_space_make(&effort->rig.tunable->space, NULL, &space));
-  for (size_t i = 0; settings->sources && i < settings->sources->count; i++)
-    CHECK(search_space_learn(&space, &settings->sources->runs[i], settings->sources->weights[i]));
+  CHECK(sources_teach(settings->sources, &space));
   CHECK(
       search_run(&space, &settings->strategy, settings->budget, settings->seed, evaluate, effort));
 done:

@@ -65,7 +65,7 @@ latune_status operands_create(latune_context *context, const struct kernel_case 
   }
   for (int which = 0; which < kernel->link_count; which++) {
     latune_gauge_options options = LATUNE_GAUGE_OPTIONS_INIT;
-    options.kind = link_kind_of(kernel, which), options.reals = case_link_reals(c, which);
+    options.kind = link_kind_of(kernel, which), options.recon = case_link_reals(c, which);
     options.naik = -1.0 / 24, options.antiperiodic = 1;
     TRY(latune_gauge_create(context, lattice, c->precision, &options, &operands->links[which]));
     TRY(latune_gauge_randomize(context, operands->links[which], (uint64_t)which));

@@ -5,6 +5,12 @@
 #include <sys/stat.h>
 #include <zlib.h>
 
+/* The last takes whatever is left, and says why it is not JSON. */
+static const struct file_format {
+  bool (*recognise)(const char *text, size_t bytes);
+  text_importer *import;
+} formats[] = {{is_tunecache, import_tunecache}, {NULL, import_json}};
+
 static latune_status too_large(void) {
   return FAIL(LATUNE_ERROR_FILE, "unpacked, it is larger than the limit of %d MiB; split it",
               MAX_IMPORT_BYTES >> 20);
@@ -32,8 +38,9 @@ static latune_status read_all(gzFile file, char **text, size_t *bytes) {
 latune_status import_text(const char *text, size_t bytes, const struct import_labels *labels,
                           const struct logger *logger, struct run_list *runs) {
   if (bytes >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) text += 3, bytes -= 3;
-  return (is_tunecache(text, bytes) ? import_tunecache : import_json)(text, bytes, labels, logger,
-                                                                      runs);
+  const struct file_format *format = formats;
+  while (format->recognise && !format->recognise(text, bytes)) format++;
+  return format->import(text, bytes, labels, logger, runs);
 }
 
 latune_status import_file(const char *path, const struct import_labels *labels,

@@ -50,7 +50,6 @@ json_object *header_of(const struct run *run);
 json_object *configuration_of(const struct run *run, const struct trial *trial);
 json_object *record_of(const struct trial *trial);
 
-/* Kernel Tuner's word for a failure, which stands in place of the time; and the reverse, which
- * gives TRIAL_OK for any other text. */
-const char *failure_word(enum trial_status status);
+/* Reads Kernel Tuner's word for a failure, which stands in place of the time. Any other text gives
+ * TRIAL_OK. */
 enum trial_status failure_status(const char *word);

@@ -12,7 +12,7 @@ static const struct {
                 {TRIAL_COMPILE_FAILED, "CompilationFailedConfig"},
                 {TRIAL_LAUNCH_FAILED, "RuntimeFailedConfig"}};
 
-const char *failure_word(enum trial_status status) {
+static const char *failure_word(enum trial_status status) {
   for (size_t i = 0; i < COUNT_OF(failures); i++)
     if (failures[i].status == status) return failures[i].word;
   return failures[0].word;

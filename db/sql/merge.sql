@@ -4,11 +4,5 @@ SELECT id, uid, ties FROM run ORDER BY id;
 -- name: set_ties
 UPDATE run SET ties = :ties WHERE uid = :uid RETURNING id;
 
--- name: curve_strategies
-SELECT DISTINCT run_id, strategy FROM curve WHERE run_id = :run_id;
-
 -- name: has_curve
 SELECT count(*) FROM curve WHERE run_id = :run_id AND strategy = :strategy;
-
--- name: curve
-SELECT * FROM curve WHERE run_id = :run_id AND strategy = :strategy;

@@ -25,6 +25,7 @@ enum {
   LATUNE_ANY_ORDER = 16 /* compare as a collection of 4-byte words: for appended results */
 };
 
+/* These go in arrays, so the struct never grows; `kind` may gain bits. */
 typedef struct latune_argument {
   const void *data;
   size_t bytes;

@@ -11,7 +11,8 @@
 extern "C" {
 #endif
 
-/* Creates a field of zeros. */
+/* Creates a field of zeros, which lasts until it or its context is freed. On failure `*field` is
+ * NULL. */
 LATUNE_API latune_status latune_field_create(latune_context *context, latune_lattice lattice,
                                              latune_spin spin, latune_parity parity,
                                              latune_precision precision, latune_field **field);
@@ -28,14 +29,14 @@ LATUNE_API latune_status latune_field_wrap(latune_context *context, latune_latti
 LATUNE_API size_t latune_field_bytes(latune_lattice lattice, latune_spin spin, latune_parity parity,
                                      latune_precision precision, int padding);
 
-/* Waits for the context's stream, and frees a field with its halves. A NULL field is allowed. */
+/* Waits for the context's stream, and frees a field with its views. A NULL field is allowed. */
 LATUNE_API latune_status latune_field_destroy(latune_context *context, latune_field *field);
 
 /* A view of the even or the odd sites of a full field, which owns the view. */
-LATUNE_API latune_status latune_field_half(latune_context *context, latune_field *field,
-                                           latune_parity parity, latune_field **half);
+LATUNE_API latune_status latune_field_view(latune_context *context, latune_field *field,
+                                           latune_parity parity, latune_field **view);
 
-/* Where the field is in device memory. */
+/* Where the field is in device memory. It stays there, laid out as for latune_field_wrap. */
 LATUNE_API latune_status latune_field_memory(latune_context *context, latune_field *field,
                                              void **memory);
 
@@ -46,7 +47,7 @@ LATUNE_API latune_status latune_field_upload(latune_context *context, latune_fie
 LATUNE_API latune_status latune_field_download(latune_context *context, const latune_field *field,
                                                void *host, latune_precision host_precision);
 
-/* Fills a field with numbers in [-1, 1) that depend, rounding aside, only on the seed and the site.
+/* Queues a fill with numbers in [-1, 1) that depend, rounding aside, only on the seed and the site.
  */
 LATUNE_API latune_status latune_field_randomize(latune_context *context, latune_field *field,
                                                 uint64_t seed);
@@ -56,14 +57,14 @@ LATUNE_API latune_status latune_field_randomize(latune_context *context, latune_
 typedef struct latune_gauge_options {
   size_t size;
   latune_link_kind kind;
-  int reals;         /* stored for each link: 18 for any matrix, 12 or 8 for SU(3) */
+  int recon;         /* the reals stored for a link: 18 for any matrix, 12 or 8 for SU(3) */
+  int antiperiodic;  /* nonzero if links across the time boundary include -1 */
   double anisotropy; /* spatial links include its inverse */
   double naik;       /* long links include this coefficient, and the staggered phase */
-  int antiperiodic;  /* nonzero if links across the time boundary include -1 */
 } latune_gauge_options;
 
 #define LATUNE_GAUGE_OPTIONS_INIT                                                                  \
-  { sizeof(latune_gauge_options), LATUNE_WILSON_LINKS, 12, 1, 0, 0 }
+  { sizeof(latune_gauge_options), LATUNE_WILSON_LINKS, 12, 0, 1, 0 }
 
 /* Creates a gauge field, whose links are undefined until it is filled. `options` may be NULL. */
 LATUNE_API latune_status latune_gauge_create(latune_context *context, latune_lattice lattice,
@@ -83,7 +84,7 @@ LATUNE_API latune_status latune_gauge_upload(latune_context *context, latune_gau
 LATUNE_API latune_status latune_gauge_download(latune_context *context, const latune_gauge *gauge,
                                                void *host, latune_precision host_precision);
 
-/* Fills a gauge field with random SU(3) matrices that depend, rounding aside, only on the seed and
+/* Queues a fill with random SU(3) matrices that depend, rounding aside, only on the seed and
  * the link. With 12 or 8 reals they carry the options' factors. */
 LATUNE_API latune_status latune_gauge_randomize(latune_context *context, latune_gauge *gauge,
                                                 uint64_t seed);

@@ -2,7 +2,11 @@
  *
  * Every function that can fail returns a status, and latune_error_message() then says why. NULL for
  * a handle, or a handle of another context, is LATUNE_ERROR_ARGUMENT. One thread at a time may use
- * a context; threads with a context each may share a database. */
+ * a context; threads with a context each may share a database.
+ *
+ * A struct that starts with `size` may gain members at its end, and an enumeration may gain values.
+ * Set its members by name after its _INIT macro, and a program keeps working with later releases.
+ */
 #ifndef LATUNE_LATUNE_H
 #define LATUNE_LATUNE_H
 
@@ -16,7 +20,12 @@
 extern "C" {
 #endif
 
-/* The library's version, such as "0.1.0". */
+/* The version of these headers. */
+#define LATUNE_VERSION_MAJOR 0
+#define LATUNE_VERSION_MINOR 1
+#define LATUNE_VERSION_PATCH 0
+
+/* The library's version, such as "0.1.0". It may be newer than the headers'. */
 LATUNE_API const char *latune_version(void);
 
 /* Why the calling thread's last failed call failed. Valid until its next call into latune. */
@@ -52,16 +61,18 @@ typedef struct latune_options {
         NULL                                                                                       \
   }
 
-/* Opens a device and loads the database's tunings. `options` may be NULL. A database that cannot be
- * used is no failure: it costs one warning, and tunings are then kept in memory. */
+/* Opens a device and loads the database's tunings. `options` may be NULL. On failure `*context` is
+ * NULL. A database that cannot be used is no failure: it costs one warning, and tunings are then
+ * kept in memory. */
 LATUNE_API latune_status latune_open(const latune_options *options, latune_context **context);
 
-/* Frees the context and its remaining fields, and adds to $LATUNE_PROFILE. Graphs that captured its
- * launches must not run afterwards. NULL is allowed. */
+/* Waits for the device, frees the context with its remaining fields and kernels, and adds to
+ * $LATUNE_PROFILE. Graphs that captured its launches must not run afterwards. NULL is allowed. */
 LATUNE_API void latune_close(latune_context *context);
 
 /* Queues later work on `stream`, a cudaStream_t or CUstream of the context's GPU. At first it is
- * NULL, the default stream. */
+ * NULL, the default stream. Nothing is waited for, so ordering the two streams is the caller's job.
+ */
 LATUNE_API latune_status latune_set_stream(latune_context *context, void *stream);
 
 /* Waits for the work on the context's stream. */
@@ -95,6 +106,7 @@ typedef struct latune_info {
 #define LATUNE_INFO_INIT                                                                           \
   { sizeof(latune_info), NULL, LATUNE_ORIGIN_NONE, 0, 0, 0, NULL, 0, 0, 0 }
 
+/* Fills in the members that `info->size` covers. It never waits for the device. */
 LATUNE_API latune_status latune_get_info(latune_context *context, latune_info *info);
 
 #ifdef __cplusplus

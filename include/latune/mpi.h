@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <mpi.h>
 
+/* The two callbacks, for latune_mpi_ranks. */
 static inline int latune_mpi_sum(int64_t *values, size_t count, void *communicator) {
   return MPI_Allreduce(MPI_IN_PLACE, values, (int)count, MPI_INT64_T, MPI_SUM,
                        *(MPI_Comm *)communicator);

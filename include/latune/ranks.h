@@ -14,10 +14,10 @@ typedef struct latune_ranks {
   size_t size;
   int rank, count;
   /* Replaces each value by its sum over all ranks. */
-  int (*sum)(int64_t *values, size_t count, void *data);
+  int (*sum)(int64_t *values, size_t count, void *user_data);
   /* Copies rank `root`'s bytes over the others'. */
-  int (*broadcast)(void *bytes, size_t count, int root, void *data);
-  void *data;
+  int (*broadcast)(void *bytes, size_t count, int root, void *user_data);
+  void *user_data;
 } latune_ranks;
 
 #define LATUNE_RANKS_INIT                                                                          \

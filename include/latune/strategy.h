@@ -57,6 +57,7 @@ typedef struct latune_strategy {
   void (*stop)(void *state);
 } latune_strategy;
 
+/* A plugin defines this. */
 LATUNE_API extern const latune_strategy latune_plugin_strategy;
 
 #ifdef __cplusplus

@@ -9,6 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+ROOT = Path(__file__).resolve().parents[2]
 LATUNE = os.path.abspath(os.environ["LATUNE"])
 SMALL = ["--device", "cpu", "--kernel", "axpy", "--volume", "2^4", "--precision", "single"]
 MPIRUN = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe"]

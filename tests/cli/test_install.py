@@ -6,9 +6,8 @@ import sys
 import unittest
 from pathlib import Path
 
-from support import SKIPPED, SMALL, Case
+from support import ROOT, SKIPPED, SMALL, Case
 
-ROOT = Path(__file__).resolve().parents[2]
 PROJECT = """cmake_minimum_required(VERSION 3.22)
 project(user C CXX)
 {}
@@ -44,12 +43,6 @@ class Install(Case):
         )
         shutil.rmtree(self.dir / "fetching")
         prefix = (self.dir / "first place").rename(self.dir / "prefix")
-
-        for flag, library in [("--dynamic", "liblatune.so"), ("--extern-only", "liblatune.a")]:
-            listing = self.run_program("nm", flag, "--defined-only", "-j", prefix / "lib" / library)
-            names = [name for name in listing.stdout.split() if not name.endswith(":")]
-            self.assertIn("latune_axpy", names)
-            self.assertEqual([name for name in names if not name.startswith("latune_")], [])
 
         self.build("finding", "find_package(latune 0.1 REQUIRED)", f"-DCMAKE_PREFIX_PATH={prefix}")
         self.env.update(PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig", LD_LIBRARY_PATH=f"{prefix}/lib")

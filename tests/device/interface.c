@@ -38,7 +38,7 @@ static void null_and_foreign_handles_are_errors(void **state) {
   REFUSED(latune_field_download(context, NULL, sums, LATUNE_DOUBLE), "NULL");
   REFUSED(latune_field_randomize(context, foreign, 1), "another context");
   REFUSED(latune_field_destroy(context, foreign), "another context");
-  REFUSED(latune_field_half(context, x, LATUNE_EVEN, &made), "LATUNE_FULL");
+  REFUSED(latune_field_view(context, x, LATUNE_EVEN, &made), "LATUNE_FULL");
   REFUSED(latune_field_memory(NULL, x, &memory), "NULL");
   REFUSED(latune_gauge_randomize(context, links, 1), "another context");
   REFUSED(latune_gauge_upload(context, NULL, sums, LATUNE_DOUBLE), "NULL");

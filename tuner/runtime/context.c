@@ -1,9 +1,9 @@
 #include "tuner/runtime/context.h"
 
 #include "kernels/profile.h"
+#include "tuner/runtime/options.h"
 #include "tuner/runtime/ranks.h"
 
-#include <math.h>
 #include <unistd.h>
 
 /* Enough for other processes' commits, and short enough that a stuck lock does not stall a job. */
@@ -12,48 +12,6 @@ enum { PATIENCE_MS = 5000 };
 const char *latune_version(void) { return LATUNE_VERSION_TEXT; }
 
 const char *latune_error_message(void) { return error_message(); }
-
-latune_status read_sized(const void *theirs, void *ours, const char *type) {
-  const size_t known = *(size_t *)ours, size = theirs ? *(const size_t *)theirs : 0;
-  if (theirs && (size <= sizeof size || size > known))
-    return FAIL(LATUNE_ERROR_ARGUMENT,
-                "this %s has the wrong size; start it from its _INIT macro, and link a latune no "
-                "older than the header",
-                type);
-  if (theirs) memcpy(ours, theirs, size);
-  return LATUNE_OK;
-}
-
-static const char *setting(const char *variable) {
-  const char *value = getenv(variable);
-  return value && *value ? value : NULL;
-}
-
-static latune_status read_ranks(const latune_ranks *given, latune_ranks *ranks) {
-  TRY(read_sized(given, ranks, "latune_ranks"));
-  if (ranks->rank < 0 || ranks->rank >= ranks->count)
-    return FAIL(LATUNE_ERROR_ARGUMENT, "there is no rank %d among %d", ranks->rank, ranks->count);
-  if (ranks->count > 1 && (!ranks->sum || !ranks->broadcast))
-    return FAIL(LATUNE_ERROR_ARGUMENT, "several ranks need both a sum and a broadcast callback");
-  return LATUNE_OK;
-}
-
-static latune_status complete_options(latune_options *options) {
-  static const char *const policies[] = {"tune", "nearest", "default", "error"};
-  const char *policy = setting("LATUNE_POLICY"), *device = setting("LATUNE_DEVICE");
-  size_t row = options->policy;
-  if (row >= COUNT_OF(policies))
-    return FAIL(LATUNE_ERROR_ARGUMENT, "the policy must be one of the LATUNE_POLICY_ values");
-  if (!(options->tuning_seconds > 0))
-    return FAIL(LATUNE_ERROR_ARGUMENT, "tuning_seconds must be more than 0");
-  if (!(options->deadline_seconds >= 0))
-    return FAIL(LATUNE_ERROR_ARGUMENT, "deadline_seconds must be 0 or more");
-  if (policy) TRY(name_find(NAME_TABLE(policies), "LATUNE_POLICY", policy, &row));
-  options->policy = (latune_policy)row;
-  return device && options->device == LATUNE_DEVICE_AUTOMATIC
-             ? device_parse(device, &options->device)
-             : LATUNE_OK;
-}
 
 static void abandon_database(latune_context *context) {
   log_line(&context->device->logger, LATUNE_LOG_WARNING, "%s; tunings are kept in memory only",

@@ -1,6 +1,7 @@
 /* What stands behind the public interface. */
 #pragma once
 
+#include "core/sized.h"
 #include "db/winners.h"
 #include "kernels/sums.h"
 #include "latune/latune.h"
@@ -43,6 +44,9 @@ latune_status context_leave(latune_context *context, bool switched, latune_statu
  * or the call's device_result. */
 latune_status context_launch(latune_context *context, struct kernel_call *call, double *sums);
 
+/* All of context_launch but the launch. It fills in the scalars. */
+latune_status context_prepare(latune_context *context, struct kernel_call *call);
+
 /* Finds, borrows or tunes the launch for a case, as the policy says. While `capturing` nothing is
  * tuned. On failure the plan is as it was. */
 latune_status context_plan(latune_context *context, const struct kernel_call *call, bool capturing,
@@ -56,6 +60,3 @@ void context_reconsider_kernels(latune_context *context);
 
 /* Writes a run to the database, if it can be used. */
 void context_store(latune_context *context, const struct run *run);
-
-/* Copies a caller's struct, which starts with its size, over the defaults in `ours`. */
-latune_status read_sized(const void *theirs, void *ours, const char *type);

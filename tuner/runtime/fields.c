@@ -74,7 +74,7 @@ static latune_status release(latune_context *context, struct owned handle) {
     *owned = context->owned[--context->owned_count];
     return status;
   }
-  return FAIL(LATUNE_ERROR_ARGUMENT, "cannot destroy a half of a field; destroy the full field");
+  return FAIL(LATUNE_ERROR_ARGUMENT, "cannot destroy a view of a field; destroy the full field");
 }
 
 latune_status latune_field_destroy(latune_context *context, latune_field *field) {
@@ -92,13 +92,13 @@ static latune_status check_own(const latune_context *context, const latune_field
   return place_for(place);
 }
 
-latune_status latune_field_half(latune_context *context, latune_field *field, latune_parity parity,
-                                latune_field **half) {
-  TRY(check_own(context, field, half));
+latune_status latune_field_view(latune_context *context, latune_field *field, latune_parity parity,
+                                latune_field **view) {
+  TRY(check_own(context, field, view));
   if (!field->halves || (parity != LATUNE_EVEN && parity != LATUNE_ODD))
     return FAIL(LATUNE_ERROR_ARGUMENT,
-                "only a LATUNE_FULL field has halves, and they are LATUNE_EVEN and LATUNE_ODD");
-  *half = &field->halves[parity];
+                "only a LATUNE_FULL field has views, and they are LATUNE_EVEN and LATUNE_ODD");
+  *view = &field->halves[parity];
   return LATUNE_OK;
 }
 
@@ -144,7 +144,7 @@ latune_status latune_gauge_create(latune_context *context, latune_lattice lattic
   TRY(read_sized(options, &chosen, "latune_gauge_options"));
   struct gauge_shape shape = {.precision = precision,
                               .kind = chosen.kind,
-                              .recon = chosen.reals,
+                              .recon = chosen.recon,
                               .anisotropy = chosen.anisotropy,
                               .antiperiodic = chosen.antiperiodic,
                               .naik = chosen.naik};

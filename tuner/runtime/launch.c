@@ -58,20 +58,21 @@ static latune_status find_plan(latune_context *context, const struct kernel_call
   return LATUNE_OK;
 }
 
+/* A reduction waits for its `limbs` unless that is NULL. */
 static latune_status launch(latune_context *context, const struct kernel_call *call,
-                            const struct kernel_case *c, bool textures, double *sums) {
+                            const struct kernel_case *c, bool textures, int64_t *limbs) {
   struct device *device = context->device;
   const struct kernel *kernel = case_kernel(c);
   union kernel_arguments arguments;
   struct plan *plan;
-  if (sums && device_is_capturing(device))
+  if (limbs && device_is_capturing(device))
     return FAIL(LATUNE_ERROR_CAPTURE,
                 "%s cannot return sums while the stream is being captured; use latune_%s_async",
                 kernel->name, kernel->name);
   TRY(find_plan(context, call, c, textures, &plan));
   plan->calls++;
   kernel->family->pack(call, c, &arguments);
-  if (sums) sums_expect(&context->sums, kernel->sums);
+  if (limbs) sums_expect(&context->sums, kernel->sums);
   latune_status status = kernel_enqueue(device, &plan->launch, plan->outgrows_cache, &arguments);
   if (status == LATUNE_ERROR_LAUNCH &&
       plan->origin != LATUNE_ORIGIN_DEFAULT) { /* tuned under another driver */
@@ -80,7 +81,8 @@ static latune_status launch(latune_context *context, const struct kernel_call *c
     TRY(context_plan_default(context, plan));
     status = kernel_enqueue(device, &plan->launch, plan->outgrows_cache, &arguments);
   }
-  return status == LATUNE_OK && sums ? sums_collect(device, &context->sums, c, sums) : status;
+  return status == LATUNE_OK && limbs ? sums_await(device, &context->sums, kernel->sums, limbs)
+                                      : status;
 }
 
 static latune_status accept(latune_context *context, struct kernel_call *call,
@@ -91,14 +93,14 @@ static latune_status accept(latune_context *context, struct kernel_call *call,
 }
 
 static latune_status launch_here(latune_context *context, struct kernel_call *call,
-                                 struct kernel_case *c, double *sums) {
+                                 struct kernel_case *c, int64_t *limbs) {
   bool textures, switched;
   TRY(accept(context, call, c, &textures));
-  if (kernels[call->kernel].sums && !sums && !call->device_result)
+  if (kernels[call->kernel].sums && !limbs && !call->device_result)
     return FAIL(LATUNE_ERROR_ARGUMENT, "%s: the place for the sums is NULL",
                 kernels[call->kernel].name);
   TRY(context->device->backend->enter(context->device, &switched));
-  return context_leave(context, switched, launch(context, call, c, textures, sums));
+  return context_leave(context, switched, launch(context, call, c, textures, limbs));
 }
 
 /* Whatever goes wrong here, a reduction joins the sum, or the other ranks would wait for ever. */
@@ -106,23 +108,26 @@ __attribute__((noinline)) static latune_status
 launch_on_ranks(latune_context *context, struct kernel_call *call, double *sums) {
   const struct kernel *kernel = &kernels[call->kernel];
   struct kernel_case c = {0};
-  double own[MAX_SUMS];
+  int64_t limbs[MAX_SUMS * LIMBS] = {0};
   if (call->device_result)
     return FAIL(LATUNE_ERROR_ARGUMENT, "latune_%s_async cannot sum across ranks; use latune_%s",
                 kernel->name, kernel->name);
-  const latune_status status = launch_here(context, call, &c, sums ? own : NULL);
-  return kernel->sums ? ranks_sum(context, status, &c, sums) : status;
+  const latune_status status = launch_here(context, call, &c, sums ? limbs : NULL);
+  return kernel->sums ? ranks_sum(&context->ranks, status, &c, limbs, sums) : status;
 }
 
 __attribute__((flatten)) latune_status context_launch(latune_context *context,
                                                       struct kernel_call *call, double *sums) {
   struct kernel_case c;
+  int64_t limbs[MAX_SUMS * LIMBS];
   if (context && context->ranks.count > 1) return launch_on_ranks(context, call, sums);
-  return launch_here(context, call, &c, sums);
+  TRY(launch_here(context, call, &c, sums ? limbs : NULL));
+  if (sums) sums_round(case_kernel(&c), limbs, case_sites(&c), sums);
+  return LATUNE_OK;
 }
 
 /* Any scalars will do, since the fields are restored; zeros would let a GPU draw less power. */
-static latune_status prepare(latune_context *context, struct kernel_call *call) {
+latune_status context_prepare(latune_context *context, struct kernel_call *call) {
   struct kernel_case c;
   struct plan *plan;
   bool textures, switched;
@@ -130,33 +135,4 @@ static latune_status prepare(latune_context *context, struct kernel_call *call) 
   TRY(accept(context, call, &c, &textures));
   TRY(context_enter(context, context->device, "prepare a kernel", &switched));
   return context_leave(context, switched, find_plan(context, call, &c, textures, &plan));
-}
-
-latune_status latune_prepare(latune_context *context, const char *kernel,
-                             latune_field *const *fields, size_t field_count) {
-  size_t row;
-  if (!kernel || !fields)
-    return FAIL(LATUNE_ERROR_ARGUMENT,
-                "latune_prepare needs a kernel's name and its fields, not NULL");
-  TRY(name_find(NAME_TABLE(kernels), "kernel", kernel, &row));
-  if (kernels[row].link_count)
-    return FAIL(LATUNE_ERROR_ARGUMENT, "%s is a stencil; use latune_prepare_dslash",
-                kernels[row].name);
-  if (field_count != (size_t)kernels[row].field_count)
-    return FAIL(LATUNE_ERROR_ARGUMENT, "%s takes %d fields, not %zu", kernels[row].name,
-                kernels[row].field_count, field_count);
-  struct kernel_call call = {.kernel = (enum kernel_id)row};
-  for (size_t f = 0; f < field_count; f++) call.fields[f] = fields[f];
-  return prepare(context, &call);
-}
-
-latune_status latune_prepare_dslash(latune_context *context, const latune_gauge *links,
-                                    const latune_gauge *long_links, latune_dagger dagger,
-                                    const latune_field *x, const latune_field *in,
-                                    latune_field *out) {
-  return prepare(context, &(struct kernel_call){.kernel = long_links ? KERNEL_staggered_dslash
-                                                                     : KERNEL_wilson_dslash,
-                                                .fields = {out, in, x},
-                                                .links = {links, long_links},
-                                                .dagger = dagger});
 }

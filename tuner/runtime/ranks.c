@@ -11,7 +11,7 @@ static latune_status check_callback(int result) {
 static latune_status add_up(const latune_ranks *ranks, latune_status status, int64_t *values,
                             size_t count) {
   values[0] = status != LATUNE_OK;
-  const int result = ranks->count > 1 ? ranks->sum(values, count, ranks->data) : 0;
+  const int result = ranks->count > 1 ? ranks->sum(values, count, ranks->user_data) : 0;
   TRY(status);
   TRY(check_callback(result));
   if (!values[0]) return LATUNE_OK;
@@ -35,7 +35,8 @@ latune_status ranks_broadcast_winners(const latune_ranks *ranks, int root,
   bytes = (size_t)header[1];
   if (!bytes) goto done;
   CHECK(ranks_agree(ranks, packed ? LATUNE_OK : NEW(packed, bytes)));
-  if (ranks->count > 1) status = check_callback(ranks->broadcast(packed, bytes, root, ranks->data));
+  if (ranks->count > 1)
+    status = check_callback(ranks->broadcast(packed, bytes, root, ranks->user_data));
   if (status == LATUNE_OK) status = winners_unpack(packed, bytes, received);
   CHECK(ranks_agree(ranks, status));
 done:
@@ -44,15 +45,14 @@ done:
 }
 
 /* Carried limbs are small enough to add exactly over 2^29 ranks, so the order cannot matter. */
-latune_status ranks_sum(const latune_context *context, latune_status status,
-                        const struct kernel_case *c, double *sums) {
+latune_status ranks_sum(const latune_ranks *ranks, latune_status status,
+                        const struct kernel_case *c, const int64_t *own, double *sums) {
   enum { SITES = 1, FIRST_LIMB };
   int64_t values[FIRST_LIMB + MAX_SUMS * LIMBS] = {0}, *limbs = values + FIRST_LIMB;
-  if (status == LATUNE_OK)
-    status = sums_await(context->device, &context->sums, case_kernel(c)->sums, limbs);
-  if (status == LATUNE_OK) values[SITES] = case_sites(c);
+  values[SITES] = case_sites(c);
+  memcpy(limbs, own, sizeof *limbs * MAX_SUMS * LIMBS);
   for (size_t s = 0; s < MAX_SUMS; s++) limbs_carry(limbs + s * LIMBS, 0, TOP_LIMB);
-  TRY(add_up(&context->ranks, status, values, COUNT_OF(values)));
+  TRY(add_up(ranks, status, values, COUNT_OF(values)));
   sums_round(case_kernel(c), limbs, (double)values[SITES], sums);
   return LATUNE_OK;
 }

@@ -11,6 +11,6 @@ latune_status ranks_agree(const latune_ranks *ranks, latune_status status);
 latune_status ranks_broadcast_winners(const latune_ranks *ranks, int root,
                                       const struct winner_list *sent, struct winner_list *received);
 
-/* Adds up the reduction of case `c` that each rank has just collected. */
-latune_status ranks_sum(const latune_context *context, latune_status status,
-                        const struct kernel_case *c, double *sums);
+/* Adds up and rounds a reduction of case `c`. Each rank gives its `own` limbs for MAX_SUMS sums. */
+latune_status ranks_sum(const latune_ranks *ranks, latune_status status,
+                        const struct kernel_case *c, const int64_t *own, double *sums);

@@ -1,5 +1,6 @@
 #include "tuner/search/strategy.h"
 
+#include "core/sized.h"
 #include "core/text.h"
 
 #include <dlfcn.h>
@@ -21,7 +22,7 @@ static size_t option_count(const latune_strategy *methods) {
   return count;
 }
 
-static latune_status load_plugin(const char *path, const latune_strategy **found) {
+static latune_status load_plugin(const char *path, latune_strategy *methods) {
   char *file;
   TRY(text_format(&file, "%s%s", strchr(path, '/') ? "" : "./",
                   path)); /* not the loader's search path */
@@ -30,12 +31,13 @@ static latune_status load_plugin(const char *path, const latune_strategy **found
   if (!library)
     return FAIL(LATUNE_ERROR_FILE, "cannot load the plugin: %s; build it with cc -shared -fPIC",
                 dlerror());
-  const latune_strategy *methods = *found = dlsym(library, "latune_plugin_strategy");
-  if (!methods)
+  const latune_strategy *found = dlsym(library, "latune_plugin_strategy");
+  if (!found)
     return FAIL(LATUNE_ERROR_FILE,
                 "%s does not define latune_plugin_strategy; see latune/strategy.h", path);
-  if (methods->size != sizeof *methods || !methods->name || !methods->start || !methods->ask ||
-      !methods->stop || option_count(methods) > MAX_STRATEGY_OPTIONS)
+  if (read_sized(found, methods, "latune_strategy") != LATUNE_OK || !methods->name ||
+      !methods->start || !methods->ask || !methods->stop ||
+      option_count(methods) > MAX_STRATEGY_OPTIONS)
     return FAIL(
         LATUNE_ERROR_FILE,
         "the strategy in %s needs its size, a name, start, ask and stop, and at most %d options",
@@ -47,7 +49,11 @@ latune_status strategy_find(const char *name, const char *plugin, struct strateg
   const latune_strategy *known[COUNT_OF(strategies)];
   const char *names[COUNT_OF(strategies)];
   size_t count = 0, row = 0;
-  if (plugin) TRY(load_plugin(plugin, &known[count++]));
+  latune_strategy loaded = {.size = sizeof loaded};
+  if (plugin) {
+    TRY(load_plugin(plugin, &loaded));
+    known[count++] = &loaded;
+  }
   for (size_t i = 0; i + 1 < COUNT_OF(strategies); i++) known[count++] = strategies[i];
   for (size_t i = 0; i < count; i++) names[i] = known[i]->name;
   if (name)

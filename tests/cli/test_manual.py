@@ -1,0 +1,88 @@
+"""The manual's commands and code work as they are shown."""
+
+import os
+import re
+import shlex
+import shutil
+import unittest
+
+from manual import BLOCKS, PAGES, Block, ManualCase, blocks
+from support import ROOT
+
+# `gpu` is for test_manual_gpu.py. `cluster`, `network` and `long` need what CI does not have.
+KINDS = {"sh", "sh ci", "sh gpu", "sh cluster", "sh network", "sh long", "sql", "python"}
+KINDS |= {"c ranks.c", "c formula", "c row"}
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+class Manual(ManualCase):
+    def setUp(self):
+        super().setUp()
+        self.env["LATUNE_DEVICE"] = "cpu"
+
+    def test_every_block_is_of_a_known_kind(self):
+        self.assertEqual({block.kind for block in BLOCKS}, KINDS)
+
+    def test_commands_succeed(self):
+        python = os.environ.get("KERNEL_TUNER_PYTHON")
+        for block in BLOCKS:
+            with self.subTest(block.text):
+                if block.kind == "sh":
+                    self.follow(block)
+                elif block.kind == "python":
+                    if not python:
+                        self.skipTest("needs KERNEL_TUNER_PYTHON")
+                    self.follow(Block(block.page, "sh", shlex.join([python, "-c", block.text])))
+
+    def test_commands_that_cannot_run_here_have_real_options(self):
+        for block in BLOCKS:
+            lines = block.text.replace("\\\n", " ")
+            for command, rest in re.findall(r"(?:^|[ /])latune (\w+)(.*)", lines, re.MULTILINE):
+                offered = self.latune(command, "--help").stdout.split()
+                self.assertLessEqual(set(re.findall(r"--[\w-]+", rest)), set(offered), block.text)
+
+    def test_ci_runs_the_commands_that_build(self):
+        scripts = "".join((ROOT / name).read_text() for name in (".ci/run", "scripts/demo"))
+        for block in blocks("sh ci"):
+            for line in block.text.splitlines():
+                self.assertIn(f"\n{line.split('#')[0].strip()}", scripts)
+
+    def test_queries_give_rows(self):
+        shutil.copyfile(ROOT / "data/hopper.db", self.dir / "t.db")
+        for block in blocks("sql"):
+            for query in block.text.split(";")[:-1]:
+                self.assertTrue(self.sql(query), query)
+
+    def test_the_mpi_fragment_is_from_its_example(self):
+        for line in blocks("c ranks.c")[0].text.splitlines():
+            self.assertIn(line.rstrip(";"), (ROOT / "examples/ranks.c").read_text())
+
+    def test_a_kernel_is_added_by_its_formula_and_its_row(self):
+        tree = self.dir / "tree"
+        for part in ("cli", "cmake", "core", "db", "include", "kernels", "reports", "tuner"):
+            shutil.copytree(ROOT / part, tree / part)
+        shutil.copy(ROOT / "CMakeLists.txt", tree)
+        (tree / "kernels/operations/axmy_norm.h").write_text(blocks("c formula")[0].text)
+        with (tree / "kernels/operations.def").open("a") as table:
+            table.write(blocks("c row")[0].text)
+        off = [f"-DLATUNE_{part}=OFF" for part in ("CUDA", "TESTS", "EXAMPLES", "INSTALL")]
+        self.run_program("cmake", "-S", tree, "-B", "b", "-DCMAKE_BUILD_TYPE=None", *off)
+        self.run_program("cmake", "--build", "b", "-t", "latune_cli", "-j", os.cpu_count())
+        verdicts = self.run_program("b/latune", "check", "--kernel", "axmy_norm").stdout
+        self.assertEqual(len(re.findall(r"^axmy_norm .* ok$", verdicts, re.MULTILINE)), 3)
+
+    def test_links_lead_somewhere(self):
+        for page in PAGES:
+            for link in re.findall(r'(?:\]\(|src=")(?!https:)([^)"]+)', page.read_text()):
+                path, _, anchor = link.partition("#")
+                target = page.parent / path if path else page
+                self.assertTrue(target.exists(), f"{page.name}: {link}")
+                self.assertTrue(not anchor or anchor in anchors(target), f"{page.name}: {link}")
+
+
+if __name__ == "__main__":
+    unittest.main()

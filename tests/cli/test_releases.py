@@ -1,0 +1,48 @@
+"""What a release promised still holds. The folders in tests/releases never change once released."""
+
+import hashlib
+import re
+import unittest
+from pathlib import Path
+
+from support import LATUNE, ROOT, Case
+
+RELEASES = sorted((ROOT / "tests/releases").iterdir())
+
+
+def code_hash(path):
+    """Of the code alone, so that an example's comments and layout may still be improved."""
+    code = re.sub(r"/\*.*?\*/|//[^\n]*|\\\n|\s", "", path.read_text(), flags=re.DOTALL)
+    return hashlib.sha256(code.encode()).hexdigest()[:16]
+
+
+def rows(name):
+    return [line.split() for r in RELEASES for line in (r / name).read_text().splitlines()]
+
+
+class Releases(Case):
+    def test_functions_structs_and_constants_are_as_recorded(self):
+        for release in RELEASES:
+            self.run_program("cc", "-fsyntax-only", f"-I{ROOT}/include", release / "interface.h")
+
+    def test_the_libraries_export_the_recorded_functions_and_no_more(self):
+        declarations = "".join((release / "interface.h").read_text() for release in RELEASES)
+        recorded = set(re.findall(r"\b(latune_\w+)\(", declarations))
+        for flag, library in [("--dynamic", "liblatune.so"), ("--extern-only", "liblatune.a")]:
+            path = Path(LATUNE).with_name(library)
+            names = self.run_program("nm", flag, "--defined-only", "-j", path).stdout.split()
+            # A sanitizer adds names of its own, which C reserves for it.
+            self.assertEqual({n for n in names if not re.search(r"^__|:$", n)}, recorded)
+
+    def test_the_examples_that_other_tests_run_are_the_released_programs(self):
+        for name, recorded in rows("examples.txt"):
+            self.assertEqual(code_hash(ROOT / "examples" / name), recorded, name)
+
+    def test_every_command_and_option_is_still_there(self):
+        for command, *options in rows("options.txt"):
+            offered = re.findall(r"^  (-\S+)", self.latune(command, "--help").stdout, re.MULTILINE)
+            self.assertLessEqual(set(options), set(offered), command)
+
+
+if __name__ == "__main__":
+    unittest.main()

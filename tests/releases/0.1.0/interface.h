@@ -1,0 +1,306 @@
+/* The interface of 0.1.0 on 64-bit Linux. Any change to it makes this file fail to compile. */
+#include <latune/latune.h>
+#include <latune/strategy.h>
+
+/* The exported functions. */
+latune_status latune_kernel_create(latune_context *, const latune_kernel_options *,
+                                   latune_kernel **);
+latune_status latune_kernel_destroy(latune_context *, latune_kernel *);
+latune_status latune_kernel_launch(latune_context *, latune_kernel *, const latune_argument *,
+                                   size_t);
+latune_status latune_kernel_prepare(latune_context *, latune_kernel *, const latune_argument *,
+                                    size_t);
+latune_status latune_field_create(latune_context *, latune_lattice, latune_spin, latune_parity,
+                                  latune_precision, latune_field **);
+latune_status latune_field_wrap(latune_context *, latune_lattice, latune_spin, latune_parity,
+                                latune_precision, int, void *, latune_field **);
+size_t latune_field_bytes(latune_lattice, latune_spin, latune_parity, latune_precision, int);
+latune_status latune_field_destroy(latune_context *, latune_field *);
+latune_status latune_field_view(latune_context *, latune_field *, latune_parity, latune_field **);
+latune_status latune_field_memory(latune_context *, latune_field *, void **);
+latune_status latune_field_upload(latune_context *, latune_field *, const void *, latune_precision);
+latune_status latune_field_download(latune_context *, const latune_field *, void *,
+                                    latune_precision);
+latune_status latune_field_randomize(latune_context *, latune_field *, uint64_t);
+latune_status latune_gauge_create(latune_context *, latune_lattice, latune_precision,
+                                  const latune_gauge_options *, latune_gauge **);
+latune_status latune_gauge_destroy(latune_context *, latune_gauge *);
+latune_status latune_gauge_upload(latune_context *, latune_gauge *, const void *, latune_precision);
+latune_status latune_gauge_download(latune_context *, const latune_gauge *, void *,
+                                    latune_precision);
+latune_status latune_gauge_randomize(latune_context *, latune_gauge *, uint64_t);
+latune_status latune_zero(latune_context *, latune_field *);
+latune_status latune_copy(latune_context *, const latune_field *, latune_field *);
+latune_status latune_ax(latune_context *, double, latune_field *);
+latune_status latune_xpy(latune_context *, const latune_field *, latune_field *);
+latune_status latune_mxpy(latune_context *, const latune_field *, latune_field *);
+latune_status latune_axpy(latune_context *, double, const latune_field *, latune_field *);
+latune_status latune_xpay(latune_context *, double, const latune_field *, latune_field *);
+latune_status latune_axpby(latune_context *, double, double, const latune_field *, latune_field *);
+latune_status latune_axpy_zpbx(latune_context *, double, double, latune_field *, latune_field *,
+                               const latune_field *);
+latune_status latune_axpy_bzpcx(latune_context *, double, double, double, latune_field *,
+                                latune_field *, const latune_field *);
+latune_status latune_caxpy(latune_context *, latune_complex, const latune_field *, latune_field *);
+latune_status latune_caxpby(latune_context *, latune_complex, latune_complex, const latune_field *,
+                            latune_field *);
+latune_status latune_cxpaypbz(latune_context *, latune_complex, latune_complex,
+                              const latune_field *, const latune_field *, latune_field *);
+latune_status latune_caxpbypz(latune_context *, latune_complex, latune_complex,
+                              const latune_field *, const latune_field *, latune_field *);
+latune_status latune_caxpbypczpw(latune_context *, latune_complex, latune_complex, latune_complex,
+                                 const latune_field *, const latune_field *, const latune_field *,
+                                 latune_field *);
+latune_status latune_caxpbypz_ymbw(latune_context *, latune_complex, latune_complex,
+                                   const latune_field *, latune_field *, latune_field *,
+                                   const latune_field *);
+latune_status latune_cabxpy_ax(latune_context *, double, latune_complex, latune_field *,
+                               latune_field *);
+latune_status latune_caxpy_xmaz(latune_context *, latune_complex, latune_field *, latune_field *,
+                                const latune_field *);
+latune_status latune_triple_cg_update(latune_context *, double, double, const latune_field *,
+                                      latune_field *, latune_field *, latune_field *);
+latune_status latune_norm2(latune_context *, const latune_field *, double *);
+latune_status latune_norm2_async(latune_context *, const latune_field *, double *);
+latune_status latune_re_dot(latune_context *, const latune_field *, const latune_field *, double *);
+latune_status latune_re_dot_async(latune_context *, const latune_field *, const latune_field *,
+                                  double *);
+latune_status latune_re_dot_norm_a(latune_context *, const latune_field *, const latune_field *,
+                                   double *);
+latune_status latune_re_dot_norm_a_async(latune_context *, const latune_field *,
+                                         const latune_field *, double *);
+latune_status latune_cdot(latune_context *, const latune_field *, const latune_field *, double *);
+latune_status latune_cdot_async(latune_context *, const latune_field *, const latune_field *,
+                                double *);
+latune_status latune_cdot_norm_a(latune_context *, const latune_field *, const latune_field *,
+                                 double *);
+latune_status latune_cdot_norm_a_async(latune_context *, const latune_field *, const latune_field *,
+                                       double *);
+latune_status latune_cdot_norm_b(latune_context *, const latune_field *, const latune_field *,
+                                 double *);
+latune_status latune_cdot_norm_b_async(latune_context *, const latune_field *, const latune_field *,
+                                       double *);
+latune_status latune_axpy_norm(latune_context *, double, const latune_field *, latune_field *,
+                               double *);
+latune_status latune_axpy_norm_async(latune_context *, double, const latune_field *, latune_field *,
+                                     double *);
+latune_status latune_xmy_norm(latune_context *, const latune_field *, latune_field *, double *);
+latune_status latune_xmy_norm_async(latune_context *, const latune_field *, latune_field *,
+                                    double *);
+latune_status latune_caxpy_norm(latune_context *, latune_complex, const latune_field *,
+                                latune_field *, double *);
+latune_status latune_caxpy_norm_async(latune_context *, latune_complex, const latune_field *,
+                                      latune_field *, double *);
+latune_status latune_caxpy_xmaz_norm_x(latune_context *, latune_complex, latune_field *,
+                                       latune_field *, const latune_field *, double *);
+latune_status latune_caxpy_xmaz_norm_x_async(latune_context *, latune_complex, latune_field *,
+                                             latune_field *, const latune_field *, double *);
+latune_status latune_cabxpy_ax_norm(latune_context *, double, latune_complex, latune_field *,
+                                    latune_field *, double *);
+latune_status latune_cabxpy_ax_norm_async(latune_context *, double, latune_complex, latune_field *,
+                                          latune_field *, double *);
+latune_status latune_xpay_cdot_zy(latune_context *, double, const latune_field *, latune_field *,
+                                  const latune_field *, double *);
+latune_status latune_xpay_cdot_zy_async(latune_context *, double, const latune_field *,
+                                        latune_field *, const latune_field *, double *);
+latune_status latune_caxpy_dot_zy(latune_context *, latune_complex, const latune_field *,
+                                  latune_field *, const latune_field *, double *);
+latune_status latune_caxpy_dot_zy_async(latune_context *, latune_complex, const latune_field *,
+                                        latune_field *, const latune_field *, double *);
+latune_status latune_caxpbypz_ymbw_cdot_uy_norm_y(latune_context *, latune_complex, latune_complex,
+                                                  const latune_field *, latune_field *,
+                                                  latune_field *, const latune_field *,
+                                                  const latune_field *, double *);
+latune_status latune_caxpbypz_ymbw_cdot_uy_norm_y_async(latune_context *, latune_complex,
+                                                        latune_complex, const latune_field *,
+                                                        latune_field *, latune_field *,
+                                                        const latune_field *, const latune_field *,
+                                                        double *);
+latune_status latune_axpy_cg_norm(latune_context *, double, const latune_field *, latune_field *,
+                                  double *);
+latune_status latune_axpy_cg_norm_async(latune_context *, double, const latune_field *,
+                                        latune_field *, double *);
+latune_status latune_triple_cg_reduction(latune_context *, const latune_field *,
+                                         const latune_field *, const latune_field *, double *);
+latune_status latune_triple_cg_reduction_async(latune_context *, const latune_field *,
+                                               const latune_field *, const latune_field *,
+                                               double *);
+latune_status latune_heavy_quark_residual_norm(latune_context *, const latune_field *,
+                                               const latune_field *, double *);
+latune_status latune_heavy_quark_residual_norm_async(latune_context *, const latune_field *,
+                                                     const latune_field *, double *);
+latune_status latune_xpy_heavy_quark_residual_norm(latune_context *, const latune_field *,
+                                                   const latune_field *, const latune_field *,
+                                                   double *);
+latune_status latune_xpy_heavy_quark_residual_norm_async(latune_context *, const latune_field *,
+                                                         const latune_field *, const latune_field *,
+                                                         double *);
+latune_status latune_wilson_dslash(latune_context *, const latune_gauge *, latune_dagger,
+                                   const latune_field *, latune_field *);
+latune_status latune_staggered_dslash(latune_context *, const latune_gauge *, const latune_gauge *,
+                                      latune_dagger, const latune_field *, latune_field *);
+latune_status latune_wilson_dslash_xpay(latune_context *, const latune_gauge *, latune_dagger,
+                                        double, const latune_field *, const latune_field *,
+                                        latune_field *);
+latune_status latune_staggered_dslash_xpay(latune_context *, const latune_gauge *,
+                                           const latune_gauge *, latune_dagger, double,
+                                           const latune_field *, const latune_field *,
+                                           latune_field *);
+latune_status latune_share_tunings(latune_context *);
+const char *latune_version(void);
+const char *latune_error_message(void);
+latune_status latune_open(const latune_options *, latune_context **);
+void latune_close(latune_context *);
+latune_status latune_set_stream(latune_context *, void *);
+latune_status latune_synchronize(latune_context *);
+latune_status latune_prepare(latune_context *, const char *, latune_field *const *, size_t);
+latune_status latune_prepare_dslash(latune_context *, const latune_gauge *, const latune_gauge *,
+                                    latune_dagger, const latune_field *, const latune_field *,
+                                    latune_field *);
+latune_status latune_get_info(latune_context *, latune_info *);
+
+#define CONSTANT(name, value) _Static_assert((name) == (value), #name)
+CONSTANT(LATUNE_OK, 0);
+CONSTANT(LATUNE_ERROR_ARGUMENT, 1);
+CONSTANT(LATUNE_ERROR_MEMORY, 2);
+CONSTANT(LATUNE_ERROR_DEVICE, 3);
+CONSTANT(LATUNE_ERROR_COMPILE, 4);
+CONSTANT(LATUNE_ERROR_LAUNCH, 5);
+CONSTANT(LATUNE_ERROR_DATABASE, 6);
+CONSTANT(LATUNE_ERROR_FILE, 7);
+CONSTANT(LATUNE_ERROR_UNAVAILABLE, 8);
+CONSTANT(LATUNE_ERROR_INTERRUPTED, 9);
+CONSTANT(LATUNE_ERROR_NOT_TUNED, 10);
+CONSTANT(LATUNE_ERROR_CAPTURE, 11);
+CONSTANT(LATUNE_ERROR_RANK, 12);
+CONSTANT(LATUNE_DEVICE_AUTOMATIC, -2);
+CONSTANT(LATUNE_DEVICE_CPU, -1);
+CONSTANT(LATUNE_NO_DAGGER, 0);
+CONSTANT(LATUNE_DAGGER, 1);
+CONSTANT(LATUNE_ORIGIN_NONE, 0);
+CONSTANT(LATUNE_ORIGIN_EXACT, 1);
+CONSTANT(LATUNE_ORIGIN_BORROWED, 2);
+CONSTANT(LATUNE_ORIGIN_DEFAULT, 3);
+CONSTANT(LATUNE_ORIGIN_TUNED, 4);
+CONSTANT(LATUNE_HALF, 2);
+CONSTANT(LATUNE_SINGLE, 4);
+CONSTANT(LATUNE_DOUBLE, 8);
+CONSTANT(LATUNE_STAGGERED, 1);
+CONSTANT(LATUNE_WILSON, 4);
+CONSTANT(LATUNE_EVEN, 0);
+CONSTANT(LATUNE_ODD, 1);
+CONSTANT(LATUNE_FULL, 2);
+CONSTANT(LATUNE_WILSON_LINKS, 0);
+CONSTANT(LATUNE_FAT_LINKS, 1);
+CONSTANT(LATUNE_LONG_LINKS, 2);
+CONSTANT(LATUNE_LOG_INFO, 0);
+CONSTANT(LATUNE_LOG_WARNING, 1);
+CONSTANT(LATUNE_VALUE, 0);
+CONSTANT(LATUNE_IN, 1);
+CONSTANT(LATUNE_OUT, 2);
+CONSTANT(LATUNE_INOUT, 3);
+CONSTANT(LATUNE_FLOATS, 4);
+CONSTANT(LATUNE_DOUBLES, 8);
+CONSTANT(LATUNE_ANY_ORDER, 16);
+CONSTANT(LATUNE_GRID_STRIDE, 1);
+CONSTANT(LATUNE_REPEATABLE, 2);
+CONSTANT(LATUNE_POLICY_TUNE, 0);
+CONSTANT(LATUNE_POLICY_NEAREST, 1);
+CONSTANT(LATUNE_POLICY_DEFAULT, 2);
+CONSTANT(LATUNE_POLICY_ERROR, 3);
+
+#define MEMBER(type, name, offset, bytes)                                                          \
+  _Static_assert(offsetof(type, name) == (offset) && sizeof(((type *)0)->name) == (bytes), #name)
+MEMBER(latune_lattice, extent, 0, 16);
+_Static_assert(sizeof(latune_lattice) == 16, "it cannot grow");
+MEMBER(latune_complex, re, 0, 8);
+MEMBER(latune_complex, im, 8, 8);
+_Static_assert(sizeof(latune_complex) == 16, "it cannot grow");
+MEMBER(latune_argument, data, 0, 8);
+MEMBER(latune_argument, bytes, 8, 8);
+MEMBER(latune_argument, kind, 16, 4);
+_Static_assert(sizeof(latune_argument) == 24, "it cannot grow");
+MEMBER(latune_launch, size, 0, 8);
+MEMBER(latune_launch, stream, 8, 8);
+MEMBER(latune_launch, block, 16, 12);
+MEMBER(latune_launch, grid, 28, 12);
+MEMBER(latune_launch, shared_bytes, 40, 4);
+MEMBER(latune_launch, knobs, 48, 8);
+MEMBER(latune_launch, arguments, 56, 8);
+MEMBER(latune_launch, user_data, 64, 8);
+MEMBER(latune_kernel_options, size, 0, 8);
+MEMBER(latune_kernel_options, name, 8, 8);
+MEMBER(latune_kernel_options, problem, 16, 24);
+MEMBER(latune_kernel_options, source_file, 40, 8);
+MEMBER(latune_kernel_options, source_text, 48, 8);
+MEMBER(latune_kernel_options, compiler_options, 56, 8);
+MEMBER(latune_kernel_options, launcher, 64, 8);
+MEMBER(latune_kernel_options, user_data, 72, 8);
+MEMBER(latune_kernel_options, version, 80, 8);
+MEMBER(latune_kernel_options, block, 88, 12);
+MEMBER(latune_kernel_options, knobs, 104, 8);
+MEMBER(latune_kernel_options, constraint, 112, 8);
+MEMBER(latune_kernel_options, shared_bytes, 120, 8);
+MEMBER(latune_kernel_options, covers, 128, 8);
+MEMBER(latune_kernel_options, flags, 136, 4);
+MEMBER(latune_kernel_options, tolerance, 144, 8);
+MEMBER(latune_kernel_options, flops, 152, 8);
+MEMBER(latune_kernel_options, bytes, 160, 8);
+MEMBER(latune_gauge_options, size, 0, 8);
+MEMBER(latune_gauge_options, kind, 8, 4);
+MEMBER(latune_gauge_options, recon, 12, 4);
+MEMBER(latune_gauge_options, antiperiodic, 16, 4);
+MEMBER(latune_gauge_options, anisotropy, 24, 8);
+MEMBER(latune_gauge_options, naik, 32, 8);
+MEMBER(latune_ranks, size, 0, 8);
+MEMBER(latune_ranks, rank, 8, 4);
+MEMBER(latune_ranks, count, 12, 4);
+MEMBER(latune_ranks, sum, 16, 8);
+MEMBER(latune_ranks, broadcast, 24, 8);
+MEMBER(latune_ranks, user_data, 32, 8);
+MEMBER(latune_options, size, 0, 8);
+MEMBER(latune_options, device, 8, 4);
+MEMBER(latune_options, policy, 12, 4);
+MEMBER(latune_options, database, 16, 8);
+MEMBER(latune_options, tuning_seconds, 24, 8);
+MEMBER(latune_options, deadline_seconds, 32, 8);
+MEMBER(latune_options, log, 40, 8);
+MEMBER(latune_options, log_data, 48, 8);
+MEMBER(latune_options, ranks, 56, 8);
+MEMBER(latune_info, size, 0, 8);
+MEMBER(latune_info, device, 8, 8);
+MEMBER(latune_info, origin, 16, 4);
+MEMBER(latune_info, block, 20, 4);
+MEMBER(latune_info, grid, 24, 4);
+MEMBER(latune_info, shared_bytes, 28, 4);
+MEMBER(latune_info, params, 32, 8);
+MEMBER(latune_info, trials, 40, 8);
+MEMBER(latune_info, compiles, 48, 8);
+MEMBER(latune_info, preparing_seconds, 56, 8);
+MEMBER(latune_knob, name, 0, 8);
+MEMBER(latune_knob, count, 8, 8);
+MEMBER(latune_knob, labels, 16, 8);
+MEMBER(latune_knob, numbers, 24, 8);
+_Static_assert(sizeof(latune_knob) == 32, "it cannot grow");
+MEMBER(latune_search, size, 0, 8);
+MEMBER(latune_search, knob_count, 8, 8);
+MEMBER(latune_search, point_count, 16, 8);
+MEMBER(latune_search, knobs, 24, 8);
+MEMBER(latune_search, points, 32, 8);
+MEMBER(latune_search, budget, 40, 8);
+MEMBER(latune_search, seed, 48, 8);
+MEMBER(latune_search, options, 56, 8);
+MEMBER(latune_search, prior, 64, 8);
+MEMBER(latune_strategy_option, name, 0, 8);
+MEMBER(latune_strategy_option, standard, 8, 8);
+MEMBER(latune_strategy_option, least, 16, 8);
+MEMBER(latune_strategy_option, most, 24, 8);
+_Static_assert(sizeof(latune_strategy_option) == 32, "it cannot grow");
+MEMBER(latune_strategy, size, 0, 8);
+MEMBER(latune_strategy, name, 8, 8);
+MEMBER(latune_strategy, description, 16, 8);
+MEMBER(latune_strategy, options, 24, 8);
+MEMBER(latune_strategy, start, 32, 8);
+MEMBER(latune_strategy, ask, 40, 8);
+MEMBER(latune_strategy, tell, 48, 8);
+MEMBER(latune_strategy, stop, 56, 8);
