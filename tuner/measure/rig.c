@@ -142,6 +142,7 @@ latune_status rig_screen(struct rig *rig, struct trial *trial) {
 latune_status rig_sample(struct rig *rig, struct trial *trial, double *time_us) {
   struct batch batch;
   const latune_status status = plan_batch(rig, trial->point, RACE_BATCH_US, &batch);
+  batch.warm_up = rig->default_us < 5 * RACE_BATCH_US;
   return absorb(rig, trial, status == LATUNE_OK ? time_batch(rig, &batch, time_us) : status);
 }
 
