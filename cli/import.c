@@ -56,6 +56,8 @@ static latune_status run(const struct arguments *arguments) {
   for (size_t i = 0; i < lines.count; i++)
     print_plain(stdout, lines.items[i], false), putchar('\n');
 done:
+  if (status == LATUNE_ERROR_FILE && paths->count > 1 && !db)
+    error_format("%s; no file was imported", error_message());
   db_close(db);
   words_free(&lines);
   run_list_free(&runs);

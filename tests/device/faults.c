@@ -4,12 +4,15 @@
 
 static const struct device_backend *real;
 static int bad_launches;
-static bool faulting;
+static bool faulting, overrunning;
 
+/* An overrun lasts until the moment that its deadline is reported. */
 static latune_status query(struct device *own, bool *idle) {
+  if (faulting && overrunning && strstr(error_message(), "deadline")) faulting = false;
   if (!faulting) return real->query(own, idle);
-  faulting = false;
-  return FAIL(LATUNE_ERROR_DEVICE, "a synthetic fault");
+  *idle = false;
+  faulting = overrunning;
+  return overrunning ? LATUNE_OK : FAIL(LATUNE_ERROR_DEVICE, "a synthetic fault");
 }
 
 static int count_up(const latune_launch *launch) {
@@ -28,6 +31,8 @@ static latune_status program_run(int32_t *value) {
   latune_kernel *kernel;
   void *memory;
   faulty.query = query, context->device->backend = &faulty, context->tuning_seconds = 60;
+  context->deadline_seconds = 0.5;
+  error_format("%s", "");
   options.name = "count_up", options.problem[0] = 1000, options.launcher = count_up;
   options.version = "1", options.knobs = "BLOCK_X=32,64,128";
   assert_ok(real->allocate(device, sizeof *value, &memory));
@@ -53,6 +58,16 @@ static void a_fault_is_named_stored_and_never_launched_again(void **state) {
   assert_int_equal(value, 6);
   assert_int_equal(bad_launches, 1);
   assert_int_equal(run_sql("SELECT count(*) FROM trials WHERE detail LIKE 'skipped%'"), 1);
+}
+
+static void an_overrun_that_ends_leaves_the_buffers_restored(void **state) {
+  (void)state;
+  int32_t value = 5;
+  overrunning = true;
+  assert_fails(program_run(&value), LATUNE_ERROR_DEVICE, "deadline of 0.5 s");
+  overrunning = false;
+  assert_int_equal(value, 5);
+  assert_int_equal(run_sql("SELECT count(*) FROM trials WHERE status = 'timeout'"), 1);
 }
 
 /* One candidate holds the stream until the word at `user_data` is set. */
@@ -89,6 +104,7 @@ static void a_candidate_that_never_ends_is_an_error_and_no_hang(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       DATABASE_TEST(a_candidate_that_never_ends_is_an_error_and_no_hang),
-      DATABASE_TEST(a_fault_is_named_stored_and_never_launched_again)};
+      DATABASE_TEST(a_fault_is_named_stored_and_never_launched_again),
+      DATABASE_TEST(an_overrun_that_ends_leaves_the_buffers_restored)};
   return RUN_ON_DEVICE(tests);
 }
