@@ -60,7 +60,7 @@ static latune_status cuda_mark(struct device *device, int which) {
 
 static latune_status cuda_elapsed(struct device *device, double *time_us) {
   const CUevent *marks = state_of(device)->marks;
-  float time_ms;
+  float time_ms = 0;
   TRY(CUDA("waiting for the GPU", EventSynchronize(marks[1])));
   TRY(CUDA("reading an event", EventElapsedTime(&time_ms, marks[0], marks[1])));
   *time_us = 1e3 * time_ms;

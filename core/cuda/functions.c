@@ -38,8 +38,8 @@ latune_status cuda_load(struct device *device, const struct program *program,
   latune_status status;
   struct cubin cubin = {0};
   CUmodule module = NULL;
-  CUfunction handle;
-  int shared_bytes;
+  CUfunction handle = NULL;
+  int shared_bytes = 0;
   /* A kernel's first use may be inside a graph capture, which loading has no part in. */
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
   DRIVER(ThreadExchangeStreamCaptureMode(&mode));

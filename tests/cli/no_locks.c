@@ -1,12 +1,10 @@
 /* Preloaded, this refuses file locks as Lustre does when it is mounted without them. */
 #include <errno.h>
-#include <fcntl.h>
+#include <linux/fcntl.h>
 #include <stdarg.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are reserved
- */
 int fcntl64(int file, int command, ...) {
   va_list rest;
   va_start(rest, command);

@@ -98,7 +98,7 @@ static void a_second_run_launches_once_unless_the_tuning_is_stale(void **state) 
   program_run("1", NULL);
   assert_int_equal(program_run("1", NULL), LATUNE_ORIGIN_EXACT);
   assert_int_equal(launches, 1);
-  assert_int_equal(program_run("1", "TILE=1 BLOCK_X=16 BLOCK_Y=4"), LATUNE_ORIGIN_TUNED);
+  assert_int_equal(program_run("1", "TILE=3 BLOCK_X=16 BLOCK_Y=4"), LATUNE_ORIGIN_TUNED);
   assert_int_equal(program_run("2", NULL), LATUNE_ORIGIN_TUNED);
 }
 

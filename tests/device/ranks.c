@@ -9,11 +9,11 @@ static struct member {
   latune_ranks ranks;
   void *offered;
   const char *database;
-  int device, part; /* which random field it holds */
-  bool faulty;
-  latune_status opened, summed, stencil, shared;
   double norm, ratios[3];
+  int device, part; /* which random field it holds */
+  latune_status opened, summed, stencil, shared;
   latune_origin first_origin, last_origin, own_origin;
+  bool faulty;
   char params[200];
 } members[MOST_RANKS];
 static pthread_barrier_t barrier;

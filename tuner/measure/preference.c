@@ -19,6 +19,6 @@ int preference_of(const struct space *space, size_t point, size_t default_point)
       cost += OTHER_SETTING;
   }
   /* An SM has four schedulers, which a block of 128 threads loads evenly. */
-  return cost + (fmod(threads, 128) ? ODD_BLOCK : 0) +
+  return cost + (fmod(threads, 128) > 0 ? ODD_BLOCK : 0) +
          (int)(8 * fabs(log2(threads / PLAINEST_BLOCK)));
 }

@@ -14,7 +14,6 @@ static latune_status check_handles(const latune_context *context, const struct k
   const struct kernel *kernel = &kernels[call->kernel];
   char letter[2];
   *textures = true;
-  if (!context) return foreign_handle(kernel, "the", "context", true);
   if (kernel->link_count && context->ranks.count > 1)
     return FAIL(LATUNE_ERROR_ARGUMENT,
                 "%s exchanges no halos, so it cannot run on a lattice split across %d ranks",
@@ -120,7 +119,8 @@ __attribute__((flatten)) latune_status context_launch(latune_context *context,
                                                       struct kernel_call *call, double *sums) {
   struct kernel_case c;
   int64_t limbs[MAX_SUMS * LIMBS];
-  if (context && context->ranks.count > 1) return launch_on_ranks(context, call, sums);
+  if (!context) return foreign_handle(&kernels[call->kernel], "the", "context", true);
+  if (context->ranks.count > 1) return launch_on_ranks(context, call, sums);
   TRY(launch_here(context, call, &c, sums ? limbs : NULL));
   if (sums) sums_round(case_kernel(&c), limbs, case_sites(&c), sums);
   return LATUNE_OK;
@@ -131,6 +131,7 @@ latune_status context_prepare(latune_context *context, struct kernel_call *call)
   struct kernel_case c;
   struct plan *plan;
   bool textures, switched;
+  if (!context) return foreign_handle(&kernels[call->kernel], "the", "context", true);
   for (int i = 0; i < MAX_SCALARS; i++) call->scalars[i][0] = call->scalars[i][1] = 0.3;
   TRY(accept(context, call, &c, &textures));
   TRY(context_enter(context, context->device, "prepare a kernel", &switched));
