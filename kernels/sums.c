@@ -28,9 +28,9 @@ void sum_buffers_destroy(struct device *device, struct sum_buffers *buffers) {
 }
 
 void sums_expect(const struct sum_buffers *buffers, int count) {
-  for (int s = 0; s < count; s++)
-    if (buffers->sent[s].span != UNWRITTEN)
-      mark_unwritten(&buffers->sent[s], span_count(buffers->sent[s].span));
+  /* A tuning that lost the device leaves its poison here, so the span is not trusted. */
+  for (struct sent_sum *sum = buffers->sent; count-- > 0; sum++)
+    if (sum->span != UNWRITTEN) mark_unwritten(sum, MIN(span_count(sum->span), LIMBS));
 }
 
 /* Polling memory returns microseconds sooner than synchronising the stream. The stream is asked

@@ -111,11 +111,25 @@ static void a_tuned_launch_that_is_refused_gives_way_to_the_default(void **state
   latune_close(context);
 }
 
+static void a_sum_is_right_whatever_a_failed_tuning_left_in_its_buffer(void **state) {
+  (void)state;
+  latune_context *context = open_context(LATUNE_POLICY_DEFAULT);
+  latune_field *x = random_field(context, 4, 1);
+  double before, after;
+  assert_ok(latune_norm2(context, x, &before));
+  memset(context->sums.sent, 0x3f, sizeof *context->sums.sent);
+  assert_ok(latune_norm2(context, x, &after));
+  assert_memory_equal(&after, &before, sizeof before);
+  latune_close(context);
+}
+
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
+      DATABASE_TEST(a_sum_is_right_whatever_a_failed_tuning_left_in_its_buffer),
       DATABASE_TEST(a_bad_option_is_named),
       DATABASE_TEST(a_shorter_struct_is_neither_read_nor_written_past_its_size),
-      DATABASE_TEST(a_bad_gauge_field_is_named), DATABASE_TEST(a_failed_callback_gives_its_code),
+      DATABASE_TEST(a_bad_gauge_field_is_named),
+      DATABASE_TEST(a_failed_callback_gives_its_code),
       DATABASE_TEST(a_tuned_launch_that_is_refused_gives_way_to_the_default)};
   return RUN_ON_DEVICE(tests);
 }

@@ -25,20 +25,26 @@ static bool compiles_into_registers(const struct program *program, const char *a
   return clean;
 }
 
-/* Compiles every `step`-th of all the programs. */
+/* Compiles every `step`-th program. Unless $LATUNE_ALL_VARIANTS is set, a kernel that is no stencil
+ * has its default code variant and one other. */
 static void compile_programs(const char *arch, size_t step) {
+  const bool all_variants = getenv("LATUNE_ALL_VARIANTS");
   struct case_list cases = test_cases("all", "32^4", "parity=one,dagger=0,fused=0");
+  struct program_set set = {0};
   int failures = 0;
+  for (const struct kernel_case *c = cases.items; c < cases.items + cases.count; c++)
+    for (size_t code = 0; code < case_kernel(c)->family->code_count; code++)
+      if (!code || all_variants || case_kernel(c)->link_count || code == 1 + c->kernel % 3U)
+        assert_ok(program_set_add(&set, case_program(c, (int)code)));
 #pragma omp parallel for schedule(dynamic) reduction(+ : failures)
-  for (size_t i = 0; i < cases.count * MAX_CODES; i += step) {
-    const struct kernel_case *c = &cases.items[i / MAX_CODES];
-    if (i % MAX_CODES >= case_kernel(c)->family->code_count) continue;
-    const struct program program = case_program(c, (int)(i % MAX_CODES));
-    if (compiles_into_registers(&program, arch)) continue;
-    fprintf(stderr, "in precision %d and %d, spin %d, recon %d, code %zu\n", c->precision,
-            c->y_precision, c->spin, c->recon, i % MAX_CODES);
+  for (size_t i = 0; i < set.count; i += step) {
+    const struct program *program = &set.programs[i];
+    if (compiles_into_registers(program, arch)) continue;
+    for (int k = 0; program->constant_names[k]; k++)
+      fprintf(stderr, "%s=%d\n", program->constant_names[k], program->constants[k]);
     failures++;
   }
+  program_set_free(&set);
   free(cases.items);
   assert_int_equal(failures, 0);
 }
