@@ -32,11 +32,7 @@ static bool is_shown(const struct report *report, struct span span, const struct
         report->devices[report_device(report, tuning)]->copy_gbytes_per_s > 0))
     return false;
   for (const struct tuning *next = tuning + 1;
-       next < span.tunings + span.count &&
-       strcmp(next->key.precision, tuning->key.precision) == 0 &&
-       strcmp(next->key.kernel, tuning->key.kernel) == 0 &&
-       strcmp(next->key.variant, tuning->key.variant) == 0;
-       next++)
+       next < span.tunings + span.count && key_is_kin(&next->key, &tuning->key); next++)
     if (strcmp(next->key.device, tuning->key.device) == 0) return false;
   return true;
 }

@@ -4,11 +4,10 @@ import contextlib
 import shutil
 import sqlite3
 import unittest
-from pathlib import Path
 
-from support import SMALL, Case
+from support import ROOT, SMALL, Case
 
-FORMATS = Path(__file__).resolve().parents[1] / "formats"
+FORMATS = ROOT / "tests/formats"
 VIEWS = ["tunings", "trials", "metrics", "convergence"]
 
 

@@ -46,10 +46,10 @@ class Manual(ManualCase):
                 self.assertLessEqual(set(re.findall(r"--[\w-]+", rest)), set(offered), block.text)
 
     def test_ci_runs_the_commands_that_build(self):
-        scripts = "".join((ROOT / name).read_text() for name in (".ci/run", "scripts/demo"))
+        script = (ROOT / ".ci/run").read_text()
         for block in blocks("sh ci"):
             for line in block.text.splitlines():
-                self.assertIn(f"\n{line.split('#')[0].strip()}", scripts)
+                self.assertIn(f"\n{line.split('#')[0].strip()}", script)
 
     def test_queries_give_rows(self):
         shutil.copyfile(ROOT / "data/hopper.db", self.dir / "t.db")

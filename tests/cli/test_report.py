@@ -4,14 +4,13 @@ import re
 import shutil
 import sys
 import unittest
-from pathlib import Path
 from xml.etree import ElementTree
 
 import spaces
 from pages import Page
-from support import SKIPPED, SMALL, Case
+from support import ROOT, SKIPPED, SMALL, Case
 
-SAMPLE = Path(__file__).resolve().parents[2] / "data/hopper.db"
+SAMPLE = ROOT / "data/hopper.db"
 HOSTILE = "=<script>`touch ran`'\";\nEOD\nsystem('touch ran') ../a_b ]]> &@x\\"
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
 IN_THE_BROWSER = """<script>onload = async () => {

@@ -4,13 +4,11 @@ import shlex
 import shutil
 import struct
 import unittest
-from pathlib import Path
 
-from support import Case, skip_without_gpu
+from support import ROOT, Case, skip_without_gpu
 
 from examples import EXAMPLES
 
-ROOT = Path(__file__).resolve().parents[2]
 TRAPS = """#include "limit.h"
 #if MODE == 3
 #error "synthetic: this mode does not compile"

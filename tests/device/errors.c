@@ -2,8 +2,6 @@
 #include "tests/support/contexts.h"
 #include "tuner/runtime/context.h"
 
-#define REFUSED(call, part) assert_fails(call, LATUNE_ERROR_ARGUMENT, part)
-
 static latune_options usual_options(void) {
   latune_options options = LATUNE_OPTIONS_INIT;
   options.device = device->index, options.database = test_database;

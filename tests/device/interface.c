@@ -3,8 +3,6 @@
 #include "tests/support/contexts.h"
 #include "tuner/runtime/context.h"
 
-#define REFUSED(call, part) assert_fails(call, LATUNE_ERROR_ARGUMENT, part)
-
 static const latune_lattice lattice = {{4, 4, 4, 4}};
 
 static void null_and_foreign_handles_are_errors(void **state) {

@@ -32,6 +32,7 @@ _Noreturn void stop_test(const char *file, int line, const char *format, ...)
 #define assert_fails(call, status, part)                                                           \
   require((call) == (status) && strstr(error_message(), part), "%s gave: %s", #call,               \
           error_message())
+#define REFUSED(call, part) assert_fails(call, LATUNE_ERROR_ARGUMENT, part)
 
 #define assert_near(got, expected, tolerance)                                                      \
   check_near(got, expected, tolerance, __FILE__, __LINE__)
