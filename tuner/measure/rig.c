@@ -2,9 +2,13 @@
 
 #include <math.h>
 
-/* The events around a batch add a microsecond or two, so batches last this long at least. The
- * driver's queue holds about a thousand launches, and a closed gate must not fill it. */
-static const double SCREEN_BATCH_US = 100, RACE_BATCH_US = 400;
+/* The events around a batch add a microsecond or two, so it lasts `batch_us` at least. A long
+ * launch moves far more than a cache holds, so warming up would only double its cost. */
+static const struct pace {
+  double batch_us, warm_up_below_us;
+} SCREENING = {100, 200}, RACING = {400, 2000};
+
+/* The driver's queue holds about a thousand launches, and a closed gate must not fill it. */
 enum { MAX_BATCH_LAUNCHES = 128 };
 
 /* An ordinary number in every format. A NaN would hide the errors of a kernel that adds to it. */
@@ -19,13 +23,13 @@ static latune_status absorb(struct rig *rig, struct trial *trial, latune_status 
   return ALLOCATED(trial->detail = strdup(error_message()));
 }
 
-static latune_status plan_batch(const struct rig *rig, size_t point, double batch_us,
+static latune_status plan_batch(const struct rig *rig, size_t point, struct pace pace,
                                 struct batch *batch) {
-  if (rig->hurried) batch_us /= 4;
+  const double batch_us = rig->hurried ? pace.batch_us / 4 : pace.batch_us;
   *batch = (struct batch){
       .tunable = rig->tunable,
       .point = point,
-      .warm_up = true,
+      .warm_up = rig->default_us < pace.warm_up_below_us,
       .launches = (int)fmax(1, fmin(MAX_BATCH_LAUNCHES, ceil(batch_us / rig->default_us)))};
   return rig->tunable->resolve(rig->tunable, point, &batch->launch);
 }
@@ -93,7 +97,7 @@ latune_status rig_open(const struct tunable *tunable, struct timer *timer, bool 
   TRY(snapshot_take(tunable, host_snapshot, &rig->snapshot));
   TRY(take_reference(rig));
   for (int pass = 0; pass < 2; pass++) { /* one launch alone is mostly the events' overhead */
-    TRY(plan_batch(rig, tunable->default_point, SCREEN_BATCH_US, &batch));
+    TRY(plan_batch(rig, tunable->default_point, SCREENING, &batch));
     TRY(time_batch(rig, &batch, &rig->default_us));
   }
   return LATUNE_OK;
@@ -116,7 +120,7 @@ latune_status rig_close(struct rig *rig, latune_status status) {
 static latune_status screen(struct rig *rig, struct trial *trial) {
   struct batch batch;
   const double start = clock_seconds();
-  const latune_status status = plan_batch(rig, trial->point, SCREEN_BATCH_US, &batch);
+  const latune_status status = plan_batch(rig, trial->point, SCREENING, &batch);
   const double resolved = clock_seconds();
   trial->compile_us = 1e6 * (resolved - start);
   TRY(status);
@@ -126,9 +130,6 @@ static latune_status screen(struct rig *rig, struct trial *trial) {
   trial->shared_bytes = launch->shared_bytes;
   if (rig->tunable->check_all) TRY(rig_verify(rig, trial));
   if (trial->status != TRIAL_OK) return LATUNE_OK;
-  /* A launch this long moves far more than a cache holds, so warming up would only double its cost.
-   */
-  batch.warm_up = rig->default_us < 2 * SCREEN_BATCH_US;
   TRY(time_batch(rig, &batch, &trial->time_us));
   trial->samples = 1;
   trial->benchmark_us = 1e6 * (clock_seconds() - resolved);
@@ -141,8 +142,7 @@ latune_status rig_screen(struct rig *rig, struct trial *trial) {
 
 latune_status rig_sample(struct rig *rig, struct trial *trial, double *time_us) {
   struct batch batch;
-  const latune_status status = plan_batch(rig, trial->point, RACE_BATCH_US, &batch);
-  batch.warm_up = rig->default_us < 5 * RACE_BATCH_US;
+  const latune_status status = plan_batch(rig, trial->point, RACING, &batch);
   return absorb(rig, trial, status == LATUNE_OK ? time_batch(rig, &batch, time_us) : status);
 }
 
