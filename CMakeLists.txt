@@ -37,8 +37,9 @@ target_compile_definitions(latune_settings INTERFACE _GNU_SOURCE
 set(latune_warnings -Wall -Wextra -Wconversion $<$<BOOL:${LATUNE_WERROR}>:-Werror>)
 target_compile_options(latune_settings INTERFACE ${latune_warnings} -ffp-contract=off
   -fvisibility=hidden $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
+# Newer versions of CMake give SQLite's target another name, and warn about the old one.
 target_link_libraries(latune_settings INTERFACE
-  SQLite::SQLite3 PkgConfig::JSONC OpenMP::OpenMP_C Threads::Threads
+  $<IF:$<TARGET_EXISTS:SQLite3::SQLite3>,SQLite3::SQLite3,SQLite::SQLite3> PkgConfig::JSONC OpenMP::OpenMP_C Threads::Threads
   ${CMAKE_DL_LIBS} m)
 if(LATUNE_SANITIZE)
   add_compile_options(-g "$<$<COMPILE_LANGUAGE:C,CXX>:-fsanitize=${LATUNE_SANITIZE}>"
