@@ -14,6 +14,10 @@ function(latune_add_test name label)
     ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;LATUNE=$<TARGET_FILE:latune_cli>;\
 OMP_WAIT_POLICY=passive;LATUNE_TEST_DATA=${LATUNE_TEST_DATA};PYTHONDONTWRITEBYTECODE=1;\
 LATUNE_NO_LOCKS=$<TARGET_FILE:no_locks>")
+  # Processes that share a card spoil each other's timing, and some tests check which launch wins.
+  if(label STREQUAL gpu)
+    set_tests_properties(${name} PROPERTIES RESOURCE_LOCK card)
+  endif()
 endfunction()
 
 add_library(no_locks MODULE cli/no_locks.c)
