@@ -18,18 +18,23 @@ SITE_FUNCTION int path_of(const int *fixed, int field) {
   return is_written(fixed, field) && FIXED(PATH) != PATH_STREAMING ? PATH_PLAIN : FIXED(PATH);
 }
 
-/* The vector that an item is. Items leave padding out, so that sums do not depend on it. */
-SITE_FUNCTION uint32_t vector_of(const struct blas_arguments *arguments, int field, uint32_t item) {
-  if (!arguments->site_words) return item;
+/* Items leave padding out, so that sums do not depend on it. This is how many words of each site of
+ * padding come before an item that is a vector. */
+SITE_FUNCTION uint32_t words_skipped(const struct blas_arguments *arguments, uint32_t item) {
+  if (!arguments->site_words) return 0;
   const uint32_t block_items = arguments->sites / 4 * arguments->site_words;
   const uint32_t block = item >= block_items;
   const uint32_t row = quotient((item - block * block_items) / 8, arguments->site_eights);
-  return item + (block * arguments->site_words + 4 * row) *
-                    ((arguments->fields[field].stride - arguments->sites) / 4);
+  return block * arguments->site_words + 4 * row;
+}
+
+SITE_FUNCTION uint32_t vector_of(const struct blas_arguments *arguments, int field, uint32_t item,
+                                 uint32_t skipped) {
+  return item + skipped * ((arguments->fields[field].stride - arguments->sites) / 4);
 }
 
 SITE_FUNCTION void load_item(const int *fixed, const struct blas_arguments *arguments,
-                             uint32_t item, bool maybe_padded, item_words words) {
+                             uint32_t item, uint32_t skipped, item_words words) {
   const uint32_t block = item >= arguments->sites, site = item - block * arguments->sites;
   UNROLL
   for (int f = 0; f < MAX_FIELDS; f++) {
@@ -38,13 +43,13 @@ SITE_FUNCTION void load_item(const int *fixed, const struct blas_arguments *argu
       load_record(&arguments->fields[f], spinor_words(FIXED(VALUES), precision_of(fixed, f)), block,
                   site, path_of(fixed, f), words[f]);
     else
-      load_vector(&arguments->fields[f], maybe_padded ? vector_of(arguments, f, item) : item,
-                  path_of(fixed, f), words[f]);
+      load_vector(&arguments->fields[f], vector_of(arguments, f, item, skipped), path_of(fixed, f),
+                  words[f]);
   }
 }
 
 SITE_FUNCTION void store_item(const int *fixed, const struct blas_arguments *arguments,
-                              uint32_t item, int f, const cplx *values) {
+                              uint32_t item, uint32_t skipped, int f, const cplx *values) {
   const uint32_t block = item >= arguments->sites, site = item - block * arguments->sites;
   uint32_t words[FIXED_BOUND(WORDS, MAX_RECORD_WORDS)];
   encode_spinor(values, precision_of(fixed, f), FIXED(VALUES), words);
@@ -52,12 +57,13 @@ SITE_FUNCTION void store_item(const int *fixed, const struct blas_arguments *arg
     store_record(&arguments->fields[f], spinor_words(FIXED(VALUES), precision_of(fixed, f)), block,
                  site, path_of(fixed, f), words);
   else
-    store_vector(&arguments->fields[f], vector_of(arguments, f, item), path_of(fixed, f), words);
+    store_vector(&arguments->fields[f], vector_of(arguments, f, item, skipped), path_of(fixed, f),
+                 words);
 }
 
 SITE_FUNCTION void finish_item(const int *fixed, formula *apply,
                                const struct blas_arguments *arguments, uint32_t item,
-                               item_words words, struct element *e) {
+                               uint32_t skipped, item_words words, struct element *e) {
   cplx results[MAX_FIELDS][FIXED_BOUND(VALUES, MAX_SITE_VALUES)];
   const double earlier[2] = {e->sum[0], e->sum[1]};
   if (FIXED(SITE_RATIO)) e->sum[0] = e->sum[1] = 0;
@@ -78,7 +84,7 @@ SITE_FUNCTION void finish_item(const int *fixed, formula *apply,
   }
   UNROLL
   for (int f = 0; f < MAX_FIELDS; f++)
-    if (is_written(fixed, f)) store_item(fixed, arguments, item, f, results[f]);
+    if (is_written(fixed, f)) store_item(fixed, arguments, item, skipped, f, results[f]);
 }
 
 SITE_FUNCTION cplx scalar(const struct blas_arguments *arguments, int index) {
@@ -101,23 +107,29 @@ SITE_FUNCTION void blas_lane(const int *fixed, formula *apply,
   e.a = scalar(arguments, 0), e.b = scalar(arguments, 1), e.c = scalar(arguments, 2);
   e.sum[0] = e.sum[1] = e.sum[2] = 0;
   item_words words[FIXED_BOUND(IN_FLIGHT, MAX_IN_FLIGHT)];
-  /* A whole tile with no padding has no test between its loads, so they are in flight together. */
-  if (FIXED(TILE) > 1 && !arguments->site_words && (tile + 1) * tile_items <= arguments->items) {
+  /* A whole tile with no padding inside it has no test between its loads, so they are in flight
+   * together. The shortest row has a vector for every two sites. */
+  const bool unbroken =
+      FIXED(BY_SITE) || !arguments->site_words || arguments->sites % (2 * tile_items) == 0;
+  if (FIXED(TILE) > 1 && unbroken && (tile + 1) * tile_items <= arguments->items) {
+    const uint32_t skipped = words_skipped(arguments, first);
     UNROLL
     for (int step = 0; step < FIXED(TILE); step += FIXED(IN_FLIGHT)) {
       UNROLL
       for (int i = 0; i < FIXED(IN_FLIGHT); i++)
-        load_item(fixed, arguments, first + LANES * (uint32_t)(step + i), false, words[i]);
+        load_item(fixed, arguments, first + LANES * (uint32_t)(step + i), skipped, words[i]);
       UNROLL
       for (int i = 0; i < FIXED(IN_FLIGHT); i++)
-        finish_item(fixed, apply, arguments, first + LANES * (uint32_t)(step + i), words[i], &e);
+        finish_item(fixed, apply, arguments, first + LANES * (uint32_t)(step + i), skipped,
+                    words[i], &e);
     }
   } else {
     uint32_t item = first;
     DO_NOT_UNROLL
     for (int step = 0; step < FIXED(TILE) && item < arguments->items; step++, item += LANES) {
-      load_item(fixed, arguments, item, true, words[0]);
-      finish_item(fixed, apply, arguments, item, words[0], &e);
+      const uint32_t skipped = words_skipped(arguments, item);
+      load_item(fixed, arguments, item, skipped, words[0]);
+      finish_item(fixed, apply, arguments, item, skipped, words[0], &e);
     }
   }
   UNROLL

@@ -24,6 +24,14 @@ static void every_kernel_matches_its_reference_with_and_without_padding(void **s
   free(cases.items);
 }
 
+/* With 512 sites of each parity every row is whole tiles. With 384 all are but the narrow one. */
+static void padding_between_whole_tiles_is_stepped_over(void **state) {
+  (void)state;
+  struct case_list cases = test_cases("axpy,cdot,axpy_norm", "4x4x8x8,6x4x4x8", "");
+  for (size_t i = 0; i < cases.count; i++) checked(device, &cases.items[i], LAYOUT_AWKWARD);
+  free(cases.items);
+}
+
 static void the_gpu_and_the_cpu_give_the_same_bits(void **state) {
   (void)state;
   struct device *cpu;
@@ -81,6 +89,7 @@ static void sums_rounded_on_the_device_equal_those_rounded_on_the_host(void **st
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_kernel_matches_its_reference_with_and_without_padding),
+      cmocka_unit_test(padding_between_whole_tiles_is_stepped_over),
       cmocka_unit_test(the_gpu_and_the_cpu_give_the_same_bits),
       cmocka_unit_test(a_sum_has_the_same_bits_for_every_launch_shape),
       cmocka_unit_test(sums_rounded_on_the_device_equal_those_rounded_on_the_host)};
