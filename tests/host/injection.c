@@ -1,7 +1,6 @@
 /* One failure at a time in a program that tunes and stores, an import and a merge: at each of the
- * library's allocations, through the linker's --wrap, and at each of SQLite's writes. A sanitized
- * build finds the leaks.
- */
+ * library's allocations, through the linker's --wrap, and at each of SQLite's allocations and
+ * writes. A sanitized build finds the leaks. */
 #include "db/formats/formats.h"
 #include "db/merge.h"
 #include "db/tunings.h"
@@ -17,7 +16,7 @@
 enum { EXTENT = 2, REALS = EXTENT * EXTENT * EXTENT * EXTENT / 2 * 24 };
 
 /* The call that counts one of these down to 0 fails. */
-static _Thread_local long allocations_left, writes_left;
+static _Thread_local long allocations_left, sqlite_allocations_left, writes_left;
 
 static bool due(long *left) { return *left > 0 && --*left == 0; }
 
@@ -43,6 +42,21 @@ static ssize_t write_or_fail(int file, const void *data, size_t bytes, off_t off
   if (!due(&writes_left)) return pwrite(file, data, bytes, offset);
   errno = ENOSPC;
   return -1;
+}
+
+static sqlite3_mem_methods sqlite_memory;
+
+static void *sqlite_allocate(int bytes) {
+  return due(&sqlite_allocations_left) ? NULL : sqlite_memory.xMalloc(bytes);
+}
+
+static void *sqlite_reallocate(void *old, int bytes) {
+  return due(&sqlite_allocations_left) ? NULL : sqlite_memory.xRealloc(old, bytes);
+}
+
+/* SQLite allocates thousands of times, so only $LATUNE_ALL_FAILURES tries each of those. */
+static long step_of(const long *left) {
+  return left == &sqlite_allocations_left && !getenv("LATUNE_ALL_FAILURES") ? 37 : 1;
 }
 
 static void count_warning(latune_log_level level, const char *message, void *count) {
@@ -82,7 +96,7 @@ static void fail_each_in_turn(long *left, long at_least) {
   assert_false(program_run(left, LONG_MAX));
   run_sql("UPDATE tuning_key SET kernel = 'earlier'");
   const int64_t trials = run_sql("SELECT count(*) FROM trials");
-  for (; program_run(left, n); n++) {
+  for (; program_run(left, n); n += step_of(left)) {
     assert_int_equal(run_sql("SELECT integrity_check = 'ok' FROM pragma_integrity_check"), 1);
     assert_int_equal(run_sql("SELECT count(*) FROM trials WHERE kernel = 'earlier'"), trials);
     assert_int_equal(
@@ -95,6 +109,11 @@ static void fail_each_in_turn(long *left, long at_least) {
 static void any_allocation_may_fail(void **state) {
   (void)state;
   fail_each_in_turn(&allocations_left, 50);
+}
+
+static void any_of_sqlites_allocations_may_fail(void **state) {
+  (void)state;
+  fail_each_in_turn(&sqlite_allocations_left, 1000);
 }
 
 static void any_write_may_fail(void **state) {
@@ -141,41 +160,61 @@ static void store(const char *path, const char *kernel, struct db **db) {
   run_free(&run);
 }
 
-/* The runs at `path`, each of which must have its three trials. */
-static size_t whole_runs(const char *path) {
+/* All that `path` holds, as exported. The caller frees it. */
+static char *contents(const char *path) {
   struct db *db;
   struct tuning_list list;
+  struct text_builder text;
+  char *all;
+  assert_ok(builder_open(&text));
   assert_ok(db_open(path, DB_READ, 0, &db));
   assert_ok(db_tunings(db, &(struct filter){0}, &list));
-  const size_t count = list.count;
-  for (size_t i = 0; i < count; i++) {
+  for (size_t i = 0; i < list.count; i++) {
     struct run run;
     assert_ok(db_load_run(db, list.items[i].run_id, &run));
     assert_int_equal(run.trial_count, 3);
+    assert_ok(write_t4(&run, true, text.file));
     run_free(&run);
   }
   tuning_list_free(&list);
   db_close(db);
-  return count;
+  assert_ok(builder_finish(&text, &all));
+  return all;
 }
 
+static void start_afresh(const char *path) {
+  struct db *db;
+  remove_database(NULL);
+  store(path, "earlier", &db);
+  db_close(db);
+}
+
+/* SQLite gets by without some allocations, and a directory has the run as soon as its file is in
+ * place, whatever fails after that. So a failure may leave either state, but no third. */
 static void add_with_each_failure(addition *add, const char *path, long *left, const char *cause) {
-  const size_t before = whole_runs(path);
-  long n = 1;
-  for (;; n++) {
+  start_afresh(path);
+  char *before = contents(path);
+  assert_ok(add(path));
+  char *after = contents(path);
+  assert_true(strlen(after) > strlen(before));
+  long failures = 0;
+  for (long n = 1, added = true, injected = true; injected; n += step_of(left)) {
+    if (added) start_afresh(path);
     *left = n;
     const latune_status status = add(path);
-    const bool injected = *left == 0;
+    injected = *left == 0;
     *left = 0;
-    if (!injected) assert_ok(status);
-    if (status == LATUNE_OK) break;
-    require(strstr(error_message(), cause), "failure %ld gave: %s", n, error_message());
-    /* A directory has the run as soon as its file is in place, whatever fails after that. */
-    if (path[strlen(path) - 1] == '/' && whole_runs(path) > before) break;
-    assert_int_equal(whole_runs(path), before);
+    require(status == LATUNE_OK || (injected && strstr(error_message(), cause)),
+            "failure %ld gave: %s", n, error_message());
+    char *now = contents(path);
+    added = status == LATUNE_OK || (path[strlen(path) - 1] == '/' && strcmp(now, before) != 0);
+    assert_string_equal(now, added ? after : before);
+    failures += status != LATUNE_OK;
+    free(now);
   }
-  assert_true(n > 5);
-  assert_int_equal(whole_runs(path), before + 1);
+  assert_true(failures > 5);
+  free(before);
+  free(after);
 }
 
 static void an_import_or_a_merge_adds_all_or_nothing(void **state) {
@@ -184,35 +223,39 @@ static void an_import_or_a_merge_adds_all_or_nothing(void **state) {
   snprintf(directory, sizeof directory, "%s/", test_database);
   snprintf(file, sizeof file, "%s/file.db", test_database);
   const struct {
-    const char *path, *kernel, *cause;
+    const char *path, *cause;
     long *left;
-  } cases[] = {{file, "a", "memory", &allocations_left},
-               {file, "b", "full", &writes_left},
-               {directory, "c", "memory", &allocations_left}};
+  } cases[] = {{file, "memory", &allocations_left},
+               {file, "memory", &sqlite_allocations_left},
+               {file, "full", &writes_left},
+               {directory, "memory", &allocations_left},
+               {directory, "memory", &sqlite_allocations_left}};
+  struct run run = synthetic_run("imported", "2020-01-01T00:00:00Z", 5);
+  struct text_builder text;
+  assert_ok(builder_open(&text));
+  assert_ok(write_t4(&run, true, text.file));
+  assert_ok(builder_finish(&text, &exported));
+  store(NULL, "merged", &other);
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
-    struct run run = synthetic_run("imported", "2020-01-01T00:00:00Z", 5);
-    struct text_builder text;
-    run.key.volume[0] = (char)('1' + i);
-    assert_ok(builder_open(&text));
-    assert_ok(write_t4(&run, true, text.file));
-    assert_ok(builder_finish(&text, &exported));
-    store(cases[i].path, "earlier", &other);
-    db_close(other);
-    store(NULL, cases[i].kernel, &other);
     add_with_each_failure(import_into, cases[i].path, cases[i].left, cases[i].cause);
     add_with_each_failure(merge_into, cases[i].path, cases[i].left, cases[i].cause);
-    db_close(other);
-    free(exported);
-    run_free(&run);
   }
+  db_close(other);
+  free(exported);
+  run_free(&run);
 }
 
 int main(void) {
+  sqlite3_config(SQLITE_CONFIG_GETMALLOC, &sqlite_memory);
+  sqlite3_mem_methods failing = sqlite_memory;
+  failing.xMalloc = sqlite_allocate, failing.xRealloc = sqlite_reallocate;
+  if (sqlite3_config(SQLITE_CONFIG_MALLOC, &failing) != SQLITE_OK) return 1;
   sqlite3_vfs *vfs = sqlite3_vfs_find(NULL);
   if (vfs->xSetSystemCall(vfs, "pwrite64", (sqlite3_syscall_ptr)write_or_fail) != SQLITE_OK)
     return 1;
   const struct CMUnitTest tests[] = {DATABASE_TEST(an_import_or_a_merge_adds_all_or_nothing),
                                      DATABASE_TEST(any_allocation_may_fail),
+                                     DATABASE_TEST(any_of_sqlites_allocations_may_fail),
                                      DATABASE_TEST(any_write_may_fail)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
