@@ -6,8 +6,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define INPUT "synthetic-input.db"
+#define SMALL "synthetic-small.db"
+#define LARGE "synthetic-large.db"
 #define MERGED "synthetic-merged.db"
+
+enum { MOST_ROUNDS = 21 };
 
 struct usage {
   double seconds, mebibytes;
@@ -16,6 +19,7 @@ struct usage {
 static struct usage measure(char *const *command) {
   struct rusage used;
   int status;
+  fflush(stdout); /* or the child would print it again */
   const pid_t child = fork();
   if (child == 0) {
     if (freopen("/dev/null", "w", stdout)) execv(command[0], command);
@@ -31,33 +35,41 @@ static struct usage measure(char *const *command) {
 }
 
 /* A child starts with its parent's memory, so the parent leaves all work to copies of itself. */
-static int work(const char *tunings) {
+static int work(const char *tunings, const char *path) {
   long long count;
   must(parse_integer(tunings, "the tunings to write", 0, 100000, &count));
-  latune_context *context = bench_context(count ? "" : INPUT, LATUNE_POLICY_DEFAULT);
-  if (count) write_database(context->device, INPUT, (int)count);
+  latune_context *context = bench_context(count ? "" : path, LATUNE_POLICY_DEFAULT);
+  if (count) write_database(context->device, path, (int)count);
   const bool failed = !count && !context->winners.count;
   latune_close(context);
   return failed;
 }
 
-int main(int argc, char **argv) {
-  if (argc == 3 && strcmp(argv[1], "--work") == 0) return work(argv[2]);
-  if (argc != 2 || access(INPUT, F_OK) == 0 || access(MERGED, F_OK) == 0)
-    must(FAIL(LATUNE_ERROR_ARGUMENT, "usage, in an empty directory: bench_scaling PATH_OF_LATUNE"));
-  const char *names[] = {"open", "show", "merge"};
-  char *commands[][6] = {{"/proc/self/exe", "--work", "0"},
-                         {argv[1], "show", "--db", INPUT},
-                         {argv[1], "merge", INPUT, "--db", MERGED}};
-  struct usage used[2][COUNT_OF(commands)];
-  for (int large = 0; large < 2; large++) {
-    measure((char *[]){"/proc/self/exe", "--work", large ? "25000" : "2500", NULL});
-    for (size_t i = 0; i < COUNT_OF(commands); i++) used[large][i] = measure(commands[i]);
-    if (remove(INPUT) != 0 || remove(MERGED) != 0) return EXIT_FAILURE;
+/* Runs a command on the two databases in turns. Its fourth word is left for the database. */
+static void compare(const char *name, char **command, size_t rounds) {
+  double seconds[2][MOST_ROUNDS], mebibytes[2] = {0};
+  for (size_t i = 0; i < 2 * rounds; i++) {
+    command[3] = i % 2 ? LARGE : SMALL;
+    const struct usage used = measure(command);
+    seconds[i % 2][i / 2] = used.seconds;
+    mebibytes[i % 2] = MAX(mebibytes[i % 2], used.mebibytes);
+    if (access(MERGED, F_OK) == 0 && remove(MERGED) != 0) exit(EXIT_FAILURE);
   }
-  for (size_t i = 0; i < COUNT_OF(commands); i++)
-    printf("%-5s %.3f s to %.3f s (%.1fx), %.0f MiB to %.0f MiB (%.1fx)\n", names[i],
-           used[0][i].seconds, used[1][i].seconds, used[1][i].seconds / used[0][i].seconds,
-           used[0][i].mebibytes, used[1][i].mebibytes, used[1][i].mebibytes / used[0][i].mebibytes);
-  return EXIT_SUCCESS;
+  const double small = summarize(seconds[0], rounds).median,
+               large = summarize(seconds[1], rounds).median;
+  printf("%-5s %.3f s to %.3f s (%.1fx), %.0f MiB to %.0f MiB (%.1fx)\n", name, small, large,
+         large / small, mebibytes[0], mebibytes[1], mebibytes[1] / mebibytes[0]);
+}
+
+int main(int argc, char **argv) {
+  if (argc == 4 && strcmp(argv[1], "--work") == 0) return work(argv[2], argv[3]);
+  if (argc != 2 || access(SMALL, F_OK) == 0 || access(LARGE, F_OK) == 0 ||
+      access(MERGED, F_OK) == 0)
+    must(FAIL(LATUNE_ERROR_ARGUMENT, "usage, in an empty directory: bench_scaling PATH_OF_LATUNE"));
+  measure((char *[]){"/proc/self/exe", "--work", "2500", SMALL, NULL});
+  measure((char *[]){"/proc/self/exe", "--work", "25000", LARGE, NULL});
+  compare("open", (char *[5]){"/proc/self/exe", "--work", "0"}, MOST_ROUNDS);
+  compare("show", (char *[5]){argv[1], "show", "--db"}, MOST_ROUNDS);
+  compare("merge", (char *[5]){argv[1], "merge", "--db=" MERGED}, 3);
+  return remove(SMALL) != 0 || remove(LARGE) != 0;
 }
