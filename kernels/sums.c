@@ -12,8 +12,10 @@ static void mark_unwritten(struct sent_sum *sum, int count) {
 
 latune_status sum_buffers_create(struct device *device, struct sum_buffers *buffers) {
   const struct device_backend *backend = device->backend;
+  const size_t alignment = 2 * (size_t)L2_PIECE_BYTES;
   *buffers = (struct sum_buffers){0};
-  TRY(backend->allocate(device, sizeof *buffers->scratch, (void **)&buffers->scratch));
+  TRY(backend->allocate(device, alignment + sizeof *buffers->scratch, (void **)&buffers->memory));
+  buffers->scratch = (void *)(buffers->memory + -(uintptr_t)buffers->memory % alignment);
   TRY(backend->allocate_mapped(device, MAX_SUMS * sizeof *buffers->sent, (void **)&buffers->sent));
   for (int s = 0; s < MAX_SUMS; s++)
     mark_unwritten(&buffers->sent[s], COUNT_OF(buffers->sent->limbs));
@@ -22,7 +24,7 @@ latune_status sum_buffers_create(struct device *device, struct sum_buffers *buff
 }
 
 void sum_buffers_destroy(struct device *device, struct sum_buffers *buffers) {
-  device->backend->release(device, buffers->scratch);
+  device->backend->release(device, buffers->memory);
   device->backend->release_mapped(device, buffers->sent);
   *buffers = (struct sum_buffers){0};
 }

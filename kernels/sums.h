@@ -5,6 +5,7 @@
 
 /* One reduction at a time may use these. */
 struct sum_buffers {
+  char *memory; /* on the device; `scratch` is aligned within it */
   struct sum_scratch *scratch;
   struct sent_sum *sent; /* MAX_SUMS of them, in mapped host memory */
 };

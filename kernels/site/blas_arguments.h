@@ -23,9 +23,17 @@ enum { MAX_FIELDS = 5, MAX_SCALARS = 3, MAX_SUMS = 3, LANES = 32, LIMBS = 64 };
   X(IN_FLIGHT)                                                                                     \
   X(PATH)
 
-/* On the device, and zero between launches. */
+/* Hopper deals memory to the two halves of L2 in pieces this long, one of each aligned pair to
+ * each.
+ */
+enum { L2_PIECE_BYTES = 4096 };
+
+/* On the device, and zero between launches. A reduction ends with atomics on these, which take
+ * 0.2 us longer in the half of L2 that is far from the last block. Aligned to a pair of pieces, the
+ * limbs and the count are in different halves, so the time does not depend on the address. */
 struct sum_scratch {
   uint64_t limbs[MAX_SUMS][LIMBS];
+  char gap[L2_PIECE_BYTES - sizeof(uint64_t) * MAX_SUMS * LIMBS];
   uint32_t finished_blocks;
 };
 
