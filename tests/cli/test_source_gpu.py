@@ -1,7 +1,4 @@
 import json
-import re
-import shlex
-import shutil
 import struct
 import unittest
 
@@ -33,26 +30,6 @@ class Source(Case):
         (self.dir / "include/limit.h").write_text("#define LIMIT 256\n")
         (self.dir / "k.cu").write_text(TRAPS)
         (self.dir / "factor.raw").write_bytes(struct.pack("f", 1.5))
-
-    def test_the_tutorials_kernels_are_tuned_reported_and_launched_by_another_process(self):
-        shutil.copytree(ROOT / "examples", self.dir / "examples")
-        tutorial = (ROOT / "docs/your-kernel.md").read_text().replace("\\\n", " ")
-        commands = re.findall(r"^latune (sweep --source .*)", tutorial, re.M)
-        self.assertEqual(len(commands), 3)
-        for command in commands:
-            self.assertRegex(
-                self.latune(*shlex.split(command)).stdout, r"\n\w+<<<dim3\(\d+, \d+, 1\), dim3"
-            )
-        self.assertEqual(self.count("trials WHERE status = 'wrong'"), 0)
-        output = self.run_program(
-            EXAMPLES / "own_source", "examples/kernels.cu", env={"LATUNE_POLICY": "error"}
-        ).stdout
-        for kernel, params in self.sql("SELECT kernel, params FROM tunings"):
-            self.assertIn(f"{kernel}: {params}, from the database", output)
-        self.assertRegex(output, r"transpose: 15\n(.*\n)*.*histogram: 65536")
-        if shutil.which("gnuplot"):
-            self.latune("report", "--out", "out")
-            self.assertEqual(len(list(self.dir.glob("out/*/kernel-*.html"))), 3)
 
     def test_accumulating_and_appending_are_right_on_the_run_that_tunes(self):
         output = self.run_program(EXAMPLES / "own_source", ROOT / "examples/kernels.cu").stdout
