@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 file(STRINGS include/latune/latune.h version REGEX "^#define LATUNE_VERSION_")
 string(REGEX MATCHALL "[0-9]+" version "${version}")
 list(JOIN version . version)
-project(latune VERSION ${version} LANGUAGES C CXX DESCRIPTION "A GPU autotuner with lattice QCD kernels")
+project(latune VERSION ${version} LANGUAGES C CXX ASM DESCRIPTION "A GPU autotuner with lattice QCD kernels")
 
 option(LATUNE_CUDA "Use the CUDA toolkit if there is one" ON)
 option(LATUNE_TESTS "Build the tests if cmocka is installed" ${PROJECT_IS_TOP_LEVEL})
@@ -48,35 +48,9 @@ if(LATUNE_SANITIZE)
 endif()
 include(cmake/cuda.cmake)
 
-latune_list_formulas()
-latune_glob(cpu_sources kernels/cpu/*.c)
-foreach(bytes 4 8)
-  add_library(latune_cpu${bytes} OBJECT ${cpu_sources})
-  target_compile_definitions(latune_cpu${bytes} PRIVATE REAL_BYTES=${bytes})
-  target_link_libraries(latune_cpu${bytes} PRIVATE latune_settings)
-endforeach()
-
-latune_glob(sources core/*.c kernels/*.c kernels/reference/*.c db/*.c tuner/*.c
-  tuner/search/*.c tuner/measure/*.c tuner/custom/*.c tuner/runtime/*.c)
-add_library(latune_core OBJECT ${sources} ${latune_cuda_sources})
-target_link_libraries(latune_core PRIVATE latune_settings)
-latune_embed(latune_core device_files core/site/* kernels/site/* kernels/operations/*)
-latune_embed(latune_core sql_files db/sql/*)
-set(latune_objects
-  $<TARGET_OBJECTS:latune_core> $<TARGET_OBJECTS:latune_cpu4> $<TARGET_OBJECTS:latune_cpu8>)
+include(cmake/layers.cmake)
 include(cmake/libraries.cmake)
 
-# The program, the tests and the benchmarks also use what the libraries hide, the formats and the
-# reports. The C++ runtime demangles QUDA's names.
-latune_glob(sources db/formats/*.c reports/*.c)
-add_library(latune_internal STATIC ${sources} ${latune_objects})
-target_link_libraries(latune_internal PUBLIC latune_settings ZLIB::ZLIB stdc++)
-latune_embed(latune_internal report_files reports/assets/* reports/gnuplot/*)
-
-latune_glob(sources cli/*.c)
-list(REMOVE_ITEM sources cli/main.c)
-add_library(latune_commands STATIC ${sources})
-target_link_libraries(latune_commands PUBLIC latune_internal)
 add_executable(latune_cli cli/main.c)
 set_target_properties(latune_cli PROPERTIES OUTPUT_NAME latune)
 target_link_libraries(latune_cli PRIVATE latune_commands)

@@ -2,7 +2,7 @@ latune_glob(sources bench/*.c)
 foreach(source IN LISTS sources)
   get_filename_component(name "${source}" NAME_WE)
   add_executable(bench_${name} "${PROJECT_SOURCE_DIR}/${source}")
-  target_link_libraries(bench_${name} PRIVATE latune_internal)
+  target_link_libraries(bench_${name} PRIVATE latune_commands)
 endforeach()
 
 add_executable(latune-bench kernels/main.c kernels/calls.c kernels/results.c)

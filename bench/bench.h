@@ -1,8 +1,8 @@
 /* What the benchmarks share. */
 #pragma once
 
+#include "api/context.h"
 #include "core/statistics.h"
-#include "tuner/runtime/context.h"
 
 static inline void must(latune_status status) {
   if (status == LATUNE_OK) return;

@@ -4,6 +4,7 @@
  *
  * The first database has those keys and the second only other volumes. Each launch is timed in
  * turns with the exhaustive winner's. `tune` runs several times, each time afresh. */
+#include "api/planning.h"
 #include "bench/bench.h"
 #include "kernels/profile.h"
 #include "kernels/workload.h"
@@ -46,10 +47,13 @@ static double slowdown(const struct workload *workload, struct launch launch, st
 /* A launch with no function if its origin is not the expected one. */
 static struct launch planned(latune_context *context, const struct workload *workload,
                              latune_origin expected) {
-  struct plan plan = {.c = workload->c};
-  must(context_plan(context, &workload->call, false, &plan));
-  free(plan.params);
-  return plan.origin == expected ? plan.launch : (struct launch){0};
+  struct case_plan planned = {.c = workload->c};
+  if (expected == LATUNE_ORIGIN_TUNED) { /* it would remember its last tuning */
+    winner_list_free(&context->runtime.winners);
+  }
+  must(plan_case(&context->runtime, &workload->call, false, &planned));
+  free(planned.plan.params);
+  return planned.plan.origin == expected ? planned.plan.launch : (struct launch){0};
 }
 
 int main(int argc, char **argv) {

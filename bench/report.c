@@ -5,6 +5,7 @@
  * It repeats the sample's runs that have all their trials, under synthetic kernel names. */
 #include "reports/report.h"
 #include "bench/bench.h"
+#include "db/db.h"
 
 #include <limits.h>
 

@@ -1,10 +1,11 @@
 /* A large synthetic database. */
 #pragma once
 
+#include "api/builtin.h"
 #include "bench/bench.h"
 #include "core/space_json.h"
-#include "db/query.h"
-#include "tuner/builtin.h"
+#include "db/connection.h"
+#include "db/db.h"
 
 enum { TRIALS_EACH = 200 };
 
@@ -28,7 +29,7 @@ static inline void write_database(struct device *device, const char *path, int t
     c = case_number(i);
     must(run_begin(&run));
     must(case_key(&c, device->model.name, false, &run.key));
-    must(space_copy(&builtin.tunable.space, &run.space));
+    must(space_copy_knobs(&builtin.tunable.space, &run.space));
     for (int t = 0; t < TRIALS_EACH; t++) {
       struct trial *trial;
       size_t point;

@@ -27,6 +27,20 @@ static latune_status reject(const struct command *command, int result, char *typ
               command->options[row].argument ? command->options[row].argument : "with no value");
 }
 
+/* This comes after the command's work, so that a failure stays one line. */
+static void warn_of_repeats(const struct arguments *arguments) {
+  for (size_t i = 0; i < option_count(arguments->command); i++) {
+    const struct option_spec *option = &arguments->command->options[i];
+    const struct words *values = &arguments->values[i];
+    if (!option->argument || arguments->lists[i] || text_ends_with(option->argument, "..."))
+      continue;
+    for (size_t v = 1; v < values->count; v++)
+      if (strcmp(values->items[v - 1], values->items[v]) != 0)
+        print_warning("--%s takes one value, so '%.100s' replaced '%.100s'", option->name,
+                      values->items[v], values->items[v - 1]);
+  }
+}
+
 static latune_status join_lists(struct arguments *arguments) {
   for (size_t i = 0; i < option_count(arguments->command); i++) {
     const char *argument = arguments->command->options[i].argument;
@@ -85,19 +99,19 @@ static void print_help(const struct command *command) {
     char usage[64];
     snprintf(usage, sizeof usage, "%s%s %s", option->name[1] ? "--" : "-", option->name,
              option->argument ? option->argument : "");
-    printf("  %-23s %s\n", usage, option->help);
+    printf("  %-25s %s\n", usage, option->help);
   }
 }
 
-latune_status command_run(const struct command *command, int argc, char **argv, char **whole_line) {
+latune_status command_run(const struct command *command, int argc, char **argv) {
   struct arguments arguments;
   bool help = false;
   latune_status status = arguments_parse(command, argc, argv, &arguments, &help);
-  arguments.argv = whole_line;
   if (help)
     print_help(command);
   else if (status == LATUNE_OK)
     status = command->run(&arguments);
+  if (!help && status == LATUNE_OK) warn_of_repeats(&arguments);
   arguments_free(&arguments);
   return status;
 }

@@ -3,7 +3,7 @@
 
 #include "core/text.h"
 
-enum { EXIT_USAGE = 2, MAX_OPTIONS = 48 };
+enum { EXIT_USAGE = 2, MAX_OPTIONS = 64 };
 
 /* A name of one letter is written with one dash. */
 struct option_spec {
@@ -12,10 +12,10 @@ struct option_spec {
   const char *help;
 };
 
-/* What was typed. Repeating an option whose argument ends in LIST adds to the list. */
+/* What was typed. Repeating an option whose argument ends in LIST adds to the list, and one
+ * whose argument ends in "..." has several values. Of any other the last counts, with a warning. */
 struct arguments {
   const struct command *command;
-  char **argv; /* the whole command line, for starting again */
   struct words values[MAX_OPTIONS];
   char *lists[MAX_OPTIONS];
   struct words operands;
@@ -31,7 +31,7 @@ struct command {
 };
 
 /* Runs a command, or prints its help. `argv` starts at the last word of its name. */
-latune_status command_run(const struct command *command, int argc, char **argv, char **whole_line);
+latune_status command_run(const struct command *command, int argc, char **argv);
 
 /* Prints the message of a failure, and gives what the program should exit with. */
 int exit_status(latune_status status);

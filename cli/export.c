@@ -1,6 +1,6 @@
 #include "cli/options.h"
 #include "cli/output.h"
-#include "db/formats/formats.h"
+#include "formats/formats.h"
 
 static const struct format {
   const char *name;

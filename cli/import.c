@@ -1,6 +1,6 @@
 #include "cli/options.h"
 #include "cli/table.h"
-#include "db/formats/formats.h"
+#include "formats/formats.h"
 
 static void warn_about_file(latune_log_level level, const char *message, void *path) {
   (void)level;

@@ -28,7 +28,7 @@ static latune_status dispatch(int argc, char **argv) {
   size_t row;
   for (size_t i = 0; i < COUNT_OF(commands); i++) names[i] = last_word(commands[i]);
   TRY(name_find(NAME_TABLE(names), "command", argv[1], &row));
-  return command_run(commands[row], argc - 1, argv + 1, argv);
+  return command_run(commands[row], argc - 1, argv + 1);
 }
 
 int main(int argc, char **argv) {

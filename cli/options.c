@@ -46,6 +46,11 @@ latune_status open_database_if_present(const struct arguments *arguments, struct
   return present ? open_database(arguments, DB_READ, db) : LATUNE_OK;
 }
 
+latune_status read_device(const struct arguments *arguments, int *index) {
+  const char *text = option_text(arguments, "device", getenv("LATUNE_DEVICE"));
+  return text && *text ? device_parse(text, index) : LATUNE_OK;
+}
+
 latune_status open_device(const struct arguments *arguments, const struct logger *logger,
                           struct device **device) {
   return open_device_or(arguments, LATUNE_DEVICE_AUTOMATIC, logger, device);
@@ -53,9 +58,8 @@ latune_status open_device(const struct arguments *arguments, const struct logger
 
 latune_status open_device_or(const struct arguments *arguments, int index,
                              const struct logger *logger, struct device **device) {
-  const char *text = option_text(arguments, "device", getenv("LATUNE_DEVICE"));
   bool switched;
-  if (text && *text) TRY(device_parse(text, &index));
+  TRY(read_device(arguments, &index));
   TRY(device_open(index, logger, device));
   return (*device)->backend->enter(*device, &switched);
 }

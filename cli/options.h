@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "db/db.h"
 #include "db/tunings.h"
 #include "kernels/selection.h"
 #include "tuner/search/strategy.h"
@@ -48,6 +49,9 @@ latune_status open_database(const struct arguments *arguments, enum db_mode mode
 
 /* The same for a command that can do without: `*db` is NULL if there is no such file. */
 latune_status open_database_if_present(const struct arguments *arguments, struct db **db);
+
+/* Sets `*index` to the device that --device or the environment names, if either does. */
+latune_status read_device(const struct arguments *arguments, int *index);
 
 /* Opens the device that --device names, and makes it current. */
 latune_status open_device(const struct arguments *arguments, const struct logger *logger,

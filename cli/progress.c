@@ -44,38 +44,33 @@ void progress_clear(struct progress_bar *bar) {
   bar->drawn = false;
 }
 
-void progress_end_run(struct progress_bar *bar, const struct run *run) {
-  size_t counts[TRIAL_WRONG + 1] = {0};
+void progress_end_job(struct progress_bar *bar) {
   progress_clear(bar);
-  fprintf(stderr, "%s: %.2f us, from %zu candidates in %.1f s", bar->label,
-          run->trials[run->winner].time_us, run->trial_count, run->tuning_seconds);
-  for (size_t i = 0; i < run->trial_count; i++) counts[MIN(run->trials[i].status, TRIAL_WRONG)]++;
-  for (enum trial_status status = TRIAL_COMPILE_FAILED; status <= TRIAL_WRONG; status++)
-    if (counts[status]) fprintf(stderr, "; %zu %s", counts[status], trial_status_name(status));
-  fputs(run->disturbed ? " (disturbed: the default's time drifted)\n" : "\n", stderr);
   bar->finished += bar->current;
 }
 
-static void draw(struct progress_bar *bar, double done, double elapsed) {
+static void draw(struct progress_bar *bar, double done, double elapsed, double best_us) {
   enum { WIDTH = 20 };
   const double share = done / bar->total, prior = 0.02 * bar->total; /* the estimate's own weight */
   const int filled = (int)(share * WIDTH);
   struct winsize window = {0};
-  char line[256], left[24];
+  char line[320], left[24], best[40] = "";
   ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-  snprintf(line, sizeof line, "[%.*s%*s] %3.0f%%, %s left  %s", filled, "####################",
+  if (best_us > 0) snprintf(best, sizeof best, ", best %.2f us", best_us);
+  snprintf(line, sizeof line, "[%.*s%*s] %3.0f%%, %s left%s  %s", filled, "####################",
            WIDTH - filled, "", 100 * share,
            format_duration(MAX(bar->total - done, 0) * (elapsed + prior) / (done + prior), left),
-           bar->label);
+           best, bar->label);
   fprintf(stderr, "\r%.*s\033[K", window.ws_col ? window.ws_col - 1 : 79, line);
   bar->drawn = true;
 }
 
-bool progress_update(void *context, double fraction) {
+bool progress_update(void *context, const struct progress_state *state) {
   struct progress_bar *bar = context;
   const double now = clock_seconds();
-  if (bar->on_terminal && now - bar->drawn_at > 0.1) {
-    draw(bar, bar->finished + fraction * bar->current, now - bar->started_at);
+  if (state && bar->on_terminal && now - bar->drawn_at > 0.1) {
+    draw(bar, bar->finished + state->fraction * bar->current, now - bar->started_at,
+         state->best_us);
     bar->drawn_at = now;
   }
   return !stop_requested;

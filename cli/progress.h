@@ -1,7 +1,7 @@
 /* A sweep's progress on standard error: a bar on a terminal, and plain lines otherwise. */
 #pragma once
 
-#include "core/run.h"
+#include "core/progress.h"
 
 /* Work is counted in estimated seconds, which the time so far then corrects. */
 struct progress_bar {
@@ -15,15 +15,13 @@ struct progress_bar {
 void progress_begin(struct progress_bar *bar, double total);
 
 void progress_start_job(struct progress_bar *bar, const char *label, double seconds);
-
-/* Ends a job, with a line on its run. */
-void progress_end_run(struct progress_bar *bar, const struct run *run);
+void progress_end_job(struct progress_bar *bar);
 
 /* Removes the bar, so that something else can be printed. */
 void progress_clear(struct progress_bar *bar);
 
 /* A progress_callback and a latune_log_callback, whose context is the bar. */
-bool progress_update(void *bar, double fraction);
+bool progress_update(void *bar, const struct progress_state *state);
 void progress_log(latune_log_level level, const char *message, void *bar);
 
 /* Writes "45 s", "12 min" or "3.5 h", and returns `text`. */

@@ -8,7 +8,7 @@ static latune_status run(const struct arguments *arguments) {
   struct db *db = NULL;
   size_t removed;
   CHECK(read_filter(arguments, &filter));
-  CHECK(open_database(arguments, DB_READ, &db)); /* which does not create one */
+  CHECK(open_database(arguments, DB_UPDATE, &db));
   CHECK(db_require_tunings(db, &filter, &list));
   CHECK(db_prune(db, &list, &removed));
   printf("removed %zu trials from %zu keys\n", removed, list.count);

@@ -10,7 +10,7 @@
 struct session {
   struct db *db;
   struct replay_request request;
-  char label[96];
+  char label[160];
   bool transfer, storing;
   FILE *trace;
   json_object *results;
@@ -55,18 +55,20 @@ done:
 
 static latune_status read_request(const struct arguments *arguments, struct strategy *strategy,
                                   struct session *session) {
-  long long budget = 100, repeats = 100, seed = 1;
-  char name[80];
+  long long budget = 100, repeats = 100, seed = 1, batch = 1;
+  char name[80], batches[40] = "";
   TRY(read_strategy(arguments, "auto", strategy));
   TRY(option_integer(arguments, "budget", 1, INT_MAX, &budget));
   TRY(option_integer(arguments, "repeats", 1, MAX_REPLAY_STEPS, &repeats));
   TRY(option_integer(arguments, "seed", 0, LLONG_MAX, &seed));
-  session->request =
-      (struct replay_request){strategy, (size_t)budget, (size_t)repeats, (uint64_t)seed, NULL};
+  TRY(option_integer(arguments, "batch", 1, 1024, &batch));
+  session->request = (struct replay_request){strategy,       (size_t)budget, (size_t)repeats,
+                                             (uint64_t)seed, NULL,           (size_t)batch};
   session->transfer = option_given(arguments, "transfer");
-  snprintf(session->label, sizeof session->label, "%s%s",
+  if (batch > 1) snprintf(batches, sizeof batches, " in batches of %lld", batch);
+  snprintf(session->label, sizeof session->label, "%s%s%s",
            strategy_describe(strategy, name, sizeof name),
-           session->transfer ? " with transfer" : "");
+           session->transfer ? " with transfer" : "", batches);
   return LATUNE_OK;
 }
 
@@ -84,7 +86,7 @@ static latune_status run(const struct arguments *arguments) {
   CHECK(ALLOCATED(session.results));
   CHECK(option_choice(arguments, "format", NAME_TABLE(formats), &format));
   CHECK(read_request(arguments, &strategy, &session));
-  CHECK(open_database(arguments, DB_READ, &session.db));
+  CHECK(open_database(arguments, DB_UPDATE, &session.db));
   CHECK(db_require_tunings(session.db, &filter, &list));
   CHECK(output_open(arguments, "trace", &trace));
   session.trace = trace.file;
@@ -110,6 +112,7 @@ static const struct option_spec options[] = {
     {"strategy", "NAME", "from `latune list strategies` (default: auto, or the plugin's)"},
     {"budget", "N", "distinct candidates for each search, failed ones too (default: 100)"},
     {"repeats", "N", "searches to average (default: 100)"},
+    {"batch", "N", "points that are asked for before their outcomes are told (default: 1)"},
     STRATEGY_OPTIONS,
     {"trace", "FILE", "write a CSV row for each repeat and step"},
     {"format", "NAME", "table or json (default: table)"},

@@ -1,15 +1,32 @@
+/* The options of `latune sweep`, and its two halves. */
 #pragma once
 
 #include "cli/command.h"
-#include "cli/progress.h"
-#include "tuner/sweep.h"
+#include "latune/latune.h"
+#include "tuner/shard.h"
 
 extern const struct option_spec sweep_options[];
 
-/* The caller frees the request, whatever the result. */
-latune_status read_sweep_request(const struct arguments *arguments, struct sweep_request *request);
-void sweep_request_free(struct sweep_request *request);
+/* What a sweep of built-in kernels and one of a problem have in common. */
+struct sweep_command_line {
+  const struct arguments *arguments;
+  latune_tune_options tuning;
+  double deadline_seconds;
+  struct shard shard;
+  int device;
+  bool dry_run, as_json;
+};
 
-/* All of `sweep --source`, on a sweep that has no jobs of its own. */
-latune_status sweep_source(const struct arguments *arguments, struct sweep *sweep,
-                           struct progress_bar *bar);
+/* Also refuses the options that belong to the other half. */
+latune_status read_sweep_line(const struct arguments *arguments, struct sweep_command_line *line);
+
+static inline bool sweeps_a_problem(const struct arguments *arguments) {
+  return option_given(arguments, "source") || option_given(arguments, "problem");
+}
+
+/* Fails if any option in a list that ends with NULL was given; `why` ends the message. */
+latune_status forbid_options(const struct arguments *arguments, const char *const *names,
+                             const char *why);
+
+latune_status sweep_builtin(const struct sweep_command_line *line);
+latune_status sweep_problem(const struct sweep_command_line *line);

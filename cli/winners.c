@@ -16,8 +16,8 @@ static void add_row(struct table *table, const struct tuning *tuning) {
   table_number(table, tuning->gbytes_per_s < 100 ? 2 : 0, tuning->gbytes_per_s, "");
   table_number(table, 0, tuning_copy_percent(tuning), "%");
   table_number(table, 2, tuning_gain(tuning), "x");
-  table_cell(table, "%s%s%s", tuning->fits_in_l2 ? "in L2" : "",
-             tuning->fits_in_l2 && tuning->disturbed ? ", " : "",
+  table_cell(table, "%s%s%s", tuning_fits_in_l2(tuning) ? "in L2" : "",
+             tuning_fits_in_l2(tuning) && tuning->disturbed ? ", " : "",
              tuning->disturbed ? "disturbed" : "");
   free(launch);
 }

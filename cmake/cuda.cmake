@@ -1,5 +1,5 @@
 # Only the toolkit's headers are needed to build: its libraries are loaded at run time. Sets
-# latune_has_cuda, latune_has_cupti and latune_cuda_sources.
+# latune_has_cuda and latune_has_cupti, and lists the sources that depend on them.
 set(latune_has_cuda OFF)
 set(latune_has_cupti OFF)
 if(LATUNE_CUDA)
@@ -25,14 +25,15 @@ if(LATUNE_CUDA AND CUDAToolkit_FOUND AND TARGET CUDA::nvrtc)
   endif()
 endif()
 
-latune_glob(cuda core/cuda/*.c)
-latune_glob(cupti tuner/measure/cupti/*.c tuner/measure/cupti/*.cpp)
-foreach(part cuda cupti)
+set(latune_has_cuda_worker ${latune_has_cuda})
+latune_glob(latune_cuda_sources core/cuda/*.c)
+latune_glob(latune_cuda_worker_sources tuner/worker/program/cuda/*.c)
+latune_glob(latune_cupti_sources tuner/measure/cupti/*.c tuner/measure/cupti/*.cpp)
+foreach(part cuda cuda_worker cupti)
   if(latune_has_${part})
-    list(FILTER ${part} EXCLUDE REGEX absent)
+    list(FILTER latune_${part}_sources EXCLUDE REGEX absent)
   else()
-    list(FILTER ${part} INCLUDE REGEX absent)
+    list(FILTER latune_${part}_sources INCLUDE REGEX absent)
   endif()
 endforeach()
-set(latune_cuda_sources ${cuda} ${cupti})
 message(STATUS "latune: CUDA ${latune_has_cuda}, CUPTI ${latune_has_cupti}")

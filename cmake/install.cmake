@@ -4,6 +4,7 @@ set(package_directory "${CMAKE_INSTALL_LIBDIR}/cmake/latune")
 
 install(TARGETS latune latune_static EXPORT latune INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(TARGETS latune_cli)
+install(TARGETS latune_worker DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/latune")
 install(DIRECTORY include/latune TYPE INCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

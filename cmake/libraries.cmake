@@ -9,7 +9,7 @@ set(joined "${PROJECT_BINARY_DIR}/generated/latune.o")
 add_custom_command(OUTPUT "${joined}"
   COMMAND "${CMAKE_LINKER}" -r --force-group-allocation -o "${joined}" ${latune_objects}
   COMMAND "${CMAKE_OBJCOPY}" --localize-hidden "${joined}"
-  DEPENDS latune_core latune_cpu4 latune_cpu8 ${latune_objects} COMMAND_EXPAND_LISTS VERBATIM)
+  DEPENDS ${latune_parts} ${latune_objects} COMMAND_EXPAND_LISTS VERBATIM)
 add_library(latune_static STATIC "${joined}")
 add_library(latune::latune_static ALIAS latune_static)
 set_target_properties(latune_static PROPERTIES OUTPUT_NAME latune LINKER_LANGUAGE C)

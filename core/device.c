@@ -1,5 +1,6 @@
 #include "core/device.h"
 
+#include "core/cache.h"
 #include "core/site/checksum.h"
 #include "core/text.h"
 
@@ -31,38 +32,66 @@ latune_status device_open(int index, const struct logger *logger, struct device 
   return status;
 }
 
+static void unload_functions(struct device *device, bool built_in_too) {
+  for (struct function **link = &device->functions; *link;) {
+    struct function *function = *link;
+    if (!function->is_users && !built_in_too) {
+      link = &function->next;
+      continue;
+    }
+    *link = function->next;
+    device->backend->unload(device, function);
+    free(function->symbols);
+    free(function);
+  }
+}
+
+void device_unload_binaries(struct device *device) { unload_functions(device, false); }
+
 void device_close(struct device *device) {
   if (!device) return;
   bool switched = false;
-  device->backend->enter(device, &switched);
+  if (device->functions || device->checksum_total) device->backend->enter(device, &switched);
   device->backend->release(device, device->checksum_total);
-  while (device->functions) {
-    struct function *function = device->functions;
-    device->functions = function->next;
-    device->backend->unload(device, function);
-    free(function);
-  }
+  unload_functions(device, true);
   if (switched) device->backend->leave(device);
+  if (device->compile_count) cache_trim();
   device->backend->close(device);
   free(device);
 }
 
-latune_status device_function(struct device *device, const struct program *program,
-                              const struct function **function) {
-  const uint64_t hash = program_hash(HASH_START, program);
+/* One of `program` and `binary` is NULL. */
+static latune_status find_or_load(struct device *device, uint64_t hash,
+                                  const struct program *program, const struct binary *binary,
+                                  const struct function **function) {
+  latune_status status;
+  struct function *loaded;
   for (*function = device->functions; *function; *function = (*function)->next)
     if ((*function)->hash == hash) return LATUNE_OK;
-  struct function *loaded;
   TRY(NEW(loaded, 1));
-  const latune_status status = device->backend->load(device, program, loaded);
-  if (status != LATUNE_OK) {
-    free(loaded);
-    return status;
-  }
-  loaded->hash = hash;
-  loaded->next = device->functions;
+  *loaded = (struct function){.hash = hash, .is_users = binary, .next = device->functions};
+  if (binary) CHECK(NEW(loaded->symbols, binary->symbols.count));
+  CHECK(binary ? device->backend->load_binary(device, binary, loaded)
+               : device->backend->load(device, program, loaded));
   *function = device->functions = loaded;
   return LATUNE_OK;
+done:
+  free(loaded->symbols);
+  free(loaded);
+  return status;
+}
+
+latune_status device_function(struct device *device, const struct program *program,
+                              const struct function **function) {
+  return find_or_load(device, program_hash(HASH_START, program), program, NULL, function);
+}
+
+latune_status device_binary_function(struct device *device, const struct binary *binary,
+                                     const struct function **function) {
+  uint64_t hash = hash_text(binary->facts.code_hash, binary->entry);
+  for (size_t i = 0; i < binary->symbols.count; i++)
+    hash = hash_text(hash, binary->symbols.items[i]);
+  return find_or_load(device, hash, NULL, binary, function);
 }
 
 latune_status device_run(struct device *device, const struct program *program, uint32_t items,
@@ -82,20 +111,33 @@ latune_status device_copy_now(struct device *device, void *to, const void *from,
   return device->backend->synchronize(device);
 }
 
+/* Short runs coalesce on a GPU, and long ones prefetch on a CPU. */
+struct runs device_runs(const struct device *device, uint64_t count) {
+  const uint32_t length = device_is_gpu(device) ? 2 : 1024;
+  return (struct runs){
+      (uint32_t)MIN(1024 * (uint64_t)device->model.processors, count / 16 / length + 1), length};
+}
+
+/* The kernel reads whole words, so the host takes the odd bytes at either end. */
 latune_status device_checksum(struct device *device, const void *memory, size_t bytes,
                               uint64_t *sum) {
   static const struct program program = {
       .entry = "checksum", .files = {"core/site/checksum.h"}, .cpu_entry = checksum};
+  const size_t head = MIN(-(uintptr_t)memory % 4, bytes), tail = (bytes - head) % 4;
+  const struct runs runs = device_runs(device, (bytes - head) / 4);
+  uint32_t ends[2] = {0};
   if (!device->checksum_total)
     TRY(device->backend->allocate(device, sizeof *sum, (void **)&device->checksum_total));
-  /* Short runs coalesce on a GPU, and long ones prefetch on a CPU. */
-  struct checksum_arguments arguments = {.words = memory,
-                                         .count = bytes / 4,
-                                         .total = device->checksum_total,
-                                         .run = device_is_gpu(device) ? 2 : 1024};
-  const uint64_t most_items = 1024 * (uint64_t)device->model.processors;
-  arguments.items = (uint32_t)MIN(most_items, arguments.count / 16 / arguments.run + 1);
+  const struct checksum_arguments arguments = {.words = (const void *)((const char *)memory + head),
+                                               .count = (bytes - head) / 4,
+                                               .total = device->checksum_total,
+                                               .items = runs.items,
+                                               .run = runs.length};
   TRY(device->backend->fill(device, device->checksum_total, 0, sizeof *sum));
   TRY(device_run(device, &program, arguments.items, &arguments));
-  return device_copy_now(device, sum, device->checksum_total, sizeof *sum);
+  TRY(device_copy_now(device, sum, device->checksum_total, sizeof *sum));
+  if (head) TRY(device_copy_now(device, &ends[0], memory, head));
+  if (tail) TRY(device_copy_now(device, &ends[1], (const char *)memory + bytes - tail, tail));
+  *sum += scramble((uint64_t)ends[0] << 32 | ends[1]);
+  return LATUNE_OK;
 }

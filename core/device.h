@@ -1,10 +1,11 @@
 /* A GPU or the CPU, behind one table of operations. */
 #pragma once
 
+#include "core/binary.h"
 #include "core/log.h"
 #include "core/program.h"
 
-enum { CARVEOUT_AUTOMATIC = -1, WARP_LANES = 32, MAX_PARAMETERS = 32 };
+enum { CARVEOUT_AUTOMATIC = -1, WARP_LANES = 32, MAX_PARAMETERS = 128 };
 
 /* What a run records of the machine that it was measured on. Unknown figures are 0. */
 struct device_model {
@@ -18,12 +19,16 @@ struct function {
   uint64_t hash;
   int max_block;
   unsigned static_shared_bytes;
-  void *module, *handle; /* on a GPU */
-  cpu_kernel *cpu_entry; /* on the CPU */
+  void *module, *handle; /* on a GPU; on the CPU, a user's library and its entry */
+  cpu_kernel *cpu_entry; /* a built-in kernel on the CPU */
   int constants[MAX_CONSTANTS];
   /* A built-in kernel takes one struct. A user's is launched with an array of pointers to these. */
   bool is_users;
   size_t parameter_count, parameter_bytes[MAX_PARAMETERS];
+  struct symbol {
+    void *memory;
+    size_t bytes;
+  } * symbols; /* the variables that its binary lists */
   struct function *next;
 };
 
@@ -31,6 +36,7 @@ struct function {
 struct launch {
   const struct function *function;
   unsigned block[3], grid[3];
+  unsigned cluster[3]; /* all 0 for none */
   unsigned shared_bytes;
   int carveout_percent;
 };
@@ -49,7 +55,17 @@ struct device_backend {
   /* Host memory that kernels reach at the same address. */
   latune_status (*allocate_mapped)(struct device *, size_t bytes, void **memory);
   void (*release_mapped)(struct device *, void *memory);
+  /* Memory with nothing mapped near it, so that an access far outside faults. `*bytes` is rounded
+   * up to whole pages. */
+  latune_status (*allocate_fenced)(struct device *, size_t *bytes, void **memory);
+  void (*release_fenced)(struct device *, void *memory, size_t bytes);
   size_t (*free_bytes)(struct device *);
+  /* Whether this is an address that a kernel could use. */
+  bool (*holds)(struct device *, const void *address);
+  /* How many bytes, up to `most`, a kernel could reach beyond the edge of a buffer. */
+  size_t (*reach)(struct device *, const char *edge, bool upwards, size_t most);
+  /* Copies such bytes to mapped memory, or back if it `writes`, and waits. */
+  latune_status (*exchange)(struct device *, void *memory, void *mapped, size_t bytes, bool writes);
   /* Fails if it can tell that kernels cannot reach that much memory there. */
   latune_status (*check_memory)(struct device *, const void *memory, size_t bytes);
   /* Either side may be host or device memory. */
@@ -63,6 +79,7 @@ struct device_backend {
   /* Compiles in parallel whatever is not in the cubin cache. Failures are left for `load`. */
   void (*precompile)(struct device *, const struct program *programs, size_t count);
   latune_status (*load)(struct device *, const struct program *, struct function *);
+  latune_status (*load_binary)(struct device *, const struct binary *, struct function *);
   void (*unload)(struct device *, struct function *);
   /* The blocks that fit on one processor, and the block size that the occupancy API suggests. */
   int (*resident_blocks)(struct device *, const struct function *, int block);
@@ -71,7 +88,9 @@ struct device_backend {
 
   latune_status (*synchronize)(struct device *);
   latune_status (*drain)(struct device *); /* waits for every stream */
-  bool (*capturing)(struct device *);      /* whether the stream records a graph; NULL on the CPU */
+  /* A number for the graph that the stream is recording, or 0 if it records none. NULL on the CPU.
+   */
+  uint64_t (*capture)(struct device *);
   latune_status (*query)(struct device *, bool *idle);
   /* Holds the stream until `*word`, in mapped memory, is at least `value`. NULL on the CPU. */
   latune_status (*wait_for)(struct device *, void *word, uint32_t value);
@@ -87,6 +106,7 @@ struct device {
   struct device_model model;
   int index; /* of the GPU, or LATUNE_DEVICE_CPU */
   int compiler_major;
+  const char *compiler_path; /* of the NVRTC library that is loaded; NULL on the CPU */
   unsigned shared_bytes_per_processor, shared_bytes_per_block, reserved_shared_bytes;
   size_t texture_bytes;   /* the most that a texture covers */
   void *context, *stream; /* a CUcontext and a CUstream */
@@ -112,9 +132,11 @@ static inline bool device_is_gpu(const struct device *device) {
 }
 
 /* The default stream cannot be captured, so the driver need not be asked about it. */
-static inline bool device_is_capturing(struct device *device) {
-  return device->stream && device->backend->capturing && device->backend->capturing(device);
+static inline uint64_t device_capture(struct device *device) {
+  return device->stream && device->backend->capture ? device->backend->capture(device) : 0;
 }
+
+static inline bool device_is_capturing(struct device *device) { return device_capture(device); }
 
 /* Reads a GPU's number, or "cpu". */
 latune_status device_parse(const char *text, int *index);
@@ -123,14 +145,27 @@ latune_status device_parse(const char *text, int *index);
 latune_status device_function(struct device *device, const struct program *program,
                               const struct function **function);
 
+/* The same for a user's binary that has compiled. Equal code is loaded once. */
+latune_status device_binary_function(struct device *device, const struct binary *binary,
+                                     const struct function **function);
+
+/* Unloads all users' functions. None may be running, or be launched afterwards. */
+void device_unload_binaries(struct device *device);
+
 /* Queues a program on `items` threads in a plain shape: for work that is not worth tuning. */
 latune_status device_run(struct device *device, const struct program *program, uint32_t items,
                          const void *arguments);
 
+/* How a pass over `count` elements is dealt out: each item takes every `items`-th run. */
+struct runs {
+  uint32_t items, length;
+};
+struct runs device_runs(const struct device *device, uint64_t count);
+
 /* Copies, and waits for the copy. */
 latune_status device_copy_now(struct device *device, void *to, const void *from, size_t bytes);
 
-/* Waits for a checksum of `bytes` of device memory; `bytes` is a multiple of 4. */
+/* Waits for a checksum of `bytes` of device memory. */
 latune_status device_checksum(struct device *device, const void *memory, size_t bytes,
                               uint64_t *sum);
 

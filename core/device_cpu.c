@@ -1,6 +1,8 @@
 /* The CPU device: OpenMP threads, and work that is done by the time a call returns. */
-#include "core/device.h"
+#include "core/cpu_memory.h"
+#include "core/files.h"
 
+#include <dlfcn.h>
 #include <omp.h>
 #include <stdio.h>
 #include <sys/utsname.h>
@@ -15,38 +17,6 @@ static void cpu_close(struct device *device) { free(device->state); }
 static latune_status cpu_enter(struct device *device, bool *switched) {
   (void)device;
   *switched = false;
-  return LATUNE_OK;
-}
-
-static size_t cpu_free_bytes(struct device *device) { return device->model.memory_bytes; }
-
-static latune_status cpu_allocate(struct device *device, size_t bytes, void **memory) {
-  *memory = bytes <= cpu_free_bytes(device) ? aligned_alloc(64, divide_up(bytes, 64) * 64) : NULL;
-  return ALLOCATED(*memory);
-}
-
-static latune_status cpu_check_memory(struct device *device, const void *memory, size_t bytes) {
-  (void)device, (void)memory, (void)bytes;
-  return LATUNE_OK;
-}
-
-static void cpu_release(struct device *device, void *memory) {
-  (void)device;
-  free(memory);
-}
-
-static latune_status cpu_copy(struct device *device, void *to, const void *from, size_t bytes) {
-  const size_t chunk = 1 << 20;
-#pragma omp parallel for num_threads(device->model.processors) if (bytes > chunk)
-  for (size_t at = 0; at < bytes; at += chunk)
-    memcpy((char *)to + at, (const char *)from + at, MIN(chunk, bytes - at));
-  return LATUNE_OK;
-}
-
-static latune_status cpu_fill(struct device *device, void *memory, unsigned char byte,
-                              size_t bytes) {
-  (void)device;
-  memset(memory, byte, bytes);
   return LATUNE_OK;
 }
 
@@ -69,8 +39,42 @@ static latune_status cpu_load(struct device *device, const struct program *progr
   return LATUNE_OK;
 }
 
+/* The loader knows a library by its path, so each gets a file with a new name. */
+static latune_status open_library(const struct binary *binary, void **library) {
+  latune_status status;
+  char *path;
+  TRY(temporary_path(".so", &path));
+  CHECK(file_replace(path, binary->code, binary->bytes));
+  *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  remove(path);
+  if (!*library) CHECK(FAIL(LATUNE_ERROR_COMPILE, "cannot load the function: %s", dlerror()));
+done:
+  free(path);
+  return status;
+}
+
+/* tuner/compile/c_wrapper.c writes the entry and the two tables. */
+static latune_status cpu_load_binary(struct device *device, const struct binary *binary,
+                                     struct function *function) {
+  (void)device;
+  TRY(open_library(binary, &function->module));
+  const size_t *sizes = dlsym(function->module, "latune_parameter_bytes");
+  const struct symbol *symbols = dlsym(function->module, "latune_symbols");
+  function->handle = dlsym(function->module, binary->entry);
+  if (!sizes || !symbols || !function->handle) {
+    dlclose(function->module);
+    return FAIL(LATUNE_ERROR_COMPILE, "the compiler's options hide the function from latune");
+  }
+  for (; sizes[function->parameter_count]; function->parameter_count++)
+    if (function->parameter_count < MAX_PARAMETERS)
+      function->parameter_bytes[function->parameter_count] = sizes[function->parameter_count];
+  memcpy(function->symbols, symbols, binary->symbols.count * sizeof *symbols);
+  return LATUNE_OK;
+}
+
 static void cpu_unload(struct device *device, struct function *function) {
-  (void)device, (void)function;
+  (void)device;
+  if (function->module) dlclose(function->module);
 }
 
 static int cpu_resident_blocks(struct device *device, const struct function *function, int block) {
@@ -86,8 +90,11 @@ static int cpu_suggested_block(struct device *device, const struct function *fun
 static latune_status cpu_launch(struct device *device, const struct launch *launch,
                                 const void *arguments) {
   (void)device;
-  launch->function->cpu_entry(launch->function->constants, arguments, launch->block[0],
-                              (int)launch->grid[0]);
+  const struct function *function = launch->function;
+  if (function->is_users)
+    ((void (*)(const void *))function->handle)(arguments);
+  else
+    function->cpu_entry(function->constants, arguments, launch->block[0], (int)launch->grid[0]);
   return LATUNE_OK;
 }
 
@@ -121,6 +128,11 @@ static const struct device_backend cpu_backend = {
     .release = cpu_release,
     .allocate_mapped = cpu_allocate,
     .release_mapped = cpu_release,
+    .allocate_fenced = cpu_allocate_fenced,
+    .release_fenced = cpu_release_fenced,
+    .holds = cpu_holds,
+    .reach = cpu_reach,
+    .exchange = cpu_exchange,
     .free_bytes = cpu_free_bytes,
     .check_memory = cpu_check_memory,
     .copy = cpu_copy,
@@ -128,6 +140,7 @@ static const struct device_backend cpu_backend = {
     .texture_create = cpu_texture_create,
     .precompile = cpu_precompile,
     .load = cpu_load,
+    .load_binary = cpu_load_binary,
     .unload = cpu_unload,
     .resident_blocks = cpu_resident_blocks,
     .suggested_block = cpu_suggested_block,

@@ -123,3 +123,11 @@ latune_status random_name(char text[33]) {
   snprintf(text, 33, "%016" PRIx64 "%016" PRIx64, bits[0], bits[1]);
   return LATUNE_OK;
 }
+
+latune_status temporary_path(const char *suffix, char **path) {
+  const char *directory = getenv("TMPDIR");
+  char name[33];
+  TRY(random_name(name));
+  return text_format(path, "%s/latune-%s%s", directory && *directory == '/' ? directory : "/tmp",
+                     name, suffix);
+}

@@ -30,5 +30,8 @@ latune_status file_replace(const char *path, const void *data, size_t bytes);
 /* The same, but the file and its name are on the disk when this returns. */
 latune_status file_publish(const char *path, const void *data, size_t bytes);
 
+/* A new name in the directory for temporary files, ending in `suffix`. The caller frees it. */
+latune_status temporary_path(const char *suffix, char **path);
+
 /* Fills `text` with 32 random hexadecimal digits. */
 latune_status random_name(char text[33]);

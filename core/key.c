@@ -49,9 +49,28 @@ bool key_equal_but_device(const struct key *a, const struct key *b) {
   return compare_but_device(a, b) == 0;
 }
 
+const char *problem_id(const char *description, char id[PROBLEM_ID_BYTES]) {
+  snprintf(id, PROBLEM_ID_BYTES, "%012llx",
+           (unsigned long long)(hash_text(HASH_START, description) >> 16));
+  return id;
+}
+
+/* The problem's pair comes last, since a user's kernel has no other but `cache`. */
+static size_t length_without_problem(const char *variant) {
+  const char *pair = strstr(variant, "," PROBLEM_PAIR "=");
+  return pair                                          ? (size_t)(pair - variant)
+         : text_starts_with(variant, PROBLEM_PAIR "=") ? 0
+                                                       : strlen(variant);
+}
+
+bool variants_are_kin(const char *a, const char *b) {
+  const size_t length = length_without_problem(a);
+  return length == length_without_problem(b) && strncmp(a, b, length) == 0;
+}
+
 bool key_is_kin(const struct key *a, const struct key *b) {
   return strcmp(a->kernel, b->kernel) == 0 && strcmp(a->precision, b->precision) == 0 &&
-         strcmp(a->variant, b->variant) == 0;
+         variants_are_kin(a->variant, b->variant);
 }
 
 double volume_size(const char *volume) {

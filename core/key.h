@@ -22,7 +22,15 @@ static inline bool key_equal(const struct key *a, const struct key *b) {
 }
 bool key_equal_but_device(const struct key *a, const struct key *b);
 
-/* Whether two keys differ in nothing but device and volume. */
+/* The variant of a user's kernel names its problem, by a hash of the problem's description. */
+#define PROBLEM_PAIR "problem"
+enum { PROBLEM_ID_BYTES = 13 };
+const char *problem_id(const char *description, char id[PROBLEM_ID_BYTES]);
+
+/* Whether two variants differ in nothing but that. */
+bool variants_are_kin(const char *a, const char *b);
+
+/* Whether two keys differ in nothing but device, volume and problem. */
 bool key_is_kin(const struct key *a, const struct key *b);
 
 /* The product of the numbers in a volume such as 32x32x32x64; 1 if there are none. */

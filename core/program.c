@@ -26,12 +26,6 @@ size_t program_files(const struct program *program,
 }
 
 uint64_t program_hash(uint64_t hash, const struct program *program) {
-  if (program->user.text) {
-    for (size_t i = 0; i < program->user.macros->count; i++)
-      hash = hash_text(hash, program->user.macros->items[i]);
-    return hash_text(hash_bytes(hash, &program->user.hash, sizeof program->user.hash),
-                     program->entry);
-  }
   const struct embedded_file *files[MAX_PROGRAM_FILES];
   const size_t count = program_files(program, files);
   for (size_t i = 0; i < count; i++) hash = hash_text(hash, files[i]->text);

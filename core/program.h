@@ -1,4 +1,4 @@
-/* A kernel's source with its constants: what a device turns into a function. */
+/* A built-in kernel's source with its constants: what a device turns into a function. */
 #pragma once
 
 #include "core/basics.h"
@@ -15,17 +15,8 @@ enum { MAX_CONSTANTS = 16, MAX_PROGRAM_FILES = 32 };
 /* A kernel on the CPU device: `threads` threads take `chunk` items at a time. */
 typedef void cpu_kernel(const int *fixed, const void *arguments, uint32_t chunk, int threads);
 
-/* A user's source. `hash` covers it, its headers and its options, but not the macros. */
-struct user_program {
-  const char *path, *text;
-  uint64_t hash;
-  const struct words *options, *macros;
-};
-
-/* Either `user` has text, or the members after it describe a built-in kernel. */
 struct program {
   const char *entry;
-  struct user_program user;
   const char *files[2];              /* embedded files, included in this order; may end early */
   const char *macro;                 /* one more "NAME=text", or NULL */
   const char *const *constant_names; /* ends with NULL; may be NULL */

@@ -29,12 +29,20 @@ struct trial {
   bool finalist;                      /* checked, and raced to the end */
   bool tied;                          /* not measurably slower than the fastest */
   double compile_us, benchmark_us;    /* the wall-clock time that trying it took */
+  struct code_facts code;             /* of a user's source; else zero */
+  double objective;                   /* what was minimised, if that is not the time */
 };
 
 struct metric {
   size_t trial, name; /* indices into the run's trials and metric names */
   double value;
 };
+
+/* The origins of latune's own runs. Only a measured one has a winner. */
+#define ORIGIN_MEASURED "measured"
+#define ORIGIN_FAULT "fault" /* one trial, which cost the process its device */
+#define ORIGIN_CHECK "check" /* one trial: another problem's winner, checked for this one */
+#define ORIGIN_CHECKPOINT "checkpoint" /* trials of a sweep that has not finished */
 
 /* A run owns all that it points to. Start one with run_begin. */
 struct run {
@@ -44,7 +52,13 @@ struct run {
   uint64_t source_hash;
   double flops, bytes, footprint_bytes, copy_gbytes_per_s;
   double stated_gflops, stated_gbytes_per_s; /* an import's word for its winner's rates */
-  struct space space;
+  struct space space; /* has only the points that have trials, if latune measured it */
+  size_t space_size;  /* how many points could be searched, if that is more than the space has */
+  char *problem;      /* the description of a user's problem; else NULL */
+  char *objective;    /* NULL for time */
+  char *note;         /* of a checkpoint: whose finished share of a search it is; else NULL */
+  struct words
+      replaces; /* ids of checkpoints that it took over, and of runs whose winners it timed */
 
   char strategy[96];
   size_t budget; /* 0 for none */
@@ -52,6 +66,7 @@ struct run {
   size_t evaluated; /* points of the searched space that were tried */
   int samples;      /* of every candidate, if that was asked for in place of a race */
   bool narrowed, raced, disturbed;
+  bool raced_again; /* since it was disturbed, after which it counts like any other */
   double tuning_seconds;
 
   struct trial *trials;
@@ -72,6 +87,25 @@ void run_list_free(struct run_list *list);
 /* Starts an empty measured run, with a random id and the present time. */
 latune_status run_begin(struct run *run);
 
+/* A trial of a point, with nothing measured. */
+struct trial trial_at(size_t point);
+
+/* Gives a trial a failure, whose detail is the thread's error message. */
+latune_status trial_fail(struct trial *trial, enum trial_status status);
+
+/* Copies a trial over one that it frees, and leaves it the other's point. */
+latune_status trial_copy(const struct trial *from, struct trial *to);
+
+void trial_set_launch(struct trial *trial, const struct launch *launch);
+
+/* Copies a run with `count` of its trials from `first` on, and with only their points. The winner
+ * and the counters come along if those are all the trials. The caller frees `part`, whatever the
+ * result. */
+latune_status run_extract(const struct run *run, size_t first, size_t count, struct run *part);
+
+/* Gives a run a new id, the present time and that origin. */
+latune_status run_stamp(struct run *run, const char *origin);
+
 /* Appends a trial with nothing measured. Earlier pointers to trials are then invalid. */
 latune_status run_add_trial(struct run *run, size_t point, struct trial **trial);
 
@@ -79,7 +113,7 @@ latune_status run_add_metric(struct run *run, size_t trial, size_t name, double 
 
 /* Whether every point of the searched space was tried. */
 static inline bool run_is_complete(const struct run *run) {
-  return run->evaluated >= run->space.searched;
+  return run->evaluated >= MAX(run->space_size, run->space.searched);
 }
 
 /* Whether `latune prune` has removed trials. */
@@ -97,6 +131,13 @@ static inline bool run_is_partial(const struct run *run) {
 static inline bool trial_is_timed(const struct trial *trial) {
   return trial->status == TRIAL_OK && trial->time_us > 0;
 }
+
+/* The point of another space that has a trial's settings, or NO_INDEX. */
+latune_status run_find_trial(const struct run *run, size_t trial, const struct space *space,
+                             size_t *point);
+
+/* How many other trials are not measurably slower than the winner. */
+size_t run_ties(const struct run *run);
 
 /* The least time of any trial, which after a race need not be the winner's; NaN if there is none.
  */

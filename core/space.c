@@ -108,17 +108,56 @@ bool space_includes(const struct space *wide, const struct space *narrow) {
   return true;
 }
 
-latune_status space_copy(const struct space *from, struct space *to) {
-  *to = (struct space){.searched = from->searched};
+latune_status space_copy_knobs(const struct space *from, struct space *to) {
+  *to = (struct space){0};
   for (size_t i = 0; i < from->knob_count; i++) {
     const struct knob *knob = &from->knobs[i];
     TRY(space_add_knob(to, knob->name, knob->role));
     for (size_t v = 0; v < knob->count; v++) TRY(add_value(&to->knobs[i], knob->values[v].json));
     to->knobs[i].searched = knob->searched;
   }
-  for (size_t point = 0; point < from->point_count; point++)
-    TRY(space_add_point(to, space_point(from, point)));
   return LATUNE_OK;
+}
+
+/* Writes the indices that a point of `from` would have in `to`. Returns whether it has any. */
+static bool translate(const struct space *from, size_t point, const struct space *to,
+                      uint16_t *indices) {
+  for (size_t k = 0; k < to->knob_count; k++) {
+    const size_t theirs = space_find_knob(from, to->knobs[k].name);
+    const size_t index = theirs == NO_INDEX
+                             ? NO_INDEX
+                             : find_value(&to->knobs[k], space_value(from, point, theirs)->json);
+    if (index == NO_INDEX) return false;
+    indices[k] = (uint16_t)index;
+  }
+  return from->knob_count == to->knob_count;
+}
+
+/* The points of `from`, which are few, go in a hash table, and those of `to` are read once. */
+latune_status space_match(const struct space *from, const struct space *to, size_t *matches) {
+  latune_status status;
+  const size_t width = to->knob_count, bytes = width * sizeof *to->points;
+  const size_t slots = 2 * from->point_count + 1;
+  uint16_t *rows = NULL;
+  size_t *table = NULL; /* one more than a point of `from`, or 0 */
+  CHECK(NEW(rows, from->point_count * width));
+  CHECK(NEW(table, slots));
+  for (size_t point = 0; point < from->point_count; point++) {
+    matches[point] = NO_INDEX;
+    if (!translate(from, point, to, rows + point * width)) continue;
+    size_t slot = hash_bytes(HASH_START, rows + point * width, bytes) % slots;
+    while (table[slot]) slot = (slot + 1) % slots;
+    table[slot] = point + 1;
+  }
+  for (size_t point = 0; point < to->point_count; point++)
+    for (size_t slot = hash_bytes(HASH_START, space_point(to, point), bytes) % slots; table[slot];
+         slot = (slot + 1) % slots)
+      if (memcmp(rows + (table[slot] - 1) * width, space_point(to, point), bytes) == 0)
+        matches[table[slot] - 1] = MIN(matches[table[slot] - 1], point);
+done:
+  free(table);
+  free(rows);
+  return status;
 }
 
 void space_free(struct space *space) {

@@ -3,7 +3,7 @@
 
 #include "core/basics.h"
 
-enum { MAX_KNOBS = 64, MAX_KNOB_VALUES = 4096 };
+enum { MAX_KNOBS = 128, MAX_KNOB_VALUES = 4096 };
 #define NO_INDEX SIZE_MAX
 
 enum knob_role { KNOB_BLOCK, KNOB_GRID, KNOB_SHARED, KNOB_CARVEOUT, KNOB_CODE, KNOB_USER };
@@ -66,5 +66,9 @@ size_t space_distance(const struct space *space, size_t a, size_t b);
 /* Whether every value that `narrow` searches is one that `wide` searches. */
 bool space_includes(const struct space *wide, const struct space *narrow);
 
-latune_status space_copy(const struct space *from, struct space *to);
+/* For each point of `from`, finds the one of `to` with the same settings, or gives NO_INDEX. */
+latune_status space_match(const struct space *from, const struct space *to, size_t *matches);
+
+/* Makes a space with the same knobs and no points. The caller frees it, whatever the result. */
+latune_status space_copy_knobs(const struct space *from, struct space *to);
 void space_free(struct space *space);

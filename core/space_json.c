@@ -39,21 +39,50 @@ latune_status space_params(const struct space *space, size_t point, char **param
   return LATUNE_OK;
 }
 
-latune_status space_adopt(struct space *space, const char *params, size_t *point) {
+/* With a `fallback` of NO_INDEX the settings must be exactly the space's knobs. */
+static latune_status adopt(struct space *space, const char *params, size_t fallback,
+                           size_t *point) {
   latune_status status = LATUNE_OK;
   uint16_t indices[MAX_KNOBS];
-  json_object *parsed = json_tokener_parse(params), *values[MAX_KNOBS];
-  bool fits = json_object_is_type(parsed, json_type_object) &&
-              (size_t)json_object_object_length(parsed) == space->knob_count;
-  for (size_t i = 0; fits && i < space->knob_count; i++)
-    fits = json_object_object_get_ex(parsed, space->knobs[i].name, &values[i]);
-  if (!fits) CHECK(FAIL(LATUNE_ERROR_ARGUMENT, "the settings %.200s are for other knobs", params));
+  json_object *parsed = json_tokener_parse(params), *value;
+  size_t found = 0;
   for (size_t i = 0; i < space->knob_count; i++)
-    CHECK(knob_intern(&space->knobs[i], json_text(values[i]), &indices[i]));
+    found += json_object_object_get_ex(parsed, space->knobs[i].name, NULL) != 0;
+  if (!json_object_is_type(parsed, json_type_object) ||
+      (fallback == NO_INDEX
+           ? found != space->knob_count || found != (size_t)json_object_object_length(parsed)
+           : !found))
+    CHECK(FAIL(LATUNE_ERROR_ARGUMENT, "the settings %.200s are for other knobs", params));
+  for (size_t i = 0; i < space->knob_count; i++)
+    if (json_object_object_get_ex(parsed, space->knobs[i].name, &value))
+      CHECK(knob_intern(&space->knobs[i], json_text(value), &indices[i]));
+    else
+      indices[i] = space_point(space, fallback)[i];
   CHECK(space_intern_point(space, indices, 0, point));
 done:
   json_object_put(parsed);
   return status;
+}
+
+latune_status space_adopt(struct space *space, const char *params, size_t *point) {
+  return adopt(space, params, NO_INDEX, point);
+}
+
+latune_status space_adopt_loosely(struct space *space, const char *params, size_t fallback,
+                                  size_t *point) {
+  return adopt(space, params, fallback, point);
+}
+
+latune_status space_find(const struct space *space, const char *params, size_t *point) {
+  latune_status status;
+  struct space single;
+  CHECK(space_copy_knobs(space, &single));
+  CHECK(space_adopt(&single, params, point));
+  CHECK(space_match(&single, space, point));
+done:
+  space_free(&single);
+  if (status != LATUNE_OK) *point = NO_INDEX;
+  return status == LATUNE_ERROR_ARGUMENT ? LATUNE_OK : status;
 }
 
 latune_status space_write_knobs(const struct space *space, char **text) {

@@ -15,6 +15,14 @@ latune_status space_params(const struct space *space, size_t point, char **param
  * LATUNE_ERROR_ARGUMENT unless it sets exactly the space's knobs. */
 latune_status space_adopt(struct space *space, const char *params, size_t *point);
 
+/* The same, but a knob that `params` lacks has its value at the point `fallback`, and a setting of
+ * no knob is passed over. */
+latune_status space_adopt_loosely(struct space *space, const char *params, size_t fallback,
+                                  size_t *point);
+
+/* The point that `params` describes, or NO_INDEX if the space has none such. */
+latune_status space_find(const struct space *space, const char *params, size_t *point);
+
 const char *knob_role_name(enum knob_role role);
 latune_status knob_role_parse(const char *name, enum knob_role *role);
 

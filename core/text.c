@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <strings.h>
 
-static latune_status add_part(struct words *words, const char *start, size_t length) {
+latune_status words_add_part(struct words *words, const char *start, size_t length) {
   TRY(GROW(words->items, words->count));
   TRY(ALLOCATED(words->items[words->count] = strndup(start, length)));
   words->count++;
@@ -15,17 +15,58 @@ static latune_status add_part(struct words *words, const char *start, size_t len
 }
 
 latune_status words_add(struct words *words, const char *word) {
-  return add_part(words, word, strlen(word));
+  return words_add_part(words, word, strlen(word));
+}
+
+latune_status words_format(struct words *words, const char *format, ...) {
+  va_list arguments;
+  TRY(GROW(words->items, words->count));
+  va_start(arguments, format);
+  const bool made = vasprintf(&words->items[words->count], format, arguments) >= 0;
+  va_end(arguments);
+  if (!made) words->items[words->count] = NULL;
+  words->count += made;
+  return ALLOCATED(made);
+}
+
+latune_status words_extend(struct words *words, const struct words *others) {
+  for (size_t i = 0; i < others->count; i++) TRY(words_add(words, others->items[i]));
+  return LATUNE_OK;
+}
+
+size_t words_find(const struct words *words, const char *word) {
+  size_t i = 0;
+  while (i < words->count && strcmp(words->items[i], word) != 0) i++;
+  return i;
+}
+
+static latune_status add_trimmed(struct words *words, const char *start, const char *end) {
+  while (start < end && isspace((unsigned char)*start)) start++;
+  while (start < end && isspace((unsigned char)end[-1])) end--;
+  return start < end ? words_add_part(words, start, (size_t)(end - start)) : LATUNE_OK;
 }
 
 latune_status words_split(struct words *words, const char *text, const char *separators) {
-  while (*text) {
-    const char *next = text + strcspn(text, separators), *end = next;
-    while (text < end && isspace((unsigned char)*text)) text++;
-    while (text < end && isspace((unsigned char)end[-1])) end--;
-    if (text < end) TRY(add_part(words, text, (size_t)(end - text)));
-    text = *next ? next + 1 : next;
+  for (const char *end; *text; text = *end ? end + 1 : end)
+    TRY(add_trimmed(words, text, end = text + strcspn(text, separators)));
+  return LATUNE_OK;
+}
+
+size_t length_outside_brackets(const char *text, char separator) {
+  size_t length = 0, depth = 0;
+  for (bool quoted = false; text[length]; length++) {
+    quoted ^= text[length] == '"';
+    if (quoted) continue;
+    if (text[length] == separator && !depth) break;
+    depth += strchr("([{", text[length]) != NULL;
+    depth -= depth && strchr(")]}", text[length]);
   }
+  return length;
+}
+
+latune_status words_split_outside_brackets(struct words *words, const char *text, char separator) {
+  for (const char *end; *text; text = *end ? end + 1 : end)
+    TRY(add_trimmed(words, text, end = text + length_outside_brackets(text, separator)));
   return LATUNE_OK;
 }
 
@@ -132,6 +173,38 @@ latune_status text_format(char **text, const char *format, ...) {
   if (vasprintf(text, format, arguments) < 0) *text = NULL;
   va_end(arguments);
   return ALLOCATED(*text);
+}
+
+latune_status text_set(char **text, const char *value) {
+  char *copy = value ? strdup(value) : NULL;
+  TRY(ALLOCATED(copy || !value));
+  free(*text);
+  *text = copy;
+  return LATUNE_OK;
+}
+
+static bool is_identifier_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
+
+size_t identifier_length(const char *text) {
+  size_t length = 0;
+  while (is_identifier_character(text[length])) length++;
+  return isdigit((unsigned char)*text) ? 0 : length;
+}
+
+const char *identifier_find(const char *text, const char *name) {
+  const size_t length = strlen(name);
+  for (const char *at = text; length && (at = strstr(at, name)); at++)
+    if ((at == text || !is_identifier_character(at[-1])) && !is_identifier_character(at[length]))
+      return at;
+  return NULL;
+}
+
+bool text_starts_with(const char *text, const char *start) {
+  return strncmp(text, start, strlen(start)) == 0;
+}
+
+bool text_ends_with(const char *text, const char *end) {
+  return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
 latune_status builder_open(struct text_builder *builder) {

@@ -11,11 +11,24 @@ struct words {
   size_t count;
 };
 
-/* Appends a copy of `word`. */
+/* Append a copy of a word, of the first `length` bytes of one, or of a formatted one. */
 latune_status words_add(struct words *words, const char *word);
+latune_status words_add_part(struct words *words, const char *start, size_t length);
+latune_status words_format(struct words *words, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Appends copies of all of `others`. */
+latune_status words_extend(struct words *words, const struct words *others);
+
+/* The index of `word`, in its own letter case; the list's count if it is not there. */
+size_t words_find(const struct words *words, const char *word);
 
 /* Appends the non-empty parts of `text` between `separators`, without their outer white space. */
 latune_status words_split(struct words *words, const char *text, const char *separators);
+
+/* The same for one separator, which does not count inside quotes or any kind of brackets. */
+latune_status words_split_outside_brackets(struct words *words, const char *text, char separator);
+size_t length_outside_brackets(const char *text, char separator);
 
 /* Whether the list holds `word`, in any letter case. */
 bool words_contain(const struct words *words, const char *word);
@@ -53,6 +66,18 @@ latune_status parse_range(const char *text, const char *what, long long least, l
 /* Points `*text` at a formatted string that the caller frees; NULL on failure. */
 latune_status text_format(char **text, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+
+/* Replaces `*text`, which may be NULL, by a copy of `value`, which may be NULL too. */
+latune_status text_set(char **text, const char *value);
+
+/* The length of the C identifier that `text` starts with; 0 if there is none. */
+size_t identifier_length(const char *text);
+
+/* The first place in `text` where `name` stands as a whole identifier, or NULL. */
+const char *identifier_find(const char *text, const char *name);
+
+bool text_starts_with(const char *text, const char *start);
+bool text_ends_with(const char *text, const char *end);
 
 /* A string that is built by printing to `file`. It must not move while it is open. */
 struct text_builder {

@@ -1,7 +1,6 @@
 #include "db/curves.h"
 
-#include "db/directory.h"
-#include "db/query.h"
+#include "db/connection.h"
 
 latune_status db_insert_curve(struct db *db, int64_t run_id, const struct curve *curve) {
   TRY(db_query(db, "drop_curve",
@@ -24,7 +23,7 @@ latune_status db_insert_curve(struct db *db, int64_t run_id, const struct curve 
 }
 
 latune_status db_add_curve(struct db *db, int64_t run_id, const struct curve *curve) {
-  TRY(directory_forbid_change(db));
+  TRY(db_forbid_directory(db));
   TRY(db_execute(db, "BEGIN IMMEDIATE"));
   return db_finish(db, db_insert_curve(db, run_id, curve));
 }

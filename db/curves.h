@@ -1,7 +1,8 @@
 /* The convergence curves of replays. */
 #pragma once
 
-#include "db/db.h"
+#include "core/basics.h"
+#include "db/mode.h"
 
 /* Means over the repeats. */
 struct curve_point {
@@ -25,3 +26,7 @@ latune_status db_add_curve(struct db *db, int64_t run_id, const struct curve *cu
 /* Visits a run's curves, in the order of their strategies' names. */
 typedef latune_status curve_visitor(void *context, const struct curve *curve);
 latune_status db_each_curve(struct db *db, int64_t run_id, curve_visitor *visit, void *context);
+
+/* Stores a curve inside the caller's transaction, in place of that run's earlier one for the
+ * strategy. For this layer only. */
+latune_status db_insert_curve(struct db *db, int64_t run_id, const struct curve *curve);

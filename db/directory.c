@@ -1,8 +1,11 @@
 #include "db/directory.h"
 
 #include "core/files.h"
+#include "db/connection.h"
+#include "db/format.h"
+#include "db/insert.h"
 #include "db/merge.h"
-#include "db/query.h"
+#include "db/runs.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -24,9 +27,9 @@ static int compare_paths(const void *a, const void *b) {
 static latune_status read_part(struct db *db, const char *path, bool *vanished) {
   struct db *part = NULL;
   size_t added;
-  latune_status status = db_open(path, DB_IMMUTABLE, 0, &part);
+  latune_status status = format_open(path, DB_IMMUTABLE, 0, &part);
   if (status == LATUNE_OK) status = db_merge(db, part, &added);
-  db_close(part);
+  db_disconnect(part);
   if (status == LATUNE_OK) return words_add(&db->parts, path);
   if (access(path, F_OK) == 0) return status;
   *vanished = true;
@@ -67,14 +70,21 @@ latune_status directory_gather(struct db *db) {
               db->path);
 }
 
-static latune_status publish(const char *directory, struct db *content) {
+/* A checkpoint's file is named after it, so that the run which replaces it can find the file. */
+static latune_status checkpoint_path(const struct db *db, const char *id, char **path) {
+  return text_format(path, "%s/checkpoint-%016llx" SUFFIX, db->path,
+                     (unsigned long long)hash_text(HASH_START, id));
+}
+
+static latune_status publish(const struct db *db, struct db *content, const char *checkpoint_id) {
   latune_status status;
   char name[33], *path = NULL;
   sqlite3_int64 bytes = 0;
   unsigned char *image = sqlite3_serialize(content->connection, "main", &bytes, 0);
   CHECK(ALLOCATED(image));
   CHECK(random_name(name));
-  CHECK(text_format(&path, "%s/%s" SUFFIX, directory, name));
+  CHECK(checkpoint_id ? checkpoint_path(db, checkpoint_id, &path)
+                      : text_format(&path, "%s/%s" SUFFIX, db->path, name));
   CHECK(file_publish(path, image, (size_t)bytes));
 done:
   free(path);
@@ -82,37 +92,41 @@ done:
   return status;
 }
 
+/* A file that stays behind does no harm, since readers pass over a replaced checkpoint. */
+static void delete_checkpoints(const struct db *db, const struct words *ids) {
+  char *path;
+  for (size_t i = 0; i < ids->count && checkpoint_path(db, ids->items[i], &path) == LATUNE_OK;
+       i++) {
+    unlink(path);
+    free(path);
+  }
+}
+
 latune_status directory_publish(struct db *db, const struct run *runs, size_t count) {
   latune_status status;
+  const bool is_checkpoint = count == 1 && strcmp(runs->origin, ORIGIN_CHECKPOINT) == 0;
   struct db *part = NULL;
   bool any = false;
-  CHECK(db_open(NULL, DB_WRITE, 0, &part));
+  CHECK(format_open(NULL, DB_WRITE, 0, &part));
   for (size_t i = 0; i < count; i++) {
     bool known;
     CHECK(db_has_run(db, runs[i].id, &known));
-    if (!known) CHECK(db_add_run(part, &runs[i]));
+    if (!known) CHECK(db_insert_runs(part, &runs[i], 1));
     any |= !known;
   }
-  if (any) CHECK(publish(db->path, part));
+  if (any) CHECK(publish(db, part, is_checkpoint ? runs->id : NULL));
+  for (size_t i = 0; i < count; i++) delete_checkpoints(db, &runs[i].replaces);
 done:
-  db_close(part);
+  db_disconnect(part);
   return status;
 }
 
-latune_status db_compact(struct db *db) {
-  if (!db->is_directory) return LATUNE_OK;
-  TRY(publish(db->path, db));
+latune_status directory_compact(struct db *db) {
+  TRY(publish(db, db, NULL));
   for (size_t i = 0; i < db->parts.count; i++)
     if (unlink(db->parts.items[i]) != 0 && errno != ENOENT)
       return FAIL(LATUNE_ERROR_DATABASE, "the merged file is in place, but cannot delete %s: %s",
                   db->parts.items[i], strerror(errno));
   words_free(&db->parts);
   return LATUNE_OK;
-}
-
-latune_status directory_forbid_change(const struct db *db) {
-  if (!db->is_directory) return LATUNE_OK;
-  return FAIL(LATUNE_ERROR_DATABASE,
-              "%s is a directory, whose runs never change; `latune merge` it into a file first",
-              db->path);
 }

@@ -2,13 +2,15 @@
  * database itself, and the connection is to their union in memory. Nothing relies on a lock. */
 #pragma once
 
-#include "db/db.h"
+#include "core/run.h"
+#include "db/mode.h"
 
 /* Merges the directory's files into the connection. */
 latune_status directory_gather(struct db *db);
 
-/* Publishes, as one new file, those of the runs that the connection lacks. */
+/* Publishes, as one new file, those of the runs that the connection lacks, and deletes the files of
+ * the checkpoints that they replace. */
 latune_status directory_publish(struct db *db, const struct run *runs, size_t count);
 
-/* Fails in a directory, whose files never change. */
-latune_status directory_forbid_change(const struct db *db);
+/* As db_compact. */
+latune_status directory_compact(struct db *db);

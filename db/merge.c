@@ -1,7 +1,9 @@
 #include "db/merge.h"
 
+#include "db/connection.h"
 #include "db/curves.h"
-#include "db/query.h"
+#include "db/insert.h"
+#include "db/runs.h"
 
 struct merging {
   struct db *into, *from;
@@ -19,7 +21,7 @@ static latune_status copy_run(struct merging *merging, sqlite3_stmt *row) {
       merging->into, "set_ties",
       BINDINGS(BIND_TEXT("uid", run.id), BIND_INTEGER("ties", column_integer(row, "ties"))),
       &merging->run_id));
-  merging->added++;
+  merging->added += merging->run_id != 0;
 done:
   run_free(&run);
   return status;

@@ -1,6 +1,7 @@
 #include "db/paths.h"
 
 #include "core/files.h"
+#include "core/text.h"
 
 #include <errno.h>
 #include <libgen.h>
@@ -33,7 +34,7 @@ bool names_directory(const char *path, enum db_mode mode) {
   struct stat file;
   if (!path || !*path || mode == DB_IMMUTABLE) return false;
   if (stat(path, &file) == 0) return S_ISDIR(file.st_mode);
-  return writes(mode) && path[strlen(path) - 1] == '/';
+  return mode_creates(mode) && path[strlen(path) - 1] == '/';
 }
 
 latune_status check_directory_writable(const char *path) {
@@ -51,7 +52,7 @@ latune_status check_path(const char *path, enum db_mode mode) {
   if (!*path || (exists && !S_ISREG(file.st_mode)))
     return FAIL(LATUNE_ERROR_DATABASE, "'%s' is not a file; give the path of a database file",
                 path);
-  if (writes(mode)) return check_writable(path);
+  if (mode_creates(mode)) return check_writable(path);
   if (exists) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_DATABASE,
               "cannot read %s: %s; `latune sweep` makes a database, and --db names another", path,

@@ -1,9 +1,11 @@
-/* What a database's path names, and whether it can be used. For this layer only. */
+/* What a database's path names, and whether it can be used. */
 #pragma once
 
-#include "db/db.h"
+#include "core/basics.h"
+#include "db/mode.h"
 
-static inline bool writes(enum db_mode mode) { return mode == DB_WRITE || mode == DB_APPEND; }
+/* `$LATUNE_DB`, or else latune/tunings.db under the XDG data directory. The caller frees it. */
+latune_status db_default_path(char **path);
 
 /* Whether to open it in cluster mode. `path` may be NULL. */
 bool names_directory(const char *path, enum db_mode mode);

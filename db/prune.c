@@ -1,7 +1,6 @@
 #include "db/prune.h"
 
-#include "db/directory.h"
-#include "db/query.h"
+#include "db/connection.h"
 
 static latune_status prune_keys(struct db *db, const struct tuning_list *keys,
                                 size_t *removed_trials) {
@@ -14,7 +13,7 @@ static latune_status prune_keys(struct db *db, const struct tuning_list *keys,
 
 latune_status db_prune(struct db *db, const struct tuning_list *keys, size_t *removed_trials) {
   *removed_trials = 0;
-  TRY(directory_forbid_change(db));
+  TRY(db_forbid_directory(db));
   TRY(db_execute(db, "BEGIN IMMEDIATE"));
   TRY(db_finish(db, prune_keys(db, keys, removed_trials)));
   return db_execute(db, "VACUUM");

@@ -1,6 +1,7 @@
 #include "db/tunings.h"
 
-#include "db/query.h"
+#include "core/space_json.h"
+#include "db/connection.h"
 
 #include <strings.h>
 
@@ -67,10 +68,7 @@ static latune_status read_tuning(void *context, sqlite3_stmt *row) {
                             .clock_khz = column_real(row, "clock_khz"),
                             .ties = (int)column_integer(row, "ties"),
                             .disturbed = column_integer(row, "disturbed"),
-                            .partial = column_integer(row, "partial"),
-                            .fits_in_l2 = column_real(row, "footprint_bytes") <=
-                                              column_real(row, "l2_bytes") &&
-                                          variant_has(column_text(row, "variant"), "cache", "hot")};
+                            .partial = column_integer(row, "partial")};
   COLUMN_COPY(tuning->arch, row, "arch");
   COLUMN_COPY(tuning->origin, row, "origin");
   COLUMN_COPY(tuning->measured_at, row, "measured_at");
@@ -78,6 +76,25 @@ static latune_status read_tuning(void *context, sqlite3_stmt *row) {
   COLUMN_COPY(tuning->compiler, row, "compiler");
   TRY(ALLOCATED(tuning->params));
   return column_key(row, &tuning->key);
+}
+
+latune_status tuning_of_run(const struct run *run, struct tuning *tuning) {
+  const struct trial *winner = &run->trials[run->winner];
+  *tuning = (struct tuning){.key = run->key,
+                            .time_us = winner->time_us,
+                            .spread_us = winner->spread_us,
+                            .default_time_us = run->default_trial == NO_INDEX
+                                                   ? NAN
+                                                   : run->trials[run->default_trial].time_us,
+                            .gbytes_per_s = run->bytes / winner->time_us / 1e3,
+                            .gflops = run->flops / winner->time_us / 1e3,
+                            .copy_gbytes_per_s = run->copy_gbytes_per_s,
+                            .footprint_bytes = run->footprint_bytes,
+                            .l2_bytes = run->model.l2_bytes ? (double)run->model.l2_bytes : NAN,
+                            .ties = (int)run_ties(run),
+                            .disturbed = run->disturbed,
+                            .partial = run_is_partial(run)};
+  return space_params(&run->space, winner->point, &tuning->params);
 }
 
 static int precision_rank(const char *precision) {

@@ -1,7 +1,8 @@
 /* The current winners, filtered. */
 #pragma once
 
-#include "db/db.h"
+#include "core/run.h"
+#include "db/mode.h"
 
 /* An empty list lets everything through. Letter case is ignored. */
 struct filter {
@@ -21,7 +22,7 @@ struct tuning {
   double time_us, spread_us, default_time_us, gbytes_per_s, gflops, copy_gbytes_per_s;
   double footprint_bytes, l2_bytes, processors, clock_khz;
   int ties;
-  bool disturbed, partial, fits_in_l2;
+  bool disturbed, partial;
 };
 
 struct tuning_list {
@@ -37,6 +38,11 @@ static inline double tuning_copy_percent(const struct tuning *tuning) {
   return 100 * tuning->gbytes_per_s / tuning->copy_gbytes_per_s;
 }
 
+static inline bool tuning_fits_in_l2(const struct tuning *tuning) {
+  return tuning->footprint_bytes <= tuning->l2_bytes &&
+         variant_has(tuning->key.variant, "cache", "hot");
+}
+
 /* Lists tunings by kernel, variant, precision, size, architecture and device, so that equal keys
  * of different devices are neighbours. The caller frees the list, whatever the result. */
 latune_status db_tunings(struct db *db, const struct filter *filter, struct tuning_list *list);
@@ -47,5 +53,9 @@ latune_status db_require_tunings(struct db *db, const struct filter *filter,
 
 /* Adds to the error message the kernels, volumes, precisions, variants and devices in a list. */
 void tuning_list_explain(const struct tuning_list *list);
+
+/* The row that a run with a winner would have. It borrows the run's key, and the caller frees only
+ * its `params`. */
+latune_status tuning_of_run(const struct run *run, struct tuning *tuning);
 
 void tuning_list_free(struct tuning_list *list);

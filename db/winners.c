@@ -1,7 +1,7 @@
 #include "db/winners.h"
 
 #include "core/space_json.h"
-#include "db/query.h"
+#include "db/connection.h"
 
 static int generation_of(const char *arch) {
   return strncmp(arch, "sm_", 3) == 0 ? (int)MIN(strtoul(arch + 3, NULL, 10), 9999) : 0;
@@ -12,35 +12,39 @@ static char *text_at(sqlite3_stmt *row, int column) {
   return text ? (char *)text : "";
 }
 
+static enum verdict verdict_of(const char *origin, bool is_ok) {
+  if (strcmp(origin, ORIGIN_MEASURED) == 0) return VERDICT_WON;
+  if (strcmp(origin, ORIGIN_FAULT) == 0) return VERDICT_FAULTED;
+  return is_ok ? VERDICT_PASSED : VERDICT_WRONG;
+}
+
+/* Besides the budget, a search times the default. */
+static bool is_thorough(bool partial, int64_t evaluated) {
+  return !partial || evaluated > MOST_CANDIDATES_IN_A_MISS + 1;
+}
+
 /* Every program's start waits for this, so columns are taken by position. */
 static latune_status read_winner(void *context, sqlite3_stmt *row) {
-  enum {
-    DEVICE,
-    KERNEL,
-    VOLUME,
-    PRECISION,
-    VARIANT,
-    SOURCE_HASH,
-    PARAMS,
-    ARCH,
-    PROCESSORS,
-    FAULTED
-  };
-  const struct winner winner = {.key = {text_at(row, DEVICE), text_at(row, KERNEL),
-                                        text_at(row, VOLUME), text_at(row, PRECISION),
-                                        text_at(row, VARIANT)},
-                                .source_hash = (uint64_t)sqlite3_column_int64(row, SOURCE_HASH),
-                                .params = text_at(row, PARAMS),
-                                .generation = generation_of(text_at(row, ARCH)),
-                                .processors = sqlite3_column_int(row, PROCESSORS) & 0xffffff,
-                                .faulted = sqlite3_column_int(row, FAULTED)};
+  enum { DEVICE, KERNEL, VOLUME, PRECISION, VARIANT, SOURCE_HASH, PARAMS, ARCH, PROCESSORS };
+  enum { OWN_SOURCE_HASH = PROCESSORS + 1, PARTIAL, EVALUATED, ORIGIN, STATUS };
+  const struct winner winner = {
+      {text_at(row, DEVICE), text_at(row, KERNEL), text_at(row, VOLUME), text_at(row, PRECISION),
+       text_at(row, VARIANT)},
+      text_at(row, PARAMS),
+      {.source_hash = (uint64_t)sqlite3_column_int64(row, SOURCE_HASH),
+       .own_source_hash = (uint64_t)sqlite3_column_int64(row, OWN_SOURCE_HASH),
+       .generation = generation_of(text_at(row, ARCH)),
+       .processors = sqlite3_column_int(row, PROCESSORS) & 0xffffff,
+       .verdict = verdict_of(text_at(row, ORIGIN), strcmp(text_at(row, STATUS), "ok") == 0),
+       .thorough =
+           is_thorough(sqlite3_column_int(row, PARTIAL), sqlite3_column_int64(row, EVALUATED))}};
   return winner_list_add(context, &winner);
 }
 
 latune_status db_winners(struct db *db, struct winner_list *list) {
   *list = (struct winner_list){0};
-  TRY(db_query(db, "winners", NULL, read_winner, list));
-  return db_query(db, "faults", NULL, read_winner, list);
+  TRY(db_query(db, "verdicts", NULL, read_winner, list));
+  return db_query(db, "single_verdicts", NULL, read_winner, list);
 }
 
 latune_status winner_list_add(struct winner_list *list, const struct winner *winner) {
@@ -54,26 +58,46 @@ latune_status winner_list_add(struct winner_list *list, const struct winner *win
   return ALLOCATED(copy->params);
 }
 
-latune_status winner_list_add_trial(struct winner_list *list, const struct run *run, size_t trial) {
-  struct winner winner = {.key = run->key,
-                          .source_hash = run->source_hash,
-                          .generation = generation_of(run->model.arch),
-                          .processors = run->model.processors,
-                          .faulted = run->trials[trial].status != TRIAL_OK};
-  TRY(space_params(&run->space, run->trials[trial].point, &winner.params));
+latune_status winner_list_add_run(struct winner_list *list, const struct run *run) {
+  const struct trial *trial = &run->trials[run->winner == NO_INDEX ? 0 : run->winner];
+  struct winner winner = {
+      .key = run->key,
+      .facts = {.source_hash = run->source_hash,
+                .own_source_hash = trial->code.source_hash,
+                .generation = generation_of(run->model.arch),
+                .processors = run->model.processors,
+                .verdict = verdict_of(run->origin, trial->status == TRIAL_OK),
+                .thorough = is_thorough(run_is_partial(run), (int64_t)run->evaluated)}};
+  TRY(space_params(&run->space, trial->point, &winner.params));
   const latune_status status = winner_list_add(list, &winner);
   free(winner.params);
-  return status;
+  TRY(status);
+  winner = list->items[list->count - 1];
+  memmove(list->items + 1, list->items, (list->count - 1) * sizeof winner);
+  list->items[0] = winner;
+  return LATUNE_OK;
 }
 
 latune_status winners_faults(const struct winner_list *list, const struct key *key,
                              uint64_t source_hash, struct words *params) {
   for (size_t i = 0; i < list->count; i++) {
     const struct winner *entry = &list->items[i];
-    if (entry->faulted && entry->source_hash == source_hash && key_equal(&entry->key, key))
+    if (entry->facts.verdict == VERDICT_FAULTED && entry->facts.source_hash == source_hash &&
+        key_equal(&entry->key, key))
       TRY(words_add(params, entry->params));
   }
   return LATUNE_OK;
+}
+
+const struct winner *winners_find(const struct winner_list *list, const struct winner *like) {
+  for (size_t i = 0; i < list->count; i++) {
+    const struct winner *entry = &list->items[i];
+    if (entry->facts.source_hash == like->facts.source_hash &&
+        entry->facts.own_source_hash == like->facts.own_source_hash &&
+        key_equal(&entry->key, &like->key) && strcmp(entry->params, like->params) == 0)
+      return entry;
+  }
+  return NULL;
 }
 
 void winner_list_free(struct winner_list *list) {
@@ -85,21 +109,31 @@ void winner_list_free(struct winner_list *list) {
   *list = (struct winner_list){0};
 }
 
+bool keys_share_place(const struct key *a, const struct key *b) {
+  return strcmp(a->device, b->device) == 0 && strcmp(a->volume, b->volume) == 0;
+}
+
 struct target {
-  const struct key *key;
-  const struct device_model *model;
+  struct winner_query query;
+  bool own_is_thorough; /* some winner of the key itself is; they keep their order in the list */
 };
 
-enum { MEASURES = 5 };
+enum { MEASURES = 8 };
 
 static void measure_distance(const struct winner *winner, const struct target *target,
                              double distance[MEASURES]) {
-  const bool other_device = strcmp(winner->key.device, target->key->device) != 0;
+  const struct key *key = target->query.key;
+  const struct device_model *model = target->query.model;
+  const bool other_device = strcmp(winner->key.device, key->device) != 0;
+  const bool own = key_equal(&winner->key, key);
   distance[0] = other_device;
-  distance[1] = other_device * abs(winner->generation - generation_of(target->model->arch));
-  distance[2] = other_device * abs(winner->processors - target->model->processors);
-  distance[3] = key_volume_distance(&winner->key, target->key);
-  distance[4] = strcmp(winner->key.volume, target->key->volume) != 0;
+  distance[1] = other_device * abs(winner->facts.generation - generation_of(model->arch));
+  distance[2] = other_device * abs(winner->facts.processors - model->processors);
+  distance[3] = key_volume_distance(&winner->key, key);
+  distance[4] = strcmp(winner->key.volume, key->volume) != 0;
+  distance[5] = !(own ? target->own_is_thorough : winner->facts.thorough);
+  distance[6] = !own;
+  distance[7] = winner->facts.source_hash != target->query.source_hash;
 }
 
 static int closest_first(const void *first, const void *second, void *target) {
@@ -113,17 +147,22 @@ static int closest_first(const void *first, const void *second, void *target) {
   return COMPARE(a, b);
 }
 
-latune_status winners_rank(const struct winner_list *list, const struct key *key,
-                           uint64_t source_hash, bool others_too, const struct device_model *model,
+latune_status winners_rank(const struct winner_list *list, struct winner_query query,
                            const struct winner ***ranked, size_t *count) {
+  struct target target = {query, false};
   TRY(NEW(*ranked, list->count));
   *count = 0;
   for (size_t i = 0; i < list->count; i++) {
     const struct winner *winner = &list->items[i];
-    if (!winner->faulted && winner->source_hash == source_hash && key_is_kin(&winner->key, key) &&
-        (others_too || key_equal(&winner->key, key)))
-      (*ranked)[(*count)++] = winner;
+    const uint64_t hash = winner->facts.source_hash;
+    if (winner->facts.verdict != VERDICT_WON ||
+        (hash != query.source_hash && hash != query.former_hash) ||
+        !key_is_kin(&winner->key, query.key) ||
+        !(query.anywhere || keys_share_place(&winner->key, query.key)))
+      continue;
+    (*ranked)[(*count)++] = winner;
+    target.own_is_thorough |= winner->facts.thorough && key_equal(&winner->key, query.key);
   }
-  qsort_r(*ranked, *count, sizeof **ranked, closest_first, &(struct target){key, model});
+  qsort_r(*ranked, *count, sizeof **ranked, closest_first, &target);
   return LATUNE_OK;
 }

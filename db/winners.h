@@ -1,14 +1,29 @@
-/* The winners of measured runs, held in memory for programs to launch. */
+/* The winners of measured runs, and what checks have found, held in memory for programs. */
 #pragma once
 
-#include "db/db.h"
+#include "core/run.h"
+#include "db/mode.h"
+
+enum verdict {
+  VERDICT_WON,
+  VERDICT_PASSED, /* another problem's winner, which is right for this one */
+  VERDICT_WRONG,  /* or is not */
+  VERDICT_FAULTED /* it cost a process its device */
+};
+
+/* A search of more candidates than this is a sweep's, and not a program's. */
+enum { MOST_CANDIDATES_IN_A_MISS = 64 };
 
 struct winner {
   struct key key;
-  uint64_t source_hash;
   char *params;
-  int generation, processors; /* the architecture's number, such as 90 */
-  bool faulted;               /* no winner, but a candidate never to launch again */
+  struct winner_facts {
+    uint64_t source_hash;
+    uint64_t own_source_hash;   /* as in the trial's code_facts */
+    int generation, processors; /* the architecture's number, such as 90 */
+    enum verdict verdict;
+    bool thorough; /* its search was complete, or longer than one in a miss */
+  } facts;
 };
 
 /* Of two winners for one key and source, the better run's comes first. */
@@ -17,27 +32,40 @@ struct winner_list {
   size_t count;
 };
 
-/* Reads no trial. What was read before a failure stays in the list, which the caller frees. */
+/* What was read before a failure stays in the list, which the caller frees. */
 latune_status db_winners(struct db *db, struct winner_list *list);
 void winner_list_free(struct winner_list *list);
 
 /* Appends a copy. */
 latune_status winner_list_add(struct winner_list *list, const struct winner *winner);
 
-/* Appends the configuration of one of a run's trials. */
-latune_status winner_list_add_trial(struct winner_list *list, const struct run *run, size_t trial);
+/* Puts first in the list a measured run's winner, or the only trial of a check or fault. */
+latune_status winner_list_add_run(struct winner_list *list, const struct run *run);
 
 /* Adds the parameters of the faulted candidates of a key and source. */
 latune_status winners_faults(const struct winner_list *list, const struct key *key,
                              uint64_t source_hash, struct words *params);
 
+/* The first entry with the key, parameters and hashes of `like`, or NULL. */
+const struct winner *winners_find(const struct winner_list *list, const struct winner *like);
+
 /* The caller frees `*packed`. Unpacking appends, and trusts its input. */
 latune_status winners_pack(const struct winner_list *list, char **packed, size_t *bytes);
 latune_status winners_unpack(char *packed, size_t bytes, struct winner_list *list);
 
-/* Lists the winners of a kernel, precision, variant and source, closest first: the key's own, then
- * its device's by volume, then other devices' by architecture and size. Unless `others_too`, only
- * the key's own. The caller frees `*ranked`. */
-latune_status winners_rank(const struct winner_list *list, const struct key *key,
-                           uint64_t source_hash, bool others_too, const struct device_model *model,
+struct winner_query {
+  const struct key *key;
+  const struct device_model *model;
+  uint64_t source_hash, former_hash; /* the second is an earlier release's for the same source */
+  bool anywhere;                     /* other volumes and devices too */
+};
+
+/* Whether two keys have the same device and volume. */
+bool keys_share_place(const struct key *a, const struct key *b);
+
+/* Lists the winners of a kernel, precision, variant and source, closest first: those of the key's
+ * device and volume, then its device's by volume, then other devices' by architecture and size.
+ * Among problems, a thorough search comes first and then the key's own. The caller frees `*ranked`,
+ * whose entries last until the list changes. */
+latune_status winners_rank(const struct winner_list *list, struct winner_query query,
                            const struct winner ***ranked, size_t *count);

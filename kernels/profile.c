@@ -100,3 +100,16 @@ done:
   free(text);
   return status;
 }
+
+latune_status profile_read_cases(const char *path, struct case_list *cases) {
+  latune_status status;
+  struct profile profile = {0};
+  *cases = (struct case_list){0};
+  CHECK(profile_read(path, &profile));
+  CHECK(NEW(cases->items, profile.count));
+  for (; cases->count < profile.count; cases->count++)
+    cases->items[cases->count] = profile.entries[cases->count].c;
+done:
+  free(profile.entries);
+  return status;
+}

@@ -2,7 +2,7 @@
  * precision, variant if any, and calls. */
 #pragma once
 
-#include "kernels/case.h"
+#include "kernels/selection.h"
 
 /* Zero is the empty profile; the owner frees `entries`. */
 struct profile {
@@ -21,3 +21,6 @@ latune_status profile_append(const struct profile *profile, const char *path);
 
 /* Adds a file's lines to a profile. An error names the line. */
 latune_status profile_read(const char *path, struct profile *profile);
+
+/* Lists the cases of a profile's file. The caller frees their items, whatever the result. */
+latune_status profile_read_cases(const char *path, struct case_list *cases);

@@ -2,6 +2,8 @@
 
 #include "kernels/site/exact_sum.h"
 
+#include <pthread.h>
+
 /* No limb reaches this value. */
 static const int64_t UNWRITTEN = INT64_MIN;
 
@@ -10,23 +12,56 @@ static void mark_unwritten(struct sent_sum *sum, int count) {
   for (int i = 0; i < count; i++) sum->limbs[i] = UNWRITTEN;
 }
 
-latune_status sum_buffers_create(struct device *device, struct sum_buffers *buffers) {
+enum { SLOT_BYTES = 2 * L2_PIECE_BYTES };
+_Static_assert(sizeof(struct sum_scratch) <= SLOT_BYTES, "a scratch fits its slot");
+
+static struct sum_scratch *slot_at(const struct sum_buffers *buffers, size_t slot) {
+  return (void *)(buffers->memory + -(uintptr_t)buffers->memory % SLOT_BYTES + slot * SLOT_BYTES);
+}
+
+latune_status sum_buffers_create(struct device *device, size_t slots, struct sum_buffers *buffers) {
   const struct device_backend *backend = device->backend;
-  const size_t alignment = 2 * (size_t)L2_PIECE_BYTES;
-  *buffers = (struct sum_buffers){0};
-  TRY(backend->allocate(device, alignment + sizeof *buffers->scratch, (void **)&buffers->memory));
-  buffers->scratch = (void *)(buffers->memory + -(uintptr_t)buffers->memory % alignment);
+  *buffers = (struct sum_buffers){.slots = device_is_gpu(device) ? slots : 1};
+  const size_t bytes = (2 * buffers->slots + 1) * SLOT_BYTES;
+  TRY(NEW(buffers->owners, 2 * buffers->slots));
+  TRY(backend->allocate(device, bytes, (void **)&buffers->memory));
+  buffers->scratch = slot_at(buffers, 0);
   TRY(backend->allocate_mapped(device, MAX_SUMS * sizeof *buffers->sent, (void **)&buffers->sent));
   for (int s = 0; s < MAX_SUMS; s++)
     mark_unwritten(&buffers->sent[s], COUNT_OF(buffers->sent->limbs));
-  TRY(backend->fill(device, buffers->scratch, 0, sizeof *buffers->scratch));
+  TRY(backend->fill(device, buffers->memory, 0, bytes));
   return backend->synchronize(device);
 }
 
 void sum_buffers_destroy(struct device *device, struct sum_buffers *buffers) {
   device->backend->release(device, buffers->memory);
   device->backend->release_mapped(device, buffers->sent);
+  free(buffers->owners);
   *buffers = (struct sum_buffers){0};
+}
+
+/* CUDA's handle 2 stands for another stream in each thread. */
+static uintptr_t stream_identity(const struct device *device) {
+  return (uintptr_t)device->stream == 2 ? (uintptr_t)pthread_self() : (uintptr_t)device->stream;
+}
+
+void sums_choose_scratch(struct device *device, struct sum_buffers *buffers) {
+  const uintptr_t stream = stream_identity(device);
+  const uint64_t capture = device_capture(device);
+  struct sum_owner *owners = buffers->owners;
+  if (owners[buffers->current].stream == stream && owners[buffers->current].capture == capture)
+    return;
+  const size_t first = capture ? buffers->slots : 0;
+  size_t chosen = first;
+  owners[buffers->current].used_at = ++buffers->switches;
+  for (size_t slot = first; slot < first + buffers->slots && owners[chosen].used_at; slot++) {
+    const bool owns = owners[slot].stream == stream && owners[slot].capture == capture;
+    if (owns || owners[slot].used_at < owners[chosen].used_at) chosen = slot;
+    if (owns) break;
+  }
+  owners[chosen].stream = stream, owners[chosen].capture = capture;
+  buffers->current = chosen;
+  buffers->scratch = slot_at(buffers, chosen);
 }
 
 void sums_expect(const struct sum_buffers *buffers, int count) {

@@ -3,16 +3,30 @@
 
 #include "kernels/family.h"
 
-/* One reduction at a time may use these. */
+/* How many streams of a context may run reductions at once, and how many graphs besides. */
+enum { SUM_SLOTS = 256 };
+
+/* Reductions that may run at the same time each need a scratch of their own. Only one at a time may
+ * send its result to the host. */
 struct sum_buffers {
-  char *memory; /* on the device; `scratch` is aligned within it */
-  struct sum_scratch *scratch;
-  struct sent_sum *sent; /* MAX_SUMS of them, in mapped host memory */
+  char *memory;                /* on the device; the slots are aligned within it */
+  struct sum_scratch *scratch; /* the slot that the next reduction uses */
+  struct sent_sum *sent;       /* MAX_SUMS of them, in mapped host memory */
+  struct sum_owner {
+    uintptr_t stream;
+    uint64_t capture, used_at;
+  } * owners; /* of each slot: first those for streams, then as many for graphs */
+  size_t slots, current;
+  uint64_t switches;
 };
 
 /* Zeroed buffers may be destroyed, and so may those whose creation failed. */
-latune_status sum_buffers_create(struct device *device, struct sum_buffers *buffers);
+latune_status sum_buffers_create(struct device *device, size_t slots, struct sum_buffers *buffers);
 void sum_buffers_destroy(struct device *device, struct sum_buffers *buffers);
+
+/* Takes the slot of the device's stream, or of that stream in the graph that it is recording. One
+ * that has none takes over the slot that was used longest ago. */
+void sums_choose_scratch(struct device *device, struct sum_buffers *buffers);
 
 /* Marks the result as not yet written. No earlier reduction may still be writing one. */
 void sums_expect(const struct sum_buffers *buffers, int count);

@@ -49,7 +49,7 @@ latune_status workload_create(struct device *device, const struct kernel_case *c
     workload->call.scalars[index][1] = isupper(*name) ? scalars[index][1] : 0;
   }
   if (kernel->sums) {
-    TRY(sum_buffers_create(device, &workload->sums));
+    TRY(sum_buffers_create(device, 1, &workload->sums));
     workload->call.sums = &workload->sums;
   }
   return workload_refill(workload);

@@ -45,8 +45,8 @@ void write_figure_cells(const struct report *report, const struct tuning *tuning
              tuning->time_us, tuning->spread_us, measured ? (double)tuning->ties : NAN,
              tuning_gain(tuning), tuning->gbytes_per_s, share_of_limit(report, tuning));
   html_print(file, "<td class=\"note tags\">%s%s%s%s", measured ? "" : tuning->origin,
-             tuning->fits_in_l2 ? " in L2" : "", tuning->partial && measured ? " partial" : "",
-             tuning->disturbed ? " disturbed" : "");
+             tuning_fits_in_l2(tuning) ? " in L2" : "",
+             tuning->partial && measured ? " partial" : "", tuning->disturbed ? " disturbed" : "");
 }
 
 void write_loss(FILE *file, double slowdown) {

@@ -1,4 +1,5 @@
 /* A page for each kernel, with a section for each of its keys. */
+#include "db/runs.h"
 #include "reports/sections.h"
 
 #include <limits.h>

@@ -27,7 +27,7 @@ target_compile_options(no_locks PRIVATE ${latune_warnings} -fno-sanitize=all)
 latune_glob(support tests/support/*.c)
 list(TRANSFORM support PREPEND "${PROJECT_SOURCE_DIR}/")
 add_library(latune_test_support STATIC ${support})
-target_link_libraries(latune_test_support PUBLIC latune_internal PkgConfig::CMOCKA)
+target_link_libraries(latune_test_support PUBLIC latune_commands PkgConfig::CMOCKA)
 
 # tests/host needs no device. tests/device runs on the CPU device, and again on a GPU.
 latune_glob(programs tests/host/*.c tests/device/*.c)

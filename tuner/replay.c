@@ -34,8 +34,10 @@ static latune_status run_repeats(const struct run *run, const struct replay_requ
     struct repeat repeat = {run, trial_of, replay->trials + i * replay->steps};
     const double start = thread_seconds();
     if (worst <= LATUNE_OK)
-      worst = (int)search_run(search, request->strategy, replay->steps,
-                              random_stream(request->seed, i), look_up, &repeat);
+      worst = (int)search_run(
+          search, request->strategy,
+          (struct search_limits){replay->steps, request->batch, random_stream(request->seed, i)},
+          (struct evaluator){look_up, NULL, &repeat});
     seconds += thread_seconds() - start;
     while (repeat.next < replay->trials + (i + 1) * replay->steps) *repeat.next++ = NO_INDEX;
   }

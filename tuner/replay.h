@@ -12,6 +12,7 @@ struct replay_request {
   size_t budget, repeats;
   uint64_t seed;
   const struct sources *sources; /* may be NULL */
+  size_t batch;                  /* as in search_limits */
 };
 
 struct replay {

@@ -1,59 +1,47 @@
-/* Tuning a list of cases into a database. */
+/* Tuning one key thoroughly, into a database: going on from checkpoints, and timing earlier winners
+ * again. */
 #pragma once
 
-#include "db/db.h"
-#include "kernels/selection.h"
-#include "tuner/builtin.h"
+#include "db/mode.h"
 #include "tuner/tune.h"
 
-struct sweep_request {
-  struct case_list cases;
-  struct launch_choices choices;
+/* Long enough for any other process's commit. */
+enum { SWEEP_PATIENCE_MS = 120000 };
+
+struct sweep_settings {
   struct tune_settings tuning;
   struct words metrics;
-  bool metrics_for_all, cold, retune, transfer;
+  bool cold, host_snapshot, retune, transfer;
 };
+
+/* Zero is a valid one to free. */
+struct sweep_result {
+  struct run run;
+  bool was_finished;   /* so the run is a stored one */
+  bool resumed;        /* it went on from the checkpoints of an interrupted sweep */
+  char *stored_params; /* the winner that programs get, if that is not this run's; else NULL */
+};
+
+void sweep_result_free(struct sweep_result *result);
+
+/* Whether a stored run searched with as much effort and care as the settings ask for. It is for the
+ * caller to say whether that run `tried_all` the wanted points, or had the very `same_space`. */
+bool sweep_is_satisfied(const struct sweep_settings *settings, const struct run *run,
+                        bool tried_all, bool same_space, bool can_count);
 
 struct sweep_job {
-  struct kernel_case c;
-  struct key key;
-  bool finished; /* the database has a run that searched at least as much */
-  size_t memory_bytes;
-  double seconds; /* a rough estimate */
-};
-
-struct sweep {
-  struct device *device;
-  const struct sweep_request *request;
-  struct sweep_job *jobs;
-  size_t job_count;
-  struct timer timer;
-  struct counters counters;
+  struct tunable *tunable;
+  struct runner *runner;
+  bool is_open;
   double copy_gbytes_per_s;
-  /* Called once a fault is stored, with the error message set. It need not return. May be unset. */
-  struct fault_handler after_fault;
+  const struct run_list *checkpoints; /* to go on from */
+  const char *id;                     /* for the run; NULL for a random one */
 };
 
-/* Lists the jobs and measures the device. Whatever the result, sweep_close must follow. */
-latune_status sweep_open(struct device *device, const struct sweep_request *request,
-                         struct sweep *sweep);
-void sweep_close(struct sweep *sweep);
+/* Tunes, closes the runner, and commits the run. The caller frees the result, whatever the status.
+ */
+latune_status sweep_key(const struct sweep_settings *settings, struct sweep_job job, struct db *db,
+                        struct sweep_result *result);
 
-/* Fails if some job cannot fit in the device's memory. */
-latune_status sweep_check_memory(const struct sweep *sweep);
-
-/* Marks the jobs that need not be done again. */
-latune_status sweep_find_finished(struct sweep *sweep, struct db *db);
-
-/* Compiles, in parallel, all that the unfinished jobs need. */
-latune_status sweep_compile(struct sweep *sweep);
-
-/* Tunes one job and commits it. The caller frees `run`, whatever the result. */
-latune_status sweep_tune(struct sweep *sweep, const struct sweep_job *job, struct db *db,
-                         struct progress progress, struct run *run);
-
-/* The same two steps for any tunable that is bound to its buffers. */
-latune_status sweep_is_finished(const struct sweep *sweep, const struct tunable *tunable,
-                                struct db *db, bool *finished);
-latune_status sweep_tune_tunable(struct sweep *sweep, struct tunable *tunable, struct db *db,
-                                 struct progress progress, struct run *run);
+/* Fills in a result's `stored_params`. */
+latune_status sweep_compare_with_stored(struct db *db, struct sweep_result *result);

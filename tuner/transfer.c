@@ -1,5 +1,7 @@
 #include "tuner/transfer.h"
 
+#include "db/runs.h"
+
 /* 0 for a tuning that says nothing of the key, or is the key's own. */
 static double weight_of(const struct tuning *tuning, const struct key *key) {
   const struct key *other = &tuning->key;

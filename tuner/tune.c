@@ -2,220 +2,248 @@
 
 #include "core/space_json.h"
 #include "core/statistics.h"
-
-#include <math.h>
+#include "tuner/counting.h"
+#include "tuner/measure/race.h"
 
 /* How far the default's time may move during a run before the run counts as disturbed. */
 static const double TOLERATED_DRIFT = 0.05;
 
-/* How much of a time limit may have gone when the search ends, and when the race does. */
-static const double SEARCH_SHARE = 0.55, RACE_SHARE = 0.85;
+/* How much of a time limit may have gone when the search ends, and when the race does. Where
+ * compiling counts, it takes most of the time, and the race little. */
+static const double SEARCH_SHARE[] = {0.55, 0.85}, RACE_SHARE[] = {0.85, 0.97};
 
-/* A trial is overdue after this long, or this many times the default's time if that is longer. */
-static const double DEADLINE_SECONDS = 10, DEADLINE_DEFAULTS = 1000;
+/* How many times its limit a search may take to reach its least number of candidates. */
+static const double MOST_OVERRUN = 50;
 
 /* In a limit, a launch counts as this long at least, since a trial has costs of its own. */
 static const double LEAST_LAUNCH_US = 20;
 
-struct effort {
+struct tuning_job {
   const struct tune_settings *settings;
-  struct rig rig;
-  struct run *run;
-  size_t *trial_after; /* for each point, one more than its trial's index; 0 if it has none */
-  size_t asked, *faults, fault_count;
-  double start, search_deadline, deadline;
+  struct runner *runner;
+  struct trials trials;
+  size_t asked, wanted;
+  double start, seconds;
 };
 
-static latune_status sample(struct rig *rig, struct trial *trial, int count,
-                            struct summary *summary) {
-  double samples[MAX_FIXED_SAMPLES];
-  for (int i = 0; i < count && trial->status == TRIAL_OK; i++)
-    TRY(rig_sample(rig, trial, &samples[i]));
-  *summary =
-      trial->status == TRIAL_OK ? summarize(samples, (size_t)count) : (struct summary){NAN, NAN};
-  return LATUNE_OK;
-}
-
-static latune_status measure_fully(struct rig *rig, struct trial *trial, int samples) {
-  const double start = clock_seconds();
-  struct summary summary;
-  if (!rig->tunable->check_all) TRY(rig_verify(rig, trial));
-  if (trial->status != TRIAL_OK) return LATUNE_OK;
-  TRY(sample(rig, trial, samples, &summary));
-  trial->time_us = summary.median;
-  trial->spread_us = summary.spread;
-  trial->samples = samples;
-  trial->benchmark_us += 1e6 * (clock_seconds() - start);
-  return LATUNE_OK;
-}
-
-static latune_status try_point(struct effort *effort, size_t point, struct trial **trial) {
-  struct run *run = effort->run;
-  if (effort->trial_after[point]) {
-    *trial = &run->trials[effort->trial_after[point] - 1];
-    return LATUNE_OK;
-  }
-  TRY(run_add_trial(run, point, trial));
-  effort->trial_after[point] = run->trial_count;
-  run->evaluated += point < effort->rig.tunable->space.searched;
-  for (size_t i = 0; i < effort->fault_count; i++)
-    if (effort->faults[i] == point) {
-      (*trial)->status = TRIAL_FAILED;
-      return ALLOCATED((*trial)->detail = strdup("skipped, since it has faulted before"));
-    }
-  TRY(rig_screen(&effort->rig, *trial));
-  return run->samples && (*trial)->status == TRIAL_OK
-             ? measure_fully(&effort->rig, *trial, run->samples)
-             : LATUNE_OK;
+/* The time of clock_seconds at which `share` of the limit has gone. */
+static double time_at(const struct tuning_job *job, double share) {
+  return job->start + share * job->seconds +
+         (job->settings->counts_compiling ? 0 : job->runner->setup_seconds);
 }
 
 static latune_status evaluate(void *context, size_t point, double *time_us, bool *stop) {
-  struct effort *effort = context;
-  const size_t points = effort->rig.tunable->space.searched, budget = effort->settings->budget;
+  struct tuning_job *job = context;
+  const struct tune_settings *settings = job->settings;
+  const double share = SEARCH_SHARE[settings->counts_compiling];
+  const struct progress_state state = {
+      fmax((double)job->asked++ / (double)job->wanted,
+           fmin(1, (clock_seconds() - time_at(job, 0)) / (share * job->seconds))),
+      job->trials.run.trial_count, job->trials.best_us};
   struct trial *trial;
-
-  TRY(progress_report(effort->settings->progress,
-                      (double)effort->asked++ / (double)(budget ? MIN(budget, points) : points)));
-  TRY(try_point(effort, point, &trial));
+  TRY(progress_report(settings->progress, &state));
+  TRY(trials_get(&job->trials, point, &trial));
   *time_us = trial->status == TRIAL_OK ? trial->time_us : NAN;
-  effort->search_deadline +=
-      1e-6 * trial->compile_us; /* the limit is on tuning, not on compiling */
-  effort->deadline += 1e-6 * trial->compile_us;
-  *stop = clock_seconds() > effort->search_deadline;
-  return LATUNE_OK;
+  *stop = clock_seconds() >
+          time_at(job, job->asked < settings->least_candidates ? MOST_OVERRUN : share);
+  return trials_save_if_due(&job->trials);
 }
 
-static latune_status time_default(struct effort *effort, double *time_us) {
-  struct trial *trial;
-  struct summary summary;
-  TRY(try_point(effort, effort->rig.tunable->default_point, &trial));
-  effort->run->default_trial = (size_t)(trial - effort->run->trials);
-  TRY(sample(&effort->rig, trial, 3, &summary));
-  if (trial->status != TRIAL_OK)
-    return FAIL(LATUNE_ERROR_LAUNCH, "the default launch failed: %s", trial->detail);
-  *time_us = summary.median;
-  return LATUNE_OK;
+static latune_status anticipate(void *context, size_t point) {
+  return trials_anticipate(&((struct tuning_job *)context)->trials, point);
 }
 
-static latune_status search(struct effort *effort) {
+static latune_status search(struct tuning_job *job) {
   latune_status status;
-  const struct tune_settings *settings = effort->settings;
+  const struct tune_settings *settings = job->settings;
   struct search_space space;
-  CHECK(search_space_make(&effort->rig.tunable->space, NULL, &space));
+  CHECK(search_space_make(&job->runner->tunable->space, settings->trials.share, &space));
   CHECK(sources_teach(settings->sources, &space));
-  CHECK(
-      search_run(&space, &settings->strategy, settings->budget, settings->seed, evaluate, effort));
+  job->wanted =
+      MIN(settings->limits.budget ? settings->limits.budget : SIZE_MAX, space.view.point_count);
+  CHECK(search_run(&space, &settings->strategy, settings->limits,
+                   (struct evaluator){evaluate, anticipate, job}));
 done:
   search_space_free(&space);
   return status;
 }
 
-static void set_time_limit(struct effort *effort) {
-  const struct tune_settings *settings = effort->settings;
-  double seconds = settings->seconds > 0 ? settings->seconds : INFINITY;
-  if (settings->launches)
-    seconds =
-        fmin(seconds, 1e-6 * settings->launches * fmax(LEAST_LAUNCH_US, effort->rig.default_us));
-  effort->rig.hurried = settings->launches;
-  effort->search_deadline = effort->start + SEARCH_SHARE * seconds;
-  effort->deadline = effort->start + RACE_SHARE * seconds;
+static latune_status require_default(const struct trial *trial) {
+  return trial->status == TRIAL_OK
+             ? LATUNE_OK
+             : FAIL(LATUNE_ERROR_LAUNCH, "the default launch failed: %s", trial->detail);
 }
 
-static latune_status measure(struct effort *effort, const size_t *known, size_t known_count) {
-  const struct tune_settings *settings = effort->settings;
-
-  struct run *run = effort->run;
+static latune_status time_default(struct tuning_job *job, double *time_us) {
   struct trial *trial;
-  double first_us, last_us;
-  set_time_limit(effort);
-  TRY(time_default(effort, &first_us));
-  effort->rig.timer->deadline_seconds =
-      settings->deadline_seconds > 0 ? settings->deadline_seconds
-                                     : fmax(DEADLINE_SECONDS, 1e-6 * DEADLINE_DEFAULTS * first_us);
-  for (size_t i = 0; i < known_count; i++) TRY(try_point(effort, known[i], &trial));
-  TRY(search(effort));
-  TRY(race(&effort->rig, settings->leaders, effort->deadline, settings->progress, run));
-  last_us = run->trials[run->default_trial].time_us;
-  if (!run->raced) TRY(time_default(effort, &last_us));
-  run->disturbed = fabs(last_us - first_us) > TOLERATED_DRIFT * first_us;
-  return settings->counters
-             ? counters_read(settings->counters, &effort->rig, settings->progress, run)
-             : LATUNE_OK;
+  struct summary summary;
+  TRY(trials_get(&job->trials, job->runner->tunable->default_point, &trial));
+  job->trials.run.default_trial = (size_t)(trial - job->trials.run.trials);
+  TRY(trials_sample(&job->trials, trial, 3, &summary));
+  *time_us = summary.median;
+  return require_default(trial);
 }
 
-/* Parameters for other knobs, such as a GPU's on the CPU, are passed over. */
-static latune_status adopt_known(struct space *space, const struct words *known, size_t **points,
-                                 size_t *count) {
+static latune_status set_pace(struct tuning_job *job) {
+  const struct tune_settings *settings = job->settings;
+  struct runner *runner = job->runner;
+  struct trial trial = trial_at(runner->tunable->default_point);
+  double default_us = NAN;
+  latune_status status = runner->methods->measure(runner, STEP_CALIBRATE, &trial, &default_us);
+  if (status == LATUNE_OK) status = require_default(&trial);
+  free(trial.detail);
+  TRY(status);
+  runner->pacing = (struct pacing){.default_us = default_us, .brief = settings->launches};
+  job->seconds = settings->seconds > 0 ? settings->seconds : INFINITY;
+  if (settings->launches)
+    job->seconds =
+        fmin(job->seconds, 1e-6 * settings->launches * fmax(LEAST_LAUNCH_US, default_us));
+  job->seconds = fmin(job->seconds, 1e12);
+  return LATUNE_OK;
+}
+
+static bool has_drifted(double before_us, double after_us) {
+  return fabs(after_us - before_us) > TOLERATED_DRIFT * before_us;
+}
+
+/* If the default's time has moved, the finalists may have met different conditions. */
+static latune_status pick_winner(struct tuning_job *job, double first_us) {
+  const struct tune_settings *settings = job->settings;
+  struct run *run = &job->trials.run;
+  const struct race_rules rules = {settings->leaders,
+                                   time_at(job, RACE_SHARE[settings->counts_compiling]),
+                                   settings->progress, job->trials.twins};
+  double last_us;
+  TRY(progress_report(settings->progress,
+                      &(struct progress_state){1, run->trial_count, job->trials.best_us}));
+  TRY(race(job->runner, rules, run));
+  last_us = run->trials[run->default_trial].time_us;
+  if (!run->raced) TRY(time_default(job, &last_us));
+  run->disturbed = run->raced_again = has_drifted(first_us, last_us);
+  if (run->disturbed) TRY(race_again(job->runner, rules, run));
+  return trials_update_twins(&job->trials);
+}
+
+static latune_status measure(struct tuning_job *job, const size_t *known, size_t known_count) {
+  const struct tune_settings *settings = job->settings;
+  struct trial *trial;
+  double first_us;
+  for (size_t i = 0; i < known_count; i++) TRY(trials_anticipate(&job->trials, known[i]));
+  TRY(set_pace(job));
+  TRY(time_default(job, &first_us));
+  job->runner->pacing.deadline_seconds = deadline_for(first_us, settings->deadline_seconds);
+  for (size_t i = 0; i < known_count; i++) TRY(trials_get(&job->trials, known[i], &trial));
+  if (!settings->skips_search) TRY(search(job));
+  if (settings->skips_race) return LATUNE_OK;
+  TRY(trials_save_if_due(&job->trials));
+  TRY(pick_winner(job, first_us));
+  return count_trials(job->runner, settings->counters_for_all, settings->progress,
+                      &job->trials.run);
+}
+
+/* Parameters for other knobs, such as a GPU's on the CPU, are passed over. A user's kernel is run
+ * only at the points that its problem allows. */
+static latune_status find_known(struct tunable *tunable, const struct words *known, size_t **points,
+                                size_t *count) {
   TRY(NEW(*points, known ? known->count : 0));
   for (size_t i = 0; known && i < known->count; i++) {
-    const latune_status status = space_adopt(space, known->items[i], &(*points)[*count]);
+    size_t *point = &(*points)[*count];
+    const latune_status status = tunable->untrusted
+                                     ? space_find(&tunable->space, known->items[i], point)
+                                     : space_adopt(&tunable->space, known->items[i], point);
     if (status != LATUNE_ERROR_ARGUMENT) TRY(status);
-    *count += status == LATUNE_OK;
+    *count += status == LATUNE_OK && *point != NO_INDEX;
   }
   return LATUNE_OK;
 }
 
-static latune_status describe(const struct tunable *tunable, const struct tune_settings *settings,
-                              struct run *run) {
+static latune_status describe(const struct tunable *tunable, struct run *run) {
+  TRY(run_begin(run));
   run->model = tunable->device->model;
+  if (*tunable->compiler) memcpy(run->model.compiler, tunable->compiler, sizeof tunable->compiler);
   run->source_hash = tunable->source_hash;
   run->flops = tunable->flops;
   run->bytes = tunable->bytes;
   run->footprint_bytes = tunable->footprint_bytes;
   run->narrowed = tunable->narrowed;
-  run->budget = settings->budget;
-  run->seed = settings->seed;
-  run->samples = settings->samples;
-  run->raced = !settings->samples;
-  strategy_describe(&settings->strategy, run->strategy, sizeof run->strategy);
-  TRY(key_copy(&tunable->key, &run->key));
-  return space_copy(&tunable->space, &run->space);
+  TRY(text_set(&run->problem, tunable->description));
+  return key_copy(&tunable->key, &run->key);
 }
 
-static latune_status report_fault(const struct tunable *tunable,
-                                  const struct tune_settings *settings, const struct rig *rig) {
+latune_status run_of_one_trial(const struct tunable *tunable, const char *origin,
+                               const struct trial *trial, struct run *run) {
+  struct run whole;
+  latune_status status = describe(tunable, &whole);
+  *run = (struct run){0};
+  whole.space = tunable->space, whole.trials = (struct trial *)trial, whole.trial_count = 1;
+  if (status == LATUNE_OK) status = run_extract(&whole, 0, 1, run);
+  whole.space = (struct space){0}, whole.trials = NULL, whole.trial_count = 0;
+  run_free(&whole);
+  return status == LATUNE_OK ? run_stamp(run, origin) : status;
+}
+
+static latune_status report_fault(const struct tuning_job *job) {
   latune_status status;
-  char message[ERROR_MESSAGE_BYTES], *cause = strdup(error_message()), *params = NULL;
-  struct run fault;
-  struct trial *trial;
-  CHECK(run_begin(&fault));
-  CHECK(ALLOCATED(cause));
-  CHECK(describe(tunable, settings, &fault));
-  CHECK(run_add_trial(&fault, rig->faulted_point, &trial));
-  CHECK(space_params(&tunable->space, trial->point, &params));
-  snprintf(message, sizeof message, "%s faulted with %s: %s", tunable->key.kernel, params, cause);
-  snprintf(fault.origin, sizeof fault.origin, "fault");
-  trial->status = rig->timer->overdue ? TRIAL_TIMEOUT : TRIAL_FAILED;
-  trial->detail = cause, cause = NULL;
-  error_format("%s", message);
-  if (settings->on_fault.call) CHECK(settings->on_fault.call(settings->on_fault.context, &fault));
-  status = FAIL(LATUNE_ERROR_DEVICE, "%s; later searches skip that candidate", message);
+  const struct runner *runner = job->runner;
+  const struct run_handler *handler = &job->settings->on_fault;
+  const uint32_t after = job->trials.after[runner->faulted_point];
+  struct trial trial = trial_at(runner->faulted_point);
+  struct run fault = {0};
+  char *params = NULL;
+  if (after) trial.code = job->trials.run.trials[after - 1].code;
+  CHECK(trial_fail(&trial, runner->overdue ? TRIAL_TIMEOUT : TRIAL_FAILED));
+  CHECK(run_of_one_trial(runner->tunable, ORIGIN_FAULT, &trial, &fault));
+  CHECK(space_params(&runner->tunable->space, trial.point, &params));
+  if (handler->call) CHECK(handler->call(handler->context, &fault));
+  status = FAIL(LATUNE_ERROR_DEVICE, "%s faulted with %s: %s; later searches skip that candidate",
+                runner->tunable->key.kernel, params, trial.detail);
 done:
   run_free(&fault);
   free(params);
-  free(cause);
+  free(trial.detail);
   return status;
 }
 
-latune_status tune(struct tunable *tunable, struct timer *timer,
+static latune_status begin(struct tunable *tunable, struct tuning_job *job, size_t **known,
+                           size_t *known_count) {
+  const struct tune_settings *settings = job->settings;
+  struct run run = {0};
+  latune_status status = find_known(tunable, settings->known, known, known_count);
+  if (status == LATUNE_OK) status = describe(tunable, &run);
+  run.budget = settings->limits.budget;
+  run.seed = settings->limits.seed;
+  run.samples = settings->trials.samples;
+  run.raced = !run.samples;
+  strategy_describe(&settings->strategy, run.strategy, sizeof run.strategy);
+  if (status == LATUNE_OK)
+    status = trials_begin(job->runner, &settings->trials, &run, &job->trials);
+  run_free(&run);
+  return status;
+}
+
+latune_status tune(struct tunable *tunable, struct runner *runner, bool is_open,
                    const struct tune_settings *settings, struct run *run) {
   latune_status status;
-  struct effort effort = {.settings = settings, .run = run, .start = clock_seconds()};
+  struct tuning_job job = {.settings = settings, .runner = runner, .start = clock_seconds()};
   size_t *known = NULL, known_count = 0;
-  CHECK(run_begin(run));
-  CHECK(adopt_known(&tunable->space, settings->known, &known, &known_count));
-  CHECK(adopt_known(&tunable->space, settings->faults, &effort.faults, &effort.fault_count));
-  CHECK(describe(tunable, settings, run));
-  CHECK(NEW(effort.trial_after, tunable->space.point_count));
-  status = rig_open(tunable, timer, settings->host_snapshot, &effort.rig);
-  if (status == LATUNE_OK) status = measure(&effort, known, known_count);
-  if (status == LATUNE_ERROR_DEVICE && effort.rig.faulted_point != tunable->default_point)
-    status = report_fault(tunable, settings, &effort.rig);
-  CHECK(rig_close(&effort.rig, status));
-  run->tuning_seconds = clock_seconds() - effort.start;
+  *run = (struct run){0};
+  runner->setup_seconds = 0;
+  CHECK(begin(tunable, &job, &known, &known_count));
+  runner->faulted_point = tunable->default_point;
+  if (!is_open) CHECK(runner->methods->open(runner));
+  status = measure(&job, known, known_count);
+  if (status == LATUNE_ERROR_DEVICE && runner->faulted_point != tunable->default_point)
+    status = report_fault(&job);
+  if (status == LATUNE_ERROR_INTERRUPTED || (status == LATUNE_OK && settings->skips_race)) {
+    const latune_status saving = trials_save_all(&job.trials, status ? NULL : settings->skips_race);
+    status = saving != LATUNE_OK ? saving : status;
+  }
 done:
-  free(effort.faults);
-  free(effort.trial_after);
+  status = runner->methods->close(runner, status);
+  trials_note_seconds(&job.trials);
+  if (status == LATUNE_OK) status = trials_finish(&job.trials, run);
+  if (status == LATUNE_OK) status = run_stamp(run, ORIGIN_MEASURED);
+  trials_free(&job.trials);
   free(known);
   return status;
 }

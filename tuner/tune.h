@@ -1,40 +1,44 @@
 /* Tuning one key. This runs no SQL, and knows nothing of what the kernel does. */
 #pragma once
 
-#include "tuner/measure/counters.h"
 #include "tuner/search/search.h"
 #include "tuner/transfer.h"
+#include "tuner/trials.h"
 
-enum { THOROUGH_LEADERS = 96, MAX_FIXED_SAMPLES = 1000 };
-
-/* Told at once, before anything waits for the device, of a candidate that cost the context or
- * passed its deadline. The run has that one trial, and the origin "fault". */
-struct fault_handler {
-  latune_status (*call)(void *context, const struct run *fault);
-  void *context;
-};
+enum { THOROUGH_LEADERS = 96 };
 
 struct tune_settings {
   struct strategy strategy;
-  size_t budget; /* 0 for none */
-  uint64_t seed;
-  double seconds; /* the search stops in time to end about then; 0 for no limit */
-  int launches; /* if not 0, a second limit: the time of so many default launches, in short batches
-                 */
-  size_t leaders; /* how many candidates race */
-  int samples;    /* if not 0 there is no race: each candidate is checked, and timed this often */
+  struct search_limits limits;
   const struct sources *sources; /* to transfer from; may be NULL */
   const struct words *known;     /* parameters to time whatever the search does; may be NULL */
-  struct counters *counters;     /* may be NULL */
-  const struct words *faults;    /* parameters never to launch; may be NULL */
-  struct fault_handler on_fault;
+  bool skips_search;             /* only the earlier trials race */
+  /* If not NULL there is no race, and the trials go to a checkpoint with this note. */
+  const char *skips_race;
+
+  double seconds;          /* the search stops in time to end about then; 0 for no limit */
+  bool counts_compiling;   /* in that limit */
+  size_t least_candidates; /* to try in spite of that limit, unless they take 50 times as long */
+  /* If not 0, a second limit: the time of so many default launches, in short batches. */
+  int launches;
+
+  size_t leaders;          /* how many candidates race */
+  bool counters_for_all;   /* else for the finalists, and the winner's line along the block size */
   double deadline_seconds; /* for one trial's launches; 0 for the usual */
-  bool host_snapshot;
+  struct trial_rules trials;
+  /* Told at once, before anything waits for the device, of a candidate that cost this process its
+   * device or passed its deadline. The run has that one trial. */
+  struct run_handler on_fault;
   struct progress progress;
 };
 
-/* Searches, races and counts. Known parameters may add points to the tunable's space. The written
- * buffers get their bits back, after a failure too unless the device was lost. The caller frees
- * `run` in either case. */
-latune_status tune(struct tunable *tunable, struct timer *timer,
+/* Searches, races and counts, and closes the runner; `is_open` says whether that has been opened.
+ * Known parameters may add points to the tunable's space. The written buffers get their bits back,
+ * after a failure too unless the device was lost. The caller frees `run` in either case. */
+latune_status tune(struct tunable *tunable, struct runner *runner, bool is_open,
                    const struct tune_settings *settings, struct run *run);
+
+/* Makes a run of one trial of the tunable, with that origin. The caller frees it, whatever the
+ * result. */
+latune_status run_of_one_trial(const struct tunable *tunable, const char *origin,
+                               const struct trial *trial, struct run *run);

@@ -1,10 +1,10 @@
 /* latune-bench: what a program pays for a call, on the cases that QUDA was timed on. */
+#include "api/context.h"
 #include "bench/kernels/cublas.h"
 #include "bench/kernels/results.h"
 #include "cli/options.h"
 #include "kernels/workload.h"
 #include "tuner/measure/bandwidth.h"
-#include "tuner/runtime/context.h"
 
 #include <math.h>
 
@@ -117,5 +117,5 @@ static const struct option_spec options[] = {
 int main(int argc, char **argv) {
   static const struct command command = {
       "latune-bench", "", "Time kernels through the public interface", 0, 0, options, run};
-  return exit_status(command_run(&command, argc, argv, argv));
+  return exit_status(command_run(&command, argc, argv));
 }

@@ -30,6 +30,12 @@ latune_status cuda_check_memory(struct device *device, const void *memory, size_
 void cuda_release(struct device *device, void *memory);
 latune_status cuda_allocate_mapped(struct device *device, size_t bytes, void **memory);
 void cuda_release_mapped(struct device *device, void *memory);
+latune_status cuda_allocate_fenced(struct device *device, size_t *bytes, void **memory);
+void cuda_release_fenced(struct device *device, void *memory, size_t bytes);
+bool cuda_holds(struct device *device, const void *address);
+size_t cuda_reach(struct device *device, const char *edge, bool upwards, size_t most);
+latune_status cuda_exchange(struct device *device, void *memory, void *mapped, size_t bytes,
+                            bool writes);
 latune_status cuda_copy(struct device *device, void *to, const void *from, size_t bytes);
 latune_status cuda_fill(struct device *device, void *memory, unsigned char byte, size_t bytes);
 void cuda_texture_create(struct device *device, void *memory, size_t bytes, uint64_t *texture,
@@ -41,6 +47,8 @@ void cuda_precompile(struct device *device, const struct program *programs, size
 void cuda_unload(struct device *device, struct function *function);
 latune_status cuda_load(struct device *device, const struct program *program,
                         struct function *function);
+latune_status cuda_load_binary(struct device *device, const struct binary *binary,
+                               struct function *function);
 int cuda_resident_blocks(struct device *device, const struct function *function, int block);
 int cuda_suggested_block(struct device *device, const struct function *function);
 latune_status cuda_launch(struct device *device, const struct launch *launch,

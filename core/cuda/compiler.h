@@ -13,6 +13,10 @@
   X(nvrtcCompileProgram)                                                                           \
   X(nvrtcGetProgramLogSize)                                                                        \
   X(nvrtcGetProgramLog)                                                                            \
+  X(nvrtcAddNameExpression)                                                                        \
+  X(nvrtcGetLoweredName)                                                                           \
+  X(nvrtcGetPTXSize)                                                                               \
+  X(nvrtcGetPTX)                                                                                   \
   X(nvrtcGetCUBINSize)                                                                             \
   X(nvrtcGetCUBIN)
 
@@ -21,6 +25,7 @@ struct compiler {
   NVRTC_FUNCTIONS(X)
 #undef X
   int major, minor;
+  const char *path; /* of the library, which stays loaded */
 };
 
 struct cubin {
@@ -31,6 +36,7 @@ struct cubin {
 /* Loads the newest NVRTC whose major version is at most `driver_major`: a driver cannot load the
  * output of a newer one. */
 latune_status compiler_load(int driver_major, struct compiler *compiler);
+latune_status compiler_load_path(const char *path, struct compiler *compiler);
 
 /* Compiles for `arch`, such as "sm_90". The caller frees `cubin->data`, and `*report` if it asked
  * for one; that is the assembler's account of registers and local memory. */

@@ -3,10 +3,17 @@
 
 #include <stdio.h>
 
+/* The context is made at the first use, so a process that leaves all its work to a worker has none.
+ */
 static latune_status cuda_enter(struct device *device, bool *switched) {
+  struct cuda_state *state = state_of(device);
   CUcontext current = NULL;
-  DRIVER(CtxGetCurrent(&current));
   *switched = false;
+  if (!state->context) {
+    TRY(CUDA("opening the GPU", DevicePrimaryCtxRetain(&state->context, state->handle)));
+    device->context = state->context;
+  }
+  DRIVER(CtxGetCurrent(&current));
   if (current == state_of(device)->context) return LATUNE_OK;
   TRY(CUDA("selecting the GPU", CtxPushCurrent(state_of(device)->context)));
   *switched = true;
@@ -34,10 +41,11 @@ static latune_status cuda_drain(struct device *device) {
   return CUDA("waiting for the GPU", CtxSynchronize());
 }
 
-static bool cuda_capturing(struct device *device) {
+static uint64_t cuda_capture(struct device *device) {
   CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
-  DRIVER(StreamIsCapturing(device->stream, &capture));
-  return capture != CU_STREAM_CAPTURE_STATUS_NONE;
+  cuuint64_t id = 0;
+  DRIVER(StreamGetCaptureInfo(device->stream, &capture, &id, NULL, NULL, NULL));
+  return capture == CU_STREAM_CAPTURE_STATUS_NONE ? 0 : id + 1;
 }
 
 static latune_status cuda_query(struct device *device, bool *idle) {
@@ -75,6 +83,11 @@ static const struct device_backend cuda_backend = {
     .release = cuda_release,
     .allocate_mapped = cuda_allocate_mapped,
     .release_mapped = cuda_release_mapped,
+    .allocate_fenced = cuda_allocate_fenced,
+    .release_fenced = cuda_release_fenced,
+    .holds = cuda_holds,
+    .reach = cuda_reach,
+    .exchange = cuda_exchange,
     .free_bytes = cuda_free_bytes,
     .check_memory = cuda_check_memory,
     .copy = cuda_copy,
@@ -83,13 +96,14 @@ static const struct device_backend cuda_backend = {
     .texture_destroy = cuda_texture_destroy,
     .precompile = cuda_precompile,
     .load = cuda_load,
+    .load_binary = cuda_load_binary,
     .unload = cuda_unload,
     .resident_blocks = cuda_resident_blocks,
     .suggested_block = cuda_suggested_block,
     .launch = cuda_launch,
     .synchronize = cuda_synchronize,
     .drain = cuda_drain,
-    .capturing = cuda_capturing,
+    .capture = cuda_capture,
     .query = cuda_query,
     .wait_for = cuda_wait_for,
     .mark = cuda_mark,
@@ -143,6 +157,7 @@ static void describe(struct device *device) {
   /* Graphs can capture such launches from CUDA 12.3 on. */
   state->overlaps = ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR) >= 9 && state->driver_version >= 12030;
   device->compiler_major = state->compiler.major;
+  device->compiler_path = state->compiler.path;
   device->shared_bytes_per_processor = (unsigned)ATTRIBUTE(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
   device->shared_bytes_per_block = (unsigned)ATTRIBUTE(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
   device->reserved_shared_bytes = (unsigned)ATTRIBUTE(RESERVED_SHARED_MEMORY_PER_BLOCK);
@@ -163,8 +178,6 @@ latune_status cuda_open(struct device *device) {
   TRY(CUDA("opening the GPU", DeviceGet(&state->handle, device->index)));
   TRY(CUDA("opening the GPU", DriverGetVersion(&state->driver_version)));
   TRY(compiler_load(state->driver_version / 1000, &state->compiler));
-  TRY(CUDA("opening the GPU", DevicePrimaryCtxRetain(&state->context, state->handle)));
-  device->context = state->context;
   describe(device);
   state->cache.compiler = &state->compiler;
   state->cache.arch = device->model.arch;

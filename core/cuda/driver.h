@@ -21,12 +21,21 @@
   X(CtxGetDevice, 2000)                                                                            \
   X(CtxSynchronize, 2000)                                                                          \
   X(PointerGetAttribute, 4000)                                                                     \
-  X(StreamIsCapturing, 10000)                                                                      \
   X(ThreadExchangeStreamCaptureMode, 10010)                                                        \
   X(CtxPushCurrent, 4000)                                                                          \
   X(CtxPopCurrent, 4000)                                                                           \
   X(MemAlloc, 3020)                                                                                \
   X(MemFree, 3020)                                                                                 \
+  X(MemAddressReserve, 10020)                                                                      \
+  X(MemAddressFree, 10020)                                                                         \
+  X(MemCreate, 10020)                                                                              \
+  X(MemRelease, 10020)                                                                             \
+  X(MemMap, 10020)                                                                                 \
+  X(MemUnmap, 10020)                                                                               \
+  X(MemSetAccess, 10020)                                                                           \
+  X(MemGetAllocationGranularity, 10020)                                                            \
+  X(ModuleGetGlobal, 3020)                                                                         \
+  X(StreamGetCaptureInfo, 11030)                                                                   \
   X(MemGetInfo, 3020)                                                                              \
   X(MemHostAlloc, 2020)                                                                            \
   X(MemFreeHost, 2000)                                                                             \

@@ -14,3 +14,7 @@ struct library_symbol {
  * fills `table`. The library stays loaded: these register exit handlers. */
 latune_status library_load(const char *name, int major, const char *build_directory,
                            const struct library_symbol *symbols, size_t count, void *table);
+
+/* The same for the library at `path`. */
+latune_status library_load_path(const char *path, const struct library_symbol *symbols,
+                                size_t count, void *table);

@@ -2,51 +2,65 @@
 SELECT * FROM tunings;
 
 -- name: run
-SELECT r.*, k.device, k.kernel, k.volume, k.precision, k.variant, s.searched, s.knobs, s.points
+SELECT r.*, k.device, k.kernel, k.volume, k.precision, k.variant, s.searched, s.knobs, s.points,
+       x.space_size, x.raced_again, x.note, x.objective, p.description
 FROM run r JOIN tuning_key k ON k.id = r.key_id JOIN space s ON s.id = r.space_id
+LEFT JOIN run_context x ON x.run_id = r.id LEFT JOIN problem p ON p.id = x.problem_id
 WHERE r.id = :run_id;
 
+-- name: run_replaces
+SELECT replaced_uid AS word FROM replacement WHERE run_id = :run_id;
+
 -- name: run_trials
-SELECT * FROM trial WHERE run_id = :run_id ORDER BY id;
+SELECT t.*, x.* FROM trial t LEFT JOIN trial_context x ON x.trial_id = t.id
+WHERE t.run_id = :run_id ORDER BY t.id;
 
 -- name: run_metrics
 SELECT m.* FROM trial t JOIN metric m ON m.trial_id = t.id WHERE t.run_id = :run_id ORDER BY t.id;
 
--- name: searches
-SELECT r.*, k.device, k.kernel, k.volume, k.precision, k.variant, s.searched, s.knobs, s.points
-FROM tuning_key k JOIN run r ON r.key_id = k.id JOIN space s ON s.id = r.space_id
+-- name: standing_runs
+SELECT r.id, r.params FROM tuning_key k JOIN standing_run r ON r.key_id = k.id
 WHERE (k.device, k.kernel, k.volume, k.precision, k.variant)
       = (:device, :kernel, :volume, :precision, :variant)
-  AND r.source_hash = :source_hash AND r.origin = 'measured';
+  AND r.source_hash = :source_hash AND r.origin = 'measured'
+ORDER BY r.replaced, r.share, r.doubtful, r.partial, r.measured_at DESC, r.uid;
+
+-- name: checkpoints
+SELECT r.id FROM tuning_key k JOIN run r ON r.key_id = k.id
+WHERE (k.device, k.kernel, k.volume, k.precision, k.variant)
+      = (:device, :kernel, :volume, :precision, :variant)
+  AND r.source_hash = :source_hash AND r.origin = 'checkpoint'
+ORDER BY r.measured_at DESC, r.uid;
 
 -- name: known_winners
-SELECT DISTINCT params FROM (
-  SELECT r.params, row_number() OVER (
-    PARTITION BY k.id, r.source_hash
-    ORDER BY r.disturbed, r.partial, r.measured_at DESC, r.uid) AS place
-  FROM tuning_key k JOIN run r ON r.key_id = k.id
-  WHERE (k.kernel, k.volume, k.precision, k.variant) = (:kernel, :volume, :precision, :variant)
-    AND r.origin = 'measured' AND r.params IS NOT NULL)
-WHERE place = 1
-ORDER BY params
-LIMIT 64;
+SELECT variant, params, own FROM (
+  SELECT k.variant, r.params, r.measured_at, r.share IS NOT NULL AND NOT r.replaced AS rivals,
+         (k.device, k.variant) = (:device, :variant) AS own,
+         row_number() OVER (
+           PARTITION BY k.id, r.source_hash
+           ORDER BY r.replaced, r.share, r.doubtful, r.partial, r.measured_at DESC, r.uid) AS place
+  FROM tuning_key k JOIN standing_run r ON r.key_id = k.id
+  WHERE (k.kernel, k.volume, k.precision) = (:kernel, :volume, :precision)
+    AND r.origin = 'measured')
+WHERE place = 1 OR (own AND rivals)
+ORDER BY own DESC, measured_at DESC, params;
 
--- name: winners
+-- name: verdicts
 SELECT k.device, k.kernel, k.volume, k.precision, k.variant, r.source_hash, r.params, r.arch,
-       r.processors, 0 AS faulted
-FROM run r JOIN tuning_key k ON k.id = r.key_id
-WHERE r.origin = 'measured' AND r.params IS NOT NULL
-ORDER BY r.disturbed, r.partial, r.measured_at DESC, r.uid;
+       r.processors, r.winner_source_hash, r.partial, r.evaluated, r.origin, 'ok'
+FROM standing_run r JOIN tuning_key k ON k.id = r.key_id
+WHERE r.origin = 'measured'
+ORDER BY r.replaced, r.share, r.doubtful, r.partial, r.measured_at DESC, r.uid;
 
--- name: faults
+-- name: single_verdicts
 SELECT k.device, k.kernel, k.volume, k.precision, k.variant, r.source_hash, c.params, r.arch,
-       r.processors, 1 AS faulted
+       r.processors, x.source_hash, r.partial, r.evaluated, r.origin, t.status
 FROM run r CROSS JOIN trial t ON t.run_id = r.id JOIN config c ON c.id = t.config_id
-JOIN tuning_key k ON k.id = r.key_id
-WHERE r.origin = 'fault';
+JOIN tuning_key k ON k.id = r.key_id LEFT JOIN trial_context x ON x.trial_id = t.id
+WHERE r.origin IN ('fault', 'check');
 
 -- name: key_faults
-SELECT c.params
+SELECT c.params AS word
 FROM tuning_key k JOIN run r ON r.key_id = k.id JOIN trial t ON t.run_id = r.id
 JOIN config c ON c.id = t.config_id
 WHERE (k.device, k.kernel, k.volume, k.precision, k.variant)

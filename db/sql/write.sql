@@ -46,6 +46,38 @@ VALUES (
   :id, :run_id, :point, :config_id, :status, :detail, :time_us, :spread_us, :samples, :block,
   :grid, :shared_bytes, :finalist, :tied, :compile_us, :benchmark_us, :extra);
 
+-- name: find_problem
+SELECT id FROM problem WHERE description = :description;
+
+-- name: add_problem
+INSERT INTO problem (description) VALUES (:description);
+
+-- name: add_run_context
+INSERT INTO run_context (
+  run_id, problem_id, space_size, raced_again, note, objective, winner_objective,
+  default_objective, winner_source_hash)
+VALUES (
+  :run_id, :problem_id, :space_size, :raced_again, :note, :objective, :winner_objective,
+  :default_objective, :winner_source_hash);
+
+-- name: add_trial_context
+INSERT INTO trial_context (
+  trial_id, source_hash, code_hash, registers, spill_bytes, static_shared_bytes, objective)
+VALUES (
+  :trial_id, :source_hash, :code_hash, :registers, :spill_bytes, :static_shared_bytes, :objective);
+
+-- name: replacements
+SELECT count(*) FROM replacement WHERE replaced_uid = :uid;
+
+-- name: add_replacement
+INSERT OR IGNORE INTO replacement (run_id, replaced_uid) VALUES (:run_id, :uid);
+
+-- name: drop_checkpoint
+DELETE FROM run WHERE uid = :uid AND origin = 'checkpoint' RETURNING space_id;
+
+-- name: drop_unused_space
+DELETE FROM space WHERE id = :id AND NOT EXISTS (SELECT 1 FROM run WHERE space_id = :id);
+
 -- name: add_metric
 INSERT INTO metric (trial_id, name, value) VALUES (:trial_id, :name, :value);
 
@@ -61,7 +93,8 @@ WITH runs AS (
   SELECT r.*, k.device FROM tuning_key k JOIN run r ON r.key_id = k.id
   WHERE (k.kernel, k.volume, k.precision, k.variant) = (:kernel, :volume, :precision, :variant))
 DELETE FROM trial
-WHERE run_id IN (SELECT id FROM runs WHERE device = :device AND origin <> 'fault')
+WHERE run_id IN (
+    SELECT id FROM runs WHERE device = :device AND origin NOT IN ('fault', 'check', 'checkpoint'))
   AND id NOT IN (SELECT default_trial FROM runs WHERE default_trial IS NOT NULL)
   AND config_id NOT IN (SELECT c.id FROM runs JOIN config c USING (params));
 

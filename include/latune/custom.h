@@ -1,8 +1,8 @@
-/* Tuning kernels of your own, from CUDA source or through a launch callback. Include
- * <latune/latune.h>, not this. docs/your-kernel.md is the tutorial.
+/* Tuning kernels of your own: CUDA source, a C function on the CPU device, or a launch callback.
+ * Include <latune/latune.h>, not this. docs/your-kernel.md is the tutorial.
  *
- * The launch that the options describe is the default and the reference: a candidate whose output
- * differs from its output is recorded as wrong, and never wins. */
+ * The launch that the options describe is the default. No other launch runs on a program's data
+ * before it has reproduced the default's output for such arguments. */
 #ifndef LATUNE_CUSTOM_H
 #define LATUNE_CUSTOM_H
 
@@ -14,15 +14,21 @@ extern "C" {
 
 typedef struct latune_kernel latune_kernel;
 
-/* An argument's kind is one of the first four, and for a written buffer may add one of the rest. */
+/* An argument's kind is one of the first four, and may add one of the rest. */
 enum {
-  LATUNE_VALUE = 0,     /* `data` points at a value on the host */
-  LATUNE_IN = 1,        /* `data` is device memory that is only read, */
-  LATUNE_OUT = 2,       /* only written, */
-  LATUNE_INOUT = 3,     /* or both, as by an accumulation or a counter */
-  LATUNE_FLOATS = 4,    /* compare within the tolerance, and not bit for bit */
-  LATUNE_DOUBLES = 8,   /* likewise */
-  LATUNE_ANY_ORDER = 16 /* compare as a collection of 4-byte words: for appended results */
+  LATUNE_VALUE = 0, /* `data` points at a value on the host */
+  LATUNE_IN = 1,    /* `data` is device memory that is only read, */
+  LATUNE_OUT = 2,   /* only written, */
+  LATUNE_INOUT = 3, /* or both, as by an accumulation or a counter */
+  /* A written buffer of these is compared within the tolerance, and not bit for bit. A value of
+   * these is a real number, which may change without a new check. */
+  LATUNE_FLOATS = 4,
+  LATUNE_DOUBLES = 8,
+  LATUNE_ANY_ORDER = 16, /* compare as a collection of 4-byte words: for appended results */
+  /* A value that changes from call to call, such as a time step, and on which it does not depend
+   * whether a candidate is right. */
+  LATUNE_VARYING = 32,
+  LATUNE_SCRATCH = 64 /* a written buffer that nothing reads afterwards, so it is not compared */
 };
 
 /* These go in arrays, so the struct never grows; `kind` may gain bits. */
@@ -37,14 +43,22 @@ typedef struct latune_launch {
   size_t size; /* of this struct, which may grow */
   void *stream;
   unsigned block[3], grid[3], shared_bytes;
-  const int *knobs; /* the values of the knobs other than BLOCK_, in the order of the options */
+  /* The knobs other than BLOCK_, in the order of the options. A value that is no integer is given
+   * as its place in the knob's list. */
+  const int *knobs;
   const latune_argument *arguments;
   void *user_data;
+  const char *const *labels; /* the same knobs' values as text */
 } latune_launch;
 
 /* Launches on `launch->stream`, and returns 0 or an error code such as cudaGetLastError()'s. During
  * tuning an error costs only that candidate. It may synchronise, but must not call latune. */
 typedef int (*latune_launcher)(const latune_launch *launch);
+
+/* Returns 0 if `got` will do for `expected`. Both are host copies of written argument number
+ * `argument`, counted from 0. It is not asked about equal bits, and must not call latune. */
+typedef int (*latune_comparer)(size_t argument, const void *got, const void *expected, size_t bytes,
+                               void *user_data);
 
 enum {
   LATUNE_GRID_STRIDE = 1, /* the kernel is right for any grid, so the grid is tuned too */
@@ -54,17 +68,18 @@ enum {
   LATUNE_REPEATABLE = 2
 };
 
-/* Start from LATUNE_KERNEL_OPTIONS_INIT. Expressions are C's, on integers: they may use the knobs
- * and BLOCK_X, BLOCK_Y and BLOCK_Z. */
+/* Start from LATUNE_KERNEL_OPTIONS_INIT. Expressions are C's, over the knobs, the block (BLOCK_X,
+ * BLOCK_Y, BLOCK_Z) and the extents (SIZE_X, SIZE_Y, SIZE_Z). Lists of strings end with NULL. */
 typedef struct latune_kernel_options {
   size_t size;
-  const char *name;
+  const char *name;  /* as in the source; a template's arguments may be knobs: "gemm<T,TILE>" */
   size_t problem[3]; /* its extents, with 0 for unused ones; the grid covers them */
 
-  /* Either CUDA source, in a file or as text. Knobs arrive as macros, and so does the block size if
-   * the source mentions it. Editing it or a header that it includes makes its tunings stale. */
+  /* Either source, in a file or as text: CUDA on a GPU, and C on the CPU device. Knobs arrive as
+   * macros, and so does the block size if the source mentions it. Editing anything that the
+   * compiler reads makes its tunings stale. */
   const char *source_file, *source_text;
-  const char *const *compiler_options; /* for NVRTC, such as "-Iinclude"; ends with NULL */
+  const char *const *compiler_options; /* such as "-Iinclude"; {KNOB} stands for a knob's value */
   /* Or a callback, with a version that you change when its kernel changes. */
   latune_launcher launcher;
   void *user_data;
@@ -72,18 +87,32 @@ typedef struct latune_kernel_options {
 
   unsigned block[3];        /* the present block; if all 0, 256 threads */
   const char *knobs;        /* "TILE=1,2,4 BLOCK_X=32:256:32"; a first value is the present one */
-  const char *constraint;   /* an expression that is 0 for points to leave out */
+  const char *constraint;   /* expressions, with ';' between, that are 0 for points to leave out */
   const char *shared_bytes; /* an expression for the dynamic shared memory */
   const char *covers; /* what a block covers, such as "BLOCK_X*TILE,BLOCK_Y"; else its threads */
   unsigned flags;
   double tolerance; /* of a number, relative to its size or to the buffer's mean size if larger */
   double flops, bytes; /* of one launch, for reports; 0 if unknown */
+
+  const char *problem_file; /* in the T1 format; the members that are set here override it */
+  /* A description of each argument, as for `latune sweep --arg`: "out:float:SIZE_X:atol=1e-3". It
+   * adds types, tolerances and symbols to a launch's arguments, or lets latune_tune make them. */
+  const char *const *arguments;
+  const char *block_size;      /* the block, if the kernel has its own names for it: "WG_X,WG_Y" */
+  const char *grid_size;       /* expressions for the grid, in place of `covers` */
+  const char *cluster;         /* expressions for the blocks in a thread-block cluster */
+  const char *carveout;        /* percentages of L1 to try as shared memory: "auto,25,100" */
+  const char *compiler;        /* "nvrtc" or "nvcc"; if NULL, nvcc for what NVRTC cannot compile */
+  const char *reference;       /* a kernel whose output is right: "NAME" or "FILE:NAME" */
+  const char *reference_block; /* its block, such as "16,16"; its grid covers the extents */
+  latune_comparer comparer;    /* in place of the tolerances; it is given `user_data` */
 } latune_kernel_options;
 
 #define LATUNE_KERNEL_OPTIONS_INIT                                                                 \
   {                                                                                                \
     sizeof(latune_kernel_options), NULL, {0, 0, 0}, NULL, NULL, NULL, NULL, NULL, NULL, {0, 0, 0}, \
-        NULL, NULL, NULL, NULL, 0, 1e-5, 0, 0                                                      \
+        NULL, NULL, NULL, NULL, 0, 1e-5, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,     \
+        NULL, NULL                                                                                 \
   }
 
 /* Describes a kernel for one problem size. The options are copied. The context owns the kernel. */
@@ -96,7 +125,8 @@ LATUNE_API latune_status latune_kernel_destroy(latune_context *context, latune_k
 
 /* Launches once, as tuned; on a miss it first follows the policy. For source, `arguments` are the
  * kernel's parameters, and are refused unless their count and sizes match. For a callback they must
- * include every buffer that it writes. At most 32 arguments, of which 8 written. */
+ * include every buffer that it writes. At most 128 arguments. Integer values, sizes or overlaps
+ * that the kernel has not met yet cost one check of the winner against the default. */
 LATUNE_API latune_status latune_kernel_launch(latune_context *context, latune_kernel *kernel,
                                               const latune_argument *arguments, size_t count);
 

@@ -14,6 +14,7 @@
 #include "fields.h"
 #include "kernels.h"
 #include "ranks.h"
+#include "tune.h"
 #include "types.h"
 
 #ifdef __cplusplus

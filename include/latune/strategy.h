@@ -33,6 +33,7 @@ typedef struct latune_search {
   /* With --transfer, each point's time on other devices or volumes over the best time there: 1 or
    * more, or NaN if it is not known. Otherwise NULL. */
   const double *prior;
+  size_t batch; /* the most points that are asked for and not yet told; 1 unless it asks ahead */
 } latune_search;
 
 /* A number that --strategy-option NAME=VALUE may set. */
@@ -59,6 +60,11 @@ typedef struct latune_strategy {
 
 /* A plugin defines this. */
 LATUNE_API extern const latune_strategy latune_plugin_strategy;
+
+/* It may define this as 1, and is then asked again before it is told, so that candidates compile at
+ * the same time. It is told in the order of asking. While it waits to be told, LATUNE_NO_POINT ends
+ * nothing. */
+LATUNE_API extern const int latune_plugin_asks_ahead;
 
 #ifdef __cplusplus
 }

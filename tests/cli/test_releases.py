@@ -17,7 +17,8 @@ def code_hash(path):
 
 
 def rows(name):
-    return [line.split() for r in RELEASES for line in (r / name).read_text().splitlines()]
+    files = [release / name for release in RELEASES if (release / name).exists()]
+    return [line.split() for file in files for line in file.read_text().splitlines()]
 
 
 class Releases(Case):

@@ -109,7 +109,7 @@ class Sweep(Case):
         os.close(terminal)
         self.assertEqual(process.returncode, 1)
         self.assertRegex(seen.decode(), r"\r\[[# ]+\] +\d+%, .* left")
-        self.assertEqual(self.sql("SELECT DISTINCT volume FROM trials"), [("2x2x2x2",)])
+        self.assertEqual(self.sql("SELECT DISTINCT volume FROM tunings"), [("2x2x2x2",)])
 
 
 class Show(Case):

@@ -1,6 +1,5 @@
 /* Users' kernels through a callback. It works by copies, so the same test runs on either device,
  * and on a GPU it is a callback that synchronises. */
-#include "core/expression.h"
 #include "tests/support/contexts.h"
 
 #include <unistd.h>
@@ -147,7 +146,7 @@ static void bad_descriptions_name_their_fault(void **state) {
                                    {"TILE=1", "(1", "ends too soon"},
                                    {"TILE=1", "0", "empty"},
                                    {"TILE=1", "BLOCK_X > 16", "present launch"},
-                                   {"TILE=1:2000 B=1:2000", "1", "combinations"},
+                                   {"TILE=1:2000 B=1:2000 C=1:2000", "1", "combinations"},
                                    {"TILE=1", "((((((((((((((((((((((((((((((((((1", "nested"}};
   latune_context *context = open_context(LATUNE_POLICY_TUNE);
   latune_kernel *kernel;
@@ -160,23 +159,11 @@ static void bad_descriptions_name_their_fault(void **state) {
   latune_close(context);
 }
 
-static void expressions_mean_what_they_do_in_c(void **state) {
-  (void)state;
-  enum { A = 7 };
-  int64_t got[6];
-  size_t count;
-  assert_ok(expression_evaluate("1+2*A-3-1, 100/A/2%4, -A<0==1&&!(A&8)||0, 1<<A-4, A>=7, A/0",
-                                &(struct variable){"A", A}, 1, got, 6, &count));
-  assert_memory_equal(got, ((int64_t[]){1 + 2 * A - 3 - 1, 100 / A / 2 % 4, 1, 1 << (A - 4), 1, 0}),
-                      sizeof got);
-}
-
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       DATABASE_TEST(tuning_gives_the_right_result_and_each_candidate_its_status),
       DATABASE_TEST(a_second_run_launches_once_unless_the_tuning_is_stale),
       DATABASE_TEST(a_callback_that_waits_does_not_hang_even_if_declared_repeatable),
-      DATABASE_TEST(bad_descriptions_name_their_fault),
-      cmocka_unit_test(expressions_mean_what_they_do_in_c)};
+      DATABASE_TEST(bad_descriptions_name_their_fault)};
   return RUN_ON_DEVICE(tests);
 }

@@ -1,6 +1,6 @@
 /* Bad options, and the failures that a program is meant to get past. */
+#include "api/context.h"
 #include "tests/support/contexts.h"
-#include "tuner/runtime/context.h"
 
 static latune_options usual_options(void) {
   latune_options options = LATUNE_OPTIONS_INIT;

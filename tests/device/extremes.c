@@ -127,7 +127,7 @@ static void so_do_stencils_and_their_variants_agree_there(void **state) {
     const uint64_t first = output_checksum(&workload, 0);
     for (size_t code = 1; code < case_codes(device, &cases.items[i]).count; code++)
       assert_true(output_checksum(&workload, (int)code) == first);
-    assert_ok(sum_buffers_create(device, &norm.sums));
+    assert_ok(sum_buffers_create(device, 1, &norm.sums));
     norm.call = (struct kernel_call){
         .kernel = KERNEL_norm2, .fields = {workload.fields[0]}, .sums = &norm.sums};
     assert_ok(workload_run(&norm, plain, norms[i]));

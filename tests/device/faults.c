@@ -1,6 +1,6 @@
 /* Synthetic faults: the device's backend is told to report them, so the context survives. */
+#include "api/context.h"
 #include "tests/support/contexts.h"
-#include "tuner/runtime/context.h"
 
 static const struct device_backend *real;
 static int bad_launches;
@@ -30,8 +30,8 @@ static latune_status program_run(int32_t *value) {
   struct device_backend faulty = *(real = context->device->backend);
   latune_kernel *kernel;
   void *memory;
-  faulty.query = query, context->device->backend = &faulty, context->tuning_seconds = 60;
-  context->deadline_seconds = 0.5;
+  faulty.query = query, context->device->backend = &faulty, context->runtime.tuning_seconds = 60;
+  context->runtime.deadline_seconds = 0.5;
   error_format("%s", "");
   options.name = "count_up", options.problem[0] = 1000, options.launcher = count_up;
   options.version = "1", options.knobs = "BLOCK_X=32,64,128";
@@ -72,7 +72,8 @@ static void an_overrun_that_ends_leaves_the_buffers_restored(void **state) {
 
 /* One candidate holds the stream until the word at `user_data` is set. */
 static int hold_stream(const latune_launch *launch) {
-  return launch->block[0] == 64 && device->backend->wait_for(device, launch->user_data, 1);
+  return device->backend->fill(device, (void *)launch->arguments[0].data, 1, 4) ||
+         (launch->block[0] == 64 && device->backend->wait_for(device, launch->user_data, 1));
 }
 
 static void a_candidate_that_never_ends_is_an_error_and_no_hang(void **state) {
@@ -83,7 +84,7 @@ static void a_candidate_that_never_ends_is_an_error_and_no_hang(void **state) {
   latune_field *x = random_field(context, 4, 1);
   const latune_argument written = {x->storage.records.data, x->storage.bytes, LATUNE_INOUT};
   latune_kernel *kernel;
-  context->tuning_seconds = 60, context->deadline_seconds = 0.2;
+  context->runtime.tuning_seconds = 60, context->runtime.deadline_seconds = 0.2;
   options.name = "hold", options.problem[0] = 1000, options.launcher = hold_stream;
   options.version = "1", options.knobs = "BLOCK_X=32,64";
   assert_ok(device->backend->allocate_mapped(device, sizeof(uint32_t), &options.user_data));

@@ -1,7 +1,7 @@
 /* The public functions: their handles, their parameters, and graph capture. */
+#include "api/context.h"
 #include "kernels/workload.h"
 #include "tests/support/contexts.h"
-#include "tuner/runtime/context.h"
 
 static const latune_lattice lattice = {{4, 4, 4, 4}};
 
@@ -151,9 +151,9 @@ static void every_public_function_does_what_its_kernel_does(void **state) {
   latune_close(context);
 }
 
-static bool always(struct device *unused) {
+static uint64_t always(struct device *unused) {
   (void)unused;
-  return true;
+  return 1;
 }
 
 /* The CPU stands in for a capturing stream here; examples/graph.cpp captures a real one. */
@@ -164,7 +164,7 @@ static void a_capture_puts_tuning_off_and_refuses_to_wait(void **state) {
   latune_field *made;
   struct device_backend capturing = *context->device->backend;
   double sum, later;
-  capturing.capturing = always;
+  capturing.capture = always;
   assert_ok(latune_ax(context, 1, random_field(context, 2, 1)));
   latune_close(context);
   context = open_context(LATUNE_POLICY_TUNE);

@@ -1,7 +1,8 @@
 /* Tuning a built-in kernel leaves its fields as they were. */
+#include "api/builtin.h"
 #include "kernels/workload.h"
 #include "tests/support/support.h"
-#include "tuner/builtin.h"
+#include "tuner/measure/local_runner.h"
 #include "tuner/tune.h"
 
 struct trial_run {
@@ -27,12 +28,12 @@ static uint64_t all_bits(const struct workload *workload) {
 }
 
 static bool tuning_keeps_the_bits(const struct kernel_case *c, struct trial_run how) {
-  struct tune_settings settings = {
-      .budget = 12, .seed = 1, .leaders = 4, .host_snapshot = how.host_snapshot};
+  struct tune_settings settings = {.limits = {.budget = 12, .seed = 1}, .leaders = 4};
   struct device_backend broken = *(real_backend = device->backend);
   struct workload workload;
   struct builtin builtin;
   struct timer timer;
+  struct local_runner local;
   struct run run;
   broken.copy = copy_unless_restoring;
   assert_ok(strategy_find("random", NULL, &settings.strategy));
@@ -42,7 +43,8 @@ static bool tuning_keeps_the_bits(const struct kernel_case *c, struct trial_run 
   assert_ok(timer_open(device, how.cold, &timer));
   const uint64_t before = all_bits(&workload);
   if (how.restoring_off) protected = &workload, device->backend = &broken;
-  const latune_status status = tune(&builtin.tunable, &timer, &settings, &run);
+  local_runner_make(&builtin.tunable, &timer, NULL, how.host_snapshot, &local);
+  const latune_status status = tune(&builtin.tunable, &local.runner, false, &settings, &run);
   device->backend = real_backend;
   protected = NULL;
   assert_ok(status);

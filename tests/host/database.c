@@ -1,4 +1,5 @@
-#include "db/query.h"
+#include "db/connection.h"
+#include "db/db.h"
 #include "db/tunings.h"
 #include "tests/support/support.h"
 #include "tests/support/synthetic_run.h"

@@ -2,7 +2,7 @@
  * stored, and exported and read back. An argument sets how many; run it under the sanitizers. */
 #include "core/site/random.h"
 #include "db/db.h"
-#include "db/formats/formats.h"
+#include "formats/formats.h"
 #include "tests/support/support.h"
 
 static const char *const synthetic_files[] = {

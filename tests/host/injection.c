@@ -1,9 +1,10 @@
 /* One failure at a time in a program that tunes and stores, an import and a merge: at each of the
  * library's allocations, through the linker's --wrap, and at each of SQLite's allocations and
  * writes. A sanitized build finds the leaks. */
-#include "db/formats/formats.h"
+#include "db/db.h"
 #include "db/merge.h"
 #include "db/tunings.h"
+#include "formats/formats.h"
 #include "tests/support/contexts.h"
 #include "tests/support/synthetic_run.h"
 

@@ -2,6 +2,7 @@
 #include "core/site/random.h"
 #include "core/space_json.h"
 #include "tests/support/support.h"
+#include "tuner/measure/local_runner.h"
 #include "tuner/tune.h"
 
 struct synthetic {
@@ -77,8 +78,8 @@ static void set_up(uint64_t seed, double noise, double contrast) {
       .resolve = resolve,
       .enqueue = enqueue,
       .written_count = 2,
-      .written = {{synthetic.accumulated, sizeof synthetic.accumulated, true, COMPARE_BITS},
-                  {synthetic.output, sizeof synthetic.output, false, COMPARE_BITS}}};
+      .written = {{synthetic.accumulated, sizeof synthetic.accumulated, .also_read = true},
+                  {synthetic.output, sizeof synthetic.output, .also_read = false}}};
   assert_ok(key_make("synthetic device", "synthetic", "1", "unknown", "", &tunable->key));
   assert_ok(space_add_knob(&tunable->space, "block_x", KNOB_BLOCK));
   assert_ok(space_add_knob(&tunable->space, "block_y", KNOB_BLOCK));
@@ -96,11 +97,13 @@ static void set_up(uint64_t seed, double noise, double contrast) {
 /* Tunes, and requires the buffers to be as they were, whatever the status. */
 static latune_status run_tuner(struct tune_settings settings, struct run *run) {
   struct timer timer;
+  struct local_runner local;
   if (!settings.strategy.methods.name)
     assert_ok(strategy_find("exhaustive", NULL, &settings.strategy));
   settings.leaders = 16;
   assert_ok(timer_open(&synthetic.device, false, &timer));
-  const latune_status status = tune(&synthetic.tunable, &timer, &settings, run);
+  local_runner_make(&synthetic.tunable, &timer, NULL, synthetic.launches_until_lost % 2, &local);
+  const latune_status status = tune(&synthetic.tunable, &local.runner, false, &settings, run);
   timer_close(&timer);
   assert_memory_equal(synthetic.accumulated, ((uint32_t[]){7, 8, 0, 0}),
                       sizeof synthetic.accumulated);
@@ -160,13 +163,16 @@ static void noise_alone_seldom_replaces_the_default(void **state) {
 static void a_budget_bounds_the_search_and_known_winners_are_timed_too(void **state) {
   (void)state;
   char *known[] = {"{\"block_x\":32,\"block_y\":4,\"tile\":2}", "{\"threads\":2}"};
-  struct tune_settings settings = {.budget = 5, .seed = 3, .known = &(struct words){known, 2}};
+  struct tune_settings settings = {.limits = {.budget = 5, .seed = 3},
+                                   .known = &(struct words){known, 2}};
   struct run run;
   set_up(1, 0.001, 0.1);
   assert_ok(strategy_find("Random", NULL, &settings.strategy));
   assert_ok(run_tuner(settings, &run));
   assert_in_range(run.trial_count, 5, 7);
-  assert_true(is_point(run.trials[run.winner].point, 32, 4, 2));
+  size_t winner;
+  assert_ok(run_find_trial(&run, run.winner, &synthetic.tunable.space, &winner));
+  assert_true(is_point(winner, 32, 4, 2));
   assert_false(run_is_complete(&run));
   tear_down(&run);
 }
@@ -177,13 +183,13 @@ static void a_default_that_drifts_marks_the_run_disturbed(void **state) {
   set_up(1, 0.001, 0.1);
   synthetic.slowdown = 0.1;
   assert_ok(run_tuner((struct tune_settings){0}, &run));
-  assert_true(run.disturbed);
+  assert_true(run.disturbed && run.raced_again);
   tear_down(&run);
 }
 
-static bool until_half_way(void *context, double fraction) {
+static bool until_half_way(void *context, const struct progress_state *state) {
   (void)context;
-  return fraction < 0.5;
+  return state->fraction < 0.5;
 }
 
 static void buffers_are_restored_after_an_error_or_an_interruption(void **state) {
@@ -192,8 +198,8 @@ static void buffers_are_restored_after_an_error_or_an_interruption(void **state)
   for (int launches = 1; launches < 600; launches += 23) {
     set_up(1, 0.01, 0.1);
     synthetic.launches_until_lost = launches;
-    assert_fails(run_tuner((struct tune_settings){.host_snapshot = launches % 2}, &run),
-                 LATUNE_ERROR_DEVICE, "synthetic fault");
+    assert_fails(run_tuner((struct tune_settings){0}, &run), LATUNE_ERROR_DEVICE,
+                 "synthetic fault");
     tear_down(&run);
   }
   set_up(1, 0.01, 0.1);

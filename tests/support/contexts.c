@@ -24,9 +24,11 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
   return remove(path);
 }
 
+void remove_tree(const char *path) { nftw(path, remove_entry, 2, FTW_DEPTH | FTW_PHYS); }
+
 int remove_database(void **state) {
   (void)state;
-  nftw(test_database, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+  remove_tree(test_database);
   return 0;
 }
 

@@ -15,6 +15,10 @@ static const struct stage {
 /* On a noisy device the finalists go on, up to this many samples each. */
 enum { MAX_SAMPLES = 49 };
 
+/* The samples of a second race; the entrants that always go on; and the launch above which a race
+ * takes long enough to be worth shortening. */
+enum { SAMPLES_AGAIN = 9, LEAST_ENTRANTS = 3, LONG_LAUNCH_US = 200 };
+
 /* One launch's time can differ this much between two processes, even on a quiet card. */
 static const double LEAST_DIFFERENCE = 0.0125;
 
@@ -63,26 +67,56 @@ static void rank(struct entrant *entrants, size_t count, size_t keep, double mar
   if (close > keep) qsort(entrants + fastest, close - fastest, sizeof *entrants, by_preference);
 }
 
+/* The default comes first, and then `count` others. */
+struct contest {
+  struct runner *runner;
+  struct race_rules rules;
+  struct entrant *entrants;
+  size_t count;
+  int rounds;
+};
+
+/* A user's candidates differ by factors, and may take long. Those this many margins behind the
+ * fastest cannot win, so no time goes to them. */
+static const double HOPELESS_MARGINS = 3;
+
+static bool is_hopeless(const struct contest *contest, const struct entrant *entrant,
+                        double margin) {
+  double fastest_us = contest->entrants->trial->time_us;
+  for (size_t i = 1; i <= contest->count; i++)
+    fastest_us = fmin(fastest_us, contest->entrants[i].trial->time_us);
+  return contest->runner->tunable->untrusted &&
+         contest->runner->pacing.default_us > LONG_LAUNCH_US &&
+         entrant->trial->time_us > fastest_us * (1 + HOPELESS_MARGINS * margin);
+}
+
 /* Ranks and verifies until the first `keep` are all right. */
-static latune_status admit(struct rig *rig, struct entrant *entrants, size_t *count, size_t keep,
-                           double margin) {
-  for (size_t before = 0; before != *count;) {
-    before = *count;
-    rank(entrants, *count, keep, margin);
-    for (size_t i = 0; i < MIN(keep, *count); i++) {
-      if (!entrants[i].verified) TRY(rig_verify(rig, entrants[i].trial));
-      entrants[i].verified = true;
+static latune_status admit(struct contest *contest, size_t keep, double margin) {
+  struct entrant *others = contest->entrants + 1;
+  double unused;
+  for (size_t before = 0; before != contest->count;) {
+    before = contest->count;
+    rank(others, contest->count, keep, margin);
+    for (size_t i = 0; i < MIN(keep, contest->count); i++) {
+      if (!others[i].verified)
+        TRY(contest->runner->methods->measure(contest->runner, STEP_VERIFY, others[i].trial,
+                                              &unused));
+      others[i].verified = true;
     }
-    *count = drop_failed(entrants, *count);
+    contest->count = drop_failed(others, contest->count);
   }
-  *count = MIN(keep, *count);
+  contest->count = MIN(keep, contest->count);
+  while (contest->count > LEAST_ENTRANTS &&
+         is_hopeless(contest, &others[contest->count - 1], margin))
+    contest->count--;
   return LATUNE_OK;
 }
 
-static latune_status take_sample(struct rig *rig, struct entrant *entrant) {
+static latune_status take_sample(struct runner *runner, struct entrant *entrant) {
   struct trial *trial = entrant->trial;
   double scratch[MAX_SAMPLES];
-  if (trial->status == TRIAL_OK) TRY(rig_sample(rig, trial, &entrant->samples[entrant->count]));
+  if (trial->status == TRIAL_OK)
+    TRY(runner->methods->measure(runner, STEP_SAMPLE, trial, &entrant->samples[entrant->count]));
   if (trial->status != TRIAL_OK) return LATUNE_OK;
   /* The screening sample is left out: it was chosen for being low. */
   trial->samples = ++entrant->count;
@@ -93,19 +127,28 @@ static latune_status take_sample(struct rig *rig, struct entrant *entrant) {
   return LATUNE_OK;
 }
 
-static latune_status take_round(struct rig *rig, struct progress progress, struct entrant *entrants,
-                                size_t *others) {
-  TRY(progress_report(progress, 1));
+/* A default that is far behind is needed only for the gain, so it runs in one round of four. */
+static latune_status take_round(struct contest *contest) {
+  struct entrant *entrants = contest->entrants;
+  const bool rests = contest->rounds % 4 && is_hopeless(contest, entrants, stages->margin);
+  TRY(progress_poll(contest->rules.progress));
   /* What one launch leaves in the caches favours or hinders the next, so the order varies. */
-  uint64_t state = (uint64_t)entrants->count;
-  for (size_t i = *others; i > 1; i--) {
+  uint64_t state = (uint64_t)contest->rounds++;
+  for (size_t i = contest->count; i > 1; i--) {
     struct entrant *drawn = &entrants[1 + random_next(&state) % i], last = entrants[i];
     entrants[i] = *drawn, *drawn = last;
   }
-  for (size_t i = 0; i <= *others; i++) TRY(take_sample(rig, &entrants[i]));
-  *others = drop_failed(entrants + 1, *others);
+  for (size_t i = rests; i <= contest->count; i++) TRY(take_sample(contest->runner, &entrants[i]));
+  contest->count = drop_failed(entrants + 1, contest->count);
   if (entrants->trial->status == TRIAL_OK) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_LAUNCH, "the default launch failed: %s", entrants->trial->detail);
+}
+
+static latune_status take_rounds(struct contest *contest, int most) {
+  for (int round = 0; round < most && (round == 0 || clock_seconds() < contest->rules.deadline);
+       round++)
+    TRY(take_round(contest));
+  return LATUNE_OK;
 }
 
 /* Two standard errors of the difference between two finalists' medians, as a fraction. A few
@@ -114,7 +157,7 @@ static double uncertainty(const struct entrant *finalists, size_t count) {
   double variance = 0;
   for (size_t i = 0; i < count; i++)
     variance += pow(finalists[i].trial->spread_us / finalists[i].trial->time_us, 2) / (double)count;
-  return 2 * 1.2533 * sqrt(2 * variance / finalists->trial->samples);
+  return 2 * 1.2533 * sqrt(2 * variance / finalists[count - 1].trial->samples);
 }
 
 static void crown(struct entrant *finalists, size_t count, struct run *run) {
@@ -132,33 +175,49 @@ static void crown(struct entrant *finalists, size_t count, struct run *run) {
   }
 }
 
-latune_status race(struct rig *rig, size_t leaders, double deadline, struct progress progress,
-                   struct run *run) {
-  latune_status status = LATUNE_OK;
+static latune_status enter(struct runner *runner, struct race_rules rules, struct run *run,
+                           bool finalists_only, struct contest *contest) {
   struct trial *standard = &run->trials[run->default_trial];
-  struct entrant *entrants; /* the default, and then `count` others */
-  size_t count = 0;
-  TRY(NEW(entrants, run->trial_count));
-  entrants[0].trial = standard;
-  for (struct trial *trial = run->trials; trial < run->trials + run->trial_count; trial++)
-    if (trial != standard && trial->status == TRIAL_OK)
-      entrants[++count] = (struct entrant){
-          .trial = trial,
-          .verified = !run->raced || rig->tunable->check_all,
-          .preference = preference_of(&rig->tunable->space, trial->point, standard->point)};
-  for (size_t stage = 0; stage < COUNT_OF(stages); stage++) {
-    CHECK(admit(rig, entrants + 1, &count, MAX(leaders >> stage, 1), stages[stage].margin));
-    for (int round = 0;
-         run->raced && round < stages[stage].samples && (round == 0 || clock_seconds() < deadline);
-         round++)
-      CHECK(take_round(rig, progress, entrants, &count));
+  *contest = (struct contest){.runner = runner, .rules = rules};
+  TRY(NEW(contest->entrants, run->trial_count));
+  contest->entrants[0].trial = standard;
+  for (size_t i = 0; i < run->trial_count; i++) {
+    struct trial *trial = &run->trials[i];
+    if (trial != standard && trial->status == TRIAL_OK && !rules.twins[i] &&
+        (trial->finalist || !finalists_only))
+      contest->entrants[++contest->count] =
+          (struct entrant){.trial = trial,
+                           .verified = !run->raced || runner->tunable->untrusted,
+                           .preference = preference_of(&run->space, trial->point, standard->point)};
+    trial->finalist = trial->tied = false;
   }
-  while (run->raced && entrants->count < MAX_SAMPLES && clock_seconds() < deadline &&
-         uncertainty(entrants, count + 1) > WANTED_UNCERTAINTY)
-    CHECK(take_round(rig, progress, entrants, &count));
-  crown(entrants, count + 1, run);
+  return LATUNE_OK;
+}
 
+latune_status race(struct runner *runner, struct race_rules rules, struct run *run) {
+  latune_status status;
+  struct contest contest;
+  CHECK(enter(runner, rules, run, false, &contest));
+  for (size_t stage = 0; stage < COUNT_OF(stages); stage++) {
+    CHECK(admit(&contest, MAX(rules.leaders >> stage, 1), stages[stage].margin));
+    CHECK(take_rounds(&contest, run->raced ? stages[stage].samples : 0));
+  }
+  while (run->raced && contest.rounds < MAX_SAMPLES && clock_seconds() < rules.deadline &&
+         uncertainty(contest.entrants, contest.count + 1) > WANTED_UNCERTAINTY)
+    CHECK(take_round(&contest));
+  crown(contest.entrants, contest.count + 1, run);
 done:
-  free(entrants);
+  free(contest.entrants);
+  return status;
+}
+
+latune_status race_again(struct runner *runner, struct race_rules rules, struct run *run) {
+  latune_status status;
+  struct contest contest;
+  CHECK(enter(runner, rules, run, true, &contest));
+  CHECK(take_rounds(&contest, run->raced ? SAMPLES_AGAIN : MIN(run->samples, MAX_SAMPLES)));
+  crown(contest.entrants, contest.count + 1, run);
+done:
+  free(contest.entrants);
   return status;
 }

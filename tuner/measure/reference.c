@@ -1,53 +1,118 @@
 #include "tuner/measure/reference.h"
 
+#include "core/site/compare.h"
 #include "core/site/random.h"
-#include "core/storage.h"
 
-static bool has_checksum(const struct written_buffer *buffer) {
-  return ((uintptr_t)buffer->memory | buffer->bytes) % 4 == 0;
-}
-
-static latune_status download(struct device *device, const struct written_buffer *buffer,
-                              void **copy) {
-  TRY(ALLOCATED(*copy = calloc(buffer->bytes + sizeof(double),
-                               1))); /* whole elements, whatever the size */
-  return device_copy_now(device, *copy, buffer->memory, buffer->bytes);
+static latune_status keep_copy(struct device *device, const struct written_buffer *buffer,
+                               struct expectation *expectation) {
+  latune_status status = device->backend->allocate(device, buffer->bytes, &expectation->copy);
+  expectation->copy_is_mapped = status == LATUNE_ERROR_MEMORY;
+  if (expectation->copy_is_mapped)
+    status = device->backend->allocate_mapped(device, buffer->bytes, &expectation->copy);
+  TRY(status);
+  return device_copy_now(device, expectation->copy,
+                         buffer->expected ? buffer->expected : buffer->memory, buffer->bytes);
 }
 
 latune_status reference_take(const struct tunable *tunable, struct reference *reference) {
-  *reference = (struct reference){0};
+  *reference = (struct reference){.tunable = tunable};
   for (size_t i = 0; i < tunable->written_count; i++) {
     const struct written_buffer *buffer = &tunable->written[i];
-    if (has_checksum(buffer))
-      TRY(device_checksum(tunable->device, buffer->memory, buffer->bytes,
-                          &reference->checksums[i]));
-    if (!has_checksum(buffer) || buffer->comparison != COMPARE_BITS)
-      TRY(download(tunable->device, buffer, &reference->copies[i]));
+    struct expectation *expectation = &reference->each[i];
+    expectation->mean_size = NAN;
+    if (buffer->comparison == COMPARE_NOTHING) continue;
+    if (buffer->comparison != COMPARE_BITS || buffer->expected || tunable->compare)
+      TRY(keep_copy(tunable->device, buffer, expectation));
+    TRY(device_checksum(tunable->device, buffer->expected ? expectation->copy : buffer->memory,
+                        buffer->bytes, &expectation->checksum));
   }
   return LATUNE_OK;
 }
 
 void reference_free(struct reference *reference) {
-  for (size_t i = 0; i < MAX_WRITTEN_BUFFERS; i++) free(reference->copies[i]);
+  if (!reference->tunable) return;
+  struct device *device = reference->tunable->device;
+  for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
+    const struct expectation *expectation = &reference->each[i];
+    if (expectation->copy)
+      (expectation->copy_is_mapped ? device->backend->release_mapped
+                                   : device->backend->release)(device, expectation->copy);
+  }
+  if (reference->outcome) device->backend->release(device, reference->outcome);
   *reference = (struct reference){0};
 }
 
+/* The copy has whole elements, whatever the size. The caller frees it, whatever the result. */
+static latune_status download(struct device *device, const void *memory, size_t bytes,
+                              void **copy) {
+  TRY(ALLOCATED(*copy = calloc(bytes + sizeof(double), 1)));
+  return device_copy_now(device, *copy, memory, bytes);
+}
+
+static size_t element_count(const struct written_buffer *buffer) {
+  return buffer->bytes / element_bytes(buffer->element);
+}
+
 /* A number near zero is the difference of larger ones, so it is allowed their error. */
-static bool numbers_agree(const void *got, const void *expected, size_t bytes,
-                          latune_precision precision, double tolerance) {
-  const size_t count = divide_up(bytes, precision);
-  double mean = 0;
-  for (size_t i = 0; i < count; i++) {
-    const double size = fabs(host_read(expected, precision, i));
-    mean += isfinite(size) ? size / (double)count : 0;
+static latune_status find_mean_size(struct device *device, const struct written_buffer *buffer,
+                                    struct expectation *expectation) {
+  void *copy;
+  double total = 0;
+  const latune_status status = download(device, expectation->copy, buffer->bytes, &copy);
+  for (size_t i = 0, count = element_count(buffer); status == LATUNE_OK && i < count; i++) {
+    const double size = fabs(element_read(copy, (int)buffer->element, i));
+    total += isfinite(size) ? size / (double)count : 0;
   }
-  for (size_t i = 0; i < count; i++) {
-    const double a = host_read(got, precision, i), b = host_read(expected, precision, i);
-    if (!(isfinite(b) ? fabs(a - b) <= tolerance * fmax(fabs(b), mean)
-                      : a == b || (isnan(a) && isnan(b))))
-      return false;
-  }
-  return true;
+  if (status == LATUNE_OK) expectation->mean_size = total;
+  free(copy);
+  return status;
+}
+
+static latune_status differs(const struct written_buffer *buffer) {
+  return buffer->argument ? FAIL(LATUNE_ERROR_REFERENCE, "argument %zu differs from the reference",
+                                 buffer->argument)
+                          : FAIL(LATUNE_ERROR_REFERENCE, "its output differs from the default's");
+}
+
+static latune_status explain(struct device *device, const struct written_buffer *buffer,
+                             const void *expected, struct compare_outcome outcome) {
+  const size_t size = element_bytes(buffer->element), at = outcome.index * size;
+  uint64_t got = 0, wanted = 0;
+  TRY(device_copy_now(device, &got, (const char *)buffer->memory + at, size));
+  TRY(device_copy_now(device, &wanted, (const char *)expected + at, size));
+  const latune_status status = differs(buffer);
+  return FAIL(status, "%s in %llu of %zu elements: number %llu is %.9g, not %.9g", error_message(),
+              (unsigned long long)outcome.count, element_count(buffer),
+              (unsigned long long)outcome.index, element_read(&got, (int)buffer->element, 0),
+              element_read(&wanted, (int)buffer->element, 0));
+}
+
+static latune_status compare_on_device(struct reference *reference, size_t index) {
+  static const struct program program = {
+      .entry = "compare_numbers", .files = {"core/site/compare.h"}, .cpu_entry = compare_numbers};
+  struct device *device = reference->tunable->device;
+  const struct written_buffer *buffer = &reference->tunable->written[index];
+  struct expectation *expectation = &reference->each[index];
+  const struct runs runs = device_runs(device, element_count(buffer));
+  struct compare_outcome outcome;
+  if (!reference->outcome)
+    TRY(device->backend->allocate(device, sizeof outcome, (void **)&reference->outcome));
+  if (buffer->mean_as_floor && isnan(expectation->mean_size))
+    TRY(find_mean_size(device, buffer, expectation));
+  const struct compare_arguments arguments = {.got = buffer->memory,
+                                              .expected = expectation->copy,
+                                              .count = element_count(buffer),
+                                              .absolute = buffer->absolute,
+                                              .relative = buffer->relative,
+                                              .least_size = fmax(expectation->mean_size, 0),
+                                              .outcome = reference->outcome,
+                                              .items = runs.items,
+                                              .run = runs.length,
+                                              .element = (int)buffer->element};
+  TRY(device->backend->fill(device, reference->outcome, 0, sizeof outcome));
+  TRY(device_run(device, &program, arguments.items, &arguments));
+  TRY(device_copy_now(device, &outcome, reference->outcome, sizeof outcome));
+  return outcome.count ? explain(device, buffer, expectation->copy, outcome) : LATUNE_OK;
 }
 
 static bool words_agree(const uint32_t *got, const uint32_t *expected, size_t bytes) {
@@ -57,31 +122,58 @@ static bool words_agree(const uint32_t *got, const uint32_t *expected, size_t by
   return difference == 0;
 }
 
-static bool copies_agree(const struct written_buffer *buffer, const void *got, const void *expected,
-                         double tolerance) {
-  if (buffer->comparison == COMPARE_BITS) return memcmp(got, expected, buffer->bytes) == 0;
-  if (buffer->comparison == COMPARE_ANY_ORDER) return words_agree(got, expected, buffer->bytes);
-  return numbers_agree(got, expected, buffer->bytes,
-                       buffer->comparison == COMPARE_FLOATS ? LATUNE_SINGLE : LATUNE_DOUBLE,
-                       tolerance);
+/* A long double holds any 64-bit integer, so integers add up exactly while their sum is one. */
+static latune_status compare_sums(const struct written_buffer *buffer, const void *got,
+                                  const void *expected) {
+  long double sums[2] = {0}, size = 0;
+  for (size_t i = 0; i < element_count(buffer); i++) {
+    const bool is_long = buffer->element == ELEMENT_LONG || buffer->element == ELEMENT_ULONG;
+    const long double wanted = is_long ? (long double)((const int64_t *)expected)[i]
+                                       : element_read(expected, (int)buffer->element, i);
+    sums[0] += is_long ? (long double)((const int64_t *)got)[i]
+                       : element_read(got, (int)buffer->element, i);
+    sums[1] += wanted;
+    size += fabsl(wanted);
+  }
+  if (fabsl(sums[0] - sums[1]) <=
+      buffer->absolute + buffer->relative * (buffer->mean_as_floor ? size : fabsl(sums[1])))
+    return LATUNE_OK;
+  const latune_status status = differs(buffer);
+  return FAIL(status, "%s: it adds up to %.12Lg, not %.12Lg", error_message(), sums[0], sums[1]);
 }
 
-latune_status reference_compare(const struct tunable *tunable, const struct reference *reference,
-                                bool *agrees) {
-  *agrees = true;
-  for (size_t i = 0; i < tunable->written_count && *agrees; i++) {
+static latune_status compare_on_host(const struct reference *reference, size_t index) {
+  latune_status status;
+  const struct tunable *tunable = reference->tunable;
+  const struct written_buffer *buffer = &tunable->written[index];
+  void *got = NULL, *expected = NULL;
+  bool agrees = true;
+  CHECK(download(tunable->device, buffer->memory, buffer->bytes, &got));
+  CHECK(download(tunable->device, reference->each[index].copy, buffer->bytes, &expected));
+  if (tunable->compare)
+    CHECK(tunable->compare(tunable, buffer, got, expected, &agrees));
+  else if (buffer->comparison == COMPARE_SUM)
+    CHECK(compare_sums(buffer, got, expected));
+  else
+    agrees = words_agree(got, expected, buffer->bytes);
+  if (!agrees) status = differs(buffer);
+done:
+  free(expected);
+  free(got);
+  return status;
+}
+
+latune_status reference_compare(struct reference *reference) {
+  const struct tunable *tunable = reference->tunable;
+  for (size_t i = 0; i < tunable->written_count; i++) {
     const struct written_buffer *buffer = &tunable->written[i];
-    uint64_t checksum = 0;
-    void *copy = NULL;
-    if (has_checksum(buffer))
-      TRY(device_checksum(tunable->device, buffer->memory, buffer->bytes, &checksum));
-    *agrees = has_checksum(buffer) && checksum == reference->checksums[i];
-    if (*agrees || !reference->copies[i]) continue;
-    const latune_status status = download(tunable->device, buffer, &copy);
-    *agrees =
-        status == LATUNE_OK && copies_agree(buffer, copy, reference->copies[i], tunable->tolerance);
-    free(copy);
-    TRY(status);
+    uint64_t checksum;
+    if (buffer->comparison == COMPARE_NOTHING) continue;
+    TRY(device_checksum(tunable->device, buffer->memory, buffer->bytes, &checksum));
+    if (checksum == reference->each[i].checksum) continue;
+    if (buffer->comparison == COMPARE_BITS && !tunable->compare) return differs(buffer);
+    TRY(buffer->comparison == COMPARE_NUMBERS && !tunable->compare ? compare_on_device(reference, i)
+                                                                   : compare_on_host(reference, i));
   }
   return LATUNE_OK;
 }

@@ -1,19 +1,26 @@
-/* The default's output, which every other launch must reproduce. */
+/* The output that every launch must reproduce. */
 #pragma once
 
 #include "core/tunable.h"
 
-/* Checksums settle most comparisons on the device. A buffer that may differ and still be right is
- * also kept on the host. */
+/* A checksum settles most comparisons. A buffer that may differ and still be right also has a copy
+ * that kernels can read, so that it is compared where it is. Zero is a valid reference to free. */
 struct reference {
-  uint64_t checksums[MAX_WRITTEN_BUFFERS];
-  void *copies[MAX_WRITTEN_BUFFERS];
+  const struct tunable *tunable;
+  struct expectation {
+    uint64_t checksum;
+    void *copy;
+    bool copy_is_mapped; /* it is on the host, since the device is full */
+    double mean_size;    /* NaN until it is needed */
+  } each[MAX_ARGUMENTS];
+  struct compare_outcome *outcome; /* on the device */
 };
 
-/* Takes what the tunable's buffers hold now. Whatever the result, reference_free must follow. */
+/* Takes what the tunable's buffers hold now, or what they are expected to. Whatever the result,
+ * reference_free must follow. */
 latune_status reference_take(const struct tunable *tunable, struct reference *reference);
 void reference_free(struct reference *reference);
 
-/* Whether what they hold now agrees with it. */
-latune_status reference_compare(const struct tunable *tunable, const struct reference *reference,
-                                bool *agrees);
+/* If what they hold now does not agree, this is LATUNE_ERROR_REFERENCE, and the message says
+ * where. */
+latune_status reference_compare(struct reference *reference);

@@ -8,7 +8,7 @@ struct snapshot {
   struct {
     void *memory;
     bool on_host;
-  } copies[MAX_WRITTEN_BUFFERS];
+  } copies[MAX_ARGUMENTS];
   size_t count; /* of the copies that were made */
 };
 

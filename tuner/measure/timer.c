@@ -2,6 +2,8 @@
 
 #include "tuner/measure/gate.h"
 
+#include <sys/time.h>
+
 /* For a CPU, whose caches are not known. */
 enum { LEAST_FLUSH_BYTES = 64 << 20 };
 
@@ -48,6 +50,14 @@ latune_status timer_prepare_cache(struct timer *timer, const struct batch *batch
   return timer->device->backend->synchronize(timer->device);
 }
 
+static void set_alarm(const struct timer *timer, double seconds) {
+  const long long microseconds = (long long)MIN(1e6 * seconds, 1e15);
+  if (timer->sets_alarm && !device_is_gpu(timer->device))
+    setitimer(ITIMER_REAL,
+              &(struct itimerval){.it_value = {microseconds / 1000000, microseconds % 1000000}},
+              NULL);
+}
+
 static latune_status enqueue_batch(struct device *device, const struct batch *batch) {
   if (batch->warm_up) TRY(enqueue(batch));
   TRY(device->backend->mark(device, 0));
@@ -55,19 +65,32 @@ static latune_status enqueue_batch(struct device *device, const struct batch *ba
   return device->backend->mark(device, 1);
 }
 
-latune_status timer_measure(struct timer *timer, const struct batch *batch, double *time_us) {
-  struct batch timed = *batch;
-  struct gate *gate = batch->tunable->one_at_a_time ? NULL : timer->gate;
-  if (timer->flush || batch->tunable->one_at_a_time) timed.launches = 1, timed.warm_up = false;
+static latune_status time_behind(struct timer *timer, struct gate *gate, bool flushes,
+                                 const struct batch *batch, double *time_us) {
   for (bool valid = false; !valid;) {
-    if (timer->flush) TRY(timer_prepare_cache(timer, &timed));
+    if (flushes) TRY(timer_prepare_cache(timer, batch));
+    set_alarm(timer, timer->deadline_seconds);
     gate_close(gate);
-    const latune_status status = enqueue_batch(timer->device, &timed);
+    const latune_status status = enqueue_batch(timer->device, batch);
     valid = gate_open(gate);
+    set_alarm(timer, 0);
     TRY(status);
   }
   TRY(timer_wait(timer));
   TRY(timer->device->backend->elapsed(timer->device, time_us));
-  *time_us /= timed.launches;
+  *time_us /= batch->launches;
   return LATUNE_OK;
+}
+
+latune_status timer_launch_once(struct timer *timer, const struct batch *batch, double *time_us) {
+  struct batch single = *batch;
+  single.launches = 1, single.warm_up = false;
+  return time_behind(timer, NULL, false, &single, time_us);
+}
+
+latune_status timer_measure(struct timer *timer, const struct batch *batch, double *time_us) {
+  struct batch timed = *batch;
+  const bool alone = batch->tunable->one_at_a_time;
+  if (timer->flush || alone) timed.launches = 1, timed.warm_up = false;
+  return time_behind(timer, alone ? NULL : timer->gate, timer->flush, &timed, time_us);
 }

@@ -10,7 +10,9 @@ struct timer {
   void *flush; /* memory whose reading empties the cache; NULL to time with a hot one */
   size_t flush_bytes;
   double deadline_seconds; /* of each wait; 0 for none */
-  bool overdue;            /* a wait passed it */
+  /* On the CPU a launch cannot be left running, so its deadline ends the process. For workers. */
+  bool sets_alarm;
+  bool overdue; /* a wait passed it */
 };
 
 /* A timer that is zeroed, or that failed to open, may be closed. */
@@ -33,6 +35,9 @@ struct batch {
  * launch, whatever the batch says; so does any timer, ungated, for a tunable that goes one at a
  * time. */
 latune_status timer_measure(struct timer *timer, const struct batch *batch, double *time_us);
+
+/* Launches once, with no gate and whatever the cache holds, and waits. */
+latune_status timer_launch_once(struct timer *timer, const struct batch *batch, double *time_us);
 
 /* Puts the cache in the state in which launches are timed, and waits. */
 latune_status timer_prepare_cache(struct timer *timer, const struct batch *batch);

@@ -98,37 +98,70 @@ void search_space_free(struct search_space *search) {
   free(search->prior_weight);
 }
 
-latune_status search_run(const struct search_space *search, const struct strategy *strategy,
-                         size_t budget, uint64_t seed, evaluator *evaluate, void *context) {
-  latune_status status;
-  const latune_strategy *methods = &strategy->methods;
-  latune_search view = search->view;
-  struct {
-    bool known;
+struct dialogue {
+  const struct search_space *search;
+  const latune_strategy *methods;
+  struct evaluator evaluator;
+  latune_search view;
+  void *state;
+  struct outcome {
+    bool asked, known;
     double time_us;
   } * outcomes;
-  void *state = NULL;
-  bool stop = false;
-  view.budget = budget ? MIN(budget, view.point_count) : view.point_count;
-  view.seed = seed;
-  view.options = strategy->options;
-  CHECK(NEW(outcomes, view.point_count));
-  if (view.budget) CHECK(ALLOCATED(state = methods->start(&view)));
-  for (size_t spent = 0, idle = 0; spent < view.budget && !stop && idle < MOST_IDLE_ASKS; idle++) {
-    const size_t point = methods->ask(state);
+  size_t *waiting, first, count; /* a ring of the points that have not been told yet */
+  size_t spent, idle;
+};
+
+static latune_status ask_ahead(struct dialogue *d) {
+  while (d->count < d->view.batch && d->spent < d->view.budget && d->idle++ < MOST_IDLE_ASKS) {
+    const size_t point = d->methods->ask(d->state);
     if (point == LATUNE_NO_POINT) break;
-    if (point >= view.point_count)
-      CHECK(FAIL(LATUNE_ERROR_FILE, "the strategy %s asked for point %zu of a space that has %zu",
-                 methods->name, point, view.point_count));
-    if (!outcomes[point].known) {
-      CHECK(evaluate(context, search->points[point], &outcomes[point].time_us, &stop));
-      outcomes[point].known = true;
-      spent++, idle = 0;
-    }
-    if (methods->tell) methods->tell(state, point, outcomes[point].time_us);
+    if (point >= d->view.point_count)
+      return FAIL(LATUNE_ERROR_FILE, "the strategy %s asked for point %zu of a space that has %zu",
+                  d->methods->name, point, d->view.point_count);
+    d->waiting[(d->first + d->count++) % d->view.batch] = point;
+    if (d->outcomes[point].asked) continue;
+    d->outcomes[point].asked = true;
+    d->spent++, d->idle = 0;
+    if (d->evaluator.anticipate)
+      TRY(d->evaluator.anticipate(d->evaluator.context, d->search->points[point]));
   }
+  return LATUNE_OK;
+}
+
+static latune_status tell_first(struct dialogue *d, bool *stop) {
+  const size_t point = d->waiting[d->first];
+  struct outcome *outcome = &d->outcomes[point];
+  d->first = (d->first + 1) % d->view.batch, d->count--;
+  if (!outcome->known)
+    TRY(d->evaluator.evaluate(d->evaluator.context, d->search->points[point], &outcome->time_us,
+                              stop));
+  outcome->known = true;
+  if (d->methods->tell) d->methods->tell(d->state, point, outcome->time_us);
+  return LATUNE_OK;
+}
+
+latune_status search_run(const struct search_space *search, const struct strategy *strategy,
+                         struct search_limits limits, struct evaluator evaluator) {
+  latune_status status;
+  const latune_strategy *methods = &strategy->methods;
+  struct dialogue d = {search, methods, evaluator, .view = search->view};
+  bool stop = false;
+  d.view.budget = limits.budget ? MIN(limits.budget, d.view.point_count) : d.view.point_count;
+  d.view.seed = limits.seed;
+  d.view.options = strategy->options;
+  d.view.batch = strategy->asks_ahead || !methods->tell ? MAX(limits.batch, 1) : 1;
+  CHECK(NEW(d.outcomes, d.view.point_count));
+  CHECK(NEW(d.waiting, d.view.batch));
+  if (d.view.budget) CHECK(ALLOCATED(d.state = methods->start(&d.view)));
+  do {
+    CHECK(ask_ahead(&d));
+    if (!d.count) break;
+    CHECK(tell_first(&d, &stop));
+  } while (!stop);
 done:
-  if (state) methods->stop(state);
-  free(outcomes);
+  if (d.state) methods->stop(d.state);
+  free(d.waiting);
+  free(d.outcomes);
   return status;
 }

@@ -25,13 +25,25 @@ void search_space_free(struct search_space *search);
 latune_status search_space_learn(struct search_space *search, const struct run *source,
                                  double weight);
 
-/* Gives the time of a point of the space, or NaN. Sets `*stop` to end the search after it. */
-typedef latune_status evaluator(void *context, size_t point, double *time_us, bool *stop);
+/* Where a search gets its times from. Points are the space's. */
+struct evaluator {
+  /* Gives a point's time, or NaN. Sets `*stop` to end the search after it. */
+  latune_status (*evaluate)(void *context, size_t point, double *time_us, bool *stop);
+  /* Hears of a point as soon as it is asked for. May be NULL. */
+  latune_status (*anticipate)(void *context, size_t point);
+  void *context;
+};
 
-/* Runs a strategy until it stops, or has had `budget` distinct points; 0 is no limit. No point is
- * evaluated twice. */
+struct search_limits {
+  size_t budget; /* of distinct points; 0 for none */
+  size_t batch;  /* how many points may wait for their outcomes, if the strategy allows several */
+  uint64_t seed;
+};
+
+/* Runs a strategy until it stops, or has had its budget. No point is evaluated twice. Outcomes are
+ * told in the order of asking, so the search does not depend on how long any of them takes. */
 latune_status search_run(const struct search_space *search, const struct strategy *strategy,
-                         size_t budget, uint64_t seed, evaluator *evaluate, void *context);
+                         struct search_limits limits, struct evaluator evaluator);
 
 /* The index in the view of the point with these value indices, or LATUNE_NO_POINT. */
 size_t search_find_point(const latune_search *view, const uint16_t *values);

@@ -22,7 +22,7 @@ static size_t option_count(const latune_strategy *methods) {
   return count;
 }
 
-static latune_status load_plugin(const char *path, latune_strategy *methods) {
+static latune_status load_plugin(const char *path, latune_strategy *methods, bool *asks_ahead) {
   char *file;
   TRY(text_format(&file, "%s%s", strchr(path, '/') ? "" : "./",
                   path)); /* not the loader's search path */
@@ -32,6 +32,8 @@ static latune_status load_plugin(const char *path, latune_strategy *methods) {
     return FAIL(LATUNE_ERROR_FILE, "cannot load the plugin: %s; build it with cc -shared -fPIC",
                 dlerror());
   const latune_strategy *found = dlsym(library, "latune_plugin_strategy");
+  const int *ahead = dlsym(library, "latune_plugin_asks_ahead");
+  *asks_ahead = ahead && *ahead;
   if (!found)
     return FAIL(LATUNE_ERROR_FILE,
                 "%s does not define latune_plugin_strategy; see latune/strategy.h", path);
@@ -50,8 +52,9 @@ latune_status strategy_find(const char *name, const char *plugin, struct strateg
   const char *names[COUNT_OF(strategies)];
   size_t count = 0, row = 0;
   latune_strategy loaded = {.size = sizeof loaded};
+  bool plugin_asks_ahead = false;
   if (plugin) {
-    TRY(load_plugin(plugin, &loaded));
+    TRY(load_plugin(plugin, &loaded, &plugin_asks_ahead));
     known[count++] = &loaded;
   }
   for (size_t i = 0; i + 1 < COUNT_OF(strategies); i++) known[count++] = strategies[i];
@@ -59,6 +62,7 @@ latune_status strategy_find(const char *name, const char *plugin, struct strateg
   if (name)
     TRY(name_find((struct name_table){names, count, sizeof *names}, "strategy", name, &row));
   *strategy = (struct strategy){.methods = *known[row], .from_plugin = plugin && row == 0};
+  strategy->asks_ahead = strategy->from_plugin && plugin_asks_ahead;
   for (size_t i = 0; i < option_count(known[row]); i++)
     strategy->options[i] = known[row]->options[i].standard;
   return LATUNE_OK;

@@ -12,7 +12,7 @@ extern const latune_strategy *const strategies[];
 struct strategy {
   latune_strategy methods;
   double options[MAX_STRATEGY_OPTIONS];
-  bool from_plugin;
+  bool from_plugin, asks_ahead;
 };
 
 /* Finds a strategy by name, among the built-in ones and that of the library `plugin` if it is not

@@ -1,0 +1,38 @@
+/* What stands behind the public interface. */
+#pragma once
+
+#include "api/plans.h"
+#include "core/sized.h"
+#include "kernels/sums.h"
+#include "latune/latune.h"
+#include "tuner/runtime/runtime.h"
+
+struct latune_context {
+  struct device *device;
+  struct runtime runtime;
+  bool only_sweeps; /* it has no sum buffers and no winners, and nothing is launched through it */
+  struct sum_buffers sums;
+  struct plan_table plans;
+  const struct plan *last;
+  latune_ranks ranks;
+  char *profile;
+
+  struct owned {
+    struct latune_field *field;
+    struct latune_gauge *gauge;
+  } * owned;
+  size_t owned_count;
+
+  latune_kernel *kernels; /* the user's own, as a list */
+};
+
+/* Opens a context that serves only latune_tune on described arguments. That spares this process a
+ * share of the GPU, and makes a bad database an error of the tuning. */
+latune_status context_open_for_sweeps(const latune_options *options, latune_context **context);
+
+/* Makes the device current for work that may wait or allocate, which a capturing stream does not
+ * allow. `owner` is the device of the handle that `action` is on. If it succeeds, context_leave
+ * must follow; that returns `status`. */
+latune_status context_enter(latune_context *context, const struct device *owner, const char *action,
+                            bool *switched);
+latune_status context_leave(latune_context *context, bool switched, latune_status status);

@@ -1,0 +1,18 @@
+/* All communication between ranks. Each function is collective, and a rank that has failed still
+ * takes part: it passes its `status`, gets it back, and the others get LATUNE_ERROR_RANK. */
+#pragma once
+
+#include "db/winners.h"
+#include "kernels/case.h"
+#include "latune/ranks.h"
+
+/* Succeeds if `status` is LATUNE_OK on every rank. */
+latune_status ranks_agree(const latune_ranks *ranks, latune_status status);
+
+/* Appends rank `root`'s `sent` to every rank's `received`. */
+latune_status ranks_broadcast_winners(const latune_ranks *ranks, int root,
+                                      const struct winner_list *sent, struct winner_list *received);
+
+/* Adds up and rounds a reduction of case `c`. Each rank gives its `own` limbs for MAX_SUMS sums. */
+latune_status ranks_sum(const latune_ranks *ranks, latune_status status,
+                        const struct kernel_case *c, const int64_t *own, double *sums);

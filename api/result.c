@@ -1,0 +1,100 @@
+#include "api/result.h"
+
+#include "core/problem/knobs.h"
+#include "core/sized.h"
+#include "core/space_json.h"
+
+/* A user's build may need the block's macros where only a header that was switched off mentions
+ * them, so a kernel with the usual names for its block always gets them here. */
+static latune_status describe_winner(struct user_kernel *kernel, latune_result *result) {
+  latune_status status;
+  const struct run *run = &result->sweep.run;
+  const struct recipe_choices choices = kernel->choices;
+  struct recipe recipe = {0};
+  size_t point;
+  TRY(run_find_trial(run, run->winner, &kernel->binding.tunable.space, &point));
+  if (problem_find_knob(&kernel->problem, block_names[0]))
+    kernel->choices.optional_macros |= MACROS_BLOCK;
+  kernel->choices.optional_macros |= MACROS_OWN_BLOCK;
+  if (kernel->problem.launcher) {
+    CHECK(shape_launch(&kernel->binding.shape, space_point(&kernel->binding.tunable.space, point),
+                       kernel->pool.device->model.processors, &result->launch));
+  } else {
+    CHECK(user_kernel_recipe(kernel, point, &result->launch, &recipe));
+  }
+  CHECK(text_set(&result->kernel, recipe.name ? recipe.name : run->key.kernel));
+  CHECK(recipe_flags(&recipe, &result->compiler_flags));
+done:
+  kernel->choices = choices;
+  recipe_free(&recipe);
+  return status;
+}
+
+latune_status result_describe(struct user_kernel *kernel, latune_result *result) {
+  const struct run *run = &result->sweep.run;
+  for (size_t i = 0; i < run->trial_count; i++) {
+    TRY(GROW(result->params.items, result->params.count));
+    TRY(space_params(&run->space, run->trials[i].point, &result->params.items[i]));
+    result->params.count++;
+  }
+  return run->winner == NO_INDEX ? LATUNE_OK : describe_winner(kernel, result);
+}
+
+void latune_result_free(latune_result *result) {
+  if (!result) return;
+  sweep_result_free(&result->sweep);
+  words_free(&result->params);
+  free(result->kernel);
+  free(result->compiler_flags);
+  free(result);
+}
+
+latune_status latune_result_summary(const latune_result *result, latune_summary *summary) {
+  latune_summary ours = LATUNE_SUMMARY_INIT;
+  if (!result || !summary)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "latune_result_summary needs a result and a summary, not NULL");
+  TRY(read_sized(summary, &ours, "latune_summary"));
+  const struct run *run = &result->sweep.run;
+  ours = (latune_summary){.size = summary->size,
+                          .points = MAX(run->space_size, run->space.searched),
+                          .trials = run->trial_count,
+                          .winner = run->winner,
+                          .default_trial = run->default_trial,
+                          .seconds = run->tuning_seconds,
+                          .was_stored = result->sweep.was_finished,
+                          .disturbed = run->disturbed,
+                          .kernel = result->kernel,
+                          .compiler_flags = result->compiler_flags,
+                          .shared_bytes = result->launch.shared_bytes,
+                          .stored_params = result->sweep.stored_params};
+  memcpy(ours.block, result->launch.block, sizeof ours.block);
+  memcpy(ours.grid, result->launch.grid, sizeof ours.grid);
+  memcpy(summary, &ours, summary->size);
+  return LATUNE_OK;
+}
+
+latune_status latune_result_trial(const latune_result *result, size_t index, latune_trial *trial) {
+  latune_trial ours = LATUNE_TRIAL_INIT;
+  if (!result || !trial)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "latune_result_trial needs a result and a trial, not NULL");
+  TRY(read_sized(trial, &ours, "latune_trial"));
+  if (index >= result->sweep.run.trial_count)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "there is no trial %zu among %zu", index,
+                result->sweep.run.trial_count);
+  const struct trial *own = &result->sweep.run.trials[index];
+  ours = (latune_trial){.size = trial->size,
+                        .params = result->params.items[index],
+                        .status = trial_status_name(own->status),
+                        .detail = own->detail,
+                        .time_us = own->time_us,
+                        .spread_us = own->spread_us,
+                        .compile_us = own->compile_us,
+                        .samples = own->samples,
+                        .tied = own->tied,
+                        .registers = own->code.registers,
+                        .spill_bytes = own->code.spill_bytes,
+                        .static_shared_bytes = own->code.static_shared_bytes};
+  memcpy(trial, &ours, trial->size);
+  return LATUNE_OK;
+}

@@ -1,0 +1,15 @@
+/* What stands behind a latune_result. */
+#pragma once
+
+#include "latune/latune.h"
+#include "tuner/problem/problem_sweep.h"
+
+struct latune_result {
+  struct sweep_result sweep;
+  struct words params; /* of each trial */
+  char *kernel, *compiler_flags;
+  struct launch launch; /* the winner's, with no function */
+};
+
+/* Fills in all that follows from `sweep`. */
+latune_status result_describe(struct user_kernel *kernel, latune_result *result);

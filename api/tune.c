@@ -1,0 +1,116 @@
+#include "api/tune.h"
+
+#include "api/result.h"
+#include "api/user_kernels.h"
+#include "core/metrics.h"
+#include "core/sized.h"
+
+enum { MOST_JOBS = 1024 };
+
+static latune_status check_options(const latune_tune_options *options) {
+  if (options->samples < 0 || options->samples > MAX_FIXED_SAMPLES)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "samples must be from 0 to %d", MAX_FIXED_SAMPLES);
+  if (!(options->seconds >= 0)) return FAIL(LATUNE_ERROR_ARGUMENT, "seconds must be 0 or more");
+  if (options->jobs > MOST_JOBS || options->batch > MOST_JOBS)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "jobs and batch must be from 0 to %d", MOST_JOBS);
+  if (options->shard < 0 || options->shard >= options->shards)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "there is no shard %d among %d", options->shard,
+                options->shards);
+  return options->flags < 2 * LATUNE_HOST_SNAPSHOT
+             ? LATUNE_OK
+             : FAIL(LATUNE_ERROR_ARGUMENT, "there is no such flag");
+}
+
+latune_status settings_from_options(const latune_tune_options *options, double deadline_seconds,
+                                    struct sweep_settings *settings) {
+  const char *usual = options->budget || options->seconds > 0 ? "auto" : "exhaustive";
+  *settings = (struct sweep_settings){
+      .tuning = {.limits = {options->budget, options->batch, options->seed},
+                 .seconds = options->seconds,
+                 .counts_compiling = true,
+                 .leaders = THOROUGH_LEADERS,
+                 .counters_for_all = options->flags & LATUNE_METRICS_FOR_ALL,
+                 .deadline_seconds = deadline_seconds,
+                 .trials = {.samples = options->samples}},
+      .cold = options->flags & LATUNE_COLD_CACHE,
+      .host_snapshot = options->flags & LATUNE_HOST_SNAPSHOT,
+      .retune = options->flags & LATUNE_RETUNE,
+      .transfer = options->flags & LATUNE_TRANSFER};
+  TRY(check_options(options));
+  TRY(strategy_find(options->strategy || options->plugin ? options->strategy : usual,
+                    options->plugin, &settings->tuning.strategy));
+  TRY(strategy_set_options(&settings->tuning.strategy,
+                           options->strategy_options ? options->strategy_options : ""));
+  return metrics_parse(options->metrics ? options->metrics : "none", &settings->metrics);
+}
+
+struct reporter {
+  const latune_tune_options *options;
+  latune_progress latest;
+};
+
+static bool report(void *context, const struct progress_state *state) {
+  struct reporter *reporter = context;
+  if (state)
+    reporter->latest =
+        (latune_progress){sizeof reporter->latest, state->fraction, state->tried, state->best_us};
+  return !reporter->options->progress(&reporter->latest, reporter->options->progress_data);
+}
+
+/* A worker opens the device for itself, so this process does only if its own memory is used. */
+static latune_status sweep_on_device(latune_context *context, const latune_tune_options *options,
+                                     struct problem_sweep *sweep, struct sweep_result *result) {
+  latune_status status;
+  bool switched = false;
+  if (options->arguments || sweep->kernel->problem.launcher || !context->only_sweeps)
+    TRY(context_enter(context, context->device, "tune", &switched));
+  CHECK(options->arguments ? user_kernel_take_call(sweep->kernel, options->arguments,
+                                                   options->argument_count, &sweep->site.movable)
+                           : user_kernel_take_described(sweep->kernel));
+  CHECK(problem_sweep_run(sweep, result));
+done:
+  return context_leave(context, switched, status);
+}
+
+static latune_status tune_kernel(latune_context *context, latune_kernel *kernel,
+                                 const latune_tune_options *options, latune_result *result) {
+  latune_status status;
+  struct runtime *runtime = &context->runtime;
+  struct reporter reporter = {options, {sizeof reporter.latest, 0, 0, NAN}};
+  struct problem_sweep sweep = {
+      .kernel = &kernel->plans.kernel,
+      .site = {.worker = &runtime->worker, .arguments = options->arguments},
+      .database = runtime->database,
+      .shard = {options->shard, options->shards, -1}};
+  const struct run *run = &result->sweep.run;
+  CHECK(settings_from_options(options, runtime->deadline_seconds, &sweep.settings));
+  sweep.settings.tuning.progress = (struct progress){options->progress ? report : NULL, &reporter};
+  sweep.kernel->pool.jobs = options->jobs;
+  CHECK(sweep_on_device(context, options, &sweep, &result->sweep));
+  CHECK(result_describe(sweep.kernel, result));
+  if (!result->sweep.was_finished) runtime->trials += run->trial_count;
+  if (run->winner != NO_INDEX) CHECK(runtime_remember(runtime, run));
+  user_plans_reconsider(&kernel->plans, true);
+done:
+  words_free(&sweep.settings.metrics);
+  return status;
+}
+
+latune_status latune_tune(latune_context *context, latune_kernel *kernel,
+                          const latune_tune_options *options, latune_result **result) {
+  latune_tune_options chosen = LATUNE_TUNE_OPTIONS_INIT;
+  latune_result *made;
+  if (result) *result = NULL;
+  TRY(kernel_check_own(context, kernel));
+  TRY(read_sized(options, &chosen, "latune_tune_options"));
+  TRY(user_plans_check_arguments(&kernel->plans, chosen.arguments, chosen.argument_count));
+  TRY(NEW(made, 1));
+  const double start = clock_seconds();
+  const latune_status status = tune_kernel(context, kernel, &chosen, made);
+  context->runtime.preparing_seconds += clock_seconds() - start;
+  if (status == LATUNE_OK && result)
+    *result = made;
+  else
+    latune_result_free(made);
+  return status;
+}

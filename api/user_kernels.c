@@ -1,0 +1,114 @@
+#include "api/user_kernels.h"
+
+#include "core/sized.h"
+
+latune_status problem_from_options(const latune_kernel_options *options, struct problem *problem) {
+  TRY(problem_begin(problem));
+  TRY(problem_take_options(problem, options));
+  if (problem->launcher) problem->language = LANGUAGE_CALLBACK;
+  if (problem->source.path && text_ends_with(problem->source.path, ".c"))
+    problem->language = LANGUAGE_C;
+  return LATUNE_OK;
+}
+
+static bool is_cuda(const struct source *source) {
+  return (source->path && text_ends_with(source->path, ".cu")) ||
+         (source->text && identifier_find(source->text, "__global__"));
+}
+
+/* Reads the source, which is C on the CPU device and CUDA on a GPU unless it is plainly the other.
+ */
+static latune_status read_for_device(const struct device *device, struct problem *problem) {
+  const struct source *source = &problem->source;
+  if (device_is_gpu(device) || !is_cuda(source)) TRY(problem_read_sources(problem));
+  if (problem->launcher) return LATUNE_OK;
+  if (device_is_gpu(device) && problem->language == LANGUAGE_C && !is_cuda(source))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s is C, which is tuned on the CPU device; choose that",
+                source->path);
+  if (!device_is_gpu(device) && problem->language != LANGUAGE_C && is_cuda(source))
+    return FAIL(LATUNE_ERROR_UNAVAILABLE, "CUDA source needs a GPU, and this is the CPU device");
+  problem->language = device_is_gpu(device) ? LANGUAGE_CUDA : LANGUAGE_C;
+  return LATUNE_OK;
+}
+
+static void kernel_free(latune_kernel *kernel) {
+  user_plans_close(&kernel->plans);
+  free(kernel);
+}
+
+latune_status kernel_from_problem(latune_context *context, struct problem *problem,
+                                  latune_kernel **kernel) {
+  *kernel = NULL;
+  TRY(read_for_device(context->device, problem));
+  TRY(problem_finish(problem));
+  TRY(NEW(*kernel, 1));
+  const latune_status status = user_plans_open(context->device, problem, &(*kernel)->plans);
+  if (status != LATUNE_OK) {
+    kernel_free(*kernel);
+    *kernel = NULL;
+    return status;
+  }
+  (*kernel)->plans.kernel.deadline_seconds = context->runtime.deadline_seconds;
+  (*kernel)->next = context->kernels;
+  context->kernels = *kernel;
+  return LATUNE_OK;
+}
+
+latune_status latune_kernel_create(latune_context *context, const latune_kernel_options *options,
+                                   latune_kernel **kernel) {
+  latune_kernel_options chosen = LATUNE_KERNEL_OPTIONS_INIT;
+  struct problem problem;
+  if (!context || !options || !kernel)
+    return FAIL(
+        LATUNE_ERROR_ARGUMENT,
+        "latune_kernel_create needs a context, options and a place for the kernel, not NULL");
+  *kernel = NULL;
+  TRY(read_sized(options, &chosen, "latune_kernel_options"));
+  latune_status status = problem_from_options(&chosen, &problem);
+  if (status == LATUNE_OK) status = kernel_from_problem(context, &problem, kernel);
+  problem_free(&problem);
+  return status;
+}
+
+latune_status kernel_check_own(const latune_context *context, const latune_kernel *kernel) {
+  if (context && kernel && kernel->plans.kernel.pool.device == context->device) return LATUNE_OK;
+  return FAIL(LATUNE_ERROR_ARGUMENT, "%s",
+              !context ? "the context is NULL"
+              : kernel ? "the kernel belongs to another context"
+                       : "the kernel is NULL");
+}
+
+latune_status latune_kernel_destroy(latune_context *context, latune_kernel *kernel) {
+  if (!kernel) return LATUNE_OK;
+  TRY(kernel_check_own(context, kernel));
+  for (latune_kernel **link = &context->kernels; *link; link = &(*link)->next)
+    if (*link == kernel) {
+      *link = kernel->next;
+      break;
+    }
+  if (user_plans_own(&kernel->plans, context->last)) context->last = NULL;
+  kernel_free(kernel);
+  return LATUNE_OK;
+}
+
+latune_status latune_kernel_launch(latune_context *context, latune_kernel *kernel,
+                                   const latune_argument *arguments, size_t count) {
+  bool switched;
+  TRY(kernel_check_own(context, kernel));
+  TRY(user_plans_check_arguments(&kernel->plans, arguments, count));
+  TRY(context->device->backend->enter(context->device, &switched));
+  return context_leave(
+      context, switched,
+      user_plans_run(&context->runtime, &kernel->plans, arguments, count, true, &context->last));
+}
+
+latune_status latune_kernel_prepare(latune_context *context, latune_kernel *kernel,
+                                    const latune_argument *arguments, size_t count) {
+  bool switched;
+  TRY(kernel_check_own(context, kernel));
+  TRY(user_plans_check_arguments(&kernel->plans, arguments, count));
+  TRY(context_enter(context, context->device, "prepare a kernel", &switched));
+  return context_leave(
+      context, switched,
+      user_plans_run(&context->runtime, &kernel->plans, arguments, count, false, &context->last));
+}

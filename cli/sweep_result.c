@@ -1,0 +1,103 @@
+#include "cli/sweep_result.h"
+
+#include "cli/table.h"
+#include "core/space_json.h"
+
+static const char *const failure_words[] = {[TRIAL_COMPILE_FAILED] = "did not compile",
+                                            [TRIAL_LAUNCH_FAILED] = "could not launch",
+                                            [TRIAL_WRONG] = "wrong",
+                                            [TRIAL_TIMEOUT] = "timed out",
+                                            [TRIAL_FAILED] = "faulted"};
+
+static latune_status describe_trial(const struct run *run, const struct trial *trial, char **text) {
+  char *params;
+  TRY(space_params(&run->space, trial->point, &params));
+  const latune_status status = params_describe(params, text);
+  free(params);
+  return status;
+}
+
+static latune_status print_example(const struct run *run, const struct trial *trial) {
+  const char *detail = trial->detail ? trial->detail : "";
+  char *settings, line[1024];
+  TRY(describe_trial(run, trial, &settings));
+  snprintf(line, sizeof line, "  %s, such as %.400s: %.*s\n", failure_words[trial->status],
+           settings, (int)MIN(strcspn(detail, "\n"), 400), detail);
+  print_plain(stderr, line, true);
+  free(settings);
+  return LATUNE_OK;
+}
+
+static latune_status print_ties(const struct run *run) {
+  enum { MOST_SHOWN = 3 };
+  char *settings;
+  for (size_t i = 0, shown = 0; i < run->trial_count && shown < MOST_SHOWN; i++) {
+    if (!run->trials[i].tied || i == run->winner) continue;
+    TRY(describe_trial(run, &run->trials[i], &settings));
+    fputs("  tied: ", stderr);
+    print_plain(stderr, settings, false);
+    fputc('\n', stderr);
+    free(settings);
+    shown++;
+  }
+  return LATUNE_OK;
+}
+
+latune_status print_run_summary(const char *label, const struct sweep_result *result) {
+  const struct run *run = &result->run;
+  const struct trial *first[TRIAL_UNMEASURED + 1] = {0};
+  size_t counts[TRIAL_UNMEASURED + 1] = {0};
+  for (size_t i = run->trial_count; i-- > 0;)
+    counts[run->trials[i].status]++, first[run->trials[i].status] = &run->trials[i];
+  print_plain(stderr, label, false);
+  fprintf(stderr, ": %.2f us, from %zu candidates in %.1f s",
+          run->winner == NO_INDEX ? run_best_time(run) : run->trials[run->winner].time_us,
+          run->trial_count, run->tuning_seconds);
+  if (result->resumed) fputs(", with those of an interrupted sweep", stderr);
+  if (run_ties(run)) fprintf(stderr, "; %zu tied", run_ties(run));
+  for (size_t kind = 0; kind < COUNT_OF(failure_words); kind++)
+    if (counts[kind] && failure_words[kind])
+      fprintf(stderr, "; %zu %s", counts[kind], failure_words[kind]);
+  fputc('\n', stderr);
+  if (run->problem) TRY(print_ties(run));
+  for (size_t kind = 0; kind < COUNT_OF(failure_words); kind++)
+    if (first[kind] && failure_words[kind]) TRY(print_example(run, first[kind]));
+  if (run->disturbed)
+    print_warning(
+        "this run was disturbed: the default's time drifted, so the finalists raced twice; "
+        "--retune on a quiet machine may find better");
+  return LATUNE_OK;
+}
+
+latune_status print_stored_winner(const struct sweep_result *result) {
+  char *settings, name[256], line[1024];
+  if (!result->stored_params) return LATUNE_OK;
+  TRY(params_describe(result->stored_params, &settings));
+  snprintf(line, sizeof line,
+           "The stored winner of %s is another, from a wider or better run: %.600s\n",
+           key_format(&result->run.key, name, sizeof name), settings);
+  print_plain(stderr, line, true);
+  free(settings);
+  return LATUNE_OK;
+}
+
+latune_status add_plan_row(json_object *rows, const struct key *key, size_t points,
+                           size_t memory_bytes) {
+  json_object *row = json_object_new_object();
+  TRY(ALLOCATED(row && json_object_array_add(rows, row) == 0));
+  json_object_object_add(row, "kernel", json_object_new_string(key->kernel));
+  json_object_object_add(row, "volume", json_object_new_string(key->volume));
+  json_object_object_add(row, "precision", json_object_new_string(key->precision));
+  json_object_object_add(row, "variant", json_object_new_string(key->variant));
+  json_object_object_add(row, "points", json_object_new_uint64(points));
+  json_object_object_add(row, "memory_bytes", json_object_new_uint64(memory_bytes));
+  return LATUNE_OK;
+}
+
+latune_status print_json(json_object *value) {
+  const char *text =
+      json_object_to_json_string_ext(value, JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED);
+  TRY(ALLOCATED(text));
+  puts(text);
+  return LATUNE_OK;
+}

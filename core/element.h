@@ -1,0 +1,19 @@
+/* The names, sizes and conversions of element types, on the host. */
+#pragma once
+
+#include "core/basics.h"
+#include "core/site/element.h"
+
+size_t element_bytes(enum element element);
+const char *element_name(enum element element);
+static inline bool element_is_real(enum element element) { return element >= ELEMENT_HALF; }
+
+/* Reads a name such as "float", "uint16" or "half2". `*lanes` is the length of a vector type, and
+ * else 1. */
+latune_status element_parse(const char *name, enum element *element, size_t *lanes);
+
+/* Stores a number, rounded to nearest if the type is real, and else cut to a whole one. */
+void element_write(void *array, enum element element, size_t index, double value);
+
+/* Stores an integer exactly. It fails if an integer type cannot hold it. */
+latune_status element_write_integer(void *array, enum element element, size_t index, int64_t value);

@@ -1,0 +1,215 @@
+#include "core/problem/argument.h"
+
+#include "core/problem/scope.h"
+
+#include <strings.h>
+
+latune_status arguments_add(struct argument **arguments, size_t *count, struct argument **added) {
+  if (*count == MAX_ARGUMENTS)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "there are more than %d arguments, which is the limit",
+                MAX_ARGUMENTS);
+  TRY(GROW(*arguments, *count));
+  *added = &(*arguments)[(*count)++];
+  **added = (struct argument){
+      .lanes = 1, .absolute_tolerance = NAN, .relative_tolerance = NAN, .is_parameter = true};
+  return LATUNE_OK;
+}
+
+void arguments_free(struct argument **arguments, size_t *count) {
+  while (*count) {
+    struct argument *argument = &(*arguments)[--*count];
+    free(argument->symbol);
+    free(argument->expression);
+    free(argument->initial.text);
+    free(argument->expected.text);
+    free(argument->value);
+  }
+  free(*arguments);
+  *arguments = NULL;
+}
+
+void argument_pack(struct packet *packet, struct argument *argument) {
+  PACKET_VALUE(packet, *argument); /* its pointers are replaced below */
+  size_t value_bytes = argument->value ? argument->bytes : 0;
+  packet_text(packet, &argument->symbol);
+  packet_text(packet, &argument->expression);
+  packet_text(packet, &argument->initial.text);
+  packet_text(packet, &argument->expected.text);
+  packet_blob(packet, &argument->value, &value_bytes);
+}
+
+/* Outputs start as zeros and are restored like inputs, so a histogram or a counter needs no more.
+ */
+static const struct buffer_role {
+  const char *name;
+  unsigned role;
+  bool random;
+  enum comparison comparison;
+} buffer_roles[] = {{"in", LATUNE_IN, true, COMPARE_NUMBERS},
+                    {"out", LATUNE_INOUT, false, COMPARE_NUMBERS},
+                    {"inout", LATUNE_INOUT, true, COMPARE_NUMBERS},
+                    {"append", LATUNE_INOUT, false, COMPARE_ANY_ORDER},
+                    {"sum", LATUNE_INOUT, false, COMPARE_SUM},
+                    {"scratch", LATUNE_INOUT, false, COMPARE_NOTHING},
+                    {"symbol", LATUNE_IN, true, COMPARE_NUMBERS}};
+
+enum setting { BELOW, FILL, FILE_NAME, EXPECT, EXPECT_FILL, ABSOLUTE, RELATIVE, SYMBOL, SETTINGS };
+static const char *const settings[SETTINGS] = {
+    "below=", "fill=", "file=", "expect=", "expect-fill=", "atol=", "rtol=", "symbol="};
+
+static enum setting setting_of(const char *text) {
+  enum setting setting = BELOW;
+  while (setting < SETTINGS && !text_starts_with(text, settings[setting])) setting++;
+  return setting;
+}
+
+static latune_status apply_setting(struct argument *argument, const char *text) {
+  const enum setting setting = setting_of(text);
+  const char *value = text + (setting < SETTINGS ? strlen(settings[setting]) : 0);
+  struct content *content =
+      setting == EXPECT || setting == EXPECT_FILL ? &argument->expected : &argument->initial;
+  if (setting == ABSOLUTE) return parse_number(value, "atol", 0, &argument->absolute_tolerance);
+  if (setting == RELATIVE) return parse_number(value, "rtol", 0, &argument->relative_tolerance);
+  if (setting == SYMBOL) return text_set(&argument->symbol, value);
+  if (content->text || content->below)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "'%.100s' is a second content for it; give one", text);
+  if (setting != BELOW) {
+    content->kind = setting == FILL || setting == EXPECT_FILL ? CONTENT_FORMULA : CONTENT_FILE;
+    return text_set(&content->text, value);
+  }
+  content->kind = CONTENT_RANDOM;
+  TRY(parse_number(value, "below", 0, &content->below));
+  return content->below ? LATUNE_OK : FAIL(LATUNE_ERROR_ARGUMENT, "below must be more than 0");
+}
+
+/* A file's name or a formula may hold colons, so a setting ends only where another begins. */
+static latune_status apply_settings(struct argument *argument, char *text) {
+  for (char *at = text; (at = strchr(at, ':')); at++) {
+    if (setting_of(at + 1) == SETTINGS) continue;
+    *at = '\0';
+    TRY(apply_setting(argument, text));
+    text = at + 1;
+  }
+  return apply_setting(argument, text);
+}
+
+/* Cuts the next field off `*rest`, which is NULL after the last. */
+static char *next_field(char **rest) {
+  char *field = *rest, *end = field ? field + length_outside_brackets(field, ':') : NULL;
+  *rest = end && *end ? end + 1 : NULL;
+  if (end) *end = '\0';
+  return field;
+}
+
+static latune_status parse_buffer(struct argument *argument, const char *role_name, char *rest) {
+  size_t row;
+  TRY(name_find(NAME_TABLE(buffer_roles), "buffer role", role_name, &row));
+  argument->role = buffer_roles[row].role;
+  argument->comparison = buffer_roles[row].comparison;
+  argument->initial.kind = buffer_roles[row].random ? CONTENT_RANDOM : CONTENT_NONE;
+  argument->is_parameter = strcasecmp(role_name, "symbol") != 0;
+  if (!argument->is_parameter) TRY(text_set(&argument->symbol, next_field(&rest)));
+  const char *type = next_field(&rest), *count = next_field(&rest);
+  if (!count) return FAIL(LATUNE_ERROR_ARGUMENT, "write symbol:NAME:TYPE:COUNT");
+  TRY(element_parse(type, &argument->element, &argument->lanes));
+  TRY(text_set(&argument->expression, count));
+  return rest ? apply_settings(argument, rest) : LATUNE_OK;
+}
+
+static latune_status parse_fields(struct argument *argument, char *rest) {
+  const size_t length = strlen(rest);
+  if (*rest == '{' && rest[length - 1] == '}') {
+    argument->lanes = 0;
+    return text_format(&argument->expression, "%.*s", (int)length - 2, rest + 1);
+  }
+  const char *first = next_field(&rest);
+  if (!rest)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "write TYPE:VALUE, or a role such as in, out or inout and then :TYPE:COUNT");
+  if (rest[length_outside_brackets(rest, ':')]) return parse_buffer(argument, first, rest);
+  TRY(element_parse(first, &argument->element, &argument->lanes));
+  return text_set(&argument->expression, rest);
+}
+
+latune_status argument_parse(const char *description, struct argument *argument) {
+  char *copy = strdup(description);
+  TRY(ALLOCATED(copy));
+  const latune_status status = parse_fields(argument, copy);
+  free(copy);
+  return status;
+}
+
+static latune_status write_number(const struct scope *scope, const char *text, enum element element,
+                                  char *to) {
+  struct value number;
+  long long whole;
+  if (parse_integer(text, "", INT64_MIN, INT64_MAX, &whole) == LATUNE_OK)
+    number = INTEGER_VALUE(whole);
+  else
+    TRY(scope_constant(scope, text, &number));
+  if (value_is_whole(number)) return element_write_integer(to, element, 0, number.integer);
+  if (!element_is_real(element) && number.real != floor(number.real))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s '%.100s' is not valid; give a whole number",
+                element_name(element), text);
+  element_write(to, element, 0, number.real);
+  return LATUNE_OK;
+}
+
+/* Appends a number or a vector where CUDA C would put it in a struct. `*alignment` is the largest
+ * so far. */
+static latune_status add_member(struct argument *argument, const struct scope *scope,
+                                enum element element, size_t lanes, const char *text,
+                                size_t *alignment) {
+  latune_status status;
+  struct words parts = {0};
+  const size_t size = element_bytes(element), own = lanes == 3 ? size : MIN(lanes * size, 16);
+  const size_t start = divide_up(argument->bytes, own) * own, end = start + lanes * size;
+  char *longer = realloc(argument->value, end + 16); /* with room for the padding at the end */
+  TRY(ALLOCATED(longer));
+  memset(longer + argument->bytes, 0, end + 16 - argument->bytes);
+  argument->value = longer, argument->bytes = end, *alignment = MAX(*alignment, own);
+  argument->varies &= element_is_real(element);
+  CHECK(words_split_outside_brackets(&parts, text, ','));
+  if (parts.count != lanes && parts.count != 1)
+    CHECK(FAIL(LATUNE_ERROR_ARGUMENT, "'%.100s' is not %zu values", text, lanes));
+  for (size_t i = 0; i < lanes; i++)
+    CHECK(write_number(scope, parts.items[i % parts.count], element, longer + start + i * size));
+done:
+  words_free(&parts);
+  return status;
+}
+
+static latune_status evaluate_struct(struct argument *argument, const struct scope *scope) {
+  latune_status status;
+  struct words members = {0};
+  size_t alignment = 1, lanes;
+  enum element element;
+  CHECK(words_split(&members, argument->expression, ";"));
+  for (size_t i = 0; i < members.count; i++) {
+    char *rest = members.items[i];
+    CHECK(element_parse(next_field(&rest), &element, &lanes));
+    CHECK(add_member(argument, scope, element, lanes, rest ? rest : "", &alignment));
+  }
+  if (!members.count) CHECK(FAIL(LATUNE_ERROR_ARGUMENT, "write a struct as {int:1;float:2}"));
+  argument->bytes = divide_up(argument->bytes, alignment) * alignment;
+done:
+  words_free(&members);
+  return status;
+}
+
+latune_status argument_evaluate(struct argument *argument, const struct scope *scope) {
+  struct value count;
+  size_t alignment = 1;
+  argument->bytes = 0;
+  argument->varies = !argument_is_buffer(argument);
+  if (!argument->lanes) return evaluate_struct(argument, scope);
+  if (!argument_is_buffer(argument))
+    return add_member(argument, scope, argument->element, argument->lanes, argument->expression,
+                      &alignment);
+  TRY(scope_constant(scope, argument->expression, &count));
+  if (!(value_real(count) >= 1 && value_real(count) <= 0x1p40))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "the count '%.100s' is not from 1 to 2^40",
+                expression_body(argument->expression));
+  argument->bytes = (size_t)value_real(count) * argument->lanes * element_bytes(argument->element);
+  return LATUNE_OK;
+}

@@ -1,0 +1,90 @@
+#include "core/problem/call.h"
+
+#include "core/problem/image.h"
+
+static latune_status take_value(struct argument *argument, struct device *device,
+                                const latune_argument *given, bool *movable) {
+  free(argument->value);
+  TRY(NEW(argument->value, given->bytes));
+  memcpy(argument->value, given->data, given->bytes);
+  argument->varies |= (given->kind & (unsigned)KIND_MANNERS) != 0;
+  for (size_t at = 0; at + sizeof(void *) <= given->bytes; at += sizeof(void *)) {
+    const char *address;
+    memcpy(&address, argument->value + at, sizeof address);
+    if (!address || !device->backend->holds(device, address)) continue;
+    memset(argument->value + at, 0, sizeof address);
+    *movable = false;
+  }
+  return LATUNE_OK;
+}
+
+static void take_manner(struct argument *argument, unsigned kind) {
+  if (kind & (LATUNE_FLOATS | LATUNE_DOUBLES) && !argument->expression) {
+    argument->element = kind & LATUNE_FLOATS ? ELEMENT_FLOAT : ELEMENT_DOUBLE;
+    argument->comparison = COMPARE_NUMBERS;
+  }
+  if (kind & LATUNE_ANY_ORDER) argument->comparison = COMPARE_ANY_ORDER;
+  if (kind & LATUNE_SCRATCH) argument->comparison = COMPARE_NOTHING;
+}
+
+static latune_status take_argument(struct argument *argument, struct device *device,
+                                   const latune_argument *given, bool *movable) {
+  const unsigned role = kind_role(given->kind);
+  if (argument->expression && argument_is_buffer(argument) != (role != LATUNE_VALUE))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "one is a buffer, and the other a value");
+  argument->role = role;
+  argument->bytes = given->data ? given->bytes : 0;
+  argument->initial.kind = argument->expected.kind = CONTENT_NONE;
+  take_manner(argument, given->kind);
+  if (role == LATUNE_VALUE) return take_value(argument, device, given, movable);
+  if (!given->data) return LATUNE_OK;
+  const bool reachable =
+      given->bytes && device->backend->check_memory(device, given->data, given->bytes) == LATUNE_OK;
+  *movable &= reachable;
+  if (!reachable && role == LATUNE_IN) argument->bytes = 0; /* so that nothing tries to read it */
+  return LATUNE_OK;
+}
+
+static int by_address(const void *a, const void *b, void *arguments) {
+  const latune_argument *all = arguments;
+  return COMPARE((uintptr_t)all[*(const size_t *)a].data, (uintptr_t)all[*(const size_t *)b].data);
+}
+
+/* Buffers keep their overlaps and their alignment, and the gaps between them close up. */
+static void lay_out(struct problem *problem, const latune_argument *arguments) {
+  size_t order[MAX_ARGUMENTS], count = 0, end_offset = 0;
+  uintptr_t end = 0;
+  for (size_t i = 0; i < problem->argument_count; i++)
+    if (argument_is_buffer(&problem->arguments[i]) && problem->arguments[i].bytes)
+      order[count++] = i;
+  qsort_r(order, count, sizeof *order, by_address, (void *)arguments);
+  for (size_t n = 0; n < count; n++) {
+    struct argument *argument = &problem->arguments[order[n]];
+    const uintptr_t start = (uintptr_t)arguments[order[n]].data;
+    argument->offset = start < end ? end_offset - (end - start)
+                                   : image_align(end_offset) + start % IMAGE_ALIGNMENT;
+    end_offset = MAX(end_offset, argument->offset + argument->bytes);
+    end = MAX(end, start + argument->bytes);
+  }
+}
+
+latune_status problem_take_call(struct problem *problem, struct device *device,
+                                const latune_argument *arguments, size_t count, bool *movable) {
+  struct argument *added;
+  *movable = problem->language != LANGUAGE_CALLBACK;
+  if (problem->argument_count && problem->argument_count != count)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s describes %zu arguments, and %zu were given",
+                problem->source.name, problem->argument_count, count);
+  while (problem->argument_count < count)
+    TRY(arguments_add(&problem->arguments, &problem->argument_count, &added));
+  for (size_t i = 0; i < count; i++) {
+    const latune_status status =
+        take_argument(&problem->arguments[i], device, &arguments[i], movable);
+    if (status == LATUNE_ERROR_ARGUMENT)
+      error_format("argument %zu of %s is unlike its description: %s", i + 1, problem->source.name,
+                   error_message());
+    TRY(status);
+  }
+  lay_out(problem, arguments);
+  return LATUNE_OK;
+}

@@ -1,0 +1,35 @@
+/* The arguments that a program passes, as part of a problem. */
+#pragma once
+
+#include "core/device.h"
+#include "core/problem/problem.h"
+
+/* The bits of an argument's kind that say how it is compared or whether it may change. */
+enum { KIND_MANNERS = ~LATUNE_INOUT };
+
+static inline unsigned kind_role(unsigned kind) { return kind & LATUNE_INOUT; }
+
+/* Whether an argument has a kind that exists, and the memory that this kind needs. */
+static inline bool call_argument_is_valid(const latune_argument *argument) {
+  const unsigned kind = argument->kind, manner = kind & (unsigned)KIND_MANNERS;
+  const unsigned reals = LATUNE_FLOATS | LATUNE_DOUBLES;
+  const unsigned allowed = kind_role(kind) == LATUNE_VALUE
+                               ? reals | LATUNE_VARYING
+                               : reals | LATUNE_ANY_ORDER | LATUNE_SCRATCH;
+  const unsigned choice = manner & ~(unsigned)LATUNE_VARYING;
+  return !(manner & ~allowed) && !(choice & (choice - 1)) &&
+         (argument->data || kind == LATUNE_IN) && (argument->bytes || !(kind & LATUNE_OUT));
+}
+
+static inline bool call_buffers_overlap(const latune_argument *a, const latune_argument *b) {
+  return kind_role(a->kind) && kind_role(b->kind) &&
+         (uintptr_t)a->data < (uintptr_t)b->data + b->bytes &&
+         (uintptr_t)b->data < (uintptr_t)a->data + a->bytes;
+}
+
+/* Makes a call's valid arguments the problem's. If the problem describes its arguments already,
+ * their types, tolerances and symbols stay. `*movable` says whether a copy of the buffers would do
+ * in their place: it would not if one has no size, or if a value holds an address. Addresses in
+ * values are zeroed in the problem, since they differ from run to run. */
+latune_status problem_take_call(struct problem *problem, struct device *device,
+                                const latune_argument *arguments, size_t count, bool *movable);

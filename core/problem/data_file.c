@@ -1,0 +1,71 @@
+#include "core/problem/data_file.h"
+
+#include "core/files.h"
+#include "core/text.h"
+
+enum { LONGEST_HEADER = 4096 };
+
+/* NumPy's letter for each element type. It has none for bfloat16, which it saves as two bytes. */
+static const char kinds[] = "ubiiuiuiufVff";
+
+/* The text after `'key':` in the header, which is a Python dictionary. */
+static const char *value_of(const char *header, const char *key) {
+  const char *found = strstr(header, key);
+  return found ? found + strlen(key) + strspn(found + strlen(key), "': ") : "";
+}
+
+static latune_status check_header(const char *path, const char *header, enum element element) {
+  const char *type = value_of(header, "'descr'"), *shape = value_of(header, "'shape'");
+  const bool is_whole = !element_is_real(element) && element != ELEMENT_BOOL;
+  const bool fits = strlen(type) > 3 && strchr("<|=", type[0]) &&
+                    (type[1] == kinds[element] || (is_whole && strchr("iu", type[1]))) &&
+                    strtoul(type + 2, NULL, 10) == element_bytes(element);
+  if (!fits)
+    return FAIL(LATUNE_ERROR_FILE,
+                "%s holds NumPy's type '%.*s', and the buffer %s; convert it with astype", path,
+                (int)MIN(strcspn(type, "'"), 20), type, element_name(element));
+  const char *comma = strchr(shape, ',');
+  if (text_starts_with(value_of(header, "'fortran_order'"), "True") && comma && comma[1] != ')')
+    return FAIL(LATUNE_ERROR_FILE,
+                "%s is in Fortran order; save numpy.ascontiguousarray of it, or its ravel('F')",
+                path);
+  return LATUNE_OK;
+}
+
+/* Gives the length of the .npy header at the start of `data`; 0 if there is none. */
+static latune_status read_header(const char *path, const unsigned char *data, size_t bytes,
+                                 enum element element, size_t *length) {
+  char header[LONGEST_HEADER];
+  *length = 0;
+  if (bytes < 12 || memcmp(data, "\x93NUMPY", 6) != 0) return LATUNE_OK;
+  const size_t start = data[6] == 1 ? 10 : 12, own = data[8] + 256U * data[9];
+  if (own >= sizeof header || start + own > bytes)
+    return FAIL(LATUNE_ERROR_FILE, "%s has a .npy header that is cut short or too long", path);
+  snprintf(header, sizeof header, "%.*s", (int)own, data + start);
+  *length = start + own;
+  return check_header(path, header, element);
+}
+
+latune_status data_file_read(const char *path, enum element element, char *to, size_t bytes) {
+  latune_status status;
+  char *data;
+  size_t whole, header;
+  TRY(file_read(path, MAX(2 * bytes + LONGEST_HEADER, 1 << 20), &data, &whole));
+  CHECK(read_header(path, (unsigned char *)data, whole, element, &header));
+  if (whole - header != bytes)
+    CHECK(FAIL(LATUNE_ERROR_FILE, "%s has %zu bytes, and the buffer %zu", path, whole - header,
+               bytes));
+  memcpy(to, data + header, bytes);
+done:
+  free(data);
+  return status;
+}
+
+latune_status data_file_hash(const char *path, uint64_t *hash) {
+  char *data;
+  size_t bytes;
+  TRY(file_read(path, (size_t)1 << 36, &data, &bytes));
+  *hash = hash_bytes(*hash, data, bytes);
+  free(data);
+  return LATUNE_OK;
+}

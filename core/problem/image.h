@@ -1,0 +1,34 @@
+/* A problem's data on the host: its buffers' first contents and any expected ones, in memory that a
+ * worker process can map. */
+#pragma once
+
+#include "core/device.h"
+#include "core/problem/problem.h"
+
+enum { IMAGE_ALIGNMENT = 256 };
+
+static inline size_t image_align(size_t offset) {
+  return divide_up(offset, IMAGE_ALIGNMENT) * IMAGE_ALIGNMENT;
+}
+
+/* Zero is no image. Whatever the result of making one, image_free must follow. */
+struct image {
+  char *memory;
+  size_t bytes;
+  int file;
+};
+
+/* Gives each described buffer a place of its own. */
+void image_lay_out(struct problem *problem);
+
+/* Makes the data that the problem's arguments describe. */
+latune_status image_generate(const struct problem *problem, uint64_t seed, struct image *image);
+
+/* Copies a program's buffers, once its stream has reached this point. */
+latune_status image_capture(const struct problem *problem, struct device *device,
+                            const latune_argument *arguments, struct image *image);
+
+/* Maps another process's image, to read only. It takes over `file`. */
+latune_status image_map(const struct problem *problem, int file, struct image *image);
+
+void image_free(struct image *image);

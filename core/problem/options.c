@@ -1,0 +1,83 @@
+/* Filling a problem from latune_kernel_options, which is also where the command's flags go. */
+#include "core/problem/knobs.h"
+
+/* An empty string counts as not given. */
+static latune_status override(char **member, const char *given) {
+  return given && *given ? text_set(member, given) : LATUNE_OK;
+}
+
+static latune_status take_code(struct problem *problem, const latune_kernel_options *options) {
+  static const char *const compilers[] = {"auto", "nvrtc", "nvcc"};
+  size_t row = problem->compiler;
+  if (options->source_file && options->source_text)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "a kernel needs exactly one of source_file, source_text and launcher");
+  if (options->source_file || options->source_text || options->launcher) {
+    TRY(text_set(&problem->source.path, options->source_file));
+    TRY(text_set(&problem->source.text, options->source_text));
+  }
+  TRY(override(&problem->source.name, options->name));
+  TRY(text_set(&problem->version, options->version));
+  problem->launcher = options->launcher;
+  problem->user_data = options->user_data;
+  for (const char *const *option = options->compiler_options; option && *option; option++)
+    TRY(words_add(&problem->options, *option));
+  if (options->compiler) TRY(name_find(NAME_TABLE(compilers), "compiler", options->compiler, &row));
+  problem->compiler = (enum cuda_compiler)row;
+  return LATUNE_OK;
+}
+
+static latune_status take_shape(struct problem *problem, const latune_kernel_options *options) {
+  if (options->problem[0] || options->problem[1] || options->problem[2])
+    memcpy(problem->extents, options->problem, sizeof problem->extents);
+  if (options->block[0]) memcpy(problem->present_block, options->block, sizeof options->block);
+  if ((options->covers && *options->covers) || (options->grid_size && *options->grid_size)) {
+    TRY(text_set(&problem->covers, NULL));
+    TRY(text_set(&problem->grid, NULL));
+  }
+  TRY(override(&problem->covers, options->covers));
+  TRY(override(&problem->grid, options->grid_size));
+  TRY(override(&problem->block, options->block_size));
+  TRY(override(&problem->cluster, options->cluster));
+  TRY(override(&problem->shared_bytes, options->shared_bytes));
+  problem->flags |= options->flags;
+  TRY(words_split(&problem->constraints, options->constraint ? options->constraint : "", ";"));
+  TRY(problem_parse_knobs(problem, options->knobs ? options->knobs : ""));
+  return options->carveout ? problem_set_carveouts(problem, options->carveout) : LATUNE_OK;
+}
+
+/* The file ends at the last colon that is not part of a `::`. */
+static latune_status take_reference(struct problem *problem, const char *text) {
+  const char *name = text;
+  for (const char *at = text; *at; at++)
+    if (*at == ':' && at[1] != ':' && at > text && at[-1] != ':') name = at + 1;
+  TRY(text_set(&problem->reference.name, name));
+  TRY(text_set(&problem->reference.path, NULL));
+  return name == text ? LATUNE_OK
+                      : text_format(&problem->reference.path, "%.*s", (int)(name - 1 - text), text);
+}
+
+static latune_status take_arguments(struct problem *problem, const char *const *descriptions) {
+  if (descriptions && *descriptions) arguments_free(&problem->arguments, &problem->argument_count);
+  for (; descriptions && *descriptions; descriptions++) {
+    struct argument *argument;
+    TRY(arguments_add(&problem->arguments, &problem->argument_count, &argument));
+    const latune_status status = argument_parse(*descriptions, argument);
+    if (status != LATUNE_OK)
+      return FAIL(status, "argument %zu, %.200s: %s", problem->argument_count, *descriptions,
+                  error_message());
+  }
+  return LATUNE_OK;
+}
+
+latune_status problem_take_options(struct problem *problem, const latune_kernel_options *options) {
+  TRY(take_code(problem, options));
+  TRY(take_shape(problem, options));
+  TRY(take_arguments(problem, options->arguments));
+  if (options->reference) TRY(take_reference(problem, options->reference));
+  problem->comparer = options->comparer;
+  if (options->tolerance != USUAL_TOLERANCE) problem->tolerance = options->tolerance;
+  if (options->flops > 0) problem->flops = options->flops;
+  if (options->bytes > 0) problem->bytes = options->bytes;
+  return override(&problem->reference_block, options->reference_block);
+}

@@ -1,0 +1,12 @@
+/* Turning runs into rows. For this layer only. */
+#pragma once
+
+#include "core/run.h"
+#include "db/mode.h"
+
+/* Adds a run's rows inside the caller's transaction, and deletes the checkpoints that it replaces.
+ * A run whose id is known is passed over, and so is a checkpoint that has been replaced. */
+latune_status db_insert_run(struct db *db, const struct run *run);
+
+/* The same for several, as one transaction. */
+latune_status db_insert_runs(struct db *db, const struct run *runs, size_t count);

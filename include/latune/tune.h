@@ -1,0 +1,125 @@
+/* Tuning a kernel of your own now, as `latune sweep` does, and reading what was found. Include
+ * <latune/latune.h>, not this. */
+#ifndef LATUNE_TUNE_H
+#define LATUNE_TUNE_H
+
+#include "custom.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct latune_result latune_result;
+
+typedef struct latune_progress {
+  size_t size;     /* of this struct, which may grow */
+  double fraction; /* of the search, from 0 to 1 */
+  size_t trials;
+  double best_us; /* the least time so far; NaN before the first */
+} latune_progress;
+
+/* Is called before each candidate, and ten times a second during a wait. It returns 0 to go on, and
+ * must not call latune. Anything else ends the tuning with LATUNE_ERROR_INTERRUPTED; its trials are
+ * stored, and the same call goes on from them. */
+typedef int (*latune_progress_callback)(const latune_progress *progress, void *user_data);
+
+enum {
+  LATUNE_RETUNE = 1,          /* tune even if the database has a run that searched as much */
+  LATUNE_TRANSFER = 2,        /* start from the kernel's results on other devices and volumes */
+  LATUNE_COLD_CACHE = 4,      /* empty the cache before each launch */
+  LATUNE_METRICS_FOR_ALL = 8, /* read counters for every candidate, and not only the finalists */
+  LATUNE_HOST_SNAPSHOT = 16   /* save buffers on the host, as happens when the device is full */
+};
+
+/* Start from LATUNE_TUNE_OPTIONS_INIT. */
+typedef struct latune_tune_options {
+  size_t size;
+  /* The data to tune on, as for latune_kernel_launch; they are left as they were. If NULL, data are
+   * made from the `arguments` or the `problem_file` of the kernel's options. */
+  const latune_argument *arguments;
+  size_t argument_count;
+
+  const char *strategy; /* NULL: the plugin's, else "auto" with a limit, else "exhaustive" */
+  const char *strategy_options; /* "NAME=VALUE,NAME=VALUE" */
+  const char *plugin;           /* a shared library with a strategy; see strategy.h */
+  size_t budget;                /* the most candidates to try; 0 for no limit */
+  double seconds;               /* roughly the most to spend, compiling included; 0 for no limit */
+  uint64_t seed;                /* of the strategy, and of generated data */
+  size_t jobs;                  /* compilers at once; 0 for the cores that the process may use */
+  size_t batch;                 /* points that a strategy is asked for ahead; 0 to suit `jobs` */
+  int samples;         /* if not 0, every candidate is timed this often, and there is no race */
+  const char *metrics; /* "default", "full" or CUPTI's names, with commas; NULL for none */
+  unsigned flags;
+  /* Processes with one database may split the space: each takes part `shard`, from 0, of `shards`.
+   */
+  int shard, shards;
+
+  latune_progress_callback progress; /* may be NULL */
+  void *progress_data;
+} latune_tune_options;
+
+#define LATUNE_TUNE_OPTIONS_INIT                                                                   \
+  {                                                                                                \
+    sizeof(latune_tune_options), NULL, 0, NULL, NULL, NULL, 0, 0, 1, 0, 0, 0, NULL, 0, 0, 1, NULL, \
+        NULL                                                                                       \
+  }
+
+/* Searches the kernel's space, checks every candidate, stores the run, and makes later launches use
+ * its winner. `options` may be NULL. So may `result`; if it is not, the caller frees `*result`,
+ * which is NULL after a failure. LATUNE_ERROR_REFERENCE says that these data cannot tell a right
+ * candidate from a wrong one. */
+LATUNE_API latune_status latune_tune(latune_context *context, latune_kernel *kernel,
+                                     const latune_tune_options *options, latune_result **result);
+
+/* A result may outlive its kernel and its context. NULL is allowed. */
+LATUNE_API void latune_result_free(latune_result *result);
+
+#define LATUNE_NO_TRIAL SIZE_MAX
+
+/* Start from LATUNE_SUMMARY_INIT. The strings last as long as the result. */
+typedef struct latune_summary {
+  size_t size;
+  size_t points, trials; /* how many the space allows, and how many were tried */
+  /* Indices of trials. There is no winner in a shard that finished before the others. */
+  size_t winner, default_trial;
+  double seconds;
+  int was_stored; /* the database had this run already, so nothing was measured */
+  int disturbed;  /* the default's time drifted, so the finalists raced twice */
+  /* How to build and launch the winner without latune. */
+  const char *kernel; /* its name, with the values of template arguments */
+  const char *compiler_flags;
+  unsigned block[3], grid[3], shared_bytes;
+  const char *stored_params; /* a better winner of an earlier run, which programs get; or NULL */
+} latune_summary;
+
+#define LATUNE_SUMMARY_INIT                                                                        \
+  { sizeof(latune_summary), 0, 0, 0, 0, 0, 0, 0, NULL, NULL, {0, 0, 0}, {0, 0, 0}, 0, NULL }
+
+LATUNE_API latune_status latune_result_summary(const latune_result *result,
+                                               latune_summary *summary);
+
+/* Start from LATUNE_TRIAL_INIT. The strings last as long as the result. What was not measured is
+ * NaN, or 0 for counts. */
+typedef struct latune_trial {
+  size_t size;
+  const char *params; /* its knobs, as JSON */
+  const char *status; /* "ok", "wrong", "compile_failed", "launch_failed", "failed" or "timeout" */
+  const char *detail; /* why it is not ok; else NULL */
+  double time_us, spread_us, compile_us;
+  int samples;
+  int tied; /* it is not measurably slower than the winner */
+  int registers, spill_bytes, static_shared_bytes;
+} latune_trial;
+
+#define LATUNE_TRIAL_INIT                                                                          \
+  { sizeof(latune_trial), NULL, NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0 }
+
+/* Reads trial number `index`, in the order in which they were made. */
+LATUNE_API latune_status latune_result_trial(const latune_result *result, size_t index,
+                                             latune_trial *trial);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

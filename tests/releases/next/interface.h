@@ -1,0 +1,83 @@
+/* What has been added since 0.1.0, on 64-bit Linux. It freezes with the next release. */
+#include <latune/latune.h>
+#include <latune/strategy.h>
+
+/* The exported functions. */
+latune_status latune_tune(latune_context *, latune_kernel *, const latune_tune_options *,
+                          latune_result **);
+void latune_result_free(latune_result *);
+latune_status latune_result_summary(const latune_result *, latune_summary *);
+latune_status latune_result_trial(const latune_result *, size_t, latune_trial *);
+
+#define CONSTANT(name, value) _Static_assert((name) == (value), #name)
+CONSTANT(LATUNE_ERROR_REFERENCE, 13);
+CONSTANT(LATUNE_VARYING, 32);
+CONSTANT(LATUNE_SCRATCH, 64);
+CONSTANT(LATUNE_RETUNE, 1);
+CONSTANT(LATUNE_TRANSFER, 2);
+CONSTANT(LATUNE_COLD_CACHE, 4);
+CONSTANT(LATUNE_METRICS_FOR_ALL, 8);
+CONSTANT(LATUNE_HOST_SNAPSHOT, 16);
+
+#define MEMBER(type, name, offset, bytes)                                                          \
+  _Static_assert(offsetof(type, name) == (offset) && sizeof(((type *)0)->name) == (bytes), #name)
+MEMBER(latune_launch, labels, 72, 8);
+MEMBER(latune_kernel_options, problem_file, 168, 8);
+MEMBER(latune_kernel_options, arguments, 176, 8);
+MEMBER(latune_kernel_options, block_size, 184, 8);
+MEMBER(latune_kernel_options, grid_size, 192, 8);
+MEMBER(latune_kernel_options, cluster, 200, 8);
+MEMBER(latune_kernel_options, carveout, 208, 8);
+MEMBER(latune_kernel_options, compiler, 216, 8);
+MEMBER(latune_kernel_options, reference, 224, 8);
+MEMBER(latune_kernel_options, reference_block, 232, 8);
+MEMBER(latune_kernel_options, comparer, 240, 8);
+MEMBER(latune_progress, size, 0, 8);
+MEMBER(latune_progress, fraction, 8, 8);
+MEMBER(latune_progress, trials, 16, 8);
+MEMBER(latune_progress, best_us, 24, 8);
+MEMBER(latune_tune_options, size, 0, 8);
+MEMBER(latune_tune_options, arguments, 8, 8);
+MEMBER(latune_tune_options, argument_count, 16, 8);
+MEMBER(latune_tune_options, strategy, 24, 8);
+MEMBER(latune_tune_options, strategy_options, 32, 8);
+MEMBER(latune_tune_options, plugin, 40, 8);
+MEMBER(latune_tune_options, budget, 48, 8);
+MEMBER(latune_tune_options, seconds, 56, 8);
+MEMBER(latune_tune_options, seed, 64, 8);
+MEMBER(latune_tune_options, jobs, 72, 8);
+MEMBER(latune_tune_options, batch, 80, 8);
+MEMBER(latune_tune_options, samples, 88, 4);
+MEMBER(latune_tune_options, metrics, 96, 8);
+MEMBER(latune_tune_options, flags, 104, 4);
+MEMBER(latune_tune_options, shard, 108, 4);
+MEMBER(latune_tune_options, shards, 112, 4);
+MEMBER(latune_tune_options, progress, 120, 8);
+MEMBER(latune_tune_options, progress_data, 128, 8);
+MEMBER(latune_summary, size, 0, 8);
+MEMBER(latune_summary, points, 8, 8);
+MEMBER(latune_summary, trials, 16, 8);
+MEMBER(latune_summary, winner, 24, 8);
+MEMBER(latune_summary, default_trial, 32, 8);
+MEMBER(latune_summary, seconds, 40, 8);
+MEMBER(latune_summary, was_stored, 48, 4);
+MEMBER(latune_summary, disturbed, 52, 4);
+MEMBER(latune_summary, kernel, 56, 8);
+MEMBER(latune_summary, compiler_flags, 64, 8);
+MEMBER(latune_summary, block, 72, 12);
+MEMBER(latune_summary, grid, 84, 12);
+MEMBER(latune_summary, shared_bytes, 96, 4);
+MEMBER(latune_summary, stored_params, 104, 8);
+MEMBER(latune_trial, size, 0, 8);
+MEMBER(latune_trial, params, 8, 8);
+MEMBER(latune_trial, status, 16, 8);
+MEMBER(latune_trial, detail, 24, 8);
+MEMBER(latune_trial, time_us, 32, 8);
+MEMBER(latune_trial, spread_us, 40, 8);
+MEMBER(latune_trial, compile_us, 48, 8);
+MEMBER(latune_trial, samples, 56, 4);
+MEMBER(latune_trial, tied, 60, 4);
+MEMBER(latune_trial, registers, 64, 4);
+MEMBER(latune_trial, spill_bytes, 68, 4);
+MEMBER(latune_trial, static_shared_bytes, 72, 4);
+MEMBER(latune_search, batch, 72, 8);

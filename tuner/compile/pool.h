@@ -1,0 +1,54 @@
+/* A pool of compiler processes, which work ahead while the device times. It has no thread: it moves
+ * on whenever its owner waits. */
+#pragma once
+
+#include "core/binary.h"
+#include "core/progress.h"
+#include "tuner/compile/recipe.h"
+#include "tuner/worker/process.h"
+
+struct pool_entry {
+  uint64_t key;         /* of its recipe; equal recipes have one entry */
+  struct packet recipe; /* until it is compiled */
+  enum { ENTRY_WAITING, ENTRY_RUNNING, ENTRY_DONE, ENTRY_DROPPED } state;
+  struct binary binary; /* with no code once it is dropped, which bounds the pool's memory */
+};
+
+struct pool_slot {
+  struct worker worker;
+  struct pool_entry *entry; /* NULL if it is idle */
+  double started_at;
+};
+
+/* Start one as {.device = ..., .jobs = ...}. */
+struct pool {
+  struct device *device;   /* for its logger, and its count of compiles */
+  size_t jobs;             /* the most compilers at once; 0 for as many as the process is granted */
+  double deadline_seconds; /* of one compile; 0 for none */
+  struct pool_entry **entries, **queue;
+  size_t entry_count, queue_count, queue_start;
+  struct pool_slot *slots;
+  size_t slot_count, running, code_bytes, oldest_kept;
+  bool warned;
+};
+
+/* Gives the recipe's entry, which lasts as long as the pool. Unless it is known or cached, it joins
+ * the queue. */
+latune_status pool_request(struct pool *pool, struct recipe *recipe, struct pool_entry **entry);
+
+/* Waits until the entry has its binary, which may be a failure. */
+latune_status pool_wait(struct pool *pool, struct pool_entry *entry, struct progress progress);
+
+/* Waits until nothing is queued or running. */
+latune_status pool_drain(struct pool *pool, struct progress progress);
+
+/* Starts what it can and collects what has finished, waiting up to `milliseconds` for that or for
+ * `file`, which may be -1. `*readable` says whether that file has input. */
+latune_status pool_advance(struct pool *pool, int milliseconds, int file, bool *readable);
+
+/* The compilers that may run at once. */
+size_t pool_jobs(struct pool *pool);
+
+/* Forgets the queue and stops the compilers. The binaries stay. */
+void pool_rest(struct pool *pool);
+void pool_free(struct pool *pool);

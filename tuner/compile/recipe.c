@@ -1,0 +1,265 @@
+#include "tuner/compile/recipe.h"
+
+#include "core/problem/knobs.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+static const char *const grid_names[3] = {"grid_size_x", "grid_size_y", "grid_size_z"};
+
+/* A template argument spells a boolean as a word, and a macro as a number. */
+static latune_status spell(struct value value, bool as_word, char **text) {
+  if (value.kind == VALUE_TEXT) return text_format(text, "%s", value.text);
+  if (value.kind == VALUE_BOOLEAN && !as_word) value.kind = VALUE_INTEGER;
+  return value_json(value, text);
+}
+
+/* Copies `text` with each knob's name replaced by its value; with `braced`, each {NAME}. */
+static latune_status substitute(const struct scope *scope, const char *text, bool braced,
+                                char **result) {
+  struct text_builder builder;
+  latune_status status = LATUNE_OK;
+  TRY(builder_open(&builder));
+  while (*text && status == LATUNE_OK) {
+    const char *name = text + (braced && *text == '{');
+    const size_t length = identifier_length(name);
+    size_t k = !braced || (name > text && name[length] == '}') ? 0 : scope->knob_count + 3;
+    while (k < scope->knob_count + 3 && (!length || strlen(scope->variables[k].name) != length ||
+                                         strncmp(scope->variables[k].name, name, length) != 0))
+      k++;
+    char *value = NULL;
+    const bool found = k < scope->knob_count + 3;
+    const size_t step = found ? length + (braced ? 2 : 0) : MAX(identifier_length(text), 1);
+    if (found) status = spell(scope->variables[k].value, !braced, &value);
+    fwrite(value ? value : text, 1, value ? strlen(value) : step, builder.file);
+    free(value);
+    text += step;
+  }
+  TRY(builder_finish(&builder, result));
+  return status;
+}
+
+/* A macro of the same name would break such a declaration. */
+static bool is_template_parameter(const char *text, const char *name) {
+  for (const char *at = text; (at = identifier_find(at, "template"));) {
+    at += strlen("template");
+    at += strspn(at, " \t\r\n");
+    const char *end = at;
+    for (int depth = 0; *end && (depth += (*end == '<') - (*end == '>')) > 0;) end++;
+    for (const char *use = at; (use = identifier_find(use + 1, name)) && use < end;) {
+      const char *before = use - 1;
+      while (isspace((unsigned char)*before)) before--;
+      if (isalnum((unsigned char)*before) || *before == '_') return true; /* it follows a type */
+    }
+  }
+  return false;
+}
+
+static bool chooses_options(const struct variable *knob) {
+  for (size_t v = 0; v < knob->domain.count; v++)
+    if (knob->domain.items[v].kind == VALUE_TEXT && *knob->domain.items[v].text == '-') return true;
+  return false;
+}
+
+static bool is_in_an_option(const struct problem *problem, const char *name) {
+  for (size_t i = 0; i < problem->options.count; i++)
+    for (const char *option = problem->options.items[i], *at = option;
+         (at = identifier_find(at, name)); at++)
+      if (at > option && at[-1] == '{') return true;
+  return false;
+}
+
+/* Kernel Tuner's convention: a factor of 0 leaves the unrolling to the compiler. */
+static void blank_unroll_pragmas(char *text, const char *name) {
+  for (char *at = text; (at = (char *)identifier_find(at, name)); at++) {
+    char *line = at;
+    int length = 0;
+    while (line > text && line[-1] != '\n') line--;
+    sscanf(line, " # pragma unroll %n", &length);
+    if (line + length == at && length) memset(line, ' ', (size_t)length + strlen(name));
+  }
+}
+
+static latune_status add_knob(const struct problem *problem, const struct variable *knob,
+                              struct recipe *recipe) {
+  latune_status status = LATUNE_OK;
+  const char *name = knob->name;
+  char *value;
+  TRY(spell(knob->value, false, &value));
+  if (chooses_options(knob)) {
+    if (*value == '-') CHECK(words_split(&recipe->settings, value, " "));
+  } else if (problem->language == LANGUAGE_CUDA && strstr(name, "loop_unroll_factor") &&
+             problem->kernel_tuner) {
+    if (strcmp(value, "0") == 0) blank_unroll_pragmas(recipe->text, name);
+    CHECK(words_format(&recipe->constants, "constexpr int %s = %s;", name, value));
+  } else if (!(is_in_an_option(problem, name) && !identifier_find(recipe->text, name)) &&
+             !(identifier_find(problem->source.name, name) &&
+               (!identifier_find(recipe->text, name) ||
+                is_template_parameter(recipe->text, name)))) {
+    CHECK(words_format(&recipe->settings, "-D%s=%s", name, value));
+  }
+done:
+  free(value);
+  return status;
+}
+
+static latune_status add_three(struct recipe *recipe, const struct problem *problem,
+                               const char *const names[3], const unsigned *numbers) {
+  for (size_t d = 0; d < 3; d++) {
+    const struct problem_knob *knob = problem_find_knob(problem, names[d]);
+    if (!knob || knob->role == KNOB_BLOCK)
+      TRY(words_format(&recipe->settings, "-D%s=%u", names[d], numbers[d]));
+  }
+  return LATUNE_OK;
+}
+
+static bool is_one_of(const char *name, const char *const names[3]) {
+  return strcmp(name, names[0]) == 0 || strcmp(name, names[1]) == 0 || strcmp(name, names[2]) == 0;
+}
+
+/* Whether add_three gives this block knob its macro. */
+static bool has_usual_name(const struct problem *problem, const char *name) {
+  return is_one_of(name, block_names) ||
+         (problem->kernel_tuner && is_one_of(name, kernel_tuner_block_names));
+}
+
+static latune_status add_settings(const struct shape *shape, const struct launch *launch,
+                                  unsigned optional, struct recipe *recipe) {
+  const struct problem *problem = shape->problem;
+  if (optional & MACROS_BLOCK) TRY(add_three(recipe, problem, block_names, launch->block));
+  if (optional & MACROS_OWN_BLOCK && problem->kernel_tuner)
+    TRY(add_three(recipe, problem, kernel_tuner_block_names, launch->block));
+  if (optional & MACROS_GRID) TRY(add_three(recipe, problem, grid_names, launch->grid));
+  if (problem->kernel_tuner) TRY(words_add(&recipe->settings, "-Dkernel_tuner=1"));
+  for (size_t k = 0; k < problem->knob_count; k++) {
+    const struct problem_knob *knob = &problem->knobs[k];
+    if (knob->role == KNOB_USER || (knob->role == KNOB_BLOCK && optional & MACROS_OWN_BLOCK &&
+                                    !has_usual_name(problem, knob->name)))
+      TRY(add_knob(problem, &shape->scope.variables[k], recipe));
+  }
+  return LATUNE_OK;
+}
+
+static latune_status add_options(const struct shape *shape, struct recipe *recipe) {
+  const struct words *options = &shape->problem->options;
+  for (size_t i = 0; i < options->count; i++) {
+    char *option = NULL;
+    latune_status status = substitute(&shape->scope, options->items[i], true, &option);
+    if (status == LATUNE_OK && *option)
+      status = words_add(
+          strcmp(option, options->items[i]) == 0 ? &recipe->options : &recipe->settings, option);
+    free(option);
+    TRY(status);
+  }
+  return LATUNE_OK;
+}
+
+static latune_status add_probes(const struct problem *problem, struct recipe *recipe) {
+  struct text_builder own;
+  char *names;
+  TRY(builder_open(&own));
+  for (size_t d = 0; problem->kernel_tuner && d < 3; d++)
+    fprintf(own.file, "%s,", kernel_tuner_block_names[d]);
+  for (size_t k = 0; k < problem->knob_count; k++)
+    if (problem->knobs[k].role == KNOB_BLOCK && !has_usual_name(problem, problem->knobs[k].name))
+      fprintf(own.file, "%s,", problem->knobs[k].name);
+  TRY(builder_finish(&own, &names));
+  const bool failed = words_add(&recipe->probes, "BLOCK_X,BLOCK_Y,BLOCK_Z") ||
+                      words_add(&recipe->probes, names) ||
+                      words_add(&recipe->probes,
+                                problem->kernel_tuner ? "grid_size_x,grid_size_y,grid_size_z" : "");
+  free(names);
+  return ALLOCATED(!failed);
+}
+
+static latune_status choose_tool(const struct device *device, struct recipe *recipe) {
+  const char *compiler = getenv("CC");
+  snprintf(recipe->arch, sizeof recipe->arch, "%s",
+           device_is_gpu(device) ? device->model.arch : device->model.name);
+  if (recipe->language == LANGUAGE_C)
+    return text_set(&recipe->tool, compiler && *compiler ? compiler : "cc");
+  return text_set(&recipe->tool, recipe->by_nvcc ? "nvcc" : device->compiler_path);
+}
+
+latune_status recipe_make(const struct shape *shape, const struct launch *launch, bool reference,
+                          const struct device *device, struct recipe_choices choices,
+                          struct recipe *recipe) {
+  const struct problem *problem = shape->problem;
+  const struct source *named = reference ? &problem->reference : &problem->source,
+                      *source = named->text ? named : &problem->source;
+  *recipe = (struct recipe){.language = problem->language, .by_nvcc = choices.by_nvcc};
+  TRY(choose_tool(device, recipe));
+  TRY(text_set(&recipe->directory, problem->directory));
+  TRY(text_set(&recipe->path, source->path ? source->path : "source_text"));
+  TRY(text_set(&recipe->text, source->text));
+  TRY(substitute(&shape->scope, named->name, false, &recipe->name));
+  TRY(add_options(shape, recipe));
+  TRY(add_settings(shape, launch, choices.optional_macros, recipe));
+  for (size_t i = 0; i < problem->argument_count; i++)
+    if (problem->arguments[i].symbol)
+      TRY(words_add(&recipe->symbols, problem->arguments[i].symbol));
+  return add_probes(problem, recipe);
+}
+
+static void print_for_shell(FILE *file, const char *word) {
+  const bool is_plain = !word[strcspn(word, " \t\n'\"\\$`&|;<>()*?[]{}#~!")];
+  if (!is_plain) fputc('\'', file);
+  for (; *word; word++)
+    if (*word == '\'')
+      fputs("'\\''", file);
+    else
+      fputc(*word, file);
+  if (!is_plain) fputc('\'', file);
+}
+
+/* Kernel Tuner's unrolling factors are constants in the recipe, and are given as macros here. */
+latune_status recipe_flags(const struct recipe *recipe, char **flags) {
+  struct text_builder builder;
+  const char *separator = "";
+  TRY(builder_open(&builder));
+  for (size_t i = 0; i < recipe->settings.count; i++, separator = " ") {
+    fputs(separator, builder.file);
+    print_for_shell(builder.file, recipe->settings.items[i]);
+  }
+  for (size_t i = 0; i < recipe->constants.count; i++, separator = " ") {
+    char name[128], value[32];
+    if (sscanf(recipe->constants.items[i], "constexpr int %127s = %31[-0-9]", name, value) == 2)
+      fprintf(builder.file, "%s-D%s=%s", separator, name, value);
+  }
+  return builder_finish(&builder, flags);
+}
+
+unsigned recipe_mentions(const struct recipe *recipe, const char *text) {
+  unsigned groups = 0;
+  for (size_t group = 0; group < recipe->probes.count; group++)
+    for (const char *names = recipe->probes.items[group]; *names; names += *names == ',') {
+      char name[80];
+      snprintf(name, sizeof name, "%.*s", (int)strcspn(names, ","), names);
+      groups |= identifier_find(text, name) ? 1U << group : 0;
+      names += strcspn(names, ",");
+    }
+  return groups;
+}
+
+#define STRINGS_OF(r)                                                                              \
+  { &(r)->tool, &(r)->directory, &(r)->path, &(r)->text, &(r)->name }
+#define LISTS_OF(r)                                                                                \
+  { &(r)->options, &(r)->settings, &(r)->constants, &(r)->symbols, &(r)->probes }
+
+void recipe_pack(struct packet *packet, struct recipe *recipe) {
+  char **const strings[] = STRINGS_OF(recipe);
+  struct words *const lists[] = LISTS_OF(recipe);
+  PACKET_VALUE(packet, recipe->language);
+  PACKET_VALUE(packet, recipe->by_nvcc);
+  PACKET_VALUE(packet, recipe->arch);
+  for (size_t i = 0; i < COUNT_OF(strings); i++) packet_text(packet, strings[i]);
+  for (size_t i = 0; i < COUNT_OF(lists); i++) packet_words(packet, lists[i]);
+}
+
+void recipe_free(struct recipe *recipe) {
+  char **const strings[] = STRINGS_OF(recipe);
+  struct words *const lists[] = LISTS_OF(recipe);
+  for (size_t i = 0; i < COUNT_OF(strings); i++) free(*strings[i]);
+  for (size_t i = 0; i < COUNT_OF(lists); i++) words_free(lists[i]);
+  *recipe = (struct recipe){0};
+}

@@ -1,0 +1,18 @@
+/* A sweep of a user's problem. */
+#pragma once
+
+#include "tuner/problem/trial_site.h"
+#include "tuner/shard.h"
+#include "tuner/sweep.h"
+
+struct problem_sweep {
+  struct user_kernel *kernel; /* which has taken its arguments */
+  struct sweep_settings settings;
+  struct site_request site; /* its settings and counters are filled in from the above */
+  const char *database;     /* NULL to store nothing */
+  struct shard shard;
+};
+
+/* Gives a stored run if that searched as much, and else tunes and stores a new one. A problem that
+ * is refused creates no database. The caller frees the result, whatever the status. */
+latune_status problem_sweep_run(const struct problem_sweep *sweep, struct sweep_result *result);

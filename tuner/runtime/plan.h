@@ -1,0 +1,35 @@
+/* The launch that a program has chosen for some kind of call. */
+#pragma once
+
+#include "core/space_json.h"
+#include "core/tunable.h"
+
+struct choice {
+  latune_origin origin;
+  size_t point;
+  struct launch launch; /* of the point, checked against the device's limits */
+  bool settled;         /* false if it stands in for a tuning or check that had to be put off */
+};
+
+/* What outlives the tunable that it was chosen from. Zero is no plan yet. */
+struct plan {
+  struct launch launch;
+  latune_origin origin;
+  bool settled;
+  char *params;
+};
+
+/* Makes a choice the plan's. On failure the plan is as it was. */
+static inline latune_status plan_adopt(struct plan *plan, const struct choice *choice,
+                                       const struct space *space) {
+  char *params;
+  TRY(space_params(space, choice->point, &params));
+  free(plan->params);
+  *plan = (struct plan){choice->launch, choice->origin, choice->settled, params};
+  return LATUNE_OK;
+}
+
+/* Makes the next launch look for a stored tuning again, unless it has its own key's. */
+static inline void plan_reconsider(struct plan *plan) {
+  plan->settled &= plan->origin == LATUNE_ORIGIN_EXACT;
+}

@@ -1,0 +1,40 @@
+/* What a running program knows of tunings, and how it comes by more. */
+#pragma once
+
+#include "db/winners.h"
+#include "latune/latune.h"
+#include "tuner/tune.h"
+#include "tuner/worker/process.h"
+
+/* Enough for other processes' commits, and short enough that a stuck lock does not stall a job. */
+enum { PROGRAM_PATIENCE_MS = 5000 };
+
+/* Start one with its first four members. */
+struct runtime {
+  struct device *device;
+  latune_policy policy;
+  double tuning_seconds, deadline_seconds;
+
+  char *database; /* NULL if there is none, or once it has failed */
+  struct winner_list winners;
+  struct winner_list found; /* by this process, and not yet shared with other ranks */
+  struct worker worker;     /* tries users' kernels, and ends by itself when it is left idle */
+  size_t trials;
+  double preparing_seconds;
+};
+
+/* Takes the database at `path`, which is as in latune_options, and loads its winners if `loads`. A
+ * database that cannot be used costs a warning. */
+void runtime_use_database(struct runtime *runtime, const char *path, bool loads);
+void runtime_close(struct runtime *runtime);
+
+/* Adds to what is known a run's winner, or the only trial of a check or a fault. */
+latune_status runtime_remember(struct runtime *runtime, const struct run *run);
+
+/* The same, and writes the run to the database if that can be used. */
+latune_status runtime_record(struct runtime *runtime, const struct run *run);
+
+/* The settings of a search in a miss. They point at `faults`, which the caller frees, whatever the
+ * result. */
+latune_status runtime_miss_settings(struct runtime *runtime, const struct tunable *tunable,
+                                    struct words *faults, struct tune_settings *settings);

@@ -1,0 +1,211 @@
+#include "tuner/runtime/user_plans.h"
+
+#include "core/problem/call.h"
+#include "core/problem/identity.h"
+#include "tuner/runtime/choose.h"
+
+/* The wait after a reference that proved nothing doubles each time. Inputs that are still zeros
+ * after two waits are taken to be meant. */
+enum { FIRST_WAIT_CALLS = 2, MOST_DOUBLINGS = 20, ATTEMPTS_THAT_DISTRUST_ZEROS = 2 };
+
+latune_status user_plans_open(struct device *device, struct problem *problem,
+                              struct user_plans *plans) {
+  for (size_t i = 0; i < problem->argument_count; i++)
+    plans->varies[i] = problem->arguments[i].varies;
+  return user_kernel_open(device, problem, &plans->kernel);
+}
+
+void user_plans_close(struct user_plans *plans) {
+  for (size_t i = 0; i < plans->count; i++) {
+    free(plans->plans[i]->plan.params);
+    free(plans->plans[i]);
+  }
+  free(plans->overflow.plan.params);
+  user_kernel_close(&plans->kernel);
+}
+
+bool user_plans_own(const struct user_plans *plans, const struct plan *plan) {
+  for (size_t i = 0; i < plans->count; i++)
+    if (plan == &plans->plans[i]->plan) return true;
+  return plan == &plans->overflow.plan;
+}
+
+void user_plans_reconsider(struct user_plans *plans, bool all) {
+  for (size_t i = 0; i < plans->count; i++) {
+    plan_reconsider(&plans->plans[i]->plan);
+    plans->plans[i]->plan.settled &= !all;
+    plans->plans[i]->calls_to_wait = 0;
+  }
+}
+
+latune_status user_plans_check_arguments(const struct user_plans *plans,
+                                         const latune_argument *arguments, size_t count) {
+  const char *name = plans->kernel.problem.source.name;
+  if (count > MAX_ARGUMENTS || (count && !arguments))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s: the arguments are NULL, or more than the limit of %d",
+                name, MAX_ARGUMENTS);
+  for (size_t i = 0; i < count; i++)
+    if (!call_argument_is_valid(&arguments[i]))
+      return FAIL(LATUNE_ERROR_ARGUMENT, "%s: argument %zu is NULL, is empty, or has no such kind",
+                  name, i + 1);
+  return LATUNE_OK;
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word) {
+  const unsigned __int128 product = (unsigned __int128)(hash ^ word) * 0x9e3779b97f4a7c15U;
+  return ((uint64_t)product ^ (uint64_t)(product >> 64)) + hash + 1;
+}
+
+static uint64_t mix_value(uint64_t hash, const unsigned char *value, size_t bytes) {
+  uint32_t word;
+  for (; bytes >= sizeof word; bytes -= sizeof word, value += sizeof word) {
+    memcpy(&word, value, sizeof word);
+    hash = mix(hash, word);
+  }
+  while (bytes--) hash = mix(hash, *value++);
+  return hash;
+}
+
+static uint64_t mix_overlaps(uint64_t hash, const latune_argument *arguments, size_t index) {
+  for (size_t other = 0; other < index; other++)
+    if (call_buffers_overlap(&arguments[index], &arguments[other]))
+      hash = mix(mix(hash, ~other),
+                 (uintptr_t)arguments[index].data - (uintptr_t)arguments[other].data);
+  return hash;
+}
+
+/* All that problem_describe would say of these arguments. A buffer outside the span of the earlier
+ * ones overlaps none of them. */
+static uint64_t signature_of(const struct user_plans *plans, const latune_argument *arguments,
+                             size_t count) {
+  uint64_t hash = HASH_START;
+  uintptr_t lowest = UINTPTR_MAX, highest = 0;
+  for (size_t i = 0; i < count; i++) {
+    const latune_argument *argument = &arguments[i];
+    const uintptr_t start = (uintptr_t)argument->data, end = start + argument->bytes;
+    const uint64_t place = !kind_role(argument->kind) ? 0
+                           : start                    ? start % WIDEST_ACCESS_BYTES
+                                                      : 31;
+    hash = mix(hash, argument->bytes << 12 | argument->kind << 5 | place);
+    if (argument->kind == LATUNE_VALUE && !plans->varies[i])
+      hash = mix_value(hash, argument->data, argument->bytes);
+    if (!kind_role(argument->kind) || !start) continue;
+    if (start < highest && lowest < end) hash = mix_overlaps(hash, arguments, i);
+    lowest = MIN(lowest, start), highest = MAX(highest, end);
+  }
+  return hash;
+}
+
+static latune_status adopt(struct user_plans *plans, struct choice choice, struct user_plan *plan) {
+  struct bound_launch bound;
+  TRY(binding_resolve(&plans->kernel.binding, choice.point, &bound));
+  choice.launch = bound.launch;
+  TRY(plan_adopt(&plan->plan, &choice, &plans->kernel.binding.tunable.space));
+  plan->bound = bound;
+  return LATUNE_OK;
+}
+
+/* The default is matched against the kernel's problem, which has to be this call's. */
+static latune_status adopt_default(struct user_plans *plans, bool settled, struct user_plan *plan) {
+  const struct choice choice = {LATUNE_ORIGIN_DEFAULT, plans->kernel.binding.tunable.default_point,
+                                .settled = settled};
+  return adopt(plans, choice, plan);
+}
+
+static latune_status put_off(struct user_plans *plans, struct user_plan *plan) {
+  const struct tunable *tunable = &plans->kernel.binding.tunable;
+  if (!plans->warned_of_reference)
+    log_line(&tunable->device->logger, LATUNE_LOG_WARNING,
+             "%s runs untuned until a later call gives more to check against, since %s",
+             tunable->key.kernel, error_message());
+  plans->warned_of_reference = true;
+  plan->calls_to_wait = FIRST_WAIT_CALLS << MIN(plan->attempts, MOST_DOUBLINGS);
+  plan->attempts++;
+  return adopt_default(plans, false, plan);
+}
+
+__attribute__((cold, noinline)) static latune_status settle(struct runtime *runtime,
+                                                            struct user_plans *plans,
+                                                            const latune_argument *arguments,
+                                                            size_t count, struct user_plan *plan) {
+  const struct vetting_request request = {arguments, count, device_is_capturing(runtime->device),
+                                          plan->attempts < ATTEMPTS_THAT_DISTRUST_ZEROS};
+  const double start = clock_seconds();
+  struct choice choice;
+  if (request.capturing && plan->plan.origin) return LATUNE_OK;
+  latune_status status = choose_for_call(runtime, &plans->kernel, request, &choice);
+  if (status == LATUNE_OK)
+    status = adopt(plans, choice, plan);
+  else if (status == LATUNE_ERROR_REFERENCE)
+    status = put_off(plans, plan);
+  runtime->preparing_seconds += clock_seconds() - start;
+  return status;
+}
+
+static latune_status use_overflow(struct user_plans *plans, const latune_argument *arguments,
+                                  size_t count) {
+  const struct tunable *tunable = &plans->kernel.binding.tunable;
+  bool movable;
+  if (plans->overflow.plan.origin)
+    return binding_check_call(&plans->kernel.binding, plans->overflow.bound.launch.function,
+                              arguments, count);
+  TRY(user_kernel_take_call(&plans->kernel, arguments, count, &movable));
+  TRY(adopt_default(plans, true, &plans->overflow));
+  log_line(&tunable->device->logger, LATUNE_LOG_WARNING,
+           "%s has had %d different sets of values and sizes, and runs untuned with any new one; "
+           "mark a value that keeps changing as LATUNE_VARYING, or a real one as LATUNE_FLOATS or "
+           "LATUNE_DOUBLES",
+           tunable->key.kernel, MOST_SIGNATURES);
+  return LATUNE_OK;
+}
+
+/* A signature whose call fails takes no place in the table. */
+__attribute__((cold, noinline)) static latune_status
+add_plan(struct runtime *runtime, struct user_plans *plans, const latune_argument *arguments,
+         size_t count, struct user_plan **plan) {
+  *plan = &plans->overflow;
+  if (plans->count == MOST_SIGNATURES) return use_overflow(plans, arguments, count);
+  TRY(NEW(*plan, 1));
+  const latune_status status = settle(runtime, plans, arguments, count, *plan);
+  if (status != LATUNE_OK) return free(*plan), status;
+  plans->signatures[plans->count] = signature_of(plans, arguments, count);
+  plans->plans[plans->latest = plans->count++] = *plan;
+  return LATUNE_OK;
+}
+
+static struct user_plan *find_plan(struct user_plans *plans, uint64_t signature) {
+  if (plans->signatures[plans->latest] == signature) return plans->plans[plans->latest];
+  for (size_t i = 0; i < plans->count; i++)
+    if (plans->signatures[i] == signature) return plans->plans[plans->latest = i];
+  return NULL;
+}
+
+/* It may have been tuned under another driver. */
+__attribute__((cold, noinline)) static latune_status
+launch_default_instead(struct user_plans *plans, const latune_argument *arguments, size_t count,
+                       struct user_plan *plan) {
+  bool movable;
+  warn_of_passing_over(&plans->kernel.binding.tunable);
+  TRY(user_kernel_take_call(&plans->kernel, arguments, count, &movable));
+  TRY(adopt_default(plans, true, plan));
+  return binding_launch(&plans->kernel.binding, &plan->bound, arguments, count);
+}
+
+latune_status user_plans_run(struct runtime *runtime, struct user_plans *plans,
+                             const latune_argument *arguments, size_t count, bool launches,
+                             const struct plan **used) {
+  struct user_plan *plan = find_plan(plans, signature_of(plans, arguments, count));
+  if (!plan)
+    TRY(add_plan(runtime, plans, arguments, count, &plan));
+  else if (!plan->plan.settled && launches && plan->calls_to_wait)
+    plan->calls_to_wait--;
+  else if (!plan->plan.settled)
+    TRY(settle(runtime, plans, arguments, count, plan));
+  *used = &plan->plan;
+  if (!launches) return LATUNE_OK;
+  const latune_status status =
+      binding_launch(&plans->kernel.binding, &plan->bound, arguments, count);
+  return status == LATUNE_ERROR_LAUNCH && !plan->bound.is_default
+             ? launch_default_instead(plans, arguments, count, plan)
+             : status;
+}

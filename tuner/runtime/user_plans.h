@@ -1,0 +1,44 @@
+/* The launches of a user's kernel in a program: one for each signature of its arguments. A hit is a
+ * hash and a comparison, and allocates nothing. */
+#pragma once
+
+#include "tuner/runtime/vetting.h"
+
+enum { MOST_SIGNATURES = 32 };
+
+struct user_plan {
+  struct plan plan;
+  struct bound_launch bound;
+  unsigned attempts;      /* at which the reference proved nothing */
+  unsigned calls_to_wait; /* before the next */
+};
+
+/* It must not move. Zero is a valid one to close. */
+struct user_plans {
+  struct user_kernel kernel;
+  bool varies[MAX_ARGUMENTS]; /* the values that its description says may change */
+  uint64_t signatures[MOST_SIGNATURES];
+  struct user_plan *plans[MOST_SIGNATURES];
+  size_t count, latest;
+  struct user_plan overflow; /* the default, for all other signatures */
+  bool warned_of_reference;
+};
+
+/* As user_kernel_open. */
+latune_status user_plans_open(struct device *device, struct problem *problem,
+                              struct user_plans *plans);
+void user_plans_close(struct user_plans *plans);
+
+/* Fails unless every argument has a kind that exists, and the memory that this needs. */
+latune_status user_plans_check_arguments(const struct user_plans *plans,
+                                         const latune_argument *arguments, size_t count);
+
+/* Finds or makes the plan for a call, and launches it if `launches`. The device must be current. */
+latune_status user_plans_run(struct runtime *runtime, struct user_plans *plans,
+                             const latune_argument *arguments, size_t count, bool launches,
+                             const struct plan **used);
+
+bool user_plans_own(const struct user_plans *plans, const struct plan *plan);
+
+/* Makes later calls look at the stored winners again: all of them, or as plan_reconsider says. */
+void user_plans_reconsider(struct user_plans *plans, bool all);

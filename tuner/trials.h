@@ -1,0 +1,75 @@
+/* The trials of a tuning in progress: each point is tried once, and none is lost. */
+#pragma once
+
+#include "tuner/measure/runner.h"
+
+enum { MAX_FIXED_SAMPLES = 1000 };
+
+struct run_handler {
+  latune_status (*call)(void *context, const struct run *run); /* may be NULL */
+  void *context;
+};
+
+/* What knows a point's code before it runs. Zero is for kernels of which nothing is known. */
+struct preparer {
+  /* Says that the point will be prepared soon. */
+  latune_status (*anticipate)(void *context, size_t point);
+  /* Waits for its code, and fills in the trial's facts. Points with equal `*launch_hash` do the
+   * very same. LATUNE_ERROR_COMPILE and LATUNE_ERROR_LAUNCH cost only that point. */
+  latune_status (*prepare)(void *context, struct trial *trial, uint64_t *launch_hash);
+  void *context;
+};
+
+struct trial_rules {
+  int samples; /* if not 0 there is no race: each candidate is checked, and timed this often */
+  const struct words *faults; /* parameters never to launch; may be NULL */
+  const bool *share; /* a flag for each point that this process is to search; NULL for all */
+  struct preparer preparer;
+  const struct run_list *earlier;   /* checkpoints whose trials need no repeating; may be NULL */
+  struct run_handler on_checkpoint; /* gets the new trials every few seconds */
+};
+
+/* `run.space` is the tunable's own, and only borrowed. */
+struct trials {
+  struct runner *runner;
+  const struct trial_rules *rules;
+  struct run run;
+  uint32_t *after;         /* for each point, one more than its trial's index; 0 if it has none */
+  uint64_t *launch_hashes; /* for each trial; 0 if it is not known */
+  size_t *twins;           /* as in race_rules */
+  size_t *faults, fault_count;
+  double best_us;
+  size_t saved_count;          /* of the trials that some checkpoint has */
+  double started_at, saved_at; /* the start is moved back by the time that earlier trials took */
+};
+
+/* Takes over `described`, a run with no space and no trials. Whatever the result, trials_free must
+ * follow. */
+latune_status trials_begin(struct runner *runner, const struct trial_rules *rules,
+                           struct run *described, struct trials *trials);
+void trials_free(struct trials *trials);
+
+/* Gives the point's trial, which is made unless it has been. It lasts until the next is made. */
+latune_status trials_get(struct trials *trials, size_t point, struct trial **trial);
+latune_status trials_anticipate(struct trials *trials, size_t point);
+
+/* The median and spread of `count` more samples; NaN if the trial fails. */
+struct summary;
+latune_status trials_sample(struct trials *trials, struct trial *trial, int count,
+                            struct summary *summary);
+
+/* Gives each twin what has been learnt of the trial that stands for it. */
+latune_status trials_update_twins(struct trials *trials);
+
+static inline void trials_note_seconds(struct trials *trials) {
+  trials->run.tuning_seconds = clock_seconds() - trials->started_at;
+}
+
+/* Makes a checkpoint of the new trials if one is due. */
+latune_status trials_save_if_due(struct trials *trials);
+
+/* Makes one of all trials as they are now, in place of the earlier ones. `note` may be NULL. */
+latune_status trials_save_all(struct trials *trials, const char *note);
+
+/* Copies the run with only the points that it tried. The caller frees it, whatever the result. */
+latune_status trials_finish(const struct trials *trials, struct run *run);

@@ -1,0 +1,181 @@
+/* What the compilers share: the cache, temporary files, and running a command. */
+#include "core/files.h"
+#include "tuner/worker/program/compilers.h"
+#include "tuner/worker/program/scratch.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { LARGEST_LOG_BYTES = 64 << 20 };
+
+static latune_status await_tool(const char *tool, pid_t child) {
+  int result = 0;
+  while (waitpid(child, &result, 0) < 0 && errno == EINTR) {
+  }
+  if (WIFSIGNALED(result))
+    return FAIL(LATUNE_ERROR_DEVICE, "%s was killed by signal %d", tool, WTERMSIG(result));
+  return WEXITSTATUS(result) ? FAIL(LATUNE_ERROR_COMPILE, "%s failed", tool) : LATUNE_OK;
+}
+
+latune_status build_run(struct build *build, const struct words *arguments) {
+  latune_status status;
+  struct words command = {0};
+  posix_spawn_file_actions_t actions;
+  char log[PATH_MAX];
+  size_t bytes;
+  pid_t child;
+  snprintf(log, sizeof log, "%s/log", build->scratch);
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_APPEND,
+                                   0600);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  CHECK(words_split(&command, build->recipe->tool, " "));
+  CHECK(words_extend(&command, arguments));
+  CHECK(GROW(command.items, command.count)); /* the NULL at the end */
+  const int error = posix_spawnp(&child, command.items[0], &actions, NULL, command.items, environ);
+  if (error)
+    CHECK(FAIL(LATUNE_ERROR_UNAVAILABLE, "cannot run the compiler '%s': %s; %s", command.items[0],
+               strerror(error),
+               build->recipe->by_nvcc ? "put it on the PATH" : "install one, or name one in $CC"));
+  status = await_tool(command.items[0], child);
+  free(build->binary.log);
+  if (file_read(log, LARGEST_LOG_BYTES, &build->binary.log, &bytes) != LATUNE_OK)
+    status = LATUNE_ERROR_FILE;
+done:
+  posix_spawn_file_actions_destroy(&actions);
+  words_free(&command);
+  return status;
+}
+
+int source_directory_length(const struct recipe *recipe) {
+  const char *slash = strrchr(recipe->path, '/');
+  return slash ? (int)(slash - recipe->path) + 1 : 0;
+}
+
+void print_source(FILE *file, const struct recipe *recipe) {
+  for (size_t i = 0; i < recipe->constants.count; i++)
+    fprintf(file, "%s\n", recipe->constants.items[i]);
+  fputs("#line 1 \"", file);
+  for (const char *at = recipe->path; *at; at++)
+    fputc(*at == '"' || *at == '\\' || iscntrl((unsigned char)*at) ? '_' : *at, file);
+  fprintf(file, "\"\n%s\n\n", recipe->text);
+}
+
+latune_status build_write_source(const struct build *build, const char *suffix, const char *ending,
+                                 char **path) {
+  struct text_builder builder;
+  char *text;
+  *path = NULL;
+  TRY(builder_open(&builder));
+  print_source(builder.file, build->recipe);
+  fputs(ending, builder.file);
+  TRY(builder_finish(&builder, &text));
+  latune_status status = text_format(path, "%s/latune_source%s", build->scratch, suffix);
+  if (status == LATUNE_OK) status = file_replace(*path, text, strlen(text));
+  free(text);
+  return status;
+}
+
+/* A marker is `# LINE "PATH" FLAGS`, where 1 means that the file is entered and 3 that it is the
+ * system's. A path of the user's may be marked so too, by -isystem. */
+static latune_status read_marker(struct build *build, const char *line, const char *toolkit) {
+  char path[PATH_MAX], real[PATH_MAX];
+  size_t length = 0;
+  const char *at = line + strcspn(line, "\"\n");
+  if (*at++ != '"') return LATUNE_OK;
+  for (; *at && *at != '"' && length + 1 < sizeof path; at++) path[length++] = *(at += *at == '\\');
+  path[length] = '\0';
+  if (!text_starts_with(at, "\" 1") || !realpath(path, real) ||
+      (toolkit && text_starts_with(real, toolkit)) ||
+      (text_starts_with(at, "\" 1 3") && text_starts_with(real, "/usr/")))
+    return LATUNE_OK;
+  return inputs_add(build->recipe, path, &build->inputs);
+}
+
+latune_status build_read_preprocessed(struct build *build, const char *toolkit) {
+  for (const char *line = build->prepared; *line; line += *line == '\n') {
+    const size_t length = strcspn(line, "\n");
+    if (line[0] == '#' && line[1] == ' ')
+      TRY(read_marker(build, line, toolkit));
+    else
+      build->cache_extra = hash_bytes(build->cache_extra, line, length + 1);
+    line += length;
+  }
+  return LATUNE_OK;
+}
+
+/* The line of the first error, which is all that a list of failures has room for. */
+static const char *first_error(const char *log) {
+  const char *found = log;
+  while ((found = strstr(found, "error")) && (found[5] == '_' || isalnum((unsigned char)found[5])))
+    found++;
+  while (found && found > log && found[-1] != '\n') found--;
+  return found ? found : log;
+}
+
+static void conclude(struct build *build, latune_status status) {
+  struct binary *binary = &build->binary;
+  if (status == LATUNE_ERROR_COMPILE && binary->log && *binary->log)
+    error_format("cannot compile %s: %s", build->recipe->name, first_error(binary->log));
+  binary->status = status == LATUNE_ERROR_DEVICE ? LATUNE_ERROR_COMPILE : status;
+  if (status != LATUNE_OK) text_set(&binary->log, error_message());
+  binary->facts.source_hash = build->inputs.source_hash;
+  binary->facts.code_hash =
+      status == LATUNE_OK ? hash_bytes(HASH_START, binary->code, binary->bytes) : 0;
+  binary->mentions = build->inputs.mentions;
+}
+
+/* A compiler that ran out of memory, or was killed, may do better another time. */
+static bool is_lasting(const struct binary *binary, latune_status status) {
+  return status == LATUNE_OK ||
+         (status == LATUNE_ERROR_COMPILE && binary->log && !strcasestr(binary->log, "memory") &&
+          !strstr(binary->log, "Killed") && !strstr(binary->log, "space"));
+}
+
+static latune_status prepare(struct build *build, const struct compiler_steps *steps) {
+  if (chdir(build->recipe->directory) != 0 && *build->recipe->path != '/')
+    return FAIL(LATUNE_ERROR_FILE, "cannot enter %s: %s", build->recipe->directory,
+                strerror(errno));
+  if (!steps->prepare) return LATUNE_OK;
+  TRY(scratch_create(&build->scratch));
+  return steps->prepare(build);
+}
+
+void build_recipe(struct recipe *recipe, struct binary *binary, bool *compiled,
+                  char **cache_problem) {
+  const struct compiler_steps *steps = recipe->language == LANGUAGE_C ? &c_steps
+                                       : recipe->by_nvcc              ? &nvcc_steps
+                                                                      : &nvrtc_steps;
+  const double start = clock_seconds();
+  struct build build = {.recipe = recipe, .cache_extra = HASH_START};
+  char name[ENTRY_NAME_BYTES];
+  bool found = false;
+  inputs_begin(recipe, &build.inputs);
+  latune_status status = prepare(&build, steps);
+  if (status == LATUNE_OK && steps->prepare)
+    build.cache_extra = hash_bytes(build.cache_extra, &build.inputs.source_hash, sizeof(uint64_t));
+  if (status == LATUNE_OK) status = entry_name(recipe, build.cache_extra, name);
+  const bool prepared = status == LATUNE_OK;
+  if (prepared && steps->prepare && entry_read(name, recipe, binary, &found) != LATUNE_OK)
+    text_set(cache_problem, error_message());
+  *compiled = prepared && !found;
+  if (*compiled) status = steps->compile(&build);
+  if (!found) {
+    conclude(&build, status);
+    build.binary.compile_seconds = clock_seconds() - start;
+    *binary = build.binary;
+    build.binary = (struct binary){0};
+  }
+  if (*compiled && is_lasting(binary, status) &&
+      entry_write(name, &build.inputs, binary) != LATUNE_OK)
+    text_set(cache_problem, error_message());
+  scratch_remove();
+  binary_free(&build.binary);
+  inputs_free(&build.inputs);
+  free(build.prepared);
+}

@@ -1,0 +1,10 @@
+/* Calling a user's C function, whose parameters only its source knows. */
+#pragma once
+
+#include "core/text.h"
+
+/* Finds the definition of `name` in preprocessed C, and writes what is to follow that source:
+ * `latune_call`, which takes an array of pointers to the arguments; `latune_parameter_bytes`, which
+ * ends with 0; and `latune_symbols`, with each symbol's address and size. The caller frees it. */
+latune_status c_wrapper_write(const char *source, const char *name, const struct words *symbols,
+                              char **wrapper);

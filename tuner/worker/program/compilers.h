@@ -1,0 +1,47 @@
+/* The compilers of users' source. They run in a worker, whose directory is the recipe's. */
+#pragma once
+
+#include "tuner/compile/inputs.h"
+
+/* One recipe on its way to a binary. Temporary files go in `scratch`, an empty directory. */
+struct build {
+  struct recipe *recipe;
+  struct inputs inputs;
+  struct binary binary;
+  const char *scratch;
+  uint64_t cache_extra; /* for entry_name */
+  char *prepared;       /* what the first step hands to the second */
+};
+
+/* `prepare`, which may be NULL, is the quick part that finds the inputs and `cache_extra`;
+ * `compile` follows unless the cache has the binary. A fault of the source is LATUNE_ERROR_COMPILE,
+ * with the compiler's output as the binary's log. */
+struct compiler_steps {
+  latune_status (*prepare)(struct build *build);
+  latune_status (*compile)(struct build *build);
+};
+
+extern const struct compiler_steps c_steps, nvrtc_steps, nvcc_steps;
+
+/* Builds a recipe, or finds it in the cache. Failures go into the binary. `*cache_problem` is
+ * NULL unless the cache could not be used; the caller frees it. */
+void build_recipe(struct recipe *recipe, struct binary *binary, bool *compiled,
+                  char **cache_problem);
+
+/* Runs the build's command, after the recipe's tool, and keeps its output as the binary's log. */
+latune_status build_run(struct build *build, const struct words *arguments);
+
+/* Writes the source for a compiler that takes a file: the point's constants, the text under its own
+ * name, and `ending`. Gives the path, which the caller frees. */
+latune_status build_write_source(const struct build *build, const char *suffix, const char *ending,
+                                 char **path);
+
+/* Prints the first two of those. */
+void print_source(FILE *file, const struct recipe *recipe);
+
+/* The directory of the recipe's file, as a length of its path; 0 if it has none. */
+int source_directory_length(const struct recipe *recipe);
+
+/* Reads the output of a C preprocessor: adds the files that it entered to the inputs, except the
+ * system's and those under `toolkit`, which may be NULL. Extends `cache_extra` by the rest. */
+latune_status build_read_preprocessed(struct build *build, const char *toolkit);

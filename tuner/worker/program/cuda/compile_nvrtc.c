@@ -1,0 +1,143 @@
+/* CUDA source through NVRTC. */
+#include "core/cuda/compiler.h"
+#include "tuner/worker/program/cuda/inspect.h"
+#include "tuner/worker/program/cuda/opened_files.h"
+#include "tuner/worker/program/cuda/standard_headers.h"
+
+#include <limits.h>
+
+/* The source ends by looking for this, which shows that the opening of files is really seen. */
+#define PROBE "latune_probe.h"
+
+struct compilation {
+  struct build *build;
+  struct compiler nvrtc;
+  nvrtcProgram unit;
+  char toolkit[PATH_MAX];
+  bool saw_probe;
+  latune_status noting;
+};
+
+/* The toolkit's headers count by NVRTC's version. */
+static void note_file(void *context, const char *path) {
+  struct compilation *compilation = context;
+  char real[PATH_MAX];
+  const char *known = realpath(path, real) ? real : path;
+  const bool is_probe = text_ends_with(path, PROBE);
+  compilation->saw_probe |= is_probe;
+  if (is_probe || text_starts_with(known, compilation->toolkit) ||
+      text_starts_with(known, LATUNE_CUDA_HEADERS "/") || text_starts_with(known, "/proc/") ||
+      text_starts_with(known, "/sys/"))
+    return;
+  if (inputs_add(compilation->build->recipe, path, &compilation->build->inputs) != LATUNE_OK)
+    compilation->noting = LATUNE_ERROR_MEMORY;
+}
+
+static latune_status create_unit(struct compilation *compilation) {
+  const struct recipe *recipe = compilation->build->recipe;
+  struct text_builder builder;
+  struct words names = {0}, texts = {0};
+  char *text;
+  TRY(builder_open(&builder));
+  print_source(builder.file, recipe);
+  fputs("#if __has_include(\"" PROBE "\")\n#endif\n", builder.file);
+  TRY(builder_finish(&builder, &text));
+  const bool made =
+      standard_headers(&names, &texts) == LATUNE_OK &&
+      compilation->nvrtc.nvrtcCreateProgram(&compilation->unit, text, recipe->path,
+                                            (int)names.count, (const char *const *)texts.items,
+                                            (const char *const *)names.items) == NVRTC_SUCCESS;
+  words_free(&texts);
+  words_free(&names);
+  free(text);
+  return ALLOCATED(made);
+}
+
+/* NVRTC's own cache would open the GPU, and leave out the assembler's report. */
+static latune_status list_options(const struct compilation *compilation, struct words *options) {
+  TRY(add_cuda_options(compilation->build->recipe, true, options));
+  if (100 * compilation->nvrtc.major + compilation->nvrtc.minor >= 1209)
+    TRY(words_add(options, "--no-cache"));
+  TRY(words_add(options, "-I" LATUNE_CUDA_HEADERS));
+  return words_add(options, "-I" LATUNE_CUDA_HEADERS "/cccl");
+}
+
+/* The expressions whose symbols NVRTC is asked for: each variable's, and a template's. */
+static latune_status list_expressions(const struct recipe *recipe, struct words *expressions) {
+  for (size_t i = 0; i < recipe->symbols.count; i++)
+    TRY(words_format(expressions, "&%s", recipe->symbols.items[i]));
+  return strchr(recipe->name, '<') ? words_add(expressions, recipe->name) : LATUNE_OK;
+}
+
+static latune_status run(struct compilation *compilation, const struct words *options,
+                         const struct words *expressions) {
+  const struct compiler *nvrtc = &compilation->nvrtc;
+  struct binary *binary = &compilation->build->binary;
+  size_t log_bytes = 0;
+  for (size_t i = 0; i < expressions->count; i++)
+    nvrtc->nvrtcAddNameExpression(compilation->unit, expressions->items[i]);
+  observe_opening(note_file, compilation);
+  const nvrtcResult result = nvrtc->nvrtcCompileProgram(compilation->unit, (int)options->count,
+                                                        (const char *const *)options->items);
+  observe_opening(NULL, NULL);
+  TRY(ALLOCATED(compilation->noting == LATUNE_OK));
+  nvrtc->nvrtcGetProgramLogSize(compilation->unit, &log_bytes);
+  TRY(NEW(binary->log, log_bytes + 1));
+  nvrtc->nvrtcGetProgramLog(compilation->unit, binary->log);
+  if (result != NVRTC_SUCCESS)
+    return FAIL(LATUNE_ERROR_COMPILE, "NVRTC failed: %s", nvrtc->nvrtcGetErrorString(result));
+  return compilation->saw_probe
+             ? LATUNE_OK
+             : FAIL(LATUNE_ERROR_UNAVAILABLE,
+                    "cannot tell which headers NVRTC %d.%d reads; use nvcc as the compiler",
+                    nvrtc->major, nvrtc->minor);
+}
+
+static latune_status take_results(struct compilation *compilation,
+                                  const struct words *expressions) {
+  const struct compiler *nvrtc = &compilation->nvrtc;
+  const struct recipe *recipe = compilation->build->recipe;
+  struct binary *binary = &compilation->build->binary;
+  size_t ptx_bytes = 0;
+  char *ptx;
+  for (size_t i = 0; i < expressions->count; i++) {
+    const char *symbol = "";
+    nvrtc->nvrtcGetLoweredName(compilation->unit, expressions->items[i], &symbol);
+    TRY(i < recipe->symbols.count ? words_add(&binary->symbols, symbol)
+                                  : text_set(&binary->entry, symbol));
+  }
+  nvrtc->nvrtcGetCUBINSize(compilation->unit, &binary->bytes);
+  TRY(NEW(binary->code, binary->bytes));
+  nvrtc->nvrtcGetCUBIN(compilation->unit, binary->code);
+  nvrtc->nvrtcGetPTXSize(compilation->unit, &ptx_bytes);
+  TRY(NEW(ptx, ptx_bytes + 1));
+  nvrtc->nvrtcGetPTX(compilation->unit, ptx);
+  const latune_status status = inspect_kernel(recipe, ptx, binary);
+  free(ptx);
+  return status;
+}
+
+static latune_status compile(struct build *build) {
+  latune_status status;
+  struct compilation compilation = {.build = build};
+  struct words options = {0}, expressions = {0};
+  char real[PATH_MAX];
+  snprintf(compilation.toolkit, sizeof compilation.toolkit, "%.4000s/",
+           realpath(LATUNE_CUDA_HEADERS, real) ? real : LATUNE_CUDA_HEADERS);
+  CHECK(compiler_load_path(build->recipe->tool, &compilation.nvrtc));
+  build->binary.compiler_major = compilation.nvrtc.major;
+  snprintf(build->binary.compiler, sizeof build->binary.compiler, "NVRTC %d.%d",
+           compilation.nvrtc.major, compilation.nvrtc.minor);
+  CHECK(list_options(&compilation, &options));
+  CHECK(list_expressions(build->recipe, &expressions));
+  CHECK(create_unit(&compilation));
+  CHECK(run(&compilation, &options, &expressions));
+  CHECK(take_results(&compilation, &expressions));
+done:
+  if (compilation.unit) compilation.nvrtc.nvrtcDestroyProgram(&compilation.unit);
+  words_free(&expressions);
+  words_free(&options);
+  return status;
+}
+
+const struct compiler_steps nvrtc_steps = {NULL, compile};

@@ -1,0 +1,37 @@
+#include "tuner/worker/program/cuda/standard_headers.h"
+
+#include "core/embedded.h"
+
+#define FOLDER "tuner/worker/program/cuda/headers/"
+
+extern const struct embedded_file header_files[];
+
+static const char *const basic[] = {"assert.h", "cassert",  "cmath",    "cstddef",  "cstdio",
+                                    "cstdlib",  "cstring",  "math.h",   "stddef.h", "stdio.h",
+                                    "stdlib.h", "string.h", "stdbool.h"};
+
+/* Each with the name that libcu++ has for it. */
+static const char *const forwarded[][2] = {
+    {"array", "array"},        {"climits", "climits"},
+    {"complex", "complex"},    {"cstdint", "cstdint"},
+    {"inttypes.h", "cstdint"}, {"limits", "limits"},
+    {"limits.h", "climits"},   {"stdint.h", "cstdint"},
+    {"tuple", "tuple"},        {"type_traits", "type_traits"},
+    {"utility", "utility"}};
+
+latune_status standard_headers(struct words *names, struct words *texts) {
+  for (size_t i = 0; i < COUNT_OF(basic); i++) {
+    TRY(words_add(names, basic[i]));
+    TRY(words_add(texts, embedded_text(header_files, FOLDER "basics.cuh")));
+  }
+  for (size_t i = 0; i < 2; i++) {
+    TRY(words_add(names, i ? "cfloat" : "float.h"));
+    TRY(words_add(texts, embedded_text(header_files, FOLDER "float.cuh")));
+  }
+  for (size_t i = 0; i < COUNT_OF(forwarded); i++) {
+    TRY(words_add(names, forwarded[i][0]));
+    TRY(words_format(texts, "#define LATUNE_HEADER <cuda/std/%s>\n%s", forwarded[i][1],
+                     embedded_text(header_files, FOLDER "forward.cuh")));
+  }
+  return LATUNE_OK;
+}
