@@ -44,6 +44,20 @@ latune_status settings_from_options(const latune_tune_options *options, double d
   return metrics_parse(options->metrics ? options->metrics : "none", &settings->metrics);
 }
 
+/* A problem file's own search holds where the options name none. */
+static latune_status take_wishes(struct user_kernel *kernel, latune_tune_options *options) {
+  const struct search_wishes *wishes = &kernel->problem.search;
+  double budget = wishes->budget > 0 ? wishes->budget : INFINITY;
+  if (!options->strategy && !options->plugin) options->strategy = wishes->strategy;
+  if (options->budget || options->seconds != 0) return LATUNE_OK;
+  TRY(user_kernel_enumerate(kernel));
+  if (wishes->fraction > 0)
+    budget = fmin(budget, wishes->fraction * (double)kernel->binding.tunable.space.searched);
+  if (isfinite(budget)) options->budget = (size_t)fmin(ceil(budget), MAX_POINTS);
+  options->seconds = wishes->seconds;
+  return LATUNE_OK;
+}
+
 struct reporter {
   const latune_tune_options *options;
   latune_progress latest;
@@ -104,6 +118,7 @@ latune_status latune_tune(latune_context *context, latune_kernel *kernel,
   TRY(kernel_check_own(context, kernel));
   TRY(read_sized(options, &chosen, "latune_tune_options"));
   TRY(user_plans_check_arguments(&kernel->plans, chosen.arguments, chosen.argument_count));
+  TRY(take_wishes(&kernel->plans.kernel, &chosen));
   TRY(NEW(made, 1));
   const double start = clock_seconds();
   const latune_status status = tune_kernel(context, kernel, &chosen, made);

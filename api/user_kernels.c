@@ -1,9 +1,12 @@
 #include "api/user_kernels.h"
 
 #include "core/sized.h"
+#include "formats/t1/t1.h"
 
-latune_status problem_from_options(const latune_kernel_options *options, struct problem *problem) {
+latune_status problem_from_options(const latune_kernel_options *options,
+                                   const struct logger *logger, struct problem *problem) {
   TRY(problem_begin(problem));
+  if (options->problem_file) TRY(t1_read(options->problem_file, logger, problem));
   TRY(problem_take_options(problem, options));
   if (problem->launcher) problem->language = LANGUAGE_CALLBACK;
   if (problem->source.path && text_ends_with(problem->source.path, ".c"))
@@ -39,6 +42,7 @@ static void kernel_free(latune_kernel *kernel) {
 latune_status kernel_from_problem(latune_context *context, struct problem *problem,
                                   latune_kernel **kernel) {
   *kernel = NULL;
+  TRY(problem_require_usable(problem));
   TRY(read_for_device(context->device, problem));
   TRY(problem_finish(problem));
   TRY(NEW(*kernel, 1));
@@ -64,7 +68,7 @@ latune_status latune_kernel_create(latune_context *context, const latune_kernel_
         "latune_kernel_create needs a context, options and a place for the kernel, not NULL");
   *kernel = NULL;
   TRY(read_sized(options, &chosen, "latune_kernel_options"));
-  latune_status status = problem_from_options(&chosen, &problem);
+  latune_status status = problem_from_options(&chosen, &context->device->logger, &problem);
   if (status == LATUNE_OK) status = kernel_from_problem(context, &problem, kernel);
   problem_free(&problem);
   return status;

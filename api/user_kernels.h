@@ -12,7 +12,8 @@ struct latune_kernel {
 /* Fills a problem from options, and reads its file if they name one. The language is set if the
  * file or the source's name tells it, and is else CUDA. The caller frees the problem, whatever the
  * result. */
-latune_status problem_from_options(const latune_kernel_options *options, struct problem *problem);
+latune_status problem_from_options(const latune_kernel_options *options,
+                                   const struct logger *logger, struct problem *problem);
 
 /* The rest of latune_kernel_create. It takes over the problem if it gets as far as using it. */
 latune_status kernel_from_problem(latune_context *context, struct problem *problem,

@@ -101,7 +101,7 @@ static latune_status read_data(const struct arguments *arguments, const char *vo
 }
 
 latune_status problem_from_flags(const struct arguments *arguments, const char *volume,
-                                 struct problem *problem) {
+                                 const struct logger *logger, struct problem *problem) {
   latune_status status;
   struct description description = {.options = LATUNE_KERNEL_OPTIONS_INIT};
   *problem = (struct problem){0};
@@ -109,7 +109,7 @@ latune_status problem_from_flags(const struct arguments *arguments, const char *
   CHECK(read_space(arguments, &description));
   CHECK(read_launch(arguments, &description.options));
   CHECK(read_data(arguments, volume, &description));
-  CHECK(problem_from_options(&description.options, problem));
+  CHECK(problem_from_options(&description.options, logger, problem));
 done:
   words_free(&description.settings);
   words_free(&description.flags);

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "cli/command.h"
+#include "core/log.h"
 #include "core/problem/problem.h"
 
 /* `volume` is one item of --volume, or NULL. The caller frees the problem, whatever the result. */
 latune_status problem_from_flags(const struct arguments *arguments, const char *volume,
-                                 struct problem *problem);
+                                 const struct logger *logger, struct problem *problem);

@@ -9,6 +9,7 @@
 #include "cli/table.h"
 #include "cli/winners.h"
 #include "core/problem/identity.h"
+#include "formats/t1/t1.h"
 
 struct session {
   const struct sweep_command_line *line;
@@ -18,12 +19,30 @@ struct session {
 };
 
 /* A C function's block knobs depend on its source, which is therefore read if it is there. */
+static latune_status finish_without_device(struct problem *problem) {
+  if (problem->language == LANGUAGE_C) problem_read_sources(problem);
+  return problem_finish(problem);
+}
+
+static latune_status write_problem(const struct sweep_command_line *line, struct problem *problem) {
+  size_t points;
+  if (strchr(option_text(line->arguments, "volume", ""), ','))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "a problem file holds one volume; give only one");
+  TRY(problem_require_usable(problem));
+  TRY(finish_without_device(problem));
+  TRY(problem_count_points(problem, &points));
+  if (line->tuning.strategy) TRY(text_set(&problem->search.strategy, line->tuning.strategy));
+  if (line->tuning.budget) problem->search.budget = (double)line->tuning.budget;
+  if (line->tuning.seconds > 0) problem->search.seconds = line->tuning.seconds;
+  return t1_write(problem, option_text(line->arguments, "write-problem", ""));
+}
+
 static latune_status print_plan(struct session *session, struct problem *problem) {
   char volume[64];
   size_t points, bytes = 0;
-  if (problem->language == LANGUAGE_C) problem_read_sources(problem);
-  TRY(problem_finish(problem));
+  TRY(finish_without_device(problem));
   TRY(problem_count_points(problem, &points));
+  if (problem_require_usable(problem) != LATUNE_OK) print_warning("%s", error_message());
   const struct key key = {"", problem->source.name, (char *)problem_volume(problem, volume),
                           "unknown", ""};
   for (size_t i = 0; i < problem->argument_count; i++)
@@ -126,8 +145,12 @@ done:
 static latune_status sweep_volume(struct session *session, const char *volume) {
   latune_status status;
   struct problem problem;
-  CHECK(problem_from_flags(session->line->arguments, volume, &problem));
-  CHECK(session->line->dry_run ? print_plan(session, &problem) : tune_problem(session, &problem));
+  CHECK(problem_from_flags(session->line->arguments, volume,
+                           &(struct logger){progress_log, &session->bar}, &problem));
+  if (option_given(session->line->arguments, "write-problem"))
+    CHECK(write_problem(session->line, &problem));
+  else
+    CHECK(session->line->dry_run ? print_plan(session, &problem) : tune_problem(session, &problem));
 done:
   problem_free(&problem);
   return status;

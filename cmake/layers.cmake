@@ -43,6 +43,7 @@ include(cmake/worker.cmake)
 latune_layer(tuner SOURCES tuner/*.c tuner/compile/pool.c tuner/problem/*.c tuner/runtime/*.c
   tuner/worker/*.c MORE $<TARGET_OBJECTS:latune_worker_data> USES search measure compile db)
 
+latune_layer(problem_files SOURCES formats/t1/*.c USES core)
 # The C++ runtime demangles QUDA's names.
 latune_layer(formats SOURCES formats/*.c USES core)
 target_link_libraries(latune_formats PUBLIC ZLIB::ZLIB stdc++)
@@ -50,10 +51,10 @@ target_link_libraries(latune_formats PUBLIC ZLIB::ZLIB stdc++)
 latune_layer(reports SOURCES reports/*.c USES db)
 latune_embed(latune_reports report_files reports/assets/* reports/gnuplot/*)
 
-latune_layer(api SOURCES api/*.c USES tuner kernels)
+latune_layer(api SOURCES api/*.c USES tuner kernels problem_files)
 latune_layer(commands SOURCES cli/*.c USES api formats reports)
 
 # What the public libraries are made of.
-set(latune_parts core db cpu4 cpu8 kernels search measure compile worker_data tuner api)
+set(latune_parts core db cpu4 cpu8 kernels search measure compile worker_data tuner problem_files api)
 list(TRANSFORM latune_parts PREPEND latune_)
 list(TRANSFORM latune_parts REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE latune_objects)

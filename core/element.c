@@ -43,6 +43,15 @@ size_t element_bytes(enum element element) { return facts[element].bytes; }
 
 const char *element_name(enum element element) { return spellings[element].name; }
 
+const char *element_spell(enum element element, size_t lanes, char text[32]) {
+  static const char *const sized[] = {"uint8", "bool",   "int8",  "int16", "uint16",
+                                      "int32", "uint32", "int64", "uint64"};
+  const bool by_size = !element_is_real(element) && (lanes == 1 || lanes > 4);
+  snprintf(text, 32, "%s%.0zu", by_size ? sized[element] : element_name(element),
+           lanes > 1 ? lanes : 0);
+  return text;
+}
+
 latune_status element_parse(const char *name, enum element *element, size_t *lanes) {
   static const char *const lengths[] = {"", "2", "3", "4", "8", "16"};
   size_t row;

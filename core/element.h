@@ -8,6 +8,9 @@ size_t element_bytes(enum element element);
 const char *element_name(enum element element);
 static inline bool element_is_real(enum element element) { return element >= ELEMENT_HALF; }
 
+/* Writes a type's name as T1 has it, such as "uint16" or "float4", and returns `text`. */
+const char *element_spell(enum element element, size_t lanes, char text[32]);
+
 /* Reads a name such as "float", "uint16" or "half2". `*lanes` is the length of a vector type, and
  * else 1. */
 latune_status element_parse(const char *name, enum element *element, size_t *lanes);

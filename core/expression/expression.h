@@ -75,3 +75,8 @@ latune_status expression_evaluate(struct expression *expression, const struct va
 /* Parses and evaluates once, for a number. */
 latune_status expression_number(const char *text, const struct variable *variables,
                                 size_t variable_count, struct value *number);
+
+/* Gives an expression in Python's notation, without the prefix. With `as_truth` only whether it is
+ * 0 has to stay the same. The caller frees the text. */
+latune_status expression_in_python(const char *text, const struct variable *variables,
+                                   size_t variable_count, bool as_truth, char **python);

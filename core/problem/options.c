@@ -13,6 +13,7 @@ static latune_status take_code(struct problem *problem, const latune_kernel_opti
     return FAIL(LATUNE_ERROR_ARGUMENT,
                 "a kernel needs exactly one of source_file, source_text and launcher");
   if (options->source_file || options->source_text || options->launcher) {
+    TRY(text_set(&problem->bad_source, NULL));
     TRY(text_set(&problem->source.path, options->source_file));
     TRY(text_set(&problem->source.text, options->source_text));
   }
@@ -38,6 +39,7 @@ static latune_status take_shape(struct problem *problem, const latune_kernel_opt
   TRY(override(&problem->covers, options->covers));
   TRY(override(&problem->grid, options->grid_size));
   TRY(override(&problem->block, options->block_size));
+  if (options->block_size && *options->block_size) TRY(text_set(&problem->bad_block, NULL));
   TRY(override(&problem->cluster, options->cluster));
   TRY(override(&problem->shared_bytes, options->shared_bytes));
   problem->flags |= options->flags;

@@ -19,7 +19,7 @@ latune_status problem_begin(struct problem *problem) {
     &(p)->source.name, &(p)->source.path, &(p)->source.text, &(p)->directory, &(p)->version,       \
         &(p)->block, &(p)->covers, &(p)->grid, &(p)->cluster, &(p)->shared_bytes,                  \
         &(p)->reference.name, &(p)->reference.path, &(p)->reference.text, &(p)->reference_block,   \
-        &(p)->objective                                                                            \
+        &(p)->objective, &(p)->search.strategy, &(p)->bad_source, &(p)->bad_block                  \
   }
 
 void problem_free(struct problem *problem) {
@@ -103,6 +103,11 @@ done:
 latune_status problem_path(const struct problem *problem, const char *path, char **whole) {
   return *path == '/' ? text_format(whole, "%s", path)
                       : text_format(whole, "%s/%s", problem->directory, path);
+}
+
+latune_status problem_require_usable(const struct problem *problem) {
+  const char *cause = problem->bad_source ? problem->bad_source : problem->bad_block;
+  return cause ? FAIL(LATUNE_ERROR_FILE, "%s", cause) : LATUNE_OK;
 }
 
 static latune_status read_source(struct source *source) {

@@ -22,6 +22,12 @@ struct source {
   char *path, *text;
 };
 
+/* How a problem file would have it searched, unless the user says otherwise. Zero is no wish. */
+struct search_wishes {
+  char *strategy;
+  double budget, fraction, seconds; /* the fraction is of the allowed points */
+};
+
 /* A problem owns all that it points to, but for the callbacks' `user_data`. Its expressions are
  * NULL where the usual holds. Start one with problem_begin. */
 struct problem {
@@ -40,6 +46,7 @@ struct problem {
   size_t knob_count;
   unsigned present_block[3]; /* all 0 unless it was given */
   bool default_may_move; /* if the default is not allowed or does not run, a near point stands in */
+  bool default_is_assumed; /* its file gave none */
   struct words constraints;
   char *block, *covers, *grid, *cluster, *shared_bytes;
   unsigned flags;
@@ -54,6 +61,9 @@ struct problem {
 
   char *objective; /* NULL for time */
   double flops, bytes;
+  struct search_wishes search;
+  /* Why a problem file's source or block cannot be tuned, unless options replace it; or NULL. */
+  char *bad_source, *bad_block;
 };
 
 #define USUAL_TOLERANCE 1e-5
@@ -67,6 +77,9 @@ latune_status problem_take_options(struct problem *problem, const latune_kernel_
 /* Checks the problem, adds the knobs that it implies, and works out its arguments' sizes and
  * values. It reads no source, and `language` must have been set. */
 latune_status problem_finish(struct problem *problem);
+
+/* Fails if it has a bad source or block. Its space can be counted all the same. */
+latune_status problem_require_usable(const struct problem *problem);
 
 /* Reads whichever of its sources has no text yet. */
 latune_status problem_read_sources(struct problem *problem);

@@ -24,7 +24,7 @@ static latune_status compile(const char *name, const char *knobs, const char *co
   const struct binary *binary;
   options.name = name, options.source_file = "k.cu", options.problem[0] = 64, options.knobs = knobs;
   options.compiler_options = flags, options.compiler = "nvrtc";
-  CHECK(problem_from_options(&options, &problem));
+  CHECK(problem_from_options(&options, &card.logger, &problem));
   CHECK(problem_read_sources(&problem));
   CHECK(problem_finish(&problem));
   CHECK(user_kernel_open(&card, &problem, &kernel));

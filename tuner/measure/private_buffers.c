@@ -2,7 +2,8 @@
 
 #include "core/site/random.h"
 
-/* The least length of a band. The one after a buffer also takes the rest of its last page. */
+/* The least length of a band. The one after a buffer is longer for a large one, since real stencils
+ * read whole rows past their input, and it also takes the rest of its last page. */
 enum { BAND_BYTES = 64 << 10 };
 
 /* The part of the image that some overlapping buffers cover, and those that reach its two ends. */
@@ -47,7 +48,7 @@ static latune_status add_region(struct private_buffers *buffers, const struct pr
   const size_t lead = BAND_BYTES + extent.start % IMAGE_ALIGNMENT,
                bytes = extent.end - extent.start;
   struct fenced *region = &buffers->regions[buffers->region_count];
-  region->bytes = lead + bytes + BAND_BYTES;
+  region->bytes = lead + bytes + MAX(BAND_BYTES, bytes / 16);
   TRY(device->backend->allocate_fenced(device, &region->bytes, &region->memory));
   buffers->region_count++;
   char *data = (char *)region->memory + lead;

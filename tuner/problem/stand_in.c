@@ -56,7 +56,7 @@ static latune_status announce(const struct tunable *tunable, const char *cause) 
   if (status == LATUNE_OK)
     log_line(
         &tunable->device->logger, LATUNE_LOG_WARNING,
-        "the problem's default will not do (%.*s), so the nearest point that runs stands in: %s",
+        "the problem has no usable default (%.*s), so the nearest point that runs stands in: %s",
         (int)strcspn(cause, "\n"), cause, text);
   free(text);
   free(params);
@@ -89,7 +89,8 @@ latune_status user_kernel_find_default(struct user_kernel *kernel, default_test 
     snprintf(cause, sizeof cause, "%s", error_message());
     status = try_stand_ins(kernel, test, context);
     if (status == LATUNE_OK) status = announce(&kernel->binding.tunable, cause);
-  }
+  } else if (status == LATUNE_OK && kernel->problem.default_is_assumed && !kernel->has_default)
+    status = announce(&kernel->binding.tunable, "its file gives none");
   kernel->has_default |= status == LATUNE_OK;
   return status;
 }

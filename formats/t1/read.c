@@ -1,0 +1,69 @@
+#include "core/files.h"
+#include "formats/t1/sections.h"
+#include "formats/t1/t1.h"
+
+static latune_status parse(const char *text, json_object **file) {
+  json_tokener *tokener = json_tokener_new();
+  TRY(ALLOCATED(tokener));
+  *file = json_tokener_parse_ex(tokener, text, (int)strlen(text) + 1);
+  const enum json_tokener_error error = json_tokener_get_error(tokener);
+  const size_t end = MIN(json_tokener_get_parse_end(tokener), strlen(text));
+  size_t line = 1;
+  json_tokener_free(tokener);
+  for (size_t i = 0; i < end; i++) line += text[i] == '\n';
+  if (!text[strspn(text, " \t\r\n")]) return FAIL(LATUNE_ERROR_FILE, "it is empty");
+  if (error != json_tokener_success || text[end])
+    return FAIL(LATUNE_ERROR_FILE, "line %zu is not valid JSON (%s)", line,
+                error == json_tokener_success ? "text after the end"
+                                              : json_tokener_error_desc(error));
+  return json_object_is_type(*file, json_type_object)
+             ? LATUNE_OK
+             : FAIL(LATUNE_ERROR_FILE, "it is not a JSON object");
+}
+
+static latune_status read_sections(struct t1_reader *reader, struct field file) {
+  static const struct members top = {
+      "ConfigurationSpace KernelSpecification Search Budget General $schema", .required = true};
+  static const struct members general = {"FormatVersion BenchmarkName", .required = false};
+  static const struct members specification = {
+      "Language KernelName KernelFile CompilerOptions GlobalSizeType GlobalSize LocalSize "
+      "SharedMemory "
+      "ProblemSize GridDivX GridDivY GridDivZ Arguments ReferenceArguments BenchmarkName Compiler "
+      "ClusterSize Carveout GridStride Repeatable ReferenceKernel Tolerance Flops Bytes "
+      "KernelTunerMacros",
+      "Device Profiling SimulationInput Stream Misc Description Comment", true, true};
+  const struct field space = field_member(file, "ConfigurationSpace"),
+                     kernel = field_member(file, "KernelSpecification");
+  TRY(field_check_object(reader, file, top));
+  TRY(field_check_object(reader, field_member(file, "General"), general));
+  TRY(t1_read_knobs(reader, space));
+  TRY(field_check_object(reader, kernel, specification));
+  TRY(t1_read_code(reader, kernel));
+  TRY(t1_read_launch(reader, kernel));
+  TRY(t1_read_conditions(reader, space));
+  TRY(t1_read_arguments(reader, kernel));
+  return t1_read_search(reader, file);
+}
+
+latune_status t1_read(const char *path, const struct logger *logger, struct problem *problem) {
+  latune_status status;
+  struct t1_reader reader = {path, logger, problem, {0}};
+  json_object *file = NULL;
+  char *text, *unused = NULL;
+  TRY(text_file_read(path, MAX_T1_BYTES, &text));
+  problem->default_may_move = true;
+  CHECK(parse(text, &file));
+  CHECK(read_sections(&reader, (struct field){file, ""}));
+  CHECK(words_join(&reader.unused, ", ", &unused));
+  if (*unused)
+    log_line(logger, LATUNE_LOG_WARNING, "%s: passing over %s, which cannot change the result",
+             path, unused);
+done:
+  free(unused);
+  words_free(&reader.unused);
+  json_object_put(file);
+  free(text);
+  return status == LATUNE_OK || status == LATUNE_ERROR_MEMORY
+             ? status
+             : FAIL(LATUNE_ERROR_FILE, "%s: %s", path, error_message());
+}

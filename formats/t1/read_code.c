@@ -1,0 +1,72 @@
+/* A problem file's source, compiler and reference kernel. */
+#include "formats/t1/sections.h"
+
+static latune_status read_source(const struct t1_reader *reader, struct field kernel,
+                                 bool needs_file, struct source *source) {
+  const char *name, *file;
+  TRY(field_text(field_member(kernel, "KernelName"), true, &name));
+  TRY(field_text(field_member(kernel, "KernelFile"), needs_file, &file));
+  TRY(text_set(&source->name, name));
+  return file ? t1_find_file(reader, file, &source->path) : LATUNE_OK;
+}
+
+static latune_status add_option(const struct t1_reader *reader, const char *option) {
+  char *folder;
+  if (!text_starts_with(option, "-I") || !option[2])
+    return words_add(&reader->problem->options, option);
+  TRY(t1_find_file(reader, option + 2 + strspn(option + 2, " "), &folder));
+  const latune_status status = words_format(&reader->problem->options, "-I%s", folder);
+  free(folder);
+  return status;
+}
+
+/* KTT joins its options and splits them again, so one item may hold several. */
+static latune_status read_options(const struct t1_reader *reader, struct field options) {
+  for (size_t i = 0; i < field_length(options); i++) {
+    const char *text;
+    TRY(field_text(field_item(options, i), true, &text));
+    for (text += strspn(text, " "); *text; text += strspn(text, " ")) {
+      const char *next = strstr(text, " -");
+      char *option;
+      TRY(text_format(&option, "%.*s", (int)(next ? (size_t)(next - text) : strlen(text)), text));
+      const latune_status status = add_option(reader, option);
+      text += strlen(option);
+      free(option);
+      TRY(status);
+    }
+  }
+  return LATUNE_OK;
+}
+
+static latune_status read_language(const struct t1_reader *reader, struct field field) {
+  static const char *const languages[] = {"CUDA", "C", "OpenCL", "Vulkan", "HIP", "Hypertuner"};
+  size_t row = LANGUAGE_CUDA;
+  TRY(field_choice(field, NAME_TABLE(languages), &row));
+  reader->problem->language = row == LANGUAGE_C ? LANGUAGE_C : LANGUAGE_CUDA;
+  return row <= LANGUAGE_C
+             ? LATUNE_OK
+             : text_format(
+                   &reader->problem->bad_source,
+                   "%s: %s is %s, and latune tunes CUDA and C; give such a source in its place",
+                   reader->path, field.name, languages[row]);
+}
+
+latune_status t1_read_code(struct t1_reader *reader, struct field kernel) {
+  static const char *const compilers[] = {"auto", "nvrtc", "nvcc"};
+  struct problem *problem = reader->problem;
+  const struct field reference = field_member(kernel, "ReferenceKernel");
+  size_t compiler = COMPILER_ANY;
+  TRY(read_language(reader, field_member(kernel, "Language")));
+  TRY(read_source(reader, kernel, true, &problem->source));
+  TRY(read_options(reader, field_member(kernel, "CompilerOptions")));
+  TRY(field_choice(field_member(kernel, "Compiler"), NAME_TABLE(compilers), &compiler));
+  problem->compiler = (enum cuda_compiler)compiler;
+  problem->kernel_tuner = true;
+  TRY(field_flag(field_member(kernel, "KernelTunerMacros"), &problem->kernel_tuner));
+  TRY(field_number(field_member(kernel, "Tolerance"), 0, &problem->tolerance));
+  TRY(field_number(field_member(kernel, "Flops"), 0, &problem->flops));
+  TRY(field_number(field_member(kernel, "Bytes"), 0, &problem->bytes));
+  TRY(field_check_object(reader, reference,
+                         (struct members){"KernelName KernelFile LocalSize", .strict = true}));
+  return reference.value ? read_source(reader, reference, false, &problem->reference) : LATUNE_OK;
+}

@@ -1,0 +1,11 @@
+/* The readers of a problem file's parts, in the order in which they are needed. */
+#pragma once
+
+#include "formats/t1/field.h"
+
+latune_status t1_read_knobs(struct t1_reader *reader, struct field space);
+latune_status t1_read_code(struct t1_reader *reader, struct field kernel);
+latune_status t1_read_launch(struct t1_reader *reader, struct field kernel);
+latune_status t1_read_conditions(struct t1_reader *reader, struct field space);
+latune_status t1_read_arguments(struct t1_reader *reader, struct field kernel);
+latune_status t1_read_search(struct t1_reader *reader, struct field file);
