@@ -15,7 +15,7 @@ static latune_status describe_winner(struct user_kernel *kernel, latune_result *
   TRY(run_find_trial(run, run->winner, &kernel->binding.tunable.space, &point));
   if (problem_find_knob(&kernel->problem, block_names[0]))
     kernel->choices.optional_macros |= MACROS_BLOCK;
-  kernel->choices.optional_macros |= MACROS_OWN_BLOCK;
+  kernel->choices.optional_macros |= MACROS_OWN_BLOCK | MACROS_LAUNCH;
   if (kernel->problem.launcher) {
     CHECK(shape_launch(&kernel->binding.shape, space_point(&kernel->binding.tunable.space, point),
                        kernel->pool.device->model.processors, &result->launch));

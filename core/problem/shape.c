@@ -50,6 +50,12 @@ latune_status shape_knobs(const struct shape *shape, struct space *space, uint16
   return LATUNE_OK;
 }
 
+bool shape_uses_knob(const struct shape *shape, size_t knob) {
+  return expression_uses(shape->block, knob) || expression_uses(shape->covers, knob) ||
+         expression_uses(shape->grid, knob) || expression_uses(shape->cluster, knob) ||
+         expression_uses(shape->shared_bytes, knob);
+}
+
 /* Replaces the first of `most` numbers by the expression's, if there is one. Each is from `least`
  * to 2^48, or the point is not allowed. */
 static latune_status evaluate(const struct shape *shape, struct expression *expression,

@@ -27,6 +27,9 @@ latune_status shape_knobs(const struct shape *shape, struct space *space, uint16
  * than MAX_POINTS are refused. With no `space` they are only counted. */
 latune_status shape_enumerate(struct shape *shape, struct space *space, size_t *count);
 
+/* Whether a knob is part of the block, the grid, the cluster or the shared memory. */
+bool shape_uses_knob(const struct shape *shape, size_t knob);
+
 /* Sets the scope's BLOCK_X, BLOCK_Y and BLOCK_Z from its knobs. */
 latune_status shape_set_block(struct shape *shape);
 

@@ -123,6 +123,13 @@ static bool has_usual_name(const struct problem *problem, const char *name) {
          (problem->kernel_tuner && is_one_of(name, kernel_tuner_block_names));
 }
 
+static bool is_only_for_launch(const struct shape *shape, size_t index) {
+  const struct problem_knob *knob = &shape->problem->knobs[index];
+  return knob->role == KNOB_USER && shape_uses_knob(shape, index) &&
+         !chooses_options(&shape->scope.variables[index]) &&
+         !identifier_find(shape->problem->source.text, knob->name);
+}
+
 static latune_status add_settings(const struct shape *shape, const struct launch *launch,
                                   unsigned optional, struct recipe *recipe) {
   const struct problem *problem = shape->problem;
@@ -133,6 +140,7 @@ static latune_status add_settings(const struct shape *shape, const struct launch
   if (problem->kernel_tuner) TRY(words_add(&recipe->settings, "-Dkernel_tuner=1"));
   for (size_t k = 0; k < problem->knob_count; k++) {
     const struct problem_knob *knob = &problem->knobs[k];
+    if (is_only_for_launch(shape, k) && !(optional & MACROS_LAUNCH)) continue;
     if (knob->role == KNOB_USER || (knob->role == KNOB_BLOCK && optional & MACROS_OWN_BLOCK &&
                                     !has_usual_name(problem, knob->name)))
       TRY(add_knob(problem, &shape->scope.variables[k], recipe));
@@ -154,22 +162,30 @@ static latune_status add_options(const struct shape *shape, struct recipe *recip
   return LATUNE_OK;
 }
 
-static latune_status add_probes(const struct problem *problem, struct recipe *recipe) {
-  struct text_builder own;
-  char *names;
-  TRY(builder_open(&own));
-  for (size_t d = 0; problem->kernel_tuner && d < 3; d++)
-    fprintf(own.file, "%s,", kernel_tuner_block_names[d]);
-  for (size_t k = 0; k < problem->knob_count; k++)
-    if (problem->knobs[k].role == KNOB_BLOCK && !has_usual_name(problem, problem->knobs[k].name))
-      fprintf(own.file, "%s,", problem->knobs[k].name);
-  TRY(builder_finish(&own, &names));
-  const bool failed = words_add(&recipe->probes, "BLOCK_X,BLOCK_Y,BLOCK_Z") ||
-                      words_add(&recipe->probes, names) ||
-                      words_add(&recipe->probes,
-                                problem->kernel_tuner ? "grid_size_x,grid_size_y,grid_size_z" : "");
-  free(names);
-  return ALLOCATED(!failed);
+static latune_status add_to_probe(struct recipe *recipe, size_t group, const char *name) {
+  char *shorter = recipe->probes.items[group], *longer;
+  TRY(text_format(&longer, "%s%s,", shorter, name));
+  recipe->probes.items[group] = longer;
+  free(shorter);
+  return LATUNE_OK;
+}
+
+/* The groups are in the order of their bits. */
+static latune_status add_probes(const struct shape *shape, struct recipe *recipe) {
+  const struct problem *problem = shape->problem;
+  TRY(words_add(&recipe->probes, "BLOCK_X,BLOCK_Y,BLOCK_Z"));
+  TRY(words_add(&recipe->probes,
+                problem->kernel_tuner ? "block_size_x,block_size_y,block_size_z," : ""));
+  TRY(words_add(&recipe->probes,
+                problem->kernel_tuner ? "grid_size_x,grid_size_y,grid_size_z" : ""));
+  TRY(words_add(&recipe->probes, ""));
+  for (size_t k = 0; k < problem->knob_count; k++) {
+    const struct problem_knob *knob = &problem->knobs[k];
+    if (knob->role == KNOB_BLOCK && !has_usual_name(problem, knob->name))
+      TRY(add_to_probe(recipe, 1, knob->name));
+    if (is_only_for_launch(shape, k)) TRY(add_to_probe(recipe, 3, knob->name));
+  }
+  return LATUNE_OK;
 }
 
 static latune_status choose_tool(const struct device *device, struct recipe *recipe) {
@@ -198,7 +214,7 @@ latune_status recipe_make(const struct shape *shape, const struct launch *launch
   for (size_t i = 0; i < problem->argument_count; i++)
     if (problem->arguments[i].symbol)
       TRY(words_add(&recipe->symbols, problem->arguments[i].symbol));
-  return add_probes(problem, recipe);
+  return add_probes(shape, recipe);
 }
 
 static void print_for_shell(FILE *file, const char *word) {

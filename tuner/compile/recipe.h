@@ -9,7 +9,7 @@ enum optional_macros {
   MACROS_BLOCK = 1,     /* BLOCK_X, BLOCK_Y and BLOCK_Z */
   MACROS_OWN_BLOCK = 2, /* the problem's own names for the block */
   MACROS_GRID = 4,      /* Kernel Tuner's grid_size_x and its kin */
-  OPTIONAL_GROUPS = 3
+  MACROS_LAUNCH = 8,    /* knobs that shape the launch, and that the source file does not mention */
 };
 
 /* A recipe owns all that it points to. Zero is a valid one to free. */

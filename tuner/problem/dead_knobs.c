@@ -3,17 +3,11 @@
 /* A knob may matter only beside some values of others, so one pair of equal codes proves little. */
 enum { ENOUGH_PAIRS = 6 };
 
-static bool shapes_the_launch(const struct shape *shape, size_t knob) {
-  return expression_uses(shape->block, knob) || expression_uses(shape->covers, knob) ||
-         expression_uses(shape->grid, knob) || expression_uses(shape->cluster, knob) ||
-         expression_uses(shape->shared_bytes, knob);
-}
-
 static bool must_change_code(const struct user_kernel *kernel, size_t knob) {
   const struct problem_knob *given = &kernel->problem.knobs[knob];
   return !kernel->problem.launcher && given->values.count > 1 &&
          (kernel->problem.language == LANGUAGE_C ||
-          (given->role == KNOB_USER && !shapes_the_launch(&kernel->binding.shape, knob)));
+          (given->role == KNOB_USER && !shape_uses_knob(&kernel->binding.shape, knob)));
 }
 
 static void warn(const struct user_kernel *kernel, size_t knob, const char *cause, bool *warned) {
@@ -68,11 +62,11 @@ latune_status warn_of_suspect_knobs(struct user_kernel *kernel, bool *warned) {
     bool same = false;
     TRY(user_kernel_binary(kernel, kernel->binding.tunable.default_point, &binary));
     const bool redefined = is_redefined(binary->log, problem->knobs[k].name);
-    if (redefined ? problem->knobs[k].values.count > 1 &&
-                        !(shapes_the_launch(&kernel->binding.shape, k) &&
-                          problem->knobs[k].role == KNOB_BLOCK)
-                  : must_change_code(kernel, k) && binary->facts.source_hash == HASH_START &&
-                        !is_mentioned(problem, &problem->knobs[k]))
+    if (redefined
+            ? problem->knobs[k].values.count > 1 && !(shape_uses_knob(&kernel->binding.shape, k) &&
+                                                      problem->knobs[k].role == KNOB_BLOCK)
+            : must_change_code(kernel, k) && binary->facts.source_hash == HASH_START &&
+                  !is_mentioned(problem, &problem->knobs[k]))
       TRY(compare_neighbours(kernel, k, binary->facts.code_hash, &same));
     if (same)
       warn(kernel, k,

@@ -180,7 +180,8 @@ static latune_status tune_and_store(struct sweeping *sweeping) {
   struct sweep_settings settings = sweeping->sweep->settings;
   bool warned[MAX_KNOBS] = {0};
   settings.tuning.trials.preparer = user_kernel_preparer(kernel);
-  if (!settings.tuning.limits.batch) settings.tuning.limits.batch = user_kernel_batch(kernel);
+  if (!settings.tuning.limits.batch)
+    settings.tuning.limits.batch = user_kernel_batch(kernel, &settings.tuning.strategy);
   warn_if_nothing_is_compared(kernel);
   TRY(warn_of_suspect_knobs(kernel, warned));
   TRY(search(sweeping, &settings));

@@ -31,7 +31,7 @@ latune_status user_kernel_recipe(struct user_kernel *kernel, size_t point, struc
                    space_point(&tunable->space, is_reference ? tunable->default_point : point),
                    tunable->device->model.processors, launch));
   if (is_reference) TRY(move_to_reference(shape, launch));
-  if (is_reference) choices.optional_macros |= MACROS_BLOCK | MACROS_OWN_BLOCK;
+  if (is_reference) choices.optional_macros |= MACROS_BLOCK | MACROS_OWN_BLOCK | MACROS_LAUNCH;
   return recipe_make(shape, launch, is_reference, tunable->device, choices, recipe);
 }
 
@@ -44,15 +44,19 @@ static latune_status request(struct user_kernel *kernel, size_t point, struct la
   return status;
 }
 
-/* A kernel that the default has and another point lacks costs only that point. */
+/* Only compiling shows whether a header mentions an optional macro, so it may take a second try. A
+ * kernel that the default has and another point lacks costs only that point. */
 static latune_status await(struct user_kernel *kernel, size_t point, struct launch *launch,
                            const struct binary **binary) {
   struct pool_entry *entry;
+  unsigned given;
   *binary = NULL;
   do {
+    given = kernel->choices.optional_macros;
     TRY(request(kernel, point, launch, &entry));
     TRY(pool_wait(&kernel->pool, entry, kernel->progress));
-  } while (entry->state != ENTRY_DONE);
+    if (point != REFERENCE_POINT) kernel->choices.optional_macros |= entry->binary.mentions;
+  } while (entry->state != ENTRY_DONE || given != kernel->choices.optional_macros);
   *binary = &entry->binary;
   if ((*binary)->status == LATUNE_OK) return LATUNE_OK;
   const bool is_candidate =
@@ -68,7 +72,6 @@ latune_status user_kernel_binary(struct user_kernel *kernel, size_t point,
   return await(kernel, point, &launch, binary);
 }
 
-/* Only compiling shows whether a header mentions an optional macro, so it may take a second try. */
 static latune_status compile_with(struct user_kernel *kernel, bool by_nvcc,
                                   const struct binary **binary) {
   const size_t point = kernel->binding.tunable.default_point;
@@ -81,11 +84,8 @@ static latune_status compile_with(struct user_kernel *kernel, bool by_nvcc,
   if (status == LATUNE_OK) inputs_begin(&recipe, &inputs);
   recipe_free(&recipe);
   TRY(status);
-  for (unsigned mentions = inputs.mentions;; mentions |= (*binary)->mentions) {
-    kernel->choices.optional_macros = mentions;
-    status = user_kernel_binary(kernel, point, binary);
-    if (!*binary || !((*binary)->mentions & ~mentions)) return status;
-  }
+  kernel->choices.optional_macros = inputs.mentions;
+  return user_kernel_binary(kernel, point, binary);
 }
 
 /* What NVRTC says of host code, and of the headers that only a host compiler has. */
@@ -227,8 +227,14 @@ struct preparer user_kernel_preparer(struct user_kernel *kernel) {
                                   : (struct preparer){anticipate, prepare, kernel};
 }
 
-size_t user_kernel_batch(struct user_kernel *kernel) {
-  return kernel->problem.launcher ? 1 : pool_jobs(&kernel->pool);
+/* Outcomes are told in order, so one slow compile holds up a short queue. A strategy that learns
+ * pays for each point that it has to choose blindly, and so gets the shortest that keeps the pool
+ * full. */
+size_t user_kernel_batch(struct user_kernel *kernel, const struct strategy *strategy) {
+  enum { BLIND_QUEUES = 16 };
+  const size_t jobs = pool_jobs(&kernel->pool);
+  if (kernel->problem.launcher) return 1;
+  return strategy_is_blind(strategy) ? BLIND_QUEUES * jobs : jobs + 1;
 }
 
 static latune_status load(void *context, size_t point, const struct function **function) {

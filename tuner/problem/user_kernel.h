@@ -3,6 +3,7 @@
 
 #include "tuner/compile/pool.h"
 #include "tuner/problem/binding.h"
+#include "tuner/search/strategy.h"
 #include "tuner/trials.h"
 
 /* It points into itself, so it must not move. Zero is a valid one to close. */
@@ -68,8 +69,8 @@ latune_status user_kernel_reads_same(struct user_kernel *kernel, size_t point, u
 /* Fails with LATUNE_ERROR_REFERENCE if the default reads __constant__ data that nothing fills. */
 latune_status user_kernel_require_constants(struct user_kernel *kernel);
 
-/* How many points a search should ask for ahead, to keep the compilers busy. */
-size_t user_kernel_batch(struct user_kernel *kernel);
+/* How many points a strategy should be asked for ahead, to keep the compilers busy. */
+size_t user_kernel_batch(struct user_kernel *kernel, const struct strategy *strategy);
 
 struct preparer user_kernel_preparer(struct user_kernel *kernel);
 struct code_supply user_kernel_supply(struct user_kernel *kernel);

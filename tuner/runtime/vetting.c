@@ -186,7 +186,7 @@ static latune_status take_tuned(struct vetting *vetting, struct choice *choice) 
   CHECK(user_kernel_enumerate(kernel));
   CHECK(runtime_miss_settings(vetting->runtime, vetting->tunable, &faults, &settings));
   settings.least_candidates = LEAST_CANDIDATES;
-  settings.limits.batch = user_kernel_batch(kernel);
+  settings.limits.batch = user_kernel_batch(kernel, &settings.strategy);
   settings.trials.preparer = user_kernel_preparer(kernel);
   CHECK(tune(vetting->tunable, trial_site_take_runner(&vetting->site), true, &settings, &run));
   CHECK(keep(vetting, &run));

@@ -11,13 +11,16 @@ static const latune_strategy_option options[] = {
 /* The candidates: all neighbours of the elite, then walks from them, then points from anywhere. */
 enum { ELITE = 8, WALKS = 600, SAMPLES = 900, DRAWS_FOR_A_FIRST_POINT = 4 };
 
+/* Asking further ahead than this would crowd the results out of the model. */
+enum { MOST_WAITING = 48, LEAST_TOLD = 3 };
+
 /* Scores below this quantile count as equal: how bad a bad point is says little about the best. */
 static const double FLOOR_QUANTILE = 0.3;
 
 struct guide {
   struct explorer explorer;
   struct model *model;
-  size_t observed[MAX_OBSERVATIONS], count;
+  size_t observed[MAX_OBSERVATIONS], count, waiting; /* those that are told, and then the rest */
   size_t refit_at; /* the count at which the model is rebuilt; 0 until it first is */
   size_t centre;   /* the best point, once its neighbours are candidates */
 };
@@ -73,9 +76,15 @@ static void refit(struct guide *guide) {
   struct explorer *explorer = &guide->explorer;
   double scores[MAX_OBSERVATIONS];
   qsort_r(guide->observed, guide->count, sizeof *guide->observed, fastest_first, explorer->times);
-  if (guide->count == MAX_OBSERVATIONS) guide->count /= 2;
+  if (guide->count + guide->waiting == MAX_OBSERVATIONS) {
+    memmove(guide->observed + guide->count / 2, guide->observed + guide->count,
+            guide->waiting * sizeof *guide->observed);
+    guide->count /= 2;
+  }
   score(guide, scores);
   model_reset(guide->model, guide->observed, guide->count, scores);
+  for (size_t i = 0; i < guide->waiting; i++)
+    model_observe(guide->model, guide->observed[guide->count + i]);
   const size_t elite = MIN(guide->count, ELITE), points = explorer->search->point_count;
   for (size_t i = 0; i < elite; i++) consider_neighbours(guide, guide->observed[i]);
   for (size_t i = 0; elite && points > SAMPLES && i < WALKS; i++) {
@@ -86,7 +95,7 @@ static void refit(struct guide *guide) {
   }
   for (size_t i = 0; i < MIN(points, SAMPLES); i++)
     consider(guide, points > SAMPLES ? explorer_fresh(explorer) : i);
-  guide->refit_at = MIN(guide->count + guide->count / 4 + 2, MAX_OBSERVATIONS);
+  guide->refit_at = guide->count + guide->count / 4 + 2;
 }
 
 static size_t first_point(struct guide *guide) {
@@ -120,7 +129,7 @@ static size_t most_promising(struct guide *guide, bool beside_best) {
   const double top = score(guide, scores),
                exploration = explorer->search->options[OPTION_EXPLORATION];
   size_t chosen = LATUNE_NO_POINT;
-  for (size_t c = model_predict(guide->model, scores, &predictions); c-- > 0;) {
+  for (size_t c = model_predict(guide->model, scores, guide->count, &predictions); c-- > 0;) {
     const struct prediction *p = &predictions[c];
     if (explorer->times[p->point] != 0 ||
         (beside_best && !are_neighbours(explorer, p->point, explorer->best)))
@@ -131,14 +140,18 @@ static size_t most_promising(struct guide *guide, bool beside_best) {
   return chosen;
 }
 
-static size_t ask(void *state) {
-  struct guide *guide = state;
+static size_t choose(struct guide *guide) {
   struct explorer *explorer = &guide->explorer;
   const double *settings = explorer->search->options;
-  if (!guide->refit_at &&
-      (guide->count < (size_t)settings[OPTION_FIRST] || isinf(explorer->times[explorer->best])))
+  const size_t first = (size_t)settings[OPTION_FIRST], asked = guide->count + guide->waiting;
+  if (!guide->refit_at && (asked < first || guide->count < MIN(first, LEAST_TOLD) ||
+                           isinf(explorer->times[explorer->best]))) {
+    if (asked == MAX_OBSERVATIONS) /* all so far have failed */
+      memmove(guide->observed, guide->observed + 1,
+              (--guide->count + guide->waiting) * sizeof *guide->observed);
     return first_point(guide);
-  if (guide->count >= guide->refit_at) refit(guide);
+  }
+  if (guide->count >= guide->refit_at || asked == MAX_OBSERVATIONS) refit(guide);
   if (guide->centre != explorer->best) consider_neighbours(guide, guide->centre = explorer->best);
   size_t point = random_unit(&explorer->random) < settings[OPTION_LOCAL]
                      ? most_promising(guide, true)
@@ -147,12 +160,21 @@ static size_t ask(void *state) {
   return point != LATUNE_NO_POINT ? point : explorer_fresh(explorer);
 }
 
+/* A point joins the model as soon as it is asked for. Until it is told, that makes its neighbours
+ * less uncertain and changes no expectation, which spreads a batch out. */
+static size_t ask(void *state) {
+  struct guide *guide = state;
+  const size_t point = guide->waiting < MOST_WAITING ? choose(guide) : LATUNE_NO_POINT;
+  if (point == LATUNE_NO_POINT) return point;
+  guide->observed[guide->count + guide->waiting++] = point;
+  if (guide->refit_at) model_observe(guide->model, point);
+  return explorer_claim(&guide->explorer, point);
+}
+
 static void tell(void *state, size_t point, double time_us) {
   struct guide *guide = state;
   explorer_tell(state, point, time_us);
-  if (guide->count == MAX_OBSERVATIONS) guide->count--; /* all so far have failed */
-  guide->observed[guide->count++] = point;
-  if (guide->count < guide->refit_at) model_observe(guide->model, point);
+  guide->count++, guide->waiting--;
 }
 
 const latune_strategy auto_strategy = {sizeof(latune_strategy),

@@ -8,7 +8,8 @@
 struct explorer {
   const latune_search *search;
   uint64_t random;
-  double *times; /* of each point: 0 until it is known, and infinity if it failed */
+  double *times; /* of each point: 0 until it is asked for, NaN until it is told, and infinity if it
+                    failed */
   size_t *unseen, unseen_count;
   size_t *neighbours; /* the result of explorer_neighbours */
   size_t best, borrowed;
@@ -21,8 +22,14 @@ void *explorer_start(const latune_search *search, size_t bytes);
 void explorer_tell(void *state, size_t point, double time_us);
 void explorer_stop(void *state);
 
-/* A point that has not been tried, or LATUNE_NO_POINT: at random, but with a prior the first few
- * are its best. */
+/* Marks a point, unless it is LATUNE_NO_POINT or known, as asked for. Returns it. */
+static inline size_t explorer_claim(struct explorer *explorer, size_t point) {
+  if (point != LATUNE_NO_POINT && explorer->times[point] == 0) explorer->times[point] = NAN;
+  return point;
+}
+
+/* A point that has not been asked for, or LATUNE_NO_POINT: at random, but with a prior the first
+ * few are its best. */
 size_t explorer_fresh(void *state);
 
 static inline size_t explorer_below(struct explorer *explorer, size_t limit) {

@@ -39,9 +39,9 @@ static size_t ask(void *state) {
     if (child == LATUNE_NO_POINT) continue;
     if (random_unit(&explorer->random) < explorer->search->options[OPTION_MUTATION])
       child = explorer_step(explorer, child);
-    if (explorer->times[child] == 0) return child;
+    if (explorer->times[child] == 0) return explorer_claim(explorer, child);
   }
-  return explorer_fresh(explorer);
+  return explorer_claim(explorer, explorer_fresh(explorer));
 }
 
 static void tell(void *state, size_t point, double time_us) {

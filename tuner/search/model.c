@@ -145,13 +145,13 @@ static void fill_row(struct model *model, size_t i, size_t first, size_t end) {
 }
 
 /* What the scores say beyond the hints, with the observations' correlations taken out. */
-static void whiten(struct model *model, const double *scores, double *whitened) {
+static void whiten(struct model *model, const double *scores, size_t count, double *whitened) {
   model->mean_hint = 0;
-  for (size_t i = 0; i < model->count; i++)
-    model->mean_hint += model->hints[model->observed[i]] / (float)model->count;
-  for (size_t i = 0; i < model->count; i++)
+  for (size_t i = 0; i < count; i++)
+    model->mean_hint += model->hints[model->observed[i]] / (float)count;
+  for (size_t i = 0; i < count; i++)
     whitened[i] = scores[i] - HINT_SLOPE * (model->hints[model->observed[i]] - model->mean_hint);
-  solve(model, whitened, model->count);
+  solve(model, whitened, count);
 }
 
 /* The logarithm of the weights' probability given the scores, up to a constant. */
@@ -161,7 +161,7 @@ static double plausibility(struct model *model, const double *scores) {
     extend_factor(model, i);
     total -= log(model->factor[i][i]);
   }
-  whiten(model, scores, whitened);
+  whiten(model, scores, model->count, whitened);
   for (size_t j = 0; j < model->knob_count; j++) total -= pow(log(model->weights[j]), 2) / 2;
   return total - (double)model->count / 2 * log(dot(whitened, whitened, model->count) + 1e-9);
 }
@@ -206,7 +206,7 @@ void model_consider(struct model *model, size_t point) {
   model->predictions[model->candidate_count++].point = point;
 }
 
-size_t model_predict(struct model *model, const double *scores,
+size_t model_predict(struct model *model, const double *scores, size_t told,
                      const struct prediction **predictions) {
   const size_t candidates = model->candidate_count;
   double whitened[MAX_OBSERVATIONS];
@@ -215,10 +215,10 @@ size_t model_predict(struct model *model, const double *scores,
     fill_row(model, i, model->solved_count, candidates);
   }
   model->solved_count = candidates;
-  whiten(model, scores, whitened);
-  const float amplitude = (float)(dot(whitened, whitened, model->count) / (double)model->count);
+  whiten(model, scores, told, whitened);
+  const float amplitude = (float)(dot(whitened, whitened, told) / (double)told);
   memset(model->means, 0, sizeof model->means);
-  for (size_t i = 0; i < model->count; i++)
+  for (size_t i = 0; i < told; i++)
     add_scaled(model->means, (float)whitened[i], model->rows[i], 0, candidates);
   for (size_t c = 0; c < candidates; c++) {
     model->predictions[c].mean =

@@ -33,7 +33,7 @@ struct prediction {
   float mean, deviation;
 };
 
-/* Predicts each candidate's score, from a score for each observation in order. Scores should have
- * mean 0 and variance 1. Returns the number of candidates. */
-size_t model_predict(struct model *model, const double *scores,
+/* Predicts each candidate's score, from a score for each of the first `told` observations. Scores
+ * should have mean 0 and variance 1. Returns the number of candidates. */
+size_t model_predict(struct model *model, const double *scores, size_t told,
                      const struct prediction **predictions);

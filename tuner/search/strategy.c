@@ -62,10 +62,14 @@ latune_status strategy_find(const char *name, const char *plugin, struct strateg
   if (name)
     TRY(name_find((struct name_table){names, count, sizeof *names}, "strategy", name, &row));
   *strategy = (struct strategy){.methods = *known[row], .from_plugin = plugin && row == 0};
-  strategy->asks_ahead = strategy->from_plugin && plugin_asks_ahead;
+  strategy->asks_ahead = !strategy->from_plugin || plugin_asks_ahead;
   for (size_t i = 0; i < option_count(known[row]); i++)
     strategy->options[i] = known[row]->options[i].standard;
   return LATUNE_OK;
+}
+
+bool strategy_is_blind(const struct strategy *strategy) {
+  return !strategy->methods.tell || strategy->methods.ask == random_strategy.ask;
 }
 
 static latune_status set_option(struct strategy *strategy, char *setting) {
