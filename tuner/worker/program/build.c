@@ -118,10 +118,19 @@ static const char *first_error(const char *log) {
   return found ? found : log;
 }
 
+/* That line, and those that quote the source under it. */
+static int message_length(const char *message) {
+  size_t length = strcspn(message, "\n");
+  while (message[length] && message[length + 1] == ' ')
+    length += 1 + strcspn(message + length + 1, "\n");
+  return (int)MIN(length, ERROR_MESSAGE_BYTES / 2);
+}
+
 static void conclude(struct build *build, latune_status status) {
   struct binary *binary = &build->binary;
   if (status == LATUNE_ERROR_COMPILE && binary->log && *binary->log)
-    error_format("cannot compile %s: %s", build->recipe->name, first_error(binary->log));
+    error_format("cannot compile %s: %.*s", build->recipe->name,
+                 message_length(first_error(binary->log)), first_error(binary->log));
   binary->status = status == LATUNE_ERROR_DEVICE ? LATUNE_ERROR_COMPILE : status;
   if (status != LATUNE_OK) text_set(&binary->log, error_message());
   binary->facts.source_hash = build->inputs.source_hash;
@@ -142,7 +151,7 @@ static latune_status prepare(struct build *build, const struct compiler_steps *s
     return FAIL(LATUNE_ERROR_FILE, "cannot enter %s: %s", build->recipe->directory,
                 strerror(errno));
   if (!steps->prepare) return LATUNE_OK;
-  TRY(scratch_create(&build->scratch));
+  TRY(scratch_create(SCRATCH_OF_BUILD, &build->scratch));
   return steps->prepare(build);
 }
 
@@ -174,7 +183,7 @@ void build_recipe(struct recipe *recipe, struct binary *binary, bool *compiled,
   if (*compiled && is_lasting(binary, status) &&
       entry_write(name, &build.inputs, binary) != LATUNE_OK)
     text_set(cache_problem, error_message());
-  scratch_remove();
+  scratch_remove(SCRATCH_OF_BUILD);
   binary_free(&build.binary);
   inputs_free(&build.inputs);
   free(build.prepared);

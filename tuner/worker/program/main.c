@@ -13,7 +13,8 @@
 #include <unistd.h>
 
 static _Noreturn void leave(void) {
-  scratch_remove();
+  scratch_remove(SCRATCH_OF_BUILD);
+  scratch_remove(SCRATCH_OF_WORKER);
   kill(0, SIGKILL); /* this process, and any compiler that it has started */
   _exit(EXIT_FAILURE);
 }

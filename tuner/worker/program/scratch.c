@@ -8,16 +8,22 @@
 #include <stdio.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static char *directory;
+static char *directories[2];
 
-latune_status scratch_create(const char **path) {
+static latune_status create(char **directory) {
+  TRY(temporary_path("", directory));
+  if (mkdir(*directory, 0700) == 0) return LATUNE_OK;
+  error_format("cannot create %s: %s; set TMPDIR to a place that you can write", *directory,
+               strerror(errno));
+  free(*directory);
+  *directory = NULL;
+  return LATUNE_ERROR_FILE;
+}
+
+latune_status scratch_create(enum scratch which, const char **path) {
   pthread_mutex_lock(&lock);
-  latune_status status = temporary_path("", &directory);
-  if (status == LATUNE_OK && mkdir(directory, 0700) != 0)
-    status =
-        FAIL(LATUNE_ERROR_FILE, "cannot create %s: %s; set TMPDIR to a place that you can write",
-             directory, strerror(errno));
-  *path = directory;
+  const latune_status status = directories[which] ? LATUNE_OK : create(&directories[which]);
+  *path = directories[which];
   pthread_mutex_unlock(&lock);
   return status;
 }
@@ -28,10 +34,10 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
   return 0;
 }
 
-void scratch_remove(void) {
+void scratch_remove(enum scratch which) {
   pthread_mutex_lock(&lock);
-  if (directory) nftw(directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-  free(directory);
-  directory = NULL;
+  if (directories[which]) nftw(directories[which], remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+  free(directories[which]);
+  directories[which] = NULL;
   pthread_mutex_unlock(&lock);
 }

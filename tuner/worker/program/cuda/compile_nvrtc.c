@@ -2,7 +2,9 @@
 #include "core/cuda/compiler.h"
 #include "tuner/worker/program/cuda/inspect.h"
 #include "tuner/worker/program/cuda/opened_files.h"
+#include "tuner/worker/program/cuda/preamble.h"
 #include "tuner/worker/program/cuda/standard_headers.h"
+#include "tuner/worker/program/scratch.h"
 
 #include <limits.h>
 
@@ -14,6 +16,8 @@ struct compilation {
   struct compiler nvrtc;
   nvrtcProgram unit;
   char toolkit[PATH_MAX];
+  struct words preamble;   /* the headers to precompile, */
+  const char *precompiled; /* and their directory; NULL if there are none */
   bool saw_probe;
   latune_status noting;
 };
@@ -25,7 +29,8 @@ static void note_file(void *context, const char *path) {
   const char *known = realpath(path, real) ? real : path;
   const bool is_probe = text_ends_with(path, PROBE);
   compilation->saw_probe |= is_probe;
-  if (is_probe || text_starts_with(known, compilation->toolkit) ||
+  if (is_probe || (compilation->precompiled && text_starts_with(path, compilation->precompiled)) ||
+      text_starts_with(known, compilation->toolkit) ||
       text_starts_with(known, LATUNE_CUDA_HEADERS "/") || text_starts_with(known, "/proc/") ||
       text_starts_with(known, "/sys/"))
     return;
@@ -39,6 +44,7 @@ static latune_status create_unit(struct compilation *compilation) {
   struct words names = {0}, texts = {0};
   char *text;
   TRY(builder_open(&builder));
+  if (compilation->precompiled) preamble_print(builder.file, recipe, &compilation->preamble);
   print_source(builder.file, recipe);
   fputs("#if __has_include(\"" PROBE "\")\n#endif\n", builder.file);
   TRY(builder_finish(&builder, &text));
@@ -55,7 +61,11 @@ static latune_status create_unit(struct compilation *compilation) {
 
 /* NVRTC's own cache would open the GPU, and leave out the assembler's report. */
 static latune_status list_options(const struct compilation *compilation, struct words *options) {
-  TRY(add_cuda_options(compilation->build->recipe, true, options));
+  TRY(add_cuda_options(compilation->build->recipe, !compilation->precompiled, options));
+  if (compilation->precompiled) {
+    TRY(words_split(options, "--pch --pch-messages=false --pch-verbose=false", " "));
+    TRY(words_format(options, "--pch-dir=%s", compilation->precompiled));
+  }
   if (100 * compilation->nvrtc.major + compilation->nvrtc.minor >= 1209)
     TRY(words_add(options, "--no-cache"));
   TRY(words_add(options, "-I" LATUNE_CUDA_HEADERS));
@@ -117,7 +127,7 @@ static latune_status take_results(struct compilation *compilation,
   return status;
 }
 
-static latune_status compile(struct build *build) {
+static latune_status compile_once(struct build *build, bool *precompiles) {
   latune_status status;
   struct compilation compilation = {.build = build};
   struct words options = {0}, expressions = {0};
@@ -128,6 +138,10 @@ static latune_status compile(struct build *build) {
   build->binary.compiler_major = compilation.nvrtc.major;
   snprintf(build->binary.compiler, sizeof build->binary.compiler, "NVRTC %d.%d",
            compilation.nvrtc.major, compilation.nvrtc.minor);
+  if (*precompiles && 100 * compilation.nvrtc.major + compilation.nvrtc.minor >= 1208)
+    CHECK(preamble_headers(build->recipe, &compilation.preamble));
+  *precompiles = compilation.preamble.count;
+  if (*precompiles) CHECK(scratch_create(SCRATCH_OF_WORKER, &compilation.precompiled));
   CHECK(list_options(&compilation, &options));
   CHECK(list_expressions(build->recipe, &expressions));
   CHECK(create_unit(&compilation));
@@ -135,9 +149,24 @@ static latune_status compile(struct build *build) {
   CHECK(take_results(&compilation, &expressions));
 done:
   if (compilation.unit) compilation.nvrtc.nvrtcDestroyProgram(&compilation.unit);
+  words_free(&compilation.preamble);
   words_free(&expressions);
   words_free(&options);
   return status;
+}
+
+/* Precompiling writes a large file, for which there may be no room. */
+static latune_status compile(struct build *build) {
+  static bool precompiling_fails;
+  bool precompiles = !precompiling_fails;
+  const latune_status status = compile_once(build, &precompiles);
+  const char *log = build->binary.log ? build->binary.log : "";
+  if (status == LATUNE_OK || !precompiles ||
+      (status != LATUNE_ERROR_FILE && !strcasestr(log, "pch") && !strcasestr(log, "precompiled")))
+    return status;
+  precompiling_fails = true, precompiles = false;
+  binary_free(&build->binary);
+  return compile_once(build, &precompiles);
 }
 
 const struct compiler_steps nvrtc_steps = {NULL, compile};

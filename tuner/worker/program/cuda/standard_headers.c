@@ -28,6 +28,8 @@ latune_status standard_headers(struct words *names, struct words *texts) {
     TRY(words_add(names, i ? "cfloat" : "float.h"));
     TRY(words_add(texts, embedded_text(header_files, FOLDER "float.cuh")));
   }
+  TRY(words_add(names, "cub/cub.cuh"));
+  TRY(words_add(texts, embedded_text(header_files, FOLDER "cub.cuh")));
   for (size_t i = 0; i < COUNT_OF(forwarded); i++) {
     TRY(words_add(names, forwarded[i][0]));
     TRY(words_format(texts, "#define LATUNE_HEADER <cuda/std/%s>\n%s", forwarded[i][1],
