@@ -1,8 +1,8 @@
 /* What stands behind the public interface. */
 #pragma once
 
-#include "api/plans.h"
-#include "core/sized.h"
+#include "api/builtin/plans.h"
+#include "core/base/sized.h"
 #include "kernels/sums.h"
 #include "latune/latune.h"
 #include "tuner/runtime/runtime.h"

@@ -1,7 +1,7 @@
 #include "api/options.h"
 
-#include "core/device.h"
-#include "core/sized.h"
+#include "core/base/sized.h"
+#include "core/device/device.h"
 
 const char *setting(const char *variable) {
   const char *value = getenv(variable);

@@ -47,13 +47,13 @@ done:
 
 /* Carried limbs are small enough to add exactly over 2^29 ranks, so the order cannot matter. */
 latune_status ranks_sum(const latune_ranks *ranks, latune_status status,
-                        const struct kernel_case *c, const int64_t *own, double *sums) {
+                        const struct operation_case *c, const int64_t *own, double *sums) {
   enum { SITES = 1, FIRST_LIMB };
   int64_t values[FIRST_LIMB + MAX_SUMS * LIMBS] = {0}, *limbs = values + FIRST_LIMB;
   values[SITES] = case_sites(c);
   memcpy(limbs, own, sizeof *limbs * MAX_SUMS * LIMBS);
   for (size_t s = 0; s < MAX_SUMS; s++) limbs_carry(limbs + s * LIMBS, 0, TOP_LIMB);
   TRY(add_up(ranks, status, values, COUNT_OF(values)));
-  sums_round(case_kernel(c), limbs, (double)values[SITES], sums);
+  sums_round(case_operation(c), limbs, (double)values[SITES], sums);
   return LATUNE_OK;
 }

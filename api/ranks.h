@@ -15,4 +15,4 @@ latune_status ranks_broadcast_winners(const latune_ranks *ranks, int root,
 
 /* Adds up and rounds a reduction of case `c`. Each rank gives its `own` limbs for MAX_SUMS sums. */
 latune_status ranks_sum(const latune_ranks *ranks, latune_status status,
-                        const struct kernel_case *c, const int64_t *own, double *sums);
+                        const struct operation_case *c, const int64_t *own, double *sums);

@@ -1,11 +1,11 @@
 #include "api/result.h"
 
+#include "core/base/sized.h"
 #include "core/problem/knobs.h"
-#include "core/sized.h"
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 
-/* A user's build may need the block's macros where only a header that was switched off mentions
- * them, so a kernel with the usual names for its block always gets them here. */
+/* The flags always have BLOCK_X and its kin if those are knobs, whether or not the source uses
+ * them. */
 static latune_status describe_winner(struct user_kernel *kernel, latune_result *result) {
   latune_status status;
   const struct run *run = &result->sweep.run;
@@ -15,7 +15,6 @@ static latune_status describe_winner(struct user_kernel *kernel, latune_result *
   TRY(run_find_trial(run, run->winner, &kernel->binding.tunable.space, &point));
   if (problem_find_knob(&kernel->problem, block_names[0]))
     kernel->choices.optional_macros |= MACROS_BLOCK;
-  kernel->choices.optional_macros |= MACROS_OWN_BLOCK | MACROS_LAUNCH;
   if (kernel->problem.launcher) {
     CHECK(shape_launch(&kernel->binding.shape, space_point(&kernel->binding.tunable.space, point),
                        kernel->pool.device->model.processors, &result->launch));

@@ -2,8 +2,8 @@
 
 #include "api/result.h"
 #include "api/user_kernels.h"
-#include "core/metrics.h"
-#include "core/sized.h"
+#include "core/base/sized.h"
+#include "core/device/metrics.h"
 
 enum { MOST_JOBS = 1024 };
 
@@ -79,7 +79,7 @@ static latune_status sweep_on_device(latune_context *context, const latune_tune_
   if (options->arguments || sweep->kernel->problem.launcher || !context->only_sweeps)
     TRY(context_enter(context, context->device, "tune", &switched));
   CHECK(options->arguments ? user_kernel_take_call(sweep->kernel, options->arguments,
-                                                   options->argument_count, &sweep->site.movable)
+                                                   options->argument_count, &sweep->testbed.movable)
                            : user_kernel_take_described(sweep->kernel));
   CHECK(problem_sweep_run(sweep, result));
 done:
@@ -93,7 +93,7 @@ static latune_status tune_kernel(latune_context *context, latune_kernel *kernel,
   struct reporter reporter = {options, {sizeof reporter.latest, 0, 0, NAN}};
   struct problem_sweep sweep = {
       .kernel = &kernel->plans.kernel,
-      .site = {.worker = &runtime->worker, .arguments = options->arguments},
+      .testbed = {.worker = &runtime->worker, .arguments = options->arguments},
       .database = runtime->database,
       .shard = {options->shard, options->shards, -1}};
   const struct run *run = &result->sweep.run;

@@ -1,6 +1,6 @@
 #include "api/user_kernels.h"
 
-#include "core/sized.h"
+#include "core/base/sized.h"
 #include "formats/t1/t1.h"
 
 latune_status problem_from_options(const latune_kernel_options *options,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/context.h"
-#include "core/statistics.h"
+#include "core/base/statistics.h"
 
 static inline void must(latune_status status) {
   if (status == LATUNE_OK) return;

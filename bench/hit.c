@@ -13,7 +13,8 @@ static latune_status no_launch(struct device *device, const struct launch *launc
 }
 
 static latune_status public_call(latune_context *context, const struct workload *w) {
-  if (w->c.kernel == KERNEL_axpy) return latune_axpy(context, 0.5, w->fields[0], w->fields[1]);
+  if (w->c.operation == OPERATION_axpy)
+    return latune_axpy(context, 0.5, w->fields[0], w->fields[1]);
   return latune_wilson_dslash(context, w->links[0], LATUNE_NO_DAGGER, w->fields[STENCIL_IN],
                               w->fields[STENCIL_OUT]);
 }
@@ -21,10 +22,10 @@ static latune_status public_call(latune_context *context, const struct workload 
 static void compare(latune_context *context, const struct workload *workload, int calls,
                     const char *label) {
   struct device *device = context->device;
-  union kernel_arguments arguments = {0};
+  union packed_arguments arguments = {0};
   double times_ns[2][ROUNDS];
   must(public_call(context, workload));
-  case_kernel(&workload->c)->family->pack(&workload->call, &workload->c, &arguments);
+  case_operation(&workload->c)->family->pack(&workload->call, &workload->c, &arguments);
   for (int i = 0; i < 2 * ROUNDS; i++) {
     must(latune_synchronize(context));
     const double start = clock_seconds();
@@ -36,14 +37,47 @@ static void compare(latune_context *context, const struct workload *workload, in
   const double bare = summarize(times_ns[0], ROUNDS).median,
                tuned = summarize(times_ns[1], ROUNDS).median;
   printf("%-14s %-12s bare %8.1f ns, through a hit %8.1f ns: %+6.1f ns, ratio %.3f\n",
-         case_kernel(&workload->c)->name, label, bare, tuned, tuned - bare, tuned / bare);
+         case_operation(&workload->c)->name, label, bare, tuned, tuned - bare, tuned / bare);
+}
+
+static int do_nothing(const latune_launch *launch) { return (void)launch, 0; }
+
+/* A user's kernel with three buffers and two values, whose two sets of arguments take turns. */
+static void time_users_hit(latune_context *context) {
+  enum { CALLS = 200000, BYTES = 4096 };
+  latune_kernel_options options = LATUNE_KERNEL_OPTIONS_INIT;
+  const int counts[] = {1000, 1001};
+  const float factor = 2;
+  latune_kernel *kernel;
+  double times_ns[ROUNDS];
+  char *memory;
+  options.name = "nothing", options.problem[0] = 1000, options.launcher = do_nothing,
+  options.version = "";
+  must(context->device->backend->allocate(context->device, (size_t)3 * BYTES, (void **)&memory));
+  must(latune_kernel_create(context, &options, &kernel));
+  latune_argument arguments[] = {{memory + BYTES, BYTES, LATUNE_OUT},
+                                 {memory, BYTES, LATUNE_IN},
+                                 {memory + BYTES + BYTES, BYTES, LATUNE_IN},
+                                 {&factor, sizeof factor, LATUNE_VALUE},
+                                 {counts, sizeof *counts, LATUNE_VALUE}};
+  for (int i = 0; i < ROUNDS; i++) {
+    const double start = clock_seconds();
+    for (int call = 0; call < CALLS; call++) {
+      arguments[4].data = &counts[call % 2];
+      must(latune_kernel_launch(context, kernel, arguments, COUNT_OF(arguments)));
+    }
+    times_ns[i] = 1e9 * (clock_seconds() - start) / CALLS;
+  }
+  printf("a user's callback that does nothing, with 5 arguments: %.1f ns\n",
+         summarize(times_ns, ROUNDS).median);
+  context->device->backend->release(context->device, memory);
 }
 
 int main(void) {
-  const struct kernel_case cases[] = {
-      {{{2, 2, 2, 2}}, KERNEL_axpy, LATUNE_SINGLE, LATUNE_SINGLE, LATUNE_WILSON, 0, 0, 0, 0},
+  const struct operation_case cases[] = {
+      {{{2, 2, 2, 2}}, OPERATION_axpy, LATUNE_SINGLE, LATUNE_SINGLE, LATUNE_WILSON, 0, 0, 0, 0},
       {{{2, 2, 2, 2}},
-       KERNEL_wilson_dslash,
+       OPERATION_wilson_dslash,
        LATUNE_SINGLE,
        LATUNE_SINGLE,
        LATUNE_WILSON,
@@ -65,5 +99,6 @@ int main(void) {
     context->device->backend = real;
     workload_destroy(&workload);
   }
+  time_users_hit(context);
   latune_close(context);
 }

@@ -4,7 +4,7 @@
  *
  * The first database has those keys and the second only other volumes. Each launch is timed in
  * turns with the exhaustive winner's. `tune` runs several times, each time afresh. */
-#include "api/planning.h"
+#include "api/builtin/planning.h"
 #include "bench/bench.h"
 #include "kernels/profile.h"
 #include "kernels/workload.h"
@@ -15,7 +15,7 @@
 enum { ROUNDS = 9, TUNINGS = 10 };
 
 struct packed_call {
-  union kernel_arguments arguments;
+  union packed_arguments arguments;
   bool outgrows_cache;
 };
 
@@ -23,7 +23,7 @@ static latune_status enqueue(const struct tunable *tunable, size_t point,
                              const struct launch *launch) {
   (void)point;
   struct packed_call *call = tunable->state;
-  return kernel_enqueue(tunable->device, launch, call->outgrows_cache, &call->arguments);
+  return operation_enqueue(tunable->device, launch, call->outgrows_cache, &call->arguments);
 }
 
 /* The time of `launch` over that of `best`. */
@@ -33,7 +33,7 @@ static double slowdown(const struct workload *workload, struct launch launch, st
   struct timer timer;
   double times_us[2][ROUNDS];
   if (!launch.function) return NAN;
-  case_kernel(&workload->c)->family->pack(&workload->call, &workload->c, &call.arguments);
+  case_operation(&workload->c)->family->pack(&workload->call, &workload->c, &call.arguments);
   must(timer_open(workload->device, false, &timer));
   for (int i = 0; i < 2 * ROUNDS; i++) {
     const struct batch batch = {&tunable, 0, i % 2 ? launch : best, 8, true};

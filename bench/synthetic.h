@@ -1,19 +1,19 @@
 /* A large synthetic database. */
 #pragma once
 
-#include "api/builtin.h"
+#include "api/builtin/tunable.h"
 #include "bench/bench.h"
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 #include "db/connection.h"
 #include "db/db.h"
 
 enum { TRIALS_EACH = 200 };
 
-static inline struct kernel_case case_number(int i) {
+static inline struct operation_case case_number(int i) {
   const struct lattice lattice = {
       {2, 2, (uint16_t)(2 + 2 * (i % 100)), (uint16_t)(2 + 2 * (i / 100))}};
-  return (struct kernel_case){lattice, KERNEL_ax, LATUNE_SINGLE, LATUNE_SINGLE, LATUNE_WILSON, 0, 0,
-                              0,       0};
+  return (struct operation_case){
+      lattice, OPERATION_ax, LATUNE_SINGLE, LATUNE_SINGLE, LATUNE_WILSON, 0, 0, 0, 0};
 }
 
 /* Every run is of the same kernel, so that the lookup has all of them to rank. */
@@ -21,7 +21,7 @@ static inline void write_database(struct device *device, const char *path, int t
   struct builtin builtin;
   struct db *db;
   struct run run;
-  struct kernel_case c = case_number(0);
+  struct operation_case c = case_number(0);
   must(db_open(path, DB_WRITE, 0, &db));
   must(db_execute(db, "PRAGMA synchronous = OFF"));
   must(builtin_describe(device, &c, &(struct launch_choices){0}, false, &builtin));

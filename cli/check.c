@@ -4,17 +4,17 @@
 
 struct verdict {
   struct check_result worst;
-  struct kernel_case worst_case;
+  struct operation_case worst_case;
   size_t cases;
 };
 
 /* Keeps a failure if there is one, and else the case nearest to its tolerance. */
-static latune_status check_case(struct device *device, const struct kernel_case *c,
+static latune_status check_case(struct device *device, const struct operation_case *c,
                                 struct verdict *verdict) {
   for (enum workload_layout layout = LAYOUT_PLAIN; layout <= LAYOUT_AWKWARD; layout++) {
     struct check_result result;
     const struct check_result *worst = &verdict->worst;
-    TRY(kernel_check(device, c, layout, &result));
+    TRY(operation_check(device, c, layout, &result));
     if (!worst->launches ||
         (check_passed(worst) && (!check_passed(&result) || result.error / result.tolerance >
                                                                worst->error / worst->tolerance)))
@@ -48,11 +48,12 @@ static latune_status check_all(struct device *device, const struct case_list *ca
   TRY(cases_precompile(device, cases->items, cases->count, &(struct words){0}));
   printf("%-30s %-9s %5s  %13s  %9s  result\n", "kernel", "precision", "cases", "largest error",
          "tolerance");
-  for (int kernel = 0; kernel < KERNEL_COUNT; kernel++)
+  for (int kernel = 0; kernel < OPERATION_COUNT; kernel++)
     for (int precision = LATUNE_DOUBLE; precision >= LATUNE_HALF; precision /= 2) {
       struct verdict verdict = {0};
-      for (const struct kernel_case *c = cases->items; c < cases->items + cases->count; c++)
-        if (c->kernel == kernel && c->precision == precision) TRY(check_case(device, c, &verdict));
+      for (const struct operation_case *c = cases->items; c < cases->items + cases->count; c++)
+        if (c->operation == kernel && c->precision == precision)
+          TRY(check_case(device, c, &verdict));
       if (!verdict.cases) continue;
       TRY(print_verdict(&verdict));
       failures += !check_passed(&verdict.worst);

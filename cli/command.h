@@ -1,7 +1,7 @@
 /* Subcommands and their options. */
 #pragma once
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 enum { EXIT_USAGE = 2, MAX_OPTIONS = 64 };
 

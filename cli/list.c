@@ -1,15 +1,16 @@
 #include "cli/command.h"
 #include "cli/table.h"
-#include "core/metrics.h"
+#include "core/device/metrics.h"
 #include "kernels/family.h"
 #include "tuner/search/strategy.h"
 
 static void list_kernels(struct table *table) {
-  for (const struct kernel *kernel = kernels; kernel < kernels + KERNEL_COUNT; kernel++) {
-    table_cell(table, "%s", kernel->name);
-    table_cell(table, "%-6s  %s%s%s%s", kernel->family->group, kernel->steps,
-               *kernel->steps && kernel->sums ? "; " : "", kernel->sums ? "returns " : "",
-               kernel->results);
+  for (const struct operation *operation = operations; operation < operations + OPERATION_COUNT;
+       operation++) {
+    table_cell(table, "%s", operation->name);
+    table_cell(table, "%-6s  %s%s%s%s", operation->family->group, operation->steps,
+               *operation->steps && operation->sums ? "; " : "", operation->sums ? "returns " : "",
+               operation->results);
   }
 }
 
@@ -58,11 +59,11 @@ static void list_strategies(struct table *table) {
 
 static void list_codes(struct table *table) {
   const struct family *previous = NULL;
-  for (const struct kernel *kernel = kernels; kernel < kernels + KERNEL_COUNT;
-       previous = kernel++->family)
-    for (size_t i = 0; kernel->family != previous && i < kernel->family->code_count; i++) {
-      table_cell(table, "%s", kernel->family->codes[i].name);
-      table_cell(table, "%s%s", kernel->family->group, i ? "" : " (default)");
+  for (const struct operation *operation = operations; operation < operations + OPERATION_COUNT;
+       previous = operation++->family)
+    for (size_t i = 0; operation->family != previous && i < operation->family->code_count; i++) {
+      table_cell(table, "%s", operation->family->codes[i].name);
+      table_cell(table, "%s%s", operation->family->group, i ? "" : " (default)");
     }
 }
 

@@ -67,14 +67,14 @@ latune_status open_device_or(const struct arguments *arguments, int index,
 /* A stored kernel or volume need not be a built-in one, so what was typed stays in the filter and
  * its expansion or usual spelling is added. */
 static latune_status expand_filter(struct filter *filter) {
-  bool chosen[KERNEL_COUNT] = {0};
+  bool chosen[OPERATION_COUNT] = {0};
   char volume[VOLUME_TEXT_BYTES];
   struct lattice lattice;
   if (words_contain(&filter->kernels, "all")) words_free(&filter->kernels);
   for (size_t i = 0; i < filter->kernels.count; i++)
-    kernel_select(filter->kernels.items[i], chosen);
-  for (size_t i = 0; i < KERNEL_COUNT; i++)
-    if (chosen[i]) TRY(words_add(&filter->kernels, kernels[i].name));
+    operation_select(filter->kernels.items[i], chosen);
+  for (size_t i = 0; i < OPERATION_COUNT; i++)
+    if (chosen[i]) TRY(words_add(&filter->kernels, operations[i].name));
   for (size_t i = filter->volumes.count; i-- > 0;)
     if (lattice_parse(filter->volumes.items[i], &lattice) == LATUNE_OK)
       TRY(words_add(&filter->volumes, lattice_format(lattice, volume)));
@@ -82,7 +82,7 @@ static latune_status expand_filter(struct filter *filter) {
 }
 
 latune_status read_filter(const struct arguments *arguments, struct filter *filter) {
-  *filter = (struct filter){0};
+  *filter = (struct filter){.defaults = CASE_DEFAULTS};
   TRY(words_split(&filter->devices, option_text(arguments, "device", ""), ","));
   TRY(words_split(&filter->kernels, option_text(arguments, "kernel", ""), ","));
   TRY(words_split(&filter->volumes, option_text(arguments, "volume", ""), ","));
@@ -98,7 +98,7 @@ latune_status read_selection(const struct arguments *arguments, const char *kern
     enum case_axis axis;
   } axes[] = {{"precision", AXIS_PRECISION}, {"spin", AXIS_SPIN}, {"recon", AXIS_RECON}};
   *selection = (struct selection){0};
-  TRY(selection_add_kernels(selection, option_text(arguments, "kernel", kernel_fallback)));
+  TRY(selection_add_operations(selection, option_text(arguments, "kernel", kernel_fallback)));
   TRY(selection_add_volumes(selection, option_text(arguments, "volume", volume_fallback)));
   for (size_t i = 0; i < COUNT_OF(axes); i++)
     if (option_given(arguments, axes[i].option))

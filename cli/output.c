@@ -1,7 +1,7 @@
 #include "cli/output.h"
 
 #include "cli/options.h"
-#include "core/files.h"
+#include "core/base/files.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "core/log.h"
+#include "core/base/log.h"
 #include "core/problem/problem.h"
 
 /* `volume` is one item of --volume, or NULL. The caller frees the problem, whatever the result. */

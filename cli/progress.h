@@ -1,7 +1,7 @@
 /* A sweep's progress on standard error: a bar on a terminal, and plain lines otherwise. */
 #pragma once
 
-#include "core/progress.h"
+#include "core/base/progress.h"
 
 /* Work is counted in estimated seconds, which the time so far then corrects. */
 struct progress_bar {

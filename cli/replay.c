@@ -33,14 +33,14 @@ static latune_status replay_key(struct session *session, const struct tuning *tu
   latune_status status;
   struct run run;
   struct replay replay = {0};
-  struct sources sources = {0};
+  struct donors donors = {0};
   struct replay_request request = session->request;
-  request.sources = &sources;
+  request.donors = &donors;
   CHECK(db_load_run(session->db, tuning->run_id, &run));
   if (run.winner == NO_INDEX)
     CHECK(FAIL(LATUNE_ERROR_DATABASE, "a run has no trials; restore the database from a copy"));
   warn_unless_research_quality(&run);
-  if (session->transfer) CHECK(sources_load(session->db, &run.key, &sources));
+  if (session->transfer) CHECK(donors_load(session->db, &run.key, &donors));
   CHECK(replay_run(&run, &request, &replay));
   *strategy_us = fmax(*strategy_us, replay.strategy_us);
   if (session->trace) CHECK(trace_write(session->trace, &request, &run, &replay));
@@ -48,7 +48,7 @@ static latune_status replay_key(struct session *session, const struct tuning *tu
   store_curve(session, tuning->run_id, &replay);
 done:
   replay_free(&replay);
-  sources_free(&sources);
+  donors_free(&donors);
   run_free(&run);
   return status;
 }

@@ -1,8 +1,8 @@
 #include "cli/replay_output.h"
 
 #include "cli/table.h"
-#include "core/csv.h"
-#include "core/space_json.h"
+#include "core/base/csv.h"
+#include "core/types/space_json.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "cli/options.h"
 #include "cli/winners.h"
-#include "core/csv.h"
-#include "core/space_json.h"
+#include "core/base/csv.h"
+#include "core/types/space_json.h"
 
 #include <json.h>
 #include <math.h>

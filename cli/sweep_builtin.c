@@ -1,5 +1,5 @@
 /* `latune sweep` of the built-in kernels. */
-#include "api/builtin_sweep.h"
+#include "api/builtin/sweep.h"
 #include "api/tune.h"
 #include "cli/options.h"
 #include "cli/progress.h"

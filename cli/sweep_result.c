@@ -1,7 +1,7 @@
 #include "cli/sweep_result.h"
 
 #include "cli/table.h"
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 
 static const char *const failure_words[] = {[TRIAL_COMPILE_FAILED] = "did not compile",
                                             [TRIAL_LAUNCH_FAILED] = "could not launch",

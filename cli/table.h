@@ -1,7 +1,7 @@
 /* Aligned tables for the terminal. */
 #pragma once
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* Start one as {.alignment = "llr"}: a letter for each column, l or r. */
 struct table {

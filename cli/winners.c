@@ -1,7 +1,7 @@
 #include "cli/winners.h"
 
 #include "cli/table.h"
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 
 static void add_row(struct table *table, const struct tuning *tuning) {
   char *launch = NULL;

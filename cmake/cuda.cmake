@@ -26,7 +26,7 @@ if(LATUNE_CUDA AND CUDAToolkit_FOUND AND TARGET CUDA::nvrtc)
 endif()
 
 set(latune_has_cuda_worker ${latune_has_cuda})
-latune_glob(latune_cuda_sources core/cuda/*.c)
+latune_glob(latune_cuda_sources core/device/cuda/*.c)
 latune_glob(latune_cuda_worker_sources tuner/worker/program/cuda/*.c)
 latune_glob(latune_cupti_sources tuner/measure/cupti/*.c tuner/measure/cupti/*.cpp)
 foreach(part cuda cuda_worker cupti)

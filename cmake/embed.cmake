@@ -9,5 +9,5 @@ foreach(path IN LISTS FILES)
   string(APPEND rows "  {\"${path}\", (const char *)file${index}},\n")
   math(EXPR index "${index} + 1")
 endforeach()
-file(WRITE "${OUTPUT}" "#include \"core/embedded.h\"\n${arrays}"
+file(WRITE "${OUTPUT}" "#include \"core/base/embedded.h\"\n${arrays}"
   "const struct embedded_file ${NAME}[] = {\n${rows}  {NULL, NULL}};\n")

@@ -8,11 +8,12 @@ endfunction()
 # Adds to `target` a table called `name` of the files that match the patterns.
 function(latune_embed target name)
   latune_glob(files ${ARGN})
+  list(TRANSFORM files PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE paths)
   set(output "${PROJECT_BINARY_DIR}/generated/${name}.c")
   add_custom_command(OUTPUT "${output}"
     COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DNAME=${name}" "-DFILES=${files}"
             "-DOUTPUT=${output}" -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
-    DEPENDS ${files} cmake/embed.cmake VERBATIM)
+    DEPENDS ${paths} "${PROJECT_SOURCE_DIR}/cmake/embed.cmake" VERBATIM)
   target_sources(${target} PRIVATE "${output}")
 endfunction()
 

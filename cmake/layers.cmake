@@ -18,8 +18,8 @@ function(latune_layer name)
   endif()
 endfunction()
 
-latune_layer(core SOURCES core/*.c core/expression/*.c core/problem/*.c MORE ${latune_cuda_sources})
-latune_embed(latune_core device_files core/site/* kernels/site/* kernels/operations/*)
+latune_layer(core SOURCES core/*/*.c MORE ${latune_cuda_sources})
+latune_embed(latune_core portable_files core/portable/*)
 
 latune_layer(db SOURCES db/*.c USES core)
 latune_embed(latune_db sql_files db/sql/*)
@@ -32,8 +32,9 @@ foreach(bytes 4 8)
   target_compile_definitions(latune_cpu${bytes} PRIVATE REAL_BYTES=${bytes})
   target_link_libraries(latune_cpu${bytes} PRIVATE latune_settings)
 endforeach()
-latune_layer(kernels SOURCES kernels/*.c kernels/reference/*.c
+latune_layer(kernels SOURCES kernels/*.c kernels/fields/*.c kernels/reference/*.c
   MORE $<TARGET_OBJECTS:latune_cpu4> $<TARGET_OBJECTS:latune_cpu8> USES core)
+latune_embed(latune_kernels site_files kernels/site/* kernels/operations/*)
 
 # The parts of the tuner that know no database. The worker program is made of these.
 latune_layer(search SOURCES tuner/search/*.c USES core)
@@ -51,7 +52,7 @@ target_link_libraries(latune_formats PUBLIC ZLIB::ZLIB stdc++)
 latune_layer(reports SOURCES reports/*.c USES db)
 latune_embed(latune_reports report_files reports/assets/* reports/gnuplot/*)
 
-latune_layer(api SOURCES api/*.c USES tuner kernels problem_files)
+latune_layer(api SOURCES api/*.c api/builtin/*.c USES tuner kernels problem_files)
 latune_layer(commands SOURCES cli/*.c USES api formats reports)
 
 # What the public libraries are made of.

@@ -1,9 +1,9 @@
 /* A connection to SQLite, which runs the named statements of db/sql. For this layer only. */
 #pragma once
 
-#include "core/embedded.h"
-#include "core/key.h"
-#include "core/text.h"
+#include "core/base/embedded.h"
+#include "core/base/text.h"
+#include "core/types/key.h"
 #include "db/mode.h"
 
 #include <sqlite3.h>

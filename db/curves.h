@@ -1,7 +1,7 @@
 /* The convergence curves of replays. */
 #pragma once
 
-#include "core/basics.h"
+#include "core/base/basics.h"
 #include "db/mode.h"
 
 /* Means over the repeats. */

@@ -1,6 +1,6 @@
 #include "db/directory.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 #include "db/connection.h"
 #include "db/format.h"
 #include "db/insert.h"

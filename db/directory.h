@@ -2,7 +2,7 @@
  * database itself, and the connection is to their union in memory. Nothing relies on a lock. */
 #pragma once
 
-#include "core/run.h"
+#include "core/types/run.h"
 #include "db/mode.h"
 
 /* Merges the directory's files into the connection. */

@@ -2,7 +2,7 @@
  * only. */
 #pragma once
 
-#include "core/basics.h"
+#include "core/base/basics.h"
 #include "db/mode.h"
 
 /* As db_open, for a single file or for NULL. */

@@ -1,6 +1,6 @@
 #include "db/insert.h"
 
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 #include "db/connection.h"
 #include "db/runs.h"
 
@@ -148,8 +148,7 @@ static latune_status add_run_context(struct db *db, const struct run *run, int64
       run->default_trial == NO_INDEX ? &none : &run->trials[run->default_trial];
   const bool is_sample = run->space_size > run->space.searched;
   int64_t problem = 0;
-  if (!run->problem && !is_sample && !run->raced_again && !run->note && !run->objective)
-    return LATUNE_OK;
+  if (run->is_format_1) return LATUNE_OK;
   if (run->problem)
     TRY(find_or_add(db, "find_problem", "add_problem",
                     BINDINGS(BIND_TEXT("description", run->problem)), &problem));

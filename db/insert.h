@@ -1,7 +1,7 @@
 /* Turning runs into rows. For this layer only. */
 #pragma once
 
-#include "core/run.h"
+#include "core/types/run.h"
 #include "db/mode.h"
 
 /* Adds a run's rows inside the caller's transaction, and deletes the checkpoints that it replaces.

@@ -1,7 +1,7 @@
 /* Copying runs between databases. */
 #pragma once
 
-#include "core/basics.h"
+#include "core/base/basics.h"
 #include "db/mode.h"
 
 /* Adds the runs of `from` that `into` lacks, all or none, and counts them in `*added`. A run gains

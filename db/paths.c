@@ -1,7 +1,7 @@
 #include "db/paths.h"
 
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 
 #include <errno.h>
 #include <libgen.h>

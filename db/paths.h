@@ -1,7 +1,7 @@
 /* What a database's path names, and whether it can be used. */
 #pragma once
 
-#include "core/basics.h"
+#include "core/base/basics.h"
 #include "db/mode.h"
 
 /* `$LATUNE_DB`, or else latune/tunings.db under the XDG data directory. The caller frees it. */

@@ -1,7 +1,7 @@
 /* A database may come from anyone, so every index in it is checked. */
 #include "db/runs.h"
 
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 #include "db/connection.h"
 
 /* How many winners of other keys a search times besides its own candidates. */
@@ -72,6 +72,7 @@ static latune_status read_run(void *context, sqlite3_stmt *row) {
                       .samples = (int)column_integer(row, "samples"),
                       .disturbed = column_integer(row, "disturbed"),
                       .raced_again = column_integer(row, "raced_again"),
+                      .is_format_1 = !*column_text(row, "raced_again"),
                       .space_size = (size_t)column_integer(row, "space_size"),
                       .tuning_seconds = column_real(row, "tuning_seconds"),
                       .winner = NO_INDEX,

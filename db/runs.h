@@ -1,7 +1,7 @@
 /* Reading runs back. */
 #pragma once
 
-#include "core/run.h"
+#include "core/types/run.h"
 #include "db/mode.h"
 
 latune_status db_has_run(struct db *db, const char *id, bool *known);

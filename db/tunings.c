@@ -1,6 +1,6 @@
 #include "db/tunings.h"
 
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 #include "db/connection.h"
 
 #include <strings.h>
@@ -23,7 +23,8 @@ static bool allows_device(const struct words *parts, const char *device) {
   return !parts->count;
 }
 
-static bool allows_variant(const struct words *pairs, const char *variant) {
+static bool allows_variant(const struct filter *filter, const char *variant) {
+  const struct words *pairs = &filter->variants;
   for (size_t i = 0; i < pairs->count; i++) {
     char name[64];
     const size_t length = strcspn(pairs->items[i], "=");
@@ -31,7 +32,8 @@ static bool allows_variant(const struct words *pairs, const char *variant) {
     snprintf(name, sizeof name, "%.*s", (int)length, pairs->items[i]);
     for (char **pair = pairs->items; pair < pairs->items + pairs->count; pair++)
       if (strcspn(*pair, "=") == length && strncasecmp(*pair, name, length) == 0)
-        found |= variant_has(variant, name, (*pair)[length] ? *pair + length + 1 : "1");
+        found |= variant_has(variant, filter->defaults, name,
+                             (*pair)[length] ? *pair + length + 1 : "1");
     if (!found) return false;
   }
   return true;
@@ -49,7 +51,7 @@ static latune_status read_tuning(void *context, sqlite3_stmt *row) {
       !allows(&filter->kernels, column_text(row, "kernel")) ||
       !allows(&filter->volumes, column_text(row, "volume")) ||
       !allows(&filter->precisions, column_text(row, "precision")) ||
-      !allows_variant(&filter->variants, column_text(row, "variant")))
+      !allows_variant(filter, column_text(row, "variant")))
     return LATUNE_OK;
   TRY(GROW(list->items, list->count));
   struct tuning *tuning = &list->items[list->count++];

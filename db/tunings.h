@@ -1,7 +1,7 @@
 /* The current winners, filtered. */
 #pragma once
 
-#include "core/run.h"
+#include "core/types/run.h"
 #include "db/mode.h"
 
 /* An empty list lets everything through. Letter case is ignored. */
@@ -9,6 +9,7 @@ struct filter {
   struct words devices; /* parts of names */
   struct words kernels, volumes, precisions;
   struct words variants; /* name=value; values of one name are alternatives */
+  const char *defaults;  /* of variants, as for variant_has; may be NULL if `variants` is empty */
 };
 
 void filter_free(struct filter *filter);
@@ -40,7 +41,7 @@ static inline double tuning_copy_percent(const struct tuning *tuning) {
 
 static inline bool tuning_fits_in_l2(const struct tuning *tuning) {
   return tuning->footprint_bytes <= tuning->l2_bytes &&
-         variant_has(tuning->key.variant, "cache", "hot");
+         variant_has(tuning->key.variant, COMMON_DEFAULTS, "cache", "hot");
 }
 
 /* Lists tunings by kernel, variant, precision, size, architecture and device, so that equal keys

@@ -1,6 +1,6 @@
 #include "db/winners.h"
 
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 #include "db/connection.h"
 
 static int generation_of(const char *arch) {
@@ -26,7 +26,7 @@ static bool is_thorough(bool partial, int64_t evaluated) {
 /* Every program's start waits for this, so columns are taken by position. */
 static latune_status read_winner(void *context, sqlite3_stmt *row) {
   enum { DEVICE, KERNEL, VOLUME, PRECISION, VARIANT, SOURCE_HASH, PARAMS, ARCH, PROCESSORS };
-  enum { OWN_SOURCE_HASH = PROCESSORS + 1, PARTIAL, EVALUATED, ORIGIN, STATUS };
+  enum { OWN_SOURCE_HASH = PROCESSORS + 1, PARTIAL, EVALUATED, ORIGIN, STATUS, IS_FORMAT_1 };
   const struct winner winner = {
       {text_at(row, DEVICE), text_at(row, KERNEL), text_at(row, VOLUME), text_at(row, PRECISION),
        text_at(row, VARIANT)},
@@ -36,6 +36,7 @@ static latune_status read_winner(void *context, sqlite3_stmt *row) {
        .generation = generation_of(text_at(row, ARCH)),
        .processors = sqlite3_column_int(row, PROCESSORS) & 0xffffff,
        .verdict = verdict_of(text_at(row, ORIGIN), strcmp(text_at(row, STATUS), "ok") == 0),
+       .is_format_1 = sqlite3_column_int(row, IS_FORMAT_1),
        .thorough =
            is_thorough(sqlite3_column_int(row, PARTIAL), sqlite3_column_int64(row, EVALUATED))}};
   return winner_list_add(context, &winner);
@@ -147,6 +148,14 @@ static int closest_first(const void *first, const void *second, void *target) {
   return COMPARE(a, b);
 }
 
+static bool has_source(const struct winner_facts *facts, const struct winner_query *query) {
+  if (facts->source_hash == query->source_hash) return true;
+  const bool same_kind_of_device = !facts->generation == !generation_of(query->model->arch);
+  return facts->is_format_1 &&
+         (query->former_hash == ANY_SOURCE ? same_kind_of_device
+                                           : facts->source_hash == query->former_hash);
+}
+
 latune_status winners_rank(const struct winner_list *list, struct winner_query query,
                            const struct winner ***ranked, size_t *count) {
   struct target target = {query, false};
@@ -154,9 +163,7 @@ latune_status winners_rank(const struct winner_list *list, struct winner_query q
   *count = 0;
   for (size_t i = 0; i < list->count; i++) {
     const struct winner *winner = &list->items[i];
-    const uint64_t hash = winner->facts.source_hash;
-    if (winner->facts.verdict != VERDICT_WON ||
-        (hash != query.source_hash && hash != query.former_hash) ||
+    if (winner->facts.verdict != VERDICT_WON || !has_source(&winner->facts, &query) ||
         !key_is_kin(&winner->key, query.key) ||
         !(query.anywhere || keys_share_place(&winner->key, query.key)))
       continue;

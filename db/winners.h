@@ -1,7 +1,8 @@
 /* The winners of measured runs, and what checks have found, held in memory for programs. */
 #pragma once
 
-#include "core/run.h"
+#include "core/types/run.h"
+#include "core/types/tunable.h"
 #include "db/mode.h"
 
 enum verdict {
@@ -22,6 +23,7 @@ struct winner {
     uint64_t own_source_hash;   /* as in the trial's code_facts */
     int generation, processors; /* the architecture's number, such as 90 */
     enum verdict verdict;
+    bool is_format_1;
     bool thorough; /* its search was complete, or longer than one in a miss */
   } facts;
 };
@@ -56,7 +58,7 @@ latune_status winners_unpack(char *packed, size_t bytes, struct winner_list *lis
 struct winner_query {
   const struct key *key;
   const struct device_model *model;
-  uint64_t source_hash, former_hash; /* the second is an earlier release's for the same source */
+  uint64_t source_hash, former_hash; /* as in a tunable */
   bool anywhere;                     /* other volumes and devices too */
 };
 

@@ -1,6 +1,6 @@
 /* A row for each trial. */
-#include "core/csv.h"
-#include "core/space_json.h"
+#include "core/base/csv.h"
+#include "core/types/space_json.h"
 #include "formats/formats.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Kernel Tuner's cache files. */
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 #include "formats/record.h"
 
 static bool recognise(json_object *file) {

@@ -1,6 +1,6 @@
 /* QUDA's tunecache.tsv. Each row becomes a run with one trial, for comparison only. */
-#include "core/files.h"
-#include "core/space_json.h"
+#include "core/base/files.h"
+#include "core/types/space_json.h"
 #include "formats/formats.h"
 
 #include <ctype.h>

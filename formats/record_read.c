@@ -1,6 +1,6 @@
 /* From records to trials. */
-#include "core/space_json.h"
-#include "core/statistics.h"
+#include "core/base/statistics.h"
+#include "core/types/space_json.h"
 #include "formats/record.h"
 
 #include <ctype.h>

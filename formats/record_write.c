@@ -1,5 +1,5 @@
 /* From runs and trials to headers and records. */
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 #include "formats/record.h"
 
 #include <math.h>

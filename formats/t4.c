@@ -1,5 +1,5 @@
 /* The T4 results format of the Auto-Tuning Association, version 1.0.0. */
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 #include "formats/record.h"
 
 #include <math.h>

@@ -13,60 +13,62 @@ static const struct code_variant codes[] = {
 
 /* A thread that takes one vector of each field needs a tenth of the registers of one that takes a
  * site. Only a shared norm, differing layouts or a site-wise sum call for the latter. */
-static bool by_site(const struct kernel_case *c) {
+static bool by_site(const struct operation_case *c) {
   return c->precision == LATUNE_HALF || c->y_precision != c->precision ||
-         case_kernel(c)->flags & SITE_RATIO;
+         case_operation(c)->flags & SITE_RATIO;
 }
 
-static int real_bytes(const struct kernel_case *c) {
+static int real_bytes(const struct operation_case *c) {
   return MAX(MAX(c->precision, c->y_precision), LATUNE_SINGLE);
 }
 
-static int site_words(const struct kernel_case *c) {
+static int site_words(const struct operation_case *c) {
   return spinor_words(3 * c->spin, MAX(c->precision, c->y_precision));
 }
 
-static int item_words(const struct kernel_case *c) { return by_site(c) ? site_words(c) : 4; }
+static int item_words(const struct operation_case *c) { return by_site(c) ? site_words(c) : 4; }
 
-static uint32_t item_count(const struct kernel_case *c) {
+static uint32_t item_count(const struct operation_case *c) {
   return by_site(c) ? case_sites(c) : case_sites(c) / 4 * (uint32_t)site_words(c);
 }
 
 /* An item of several vectors has enough loads in flight by itself. A reduction's loads have to
  * cover the latency of its shuffles too, so it keeps more of them. */
-static int unroll(const struct kernel_case *c, const struct code_variant *code) {
-  const struct kernel *kernel = case_kernel(c);
+static int unroll(const struct operation_case *c, const struct code_variant *code) {
+  const struct operation *operation = case_operation(c);
   if (item_words(c) > 4) return 1;
-  if (!kernel->sums) return code->unrolled ? 2 : 1;
-  return code->unrolled || kernel->field_count <= 2 ? 4 : 2;
+  if (!operation->sums) return code->unrolled ? 2 : 1;
+  return code->unrolled || operation->field_count <= 2 ? 4 : 2;
 }
 
 /* A reduction's tile decides its rounding, so no code variant may change it. */
-static int tile(const struct kernel_case *c, const struct code_variant *code) {
-  if (!case_kernel(c)->sums) return unroll(c, code);
+static int tile(const struct operation_case *c, const struct code_variant *code) {
+  if (!case_operation(c)->sums) return unroll(c, code);
   return item_words(c) > 4 ? 1 : 4;
 }
 
 /* Left alone, the assembler saves registers by putting off a reduction's loads until their turn.
  * The unrolled variants leave it so. */
-static int register_cap(const struct kernel_case *c, const struct code_variant *code) {
-  const struct kernel *kernel = case_kernel(c);
-  return kernel->sums && kernel->field_count == 2 && !by_site(c) && !code->unrolled ? 64 : 0;
+static int register_cap(const struct operation_case *c, const struct code_variant *code) {
+  const struct operation *operation = case_operation(c);
+  return operation->sums && operation->field_count == 2 && !by_site(c) && !code->unrolled ? 64 : 0;
 }
 
-static struct program blas_program(const struct kernel_case *c, const struct code_variant *code) {
+static struct program blas_program(const struct operation_case *c,
+                                   const struct code_variant *code) {
   static const char *const names[] = {BLAS_CONSTANTS(CONSTANT_NAME) NULL};
-  const struct kernel *kernel = case_kernel(c);
+  const struct operation *operation = case_operation(c);
   return (struct program){
-      .entry = kernel->sums ? "reduce" : "elementwise",
-      .files = {kernel->file,
-                kernel->sums ? "kernels/site/reduce.cu" : "kernels/site/elementwise.cu"},
-      .macro = kernel->macro,
+      .entry = operation->sums ? "reduce" : "elementwise",
+      .library = site_files,
+      .files = {operation->file,
+                operation->sums ? "kernels/site/reduce.cu" : "kernels/site/elementwise.cu"},
+      .macro = operation->macro,
       .constant_names = names,
-      .constants = {[FIXED_READS] = (int)kernel->read,
-                    [FIXED_WRITES] = (int)kernel->written,
-                    [FIXED_SUMS] = kernel->sums,
-                    [FIXED_SITE_RATIO] = (kernel->flags & SITE_RATIO) != 0,
+      .constants = {[FIXED_READS] = (int)operation->read,
+                    [FIXED_WRITES] = (int)operation->written,
+                    [FIXED_SUMS] = operation->sums,
+                    [FIXED_SITE_RATIO] = (operation->flags & SITE_RATIO) != 0,
                     [FIXED_PRECISION] = c->precision,
                     [FIXED_Y_PRECISION] = c->y_precision,
                     [FIXED_BY_SITE] = by_site(c),
@@ -77,42 +79,44 @@ static struct program blas_program(const struct kernel_case *c, const struct cod
                     [FIXED_PATH] = (int)code->path},
       .real_bytes = real_bytes(c),
       .register_cap = register_cap(c, code),
-      .cpu_entry = real_bytes(c) == LATUNE_DOUBLE ? kernel->cpu_double : kernel->cpu_float};
+      .cpu_entry = real_bytes(c) == LATUNE_DOUBLE ? operation->cpu_double : operation->cpu_float};
 }
 
-static uint64_t blas_threads(const struct kernel_case *c, const struct code_variant *code) {
+static uint64_t blas_threads(const struct operation_case *c, const struct code_variant *code) {
   return LANES * divide_up(item_count(c), LANES * (uint64_t)tile(c, code));
 }
 
-static void blas_normalize(struct kernel_case *c) { c->recon = c->dagger = c->fused = 0; }
+static void blas_normalize(struct operation_case *c) { c->recon = c->dagger = c->fused = 0; }
 
 /* A kernel loads all of an item before it stores any, which matches its steps as written only if
  * there is one step, and nothing is summed after it. */
-static latune_status check_overlap(const struct kernel_call *call, int f, int g) {
-  const struct kernel *kernel = &kernels[call->kernel];
+static latune_status check_overlap(const struct operation_call *call, int f, int g) {
+  const struct operation *operation = &operations[call->operation];
   const struct latune_field *first = call->fields[f], *second = call->fields[g];
-  if (!(kernel->written & (1U << f | 1U << g)) || !fields_overlap(first, second)) return LATUNE_OK;
-  const bool one_step = !kernel->sums && (kernel->written & (kernel->written - 1)) == 0;
+  if (!(operation->written & (1U << f | 1U << g)) || !fields_overlap(first, second))
+    return LATUNE_OK;
+  const bool one_step = !operation->sums && (operation->written & (operation->written - 1)) == 0;
   if (one_step && fields_coincide(first, second)) return LATUNE_OK;
   return FAIL(
       LATUNE_ERROR_ARGUMENT,
       "%s: fields %c and %c share memory, and the kernel writes to it; pass separate fields",
-      kernel->name, kernel->fields[f], kernel->fields[g]);
+      operation->name, operation->fields[f], operation->fields[g]);
 }
 
-static latune_status blas_classify(const struct kernel_call *call, struct kernel_case *c) {
-  const struct kernel *kernel = &kernels[call->kernel];
+static latune_status blas_classify(const struct operation_call *call, struct operation_case *c) {
+  const struct operation *operation = &operations[call->operation];
   const struct field_shape *x = &call->fields[0]->shape;
-  case_assign(c, (struct kernel_case){
-                     .lattice = x->lattice,
-                     .kernel = (uint8_t)call->kernel,
-                     .precision = (uint8_t)x->precision,
-                     .y_precision = (uint8_t)call->fields[kernel->field_count > 1]->shape.precision,
-                     .spin = (uint8_t)x->spin,
-                     .full = x->parity == LATUNE_FULL});
-  for (int f = 1; f < kernel->field_count; f++) {
+  case_assign(c,
+              (struct operation_case){
+                  .lattice = x->lattice,
+                  .operation = (uint8_t)call->operation,
+                  .precision = (uint8_t)x->precision,
+                  .y_precision = (uint8_t)call->fields[operation->field_count > 1]->shape.precision,
+                  .spin = (uint8_t)x->spin,
+                  .full = x->parity == LATUNE_FULL});
+  for (int f = 1; f < operation->field_count; f++) {
     struct field_shape expected = *x;
-    if (f == 1 && kernel_mixes(kernel, c->precision, c->y_precision))
+    if (f == 1 && operation_mixes(operation, c->precision, c->y_precision))
       expected.precision = c->y_precision;
     if (!shapes_match(&expected, &call->fields[f]->shape))
       return operand_mismatch(call, 0, f, &expected);
@@ -121,11 +125,11 @@ static latune_status blas_classify(const struct kernel_call *call, struct kernel
   return LATUNE_OK;
 }
 
-static void blas_pack(const struct kernel_call *call, const struct kernel_case *c,
-                      union kernel_arguments *arguments) {
+static void blas_pack(const struct operation_call *call, const struct operation_case *c,
+                      union packed_arguments *arguments) {
   struct blas_arguments *packed = &arguments->blas;
   packed->site_words = 0;
-  for (int f = 0; f < case_kernel(c)->field_count; f++) {
+  for (int f = 0; f < case_operation(c)->field_count; f++) {
     packed->fields[f] = call->fields[f]->storage.records;
     if (call->fields[f]->shape.padding) packed->site_words = (uint32_t)site_words(c);
   }

@@ -2,14 +2,14 @@
 
 #include <stdio.h>
 
-struct field_shape case_field_shape(const struct kernel_case *c, int field) {
+struct field_shape case_field_shape(const struct operation_case *c, int field) {
   return (struct field_shape){.lattice = c->lattice,
                               .precision = field == 1 ? c->y_precision : c->precision,
                               .spin = c->spin,
                               .parity = c->full ? LATUNE_FULL : LATUNE_EVEN};
 }
 
-latune_status case_key(const struct kernel_case *c, const char *device, bool cold,
+latune_status case_key(const struct operation_case *c, const char *device, bool cold,
                        struct key *key) {
   char volume[VOLUME_TEXT_BYTES], recon[4], *variant;
   snprintf(recon, sizeof recon, "%d", c->recon);
@@ -21,9 +21,9 @@ latune_status case_key(const struct kernel_case *c, const char *device, bool col
       {"dagger", c->dagger ? "1" : "0"},
       {"fused", c->fused ? "1" : "0"},
       {"cache", cold ? "cold" : "hot"}};
-  TRY(variant_make(pairs, COUNT_OF(pairs), &variant));
+  TRY(variant_make(pairs, COUNT_OF(pairs), CASE_DEFAULTS, &variant));
   const latune_status status =
-      key_make(device, case_kernel(c)->name, lattice_format(c->lattice, volume),
+      key_make(device, case_operation(c)->name, lattice_format(c->lattice, volume),
                precision_name(c->precision), variant, key);
   free(variant);
   return status;

@@ -39,15 +39,15 @@ static double largest_error(const double complex *got, const double complex *exp
 static latune_status expect_stencil(struct workload *workload, double complex *const *fields,
                                     size_t count) {
   latune_status status = LATUNE_OK;
-  const struct kernel_case *c = &workload->c;
+  const struct operation_case *c = &workload->c;
   const int parity = (int)workload->fields[STENCIL_OUT]->shape.parity;
   reference_link *links[2] = {0};
-  for (int which = 0; which < case_kernel(c)->link_count; which++) {
+  for (int which = 0; which < case_operation(c)->link_count; which++) {
     CHECK(NEW(links[which], 8 * (size_t)case_sites(c)));
     reference_links(&workload->links[which]->shape, (uint64_t)which, links[which]);
     CHECK(gauge_upload(workload->links[which], links[which], LATUNE_DOUBLE));
   }
-  if (c->kernel == KERNEL_wilson_dslash)
+  if (c->operation == OPERATION_wilson_dslash)
     reference_wilson(c->lattice, parity, c->dagger, links[0], fields[STENCIL_IN],
                      fields[STENCIL_OUT]);
   else
@@ -66,8 +66,8 @@ done:
 static latune_status compare_with_reference(struct workload *workload,
                                             struct check_result *result) {
   latune_status status;
-  const struct kernel_case *c = &workload->c;
-  const struct kernel *kernel = case_kernel(c);
+  const struct operation_case *c = &workload->c;
+  const struct operation *operation = case_operation(c);
   const size_t site_values = 3 * (size_t)c->spin, count = case_sites(c) * site_values;
   double complex *expected[MAX_FIELDS] = {0}, *got;
   struct reference_sums expected_sums = {0};
@@ -77,10 +77,10 @@ static latune_status compare_with_reference(struct workload *workload,
     CHECK(NEW(expected[f], count));
     CHECK(field_download(workload->fields[f], expected[f], LATUNE_DOUBLE));
   }
-  const struct kernel_call *call = &workload->call;
-  CHECK(kernel->link_count ? expect_stencil(workload, expected, count)
-                           : reference_steps(kernel, call->scalars, expected, case_sites(c),
-                                             site_values, &expected_sums));
+  const struct operation_call *call = &workload->call;
+  CHECK(operation->link_count ? expect_stencil(workload, expected, count)
+                              : reference_steps(operation, call->scalars, expected, case_sites(c),
+                                                site_values, &expected_sums));
   CHECK(workload_run(workload, shapes[0], sums));
   const double link_allowance = c->recon == 8 ? 10 : c->recon ? 3 : 1; /* for the links' rounding */
   for (int f = 0; f < case_field_count(c); f++) {
@@ -88,7 +88,7 @@ static latune_status compare_with_reference(struct workload *workload,
     note_error(result, largest_error(got, expected[f], count),
                link_allowance * tolerance_of((int)workload->fields[f]->shape.precision));
   }
-  for (int s = 0; s < kernel->sums; s++)
+  for (int s = 0; s < operation->sums; s++)
     note_error(result, fabs(sums[s] - expected_sums.values[s]) / expected_sums.magnitudes[s],
                tolerance_of(MAX(c->y_precision, LATUNE_SINGLE)));
 done:
@@ -125,8 +125,8 @@ static latune_status compare_launches(struct workload *workload, struct check_re
   return LATUNE_OK;
 }
 
-latune_status kernel_check(struct device *device, const struct kernel_case *c,
-                           enum workload_layout layout, struct check_result *result) {
+latune_status operation_check(struct device *device, const struct operation_case *c,
+                              enum workload_layout layout, struct check_result *result) {
   latune_status status;
   struct workload workload;
   uint64_t before = HASH_START, after = HASH_START;

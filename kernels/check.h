@@ -16,5 +16,5 @@ static inline bool check_passed(const struct check_result *result) {
 }
 
 /* Checks a case on random fields. The status says only whether the check could be made. */
-latune_status kernel_check(struct device *device, const struct kernel_case *c,
-                           enum workload_layout layout, struct check_result *result);
+latune_status operation_check(struct device *device, const struct operation_case *c,
+                              enum workload_layout layout, struct check_result *result);

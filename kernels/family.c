@@ -1,12 +1,13 @@
 #include "kernels/family.h"
 
-struct case_cost case_cost(const struct kernel_case *c) {
-  const struct kernel *kernel = case_kernel(c);
+struct case_cost case_cost(const struct operation_case *c) {
+  const struct operation *operation = case_operation(c);
   const int values = 3 * c->spin;
-  struct case_cost cost = {.flops = (double)case_sites(c) *
-                                    (kernel->link_count ? kernel->flops + 4 * values * c->fused
-                                                        : values * kernel->flops)};
-  for (int which = 0; which < kernel->link_count; which++) {
+  struct case_cost cost = {.flops =
+                               (double)case_sites(c) *
+                               (operation->link_count ? operation->flops + 4 * values * c->fused
+                                                      : values * operation->flops)};
+  for (int which = 0; which < operation->link_count; which++) {
     const size_t bytes = gauge_parity_bytes(c->lattice, c->precision, case_link_reals(c, which));
     cost.bytes += 2 * (double)bytes;
     cost.footprint_bytes += 2 * bytes;
@@ -14,8 +15,8 @@ struct case_cost case_cost(const struct kernel_case *c) {
   }
   for (int f = 0; f < case_field_count(c); f++) {
     const struct field_shape shape = case_field_shape(c, f);
-    const size_t bytes = field_bytes(&shape), written = kernel->written >> f & 1;
-    cost.bytes += (double)(bytes * ((kernel->read >> f & 1) + written));
+    const size_t bytes = field_bytes(&shape), written = operation->written >> f & 1;
+    cost.bytes += (double)(bytes * ((operation->read >> f & 1) + written));
     cost.footprint_bytes += bytes;
     cost.written_bytes += bytes * written;
     cost.largest_bytes = MAX(cost.largest_bytes, bytes);
@@ -24,12 +25,12 @@ struct case_cost case_cost(const struct kernel_case *c) {
 }
 
 /* L2 holds a second copy of what an SM reads from its far half, which leaves two thirds. */
-bool case_outgrows_cache(const struct device *device, const struct kernel_case *c) {
+bool case_outgrows_cache(const struct device *device, const struct operation_case *c) {
   return case_cost(c).footprint_bytes > device->model.l2_bytes / 3 * 2;
 }
 
-struct code_list case_codes(const struct device *device, const struct kernel_case *c) {
-  const struct family *family = case_kernel(c)->family;
+struct code_list case_codes(const struct device *device, const struct operation_case *c) {
+  const struct family *family = case_operation(c)->family;
   const bool textures = case_cost(c).largest_bytes <= device->texture_bytes;
   struct code_list list = {0};
   for (size_t i = 0; i < family->code_count; i++)
@@ -39,26 +40,28 @@ struct code_list case_codes(const struct device *device, const struct kernel_cas
 }
 
 latune_status code_name_check(const char *name) {
-  const char *names[KERNEL_COUNT * MAX_CODES];
+  const char *names[OPERATION_COUNT * MAX_CODES];
   size_t count = 0, row;
-  for (const struct kernel *kernel = kernels; kernel < kernels + KERNEL_COUNT; kernel++)
-    for (size_t i = 0; i < kernel->family->code_count; i++)
-      names[count++] = kernel->family->codes[i].name;
+  for (const struct operation *operation = operations; operation < operations + OPERATION_COUNT;
+       operation++)
+    for (size_t i = 0; i < operation->family->code_count; i++)
+      names[count++] = operation->family->codes[i].name;
   return name_find((struct name_table){names, count, sizeof *names}, "code variant", name, &row);
 }
 
-latune_status case_target(struct device *device, const struct kernel_case *c, int code,
+latune_status case_target(struct device *device, const struct operation_case *c, int code,
                           struct launch_target *target) {
-  const struct family *family = case_kernel(c)->family;
+  const struct family *family = case_operation(c)->family;
   const struct program program = case_program(c, code);
   target->threads = family->threads(c, &family->codes[code]);
   return device_function(device, &program, &target->function);
 }
 
-uint64_t case_source_hash(const struct device *device, const struct kernel_case *c) {
+uint64_t case_source_hash(const struct device *device, const struct operation_case *c) {
   uint64_t hash = hash_bytes(HASH_START, &device->compiler_major, sizeof device->compiler_major);
-  for (size_t code = 0; code < case_kernel(c)->family->code_count; code++) {
-    struct kernel_case any_volume = *c; /* some variants have the extents among their constants */
+  for (size_t code = 0; code < case_operation(c)->family->code_count; code++) {
+    struct operation_case any_volume =
+        *c; /* some variants have the extents among their constants */
     any_volume.lattice = (struct lattice){{2, 2, 2, 2}};
     const struct program program = case_program(&any_volume, (int)code);
     hash = program_hash(hash, &program);

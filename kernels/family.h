@@ -1,7 +1,7 @@
 /* What kernels of one kind share: how they are compiled, checked and given their arguments. */
 #pragma once
 
-#include "core/launch_space.h"
+#include "core/device/launch_space.h"
 #include "kernels/case.h"
 #include "kernels/site/blas_arguments.h"
 #include "kernels/site/stencil_arguments.h"
@@ -9,8 +9,8 @@
 struct sum_buffers;
 
 /* One use of a kernel. */
-struct kernel_call {
-  enum kernel_id kernel;
+struct operation_call {
+  enum operation_id operation;
   const struct latune_field *fields[MAX_FIELDS];
   const struct latune_gauge *links[2];
   double scalars[MAX_SCALARS][2];
@@ -19,7 +19,7 @@ struct kernel_call {
   double *device_result;          /* whose rounded sums go here unless this is NULL */
 };
 
-union kernel_arguments {
+union packed_arguments {
   uint32_t backwards; /* the first member of each */
   struct blas_arguments blas;
   struct stencil_arguments stencil;
@@ -37,13 +37,14 @@ struct family {
   const struct code_variant *codes; /* the first is the default; those with textures come last */
   size_t code_count;
   /* Zeroes or corrects the members of a case that do not apply. */
-  void (*normalize)(struct kernel_case *);
+  void (*normalize)(struct operation_case *);
   /* Checks a call's fields against each other, and says which case it is. */
-  latune_status (*classify)(const struct kernel_call *, struct kernel_case *);
-  void (*pack)(const struct kernel_call *, const struct kernel_case *, union kernel_arguments *);
-  struct program (*program)(const struct kernel_case *, const struct code_variant *);
+  latune_status (*classify)(const struct operation_call *, struct operation_case *);
+  void (*pack)(const struct operation_call *, const struct operation_case *,
+               union packed_arguments *);
+  struct program (*program)(const struct operation_case *, const struct code_variant *);
   /* The threads that cover the work. */
-  uint64_t (*threads)(const struct kernel_case *, const struct code_variant *);
+  uint64_t (*threads)(const struct operation_case *, const struct code_variant *);
 };
 
 extern const struct family elementwise_family, reduce_family, stencil_family;
@@ -55,34 +56,35 @@ struct case_cost {
   size_t footprint_bytes, written_bytes, largest_bytes;
 };
 
-struct case_cost case_cost(const struct kernel_case *c);
+struct case_cost case_cost(const struct operation_case *c);
 
 /* Whether a case's fields are too large to stay in the L2 cache from one launch to the next. */
-bool case_outgrows_cache(const struct device *device, const struct kernel_case *c);
+bool case_outgrows_cache(const struct device *device, const struct operation_case *c);
 
 /* Queues a launch of packed arguments. One that `outgrows_cache` goes through its fields the other
  * way from the launch before it, so that it starts with what that one left in the cache. */
-static inline latune_status kernel_enqueue(struct device *device, const struct launch *launch,
-                                           bool outgrows_cache, union kernel_arguments *arguments) {
+static inline latune_status operation_enqueue(struct device *device, const struct launch *launch,
+                                              bool outgrows_cache,
+                                              union packed_arguments *arguments) {
   device->went_backwards = outgrows_cache && !device->went_backwards;
   arguments->backwards = device->went_backwards;
   return device->backend->launch(device, launch, arguments);
 }
 
 /* The code variants on offer: no texture for fields past the device's limit. */
-struct code_list case_codes(const struct device *device, const struct kernel_case *c);
+struct code_list case_codes(const struct device *device, const struct operation_case *c);
 
 /* Fails, suggesting the nearest, unless some kernel has a code variant of this name. */
 latune_status code_name_check(const char *name);
 
-static inline struct program case_program(const struct kernel_case *c, int code) {
-  const struct family *family = case_kernel(c)->family;
+static inline struct program case_program(const struct operation_case *c, int code) {
+  const struct family *family = case_operation(c)->family;
   return family->program(c, &family->codes[code]);
 }
 
 /* Compiles and loads a code variant, if need be. */
-latune_status case_target(struct device *device, const struct kernel_case *c, int code,
+latune_status case_target(struct device *device, const struct operation_case *c, int code,
                           struct launch_target *target);
 
 /* Changes when this kernel's source or the compiler's major version does, and only then. */
-uint64_t case_source_hash(const struct device *device, const struct kernel_case *c);
+uint64_t case_source_hash(const struct device *device, const struct operation_case *c);

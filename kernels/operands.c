@@ -1,20 +1,20 @@
 #include "kernels/operands.h"
 
-const char *operand_name(const struct kernel *kernel, int field, char letter[2]) {
+const char *operand_name(const struct operation *operation, int field, char letter[2]) {
   static const char *const stencil_names[] = {"out", "in", "x"};
-  letter[0] = kernel->fields[field], letter[1] = '\0';
-  return kernel->link_count ? stencil_names[field] : letter;
+  letter[0] = operation->fields[field], letter[1] = '\0';
+  return operation->link_count ? stencil_names[field] : letter;
 }
 
-latune_status operand_mismatch(const struct kernel_call *call, int model, int field,
+latune_status operand_mismatch(const struct operation_call *call, int model, int field,
                                const struct field_shape *expected) {
   static const char *const parities[] = {"even", "odd", "full"};
-  const struct kernel *kernel = &kernels[call->kernel];
+  const struct operation *operation = &operations[call->operation];
   const struct field_shape *a = &call->fields[model]->shape, *b = &call->fields[field]->shape;
   char volumes[2][VOLUME_TEXT_BYTES], letters[2][2];
   const char *what = "precision", *first = precision_name(a->precision),
              *second = precision_name(b->precision);
-  const char *remedy = kernel->flags & HIGHER_Y_PRECISION
+  const char *remedy = operation->flags & HIGHER_Y_PRECISION
                            ? "only y may differ, by being more precise"
                            : "this mix is not offered; convert one with copy";
   if (!lattice_equal(expected->lattice, b->lattice)) {
@@ -28,7 +28,7 @@ latune_status operand_mismatch(const struct kernel_call *call, int model, int fi
     remedy = expected->parity == a->parity ? "they must be the same" : "they must be opposite";
     first = parities[a->parity], second = parities[b->parity];
   }
-  return FAIL(LATUNE_ERROR_ARGUMENT, "%s: field %s has %s %s and field %s has %s; %s", kernel->name,
-              operand_name(kernel, model, letters[0]), what, first,
-              operand_name(kernel, field, letters[1]), second, remedy);
+  return FAIL(LATUNE_ERROR_ARGUMENT, "%s: field %s has %s %s and field %s has %s; %s",
+              operation->name, operand_name(operation, model, letters[0]), what, first,
+              operand_name(operation, field, letters[1]), second, remedy);
 }

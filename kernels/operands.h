@@ -30,8 +30,8 @@ static inline void pack_reals(const void *doubles, size_t count, bool as_double,
 }
 
 /* What messages call a kernel's field. The result may be `letter`. */
-const char *operand_name(const struct kernel *kernel, int field, char letter[2]);
+const char *operand_name(const struct operation *operation, int field, char letter[2]);
 
 /* The error for field `field`, which is not as field `model` led the kernel to expect. */
-latune_status operand_mismatch(const struct kernel_call *call, int model, int field,
+latune_status operand_mismatch(const struct operation_call *call, int model, int field,
                                const struct field_shape *expected);

@@ -1,7 +1,7 @@
 #include "kernels/profile.h"
 
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 #include "kernels/selection.h"
 
 #include <inttypes.h>
@@ -10,7 +10,7 @@
 
 enum { LARGEST_FILE_BYTES = 16 << 20, MOST_CASES = 10000 };
 
-latune_status profile_add(struct profile *profile, const struct kernel_case *c, uint64_t calls) {
+latune_status profile_add(struct profile *profile, const struct operation_case *c, uint64_t calls) {
   size_t i = 0;
   while (i < profile->count && memcmp(&profile->entries[i].c, c, sizeof *c) != 0) i++;
   if (i == profile->count) {
@@ -50,7 +50,7 @@ static latune_status read_words(const struct words *words, struct selection *sel
                                 long long *calls) {
   if (words->count < 3)
     return FAIL(LATUNE_ERROR_ARGUMENT, "a line needs a kernel, a volume and a precision");
-  TRY(selection_add_kernels(selection, words->items[0]));
+  TRY(selection_add_operations(selection, words->items[0]));
   TRY(selection_add_volumes(selection, words->items[1]));
   TRY(selection_add_values(selection, AXIS_PRECISION, words->items[2]));
   for (size_t i = 3; i < words->count; i++)

@@ -7,14 +7,14 @@
 /* Zero is the empty profile; the owner frees `entries`. */
 struct profile {
   struct profile_entry {
-    struct kernel_case c;
+    struct operation_case c;
     uint64_t calls;
   } * entries;
   size_t count;
 };
 
 /* Adds calls to a case, which is appended if it is new. */
-latune_status profile_add(struct profile *profile, const struct kernel_case *c, uint64_t calls);
+latune_status profile_add(struct profile *profile, const struct operation_case *c, uint64_t calls);
 
 /* Adds lines to a file in one write, so that threads and processes can share it. */
 latune_status profile_append(const struct profile *profile, const char *path);

@@ -1,20 +1,20 @@
 #include "kernels/selection.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "kernels/family.h"
 
 enum { MAX_AXIS_VALUES = 4 };
 
 static const struct axis {
   const char *name;
-  size_t member; /* of struct kernel_case */
+  size_t member; /* of struct operation_case */
   unsigned standard;
   struct {
     const char *name;
     uint8_t value;
   } values[MAX_AXIS_VALUES];
 } axes[AXIS_COUNT] = {
-#define MEMBER(name) offsetof(struct kernel_case, name)
+#define MEMBER(name) offsetof(struct operation_case, name)
     {"precision",
      MEMBER(precision),
      7,
@@ -53,7 +53,7 @@ done:
 
 static latune_status read_kernel(struct selection *selection, size_t axis, char *item) {
   (void)axis;
-  return kernel_select(item, selection->kernels);
+  return operation_select(item, selection->operations);
 }
 
 static latune_status read_volume(struct selection *selection, size_t axis, char *item) {
@@ -81,7 +81,7 @@ static latune_status read_variant(struct selection *selection, size_t axis, char
   return read_value(selection, axis + 1, equals ? equals + 1 : yes);
 }
 
-latune_status selection_add_kernels(struct selection *selection, const char *list) {
+latune_status selection_add_operations(struct selection *selection, const char *list) {
   return read_list(selection, 0, list, read_kernel);
 }
 
@@ -103,12 +103,12 @@ void selection_widen(struct selection *selection) {
     if (!selection->chosen[axis]) selection->chosen[axis] = (1U << value_count(&axes[axis])) - 1;
 }
 
-static latune_status add_case(struct kernel_case c, struct case_list *list) {
-  const struct kernel *kernel = case_kernel(&c);
-  if (!c.y_precision || !(kernel->flags & (HIGHER_Y_PRECISION | ANY_Y_PRECISION)))
+static latune_status add_case(struct operation_case c, struct case_list *list) {
+  const struct operation *operation = case_operation(&c);
+  if (!c.y_precision || !(operation->flags & (HIGHER_Y_PRECISION | ANY_Y_PRECISION)))
     c.y_precision = c.precision;
-  if (!kernel_mixes(kernel, c.precision, c.y_precision)) return LATUNE_OK;
-  kernel->family->normalize(&c);
+  if (!operation_mixes(operation, c.precision, c.y_precision)) return LATUNE_OK;
+  operation->family->normalize(&c);
   for (size_t i = list->count; i-- > 0;)
     if (memcmp(&list->items[i], &c, sizeof c) == 0) return LATUNE_OK;
   TRY(GROW(list->items, list->count));
@@ -117,7 +117,7 @@ static latune_status add_case(struct kernel_case c, struct case_list *list) {
 }
 
 static latune_status expand_from(const struct selection *selection, size_t axis,
-                                 struct kernel_case c, struct case_list *list) {
+                                 struct operation_case c, struct case_list *list) {
   if (axis == AXIS_COUNT) return add_case(c, list);
   const unsigned chosen = selection->chosen[axis] ? selection->chosen[axis] : axes[axis].standard;
   for (size_t i = 0; i < MAX_AXIS_VALUES; i++) {
@@ -128,12 +128,12 @@ static latune_status expand_from(const struct selection *selection, size_t axis,
 }
 
 latune_status selection_expand(const struct selection *selection, struct case_list *list) {
-  for (size_t kernel = 0; kernel < KERNEL_COUNT; kernel++)
-    for (size_t i = 0; selection->kernels[kernel] && i < selection->lattice_count; i++)
-      TRY(expand_from(
-          selection, 0,
-          (struct kernel_case){.lattice = selection->lattices[i], .kernel = (uint8_t)kernel},
-          list));
+  for (size_t operation = 0; operation < OPERATION_COUNT; operation++)
+    for (size_t i = 0; selection->operations[operation] && i < selection->lattice_count; i++)
+      TRY(expand_from(selection, 0,
+                      (struct operation_case){.lattice = selection->lattices[i],
+                                              .operation = (uint8_t)operation},
+                      list));
   return LATUNE_OK;
 }
 

@@ -16,19 +16,19 @@ enum case_axis {
 
 /* Zero selects nothing. */
 struct selection {
-  bool kernels[KERNEL_COUNT];
+  bool operations[OPERATION_COUNT];
   struct lattice *lattices;
   size_t lattice_count;
   unsigned chosen[AXIS_COUNT]; /* a mask of each axis's values; 0 means its default */
 };
 
 struct case_list {
-  struct kernel_case *items;
+  struct operation_case *items;
   size_t count;
 };
 
 /* Each adds a comma-separated list. A variant is `name=value`, or a bare `dagger` or `fused`. */
-latune_status selection_add_kernels(struct selection *selection, const char *list);
+latune_status selection_add_operations(struct selection *selection, const char *list);
 latune_status selection_add_volumes(struct selection *selection, const char *list);
 latune_status selection_add_values(struct selection *selection, enum case_axis axis,
                                    const char *list);

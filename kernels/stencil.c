@@ -14,26 +14,27 @@ static const struct code_variant codes[] = {
     {.name = "texture", .path = PATH_TEXTURE, .tiled = true},
 };
 
-static bool is_wilson(size_t kernel) { return kernel == KERNEL_wilson_dslash; }
+static bool is_wilson(size_t operation) { return operation == OPERATION_wilson_dslash; }
 
-static latune_spin spin_of(size_t kernel) {
-  return is_wilson(kernel) ? LATUNE_WILSON : LATUNE_STAGGERED;
+static latune_spin spin_of(size_t operation) {
+  return is_wilson(operation) ? LATUNE_WILSON : LATUNE_STAGGERED;
 }
 
 /* Left alone, the assembler aims for occupancy. Given a cap, it spends all those registers on
  * loads in flight. These are steps of occupancy at which nothing spills on sm_90; a kernel that has
  * more arithmetic for each byte needs more warps. */
-static int register_cap(const struct kernel_case *c) {
-  if (c->precision == LATUNE_DOUBLE) return is_wilson(c->kernel) && c->recon != 8 ? 255 : 168;
-  return is_wilson(c->kernel) && (c->precision == LATUNE_SINGLE || c->recon == 18) ? 128 : 96;
+static int register_cap(const struct operation_case *c) {
+  if (c->precision == LATUNE_DOUBLE) return is_wilson(c->operation) && c->recon != 8 ? 255 : 168;
+  return is_wilson(c->operation) && (c->precision == LATUNE_SINGLE || c->recon == 18) ? 128 : 96;
 }
 
-static struct program stencil_program(const struct kernel_case *c,
+static struct program stencil_program(const struct operation_case *c,
                                       const struct code_variant *code) {
   static const char *const names[] = {STENCIL_CONSTANTS(CONSTANT_NAME) NULL};
-  const struct kernel *kernel = case_kernel(c);
-  struct program program = {.entry = kernel->name,
-                            .files = {kernel->file},
+  const struct operation *operation = case_operation(c);
+  struct program program = {.entry = operation->name,
+                            .library = site_files,
+                            .files = {operation->file},
                             .constant_names = names,
                             .constants = {[FIXED_STENCIL_PRECISION] = c->precision,
                                           [FIXED_RECON] = c->recon,
@@ -41,25 +42,25 @@ static struct program stencil_program(const struct kernel_case *c,
                                           [FIXED_TILED] = code->tiled},
                             .real_bytes = MAX(c->precision, LATUNE_SINGLE),
                             .register_cap = code->capped ? register_cap(c) : 0,
-                            .cpu_entry = c->precision == LATUNE_DOUBLE ? kernel->cpu_double
-                                                                       : kernel->cpu_float};
+                            .cpu_entry = c->precision == LATUNE_DOUBLE ? operation->cpu_double
+                                                                       : operation->cpu_float};
   for (int mu = 0; mu < 4 && code->fixed_extents; mu++)
     program.constants[FIXED_EXTENT_X + mu] = c->lattice.extent[mu] / (mu ? 1 : 2);
   return program;
 }
 
-static uint64_t stencil_threads(const struct kernel_case *c, const struct code_variant *code) {
+static uint64_t stencil_threads(const struct operation_case *c, const struct code_variant *code) {
   (void)code;
   return case_sites(c);
 }
 
-static void stencil_normalize(struct kernel_case *c) {
-  c->spin = (uint8_t)spin_of(c->kernel);
+static void stencil_normalize(struct operation_case *c) {
+  c->spin = (uint8_t)spin_of(c->operation);
   c->full = 0;
 }
 
-static latune_status check_spinors(const struct kernel_call *call) {
-  const char *name = kernels[call->kernel].name;
+static latune_status check_spinors(const struct operation_call *call) {
+  const char *name = operations[call->operation].name;
   const struct latune_field *out = call->fields[STENCIL_OUT], *in = call->fields[STENCIL_IN],
                             *x = call->fields[STENCIL_X];
   struct field_shape opposite = out->shape;
@@ -69,10 +70,10 @@ static latune_status check_spinors(const struct kernel_call *call) {
                 "%s: fields out and in share memory, and a stencil cannot write over its input; "
                 "pass separate fields",
                 name);
-  if (out->shape.parity == LATUNE_FULL || out->shape.spin != spin_of(call->kernel))
+  if (out->shape.parity == LATUNE_FULL || out->shape.spin != spin_of(call->operation))
     return FAIL(LATUNE_ERROR_ARGUMENT,
                 "%s: field out must be one parity of a %s field; a full field has two such halves",
-                name, spin_name(spin_of(call->kernel)));
+                name, spin_name(spin_of(call->operation)));
   if (!shapes_match(&opposite, &in->shape))
     return operand_mismatch(call, STENCIL_OUT, STENCIL_IN, &opposite);
   if (x && !shapes_match(&out->shape, &x->shape))
@@ -84,11 +85,11 @@ static latune_status check_spinors(const struct kernel_call *call) {
   return LATUNE_OK;
 }
 
-static latune_status check_links(const struct kernel_call *call, int which) {
-  const char *name = kernels[call->kernel].name;
+static latune_status check_links(const struct operation_call *call, int which) {
+  const char *name = operations[call->operation].name;
   const struct gauge_shape *links = &call->links[which]->shape;
   const struct field_shape *out = &call->fields[STENCIL_OUT]->shape;
-  const latune_link_kind kind = link_kind_of(&kernels[call->kernel], which);
+  const latune_link_kind kind = link_kind_of(&operations[call->operation], which);
   char volumes[2][VOLUME_TEXT_BYTES];
   if (links->kind != kind)
     return FAIL(LATUNE_ERROR_ARGUMENT, "%s: %s links were passed where %s links belong", name,
@@ -103,26 +104,26 @@ static latune_status check_links(const struct kernel_call *call, int which) {
       precision_name(out->precision));
 }
 
-static latune_status stencil_classify(const struct kernel_call *call, struct kernel_case *c) {
-  const int link_count = kernels[call->kernel].link_count;
+static latune_status stencil_classify(const struct operation_call *call, struct operation_case *c) {
+  const int link_count = operations[call->operation].link_count;
   const struct field_shape *out = &call->fields[STENCIL_OUT]->shape;
   TRY(check_spinors(call));
   for (int which = 0; which < link_count; which++) TRY(check_links(call, which));
-  case_assign(c, (struct kernel_case){.lattice = out->lattice,
-                                      .kernel = (uint8_t)call->kernel,
-                                      .precision = (uint8_t)out->precision,
-                                      .y_precision = (uint8_t)out->precision,
-                                      .spin = (uint8_t)out->spin,
-                                      .recon = (uint8_t)call->links[link_count - 1]->shape.recon,
-                                      .dagger = call->dagger,
-                                      .fused = call->fields[STENCIL_X] != NULL});
+  case_assign(c, (struct operation_case){.lattice = out->lattice,
+                                         .operation = (uint8_t)call->operation,
+                                         .precision = (uint8_t)out->precision,
+                                         .y_precision = (uint8_t)out->precision,
+                                         .spin = (uint8_t)out->spin,
+                                         .recon = (uint8_t)call->links[link_count - 1]->shape.recon,
+                                         .dagger = call->dagger,
+                                         .fused = call->fields[STENCIL_X] != NULL});
   return LATUNE_OK;
 }
 
-static void stencil_pack(const struct kernel_call *call, const struct kernel_case *c,
-                         union kernel_arguments *arguments) {
+static void stencil_pack(const struct operation_call *call, const struct operation_case *c,
+                         union packed_arguments *arguments) {
   struct stencil_arguments *packed = &arguments->stencil;
-  const int link_count = case_kernel(c)->link_count;
+  const int link_count = case_operation(c)->link_count;
   const double factors[] = {[FACTOR_K] = call->scalars[0][0],
                             [FACTOR_SIGN] = c->dagger ? -1 : 1,
                             [FACTOR_BOUNDARY] = call->links[link_count - 1]->boundary};

@@ -83,9 +83,9 @@ static latune_status await_word(struct device *device, const volatile int64_t *w
   return LATUNE_OK;
 }
 
-void sums_round(const struct kernel *kernel, int64_t *limbs, double sites, double *sums) {
-  for (int s = 0; s < kernel->sums; s++, limbs += LIMBS) sums[s] = limbs_round(limbs);
-  if (kernel->flags & SITE_RATIO) sums[2] /= sites;
+void sums_round(const struct operation *operation, int64_t *limbs, double sites, double *sums) {
+  for (int s = 0; s < operation->sums; s++, limbs += LIMBS) sums[s] = limbs_round(limbs);
+  if (operation->flags & SITE_RATIO) sums[2] /= sites;
 }
 
 latune_status sums_await(struct device *device, const struct sum_buffers *buffers, int count,

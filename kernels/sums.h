@@ -32,7 +32,7 @@ void sums_choose_scratch(struct device *device, struct sum_buffers *buffers);
 void sums_expect(const struct sum_buffers *buffers, int count);
 
 /* Rounds a kernel's sums over `sites` sites from their limbs, which it overwrites. */
-void sums_round(const struct kernel *kernel, int64_t *limbs, double sites, double *sums);
+void sums_round(const struct operation *operation, int64_t *limbs, double sites, double *sums);
 
 /* Waits for the reduction launched since sums_expect, and gives LIMBS limbs for each of its sums. A
  * launch that fails ends the wait. */

@@ -6,10 +6,10 @@
 static const double scalars[MAX_SCALARS][2] = {{0.625, -0.3}, {-0.45, 0.7}, {0.35, 0.15}};
 
 static latune_status add_field(struct workload *workload, int f, bool awkward) {
-  const struct kernel_case *c = &workload->c;
+  const struct operation_case *c = &workload->c;
   struct field_shape shape = case_field_shape(c, f);
   shape.padding = awkward ? 12 * (uint32_t)(f + 1) : 0;
-  if (!c->full && awkward != (case_kernel(c)->link_count && f == STENCIL_IN))
+  if (!c->full && awkward != (case_operation(c)->link_count && f == STENCIL_IN))
     shape.parity = LATUNE_ODD;
   TRY(field_create(workload->device, &shape, NULL, &workload->fields[f]));
   workload->call.fields[f] = workload->fields[f];
@@ -21,10 +21,10 @@ static latune_status add_field(struct workload *workload, int f, bool awkward) {
 }
 
 static latune_status add_links(struct workload *workload, int which, bool awkward) {
-  const struct kernel_case *c = &workload->c;
+  const struct operation_case *c = &workload->c;
   const struct gauge_shape shape = {.lattice = c->lattice,
                                     .precision = c->precision,
-                                    .kind = link_kind_of(case_kernel(c), which),
+                                    .kind = link_kind_of(case_operation(c), which),
                                     .recon = case_link_reals(c, which),
                                     .anisotropy = awkward ? 0.8 : 1,
                                     .antiperiodic = awkward,
@@ -34,21 +34,21 @@ static latune_status add_links(struct workload *workload, int which, bool awkwar
   return gauge_randomize(workload->links[which], (uint64_t)which);
 }
 
-latune_status workload_create(struct device *device, const struct kernel_case *c,
+latune_status workload_create(struct device *device, const struct operation_case *c,
                               enum workload_layout layout, struct workload *workload) {
-  const struct kernel *kernel = case_kernel(c);
+  const struct operation *operation = case_operation(c);
   *workload = (struct workload){
-      .device = device, .c = *c, .call = {.kernel = c->kernel, .dagger = c->dagger}};
+      .device = device, .c = *c, .call = {.operation = c->operation, .dagger = c->dagger}};
   for (int f = 0; f < case_field_count(c); f++)
     TRY(add_field(workload, f, layout == LAYOUT_AWKWARD));
-  for (int which = 0; which < kernel->link_count; which++)
+  for (int which = 0; which < operation->link_count; which++)
     TRY(add_links(workload, which, layout == LAYOUT_AWKWARD));
-  for (const char *name = kernel->scalars; *name; name++) {
+  for (const char *name = operation->scalars; *name; name++) {
     const int index = tolower(*name) - 'a';
     workload->call.scalars[index][0] = scalars[index][0];
     workload->call.scalars[index][1] = isupper(*name) ? scalars[index][1] : 0;
   }
-  if (kernel->sums) {
+  if (operation->sums) {
     TRY(sum_buffers_create(device, 1, &workload->sums));
     workload->call.sums = &workload->sums;
   }
@@ -73,36 +73,37 @@ latune_status workload_refill(struct workload *workload) {
 latune_status workload_run(struct workload *workload, struct launch_rule rule,
                            double sums[MAX_SUMS]) {
   struct device *device = workload->device;
-  const struct kernel *kernel = case_kernel(&workload->c);
-  struct kernel_case c;
+  const struct operation *operation = case_operation(&workload->c);
+  struct operation_case c;
   struct launch_target target;
   struct launch launch;
-  union kernel_arguments arguments;
-  TRY(kernel->family->classify(&workload->call, &c));
+  union packed_arguments arguments;
+  TRY(operation->family->classify(&workload->call, &c));
   TRY(case_target(device, &c, rule.code, &target));
   rule.block = MIN(rule.block, target.function->max_block);
   TRY(rule_resolve(device, target, rule, &launch));
-  kernel->family->pack(&workload->call, &c, &arguments);
-  sums_expect(&workload->sums, kernel->sums);
-  TRY(kernel_enqueue(device, &launch, true, &arguments)); /* so that checks see both directions */
+  operation->family->pack(&workload->call, &c, &arguments);
+  sums_expect(&workload->sums, operation->sums);
+  TRY(operation_enqueue(device, &launch, true,
+                        &arguments)); /* so that checks see both directions */
   if (workload->call.device_result)
     return device_copy_now(device, sums, workload->call.device_result,
-                           (size_t)kernel->sums * sizeof *sums);
+                           (size_t)operation->sums * sizeof *sums);
   int64_t limbs[MAX_SUMS * LIMBS];
-  TRY(sums_await(device, &workload->sums, kernel->sums, limbs));
-  sums_round(kernel, limbs, case_sites(&c), sums);
+  TRY(sums_await(device, &workload->sums, operation->sums, limbs));
+  sums_round(operation, limbs, case_sites(&c), sums);
   return LATUNE_OK;
 }
 
-latune_status cases_precompile(struct device *device, const struct kernel_case *cases, size_t count,
-                               const struct words *codes) {
+latune_status cases_precompile(struct device *device, const struct operation_case *cases,
+                               size_t count, const struct words *codes) {
   latune_status status = LATUNE_OK;
   struct program_set set = {0};
   for (size_t i = 0; i < count && device_is_gpu(device); i++) {
     const struct code_list offered = case_codes(device, &cases[i]);
     const struct field_shape shape = case_field_shape(&cases[i], 0);
     CHECK(program_set_add(&set, field_random_program(&shape)));
-    for (int which = 0; which < case_kernel(&cases[i])->link_count; which++)
+    for (int which = 0; which < case_operation(&cases[i])->link_count; which++)
       CHECK(program_set_add(
           &set, gauge_random_program(cases[i].precision, case_link_reals(&cases[i], which))));
     for (size_t code = 0; code < offered.count; code++)

@@ -6,11 +6,11 @@
 /* It points into itself, so it must not move. */
 struct workload {
   struct device *device;
-  struct kernel_case c;
+  struct operation_case c;
   struct latune_field *fields[MAX_FIELDS];
   struct latune_gauge *links[2];
   struct sum_buffers sums;
-  struct kernel_call call;
+  struct operation_call call;
 };
 
 /* The plain layout is that of sweeps. The awkward one is for checks: fields are on the odd sites,
@@ -18,7 +18,7 @@ struct workload {
 enum workload_layout { LAYOUT_PLAIN, LAYOUT_AWKWARD };
 
 /* A workload whose creation failed may be destroyed. */
-latune_status workload_create(struct device *device, const struct kernel_case *c,
+latune_status workload_create(struct device *device, const struct operation_case *c,
                               enum workload_layout layout, struct workload *workload);
 void workload_destroy(struct workload *workload);
 
@@ -31,5 +31,5 @@ latune_status workload_run(struct workload *workload, struct launch_rule rule,
 
 /* Compiles, in parallel, the code variants of these cases that `codes` names; all if it is empty.
  */
-latune_status cases_precompile(struct device *device, const struct kernel_case *cases, size_t count,
-                               const struct words *codes);
+latune_status cases_precompile(struct device *device, const struct operation_case *cases,
+                               size_t count, const struct words *codes);

@@ -1,7 +1,7 @@
 /* A knob as an axis of a plot. */
 #pragma once
 
-#include "core/run.h"
+#include "core/types/run.h"
 
 /* The values of a knob that some runs have timed, in order. */
 struct axis {

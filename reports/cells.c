@@ -1,5 +1,5 @@
 /* Table cells that several sections use. */
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 #include "reports/sections.h"
 #include "reports/staging.h"
 

@@ -1,5 +1,5 @@
 /* Running gnuplot: with no shell, and on file names of our own making. */
-#include "core/files.h"
+#include "core/base/files.h"
 #include "reports/plot.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "reports/html.h"
 
-#include "core/embedded.h"
+#include "core/base/embedded.h"
 
 #include <errno.h>
 #include <math.h>

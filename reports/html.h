@@ -1,7 +1,7 @@
 /* Writing HTML in which text from a database stays text. */
 #pragma once
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* Like fprintf with only %s, which is escaped; %zu; %.Nf, which shows NaN as a dash; and %%. */
 void html_print(FILE *page, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -3,7 +3,7 @@
 
 #include "reports/html.h"
 #include "reports/plot.h"
-#include "reports/report.h"
+#include "reports/request.h"
 
 #include <math.h>
 

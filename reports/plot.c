@@ -1,6 +1,6 @@
 #include "reports/plot.h"
 
-#include "core/embedded.h"
+#include "core/base/embedded.h"
 #include "reports/html.h"
 
 #include <errno.h>

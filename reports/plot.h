@@ -4,7 +4,7 @@
  * numbers. All text goes into the data file, whose name is a number too. */
 #pragma once
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 struct plot_format {
   const char *name, *terminal;

@@ -1,5 +1,5 @@
 /* How the times of all of a key's candidates are spread. */
-#include "core/statistics.h"
+#include "core/base/statistics.h"
 #include "reports/sections.h"
 
 enum { QUANTILES = 200 };

@@ -1,5 +1,5 @@
 /* How a key's time depends on two knobs. */
-#include "core/statistics.h"
+#include "core/base/statistics.h"
 #include "reports/axis.h"
 #include "reports/sections.h"
 

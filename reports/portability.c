@@ -1,6 +1,6 @@
 /* How a configuration fares on other devices. Configurations are equal when their rules are: 4
  * blocks for each SM is the same on any card, and a grid of 528 is not. */
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 #include "reports/model.h"
 
 /* A run's trials, sorted by their parameters. */

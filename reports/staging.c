@@ -1,7 +1,7 @@
 #include "reports/staging.h"
 
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 
 #include <errno.h>
 #include <ftw.h>

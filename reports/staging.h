@@ -1,7 +1,7 @@
 /* A report is built aside and then moved into place, so that a failure costs nothing. */
 #pragma once
 
-#include "core/basics.h"
+#include "core/base/basics.h"
 
 #define ASSETS_FOLDER "latune-report"
 

@@ -1,6 +1,6 @@
 #include "tuner/replay.h"
 
-#include "core/site/random.h"
+#include "core/portable/random.h"
 
 struct repeat {
   const struct run *run;
@@ -90,7 +90,7 @@ latune_status replay_run(const struct run *run, const struct replay_request *req
   for (size_t i = run->trial_count; i-- > 0;)
     trial_of[run->trials[i].point] = i, recorded[run->trials[i].point] = true;
   CHECK(search_space_make(&run->space, recorded, &search));
-  CHECK(sources_teach(request->sources, &search));
+  CHECK(donors_teach(request->donors, &search));
   replay->points = search.view.point_count;
   replay->steps = MIN(request->budget, replay->points);
   if (replay->steps * request->repeats > MAX_REPLAY_STEPS)

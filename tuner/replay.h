@@ -11,8 +11,8 @@ struct replay_request {
   const struct strategy *strategy;
   size_t budget, repeats;
   uint64_t seed;
-  const struct sources *sources; /* may be NULL */
-  size_t batch;                  /* as in search_limits */
+  const struct donors *donors; /* may be NULL */
+  size_t batch;                /* as in search_limits */
 };
 
 struct replay {
@@ -24,7 +24,7 @@ struct replay {
   double strategy_us;        /* the strategy's own processor time for a step */
 };
 
-/* The strategy sees the space and the times that it asks for, and `sources` if there are any. The
+/* The strategy sees the space and the times that it asks for, and `donors` if there are any. The
  * caller frees the replay, whatever the result. */
 latune_status replay_run(const struct run *run, const struct replay_request *request,
                          struct replay *replay);

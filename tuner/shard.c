@@ -1,6 +1,6 @@
 #include "tuner/shard.h"
 
-#include "core/site/random.h"
+#include "core/portable/random.h"
 
 enum { MAX_SHARDS = 1000000 };
 

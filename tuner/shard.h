@@ -1,7 +1,7 @@
 /* Which part of a sweep this process takes, and on which GPU. */
 #pragma once
 
-#include "core/device.h"
+#include "core/device/device.h"
 
 struct shard {
   int index, count; /* from 0; a process alone is 0 of 1 */

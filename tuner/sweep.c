@@ -1,6 +1,6 @@
 #include "tuner/sweep.h"
 
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 #include "db/db.h"
 
 /* A search with a time limit ends somewhat before it. */
@@ -67,10 +67,10 @@ latune_status sweep_key(const struct sweep_settings *settings, struct sweep_job 
                         struct sweep_result *result) {
   const struct key *key = &job.tunable->key;
   struct words known = {0}, faults = {0};
-  struct sources sources = {0};
+  struct donors donors = {0};
   struct tune_settings tuning = settings->tuning;
   tuning.known = &known;
-  tuning.sources = &sources;
+  tuning.donors = &donors;
   tuning.trials.faults = &faults;
   tuning.trials.earlier = job.checkpoints;
   tuning.on_fault = tuning.trials.on_checkpoint = (struct run_handler){store, db};
@@ -80,14 +80,14 @@ latune_status sweep_key(const struct sweep_settings *settings, struct sweep_job 
   latune_status status = tuning.skips_race ? LATUNE_OK : db_known_winners(db, key, &known);
   if (status == LATUNE_OK && !(settings->retune && job.tunable->untrusted))
     status = db_faults(db, key, job.tunable->source_hash, &faults);
-  if (status == LATUNE_OK && settings->transfer) status = sources_load(db, key, &sources);
+  if (status == LATUNE_OK && settings->transfer) status = donors_load(db, key, &donors);
   CHECK(status == LATUNE_OK ? tune(job.tunable, job.runner, job.is_open, &tuning, &result->run)
                             : job.runner->methods->close(job.runner, status));
   result->run.copy_gbytes_per_s = job.copy_gbytes_per_s;
   if (job.id) snprintf(result->run.id, sizeof result->run.id, "%s", job.id);
   if (!tuning.skips_race) CHECK(commit(db, result));
 done:
-  sources_free(&sources);
+  donors_free(&donors);
   words_free(&faults);
   words_free(&known);
   return status;

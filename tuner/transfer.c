@@ -16,29 +16,29 @@ static int heaviest_first(const void *a, const void *b, void *key) {
                : COMPARE(((const struct tuning *)a)->run_id, ((const struct tuning *)b)->run_id);
 }
 
-latune_status sources_load(struct db *db, const struct key *key, struct sources *sources) {
+latune_status donors_load(struct db *db, const struct key *key, struct donors *donors) {
   latune_status status;
   char *kernel = key->kernel;
   struct tuning_list list;
-  *sources = (struct sources){0};
+  *donors = (struct donors){0};
   CHECK(db_tunings(db, &(struct filter){.kernels = {&kernel, 1}}, &list));
   if (list.count) qsort_r(list.items, list.count, sizeof *list.items, heaviest_first, (void *)key);
   for (size_t i = 0;
-       i < MIN(list.count, COUNT_OF(sources->runs)) && weight_of(&list.items[i], key) > 0; i++) {
-    sources->weights[sources->count++] = weight_of(&list.items[i], key);
-    CHECK(db_load_run(db, list.items[i].run_id, &sources->runs[i]));
+       i < MIN(list.count, COUNT_OF(donors->runs)) && weight_of(&list.items[i], key) > 0; i++) {
+    donors->weights[donors->count++] = weight_of(&list.items[i], key);
+    CHECK(db_load_run(db, list.items[i].run_id, &donors->runs[i]));
   }
 done:
   tuning_list_free(&list);
   return status;
 }
 
-latune_status sources_teach(const struct sources *sources, struct search_space *search) {
-  for (size_t i = 0; sources && i < sources->count; i++)
-    TRY(search_space_learn(search, &sources->runs[i], sources->weights[i]));
+latune_status donors_teach(const struct donors *donors, struct search_space *search) {
+  for (size_t i = 0; donors && i < donors->count; i++)
+    TRY(search_space_learn(search, &donors->runs[i], donors->weights[i]));
   return LATUNE_OK;
 }
 
-void sources_free(struct sources *sources) {
-  while (sources->count) run_free(&sources->runs[--sources->count]);
+void donors_free(struct donors *donors) {
+  while (donors->count) run_free(&donors->runs[--donors->count]);
 }

@@ -5,7 +5,7 @@
 #include "tuner/search/search.h"
 
 /* The runs that a key learns from. Zero is none. */
-struct sources {
+struct donors {
   struct run runs[8];
   double weights[8];
   size_t count;
@@ -13,8 +13,8 @@ struct sources {
 
 /* Loads the current runs of the key's kernel, precision and variant on other devices or volumes,
  * those closest in volume first. The caller frees them, whatever the result. */
-latune_status sources_load(struct db *db, const struct key *key, struct sources *sources);
-void sources_free(struct sources *sources);
+latune_status donors_load(struct db *db, const struct key *key, struct donors *donors);
+void donors_free(struct donors *donors);
 
-/* Makes them a search's prior. `sources` may be NULL. */
-latune_status sources_teach(const struct sources *sources, struct search_space *search);
+/* Makes them a search's prior. `donors` may be NULL. */
+latune_status donors_teach(const struct donors *donors, struct search_space *search);

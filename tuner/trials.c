@@ -1,7 +1,7 @@
 #include "tuner/trials.h"
 
-#include "core/space_json.h"
-#include "core/statistics.h"
+#include "core/base/statistics.h"
+#include "core/types/space_json.h"
 
 static const double CHECKPOINT_SECONDS = 4;
 
@@ -170,7 +170,9 @@ latune_status trials_get(struct trials *trials, size_t point, struct trial **tri
     return LATUNE_OK;
   }
   TRY(add_trial(trials, point, trial));
+  trials->is_trying = true;
   const latune_status status = make_trial(trials, trials->run.trial_count - 1);
+  trials->is_trying = false;
   if (status == LATUNE_OK) note_time(trials, *trial);
   if (status != LATUNE_ERROR_INTERRUPTED) return status;
   free((*trial)->detail); /* half a trial is none */
@@ -186,19 +188,23 @@ latune_status trials_anticipate(struct trials *trials, size_t point) {
              : LATUNE_OK;
 }
 
+static size_t whole_count(const struct trials *trials) {
+  return trials->run.trial_count - trials->is_trying;
+}
+
 static latune_status save(struct trials *trials, size_t first, const char *note) {
   latune_status status;
   const struct run_handler *handler = &trials->rules->on_checkpoint;
   struct run part;
   trials_note_seconds(trials);
-  CHECK(run_extract(&trials->run, first, trials->run.trial_count - first, &part));
+  CHECK(run_extract(&trials->run, first, whole_count(trials) - first, &part));
   CHECK(run_stamp(&part, ORIGIN_CHECKPOINT));
   CHECK(text_set(&part.note, note));
   part.winner = NO_INDEX;
   if (first == 0) CHECK(words_extend(&part.replaces, &trials->run.replaces));
   CHECK(handler->call(handler->context, &part));
   CHECK(words_add(&trials->run.replaces, part.id));
-  trials->saved_count = trials->run.trial_count;
+  trials->saved_count = whole_count(trials);
   trials->saved_at = clock_seconds();
 done:
   run_free(&part);
@@ -206,7 +212,7 @@ done:
 }
 
 latune_status trials_save_if_due(struct trials *trials) {
-  return trials->rules->on_checkpoint.call && trials->saved_count < trials->run.trial_count &&
+  return trials->rules->on_checkpoint.call && trials->saved_count < whole_count(trials) &&
                  clock_seconds() - trials->saved_at > CHECKPOINT_SECONDS
              ? save(trials, trials->saved_count, NULL)
              : LATUNE_OK;

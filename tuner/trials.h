@@ -39,6 +39,7 @@ struct trials {
   size_t *twins;           /* as in race_rules */
   size_t *faults, fault_count;
   double best_us;
+  bool is_trying;              /* so the last trial is not whole yet */
   size_t saved_count;          /* of the trials that some checkpoint has */
   double started_at, saved_at; /* the start is moved back by the time that earlier trials took */
 };

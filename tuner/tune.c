@@ -1,7 +1,7 @@
 #include "tuner/tune.h"
 
-#include "core/space_json.h"
-#include "core/statistics.h"
+#include "core/base/statistics.h"
+#include "core/types/space_json.h"
 #include "tuner/counting.h"
 #include "tuner/measure/race.h"
 
@@ -49,6 +49,13 @@ static latune_status evaluate(void *context, size_t point, double *time_us, bool
   return trials_save_if_due(&job->trials);
 }
 
+/* A checkpoint that fails here is tried again after the trial, when its error can be returned. */
+static bool while_waiting(void *context, const struct progress_state *state) {
+  struct tuning_job *job = context;
+  trials_save_if_due(&job->trials);
+  return progress_report(job->settings->progress, state) == LATUNE_OK;
+}
+
 static latune_status anticipate(void *context, size_t point) {
   return trials_anticipate(&((struct tuning_job *)context)->trials, point);
 }
@@ -58,7 +65,7 @@ static latune_status search(struct tuning_job *job) {
   const struct tune_settings *settings = job->settings;
   struct search_space space;
   CHECK(search_space_make(&job->runner->tunable->space, settings->trials.share, &space));
-  CHECK(sources_teach(settings->sources, &space));
+  CHECK(donors_teach(settings->donors, &space));
   job->wanted =
       MIN(settings->limits.budget ? settings->limits.budget : SIZE_MAX, space.view.point_count);
   CHECK(search_run(&space, &settings->strategy, settings->limits,
@@ -231,7 +238,9 @@ latune_status tune(struct tunable *tunable, struct runner *runner, bool is_open,
   CHECK(begin(tunable, &job, &known, &known_count));
   runner->faulted_point = tunable->default_point;
   if (!is_open) CHECK(runner->methods->open(runner));
+  if (settings->waiting) *settings->waiting = (struct progress){while_waiting, &job};
   status = measure(&job, known, known_count);
+  if (settings->waiting) *settings->waiting = settings->progress;
   if (status == LATUNE_ERROR_DEVICE && runner->faulted_point != tunable->default_point)
     status = report_fault(&job);
   if (status == LATUNE_ERROR_INTERRUPTED || (status == LATUNE_OK && settings->skips_race)) {

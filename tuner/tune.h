@@ -10,9 +10,9 @@ enum { THOROUGH_LEADERS = 96 };
 struct tune_settings {
   struct strategy strategy;
   struct search_limits limits;
-  const struct sources *sources; /* to transfer from; may be NULL */
-  const struct words *known;     /* parameters to time whatever the search does; may be NULL */
-  bool skips_search;             /* only the earlier trials race */
+  const struct donors *donors; /* to transfer from; may be NULL */
+  const struct words *known;   /* parameters to time whatever the search does; may be NULL */
+  bool skips_search;           /* only the earlier trials race */
   /* If not NULL there is no race, and the trials go to a checkpoint with this note. */
   const char *skips_race;
 
@@ -30,6 +30,9 @@ struct tune_settings {
    * device or passed its deadline. The run has that one trial. */
   struct run_handler on_fault;
   struct progress progress;
+  /* What the runner and the preparer poll while they wait, or NULL. It is replaced during the
+   * tuning, so that a long wait does not hold up checkpoints. */
+  struct progress *waiting;
 };
 
 /* Searches, races and counts, and closes the runner; `is_open` says whether that has been opened.

@@ -1,6 +1,6 @@
 #include "bench/kernels/calls.h"
 
-#include "core/statistics.h"
+#include "core/base/statistics.h"
 
 #include <math.h>
 
@@ -39,33 +39,35 @@ static latune_status staggered_dslash(const struct operands *o) {
                                  o->x);
 }
 
-timed_call *call_of(const struct kernel_case *c) {
-  static timed_call *const calls[KERNEL_COUNT] = {[KERNEL_axpy] = axpy,
-                                                  [KERNEL_caxpby] = caxpby,
-                                                  [KERNEL_axpy_zpbx] = axpy_zpbx,
-                                                  [KERNEL_norm2] = norm2,
-                                                  [KERNEL_cdot] = cdot,
-                                                  [KERNEL_axpy_norm] = axpy_norm,
-                                                  [KERNEL_wilson_dslash] = wilson_dslash,
-                                                  [KERNEL_staggered_dslash] = staggered_dslash};
-  return calls[c->kernel];
+timed_call *call_of(const struct operation_case *c) {
+  static timed_call *const calls[OPERATION_COUNT] = {[OPERATION_axpy] = axpy,
+                                                     [OPERATION_caxpby] = caxpby,
+                                                     [OPERATION_axpy_zpbx] = axpy_zpbx,
+                                                     [OPERATION_norm2] = norm2,
+                                                     [OPERATION_cdot] = cdot,
+                                                     [OPERATION_axpy_norm] = axpy_norm,
+                                                     [OPERATION_wilson_dslash] = wilson_dslash,
+                                                     [OPERATION_staggered_dslash] =
+                                                         staggered_dslash};
+  return calls[c->operation];
 }
 
-latune_status operands_create(latune_context *context, const struct kernel_case *c,
+latune_status operands_create(latune_context *context, const struct operation_case *c,
                               struct operands *operands) {
-  const struct kernel *kernel = case_kernel(c);
+  const struct operation *operation = case_operation(c);
   const uint16_t *extent = c->lattice.extent;
   const latune_lattice lattice = {{extent[0], extent[1], extent[2], extent[3]}};
   latune_field **const fields[] = {&operands->x, &operands->y, &operands->z};
   *operands = (struct operands){.context = context};
   for (int f = 0; f < MIN(case_field_count(c), (int)COUNT_OF(fields)); f++) {
-    const latune_parity parity = kernel->link_count && f == STENCIL_IN ? LATUNE_ODD : LATUNE_EVEN;
+    const latune_parity parity =
+        operation->link_count && f == STENCIL_IN ? LATUNE_ODD : LATUNE_EVEN;
     TRY(latune_field_create(context, lattice, c->spin, parity, c->precision, fields[f]));
     TRY(latune_field_randomize(context, *fields[f], (uint64_t)f));
   }
-  for (int which = 0; which < kernel->link_count; which++) {
+  for (int which = 0; which < operation->link_count; which++) {
     latune_gauge_options options = LATUNE_GAUGE_OPTIONS_INIT;
-    options.kind = link_kind_of(kernel, which), options.recon = case_link_reals(c, which);
+    options.kind = link_kind_of(operation, which), options.recon = case_link_reals(c, which);
     options.naik = -1.0 / 24, options.antiperiodic = 1;
     TRY(latune_gauge_create(context, lattice, c->precision, &options, &operands->links[which]));
     TRY(latune_gauge_randomize(context, operands->links[which], (uint64_t)which));

@@ -14,10 +14,10 @@ struct operands {
 typedef latune_status timed_call(const struct operands *operands);
 
 /* NULL for a kernel that the benchmark does not have. */
-timed_call *call_of(const struct kernel_case *c);
+timed_call *call_of(const struct operation_case *c);
 
 /* Fills the operands at random. Whatever the result, operands_destroy must follow. */
-latune_status operands_create(latune_context *context, const struct kernel_case *c,
+latune_status operands_create(latune_context *context, const struct operation_case *c,
                               struct operands *operands);
 void operands_destroy(struct operands *operands);
 

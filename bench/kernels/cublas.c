@@ -29,7 +29,7 @@ static latune_status dot(const struct operands *operands) {
                           : cublasSdot(v->handle, v->count, v->x, 1, v->x, 1, &(float){0}));
 }
 
-latune_status time_cublas(const struct kernel_case *c, const struct operands *operands,
+latune_status time_cublas(const struct operation_case *c, const struct operands *operands,
                           double loop_seconds, double *call_us) {
   latune_status status;
   const struct storage *x = &operands->x->storage;
@@ -40,11 +40,12 @@ latune_status time_cublas(const struct kernel_case *c, const struct operands *op
                             .doubles = c->precision == LATUNE_DOUBLE};
   *call_us = NAN;
   if (!device_is_gpu(operands->x->device) || c->precision == LATUNE_HALF ||
-      (c->kernel != KERNEL_axpy && c->kernel != KERNEL_norm2))
+      (c->operation != OPERATION_axpy && c->operation != OPERATION_norm2))
     return LATUNE_OK;
   TRY(check(cublasCreate(&vectors.handle)));
   CHECK(check(cublasSetStream(vectors.handle, operands->x->device->stream)));
-  CHECK(time_call(c->kernel == KERNEL_axpy ? axpy : dot, &vectors.operands, loop_seconds, call_us));
+  CHECK(time_call(c->operation == OPERATION_axpy ? axpy : dot, &vectors.operands, loop_seconds,
+                  call_us));
 done:
   cublasDestroy(vectors.handle);
   return status;

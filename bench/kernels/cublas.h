@@ -5,5 +5,5 @@
 
 /* NaN unless the device is a GPU and cuBLAS has the operation: axpy and norm2, as a dot product,
  * in double and single precision. */
-latune_status time_cublas(const struct kernel_case *c, const struct operands *operands,
+latune_status time_cublas(const struct operation_case *c, const struct operands *operands,
                           double loop_seconds, double *call_us);

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-latune_status time_cublas(const struct kernel_case *c, const struct operands *operands,
+latune_status time_cublas(const struct operation_case *c, const struct operands *operands,
                           double loop_seconds, double *call_us) {
   (void)c, (void)operands, (void)loop_seconds;
   *call_us = NAN;

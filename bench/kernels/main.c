@@ -17,7 +17,7 @@ static latune_status list_cases(const struct arguments *arguments, struct case_l
   CHECK(selection_add_variants(&selection, "y_precision=same,parity=one,dagger=0,fused=0"));
   selection_widen(&selection);
   CHECK(selection_expand(&selection, cases));
-  for (const struct kernel_case *c = cases->items; c < cases->items + cases->count; c++) {
+  for (const struct operation_case *c = cases->items; c < cases->items + cases->count; c++) {
     const uint16_t side = c->lattice.extent[0];
     if (!lattice_equal(c->lattice, (struct lattice){{side, side, side, side}}))
       CHECK(FAIL(LATUNE_ERROR_ARGUMENT,

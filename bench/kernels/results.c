@@ -1,7 +1,7 @@
 #include "bench/kernels/results.h"
 
 #include "cli/table.h"
-#include "core/csv.h"
+#include "core/base/csv.h"
 #include "kernels/family.h"
 
 #include <math.h>
@@ -10,8 +10,8 @@ static double gbytes_per_s(const struct result *result) {
   return 1e-3 * case_cost(&result->c).bytes / result->call_us;
 }
 
-static void print_case(FILE *file, const struct kernel_case *c, char gap) {
-  fprintf(file, "%s%c%s%c%s%c%d%c%d%c", case_kernel(c)->name, gap, spin_name(c->spin), gap,
+static void print_case(FILE *file, const struct operation_case *c, char gap) {
+  fprintf(file, "%s%c%s%c%s%c%d%c%d%c", case_operation(c)->name, gap, spin_name(c->spin), gap,
           precision_name(c->precision), gap, c->recon, gap, c->lattice.extent[0], gap);
 }
 
@@ -19,7 +19,7 @@ static latune_status print_table(const struct results *results) {
   struct table table = {.alignment = "lllrrrrrrr"};
   table_headings(&table, "kernel,spin,precision,recon,extent,call,bandwidth,of copy,cuBLAS,tuning");
   for (const struct result *r = results->items; r < results->items + results->count; r++) {
-    table_cell(&table, "%s", case_kernel(&r->c)->name);
+    table_cell(&table, "%s", case_operation(&r->c)->name);
     table_cell(&table, "%s", spin_name(r->c.spin));
     table_cell(&table, "%s", precision_name(r->c.precision));
     table_number(&table, 0, r->c.recon ? (double)r->c.recon : NAN, "");

@@ -1,11 +1,11 @@
 /* What the benchmark found, and its formats. */
 #pragma once
 
-#include "core/text.h"
+#include "core/base/text.h"
 #include "kernels/case.h"
 
 struct result {
-  struct kernel_case c;
+  struct operation_case c;
   double call_us, cublas_us;
   double tuning_seconds; /* NaN if the database had the case */
   char params[128];

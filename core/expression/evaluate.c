@@ -34,7 +34,7 @@ static latune_status walk_chain(struct evaluation *evaluation, int first, struct
   TRY(walk(evaluation, first, result));
   struct value previous = *result, right;
   for (int i = nodes[first].next; i != NO_NODE; i = nodes[i].next) {
-    const enum operation link = nodes[i].link;
+    const enum operator_kind link = nodes[i].link;
     if (link <= OP_AND) {
       if (value_is_true(*result) == (link == OP_AND)) TRY(walk(evaluation, i, result));
       if (!python) *result = BOOLEAN_VALUE(value_is_true(*result));
@@ -42,7 +42,7 @@ static latune_status walk_chain(struct evaluation *evaluation, int first, struct
     }
     const bool chained = python && link <= OP_NOT_IN;
     TRY(walk(evaluation, i, &right));
-    TRY(operation_apply(evaluation->tree, link, chained ? previous : *result, right, result));
+    TRY(operator_apply(evaluation->tree, link, chained ? previous : *result, right, result));
     if (chained && !result->integer) break;
     previous = right;
   }

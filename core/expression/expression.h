@@ -2,7 +2,7 @@
  * evaluated here, so a stranger's file never runs as code. */
 #pragma once
 
-#include "core/basics.h"
+#include "core/base/basics.h"
 
 /* An expression is in C's notation unless it starts with this. */
 #define PYTHON_PREFIX "python:"

@@ -21,7 +21,7 @@ FUNCTION(extreme) {
   TRY(tree_spend(tree, list.count));
   *result = list.items[0];
   for (size_t i = 1; i < list.count; i++) {
-    TRY(operation_apply(tree, function->operation, list.items[i], *result, &better));
+    TRY(operator_apply(tree, function->operation, list.items[i], *result, &better));
     if (better.integer) *result = list.items[i];
   }
   return LATUNE_OK;
@@ -29,34 +29,34 @@ FUNCTION(extreme) {
 
 FUNCTION(fold) {
   const struct value list = *arguments.items;
-  const enum operation operation = function->operation;
+  const enum operator_kind operation = function->operation;
   TRY(need(list.kind == VALUE_LIST, function, "a list"));
   TRY(tree_spend(tree, list.count));
   *result = INTEGER_VALUE(operation == OP_AND || operation == OP_MULTIPLY);
   for (size_t i = 0; i < list.count; i++)
     if (operation > OP_AND)
-      TRY(operation_apply(tree, operation, *result, list.items[i], result));
+      TRY(operator_apply(tree, operation, *result, list.items[i], result));
     else if (value_is_true(list.items[i]) == (operation == OP_OR))
       result->integer = operation == OP_OR;
   return LATUNE_OK;
 }
 
 FUNCTION(binary) {
-  return operation_apply(tree, function->operation, arguments.items[0], arguments.items[1], result);
+  return operator_apply(tree, function->operation, arguments.items[0], arguments.items[1], result);
 }
 
 FUNCTION(ceil_div) {
   (void)function;
-  TRY(operation_apply(tree, OP_SUBTRACT, INTEGER_VALUE(0), arguments.items[0], result));
-  TRY(operation_apply(tree, OP_FLOOR_DIVIDE, *result, arguments.items[1], result));
-  return operation_apply(tree, OP_SUBTRACT, INTEGER_VALUE(0), *result, result);
+  TRY(operator_apply(tree, OP_SUBTRACT, INTEGER_VALUE(0), arguments.items[0], result));
+  TRY(operator_apply(tree, OP_FLOOR_DIVIDE, *result, arguments.items[1], result));
+  return operator_apply(tree, OP_SUBTRACT, INTEGER_VALUE(0), *result, result);
 }
 
 FUNCTION(absolute) {
   *result = *arguments.items;
   TRY(need(value_is_number(*result), function, "a number"));
-  return operation_apply(tree, OP_MULTIPLY, *result,
-                         INTEGER_VALUE(value_real(*result) < 0 ? -1 : 1), result);
+  return operator_apply(tree, OP_MULTIPLY, *result, INTEGER_VALUE(value_real(*result) < 0 ? -1 : 1),
+                        result);
 }
 
 FUNCTION(to_real) {

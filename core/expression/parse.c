@@ -10,7 +10,7 @@ enum { PYTHON_NOT = 3, UNARY = 12 };
 /* Longer symbols come before their prefixes. A dialect lacks those whose precedence is 0. */
 static const struct binary_operator {
   const char *symbol;
-  enum operation operation;
+  enum operator_kind operation;
   int precedence[2];
 } operators[] = {{"||", OP_OR, {1, 1}},         {"or", OP_OR, {1, 1}},
                  {"&&", OP_AND, {2, 2}},        {"and", OP_AND, {2, 2}},
@@ -84,7 +84,7 @@ static latune_status add_text(struct parser *parser, enum node_kind kind, size_t
 }
 
 /* Makes `operand` the sibling after `*last`, and the new last. */
-static void join(struct parser *parser, int *last, enum operation link, int operand) {
+static void join(struct parser *parser, int *last, enum operator_kind link, int operand) {
   NODE(*last).next = operand;
   NODE(operand).link = link;
   *last = operand;

@@ -100,7 +100,7 @@ static latune_status write_chain(struct writer *writer, int index, struct phrase
   const struct node *nodes = writer->tree->nodes;
   TRY(write_node(writer, index, left));
   for (int next = nodes[index].next; next != NO_NODE; next = nodes[next].next) {
-    const enum operation link = nodes[next].link;
+    const enum operator_kind link = nodes[next].link;
     const bool repeats =
         next != nodes[index].next && (link <= OP_AND || link == OP_ADD || link == OP_SUBTRACT);
     struct phrase right;
@@ -143,11 +143,14 @@ static latune_status write_node(struct writer *writer, int index, struct phrase 
   const struct node *node = &writer->tree->nodes[index];
   struct phrase parts[3] = {{.text = ""}, {.text = ""}, {.text = ""}};
   *phrase = (struct phrase){.text = ""};
-  if (node->kind == NODE_CONSTANT) return write_constant(writer, node->constant, phrase);
-  if (node->kind == NODE_VARIABLE)
+  const bool is_domain = node->constant.kind == VALUE_LIST; /* of a knob, inside min or max */
+  if (node->kind == NODE_CONSTANT && !is_domain)
+    return write_constant(writer, node->constant, phrase);
+  if (node->kind == NODE_VARIABLE || is_domain)
     return write_variable(writer, &writer->variables[node->slot], phrase);
   if (node->kind == NODE_CHAIN) return write_chain(writer, node->child, phrase);
-  TRY(write_children(writer, node, parts, phrase));
+  TRY(write_children(writer, node->kind == NODE_CALL ? &writer->tree->nodes[node->child] : node,
+                     parts, phrase));
   const struct builtin_function *function =
       node->kind == NODE_CALL ? &builtin_functions[node->slot] : NULL;
   const bool divides = function && strcmp(function->name, "ceil_div") == 0;

@@ -1,14 +1,14 @@
 /* The tree that the parser builds and the evaluator walks. For this folder only. */
 #pragma once
 
+#include "core/base/text.h"
 #include "core/expression/expression.h"
-#include "core/text.h"
 
 enum { MAX_LOOP_DEPTH = 16, NO_NODE = -1 };
 
 enum dialect { DIALECT_C, DIALECT_PYTHON };
 
-enum operation {
+enum operator_kind {
   OP_OR,
   OP_AND,
   OP_EQUAL, /* the comparisons run from here */
@@ -50,7 +50,7 @@ enum node_kind {
 
 struct node {
   enum node_kind kind;
-  enum operation link;
+  enum operator_kind link;
   int child, next; /* indices of nodes, or NO_NODE */
   size_t slot;     /* of the variable, loop variable or function */
   struct value constant;
@@ -78,15 +78,15 @@ latune_status tree_spend(struct expression *expression, size_t work);
 latune_status tree_new_list(struct expression *expression, size_t count, struct value **items);
 
 /* Applies any operation but OP_OR and OP_AND. */
-latune_status operation_apply(struct expression *expression, enum operation operation,
-                              struct value left, struct value right, struct value *result);
+latune_status operator_apply(struct expression *expression, enum operator_kind operation,
+                             struct value left, struct value right, struct value *result);
 
 struct builtin_function {
   const char *name;
   unsigned least, most; /* arguments */
   latune_status (*call)(const struct builtin_function *, struct expression *,
                         struct value arguments, struct value *result);
-  enum operation operation;
+  enum operator_kind operation;
   double (*real)(double);
 };
 

@@ -1,7 +1,5 @@
 #include "core/problem/argument.h"
 
-#include "core/problem/scope.h"
-
 #include <strings.h>
 
 latune_status arguments_add(struct argument **arguments, size_t *count, struct argument **added) {
@@ -137,79 +135,4 @@ latune_status argument_parse(const char *description, struct argument *argument)
   const latune_status status = parse_fields(argument, copy);
   free(copy);
   return status;
-}
-
-static latune_status write_number(const struct scope *scope, const char *text, enum element element,
-                                  char *to) {
-  struct value number;
-  long long whole;
-  if (parse_integer(text, "", INT64_MIN, INT64_MAX, &whole) == LATUNE_OK)
-    number = INTEGER_VALUE(whole);
-  else
-    TRY(scope_constant(scope, text, &number));
-  if (value_is_whole(number)) return element_write_integer(to, element, 0, number.integer);
-  if (!element_is_real(element) && number.real != floor(number.real))
-    return FAIL(LATUNE_ERROR_ARGUMENT, "%s '%.100s' is not valid; give a whole number",
-                element_name(element), text);
-  element_write(to, element, 0, number.real);
-  return LATUNE_OK;
-}
-
-/* Appends a number or a vector where CUDA C would put it in a struct. `*alignment` is the largest
- * so far. */
-static latune_status add_member(struct argument *argument, const struct scope *scope,
-                                enum element element, size_t lanes, const char *text,
-                                size_t *alignment) {
-  latune_status status;
-  struct words parts = {0};
-  const size_t size = element_bytes(element), own = lanes == 3 ? size : MIN(lanes * size, 16);
-  const size_t start = divide_up(argument->bytes, own) * own, end = start + lanes * size;
-  char *longer = realloc(argument->value, end + 16); /* with room for the padding at the end */
-  TRY(ALLOCATED(longer));
-  memset(longer + argument->bytes, 0, end + 16 - argument->bytes);
-  argument->value = longer, argument->bytes = end, *alignment = MAX(*alignment, own);
-  argument->varies &= element_is_real(element);
-  CHECK(words_split_outside_brackets(&parts, text, ','));
-  if (parts.count != lanes && parts.count != 1)
-    CHECK(FAIL(LATUNE_ERROR_ARGUMENT, "'%.100s' is not %zu values", text, lanes));
-  for (size_t i = 0; i < lanes; i++)
-    CHECK(write_number(scope, parts.items[i % parts.count], element, longer + start + i * size));
-done:
-  words_free(&parts);
-  return status;
-}
-
-static latune_status evaluate_struct(struct argument *argument, const struct scope *scope) {
-  latune_status status;
-  struct words members = {0};
-  size_t alignment = 1, lanes;
-  enum element element;
-  CHECK(words_split(&members, argument->expression, ";"));
-  for (size_t i = 0; i < members.count; i++) {
-    char *rest = members.items[i];
-    CHECK(element_parse(next_field(&rest), &element, &lanes));
-    CHECK(add_member(argument, scope, element, lanes, rest ? rest : "", &alignment));
-  }
-  if (!members.count) CHECK(FAIL(LATUNE_ERROR_ARGUMENT, "write a struct as {int:1;float:2}"));
-  argument->bytes = divide_up(argument->bytes, alignment) * alignment;
-done:
-  words_free(&members);
-  return status;
-}
-
-latune_status argument_evaluate(struct argument *argument, const struct scope *scope) {
-  struct value count;
-  size_t alignment = 1;
-  argument->bytes = 0;
-  argument->varies = !argument_is_buffer(argument);
-  if (!argument->lanes) return evaluate_struct(argument, scope);
-  if (!argument_is_buffer(argument))
-    return add_member(argument, scope, argument->element, argument->lanes, argument->expression,
-                      &alignment);
-  TRY(scope_constant(scope, argument->expression, &count));
-  if (!(value_real(count) >= 1 && value_real(count) <= 0x1p40))
-    return FAIL(LATUNE_ERROR_ARGUMENT, "the count '%.100s' is not from 1 to 2^40",
-                expression_body(argument->expression));
-  argument->bytes = (size_t)value_real(count) * argument->lanes * element_bytes(argument->element);
-  return LATUNE_OK;
 }

@@ -1,8 +1,8 @@
 /* What a problem says of each of its arguments. */
 #pragma once
 
-#include "core/element.h"
-#include "core/packet.h"
+#include "core/base/packet.h"
+#include "core/problem/element.h"
 #include "latune/custom.h"
 
 enum { MAX_ARGUMENTS = 128 };
@@ -24,7 +24,7 @@ struct content {
 
 struct argument {
   unsigned role; /* LATUNE_VALUE, LATUNE_IN, LATUNE_OUT or LATUNE_INOUT */
-  enum element element;
+  enum element_type element;
   size_t lanes; /* the length of a vector type, and else 1; 0 for a struct */
   enum comparison comparison;
   /* If either is a number, an error may be `absolute + relative * |expected|`. If both are NaN, the

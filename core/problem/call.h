@@ -1,7 +1,7 @@
 /* The arguments that a program passes, as part of a problem. */
 #pragma once
 
-#include "core/device.h"
+#include "core/device/device.h"
 #include "core/problem/problem.h"
 
 /* The bits of an argument's kind that say how it is compared or whether it may change. */

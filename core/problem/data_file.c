@@ -1,7 +1,7 @@
 #include "core/problem/data_file.h"
 
-#include "core/files.h"
-#include "core/text.h"
+#include "core/base/files.h"
+#include "core/base/text.h"
 
 enum { LONGEST_HEADER = 4096 };
 
@@ -14,7 +14,7 @@ static const char *value_of(const char *header, const char *key) {
   return found ? found + strlen(key) + strspn(found + strlen(key), "': ") : "";
 }
 
-static latune_status check_header(const char *path, const char *header, enum element element) {
+static latune_status check_header(const char *path, const char *header, enum element_type element) {
   const char *type = value_of(header, "'descr'"), *shape = value_of(header, "'shape'");
   const bool is_whole = !element_is_real(element) && element != ELEMENT_BOOL;
   const bool fits = strlen(type) > 3 && strchr("<|=", type[0]) &&
@@ -34,7 +34,7 @@ static latune_status check_header(const char *path, const char *header, enum ele
 
 /* Gives the length of the .npy header at the start of `data`; 0 if there is none. */
 static latune_status read_header(const char *path, const unsigned char *data, size_t bytes,
-                                 enum element element, size_t *length) {
+                                 enum element_type element, size_t *length) {
   char header[LONGEST_HEADER];
   *length = 0;
   if (bytes < 12 || memcmp(data, "\x93NUMPY", 6) != 0) return LATUNE_OK;
@@ -46,7 +46,7 @@ static latune_status read_header(const char *path, const unsigned char *data, si
   return check_header(path, header, element);
 }
 
-latune_status data_file_read(const char *path, enum element element, char *to, size_t bytes) {
+latune_status data_file_read(const char *path, enum element_type element, char *to, size_t bytes) {
   latune_status status;
   char *data;
   size_t whole, header;

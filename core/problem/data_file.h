@@ -1,10 +1,10 @@
 /* A buffer's content from a file: NumPy's .npy format, recognised by its start, or else raw. */
 #pragma once
 
-#include "core/element.h"
+#include "core/problem/element.h"
 
 /* Fills `to`. The file must hold exactly `bytes` of such elements. */
-latune_status data_file_read(const char *path, enum element element, char *to, size_t bytes);
+latune_status data_file_read(const char *path, enum element_type element, char *to, size_t bytes);
 
 /* Extends `*hash` by the file's bytes. */
 latune_status data_file_hash(const char *path, uint64_t *hash);

@@ -1,7 +1,7 @@
 #include "core/problem/identity.h"
 
 #include "core/problem/data_file.h"
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 
 #include <inttypes.h>
 #include <json.h>

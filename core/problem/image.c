@@ -1,9 +1,9 @@
 #include "core/problem/image.h"
 
+#include "core/base/resources.h"
+#include "core/portable/random.h"
 #include "core/problem/data_file.h"
 #include "core/problem/scope.h"
-#include "core/resources.h"
-#include "core/site/random.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -66,7 +66,7 @@ void image_free(struct image *image) {
   *image = (struct image){0};
 }
 
-static void fill_at_random(char *to, enum element element, size_t count, double below,
+static void fill_at_random(char *to, enum element_type element, size_t count, double below,
                            uint64_t seed) {
   if (below == 0) below = element_is_real(element) ? 1 : 256;
 #pragma omp parallel for if (count > 1 << 20)
@@ -78,8 +78,8 @@ static void fill_at_random(char *to, enum element element, size_t count, double 
   }
 }
 
-static latune_status fill_by_formula(const struct problem *problem, char *to, enum element element,
-                                     size_t count, const char *text) {
+static latune_status fill_by_formula(const struct problem *problem, char *to,
+                                     enum element_type element, size_t count, const char *text) {
   latune_status status;
   struct scope scope;
   struct expression *formula = NULL;

@@ -2,7 +2,7 @@
  * worker process can map. */
 #pragma once
 
-#include "core/device.h"
+#include "core/device/device.h"
 #include "core/problem/problem.h"
 
 enum { IMAGE_ALIGNMENT = 256 };

@@ -1,6 +1,6 @@
 #include "core/problem/knobs.h"
 
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 
 #include <ctype.h>
 #include <json.h>
@@ -16,12 +16,6 @@ struct problem_knob *problem_find_knob(const struct problem *problem, const char
   for (size_t k = 0; k < problem->knob_count; k++)
     if (strcmp(problem->knobs[k].name, name) == 0) return &problem->knobs[k];
   return NULL;
-}
-
-void problem_knob_free(struct problem_knob *knob) {
-  free(knob->name);
-  free(knob->present);
-  words_free(&knob->values);
 }
 
 latune_status problem_add_knob(struct problem *problem, const char *name,

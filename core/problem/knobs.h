@@ -19,7 +19,6 @@ latune_status problem_add_knob(struct problem *problem, const char *name,
 
 /* Appends a value, unless the knob has it. */
 latune_status problem_knob_add(struct problem_knob *knob, struct value value);
-void problem_knob_free(struct problem_knob *knob);
 
 /* A number, boolean or text as JSON, the same for equal values. The caller frees it. */
 latune_status value_json(struct value value, char **json);

@@ -1,8 +1,6 @@
 #include "core/problem/problem.h"
 
-#include "core/files.h"
-#include "core/problem/knobs.h"
-#include "core/problem/scope.h"
+#include "core/base/files.h"
 
 #include <unistd.h>
 
@@ -22,10 +20,16 @@ latune_status problem_begin(struct problem *problem) {
         &(p)->objective, &(p)->search.strategy, &(p)->bad_source, &(p)->bad_block                  \
   }
 
+static void knob_free(struct problem_knob *knob) {
+  free(knob->name);
+  free(knob->present);
+  words_free(&knob->values);
+}
+
 void problem_free(struct problem *problem) {
   char **const strings[] = STRINGS_OF(problem);
   for (size_t i = 0; i < COUNT_OF(strings); i++) free(*strings[i]);
-  for (size_t k = 0; k < problem->knob_count; k++) problem_knob_free(&problem->knobs[k]);
+  for (size_t k = 0; k < problem->knob_count; k++) knob_free(&problem->knobs[k]);
   free(problem->knobs);
   arguments_free(&problem->arguments, &problem->argument_count);
   words_free(&problem->options);
@@ -62,42 +66,6 @@ void problem_pack(struct packet *packet, struct problem *problem) {
   PACKET_ARRAY(packet, problem->arguments, problem->argument_count);
   for (size_t i = 0; i < problem->argument_count; i++)
     argument_pack(packet, &problem->arguments[i]);
-}
-
-static latune_status check(const struct problem *problem) {
-  const char *name = problem->source.name;
-  const size_t *extents = problem->extents;
-  if (!name || !*name) return FAIL(LATUNE_ERROR_ARGUMENT, "a kernel needs a name");
-  if (!(problem->source.path || problem->source.text) == !problem->launcher)
-    return FAIL(LATUNE_ERROR_ARGUMENT,
-                "%s needs exactly one of source_file, source_text and launcher", name);
-  if (problem->launcher && !problem->version)
-    return FAIL(LATUNE_ERROR_ARGUMENT, "%s needs a version, which says when its tunings are stale",
-                name);
-  if (problem->launcher && problem->reference.name)
-    return FAIL(LATUNE_ERROR_ARGUMENT, "a reference kernel needs source, and %s is a callback",
-                name);
-  if (!extents[0] || (extents[2] && !extents[1]) || (extents[0] | extents[1] | extents[2]) >> 48)
-    return FAIL(LATUNE_ERROR_ARGUMENT,
-                "%s needs a problem of one to three extents, each from 1 to 2^48", name);
-  if (problem->covers && problem->grid)
-    return FAIL(LATUNE_ERROR_ARGUMENT, "give what a block covers or the grid's size, not both");
-  return problem->tolerance >= 0 ? LATUNE_OK
-                                 : FAIL(LATUNE_ERROR_ARGUMENT, "the tolerance must be 0 or more");
-}
-
-latune_status problem_finish(struct problem *problem) {
-  latune_status status;
-  struct scope scope = {0};
-  TRY(check(problem));
-  TRY(problem_add_implied_knobs(problem));
-  CHECK(scope_open(problem, &scope));
-  for (size_t i = 0; i < problem->argument_count; i++)
-    if ((status = argument_evaluate(&problem->arguments[i], &scope)) != LATUNE_OK)
-      CHECK(FAIL(status, "argument %zu: %s", i + 1, error_message()));
-done:
-  scope_close(&scope);
-  return status;
 }
 
 latune_status problem_path(const struct problem *problem, const char *path, char **whole) {

@@ -2,9 +2,9 @@
  * and objective. Options and problem files fill one, and problem_finish makes it whole. */
 #pragma once
 
-#include "core/packet.h"
+#include "core/base/packet.h"
 #include "core/problem/argument.h"
-#include "core/space.h"
+#include "core/types/space.h"
 
 enum language { LANGUAGE_CUDA, LANGUAGE_C, LANGUAGE_CALLBACK };
 enum cuda_compiler { COMPILER_ANY, COMPILER_NVRTC, COMPILER_NVCC };

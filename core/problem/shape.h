@@ -1,7 +1,7 @@
 /* A problem's space, and the launch at each of its points. */
 #pragma once
 
-#include "core/device.h"
+#include "core/device/device.h"
 #include "core/problem/scope.h"
 
 enum { MAX_POINTS = 20000000 };

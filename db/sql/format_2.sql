@@ -1,5 +1,5 @@
 -- The step from format 1 to format 2. It changes no row: what is new goes into tables beside the
--- old ones, where a run or trial that has nothing to add has no row.
+-- old ones, where the runs of format 1 have no rows.
 
 -- What identifies a user's problem, as JSON. Its hash is the `problem` in a key's variant.
 CREATE TABLE problem (
@@ -61,7 +61,7 @@ WHERE later.origin IN ('measured', 'checkpoint', 'check', 'fault') AND r.origin 
 -- that do not overlap, so they compare by their winners' share of the default's time.
 CREATE VIEW standing_run AS
 SELECT r.id, r.uid, r.key_id, r.origin, r.source_hash, r.measured_at, r.params, r.arch, r.processors,
-       r.evaluated, x.winner_source_hash,
+       r.evaluated, x.winner_source_hash, x.run_id IS NULL AS is_format_1,
        x.problem_id IS NOT NULL AND r.uid IN (SELECT replaced_uid FROM replacement) AS replaced,
        CASE WHEN x.problem_id IS NOT NULL THEN
          coalesce(x.winner_objective / x.default_objective, r.time_us / r.default_time_us, 1)

@@ -47,14 +47,14 @@ ORDER BY own DESC, measured_at DESC, params;
 
 -- name: verdicts
 SELECT k.device, k.kernel, k.volume, k.precision, k.variant, r.source_hash, r.params, r.arch,
-       r.processors, r.winner_source_hash, r.partial, r.evaluated, r.origin, 'ok'
+       r.processors, r.winner_source_hash, r.partial, r.evaluated, r.origin, 'ok', r.is_format_1
 FROM standing_run r JOIN tuning_key k ON k.id = r.key_id
 WHERE r.origin = 'measured'
 ORDER BY r.replaced, r.share, r.doubtful, r.partial, r.measured_at DESC, r.uid;
 
 -- name: single_verdicts
 SELECT k.device, k.kernel, k.volume, k.precision, k.variant, r.source_hash, c.params, r.arch,
-       r.processors, x.source_hash, r.partial, r.evaluated, r.origin, t.status
+       r.processors, x.source_hash, r.partial, r.evaluated, r.origin, t.status, 0
 FROM run r CROSS JOIN trial t ON t.run_id = r.id JOIN config c ON c.id = t.config_id
 JOIN tuning_key k ON k.id = r.key_id LEFT JOIN trial_context x ON x.trial_id = t.id
 WHERE r.origin IN ('fault', 'check');

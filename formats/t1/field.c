@@ -5,8 +5,8 @@
 #include <strings.h>
 #include <unistd.h>
 
-struct field field_member(struct field object, const char *name) {
-  struct field member = {0};
+struct t1_field field_member(struct t1_field object, const char *name) {
+  struct t1_field member = {0};
   snprintf(member.name, sizeof member.name, "%.80s%s%.40s", object.name, *object.name ? "." : "",
            name);
   if (!json_object_is_type(object.value, json_type_object)) return member;
@@ -16,28 +16,28 @@ struct field field_member(struct field object, const char *name) {
   return member;
 }
 
-size_t field_length(struct field list) {
+size_t field_length(struct t1_field list) {
   return json_object_is_type(list.value, json_type_array) ? json_object_array_length(list.value)
                                                           : list.value != NULL;
 }
 
-struct field field_item(struct field list, size_t index) {
-  if (!json_object_is_type(list.value, json_type_array)) return index ? (struct field){0} : list;
-  struct field item = {json_object_array_get_idx(list.value, index), ""};
+struct t1_field field_item(struct t1_field list, size_t index) {
+  if (!json_object_is_type(list.value, json_type_array)) return index ? (struct t1_field){0} : list;
+  struct t1_field item = {json_object_array_get_idx(list.value, index), ""};
   snprintf(item.name, sizeof item.name, "%.100s[%zu]", list.name, index);
   return item;
 }
 
-latune_status field_blame(struct field field, latune_status status) {
+latune_status field_blame(struct t1_field field, latune_status status) {
   return status == LATUNE_OK || status == LATUNE_ERROR_MEMORY
              ? status
              : FAIL(LATUNE_ERROR_FILE, "%s: %s", field.name, error_message());
 }
 
-static latune_status check_member(struct t1_reader *reader, struct field object, const char *name,
-                                  struct members members, struct words *seen) {
+static latune_status check_member(struct t1_reader *reader, struct t1_field object,
+                                  const char *name, struct members members, struct words *seen) {
   latune_status status;
-  const struct field member = field_member(object, name);
+  const struct t1_field member = field_member(object, name);
   struct words known = {0}, idle = {0};
   size_t unused;
   CHECK(words_split(&known, members.known, " "));
@@ -59,7 +59,7 @@ done:
   return status;
 }
 
-latune_status field_check_object(struct t1_reader *reader, struct field object,
+latune_status field_check_object(struct t1_reader *reader, struct t1_field object,
                                  struct members members) {
   latune_status status = LATUNE_OK;
   struct words seen = {0};
@@ -76,7 +76,7 @@ latune_status field_check_object(struct t1_reader *reader, struct field object,
   return status;
 }
 
-latune_status field_text(struct field field, bool required, const char **text) {
+latune_status field_text(struct t1_field field, bool required, const char **text) {
   const json_type type = json_object_get_type(field.value);
   *text = json_object_get_string(field.value);
   if (!field.value) return required ? FIELD_FAIL(field, "%s", "is missing") : LATUNE_OK;
@@ -88,13 +88,13 @@ latune_status field_text(struct field field, bool required, const char **text) {
              : LATUNE_OK;
 }
 
-latune_status field_number(struct field field, double least, double *number) {
+latune_status field_number(struct t1_field field, double least, double *number) {
   const char *text;
   TRY(field_text(field, false, &text));
   return text ? field_blame(field, parse_number(text, "the number", least, number)) : LATUNE_OK;
 }
 
-latune_status field_flag(struct field field, bool *flag) {
+latune_status field_flag(struct t1_field field, bool *flag) {
   static const char *const words[] = {"false", "true", "0", "1"};
   size_t row = *flag;
   TRY(field_choice(field, NAME_TABLE(words), &row));
@@ -102,13 +102,13 @@ latune_status field_flag(struct field field, bool *flag) {
   return LATUNE_OK;
 }
 
-latune_status field_choice(struct field field, struct name_table choices, size_t *row) {
+latune_status field_choice(struct t1_field field, struct name_table choices, size_t *row) {
   const char *text;
   TRY(field_text(field, false, &text));
   return text ? field_blame(field, name_find(choices, "value", text, row)) : LATUNE_OK;
 }
 
-latune_status field_expression(const struct t1_reader *reader, struct field field,
+latune_status field_expression(const struct t1_reader *reader, struct t1_field field,
                                char **expression) {
   latune_status status;
   struct scope scope = {0};

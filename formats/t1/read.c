@@ -1,4 +1,4 @@
-#include "core/files.h"
+#include "core/base/files.h"
 #include "formats/t1/sections.h"
 #include "formats/t1/t1.h"
 
@@ -21,7 +21,7 @@ static latune_status parse(const char *text, json_object **file) {
              : FAIL(LATUNE_ERROR_FILE, "it is not a JSON object");
 }
 
-static latune_status read_sections(struct t1_reader *reader, struct field file) {
+static latune_status read_sections(struct t1_reader *reader, struct t1_field file) {
   static const struct members top = {
       "ConfigurationSpace KernelSpecification Search Budget General $schema", .required = true};
   static const struct members general = {"FormatVersion BenchmarkName", .required = false};
@@ -32,8 +32,8 @@ static latune_status read_sections(struct t1_reader *reader, struct field file) 
       "ClusterSize Carveout GridStride Repeatable ReferenceKernel Tolerance Flops Bytes "
       "KernelTunerMacros",
       "Device Profiling SimulationInput Stream Misc Description Comment", true, true};
-  const struct field space = field_member(file, "ConfigurationSpace"),
-                     kernel = field_member(file, "KernelSpecification");
+  const struct t1_field space = field_member(file, "ConfigurationSpace"),
+                        kernel = field_member(file, "KernelSpecification");
   TRY(field_check_object(reader, file, top));
   TRY(field_check_object(reader, field_member(file, "General"), general));
   TRY(t1_read_knobs(reader, space));
@@ -53,7 +53,7 @@ latune_status t1_read(const char *path, const struct logger *logger, struct prob
   TRY(text_file_read(path, MAX_T1_BYTES, &text));
   problem->default_may_move = true;
   CHECK(parse(text, &file));
-  CHECK(read_sections(&reader, (struct field){file, ""}));
+  CHECK(read_sections(&reader, (struct t1_field){file, ""}));
   CHECK(words_join(&reader.unused, ", ", &unused));
   if (*unused)
     log_line(logger, LATUNE_LOG_WARNING, "%s: passing over %s, which cannot change the result",

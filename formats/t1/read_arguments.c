@@ -8,8 +8,8 @@ enum memory_type { SCALAR, VECTOR, LOCAL, SYMBOL };
 
 /* In T1, float16 is a vector of 16 floats. A custom type is so many bytes, or a struct's members.
  */
-static latune_status read_type(struct field entry, struct argument *argument) {
-  const struct field type = field_member(entry, "Type");
+static latune_status read_type(struct t1_field entry, struct argument *argument) {
+  const struct t1_field type = field_member(entry, "Type");
   const char *name;
   double bytes = 0;
   TRY(field_text(type, true, &name));
@@ -25,7 +25,7 @@ static latune_status read_type(struct field entry, struct argument *argument) {
 }
 
 /* A formula has the element's index where other expressions have BLOCK_X. */
-static latune_status read_formula(const struct t1_reader *reader, struct field field,
+static latune_status read_formula(const struct t1_reader *reader, struct t1_field field,
                                   struct content *content) {
   latune_status status;
   struct scope scope = {0};
@@ -44,14 +44,14 @@ done:
 }
 
 /* Random integers below 1 would all be 0, which the files that say so do not mean. */
-static latune_status read_content(const struct t1_reader *reader, struct field entry,
-                                  enum element element, struct content *content) {
+static latune_status read_content(const struct t1_reader *reader, struct t1_field entry,
+                                  enum element_type element, struct content *content) {
   static const char *const fills[] = {"Constant",  "Random", "Generator",
                                       "BinaryRaw", "Script", "BinaryHDF"};
   enum { CONSTANT, RANDOM, GENERATOR, BINARY };
-  const struct field type = field_member(entry, "FillType"),
-                     value = field_member(entry, "FillValue"),
-                     source = field_member(entry, "DataSource");
+  const struct t1_field type = field_member(entry, "FillType"),
+                        value = field_member(entry, "FillValue"),
+                        source = field_member(entry, "DataSource");
   const char *file;
   size_t fill = CONSTANT;
   TRY(field_choice(type, NAME_TABLE(fills), &fill));
@@ -78,11 +78,11 @@ static latune_status read_content(const struct t1_reader *reader, struct field e
   return t1_find_file(reader, file, &content->text);
 }
 
-static latune_status read_value(const struct t1_reader *reader, struct field entry,
+static latune_status read_value(const struct t1_reader *reader, struct t1_field entry,
                                 struct argument *argument) {
-  const struct field members = field_member(entry, "Members"),
-                     formula = field_member(entry, "Expression"),
-                     value = formula.value ? formula : field_member(entry, "FillValue");
+  const struct t1_field members = field_member(entry, "Members"),
+                        formula = field_member(entry, "Expression"),
+                        value = formula.value ? formula : field_member(entry, "FillValue");
   const char *text;
   argument->role = LATUNE_VALUE;
   TRY(field_text(members, false, &text));
@@ -104,7 +104,7 @@ static latune_status read_value(const struct t1_reader *reader, struct field ent
   return LATUNE_OK;
 }
 
-static latune_status read_checks(struct field entry, struct argument *argument) {
+static latune_status read_checks(struct t1_field entry, struct argument *argument) {
   static const char *const accesses[] = {"ReadOnly", "WriteOnly", "ReadWrite"};
   static const char *const comparisons[] = {"Bits", "Numbers", "AnyOrder", "Sum", "None"};
   size_t access = argument->symbol ? 0 : 2, comparison = COMPARE_NUMBERS;
@@ -120,10 +120,10 @@ static latune_status read_checks(struct field entry, struct argument *argument) 
 
 /* Kernel Tuner passes a buffer whose MemType is Constant, and also copies it to the symbol of its
  * name. */
-static latune_status read_buffer(const struct t1_reader *reader, struct field entry,
+static latune_status read_buffer(const struct t1_reader *reader, struct t1_field entry,
                                  bool only_symbol, struct argument *argument) {
   static const char *const places[] = {"Global", "Constant"};
-  const struct field size = field_member(entry, "Size");
+  const struct t1_field size = field_member(entry, "Size");
   const char *name;
   size_t is_constant = 0;
   TRY(field_choice(field_member(entry, "MemType"), NAME_TABLE(places), &is_constant));
@@ -140,7 +140,7 @@ static latune_status read_buffer(const struct t1_reader *reader, struct field en
 }
 
 /* In CUDA, KTT gives local memory as dynamic shared memory, and passes nothing. */
-static latune_status add_local_memory(const struct t1_reader *reader, struct field entry) {
+static latune_status add_local_memory(const struct t1_reader *reader, struct t1_field entry) {
   struct argument local = {0};
   char *count, **total = &reader->problem->shared_bytes, *earlier = *total;
   TRY(read_type(entry, &local));
@@ -154,7 +154,7 @@ static latune_status add_local_memory(const struct t1_reader *reader, struct fie
   return status;
 }
 
-static latune_status read_argument(struct t1_reader *reader, struct field entry,
+static latune_status read_argument(struct t1_reader *reader, struct t1_field entry,
                                    struct words *names) {
   static const char *const types[] = {"Scalar", "Vector", "Local", "Symbol"};
   static const struct members members = {
@@ -176,14 +176,14 @@ static latune_status read_argument(struct t1_reader *reader, struct field entry,
                         : read_buffer(reader, entry, type == SYMBOL, argument);
 }
 
-static latune_status read_expectation(struct t1_reader *reader, struct field entry,
+static latune_status read_expectation(struct t1_reader *reader, struct t1_field entry,
                                       const struct words *names) {
   static const char *const methods[] = {"SideBySideComparison", "AbsoluteDifference",
                                         "SideBySideRelativeComparison"};
   static const struct members members = {
       "Name TargetName FillType FillValue DataSource ValidationMethod ValidationThreshold",
       "Description Comment", true, true};
-  const struct field target = field_member(entry, "TargetName");
+  const struct t1_field target = field_member(entry, "TargetName");
   const char *name;
   size_t method = 0;
   TRY(field_check_object(reader, entry, members));
@@ -204,10 +204,10 @@ static latune_status read_expectation(struct t1_reader *reader, struct field ent
                       method == 2 ? &argument->relative_tolerance : &argument->absolute_tolerance);
 }
 
-latune_status t1_read_arguments(struct t1_reader *reader, struct field kernel) {
+latune_status t1_read_arguments(struct t1_reader *reader, struct t1_field kernel) {
   latune_status status = LATUNE_OK;
-  const struct field arguments = field_member(kernel, "Arguments"),
-                     expected = field_member(kernel, "ReferenceArguments");
+  const struct t1_field arguments = field_member(kernel, "Arguments"),
+                        expected = field_member(kernel, "ReferenceArguments");
   struct words names = {0};
   for (size_t i = 0; i < field_length(arguments); i++)
     CHECK(read_argument(reader, field_item(arguments, i), &names));

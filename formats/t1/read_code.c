@@ -1,7 +1,7 @@
 /* A problem file's source, compiler and reference kernel. */
 #include "formats/t1/sections.h"
 
-static latune_status read_source(const struct t1_reader *reader, struct field kernel,
+static latune_status read_source(const struct t1_reader *reader, struct t1_field kernel,
                                  bool needs_file, struct source *source) {
   const char *name, *file;
   TRY(field_text(field_member(kernel, "KernelName"), true, &name));
@@ -21,7 +21,7 @@ static latune_status add_option(const struct t1_reader *reader, const char *opti
 }
 
 /* KTT joins its options and splits them again, so one item may hold several. */
-static latune_status read_options(const struct t1_reader *reader, struct field options) {
+static latune_status read_options(const struct t1_reader *reader, struct t1_field options) {
   for (size_t i = 0; i < field_length(options); i++) {
     const char *text;
     TRY(field_text(field_item(options, i), true, &text));
@@ -38,7 +38,7 @@ static latune_status read_options(const struct t1_reader *reader, struct field o
   return LATUNE_OK;
 }
 
-static latune_status read_language(const struct t1_reader *reader, struct field field) {
+static latune_status read_language(const struct t1_reader *reader, struct t1_field field) {
   static const char *const languages[] = {"CUDA", "C", "OpenCL", "Vulkan", "HIP", "Hypertuner"};
   size_t row = LANGUAGE_CUDA;
   TRY(field_choice(field, NAME_TABLE(languages), &row));
@@ -51,10 +51,10 @@ static latune_status read_language(const struct t1_reader *reader, struct field 
                    reader->path, field.name, languages[row]);
 }
 
-latune_status t1_read_code(struct t1_reader *reader, struct field kernel) {
+latune_status t1_read_code(struct t1_reader *reader, struct t1_field kernel) {
   static const char *const compilers[] = {"auto", "nvrtc", "nvcc"};
   struct problem *problem = reader->problem;
-  const struct field reference = field_member(kernel, "ReferenceKernel");
+  const struct t1_field reference = field_member(kernel, "ReferenceKernel");
   size_t compiler = COMPILER_ANY;
   TRY(read_language(reader, field_member(kernel, "Language")));
   TRY(read_source(reader, kernel, true, &problem->source));

@@ -16,7 +16,7 @@ static void triple_free(struct triple *triple) {
 
 /* In Kernel Tuner, a block has one thread along an axis that has no knob. A lone name or number
  * gets no brackets, so that a knob which is a block's extent is seen to be. */
-static latune_status read_part(const struct t1_reader *reader, struct field field, char **part) {
+static latune_status read_part(const struct t1_reader *reader, struct t1_field field, char **part) {
   const char *text;
   char *expression;
   TRY(field_text(field, false, &text));
@@ -34,7 +34,7 @@ static latune_status read_part(const struct t1_reader *reader, struct field fiel
   return status;
 }
 
-static latune_status read_triple(struct t1_reader *reader, struct field field,
+static latune_status read_triple(struct t1_reader *reader, struct t1_field field,
                                  struct triple *triple) {
   const bool named = json_object_is_type(field.value, json_type_object);
   if (named) TRY(field_check_object(reader, field, (struct members){"X Y Z", .strict = true}));
@@ -57,7 +57,8 @@ static latune_status join(const struct triple *triple, char **expression) {
              : LATUNE_OK;
 }
 
-static latune_status read_joined(struct t1_reader *reader, struct field field, char **expression) {
+static latune_status read_joined(struct t1_reader *reader, struct t1_field field,
+                                 char **expression) {
   struct triple triple = {0};
   latune_status status = read_triple(reader, field, &triple);
   if (status == LATUNE_OK) status = join(&triple, expression);
@@ -91,7 +92,7 @@ done:
   return status;
 }
 
-static latune_status read_divisor(const struct t1_reader *reader, struct field list,
+static latune_status read_divisor(const struct t1_reader *reader, struct t1_field list,
                                   char **product) {
   for (size_t i = 0; i < field_length(list); i++) {
     char *factor = NULL, *earlier = *product;
@@ -144,7 +145,8 @@ static latune_status set_grid(struct problem *problem, struct sizes *sizes) {
 }
 
 /* A block that cannot be read stops a tuning, but the space can be counted without it. */
-static latune_status read_block(struct t1_reader *reader, struct field field, struct sizes *sizes) {
+static latune_status read_block(struct t1_reader *reader, struct t1_field field,
+                                struct sizes *sizes) {
   const latune_status status = read_triple(reader, field, &sizes->block);
   if (status == LATUNE_OK) return join(&sizes->block, &reader->problem->block);
   const char *first = json_object_get_string(field_member(field, "X").value);
@@ -157,13 +159,13 @@ static latune_status read_block(struct t1_reader *reader, struct field field, st
   return text_set(&reader->problem->block, "1");
 }
 
-static latune_status read_sizes(struct t1_reader *reader, struct field kernel,
+static latune_status read_sizes(struct t1_reader *reader, struct t1_field kernel,
                                 struct sizes *sizes) {
   static const char *const types[] = {"CUDA", "OpenCL", "Vulkan"}, *const divisors[] = {"GridDivX",
                                                                                         "GridDivY",
                                                                                         "GridDivZ"};
-  const struct field stated = field_member(kernel, "ProblemSize"),
-                     global = field_member(kernel, "GlobalSize");
+  const struct t1_field stated = field_member(kernel, "ProblemSize"),
+                        global = field_member(kernel, "GlobalSize");
   const struct triple ones = {0};
   size_t type = 0;
   TRY(field_choice(field_member(kernel, "GlobalSizeType"), NAME_TABLE(types), &type));
@@ -184,9 +186,9 @@ static latune_status read_sizes(struct t1_reader *reader, struct field kernel,
                                          is_whole ? &ones : &sizes->block, false));
 }
 
-static latune_status read_settings(struct t1_reader *reader, struct field kernel) {
+static latune_status read_settings(struct t1_reader *reader, struct t1_field kernel) {
   struct problem *problem = reader->problem;
-  const struct field carveout = field_member(kernel, "Carveout");
+  const struct t1_field carveout = field_member(kernel, "Carveout");
   const char *carveouts;
   bool strides = false, repeatable = false;
   TRY(field_expression(reader, field_member(kernel, "SharedMemory"), &problem->shared_bytes));
@@ -202,7 +204,7 @@ static latune_status read_settings(struct t1_reader *reader, struct field kernel
   return carveouts ? field_blame(carveout, problem_set_carveouts(problem, carveouts)) : LATUNE_OK;
 }
 
-latune_status t1_read_launch(struct t1_reader *reader, struct field kernel) {
+latune_status t1_read_launch(struct t1_reader *reader, struct t1_field kernel) {
   latune_status status;
   struct sizes sizes = {0};
   CHECK(read_sizes(reader, kernel, &sizes));

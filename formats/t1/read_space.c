@@ -5,7 +5,7 @@
 
 #include <strings.h>
 
-static latune_status value_of(struct field field, struct value *value) {
+static latune_status value_of(struct t1_field field, struct value *value) {
   const char *text;
   TRY(field_text(field, true, &text));
   switch (json_object_get_type(field.value)) {
@@ -33,7 +33,7 @@ done:
   return status;
 }
 
-static latune_status read_values(struct field values, struct problem_knob *knob) {
+static latune_status read_values(struct t1_field values, struct problem_knob *knob) {
   struct value value;
   if (!values.value) return FIELD_FAIL(values, "%s", "is missing");
   if (json_object_is_type(values.value, json_type_string)) {
@@ -59,7 +59,7 @@ static bool spells(const char *json, struct value value, const char *text) {
   return is_number && number == strtod(json, NULL);
 }
 
-static latune_status read_default(struct field stated, struct problem_knob *knob) {
+static latune_status read_default(struct t1_field stated, struct problem_knob *knob) {
   struct value value;
   TRY(value_of(field_item(stated, 0), &value));
   const char *text = value.kind == VALUE_TEXT ? value.text : "";
@@ -76,9 +76,9 @@ static latune_status read_default(struct field stated, struct problem_knob *knob
   return status;
 }
 
-static latune_status read_knob(struct t1_reader *reader, struct field entry, bool *has_default) {
+static latune_status read_knob(struct t1_reader *reader, struct t1_field entry, bool *has_default) {
   static const char *const types[] = {"int", "uint", "float", "double", "bool", "string"};
-  const struct field stated = field_member(entry, "Default");
+  const struct t1_field stated = field_member(entry, "Default");
   struct problem_knob *knob;
   const char *name;
   size_t unused = 0;
@@ -95,8 +95,8 @@ static latune_status read_knob(struct t1_reader *reader, struct field entry, boo
   return field_length(stated) ? read_default(stated, knob) : LATUNE_OK;
 }
 
-latune_status t1_read_knobs(struct t1_reader *reader, struct field space) {
-  const struct field knobs = field_member(space, "TuningParameters");
+latune_status t1_read_knobs(struct t1_reader *reader, struct t1_field space) {
+  const struct t1_field knobs = field_member(space, "TuningParameters");
   bool has_default = true;
   TRY(field_check_object(
       reader, space,
@@ -109,12 +109,12 @@ latune_status t1_read_knobs(struct t1_reader *reader, struct field space) {
 }
 
 /* `Parameters` is not needed, and real files list the wrong ones. */
-latune_status t1_read_conditions(struct t1_reader *reader, struct field space) {
-  const struct field conditions = field_member(space, "Conditions");
+latune_status t1_read_conditions(struct t1_reader *reader, struct t1_field space) {
+  const struct t1_field conditions = field_member(space, "Conditions");
   if (field_length(conditions) > 1000)
     return FIELD_FAIL(conditions, "%s", "has more than 1000 items, which is the limit");
   for (size_t i = 0; i < field_length(conditions); i++) {
-    struct field entry = field_item(conditions, i);
+    struct t1_field entry = field_item(conditions, i);
     char *expression;
     if (!json_object_is_type(entry.value, json_type_string)) {
       TRY(field_check_object(
@@ -131,7 +131,7 @@ latune_status t1_read_conditions(struct t1_reader *reader, struct field space) {
   return LATUNE_OK;
 }
 
-static latune_status read_strategy(struct t1_reader *reader, struct field search) {
+static latune_status read_strategy(struct t1_reader *reader, struct t1_field search) {
   static const char *const names[][2] = {{"Deterministic", "exhaustive"},
                                          {"brute_force", "exhaustive"},
                                          {"exhaustive", "exhaustive"},
@@ -154,15 +154,16 @@ static latune_status read_strategy(struct t1_reader *reader, struct field search
   return words_format(&reader->unused, "the search %.40s", name);
 }
 
-latune_status t1_read_search(struct t1_reader *reader, struct field file) {
+latune_status t1_read_search(struct t1_reader *reader, struct t1_field file) {
   static const char *const types[] = {"TuningDuration", "ConfigurationCount",
                                       "ConfigurationFraction"};
   struct search_wishes *search = &reader->problem->search;
   double *const limits[] = {&search->seconds, &search->budget, &search->fraction};
-  const struct field budgets = field_member(file, "Budget");
+  const struct t1_field budgets = field_member(file, "Budget");
   TRY(read_strategy(reader, field_member(file, "Search")));
   for (size_t i = 0; i < field_length(budgets); i++) {
-    const struct field entry = field_item(budgets, i), amount = field_member(entry, "BudgetValue");
+    const struct t1_field entry = field_item(budgets, i),
+                          amount = field_member(entry, "BudgetValue");
     size_t type = COUNT_OF(types);
     TRY(field_check_object(reader, entry, (struct members){"Type BudgetValue", NULL, true, true}));
     TRY(field_choice(field_member(entry, "Type"), NAME_TABLE(types), &type));

@@ -3,9 +3,9 @@
 
 #include "formats/t1/field.h"
 
-latune_status t1_read_knobs(struct t1_reader *reader, struct field space);
-latune_status t1_read_code(struct t1_reader *reader, struct field kernel);
-latune_status t1_read_launch(struct t1_reader *reader, struct field kernel);
-latune_status t1_read_conditions(struct t1_reader *reader, struct field space);
-latune_status t1_read_arguments(struct t1_reader *reader, struct field kernel);
-latune_status t1_read_search(struct t1_reader *reader, struct field file);
+latune_status t1_read_knobs(struct t1_reader *reader, struct t1_field space);
+latune_status t1_read_code(struct t1_reader *reader, struct t1_field kernel);
+latune_status t1_read_launch(struct t1_reader *reader, struct t1_field kernel);
+latune_status t1_read_conditions(struct t1_reader *reader, struct t1_field space);
+latune_status t1_read_arguments(struct t1_reader *reader, struct t1_field kernel);
+latune_status t1_read_search(struct t1_reader *reader, struct t1_field file);

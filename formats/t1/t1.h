@@ -2,7 +2,7 @@
  * the fields, with those that latune adds. */
 #pragma once
 
-#include "core/log.h"
+#include "core/base/log.h"
 #include "core/problem/problem.h"
 
 enum { MAX_T1_BYTES = 16 << 20 };

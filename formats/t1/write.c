@@ -1,5 +1,5 @@
 /* Saving a problem. What T1 has a field for goes there, so that other tuners can read the file. */
-#include "core/files.h"
+#include "core/base/files.h"
 #include "core/problem/scope.h"
 #include "formats/t1/t1.h"
 
@@ -68,8 +68,9 @@ static void put_triple(struct writer *writer, json_object *to, const char *name,
   struct words parts = {0};
   split(writer, list, &parts);
   json_object *triple = list ? put(writer, to, name, json_object_new_object()) : NULL;
-  for (size_t d = 0; d < MIN(parts.count, 3); d++)
-    put_expression(writer, triple, (const char[]){(char)('X' + d), 0}, parts.items[d], true);
+  for (size_t d = 0; list && d < 3; d++)
+    put_expression(writer, triple, (const char[]){(char)('X' + d), 0},
+                   d < parts.count ? parts.items[d] : "1", true);
   words_free(&parts);
 }
 
@@ -137,7 +138,7 @@ static void put_space(struct writer *writer, json_object *space) {
 }
 
 static void put_content(struct writer *writer, json_object *entry, const struct content *content,
-                        enum element element) {
+                        enum element_type element) {
   static const char *const types[] = {"Constant", "Random", "Generator", "BinaryRaw"};
   struct variable *index = &writer->scope.variables[writer->scope.knob_count];
   const struct variable hidden = *index;

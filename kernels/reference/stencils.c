@@ -1,6 +1,6 @@
 #include "kernels/reference/stencils.h"
 
-#include "core/site/random.h"
+#include "core/portable/random.h"
 
 static const double complex gammas[4][4][4] = {
     {{0, 0, 0, I}, {0, 0, I, 0}, {0, -I, 0, 0}, {-I, 0, 0, 0}},

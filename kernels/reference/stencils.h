@@ -2,7 +2,7 @@
  * with the kernels. */
 #pragma once
 
-#include "core/gauge.h"
+#include "kernels/fields/gauge.h"
 
 #include <complex.h>
 

@@ -74,14 +74,14 @@ static bool read_result(const char **text, struct recipe *recipe) {
   return length > 0 && islower(next->left) && islower(next->right);
 }
 
-static bool read_recipe(const struct kernel *kernel, struct recipe *recipe) {
-  for (const char *at = kernel->steps; *at;)
+static bool read_recipe(const struct operation *operation, struct recipe *recipe) {
+  for (const char *at = operation->steps; *at;)
     if (recipe->step_count == COUNT_OF(recipe->steps) ||
         !read_step(&at, &recipe->steps[recipe->step_count++]))
       return false;
-  for (const char *at = kernel->results; *at;)
+  for (const char *at = operation->results; *at;)
     if (recipe->result_count >= 3 || !read_result(&at, recipe)) return false;
-  return recipe->result_count == (size_t)kernel->sums && recipe->result_count <= 3;
+  return recipe->result_count == (size_t)operation->sums && recipe->result_count <= 3;
 }
 
 static void take_steps(const struct recipe *recipe, number *variables) {
@@ -107,27 +107,27 @@ static void add_terms(const struct result *result, const number *variables, long
   }
 }
 
-latune_status reference_steps(const struct kernel *kernel, const double scalars[3][2],
+latune_status reference_steps(const struct operation *operation, const double scalars[3][2],
                               double complex *const *fields, size_t sites, size_t site_values,
                               struct reference_sums *sums) {
   struct recipe recipe = {0};
   number variables['z' + 1] = {0};
   long double totals[3][2] = {{0}};
-  if (!read_recipe(kernel, &recipe))
+  if (!read_recipe(operation, &recipe))
     return FAIL(LATUNE_ERROR_ARGUMENT, "the steps or results in the row of %s are not understood",
-                kernel->name);
+                operation->name);
   for (int i = 0; i < 3; i++) variables['a' + i] = scalars[i][0] + I * scalars[i][1];
   for (size_t site = 0; site < sites; site++) {
     long double terms[3][2] = {{0}};
     for (size_t i = site * site_values; i < (site + 1) * site_values; i++) {
-      for (int f = 0; f < kernel->field_count; f++)
-        variables[(int)kernel->fields[f]] = fields[f][i];
+      for (int f = 0; f < operation->field_count; f++)
+        variables[(int)operation->fields[f]] = fields[f][i];
       take_steps(&recipe, variables);
-      for (int f = 0; f < kernel->field_count; f++)
-        fields[f][i] = (double complex)variables[(int)kernel->fields[f]];
-      for (int s = 0; s < kernel->sums; s++) add_terms(&recipe.results[s], variables, terms[s]);
+      for (int f = 0; f < operation->field_count; f++)
+        fields[f][i] = (double complex)variables[(int)operation->fields[f]];
+      for (int s = 0; s < operation->sums; s++) add_terms(&recipe.results[s], variables, terms[s]);
     }
-    for (int s = 0; s < kernel->sums; s++) {
+    for (int s = 0; s < operation->sums; s++) {
       if (recipe.results[s].kind == SITE_MEAN)
         terms[s][0] = terms[s][1] =
             (terms[s][1] == 0 ? 1 : terms[s][0] / terms[s][1]) / (long double)sites;

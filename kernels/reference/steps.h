@@ -2,7 +2,7 @@
  * kernel's row, as text, in plain loops of long double. It shares no code with the kernels. */
 #pragma once
 
-#include "kernels/kernel.h"
+#include "kernels/operation.h"
 
 #include <complex.h>
 
@@ -13,6 +13,6 @@ struct reference_sums {
 
 /* Updates `fields`, which are host arrays of `sites` times `site_values` numbers in the order of
  * the kernel's arguments. Fails if the row's text is not understood. */
-latune_status reference_steps(const struct kernel *kernel, const double scalars[3][2],
+latune_status reference_steps(const struct operation *operation, const double scalars[3][2],
                               double complex *const *fields, size_t sites, size_t site_values,
                               struct reference_sums *sums);

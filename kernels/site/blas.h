@@ -1,7 +1,7 @@
 /* The one body of all element-wise kernels and reductions: load, convert, apply, store. */
 #pragma once
 
-#include "core/site/convert.h"
+#include "kernels/site/convert.h"
 #include "kernels/site/formula.h"
 
 enum { MAX_IN_FLIGHT = 4 };

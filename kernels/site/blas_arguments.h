@@ -1,8 +1,8 @@
 /* What the host passes to an element-wise kernel or a reduction. */
 #pragma once
 
-#include "core/site/geometry.h"
-#include "core/site/record.h"
+#include "kernels/site/geometry.h"
+#include "kernels/site/record.h"
 
 enum { MAX_FIELDS = 5, MAX_SCALARS = 3, MAX_SUMS = 3, LANES = 32, LIMBS = 64 };
 

@@ -1,8 +1,8 @@
 /* What the formula of an operation works on. */
 #pragma once
 
-#include "core/site/complex.h"
 #include "kernels/site/blas_arguments.h"
+#include "kernels/site/complex.h"
 
 /* One complex number of each field, the scalars, and the running sums. */
 struct element {

@@ -1,7 +1,7 @@
 /* What the stencils share: finding sites, multiplying by links, and writing the result. */
 #pragma once
 
-#include "core/site/link.h"
+#include "kernels/site/link.h"
 #include "kernels/site/stencil_arguments.h"
 
 struct position {

@@ -1,8 +1,8 @@
 /* What the host passes to a stencil. */
 #pragma once
 
-#include "core/site/geometry.h"
-#include "core/site/record.h"
+#include "kernels/site/geometry.h"
+#include "kernels/site/record.h"
 
 /* X to T are the extents of one parity if they are constants, and else 0. */
 #define STENCIL_CONSTANTS(X)                                                                       \

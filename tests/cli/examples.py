@@ -8,10 +8,12 @@ from pathlib import Path
 from support import LATUNE
 
 EXAMPLES = Path(os.environ.get("LATUNE_EXAMPLES", Path(LATUNE).parent / "examples"))
+RELEASED = Path(LATUNE).parent / "tests/releases/0.1.0/examples"
 
 
 class ExampleTests:
     device = "cpu"
+    examples = EXAMPLES
 
     def setUp(self):
         super().setUp()
@@ -19,13 +21,13 @@ class ExampleTests:
 
     def cg(self, *arguments, **env):
         """Returns the residuals as printed, the trials and the compiles."""
-        output = self.run_program(EXAMPLES / "cg", *arguments, env=env).stdout
+        output = self.run_program(self.examples / "cg", *arguments, env=env).stdout
         counts = re.search(r"(\d+) trials and (\d+) compiles", output)
         self.assertIn("time to solution", output)
         return re.findall(r".*residual.*", output), int(counts[1]), int(counts[2])
 
     def test_first(self):
-        output = self.run_program(EXAMPLES / "first").stdout
+        output = self.run_program(self.examples / "first").stdout
         norm = float(re.search(r"= (\S+)", output)[1])
         self.assertAlmostEqual(norm / (8**3 * 16 / 2 * 24), 4 / 3, delta=0.02)
         self.assertEqual(self.count("tunings"), 2)
@@ -49,7 +51,7 @@ class ExampleTests:
         iterations = int(residuals[-2].split()[1].rstrip(":"))
         self.assertEqual(calls["axpy_zpbx", "4x4x4x4", "single", "y_precision=double"], iterations)
         strict = {"LATUNE_POLICY": "error"}
-        failure = self.run_program(EXAMPLES / "cg", 4, "single", env=strict, status=1)
+        failure = self.run_program(self.examples / "cg", 4, "single", env=strict, status=1)
         self.assertIn("no current tuning", failure.stderr)
         self.latune("sweep", "--keys", "keys.tsv", "--block", "64,128", "--metrics", "none")
         stored = self.sql("SELECT kernel, volume, precision, variant FROM tunings")

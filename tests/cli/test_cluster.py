@@ -46,7 +46,7 @@ class Shards(Case):
 
     @unittest.skipUnless((EXAMPLES / "ranks").exists(), "needs MPI")
     def test_ranks_with_different_databases_agree(self):
-        # Open MPI leaks; tests/device/ranks.c runs the same calls with the leak check on.
+        # Open MPI leaks; tests/api/ranks.c runs the same calls with the leak check on.
         self.env["ASAN_OPTIONS"] = "detect_leaks=0"
         alone = self.run_program(*MPIRUN, "-n", 1, EXAMPLES / "ranks").stdout
         other = ["-n", 1, "env", "LATUNE_DB=other.db", EXAMPLES / "ranks"]

@@ -3,7 +3,7 @@ import unittest
 
 from support import Case, skip_without_gpu
 
-from examples import EXAMPLES, ExampleTests
+from examples import EXAMPLES, RELEASED, ExampleTests
 
 
 class Examples(ExampleTests, Case):
@@ -11,7 +11,7 @@ class Examples(ExampleTests, Case):
 
     def test_a_graph_replays_correctly_with_an_empty_database_and_after_preparing(self):
         for arguments in [[], ["prepare"]]:
-            output = self.run_program(EXAMPLES / "graph", *arguments).stdout
+            output = self.run_program(RELEASED / "graph", *arguments).stdout
             self.assertIn("refused, as it should be", output)
             self.assertEqual(re.findall(r"y = (\S+)", output), ["0.25", "1", "2.25", "4"])
             self.assertEqual("\n0 trials" in output, not arguments)

@@ -17,18 +17,18 @@ MARK = "sweep --source k.cu --kernel mark --volume 100000 --arg out:int:100000 -
 
 
 class Faults(Case):
-    def test_a_sweep_stores_the_fault_starts_again_and_skips_it(self):
+    def test_a_sweep_stores_each_fault_and_goes_on(self):
         (self.dir / "k.cu").write_text(SOURCE)
         command = [*MARK.split(), "--block", "32,64,128,256,512", "--deadline", "0.3"]
         first = self.latune(*command).stderr
         self.assertIn('mark faulted with {"BLOCK_X":64}', first)
         self.assertRegex(first, r'mark faulted with {"BLOCK_X":512}: .*deadline')
         faults = "SELECT json_extract(params, '$.BLOCK_X'), status FROM trials"
-        faults += " WHERE run_id NOT IN (SELECT run_id FROM tunings) ORDER BY 1"
+        faults += " WHERE status <> 'ok' ORDER BY 1"
         self.assertEqual(self.sql(faults), [(64, "failed"), (512, "timeout")])
         self.assertEqual(self.count("trials WHERE status = 'ok'"), 3)
         self.latune("prune")
-        self.assertNotIn("faulted", self.latune(*command, "--retune").stderr)
+        self.assertNotIn("faulted", self.latune(*command).stderr)
 
     def test_the_host_snapshot_restores_what_a_kernel_updates(self):
         keys = ["--kernel", "axpy_norm", "--volume", "8^4", "--budget", 30, "--metrics", "none"]

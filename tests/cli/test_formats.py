@@ -1,14 +1,18 @@
-"""Every released format opens whole. The files in tests/formats never change."""
+"""Every released format opens whole. The files in tests/db/formats never change."""
 
 import contextlib
 import shutil
+import signal
 import sqlite3
+import subprocess
+import time
 import unittest
 
-from support import ROOT, SMALL, Case
+from support import LATUNE, ROOT, SMALL, Case
 
-FORMATS = ROOT / "tests/formats"
-VIEWS = ["tunings", "trials", "metrics", "convergence"]
+FORMATS = ROOT / "tests/db/formats"
+VIEWS = {1: ["tunings", "trials", "metrics", "convergence"]}
+VIEWS[2] = [*VIEWS[1], "problems", "resources", "revocations"]
 
 
 class Formats(Case):
@@ -21,7 +25,7 @@ class Formats(Case):
             self.latune("merge", "read.db", "--db", f"merged-{version}.db")
             self.assertEqual((self.dir / "read.db").read_bytes(), stored.read_bytes())
             self.latune("merge", "read.db", "--db", "written.db")
-            for view in VIEWS:
+            for view in VIEWS[version]:
                 with contextlib.closing(sqlite3.connect(self.dir / "read.db")) as old:
                     columns = [row[1] for row in old.execute(f"PRAGMA table_info({view})")]
                 query = (
@@ -31,6 +35,55 @@ class Formats(Case):
                 self.assertTrue(rows, view)
                 for db in (f"merged-{version}.db", "written.db"):
                     self.assertCountEqual(self.sql(query, db=db), rows)
+
+    def contents(self, db):
+        tables = ["tuning_key", "space", "config", "run", "trial", "metric", "curve", "tunings"]
+        return {table: self.sql(f"SELECT * FROM {table}", db=db) for table in tables}
+
+    def test_the_sample_migrates_with_every_row_also_when_killed_midway(self):
+        shutil.copyfile(ROOT / "data/hopper.db", self.dir / "sample.db")
+        self.assertEqual(self.sql("PRAGMA user_version", db="sample.db"), [(1,)])
+        before = self.contents("sample.db")
+        (self.dir / "empty.db").touch()
+        killed_midway = 0
+        for _ in range(50):
+            shutil.copyfile(self.dir / "sample.db", self.dir / "t.db")
+            process = subprocess.Popen([LATUNE, "merge", "empty.db"], cwd=self.dir, env=self.env)
+            while process.poll() is None and not (self.dir / "t.db-journal").exists():
+                pass
+            time.sleep(killed_midway * 0.001)
+            process.send_signal(signal.SIGKILL)
+            process.wait()
+            killed_midway += (self.dir / "t.db-journal").exists()
+            self.latune("merge", "empty.db")
+            self.assertEqual(self.sql("PRAGMA user_version"), [(2,)])
+            self.assertEqual(self.sql("PRAGMA integrity_check"), [("ok",)])
+            self.assertEqual(self.contents("t.db"), before)
+            if killed_midway == 2:
+                break
+        self.assertGreater(killed_midway, 0)
+
+    def test_format_1_is_read_from_a_directory_and_from_a_file_that_is_read_only(self):
+        (self.dir / "parts").mkdir()
+        for copy in ["parts/old.latune", "old.db"]:
+            shutil.copyfile(FORMATS / "synthetic-1.db", self.dir / copy)
+            (self.dir / copy).chmod(0o444)
+        before = self.files()
+        shown = self.latune("show", "--db", "old.db", "--format", "csv").stdout
+        self.assertEqual(len(shown.splitlines()), 1 + self.count("tunings", db="old.db"))
+        in_parts = self.latune("show", "--db", "parts", "--format", "csv").stdout
+        self.assertEqual(len(in_parts.splitlines()), len(shown.splitlines()))
+        self.assertEqual(self.files(), before)
+
+    def test_replay_and_prune_change_a_file_of_format_1_and_not_a_copy(self):
+        for command, rows in [
+            (["replay", "--repeats", 1, "--strategy", "local"], "curve"),
+            (["prune"], "trial"),
+        ]:
+            shutil.copyfile(FORMATS / "synthetic-1.db", self.dir / "t.db")
+            before = self.count(rows)
+            self.latune(*command)
+            self.assertNotEqual(self.count(rows), before)
 
 
 if __name__ == "__main__":

@@ -5,13 +5,15 @@ import re
 import unittest
 from pathlib import Path
 
-from support import LATUNE, ROOT, Case
+from support import LATUNE, ROOT, SMALL, Case
+
+from examples import RELEASED, ExampleTests
 
 RELEASES = sorted((ROOT / "tests/releases").iterdir())
 
 
 def code_hash(path):
-    """Of the code alone, so that an example's comments and layout may still be improved."""
+    """Of the code alone, so that a new version of clang-format may lay it out anew."""
     code = re.sub(r"/\*.*?\*/|//[^\n]*|\\\n|\s", "", path.read_text(), flags=re.DOTALL)
     return hashlib.sha256(code.encode()).hexdigest()[:16]
 
@@ -35,14 +37,26 @@ class Releases(Case):
             # A sanitizer adds names of its own, which C reserves for it.
             self.assertEqual({n for n in names if not re.search(r"^__|:$", n)}, recorded)
 
-    def test_the_examples_that_other_tests_run_are_the_released_programs(self):
+    def test_the_frozen_examples_are_the_released_programs(self):
         for name, recorded in rows("examples.txt"):
-            self.assertEqual(code_hash(ROOT / "examples" / name), recorded, name)
+            self.assertEqual(
+                code_hash(ROOT / "tests/releases/0.1.0/examples" / name), recorded, name
+            )
 
     def test_every_command_and_option_is_still_there(self):
         for command, *options in rows("options.txt"):
             offered = re.findall(r"^  (-\S+)", self.latune(command, "--help").stdout, re.MULTILINE)
             self.assertLessEqual(set(options), set(offered), command)
+
+
+class ReleasedExamples(ExampleTests, Case):
+    examples = RELEASED
+
+    def test_its_plugin_is_asked_for_one_point_at_a_time(self):
+        self.latune(
+            "sweep", *SMALL, "--plugin", RELEASED / "plugin.so", "--budget", 5, "--batch", 4
+        )
+        self.assertEqual(self.count("run WHERE strategy = 'descent' AND evaluated >= 5"), 1)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import unittest
 
 from support import ROOT, Case, skip_without_gpu
 
-from examples import EXAMPLES
+from examples import RELEASED
 
 TRAPS = """#include "limit.h"
 #if MODE == 3
@@ -32,10 +32,12 @@ class Source(Case):
         (self.dir / "factor.raw").write_bytes(struct.pack("f", 1.5))
 
     def test_accumulating_and_appending_are_right_on_the_run_that_tunes(self):
-        output = self.run_program(EXAMPLES / "own_source", ROOT / "examples/kernels.cu").stdout
+        output = self.run_program(
+            RELEASED / "own_source", ROOT / "tests/releases/0.1.0/examples/kernels.cu"
+        ).stdout
         self.assertRegex(output, r"transpose: 15\n(.*\n)*.*histogram: 65536")
         for tuning in [True, False]:
-            output = self.run_program(EXAMPLES / "own_callback").stdout
+            output = self.run_program(RELEASED / "own_callback").stdout
             self.assertEqual("after 0 trials" not in output, tuning)
             self.assertIn(
                 "values run from 1 to 4194304\n41944 multiples of 100, up to 4194300", output

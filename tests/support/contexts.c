@@ -1,6 +1,6 @@
 #include "tests/support/contexts.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 
 #include <ftw.h>
 #include <sqlite3.h>

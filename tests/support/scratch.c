@@ -1,6 +1,6 @@
 #include "tests/support/scratch.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 
 #include <unistd.h>
 

@@ -1,10 +1,10 @@
 #include "tests/support/stencils.h"
 
-#include "core/site/random.h"
+#include "core/portable/random.h"
 
-latune_status launch_call(const struct kernel_call *call) {
+latune_status launch_call(const struct operation_call *call) {
   struct workload workload = {
-      .device = device, .c = {.kernel = (uint8_t)call->kernel}, .call = *call};
+      .device = device, .c = {.operation = (uint8_t)call->operation}, .call = *call};
   return workload_run(
       &workload, (struct launch_rule){128, GRID_COVER, SHARED_NONE, CARVEOUT_AUTOMATIC, 0}, NULL);
 }
@@ -41,8 +41,8 @@ void operator_apply(const struct test_operator *stencil, bool dagger, const doub
                     double complex *out) {
   assert_ok(field_upload(stencil->in, in, LATUNE_DOUBLE));
   for (int parity = 0; parity < 2; parity++)
-    assert_ok(launch_call(&(struct kernel_call){
-        .kernel = stencil->links[1] ? KERNEL_staggered_dslash : KERNEL_wilson_dslash,
+    assert_ok(launch_call(&(struct operation_call){
+        .operation = stencil->links[1] ? OPERATION_staggered_dslash : OPERATION_wilson_dslash,
         .fields = {&stencil->out->halves[parity], &stencil->in->halves[!parity]},
         .links = {stencil->links[0], stencil->links[1]},
         .dagger = dagger}));

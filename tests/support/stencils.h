@@ -6,7 +6,7 @@
 #include "tests/support/support.h"
 
 /* Runs a call once, in a plain shape. */
-latune_status launch_call(const struct kernel_call *call);
+latune_status launch_call(const struct operation_call *call);
 
 /* Wilson links, or fat and long ones, on the test's device. */
 struct test_operator {

@@ -1,6 +1,6 @@
 #include "tests/support/support.h"
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 struct device *device;
 const latune_precision all_precisions[3] = {LATUNE_DOUBLE, LATUNE_SINGLE, LATUNE_HALF};
@@ -73,7 +73,7 @@ uint64_t field_checksum(const struct latune_field *field) {
 struct case_list test_cases(const char *kernel_list, const char *volumes, const char *variants) {
   struct selection selection = {0};
   struct case_list cases = {0};
-  assert_ok(selection_add_kernels(&selection, kernel_list));
+  assert_ok(selection_add_operations(&selection, kernel_list));
   assert_ok(selection_add_volumes(&selection, volumes));
   if (*variants) assert_ok(selection_add_variants(&selection, variants));
   selection_widen(&selection);

@@ -11,7 +11,7 @@
 
 enum { EXIT_SKIPPED = 77 };
 
-/* The device of a test in tests/device. */
+/* The device of a test that uses RUN_ON_DEVICE. */
 extern struct device *device;
 
 /* Opens the device that the program's argument names, "cpu" or "gpu"; skips if there is no GPU. */

@@ -1,6 +1,6 @@
 #include "tests/support/synthetic_run.h"
 
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 #include "tests/support/support.h"
 
 struct run synthetic_run(const char *kernel, const char *measured_at, double time_us) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/run.h"
+#include "core/types/run.h"
 
 /* A made-up run of a synthetic device, with blocks of 32, 64 and 96: the default at twice
  * `time_us`, the winner at `time_us` with one counter, and a failure. */

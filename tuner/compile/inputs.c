@@ -1,7 +1,7 @@
 #include "tuner/compile/inputs.h"
 
-#include "core/cache.h"
-#include "core/files.h"
+#include "core/base/files.h"
+#include "core/device/cache.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -45,7 +45,7 @@ latune_status inputs_add(const struct recipe *recipe, const char *path, struct i
   TRY(GROW(inputs->hashes, inputs->paths.count));
   TRY(read_input(recipe, path, &text, &inputs->hashes[inputs->paths.count]));
   if (text) {
-    inputs->source_hash = hash_lines(inputs->source_hash, text);
+    inputs->source_hash = hash_lines(hash_text(inputs->source_hash, basename(path)), text);
     inputs->mentions |= recipe_mentions(recipe, text);
   }
   free(text);

@@ -1,7 +1,7 @@
 /* The files that a compiler read or looked for, and the cache of binaries that rests on them. */
 #pragma once
 
-#include "core/binary.h"
+#include "core/device/binary.h"
 #include "tuner/compile/recipe.h"
 
 /* Zero is the empty list. */

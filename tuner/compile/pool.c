@@ -1,6 +1,6 @@
 #include "tuner/compile/pool.h"
 
-#include "core/resources.h"
+#include "core/base/resources.h"
 #include "tuner/compile/inputs.h"
 
 #include <poll.h>

@@ -2,8 +2,8 @@
  * on whenever its owner waits. */
 #pragma once
 
-#include "core/binary.h"
-#include "core/progress.h"
+#include "core/base/progress.h"
+#include "core/device/binary.h"
 #include "tuner/compile/recipe.h"
 #include "tuner/worker/process.h"
 

@@ -1,6 +1,6 @@
 #include "tuner/measure/bandwidth.h"
 
-#include "core/statistics.h"
+#include "core/base/statistics.h"
 
 latune_status copy_bandwidth(struct device *device, double *gbytes_per_s) {
   latune_status status;

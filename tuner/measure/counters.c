@@ -1,6 +1,6 @@
 #include "tuner/measure/counters.h"
 
-#include "core/metrics.h"
+#include "core/device/metrics.h"
 
 static void give_up(struct counters *counters) {
   log_line(&counters->device->logger, LATUNE_LOG_WARNING,

@@ -2,7 +2,7 @@
  * would measure how fast the host launches. */
 #pragma once
 
-#include "core/device.h"
+#include "core/device/device.h"
 
 struct gate;
 

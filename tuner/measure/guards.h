@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "core/tunable.h"
+#include "core/types/tunable.h"
 #include "tuner/measure/margin.h"
 
 /* Zero guards nothing. */

@@ -5,7 +5,7 @@
  * with such bytes, a change is an overrun only if it touches the buffer's edge. */
 #pragma once
 
-#include "core/tunable.h"
+#include "core/types/tunable.h"
 
 enum { MARGIN_BYTES = 16384 };
 

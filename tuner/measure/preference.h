@@ -2,7 +2,7 @@
  * searches agree where the clock would not. */
 #pragma once
 
-#include "core/space.h"
+#include "core/types/space.h"
 
 /* Lower is better. The default comes first. Then come the points that keep its settings apart from
  * the shape of the launch, and among those the plainest shapes, such as 256 threads on a covering

@@ -1,6 +1,6 @@
 #include "tuner/measure/private_buffers.h"
 
-#include "core/site/random.h"
+#include "core/portable/random.h"
 
 /* The least length of a band. The one after a buffer is longer for a large one, since real stencils
  * read whole rows past their input, and it also takes the rest of its last page. */

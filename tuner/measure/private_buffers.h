@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/problem/image.h"
-#include "core/tunable.h"
+#include "core/types/tunable.h"
 
 struct guarded_ranges {
   struct guarded_range *items;

@@ -1,8 +1,8 @@
 /* Hardware counters, from CUPTI's range profiler. */
 #pragma once
 
-#include "core/device.h"
-#include "core/text.h"
+#include "core/base/text.h"
+#include "core/device/device.h"
 
 struct profiler;
 

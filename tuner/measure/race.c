@@ -1,7 +1,7 @@
 #include "tuner/measure/race.h"
 
-#include "core/site/random.h"
-#include "core/statistics.h"
+#include "core/base/statistics.h"
+#include "core/portable/random.h"
 #include "tuner/measure/preference.h"
 
 #include <math.h>

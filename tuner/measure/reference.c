@@ -1,7 +1,7 @@
 #include "tuner/measure/reference.h"
 
-#include "core/site/compare.h"
-#include "core/site/random.h"
+#include "core/portable/compare.h"
+#include "core/portable/random.h"
 
 static latune_status keep_copy(struct device *device, const struct written_buffer *buffer,
                                struct expectation *expectation) {
@@ -88,8 +88,9 @@ static latune_status explain(struct device *device, const struct written_buffer 
 }
 
 static latune_status compare_on_device(struct reference *reference, size_t index) {
-  static const struct program program = {
-      .entry = "compare_numbers", .files = {"core/site/compare.h"}, .cpu_entry = compare_numbers};
+  static const struct program program = {.entry = "compare_numbers",
+                                         .files = {"core/portable/compare.h"},
+                                         .cpu_entry = compare_numbers};
   struct device *device = reference->tunable->device;
   const struct written_buffer *buffer = &reference->tunable->written[index];
   struct expectation *expectation = &reference->each[index];

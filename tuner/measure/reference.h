@@ -1,7 +1,7 @@
 /* The output that every launch must reproduce. */
 #pragma once
 
-#include "core/tunable.h"
+#include "core/types/tunable.h"
 
 /* A checksum settles most comparisons. A buffer that may differ and still be right also has a copy
  * that kernels can read, so that it is compared where it is. Zero is a valid reference to free. */

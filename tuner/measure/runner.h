@@ -3,9 +3,9 @@
  * cannot go on. */
 #pragma once
 
-#include "core/progress.h"
-#include "core/run.h"
-#include "core/tunable.h"
+#include "core/base/progress.h"
+#include "core/types/run.h"
+#include "core/types/tunable.h"
 
 enum trial_step {
   STEP_CALIBRATE, /* gives a first estimate of the time, for the pacing */

@@ -1,7 +1,7 @@
 /* A copy of all that a tunable writes, so that tuning changes no answer. */
 #pragma once
 
-#include "core/tunable.h"
+#include "core/types/tunable.h"
 
 struct snapshot {
   const struct tunable *tunable;

@@ -1,7 +1,7 @@
 /* Times batches of launches between device events. */
 #pragma once
 
-#include "core/tunable.h"
+#include "core/types/tunable.h"
 
 /* One serves any number of tunings on its device. */
 struct timer {

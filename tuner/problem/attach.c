@@ -4,7 +4,7 @@
 #include "tuner/problem/binding.h"
 
 /* The usual tolerance is finer than these types' own steps, so they get two of those. */
-static double tolerance_for(const struct problem *problem, enum element element) {
+static double tolerance_for(const struct problem *problem, enum element_type element) {
   if (problem->tolerance != USUAL_TOLERANCE) return problem->tolerance;
   return element == ELEMENT_HALF ? 0x1p-9 : element == ELEMENT_BFLOAT16 ? 0x1p-6 : USUAL_TOLERANCE;
 }

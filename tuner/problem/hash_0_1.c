@@ -1,6 +1,6 @@
 #include "tuner/problem/hash_0_1.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 
 #include <limits.h>
 

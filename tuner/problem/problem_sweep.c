@@ -9,12 +9,12 @@
 struct sweeping {
   const struct problem_sweep *sweep;
   struct user_kernel *kernel;
-  struct trial_site site;
+  struct testbed testbed;
   struct sweep_result *result;
 };
 
-/* A candidate may include a header that the default does not, so one trial is compiled again for
- * each different set of inputs. */
+/* A candidate may include a header that the default does not, so the winner is compiled again, and
+ * one trial for each different set of inputs. */
 static latune_status is_current(struct user_kernel *kernel, const struct run *run,
                                 const size_t *matches, bool *current) {
   latune_status status = LATUNE_OK;
@@ -25,7 +25,9 @@ static latune_status is_current(struct user_kernel *kernel, const struct run *ru
        trial++) {
     size_t at = 0;
     while (at < count && seen[at] != trial->code.source_hash) at++;
-    if (at < count || !trial->code.source_hash || matches[trial->point] == NO_INDEX) continue;
+    const bool is_winner = (size_t)(trial - run->trials) == run->winner;
+    if ((at < count && !is_winner) || !trial->code.source_hash || matches[trial->point] == NO_INDEX)
+      continue;
     CHECK(GROW(seen, count));
     seen[count++] = trial->code.source_hash;
     CHECK(user_kernel_reads_same(kernel, matches[trial->point], trial->code.source_hash, current));
@@ -93,17 +95,17 @@ done:
   return status;
 }
 
-static latune_status open_site(struct sweeping *sweeping) {
+static latune_status open_testbed(struct sweeping *sweeping) {
   const struct sweep_settings *settings = &sweeping->sweep->settings;
-  struct site_request request = sweeping->sweep->site;
+  struct testbed_request request = sweeping->sweep->testbed;
   request.settings = (struct session_settings){settings->cold, settings->host_snapshot, true};
   request.counters = &settings->metrics;
   request.seed = settings->tuning.limits.seed;
-  trial_site_close(&sweeping->site, LATUNE_OK);
-  return trial_site_open(sweeping->kernel, &request, &sweeping->site);
+  testbed_close(&sweeping->testbed, LATUNE_OK);
+  return testbed_open(sweeping->kernel, &request, &sweeping->testbed);
 }
 
-/* Whether counters are to be had shows only once the site is open. */
+/* Whether counters are to be had shows only once the testbed is open. */
 static latune_status find_or_open(void *context) {
   struct sweeping *sweeping = context;
   const struct sweep_settings *settings = &sweeping->sweep->settings;
@@ -112,9 +114,9 @@ static latune_status find_or_open(void *context) {
   TRY(user_kernel_identify(sweeping->kernel, settings->cold));
   TRY(find_finished(sweeping, may_count));
   if (sweeping->result->was_finished) return LATUNE_OK;
-  TRY(open_site(sweeping));
-  return may_count && !sweeping->site.runner->counter_names ? find_finished(sweeping, false)
-                                                            : LATUNE_OK;
+  TRY(open_testbed(sweeping));
+  return may_count && !sweeping->testbed.runner->counter_names ? find_finished(sweeping, false)
+                                                               : LATUNE_OK;
 }
 
 static void warn_if_nothing_is_compared(const struct user_kernel *kernel) {
@@ -130,9 +132,9 @@ static void warn_if_nothing_is_compared(const struct user_kernel *kernel) {
 static struct sweep_job job_of(struct sweeping *sweeping, const struct run_list *checkpoints,
                                const char *id) {
   return (struct sweep_job){&sweeping->kernel->binding.tunable,
-                            trial_site_take_runner(&sweeping->site),
+                            testbed_take_runner(&sweeping->testbed),
                             true,
-                            sweeping->site.copy_gbytes_per_s,
+                            sweeping->testbed.copy_gbytes_per_s,
                             checkpoints,
                             id};
 }
@@ -165,7 +167,7 @@ static latune_status race_if_last(struct sweeping *sweeping, struct sweep_settin
   CHECK(shared_sweep_is_done(&settings, sweeping->sweep->shard,
                              &sweeping->kernel->binding.tunable.space, &checkpoints, &is_last, id));
   if (!is_last) goto done;
-  CHECK(open_site(sweeping));
+  CHECK(open_testbed(sweeping));
   sweep_result_free(sweeping->result);
   settings.tuning.skips_search = true;
   CHECK(sweep_key(&settings, job_of(sweeping, &checkpoints, id), db, sweeping->result));
@@ -179,6 +181,7 @@ static latune_status tune_and_store(struct sweeping *sweeping) {
   struct user_kernel *kernel = sweeping->kernel;
   struct sweep_settings settings = sweeping->sweep->settings;
   bool warned[MAX_KNOBS] = {0};
+  settings.tuning.waiting = &kernel->progress;
   settings.tuning.trials.preparer = user_kernel_preparer(kernel);
   if (!settings.tuning.limits.batch)
     settings.tuning.limits.batch = user_kernel_batch(kernel, &settings.tuning.strategy);
@@ -202,7 +205,7 @@ latune_status problem_sweep_run(const struct problem_sweep *sweep, struct sweep_
   if (!result->was_finished) CHECK(tune_and_store(&sweeping));
 done:
   pool_rest(&kernel->pool);
-  status = trial_site_close(&sweeping.site, status);
+  status = testbed_close(&sweeping.testbed, status);
   kernel->progress = (struct progress){0};
   return status;
 }

@@ -1,15 +1,15 @@
 /* A sweep of a user's problem. */
 #pragma once
 
-#include "tuner/problem/trial_site.h"
+#include "tuner/problem/testbed.h"
 #include "tuner/shard.h"
 #include "tuner/sweep.h"
 
 struct problem_sweep {
   struct user_kernel *kernel; /* which has taken its arguments */
   struct sweep_settings settings;
-  struct site_request site; /* its settings and counters are filled in from the above */
-  const char *database;     /* NULL to store nothing */
+  struct testbed_request testbed; /* its settings and counters are filled in from the above */
+  const char *database;           /* NULL to store nothing */
   struct shard shard;
 };
 

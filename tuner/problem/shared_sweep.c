@@ -1,6 +1,6 @@
 #include "tuner/problem/shared_sweep.h"
 
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* Finding the default, or for a problem file whose default will not do, a point to stand in. */
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 #include "tuner/problem/user_kernel.h"
 
 /* A source that fails to compile at several points is at fault itself. */

@@ -2,7 +2,7 @@
 
 #include "core/problem/call.h"
 #include "core/problem/identity.h"
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 
 static void pack_arguments(struct packet *packet, struct problem *problem) {
   PACKET_ARRAY(packet, problem->arguments, problem->argument_count);
@@ -99,7 +99,7 @@ latune_status user_kernel_identify(struct user_kernel *kernel, bool cold) {
   CHECK(problem_describe(problem, params, &description));
   CHECK(variant_make((struct variant_pair[]){{"cache", cold ? "cold" : "hot"},
                                              {PROBLEM_PAIR, problem_id(description, id)}},
-                     2, &variant));
+                     2, COMMON_DEFAULTS, &variant));
   free(tunable->key.variant);
   tunable->key.variant = variant;
   CHECK(text_set(&tunable->description, description));

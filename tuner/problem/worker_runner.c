@@ -1,6 +1,6 @@
 #include "tuner/problem/worker_runner.h"
 
-#include "core/space_json.h"
+#include "core/types/space_json.h"
 
 #include <poll.h>
 

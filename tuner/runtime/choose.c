@@ -23,6 +23,14 @@ latune_status refuse_miss(const struct tunable *tunable) {
               key_format(&tunable->key, name, sizeof name), tunable->key.device);
 }
 
+/* A tuning from a release with other knobs has the default's value for each one that it lacks. */
+static latune_status adopt(struct tunable *tunable, const char *params, size_t *point) {
+  const latune_status status = space_adopt(&tunable->space, params, point);
+  if (status != LATUNE_ERROR_ARGUMENT) return status;
+  if (tunable->find_default) TRY(tunable->find_default(tunable));
+  return space_adopt_loosely(&tunable->space, params, tunable->default_point, point);
+}
+
 /* Takes the first winner that this device can launch; leaves the choice as it is if none can. */
 static latune_status take_stored(struct runtime *runtime, struct tunable *tunable, bool capturing,
                                  struct choice *choice) {
@@ -32,7 +40,7 @@ static latune_status take_stored(struct runtime *runtime, struct tunable *tunabl
   TRY(rank_usable(runtime, tunable, capturing, &ranked, &count));
   for (size_t i = 0; i < count; i++) {
     const bool exact = key_equal(&ranked[i]->key, &tunable->key);
-    status = space_adopt(&tunable->space, ranked[i]->params, &choice->point);
+    status = adopt(tunable, ranked[i]->params, &choice->point);
     if (status == LATUNE_OK) status = tunable->resolve(tunable, choice->point, &choice->launch);
     if (status == LATUNE_OK) choice->origin = exact ? LATUNE_ORIGIN_EXACT : LATUNE_ORIGIN_BORROWED;
     if (status != LATUNE_ERROR_ARGUMENT && status != LATUNE_ERROR_LAUNCH &&
@@ -82,7 +90,8 @@ done:
   return status;
 }
 
-latune_status choose_default(const struct tunable *tunable, struct choice *choice) {
+latune_status choose_default(struct tunable *tunable, struct choice *choice) {
+  if (tunable->find_default) TRY(tunable->find_default(tunable));
   choice->point = tunable->default_point;
   return tunable->resolve(tunable, choice->point, &choice->launch);
 }

@@ -15,7 +15,7 @@ latune_status choose_by_tuning(struct runtime *runtime, struct tunable *tunable,
                                struct choice *choice);
 
 /* Fills in the default's point and launch. */
-latune_status choose_default(const struct tunable *tunable, struct choice *choice);
+latune_status choose_default(struct tunable *tunable, struct choice *choice);
 
 /* The stored winners that the policy lets a tunable use, as winners_rank gives them. */
 latune_status rank_usable(const struct runtime *runtime, const struct tunable *tunable,

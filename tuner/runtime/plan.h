@@ -1,8 +1,8 @@
 /* The launch that a program has chosen for some kind of call. */
 #pragma once
 
-#include "core/space_json.h"
-#include "core/tunable.h"
+#include "core/types/space_json.h"
+#include "core/types/tunable.h"
 
 struct choice {
   latune_origin origin;

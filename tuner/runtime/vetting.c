@@ -3,7 +3,7 @@
 #include "core/problem/call.h"
 #include "tuner/measure/evidence.h"
 #include "tuner/problem/hash_0_1.h"
-#include "tuner/problem/trial_site.h"
+#include "tuner/problem/testbed.h"
 #include "tuner/runtime/choose.h"
 
 /* How many stored winners one call may compile and check, and how many candidates make a tuning. */
@@ -18,7 +18,7 @@ struct vetting {
   struct tunable *tunable;
   struct vetting_request request;
   bool movable;
-  struct trial_site site;
+  struct testbed testbed;
   bool knows_volume;            /* some winner for this device and volume is stored */
   bool owes_check;              /* which a capture put off */
   latune_origin default_origin; /* if the default is itself another problem's winner */
@@ -39,13 +39,13 @@ static latune_status require_filled_inputs(const struct vetting *vetting) {
   return LATUNE_OK;
 }
 
-static latune_status open_site(struct vetting *vetting) {
-  const struct site_request request = {&vetting->runtime->worker, vetting->request.arguments,
-                                       .movable = vetting->movable};
-  if (vetting->site.runner) return LATUNE_OK;
+static latune_status open_testbed(struct vetting *vetting) {
+  const struct testbed_request request = {&vetting->runtime->worker, vetting->request.arguments,
+                                          .movable = vetting->movable};
+  if (vetting->testbed.runner) return LATUNE_OK;
   TRY(user_kernel_require_constants(vetting->kernel));
   TRY(require_filled_inputs(vetting));
-  return trial_site_open(vetting->kernel, &request, &vetting->site);
+  return testbed_open(vetting->kernel, &request, &vetting->testbed);
 }
 
 static latune_status record_trial(struct vetting *vetting, const char *origin,
@@ -60,8 +60,8 @@ static latune_status record_trial(struct vetting *vetting, const char *origin,
 /* In this process a fault costs the device, so all that can be done is to spare the next one. */
 static latune_status check(struct vetting *vetting, struct trial *trial) {
   double unused;
-  TRY(open_site(vetting));
-  struct runner *runner = vetting->site.runner;
+  TRY(open_testbed(vetting));
+  struct runner *runner = vetting->testbed.runner;
   runner->pacing.deadline_seconds =
       deadline_for(runner->pacing.default_us, vetting->runtime->deadline_seconds);
   const latune_status status = runner->methods->measure(runner, STEP_VERIFY, trial, &unused);
@@ -182,13 +182,13 @@ static latune_status take_tuned(struct vetting *vetting, struct choice *choice) 
   struct words faults = {0};
   struct tune_settings settings;
   struct run run = {0};
-  CHECK(open_site(vetting));
+  CHECK(open_testbed(vetting));
   CHECK(user_kernel_enumerate(kernel));
   CHECK(runtime_miss_settings(vetting->runtime, vetting->tunable, &faults, &settings));
   settings.least_candidates = LEAST_CANDIDATES;
   settings.limits.batch = user_kernel_batch(kernel, &settings.strategy);
   settings.trials.preparer = user_kernel_preparer(kernel);
-  CHECK(tune(vetting->tunable, trial_site_take_runner(&vetting->site), true, &settings, &run));
+  CHECK(tune(vetting->tunable, testbed_take_runner(&vetting->testbed), true, &settings, &run));
   CHECK(keep(vetting, &run));
   CHECK(run_find_trial(&run, run.winner, &vetting->tunable->space, &choice->point));
   choice->origin = LATUNE_ORIGIN_TUNED;
@@ -198,13 +198,27 @@ done:
   return status;
 }
 
+/* A check that fails may revoke the only winner, and the next run must not be refused for that. */
+static bool was_tuned_once(const struct vetting *vetting) {
+  const struct winner_list *known = &vetting->runtime->winners;
+  const struct key *key = &vetting->tunable->key;
+  for (size_t i = 0; i < known->count; i++) {
+    const struct winner *entry = &known->items[i];
+    if (entry->facts.verdict >= VERDICT_WRONG &&
+        entry->facts.source_hash == vetting->tunable->source_hash && key_is_kin(&entry->key, key) &&
+        keys_share_place(&entry->key, key))
+      return true;
+  }
+  return vetting->knows_volume;
+}
+
 static latune_status choose(struct vetting *vetting, struct choice *choice) {
   const latune_policy policy = vetting->runtime->policy;
   TRY(take_stored(vetting, choice));
   if (!choice->origin && policy == LATUNE_POLICY_TUNE && !vetting->request.capturing &&
       !vetting->default_origin)
     TRY(take_tuned(vetting, choice));
-  if (!choice->origin && policy == LATUNE_POLICY_ERROR && !vetting->knows_volume)
+  if (!choice->origin && policy == LATUNE_POLICY_ERROR && !was_tuned_once(vetting))
     return refuse_miss(vetting->tunable);
   if (!choice->origin) {
     choice->origin = vetting->default_origin ? vetting->default_origin : LATUNE_ORIGIN_DEFAULT;
@@ -238,5 +252,5 @@ latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kerne
   status = choose(&vetting, choice);
 done:
   pool_rest(&kernel->pool);
-  return trial_site_close(&vetting.site, status);
+  return testbed_close(&vetting.testbed, status);
 }

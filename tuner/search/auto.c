@@ -1,6 +1,6 @@
 /* Local search guided by a model. The candidates are the points a few steps from the best ones, and
  * a random sample of the rest; each step tries the one whose expected improvement is largest. */
-#include "core/statistics.h"
+#include "core/base/statistics.h"
 #include "tuner/search/explorer.h"
 #include "tuner/search/model.h"
 

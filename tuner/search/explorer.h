@@ -1,7 +1,7 @@
 /* What the built-in strategies share: the times so far, fresh points, and neighbours. */
 #pragma once
 
-#include "core/site/random.h"
+#include "core/portable/random.h"
 #include "tuner/search/search.h"
 
 /* A strategy's state starts with one. */

@@ -1,7 +1,7 @@
 /* Running a strategy against any source of times: live trials, or recorded ones. */
 #pragma once
 
-#include "core/run.h"
+#include "core/types/run.h"
 #include "tuner/search/strategy.h"
 
 /* Points of a space as a strategy sees them. They are sorted, so that their order says nothing of

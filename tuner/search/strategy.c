@@ -1,7 +1,7 @@
 #include "tuner/search/strategy.h"
 
-#include "core/sized.h"
-#include "core/text.h"
+#include "core/base/sized.h"
+#include "core/base/text.h"
 
 #include <dlfcn.h>
 

@@ -1,7 +1,7 @@
 /* Choosing a strategy, and setting its options. */
 #pragma once
 
-#include "core/basics.h"
+#include "core/base/basics.h"
 #include "latune/strategy.h"
 
 enum { MAX_STRATEGY_OPTIONS = 16 };

@@ -1,7 +1,7 @@
 /* Messages between latune and a worker, over a socket. Both ends are of the same build. */
 #pragma once
 
-#include "core/packet.h"
+#include "core/base/packet.h"
 
 /* The worker's end of the socket. */
 enum { CHANNEL_FILE = 3 };

@@ -1,7 +1,7 @@
 #include "tuner/measure/profiler.h"
 
-#include "core/cuda/library.h"
-#include "core/metrics.h"
+#include "core/device/cuda/library.h"
+#include "core/device/metrics.h"
 #include "tuner/measure/cupti/host.h"
 
 #include <cupti_range_profiler.h>

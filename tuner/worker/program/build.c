@@ -1,5 +1,5 @@
 /* What the compilers share: the cache, temporary files, and running a command. */
-#include "core/files.h"
+#include "core/base/files.h"
 #include "tuner/worker/program/compilers.h"
 #include "tuner/worker/program/scratch.h"
 

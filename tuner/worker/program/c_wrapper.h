@@ -1,7 +1,7 @@
 /* Calling a user's C function, whose parameters only its source knows. */
 #pragma once
 
-#include "core/text.h"
+#include "core/base/text.h"
 
 /* Finds the definition of `name` in preprocessed C, and writes what is to follow that source:
  * `latune_call`, which takes an array of pointers to the arguments; `latune_parameter_bytes`, which

@@ -1,5 +1,5 @@
 /* C source for the CPU device, through the host's compiler, into a shared library. */
-#include "core/files.h"
+#include "core/base/files.h"
 #include "tuner/worker/program/c_wrapper.h"
 #include "tuner/worker/program/compilers.h"
 

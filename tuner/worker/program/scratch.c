@@ -1,6 +1,6 @@
 #include "tuner/worker/program/scratch.h"
 
-#include "core/files.h"
+#include "core/base/files.h"
 
 #include <errno.h>
 #include <ftw.h>

@@ -1,7 +1,7 @@
 /* The worker's directories for temporary files. */
 #pragma once
 
-#include "core/basics.h"
+#include "core/base/basics.h"
 
 enum scratch { SCRATCH_OF_BUILD, SCRATCH_OF_WORKER };
 

@@ -1,5 +1,5 @@
 /* CUDA source through nvcc, for files that hold host code too. */
-#include "core/files.h"
+#include "core/base/files.h"
 #include "tuner/worker/program/cuda/inspect.h"
 
 #include <limits.h>

@@ -1,5 +1,5 @@
 /* CUDA source through NVRTC. */
-#include "core/cuda/compiler.h"
+#include "core/device/cuda/compiler.h"
 #include "tuner/worker/program/cuda/inspect.h"
 #include "tuner/worker/program/cuda/opened_files.h"
 #include "tuner/worker/program/cuda/preamble.h"

@@ -1,7 +1,7 @@
 /* Finding a user's kernel in a cubin, where C++ has mangled its name. */
 #pragma once
 
-#include "core/cuda/compiler.h"
+#include "core/device/cuda/compiler.h"
 
 /* Points `*symbol` into the cubin, at the symbol of the kernel that its source calls `name`. If
  * there is no such kernel, the message lists those that there are. */

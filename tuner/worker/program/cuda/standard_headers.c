@@ -1,6 +1,6 @@
 #include "tuner/worker/program/cuda/standard_headers.h"
 
-#include "core/embedded.h"
+#include "core/base/embedded.h"
 
 #define FOLDER "tuner/worker/program/cuda/headers/"
 

@@ -1,0 +1,107 @@
+#include "api/builtin/tunable.h"
+
+#include "kernels/operands.h"
+#include "kernels/sums.h"
+
+static latune_status load_target(struct builtin *builtin, int code) {
+  if (builtin->targets[code].function) return LATUNE_OK;
+  return case_target(builtin->tunable.device, &builtin->c, code, &builtin->targets[code]);
+}
+
+static latune_status resolve(const struct tunable *tunable, size_t point, struct launch *launch) {
+  struct builtin *builtin = tunable->state;
+  struct launch_rule rule;
+  TRY(launch_space_rule(&tunable->space, &builtin->codes, point, &rule));
+  TRY(load_target(builtin, rule.code));
+  return rule_resolve(tunable->device, builtin->targets[rule.code], rule, launch);
+}
+
+static latune_status enqueue(const struct tunable *tunable, size_t point,
+                             const struct launch *launch) {
+  struct builtin *builtin = tunable->state;
+  (void)point;
+  return operation_enqueue(tunable->device, launch, builtin->outgrows_cache, &builtin->arguments);
+}
+
+static latune_status find_default(struct tunable *tunable) {
+  struct builtin *builtin = tunable->state;
+  TRY(load_target(builtin, 0));
+  return launch_space_intern(&tunable->space, &builtin->codes,
+                             rule_default(tunable->device, builtin->targets[0]),
+                             &tunable->default_point);
+}
+
+latune_status builtin_describe(struct device *device, const struct operation_case *c,
+                               const struct launch_choices *choices, bool cold,
+                               struct builtin *builtin) {
+  const struct case_cost cost = case_cost(c);
+  struct tunable *tunable = &builtin->tunable;
+  struct space standard = {0};
+  *builtin = (struct builtin){
+      .c = *c, .codes = case_codes(device, c), .outgrows_cache = case_outgrows_cache(device, c)};
+  *tunable = (struct tunable){.device = device,
+                              .source_hash = case_source_hash(device, c),
+                              .flops = cost.flops,
+                              .bytes = cost.bytes,
+                              .footprint_bytes = (double)cost.footprint_bytes,
+                              .former_hash = ANY_SOURCE,
+                              .find_default = find_default,
+                              .resolve = resolve,
+                              .enqueue = enqueue,
+                              .state = builtin};
+  TRY(case_key(c, device->model.name, cold, &tunable->key));
+  TRY(launch_space_knobs(device, choices, &builtin->codes, &tunable->space));
+  const latune_status status =
+      launch_space_knobs(device, &(struct launch_choices){0}, &builtin->codes, &standard);
+  tunable->narrowed = status == LATUNE_OK && !space_includes(&tunable->space, &standard);
+  space_free(&standard);
+  return status;
+}
+
+static void list_written(struct tunable *tunable, const struct operation_call *call) {
+  const struct operation *operation = &operations[call->operation];
+  for (int f = 0; f < operation->field_count; f++) {
+    if (!(operation->written >> f & 1) || !call->fields[f]) continue;
+    const struct storage *storage = &call->fields[f]->storage;
+    bool also_read = false; /* in this role or another */
+    for (int g = 0; g < operation->field_count; g++)
+      also_read |= operation->read >> g & 1 && call->fields[g] &&
+                   fields_overlap(call->fields[f], call->fields[g]);
+    tunable->written[tunable->written_count++] = (struct written_buffer){
+        .memory = storage->records.data, .bytes = storage->bytes, .also_read = also_read};
+  }
+  const size_t sums = (size_t)operation->sums;
+  if (sums)
+    tunable->written[tunable->written_count++] =
+        call->device_result
+            ? (struct written_buffer){.memory = call->device_result, .bytes = sums * sizeof(double)}
+            : (struct written_buffer){.memory = call->sums->sent,
+                                      .bytes = sums * sizeof *call->sums->sent};
+}
+
+latune_status builtin_bind(struct builtin *builtin, const struct operation_call *call) {
+  struct tunable *tunable = &builtin->tunable;
+  struct space *space = &tunable->space;
+  const struct knob *code_knob = &space->knobs[space_find_role(space, KNOB_CODE)];
+  case_operation(&builtin->c)->family->pack(call, &builtin->c, &builtin->arguments);
+  list_written(tunable, call);
+  for (int code = 0, next = 0; (size_t)next < code_knob->searched; code++) {
+    if (strcmp(builtin->codes.names[code], code_knob->values[next].label) != 0) continue;
+    next++;
+    TRY(load_target(builtin, code));
+    TRY(launch_space_fill(tunable->device, builtin->targets[code], &builtin->codes, code, space));
+  }
+
+  if (!code_knob->searched)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "the space is empty: it has none of the chosen code "
+                                       "variants here; `latune list codes` shows them");
+  if (!space->searched)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "the space is empty: the chosen blocks need more registers "
+                                       "than an SM has; include smaller ones, such as 128");
+  return find_default(tunable);
+}
+
+void builtin_free(struct builtin *builtin) {
+  key_free(&builtin->tunable.key);
+  space_free(&builtin->tunable.space);
+}

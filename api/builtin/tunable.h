@@ -1,0 +1,26 @@
+/* A call of a built-in kernel, as a tunable. */
+#pragma once
+
+#include "core/types/tunable.h"
+#include "kernels/family.h"
+
+/* It points into itself, so it must not move. */
+struct builtin {
+  struct tunable tunable;
+  struct operation_case c;
+  bool outgrows_cache;
+  struct code_list codes;
+  struct launch_target targets[MAX_CODES];
+  union packed_arguments arguments;
+};
+
+/* Fills in the key, the source hash and the knobs: what it takes to look a case up. Nothing is
+ * compiled. Whatever the result, builtin_free must follow. */
+latune_status builtin_describe(struct device *device, const struct operation_case *c,
+                               const struct launch_choices *choices, bool cold,
+                               struct builtin *builtin);
+
+/* Makes it ready to tune on a call's fields: compiles, and lists the points worth timing. */
+latune_status builtin_bind(struct builtin *builtin, const struct operation_call *call);
+
+void builtin_free(struct builtin *builtin);

@@ -1,0 +1,133 @@
+#include "core/base/files.h"
+
+#include "core/base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static latune_status file_error(const char *action, const char *path) {
+  return FAIL(LATUNE_ERROR_FILE, "cannot %s %s: %s", action, path, strerror(errno));
+}
+
+latune_status user_path(const char *variable, const char *fallback, const char *name, char **path) {
+  const char *base = getenv(variable), *home = getenv("HOME");
+  if (base && *base == '/') return text_format(path, "%s/latune/%s", base, name);
+  if (home && *home) return text_format(path, "%s/%s/latune/%s", home, fallback, name);
+  return FAIL(LATUNE_ERROR_FILE, "neither %s nor HOME is set; set one of them", variable);
+}
+
+latune_status make_parents(const char *path) {
+  latune_status status = LATUNE_OK;
+  char *copy = strdup(path);
+  TRY(ALLOCATED(copy));
+  for (char *slash = copy; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+    *slash = '\0';
+    if (mkdir(copy, 0777) != 0 && errno != EEXIST) CHECK(file_error("create the directory", copy));
+  }
+done:
+  free(copy);
+  return status;
+}
+
+latune_status file_read(const char *path, size_t limit_bytes, char **data, size_t *bytes) {
+  latune_status status;
+  *data = NULL;
+  *bytes = 0;
+  FILE *file = fopen(path, "rbe");
+  if (!file) return file_error("read", path);
+  for (size_t room = 1 << 16;; room = MIN(2 * room, limit_bytes + 1)) {
+    char *larger = realloc(*data, room + 1);
+    CHECK(ALLOCATED(larger));
+    *data = larger;
+    *bytes += fread(*data + *bytes, 1, room - *bytes, file);
+    if (ferror(file)) CHECK(file_error("read", path));
+    if (*bytes > limit_bytes)
+      CHECK(FAIL(LATUNE_ERROR_FILE, "%s is larger than the limit of %zu MiB", path,
+                 limit_bytes >> 20));
+    if (*bytes < room) break;
+  }
+  (*data)[*bytes] = '\0';
+done:
+  fclose(file);
+  if (status != LATUNE_OK) free(*data), *data = NULL;
+  return status;
+}
+
+latune_status text_file_read(const char *path, size_t limit_bytes, char **text) {
+  size_t bytes;
+  TRY(file_read(path, limit_bytes, text, &bytes));
+  if (strlen(*text) < bytes) {
+    free(*text);
+    *text = NULL;
+    return FAIL(LATUNE_ERROR_FILE, "%s is not UTF-8 text; save it as that", path);
+  }
+  if (strncmp(*text, "\xef\xbb\xbf", 3) == 0) memmove(*text, *text + 3, bytes - 2);
+  return LATUNE_OK;
+}
+
+char *next_line(char **rest) {
+  char *line = *rest, *end = line + strcspn(line, "\r\n");
+  *rest = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
+  *end = '\0';
+  return line;
+}
+
+latune_status file_append(const char *path, const void *data, size_t bytes) {
+  const int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  const bool written = file >= 0 && write(file, data, bytes) == (ssize_t)bytes;
+  return file >= 0 && close(file) == 0 && written ? LATUNE_OK : file_error("write", path);
+}
+
+static latune_status replace(const char *path, const void *data, size_t bytes, bool durable) {
+  latune_status status = LATUNE_OK;
+  char suffix[33], *temporary;
+  TRY(random_name(suffix));
+  TRY(text_format(&temporary, "%s.%.12s.tmp", path, suffix));
+  FILE *file = fopen(temporary, "wbxe");
+  const bool written = file && fwrite(data, 1, bytes, file) == bytes &&
+                       (!durable || (fflush(file) == 0 && fsync(fileno(file)) == 0));
+  if (!file || fclose(file) != 0 || !written || rename(temporary, path) != 0) {
+    status = file_error("write", path);
+    remove(temporary);
+  }
+  free(temporary);
+  return status;
+}
+
+latune_status file_replace(const char *path, const void *data, size_t bytes) {
+  return replace(path, data, bytes, false);
+}
+
+/* EINVAL comes from file systems on which a directory has nothing to flush. */
+latune_status file_publish(const char *path, const void *data, size_t bytes) {
+  TRY(replace(path, data, bytes, true));
+  char *copy = strdup(path);
+  TRY(ALLOCATED(copy));
+  const int directory = open(dirname(copy), O_RDONLY | O_CLOEXEC);
+  const bool flushed = directory >= 0 && (fsync(directory) == 0 || errno == EINVAL);
+  const latune_status status = flushed ? LATUNE_OK : file_error("write", path);
+  if (directory >= 0) close(directory);
+  free(copy);
+  return status;
+}
+
+latune_status random_name(char text[33]) {
+  uint64_t bits[2];
+  if (getentropy(bits, sizeof bits) != 0) return file_error("read", "the system's random source");
+  snprintf(text, 33, "%016" PRIx64 "%016" PRIx64, bits[0], bits[1]);
+  return LATUNE_OK;
+}
+
+latune_status temporary_path(const char *suffix, char **path) {
+  const char *directory = getenv("TMPDIR");
+  char name[33];
+  TRY(random_name(name));
+  return text_format(path, "%s/latune-%s%s", directory && *directory == '/' ? directory : "/tmp",
+                     name, suffix);
+}

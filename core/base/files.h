@@ -1,0 +1,37 @@
+/* Where latune keeps files, and how it writes them so that a kill leaves no half file. */
+#pragma once
+
+#include "core/base/basics.h"
+
+/* Sets `*path` to `$variable/latune/name`, or to `$HOME/fallback/latune/name` where that XDG
+ * variable is unset. The caller frees it. */
+latune_status user_path(const char *variable, const char *fallback, const char *name, char **path);
+
+/* Creates the missing directories above `path`. */
+latune_status make_parents(const char *path);
+
+/* Reads a whole file, and ends it with a zero byte that `*bytes` does not count. The caller frees
+ * `*data`. A file of more than `limit_bytes` is refused. */
+latune_status file_read(const char *path, size_t limit_bytes, char **data, size_t *bytes);
+
+/* Reads a UTF-8 text file, without its byte-order mark if it has one. The caller frees `*text`. */
+latune_status text_file_read(const char *path, size_t limit_bytes, char **text);
+
+/* Cuts the first line off `*rest`, whether it ends in LF, CRLF or CR. `*rest` is NULL after the
+ * last. */
+char *next_line(char **rest);
+
+/* Adds to the end of a file in one write, creating it if need be. */
+latune_status file_append(const char *path, const void *data, size_t bytes);
+
+/* Replaces `path` by rename: readers see the old content or the new, whole. */
+latune_status file_replace(const char *path, const void *data, size_t bytes);
+
+/* The same, but the file and its name are on the disk when this returns. */
+latune_status file_publish(const char *path, const void *data, size_t bytes);
+
+/* A new name in the directory for temporary files, ending in `suffix`. The caller frees it. */
+latune_status temporary_path(const char *suffix, char **path);
+
+/* Fills `text` with 32 random hexadecimal digits. */
+latune_status random_name(char text[33]);

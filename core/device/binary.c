@@ -1,0 +1,25 @@
+#include "core/device/binary.h"
+
+void binary_pack(struct packet *packet, struct binary *binary) {
+  PACKET_VALUE(packet, binary->status);
+  packet_text(packet, &binary->log);
+  packet_blob(packet, &binary->code, &binary->bytes);
+  packet_text(packet, &binary->entry);
+  packet_words(packet, &binary->symbols);
+  packet_text(packet, &binary->unfilled);
+  PACKET_VALUE(packet, binary->facts);
+  PACKET_VALUE(packet, binary->max_block);
+  PACKET_VALUE(packet, binary->mentions);
+  PACKET_VALUE(packet, binary->compiler);
+  PACKET_VALUE(packet, binary->compiler_major);
+  PACKET_VALUE(packet, binary->compile_seconds);
+}
+
+void binary_free(struct binary *binary) {
+  free(binary->log);
+  free(binary->code);
+  free(binary->entry);
+  free(binary->unfilled);
+  words_free(&binary->symbols);
+  *binary = (struct binary){0};
+}

@@ -1,0 +1,143 @@
+#include "core/device/device.h"
+
+#include "core/base/text.h"
+#include "core/device/cache.h"
+#include "core/portable/checksum.h"
+
+#include <strings.h>
+
+latune_status device_parse(const char *text, int *index) {
+  long long number = LATUNE_DEVICE_CPU;
+  if (strcasecmp(text, "cpu") != 0 &&
+      parse_integer(text, "device", 0, 1 << 20, &number) != LATUNE_OK)
+    return FAIL(
+        LATUNE_ERROR_ARGUMENT,
+        "unknown device '%.100s'; give a GPU's number or cpu, as `latune list devices` shows them",
+        text);
+  *index = (int)number;
+  return LATUNE_OK;
+}
+
+latune_status device_open(int index, const struct logger *logger, struct device **device) {
+  if (index == LATUNE_DEVICE_AUTOMATIC) index = cuda_preferred_device();
+  TRY(NEW(*device, 1));
+  (*device)->index = index;
+  if (logger) (*device)->logger = *logger;
+  const latune_status status = index == LATUNE_DEVICE_CPU ? cpu_open(*device) : cuda_open(*device);
+  if (status != LATUNE_OK) {
+    if ((*device)->backend) (*device)->backend->close(*device);
+    free(*device);
+    *device = NULL;
+  }
+  return status;
+}
+
+static void unload_functions(struct device *device, bool built_in_too) {
+  for (struct function **link = &device->functions; *link;) {
+    struct function *function = *link;
+    if (!function->is_users && !built_in_too) {
+      link = &function->next;
+      continue;
+    }
+    *link = function->next;
+    device->backend->unload(device, function);
+    free(function->symbols);
+    free(function);
+  }
+}
+
+void device_unload_binaries(struct device *device) { unload_functions(device, false); }
+
+void device_close(struct device *device) {
+  if (!device) return;
+  bool switched = false;
+  if (device->functions || device->checksum_total) device->backend->enter(device, &switched);
+  device->backend->release(device, device->checksum_total);
+  unload_functions(device, true);
+  if (switched) device->backend->leave(device);
+  if (device->compile_count) cache_trim();
+  device->backend->close(device);
+  free(device);
+}
+
+/* One of `program` and `binary` is NULL. */
+static latune_status find_or_load(struct device *device, uint64_t hash,
+                                  const struct program *program, const struct binary *binary,
+                                  const struct function **function) {
+  latune_status status;
+  struct function *loaded;
+  for (*function = device->functions; *function; *function = (*function)->next)
+    if ((*function)->hash == hash) return LATUNE_OK;
+  TRY(NEW(loaded, 1));
+  *loaded = (struct function){.hash = hash, .is_users = binary, .next = device->functions};
+  if (binary) CHECK(NEW(loaded->symbols, binary->symbols.count));
+  CHECK(binary ? device->backend->load_binary(device, binary, loaded)
+               : device->backend->load(device, program, loaded));
+  *function = device->functions = loaded;
+  return LATUNE_OK;
+done:
+  free(loaded->symbols);
+  free(loaded);
+  return status;
+}
+
+latune_status device_function(struct device *device, const struct program *program,
+                              const struct function **function) {
+  return find_or_load(device, program_hash(HASH_START, program), program, NULL, function);
+}
+
+latune_status device_binary_function(struct device *device, const struct binary *binary,
+                                     const struct function **function) {
+  uint64_t hash = hash_text(binary->facts.code_hash, binary->entry);
+  for (size_t i = 0; i < binary->symbols.count; i++)
+    hash = hash_text(hash, binary->symbols.items[i]);
+  return find_or_load(device, hash, NULL, binary, function);
+}
+
+latune_status device_run(struct device *device, const struct program *program, uint32_t items,
+                         const void *arguments) {
+  enum { BLOCK = 128 };
+  struct launch launch = {
+      .block = {BLOCK, 1, 1}, .grid = {1, 1, 1}, .carveout_percent = CARVEOUT_AUTOMATIC};
+  launch.grid[0] = (unsigned)divide_up(items, BLOCK);
+  if (!device_is_gpu(device))
+    launch.grid[0] = MIN(launch.grid[0], (unsigned)device->model.processors);
+  TRY(device_function(device, program, &launch.function));
+  return device->backend->launch(device, &launch, arguments);
+}
+
+latune_status device_copy_now(struct device *device, void *to, const void *from, size_t bytes) {
+  TRY(device->backend->copy(device, to, from, bytes));
+  return device->backend->synchronize(device);
+}
+
+/* Short runs coalesce on a GPU, and long ones prefetch on a CPU. */
+struct runs device_runs(const struct device *device, uint64_t count) {
+  const uint32_t length = device_is_gpu(device) ? 2 : 1024;
+  return (struct runs){
+      (uint32_t)MIN(1024 * (uint64_t)device->model.processors, count / 16 / length + 1), length};
+}
+
+/* The kernel reads whole words, so the host takes the odd bytes at either end. */
+latune_status device_checksum(struct device *device, const void *memory, size_t bytes,
+                              uint64_t *sum) {
+  static const struct program program = {
+      .entry = "checksum", .files = {"core/portable/checksum.h"}, .cpu_entry = checksum};
+  const size_t head = MIN(-(uintptr_t)memory % 4, bytes), tail = (bytes - head) % 4;
+  const struct runs runs = device_runs(device, (bytes - head) / 4);
+  uint32_t ends[2] = {0};
+  if (!device->checksum_total)
+    TRY(device->backend->allocate(device, sizeof *sum, (void **)&device->checksum_total));
+  const struct checksum_arguments arguments = {.words = (const void *)((const char *)memory + head),
+                                               .count = (bytes - head) / 4,
+                                               .total = device->checksum_total,
+                                               .items = runs.items,
+                                               .run = runs.length};
+  TRY(device->backend->fill(device, device->checksum_total, 0, sizeof *sum));
+  TRY(device_run(device, &program, arguments.items, &arguments));
+  TRY(device_copy_now(device, sum, device->checksum_total, sizeof *sum));
+  if (head) TRY(device_copy_now(device, &ends[0], memory, head));
+  if (tail) TRY(device_copy_now(device, &ends[1], (const char *)memory + bytes - tail, tail));
+  *sum += scramble((uint64_t)ends[0] << 32 | ends[1]);
+  return LATUNE_OK;
+}

@@ -1,0 +1,109 @@
+#include "core/problem/element.h"
+
+#include "core/base/text.h"
+
+#include <limits.h>
+#include <strings.h>
+
+/* Each type's own name stands at its own index, and other spellings follow. */
+static const struct spelling {
+  const char *name;
+  enum element_type element;
+} spellings[] = {
+    {"uchar", ELEMENT_BYTE},    {"bool", ELEMENT_BOOL},         {"char", ELEMENT_CHAR},
+    {"short", ELEMENT_SHORT},   {"ushort", ELEMENT_USHORT},     {"int", ELEMENT_INT},
+    {"uint", ELEMENT_UINT},     {"long", ELEMENT_LONG},         {"ulong", ELEMENT_ULONG},
+    {"half", ELEMENT_HALF},     {"bfloat16", ELEMENT_BFLOAT16}, {"float", ELEMENT_FLOAT},
+    {"double", ELEMENT_DOUBLE}, {"int8", ELEMENT_CHAR},         {"uint8", ELEMENT_BYTE},
+    {"byte", ELEMENT_BYTE},     {"int16", ELEMENT_SHORT},       {"uint16", ELEMENT_USHORT},
+    {"int32", ELEMENT_INT},     {"uint32", ELEMENT_UINT},       {"unsigned", ELEMENT_UINT},
+    {"int64", ELEMENT_LONG},    {"uint64", ELEMENT_ULONG},      {"size_t", ELEMENT_ULONG},
+    {"float16", ELEMENT_HALF},  {"bf16", ELEMENT_BFLOAT16},     {"float32", ELEMENT_FLOAT},
+    {"float64", ELEMENT_DOUBLE}};
+
+/* `char` and `short` take the unsigned values of their size too. */
+static const struct {
+  size_t bytes;
+  int64_t least, most;
+} facts[] = {{1, 0, UCHAR_MAX},
+             {1, 0, 1},
+             {1, SCHAR_MIN, UCHAR_MAX},
+             {2, SHRT_MIN, USHRT_MAX},
+             {2, 0, USHRT_MAX},
+             {4, INT32_MIN, INT32_MAX},
+             {4, 0, UINT32_MAX},
+             {8, INT64_MIN, INT64_MAX},
+             {8, 0, INT64_MAX},
+             {.bytes = 2},
+             {.bytes = 2},
+             {.bytes = 4},
+             {.bytes = 8}};
+
+size_t element_bytes(enum element_type element) { return facts[element].bytes; }
+
+const char *element_name(enum element_type element) { return spellings[element].name; }
+
+const char *element_spell(enum element_type element, size_t lanes, char text[32]) {
+  static const char *const sized[] = {"uint8", "bool",   "int8",  "int16", "uint16",
+                                      "int32", "uint32", "int64", "uint64"};
+  const bool by_size = !element_is_real(element) && (lanes == 1 || lanes > 4);
+  snprintf(text, 32, "%s%.0zu", by_size ? sized[element] : element_name(element),
+           lanes > 1 ? lanes : 0);
+  return text;
+}
+
+latune_status element_parse(const char *name, enum element_type *element, size_t *lanes) {
+  static const char *const lengths[] = {"", "2", "3", "4", "8", "16"};
+  size_t row;
+  for (size_t i = 0; i < COUNT_OF(lengths); i++)
+    for (row = 0; row < COUNT_OF(spellings); row++) {
+      const size_t stem = strlen(spellings[row].name);
+      if (strncasecmp(name, spellings[row].name, stem) != 0 || strcmp(name + stem, lengths[i]) != 0)
+        continue;
+      *element = spellings[row].element;
+      *lanes = i ? strtoul(lengths[i], NULL, 10) : 1;
+      return LATUNE_OK;
+    }
+  name_find(NAME_TABLE(spellings), "type", name, &row); /* for its message */
+  return LATUNE_ERROR_ARGUMENT;
+}
+
+/* Rounds to a 16-bit real with `fraction_bits` after the point, ties to even. */
+static uint16_t narrow(double value, int fraction_bits) {
+  const int bias = (1 << (14 - fraction_bits)) - 1, infinity = (2 * bias + 1) << fraction_bits;
+  const int sign = signbit(value) ? 0x8000 : 0;
+  if (isnan(value)) return 0x7fff;
+  if (fabs(value) >= ldexp(1, bias + 1)) return (uint16_t)(sign | infinity);
+  const int exponent = value == 0 ? 1 - bias : MAX(ilogb(value), 1 - bias);
+  const int units = (int)nearbyint(ldexp(fabs(value), fraction_bits - exponent));
+  return (uint16_t)(sign | (((exponent + bias - 1) << fraction_bits) + units));
+}
+
+void element_write(void *array, enum element_type element, size_t index, double value) {
+  if (element == ELEMENT_DOUBLE) {
+    ((double *)array)[index] = value;
+  } else if (element == ELEMENT_FLOAT) {
+    ((float *)array)[index] = (float)value;
+  } else if (element_is_real(element)) {
+    ((uint16_t *)array)[index] = narrow(value, element == ELEMENT_HALF ? 10 : 7);
+  } else {
+    const int64_t whole = fabs(value) < 0x1p63 ? (int64_t)value : 0;
+    const int64_t stored = element == ELEMENT_BOOL ? whole & 1 : whole;
+    const size_t bytes = facts[element].bytes;
+    memcpy((char *)array + index * bytes, &stored, bytes); /* its low bytes come first */
+  }
+}
+
+latune_status element_write_integer(void *array, enum element_type element, size_t index,
+                                    int64_t value) {
+  if (element_is_real(element))
+    element_write(array, element, index, (double)value);
+  else if (value >= facts[element].least && value <= facts[element].most)
+    memcpy((char *)array + index * facts[element].bytes, &value, facts[element].bytes);
+  else
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "%s %lld is not valid; give a whole number from %lld to %lld",
+                element_name(element), (long long)value, (long long)facts[element].least,
+                (long long)facts[element].most);
+  return LATUNE_OK;
+}

@@ -1,0 +1,39 @@
+/* Checking a problem that has been filled in, and working out what follows from it. */
+#include "core/problem/knobs.h"
+#include "core/problem/scope.h"
+
+static latune_status check(const struct problem *problem) {
+  const char *name = problem->source.name;
+  const size_t *extents = problem->extents;
+  if (!name || !*name) return FAIL(LATUNE_ERROR_ARGUMENT, "a kernel needs a name");
+  if (!(problem->source.path || problem->source.text) == !problem->launcher)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "%s needs exactly one of source_file, source_text and launcher", name);
+  if (problem->launcher && !problem->version)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s needs a version, which says when its tunings are stale",
+                name);
+  if (problem->launcher && problem->reference.name)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "a reference kernel needs source, and %s is a callback",
+                name);
+  if (!extents[0] || (extents[2] && !extents[1]) || (extents[0] | extents[1] | extents[2]) >> 48)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "%s needs a problem of one to three extents, each from 1 to 2^48", name);
+  if (problem->covers && problem->grid)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "give what a block covers or the grid's size, not both");
+  return problem->tolerance >= 0 ? LATUNE_OK
+                                 : FAIL(LATUNE_ERROR_ARGUMENT, "the tolerance must be 0 or more");
+}
+
+latune_status problem_finish(struct problem *problem) {
+  latune_status status;
+  struct scope scope = {0};
+  TRY(check(problem));
+  TRY(problem_add_implied_knobs(problem));
+  CHECK(scope_open(problem, &scope));
+  for (size_t i = 0; i < problem->argument_count; i++)
+    if ((status = argument_evaluate(&problem->arguments[i], &scope)) != LATUNE_OK)
+      CHECK(FAIL(status, "argument %zu: %s", i + 1, error_message()));
+done:
+  scope_close(&scope);
+  return status;
+}

@@ -1,0 +1,49 @@
+/* Gauge fields. */
+#pragma once
+
+#include "kernels/fields/field.h"
+#include "kernels/site/geometry.h"
+
+/* The factors that uploaded links include. Only 12 and 8 reals need them, to get back to SU(3). */
+struct gauge_shape {
+  struct lattice lattice;
+  latune_precision precision;
+  latune_link_kind kind;
+  int recon;
+  double anisotropy; /* spatial links include its inverse */
+  bool antiperiodic; /* links across the time boundary include -1 */
+  double naik;       /* long links include it, and the staggered phase */
+};
+
+struct latune_gauge {
+  struct device *device;
+  struct gauge_shape shape;
+  struct storage parities[2]; /* a block for each direction */
+  struct geometry geometry;
+  /* A link is what is stored, times its direction's scale, times `boundary` if it crosses the time
+   * boundary, and for compressed long links times the staggered phase. */
+  double scales[4], boundary;
+};
+
+/* The bytes of one parity. */
+size_t gauge_parity_bytes(struct lattice lattice, int precision, int recon);
+
+/* Creates a field, whose links are undefined until they are uploaded or randomised. */
+latune_status gauge_create(struct device *device, const struct gauge_shape *shape,
+                           struct latune_gauge **gauge);
+void gauge_destroy(struct latune_gauge *gauge);
+
+/* Host arrays are [t][z][y][x][mu][row][column][re, im]. A link that the format cannot hold is an
+ * error that names it, and leaves the field as it was. Both calls wait. */
+latune_status gauge_upload(struct latune_gauge *gauge, const void *host,
+                           latune_precision precision);
+latune_status gauge_download(const struct latune_gauge *gauge, void *host,
+                             latune_precision precision);
+
+/* Queues a fill with random SU(3) matrices, times the factors if the links are compressed. */
+latune_status gauge_randomize(struct latune_gauge *gauge, uint64_t seed);
+
+/* The program behind gauge_randomize. */
+struct program gauge_random_program(int precision, int recon);
+
+const char *link_kind_name(latune_link_kind kind);

@@ -1,0 +1,149 @@
+"""A sweep of a user's source never names a wrong winner, and reports its own result."""
+
+import shutil
+import unittest
+
+from summing import SourceCase, sum_sweep
+
+
+class Identity(SourceCase):
+    def test_problems_that_differ_live_side_by_side(self):
+        self.plant(8, "REMAINDER", "count % U")
+        first = sum_sweep()
+        others = [
+            sum_sweep(count=509),
+            sum_sweep(knob="U=2,1,4,8"),
+            [part.replace("in:int:512", "in:int:600") for part in first],
+            [part.replace("in:int", "in:uint") for part in first],
+            [*first, "--tolerance", "0.1"],
+            [*first, "-DOTHER"],
+        ]
+        for runs, command in enumerate([first, *others], 1):
+            self.assertEqual(self.flags(*command), "-DU=4" if runs == 2 else "-DU=8")
+            self.assertEqual(self.count("tunings"), runs)
+        for command in [others[0], first, [*first, "-I", "elsewhere"]]:
+            result = self.latune(*command)
+            self.assertIn("tuned already", result.stderr)
+            self.assertTrue(
+                result.stdout.endswith("-DU=4\n" if command is others[0] else "-DU=8\n")
+            )
+        self.assertEqual(self.count("problems"), 7)
+
+    def test_a_real_scalar_is_no_part_of_it(self):
+        self.write("k.c", "void k(float *x, float a) { *x = a + 0 * U; }")
+        for a in (1, 2):
+            self.latune(
+                *f"sweep --source k.c --kernel k --knob U=1 --arg out:float:1 --arg float:{a}".split()
+            )
+        self.assertEqual(self.count("run"), 1)
+
+    def test_an_edit_to_whatever_the_compiler_read_is_seen(self):
+        self.write("forced.h", "")
+        command = [*sum_sweep(), "--compiler-option=-include", "--compiler-option=forced.h"]
+        self.assertEqual(self.flags(*command), "-DU=8")
+        self.plant(8, "REMAINDER")
+        self.assertEqual(self.flags(*command), "-DU=4")
+        self.write("forced.h", "#if U == 4\n#error synthetic\n#endif\n")
+        self.assertEqual(self.flags(*command), "-DU=2")
+        shutil.copytree(self.dir, self.dir / "moved", ignore=shutil.ignore_patterns("moved"))
+        moved = [part.replace("sum.c", "moved/sum.c") for part in command]
+        self.assertIn("tuned already", self.latune(*moved).stderr)
+
+
+class Failures(SourceCase):
+    def test_each_costs_one_candidate_and_is_counted_by_its_kind(self):
+        faults = ["REMAINDER", "OVERRUN", "CLOBBER", "CRASH", "HANG", "undeclared"]
+        for u, fault in enumerate(faults, 3):
+            self.plant(u, fault)
+        result = self.latune(*sum_sweep(knob="U=1:8"))
+        self.assertTrue(result.stdout.endswith("-DU=2\n"))
+        kinds = ["ok", "ok", "wrong", "wrong", "wrong", "failed", "timeout", "compile_failed"]
+        self.assertEqual(self.statuses(), dict(enumerate(kinds, 1)))
+        self.assertIn("1 did not compile; 3 wrong; 1 timed out; 1 faulted", result.stderr)
+        self.assertRegex(result.stderr, r"did not compile, such as U=8: .*sum.c:\d+:\d+: error")
+        details = "".join(row[0] or "" for row in self.sql("SELECT detail FROM trials"))
+        for part in ["argument 1 differs", "past the end of argument 1", "into argument 2"]:
+            self.assertIn(part, details)
+
+    def test_a_fault_belongs_to_its_problem_and_its_code(self):
+        self.plant(8, "CRASH", "count == 509")
+        self.assertEqual(self.flags(*sum_sweep(509)), "-DU=4")
+        self.assertEqual(self.flags(*sum_sweep(512)), "-DU=8")
+        self.plant(8, "NONE")
+        self.assertEqual(self.flags(*sum_sweep(509)), "-DU=8")
+
+    def test_a_default_that_fails_is_explained_and_nothing_is_stored(self):
+        for fault, part in [
+            ("CRASH", "signal 11"),
+            ("OVERRUN", "whole size"),
+            ("CLOBBER", "inout"),
+        ]:
+            self.plant(1, fault)
+            self.refuses(sum_sweep(), 1, "default launch", part)
+        self.plant(1, "undeclared")
+        self.assertRegex(self.latune(*sum_sweep(), status=1).stderr, r"sum.c:\d+:\d+: error")
+        self.assertFalse((self.dir / "t.db").exists())
+
+    def test_a_reference_that_proves_nothing_is_refused(self):
+        command = "sweep --source k.c --kernel k --knob U=1,2 --arg out:float:8 --arg in:float:8"
+        for body, cause in [
+            ("for (int i = 0; i < 8; i++) x[i] = __builtin_sqrtf(-1 - y[i]);", "is NaN"),
+            ("if (y[0] > U) x[0] = 1;", "never written"),
+            ("x[0] = 0 * y[U];", "zeros"),
+        ]:
+            self.write("k.c", f"void k(float *x, const float *y) {{ {body} }}")
+            self.refuses(command.split(), 1, "proves nothing", cause)
+
+
+class Results(SourceCase):
+    def test_a_narrower_sweep_reports_its_own_and_leaves_the_better_winner(self):
+        self.latune(*sum_sweep())
+        result = self.latune(*sum_sweep(knob="U=1,2"), "--samples", 3)
+        self.assertTrue(result.stdout.endswith("-DU=2\n"))
+        self.assertRegex(result.stderr, "stored winner .* is another.*U=8")
+        self.assertEqual(self.stored(), [8])
+        self.assertEqual(self.flags(*sum_sweep()), "-DU=8")
+        self.assertEqual(self.count("run"), 2)
+
+    def test_a_winner_that_a_later_run_finds_wrong_stops_being_one(self):
+        self.plant(8, "REMAINDER", '__extension__({ char *getenv(); getenv("SYNTHETIC"); })')
+        self.latune(*sum_sweep())
+        self.latune(*sum_sweep(knob="U=1,8"), "--retune", env={"SYNTHETIC": "1"})
+        self.assertEqual(self.stored(), [1])
+        self.assertEqual(self.sql("SELECT params, status FROM revocations"), [('{"U":8}', "wrong")])
+        self.assertEqual(self.flags(*sum_sweep(), env={"SYNTHETIC": "1"}), "-DU=4")
+
+    def test_a_disturbed_run_counts_once_it_has_raced_again(self):
+        self.latune(*sum_sweep())
+        self.sql("UPDATE run SET disturbed = 1")
+        for raced_again in (1, 0):
+            self.sql("UPDATE run_context SET raced_again = ?", raced_again)
+            self.assertEqual("tuned already" in self.latune(*sum_sweep()).stderr, raced_again)
+
+
+class Intent(SourceCase):
+    def test_a_knob_that_changes_no_code_draws_a_warning_and_is_timed_once(self):
+        self.write("sum.c", "#define OWN 3\n" + (self.dir / "sum.c").read_text())
+        result = self.latune(*sum_sweep(), "--knob", "OWN=1,2", "--knob", "TYPO=1,2")
+        self.assertIn("OWN has no effect: the source redefines it", result.stderr)
+        self.assertIn("TYPO has no effect", result.stderr)
+        self.assertNotIn("U has no effect", result.stderr)
+        self.assertIn("3 tied", result.stderr)
+        self.assertEqual((self.count("trial"), self.count("trial WHERE benchmark_us > 0")), (16, 4))
+
+    def test_letter_case_tells_knobs_apart_but_need_not_match(self):
+        self.assertEqual(self.flags(*sum_sweep(), "--constraint", "u <= 4"), "-DU=4")
+        both = [*sum_sweep(), "--knob", "u=1,16", "--constraint", "U <= 2 && u > 0"]
+        self.assertIn("-DU=2 ", self.flags(*both))
+
+    def test_no_repeated_option_is_silently_dropped(self):
+        self.assertEqual(
+            self.flags(*sum_sweep(), "--constraint", "U < 4", "--constraint", "U"), "-DU=2"
+        )
+        self.refuses([*sum_sweep(), "--knob", "U=3"], 2, "two knobs are called 'U'")
+        repeated = self.latune(*sum_sweep(), "--seed", 1, "--seed", 2, "--dry-run")
+        self.assertIn("--seed takes one value, so '2' replaced '1'", repeated.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,110 @@
+/* Every kernel compiles for a GPU, which takes only NVRTC. */
+#include "core/base/files.h"
+#include "core/device/cuda/cubin_cache.h"
+#include "kernels/family.h"
+#include "tests/support/support.h"
+
+#include <glob.h>
+#include <unistd.h>
+
+static struct compiler compiler;
+
+static bool compiles_into_registers(const struct program *program, const char *arch) {
+  struct cubin cubin;
+  char *report = NULL;
+  const bool compiled = compiler_compile(&compiler, program, arch, &cubin, &report) == LATUNE_OK;
+  const char *frame = compiled ? strstr(report, program->entry) : NULL;
+  const bool clean =
+      frame && strstr(frame, " 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads") &&
+      !strstr(report, "warning");
+  if (!clean)
+    fprintf(stderr, "%s for %s: %s\n", program->files[0], arch,
+            compiled ? report : error_message());
+  free(cubin.data);
+  free(report);
+  return clean;
+}
+
+/* Compiles every `step`-th program. Unless $LATUNE_ALL_VARIANTS is set, a kernel that is no stencil
+ * has its default code variant and one other. */
+static void compile_programs(const char *arch, size_t step) {
+  const bool all_variants = getenv("LATUNE_ALL_VARIANTS");
+  struct case_list cases = test_cases("all", "32^4", "parity=one,dagger=0,fused=0");
+  struct program_set set = {0};
+  int failures = 0;
+  for (const struct operation_case *c = cases.items; c < cases.items + cases.count; c++)
+    for (size_t code = 0; code < case_operation(c)->family->code_count; code++)
+      if (!code || all_variants || case_operation(c)->link_count || code == 1 + c->operation % 3U)
+        assert_ok(program_set_add(&set, case_program(c, (int)code)));
+#pragma omp parallel for schedule(dynamic) reduction(+ : failures)
+  for (size_t i = 0; i < set.count; i += step) {
+    const struct program *program = &set.programs[i];
+    if (compiles_into_registers(program, arch)) continue;
+    for (int k = 0; program->constant_names[k]; k++)
+      fprintf(stderr, "%s=%d\n", program->constant_names[k], program->constants[k]);
+    failures++;
+  }
+  program_set_free(&set);
+  free(cases.items);
+  assert_int_equal(failures, 0);
+}
+
+static void every_kernel_compiles_for_hopper_with_no_local_memory(void **state) {
+  (void)state;
+  compile_programs("sm_90", 1);
+}
+
+static void a_sample_compiles_for_other_generations(void **state) {
+  (void)state;
+  compile_programs("sm_75", 67);
+  compile_programs("sm_80", 71);
+  if (compiler.major * 100 + compiler.minor >= 1208) compile_programs("sm_100", 73);
+}
+
+static void count_warning(latune_log_level level, const char *message, void *count) {
+  (void)message;
+  *(int *)count += level == LATUNE_LOG_WARNING;
+}
+
+static void the_cache_spares_a_compile_and_survives_damage(void **state) {
+  (void)state;
+  char directory[] = "/tmp/latune-test-XXXXXX", path[128];
+  int warnings = 0;
+  struct cubin_cache cache = {
+      .compiler = &compiler, .arch = "sm_90", .logger = &(struct logger){count_warning, &warnings}};
+  const struct program program =
+      field_random_program(&(struct field_shape){.precision = LATUNE_HALF, .spin = LATUNE_WILSON});
+  struct cubin first, again;
+  glob_t files;
+  require(mkdtemp(directory), "no temporary directory");
+  setenv("XDG_CACHE_HOME", directory, 1);
+  assert_ok(cubin_cache_get(&cache, &program, &first));
+  snprintf(path, sizeof path, "%s/latune/cubins/*", directory);
+  assert_int_equal(glob(path, 0, NULL, &files), 0);
+  for (size_t damaged = 0; damaged < 2; damaged++) {
+    if (damaged) assert_ok(file_replace(files.gl_pathv[0], first.data, first.bytes / 2));
+    assert_ok(cubin_cache_get(&cache, &program, &again));
+    assert_int_equal(again.bytes, first.bytes);
+    assert_memory_equal(again.data, first.data, first.bytes);
+    assert_int_equal(cache.compiles, 1 + damaged);
+    assert_int_equal(warnings, damaged);
+    free(again.data);
+  }
+  for (char *name = files.gl_pathv[0]; remove(name) == 0 && strcmp(name, directory) != 0;)
+    *strrchr(name, '/') = '\0';
+  globfree(&files);
+  free(first.data);
+}
+
+int main(int argc, char **argv) {
+  if (compiler_load(20, &compiler) != LATUNE_OK) {
+    printf("skipped: %s\n", error_message());
+    return EXIT_SKIPPED;
+  }
+  if (argc > 1) cmocka_set_test_filter(argv[1]);
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(every_kernel_compiles_for_hopper_with_no_local_memory),
+      cmocka_unit_test(a_sample_compiles_for_other_generations),
+      cmocka_unit_test(the_cache_spares_a_compile_and_survives_damage)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

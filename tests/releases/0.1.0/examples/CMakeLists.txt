@@ -1,0 +1,1 @@
+latune_examples(released_0_1_0_)

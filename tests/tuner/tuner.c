@@ -1,0 +1,223 @@
+/* The tuner alone, on a synthetic tunable whose launches advance a synthetic clock. */
+#include "core/portable/random.h"
+#include "core/types/space_json.h"
+#include "tests/support/support.h"
+#include "tuner/measure/local_runner.h"
+#include "tuner/tune.h"
+
+struct synthetic {
+  struct tunable tunable;
+  struct device device;
+  struct device_backend backend;
+  uint32_t accumulated[4], output[4];
+  uint64_t random;
+  double now_us, marks[2], noise, contrast, slowdown;
+  int launches, launches_until_lost;
+};
+
+static struct synthetic synthetic;
+
+static latune_status mark(struct device *unused, int which) {
+  (void)unused;
+  synthetic.marks[which] = synthetic.now_us;
+  return LATUNE_OK;
+}
+
+static latune_status elapsed(struct device *unused, double *time_us) {
+  (void)unused;
+  *time_us = (synthetic.marks[1] - synthetic.marks[0]) *
+             (1 + synthetic.noise * random_signed(&synthetic.random));
+  return LATUNE_OK;
+}
+
+static bool is_point(size_t point, double x, double y, double tile) {
+  const struct space *space = &synthetic.tunable.space;
+  return space_value(space, point, 0)->number == x && space_value(space, point, 1)->number == y &&
+         space_value(space, point, 2)->number == tile;
+}
+
+static latune_status resolve(const struct tunable *tunable, size_t point, struct launch *launch) {
+  if (is_point(point, 8, 1, 4)) return FAIL(LATUNE_ERROR_COMPILE, "a synthetic compile error");
+  *launch = (struct launch){.block = {(unsigned)space_value(&tunable->space, point, 0)->number,
+                                      (unsigned)space_value(&tunable->space, point, 1)->number, 1},
+                            .grid = {3, 5, 1}};
+  return LATUNE_OK;
+}
+
+/* The true best is 32 x 4 with tile 2. Two candidates are faster still, by being wrong. */
+static latune_status enqueue(const struct tunable *tunable, size_t point,
+                             const struct launch *launch) {
+  const double tile = space_value(&tunable->space, point, 2)->number;
+  const double distance = fabs(log2(launch->block[0] / 32.0)) + fabs(log2(launch->block[1] / 4.0)) +
+                          fabs(log2(tile / 2));
+  const bool miscounts = is_point(point, 16, 2, 1), skips_output = is_point(point, 64, 2, 1);
+  if (++synthetic.launches == synthetic.launches_until_lost)
+    return FAIL(LATUNE_ERROR_DEVICE, "a synthetic fault");
+  if (is_point(point, 64, 8, 4)) return FAIL(LATUNE_ERROR_LAUNCH, "a synthetic refusal");
+  synthetic.accumulated[0] += miscounts ? 2 : 1;
+  if (!skips_output) synthetic.output[1] = synthetic.accumulated[0];
+  synthetic.now_us += (miscounts || skips_output ? 25 : 50 * (1 + synthetic.contrast * distance)) +
+                      synthetic.slowdown * synthetic.launches;
+  return LATUNE_OK;
+}
+
+static void set_up(uint64_t seed, double noise, double contrast) {
+  struct tunable *tunable = &synthetic.tunable;
+  synthetic = (struct synthetic){.device = *device,
+                                 .backend = *device->backend,
+                                 .accumulated = {7, 8},
+                                 .output = {9, 8},
+                                 .random = seed,
+                                 .noise = noise,
+                                 .contrast = contrast};
+  synthetic.backend.mark = mark;
+  synthetic.backend.elapsed = elapsed;
+  synthetic.device.backend = &synthetic.backend;
+  *tunable = (struct tunable){
+      .device = &synthetic.device,
+      .resolve = resolve,
+      .enqueue = enqueue,
+      .written_count = 2,
+      .written = {{synthetic.accumulated, sizeof synthetic.accumulated, .also_read = true},
+                  {synthetic.output, sizeof synthetic.output, .also_read = false}}};
+  assert_ok(key_make("synthetic device", "synthetic", "1", "unknown", "", &tunable->key));
+  assert_ok(space_add_knob(&tunable->space, "block_x", KNOB_BLOCK));
+  assert_ok(space_add_knob(&tunable->space, "block_y", KNOB_BLOCK));
+  assert_ok(space_add_knob(&tunable->space, "tile", KNOB_USER));
+  for (int i = 0; i < 48; i++) {
+    char params[64];
+    snprintf(params, sizeof params, "{\"block_x\":%d,\"block_y\":%d,\"tile\":%d}", 8 << i % 4,
+             1 << i / 4 % 4, 1 << i / 16);
+    assert_ok(space_adopt(&tunable->space, params, &tunable->space.searched));
+  }
+  tunable->space.searched = 48;
+  tunable->default_point = 21; /* 16 x 2, tile 2 */
+}
+
+/* Tunes, and requires the buffers to be as they were, whatever the status. */
+static latune_status run_tuner(struct tune_settings settings, struct run *run) {
+  struct timer timer;
+  struct local_runner local;
+  if (!settings.strategy.methods.name)
+    assert_ok(strategy_find("exhaustive", NULL, &settings.strategy));
+  settings.leaders = 16;
+  assert_ok(timer_open(&synthetic.device, false, &timer));
+  local_runner_make(&synthetic.tunable, &timer, NULL, synthetic.launches_until_lost % 2, &local);
+  const latune_status status = tune(&synthetic.tunable, &local.runner, false, &settings, run);
+  timer_close(&timer);
+  assert_memory_equal(synthetic.accumulated, ((uint32_t[]){7, 8, 0, 0}),
+                      sizeof synthetic.accumulated);
+  assert_memory_equal(synthetic.output, ((uint32_t[]){9, 8, 0, 0}), sizeof synthetic.output);
+  return status;
+}
+
+static void tear_down(struct run *run) {
+  run_free(run);
+  key_free(&synthetic.tunable.key);
+  space_free(&synthetic.tunable.space);
+}
+
+static enum trial_status true_status(size_t point) {
+  if (is_point(point, 8, 1, 4)) return TRIAL_COMPILE_FAILED;
+  if (is_point(point, 64, 8, 4)) return TRIAL_LAUNCH_FAILED;
+  return is_point(point, 16, 2, 1) || is_point(point, 64, 2, 1) ? TRIAL_WRONG : TRIAL_OK;
+}
+
+/* The noise is as large as the gap to the runners-up, so one sample each would often choose
+ * wrongly. */
+static void the_true_best_wins_and_each_candidate_has_its_status(void **state) {
+  (void)state;
+  for (uint64_t seed = 1; seed <= 30; seed++) {
+    struct run run;
+    set_up(seed, 0.025, 0.04);
+    assert_ok(run_tuner((struct tune_settings){0}, &run));
+    const struct trial *winner = &run.trials[run.winner];
+    assert_int_equal(run.trial_count, 48);
+    assert_true(is_point(winner->point, 32, 4, 2));
+    assert_int_equal(winner->block, 128);
+    assert_int_equal(winner->grid, 15);
+    assert_near(winner->time_us, 50, 1.25);
+    assert_true(winner->spread_us > 0 && winner->samples >= 7 && run_is_complete(&run));
+    for (const struct trial *trial = run.trials; trial < run.trials + run.trial_count; trial++) {
+      assert_int_equal(trial->status, true_status(trial->point));
+      assert_int_equal(trial->detail != NULL, trial->status != TRIAL_OK);
+    }
+    tear_down(&run);
+  }
+}
+
+static void noise_alone_seldom_replaces_the_default(void **state) {
+  (void)state;
+  int kept = 0;
+  for (uint64_t seed = 1; seed <= 50; seed++) {
+    struct run run;
+    set_up(seed, 0.005, 0);
+    assert_ok(run_tuner((struct tune_settings){0}, &run));
+    kept += run.winner == run.default_trial;
+    assert_false(run.disturbed);
+    tear_down(&run);
+  }
+  assert_in_range(kept, 47, 50);
+}
+
+static void a_budget_bounds_the_search_and_known_winners_are_timed_too(void **state) {
+  (void)state;
+  char *known[] = {"{\"block_x\":32,\"block_y\":4,\"tile\":2}", "{\"threads\":2}"};
+  struct tune_settings settings = {.limits = {.budget = 5, .seed = 3},
+                                   .known = &(struct words){known, 2}};
+  struct run run;
+  set_up(1, 0.001, 0.1);
+  assert_ok(strategy_find("Random", NULL, &settings.strategy));
+  assert_ok(run_tuner(settings, &run));
+  assert_in_range(run.trial_count, 5, 7);
+  size_t winner;
+  assert_ok(run_find_trial(&run, run.winner, &synthetic.tunable.space, &winner));
+  assert_true(is_point(winner, 32, 4, 2));
+  assert_false(run_is_complete(&run));
+  tear_down(&run);
+}
+
+static void a_default_that_drifts_marks_the_run_disturbed(void **state) {
+  (void)state;
+  struct run run;
+  set_up(1, 0.001, 0.1);
+  synthetic.slowdown = 0.1;
+  assert_ok(run_tuner((struct tune_settings){0}, &run));
+  assert_true(run.disturbed && run.raced_again);
+  tear_down(&run);
+}
+
+static bool until_half_way(void *context, const struct progress_state *state) {
+  (void)context;
+  return state->fraction < 0.5;
+}
+
+static void buffers_are_restored_after_an_error_or_an_interruption(void **state) {
+  (void)state;
+  struct run run;
+  for (int launches = 1; launches < 600; launches += 23) {
+    set_up(1, 0.01, 0.1);
+    synthetic.launches_until_lost = launches;
+    assert_fails(run_tuner((struct tune_settings){0}, &run), LATUNE_ERROR_DEVICE,
+                 "synthetic fault");
+    tear_down(&run);
+  }
+  set_up(1, 0.01, 0.1);
+  assert_fails(run_tuner((struct tune_settings){.progress = {until_half_way, NULL}}, &run),
+               LATUNE_ERROR_INTERRUPTED, "interrupted");
+  tear_down(&run);
+}
+
+int main(int argc, char **argv) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_true_best_wins_and_each_candidate_has_its_status),
+      cmocka_unit_test(noise_alone_seldom_replaces_the_default),
+      cmocka_unit_test(a_budget_bounds_the_search_and_known_winners_are_timed_too),
+      cmocka_unit_test(a_default_that_drifts_marks_the_run_disturbed),
+      cmocka_unit_test(buffers_are_restored_after_an_error_or_an_interruption)};
+  open_test_device(argc, argv);
+  uint64_t unused; /* the copies of the device share what its first checksum allocates */
+  if (device_checksum(device, synthetic.output, sizeof synthetic.output, &unused) != LATUNE_OK)
+    return 1;
+  return close_test_device(cmocka_run_group_tests(tests, NULL, NULL));
+}
