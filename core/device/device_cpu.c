@@ -1,6 +1,7 @@
 /* The CPU device: OpenMP threads, and work that is done by the time a call returns. */
 #include "core/base/files.h"
 #include "core/device/cpu_memory.h"
+#include "core/device/crowding.h"
 
 #include <dlfcn.h>
 #include <omp.h>
@@ -10,6 +11,7 @@
 
 struct cpu_state {
   double marks[2];
+  struct crowding crowding;
 };
 
 static void cpu_close(struct device *device) { free(device->state); }
@@ -53,7 +55,7 @@ done:
   return status;
 }
 
-/* tuner/compile/c_wrapper.c writes the entry and the two tables. */
+/* tuner/worker/program/c_wrapper.c writes the entry and the two tables. */
 static latune_status cpu_load_binary(struct device *device, const struct binary *binary,
                                      struct function *function) {
   (void)device;
@@ -89,12 +91,13 @@ static int cpu_suggested_block(struct device *device, const struct function *fun
 
 static latune_status cpu_launch(struct device *device, const struct launch *launch,
                                 const void *arguments) {
-  (void)device;
+  struct cpu_state *state = device->state;
   const struct function *function = launch->function;
   if (function->is_users)
     ((void (*)(const void *))function->handle)(arguments);
   else
-    function->cpu_entry(function->constants, arguments, launch->block[0], (int)launch->grid[0]);
+    function->cpu_entry(function->constants, arguments, launch->block[0],
+                        crowding_allow(&state->crowding, (int)launch->grid[0]));
   return LATUNE_OK;
 }
 
@@ -175,5 +178,9 @@ latune_status cpu_open(struct device *device) {
   snprintf(model->arch, sizeof model->arch, "cpu_%.24s", system.machine);
   snprintf(model->driver, sizeof model->driver, "OpenMP %d", _OPENMP);
   snprintf(model->compiler, sizeof model->compiler, "%.47s", LATUNE_HOST_COMPILER);
-  return ALLOCATED(device->state = calloc(1, sizeof(struct cpu_state)));
+  struct cpu_state *state;
+  TRY(NEW(state, 1));
+  crowding_begin(model->processors, &state->crowding);
+  device->state = state;
+  return LATUNE_OK;
 }
