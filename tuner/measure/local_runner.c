@@ -66,16 +66,27 @@ static bool note_launch(struct local_runner *local, const struct function *funct
   return false;
 }
 
+/* `time_us` may lie in a margin on the CPU, so it is written only once those have been read. */
+static latune_status launch_and_settle(struct local_runner *local, const struct batch *batch,
+                                       bool once, double *time_us) {
+  double measured_us = NAN;
+  TRY(settle(local, batch->point,
+             once ? timer_launch_once(local->timer, batch, &measured_us)
+                  : timer_measure(local->timer, batch, &measured_us)));
+  *time_us = measured_us;
+  return LATUNE_OK;
+}
+
 /* A function's first launch may wait for the device, so it has to happen outside the gate. */
 static latune_status time_batch(struct local_runner *local, const struct batch *batch,
                                 double *time_us) {
   if (!note_launch(local, batch->launch.function) && !batch->tunable->one_at_a_time) {
     TRY(begin_launches(local));
-    TRY(settle(local, batch->point, timer_launch_once(local->timer, batch, time_us)));
+    TRY(launch_and_settle(local, batch, true, time_us));
   }
   TRY(begin_launches(local));
   local->timer->device->went_backwards = false; /* so that every batch meets the same cache */
-  return settle(local, batch->point, timer_measure(local->timer, batch, time_us));
+  return launch_and_settle(local, batch, false, time_us);
 }
 
 /* Pure outputs are poisoned first, so that what a candidate leaves unwritten cannot pass. */
@@ -90,7 +101,7 @@ static latune_status produce_output(struct local_runner *local, size_t point, do
     if (!tunable->written[i].also_read)
       TRY(device->backend->fill(device, tunable->written[i].memory, POISON,
                                 tunable->written[i].bytes));
-  return settle(local, point, timer_launch_once(local->timer, &batch, time_us));
+  return launch_and_settle(local, &batch, true, time_us);
 }
 
 static latune_status check_output(struct local_runner *local, size_t point, double *time_us) {
