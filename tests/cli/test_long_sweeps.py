@@ -20,7 +20,7 @@ void k(int *x) {
   fclose(log);
   const char *stall = getenv("STALL"), *slow = getenv("SLOW");
   if (stall && U > atoi(stall)) sleep(1000);
-  usleep(slow && U == atoi(slow) ? 2500000 : U == 2 ? 50 : 1500 * U);
+  usleep(slow && U == atoi(slow) ? 4000000 : U == 2 ? 50 : 1500 * U);
   *x = 1;
 }
 """
@@ -68,7 +68,7 @@ class Resuming(SourceCase):
         self.assertEqual(self.launched() & {5, 6, 7, 8}, {8})
 
     def test_a_time_limit_ends_the_search(self):
-        self.latune(*self.command, "--seconds", 1, "--strategy", "exhaustive", env={"SLOW": "4"})
+        self.latune(*self.command, "--seconds", 4, "--strategy", "exhaustive", env={"SLOW": "4"})
         self.assertEqual(self.sql("SELECT evaluated, partial FROM run"), [(4, 1)])
 
 

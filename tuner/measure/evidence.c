@@ -52,10 +52,11 @@ static latune_status judge(const struct snapshot *snapshot, char *pieces) {
     if (tunable->written[i].comparison == COMPARE_NOTHING) continue;
     TRY(examine(snapshot, i, pieces, &findings));
     if (findings.nan && !findings.number)
-      return FAIL(LATUNE_ERROR_REFERENCE,
-                  "all that it writes to argument %zu is NaN; give inputs in the range that the "
-                  "kernel needs",
-                  tunable->written[i].argument);
+      return FAIL(
+          LATUNE_ERROR_REFERENCE,
+          "all that it writes to argument %zu is NaN or zero; give inputs in the range that the "
+          "kernel needs",
+          tunable->written[i].argument);
     compared = true, zero |= findings.zero, number |= findings.number;
   }
   if (!compared || number || (zero && !tunable->has_inputs)) return LATUNE_OK;

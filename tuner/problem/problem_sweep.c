@@ -105,6 +105,29 @@ static latune_status open_testbed(struct sweeping *sweeping) {
   return testbed_open(sweeping->kernel, &request, &sweeping->testbed);
 }
 
+static size_t batch_of(const struct sweeping *sweeping) {
+  const struct tune_settings *tuning = &sweeping->sweep->settings.tuning;
+  return tuning->limits.batch ? tuning->limits.batch
+                              : user_kernel_batch(sweeping->kernel, &tuning->strategy);
+}
+
+/* The compilers start on the first candidates while the data are made and the GPU is opened. That
+ * takes a second start of the strategy, which has to be cheap and to ask for the same. */
+static latune_status compile_ahead(const struct sweeping *sweeping) {
+  enum { MOST_POINTS = 200000 };
+  const struct sweep_settings *settings = &sweeping->sweep->settings;
+  const struct space *space = &sweeping->kernel->binding.tunable.space;
+  const struct preparer preparer = user_kernel_preparer(sweeping->kernel);
+  struct search_limits limits = settings->tuning.limits;
+  limits.batch = batch_of(sweeping);
+  if (!preparer.anticipate || !device_is_gpu(sweeping->kernel->pool.device) ||
+      space->searched > MOST_POINTS || settings->tuning.strategy.from_plugin ||
+      settings->transfer || sweeping->sweep->shard.count > 1)
+    return LATUNE_OK;
+  return search_preview(space, &settings->tuning.strategy, limits,
+                        (struct evaluator){NULL, preparer.anticipate, preparer.context});
+}
+
 /* Whether counters are to be had shows only once the testbed is open. */
 static latune_status find_or_open(void *context) {
   struct sweeping *sweeping = context;
@@ -114,6 +137,7 @@ static latune_status find_or_open(void *context) {
   TRY(user_kernel_identify(sweeping->kernel, settings->cold));
   TRY(find_finished(sweeping, may_count));
   if (sweeping->result->was_finished) return LATUNE_OK;
+  TRY(compile_ahead(sweeping));
   TRY(open_testbed(sweeping));
   return may_count && !sweeping->testbed.runner->counter_names ? find_finished(sweeping, false)
                                                                : LATUNE_OK;
@@ -183,8 +207,7 @@ static latune_status tune_and_store(struct sweeping *sweeping) {
   bool warned[MAX_KNOBS] = {0};
   settings.tuning.waiting = &kernel->progress;
   settings.tuning.trials.preparer = user_kernel_preparer(kernel);
-  if (!settings.tuning.limits.batch)
-    settings.tuning.limits.batch = user_kernel_batch(kernel, &settings.tuning.strategy);
+  settings.tuning.limits.batch = batch_of(sweeping);
   warn_if_nothing_is_compared(kernel);
   TRY(warn_of_suspect_knobs(kernel, warned));
   TRY(search(sweeping, &settings));
@@ -200,6 +223,8 @@ latune_status problem_sweep_run(const struct problem_sweep *sweep, struct sweep_
   if (sweep->shard.count > 1 && !sweep->database)
     return FAIL(LATUNE_ERROR_ARGUMENT, "shards meet in a database, and there is none");
   kernel->progress = sweep->settings.tuning.progress;
+  if (!kernel->problem.launcher && !sweep->testbed.arguments)
+    CHECK(worker_warm_up(sweep->testbed.worker, kernel->pool.device));
   CHECK(user_kernel_enumerate(kernel));
   CHECK(user_kernel_find_default(kernel, find_or_open, &sweeping));
   if (!result->was_finished) CHECK(tune_and_store(&sweeping));

@@ -165,3 +165,19 @@ done:
   free(d.outcomes);
   return status;
 }
+
+static latune_status stop_at_once(void *context, size_t point, double *time_us, bool *stop) {
+  (void)context, (void)point;
+  *time_us = NAN, *stop = true;
+  return LATUNE_OK;
+}
+
+latune_status search_preview(const struct space *space, const struct strategy *strategy,
+                             struct search_limits limits, struct evaluator evaluator) {
+  struct search_space search;
+  latune_status status = search_space_make(space, NULL, &search);
+  evaluator.evaluate = stop_at_once;
+  if (status == LATUNE_OK) status = search_run(&search, strategy, limits, evaluator);
+  search_space_free(&search);
+  return status;
+}

@@ -45,5 +45,10 @@ struct search_limits {
 latune_status search_run(const struct search_space *search, const struct strategy *strategy,
                          struct search_limits limits, struct evaluator evaluator);
 
+/* Anticipates the points that such a search asks for before it is told anything, and evaluates
+ * none. */
+latune_status search_preview(const struct space *space, const struct strategy *strategy,
+                             struct search_limits limits, struct evaluator evaluator);
+
 /* The index in the view of the point with these value indices, or LATUNE_NO_POINT. */
 size_t search_find_point(const latune_search *view, const uint16_t *values);

@@ -94,6 +94,8 @@ static latune_status run(struct compilation *compilation, const struct words *op
   nvrtc->nvrtcGetProgramLogSize(compilation->unit, &log_bytes);
   TRY(NEW(binary->log, log_bytes + 1));
   nvrtc->nvrtcGetProgramLog(compilation->unit, binary->log);
+  for (size_t i = 0; i + 1 < log_bytes; i++) /* the assembler's errors follow a zero byte */
+    if (!binary->log[i]) binary->log[i] = '\n';
   if (result != NVRTC_SUCCESS)
     return FAIL(LATUNE_ERROR_COMPILE, "NVRTC failed: %s", nvrtc->nvrtcGetErrorString(result));
   return compilation->saw_probe
