@@ -116,7 +116,7 @@ static latune_status migrate_copy(struct db **db, const char *const *steps) {
 static latune_status open_current(const char *path, enum db_mode mode, int patience_ms,
                                   struct db **db) {
   const char *steps[FORMAT_VERSION + 1] = {0};
-  int64_t version;
+  int64_t version = 0;
   for (size_t i = 0; i < FORMAT_VERSION; i++) steps[i] = embedded_text(sql_files, step_files[i]);
   if (path) TRY(check_path(path, mode));
   TRY(db_connect(path, mode, patience_ms, db));

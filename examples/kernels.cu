@@ -1,4 +1,4 @@
-// Three kinds of kernel for latune to tune; docs/your-kernel.md has the commands.
+// Two small kernels for latune to tune; docs/your-kernel.md has the commands.
 
 #ifndef TILE
 #define TILE 1
@@ -25,15 +25,4 @@ __global__ void transpose(float *out, const float *in, int n) {
   __syncthreads();
   for (int y = threadIdx.y; y < side; y += blockDim.y)
     if (top + x < n && left + y < n) out[(left + y) * n + top + x] = square[x * (side + 1) + y];
-}
-
-// Adds the counts of values from 0 to 255 to `bins`. It is right for any grid.
-__global__ void histogram(unsigned *bins, const int *values, int n) {
-  __shared__ unsigned counts[256];
-  for (int i = threadIdx.x; i < 256; i += blockDim.x) counts[i] = 0;
-  __syncthreads();
-  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
-    atomicAdd(&counts[values[i]], 1);
-  __syncthreads();
-  for (int i = threadIdx.x; i < 256; i += blockDim.x) atomicAdd(&bins[i], counts[i]);
 }

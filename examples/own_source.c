@@ -49,7 +49,7 @@ int main(int argc, char **argv) {
   latune_kernel_options blur = LATUNE_KERNEL_OPTIONS_INIT;
   blur.source_file = argc > 1 ? argv[1] : "kernels.cu";
   blur.problem[0] = blur.problem[1] = SIDE;
-  latune_kernel_options transpose = blur, histogram = blur;
+  latune_kernel_options transpose = blur;
 
   blur.name = "blur";
   blur.knobs = "TILE=1,2,4,8";
@@ -62,13 +62,6 @@ int main(int argc, char **argv) {
   transpose.constraint = "BLOCK_Y<=BLOCK_X";
   launch(&transpose, (latune_argument){out, sizeof numbers, LATUNE_OUT}, in, SIDE);
   printf("row 0, column 5 of the transpose: %d\n", element(out, 5));
-
-  histogram.name = "histogram";
-  histogram.problem[0] = COUNT, histogram.problem[1] = 0;
-  histogram.flags = LATUNE_GRID_STRIDE;
-  check(cudaMemset(out, 0, 256 * sizeof(int)) != cudaSuccess);
-  launch(&histogram, (latune_argument){out, 256 * sizeof(int), LATUNE_INOUT}, in, COUNT);
-  printf("bin 7 of the histogram: %d\n", element(out, 7));
 
   latune_close(context);
   return cudaFree(in) || cudaFree(out);

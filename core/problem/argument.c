@@ -69,7 +69,7 @@ static latune_status apply_setting(struct argument *argument, const char *text) 
   if (setting == ABSOLUTE) return parse_number(value, "atol", 0, &argument->absolute_tolerance);
   if (setting == RELATIVE) return parse_number(value, "rtol", 0, &argument->relative_tolerance);
   if (setting == SYMBOL) return text_set(&argument->symbol, value);
-  if (content->text || content->below)
+  if (content->text || content->below > 0)
     return FAIL(LATUNE_ERROR_ARGUMENT, "'%.100s' is a second content for it; give one", text);
   if (setting != BELOW) {
     content->kind = setting == FILL || setting == EXPECT_FILL ? CONTENT_FORMULA : CONTENT_FILE;
@@ -77,7 +77,7 @@ static latune_status apply_setting(struct argument *argument, const char *text) 
   }
   content->kind = CONTENT_RANDOM;
   TRY(parse_number(value, "below", 0, &content->below));
-  return content->below ? LATUNE_OK : FAIL(LATUNE_ERROR_ARGUMENT, "below must be more than 0");
+  return content->below > 0 ? LATUNE_OK : FAIL(LATUNE_ERROR_ARGUMENT, "below must be more than 0");
 }
 
 /* A file's name or a formula may hold colons, so a setting ends only where another begins. */

@@ -36,8 +36,8 @@ static latune_status take_argument(struct argument *argument, struct device *dev
   argument->bytes = given->data ? given->bytes : 0;
   argument->initial.kind = argument->expected.kind = CONTENT_NONE;
   take_manner(argument, given->kind);
-  if (role == LATUNE_VALUE) return take_value(argument, device, given, movable);
   if (!given->data) return LATUNE_OK;
+  if (role == LATUNE_VALUE) return take_value(argument, device, given, movable);
   const bool reachable =
       given->bytes && device->backend->check_memory(device, given->data, given->bytes) == LATUNE_OK;
   *movable &= reachable;

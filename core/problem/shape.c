@@ -138,7 +138,7 @@ static latune_status set_grid(struct shape *shape, int processors, struct launch
       return FAIL(LATUNE_ERROR_LAUNCH, "its grid is too large");
     launch->grid[d] = shape->problem->language == LANGUAGE_C ? 1 : (unsigned)blocks;
     launch->cluster[d] = shape->cluster ? (unsigned)unit : 0;
-    blocks_left = divide_up(blocks_left, blocks);
+    blocks_left = divide_up(blocks_left, MAX(blocks, 1));
   }
   return LATUNE_OK;
 }
