@@ -1,7 +1,7 @@
 """Runs Kernel Tuner on an example problem, in a process of its own and with empty caches.
 
-Its clock starts at tune_kernel, so Python's start, the imports, the data and the expected output
-cost it nothing. Every configuration's output, which is the first argument, is checked.
+Its clock starts after Python's imports, and covers making the data and the expected output, as
+latune's does. Every configuration's output, which is the first argument, is checked.
 """
 
 import multiprocessing
@@ -21,7 +21,7 @@ import t1
 class Step:
     config: t1.Config
     time_us: float
-    finished_at: float  # seconds since tune_kernel was called
+    finished_at: float  # seconds on that clock
     compiling: float
     checking: float
 
@@ -45,12 +45,20 @@ def sums_agree(answer: list[Any], result: list[Any], atol: float) -> bool:
     return bool(np.isclose(answer[0].sum(dtype=float), result[0].sum(dtype=float), atol=atol))
 
 
+def halves_agree(answer: list[Any], result: list[Any], atol: float) -> bool:
+    """NumPy is slow in half precision: Kernel Tuner's own check takes seconds for each output."""
+    return bool(np.abs(answer[0].astype(np.float32) - result[0].astype(np.float32)).max() <= atol)
+
+
 def tune_here(path: Path, strategy: Any, is_enough: Callable[[list[Step]], bool]) -> list[Step]:
+    import cupy  # noqa: F401
     import kernel_tuner
 
+    start = time.perf_counter()
     kernel, is_sum = t1.kernel_of(path)
     parameters, restrictions = t1.space_of(path)
     output, *others = kernel_tuner.run_kernel(params=t1.default_of(path), **kernel)
+    is_half = output.dtype == np.float16
     steps: list[Step] = []
 
     def note(result: dict[str, Any]) -> float:
@@ -62,14 +70,13 @@ def tune_here(path: Path, strategy: Any, is_enough: Callable[[list[Step]], bool]
             raise Enough
         return 0
 
-    start = time.perf_counter()
     try:
         kernel_tuner.tune_kernel(
             tune_params=parameters,
             restrictions=restrictions or None,
             answer=[output] + [None] * len(others),
-            atol=4e-3 if output.dtype == np.float16 else 1e-6,
-            verify=sums_agree if is_sum else None,
+            atol=4e-3 if is_half else 1e-6,
+            verify=sums_agree if is_sum else halves_agree if is_half else None,
             metrics={"noted": note},  # which is called after each configuration
             strategy=strategy,
             strategy_options={"max_fevals": 1 << 20},
