@@ -89,6 +89,19 @@ class Replay(Case):
         self.refuses(["replay", "--strategy", "local", "--strategy-option", "kik=2"], 2, "'kick'")
         self.refuses(["replay", "--strategy", "local", "--strategy-option", "kick=0"], 2, "from 1")
 
+    def test_a_batch_is_chosen_before_its_outcomes_and_is_repeatable(self):
+        def first(strategy, count):
+            return [row["params"] for row in self.replay(strategy, count, 1, "--batch", 16)[1]]
+
+        before = {strategy: first(strategy, 30) for strategy in STRATEGIES}
+        for strategy, asked in before.items():
+            self.assertEqual((len(set(asked)), asked), (30, first(strategy, 30)), strategy)
+        (self.dir / "t.db").unlink()
+        spaces.import_cache(self, spaces.cache(time=lambda *at: 1 + sum(map(ord, str(at))) % 7))
+        for strategy, asked in before.items():
+            self.assertEqual(first(strategy, 30)[:16], asked[:16], strategy)
+        self.assertNotEqual(first("auto", 30), before["auto"])
+
     def test_a_strategy_sees_only_the_results_that_it_asked_for(self):
         """Not the other times, the order of the rows, the winner, or another device's results."""
         for strategy in STRATEGIES:

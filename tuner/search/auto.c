@@ -9,13 +9,17 @@ static const latune_strategy_option options[] = {
     {"first", 8, 1, 100}, {"local", 0.1, 0, 1}, {"exploration", 1.5, 0.01, 100}, {0}};
 
 /* The candidates: all neighbours of the elite, then walks from them, then points from anywhere. */
-enum { ELITE = 8, WALKS = 600, SAMPLES = 900, DRAWS_FOR_A_FIRST_POINT = 4 };
+enum { ELITE = 8, WALKS = 600, SAMPLES = 900, DRAWS_FOR_A_FIRST_POINT = 12 };
 
 /* Asking further ahead than this would crowd the results out of the model. */
 enum { MOST_WAITING = 48, LEAST_TOLD = 3 };
 
 /* Scores below this quantile count as equal: how bad a bad point is says little about the best. */
-static const double FLOOR_QUANTILE = 0.3;
+static const double FLOOR_QUANTILE = 0.4;
+
+/* The points that wait already cover what the model expects most of, so each adds this share to the
+ * weight of uncertainty. */
+static const double BOLDNESS = 0.08;
 
 struct guide {
   struct explorer explorer;
@@ -127,7 +131,8 @@ static size_t most_promising(struct guide *guide, bool beside_best) {
   const struct prediction *predictions;
   double scores[MAX_OBSERVATIONS], most = -INFINITY;
   const double top = score(guide, scores),
-               exploration = explorer->search->options[OPTION_EXPLORATION];
+               exploration = explorer->search->options[OPTION_EXPLORATION] *
+                             (1 + BOLDNESS * (double)guide->waiting);
   size_t chosen = LATUNE_NO_POINT;
   for (size_t c = model_predict(guide->model, scores, guide->count, &predictions); c-- > 0;) {
     const struct prediction *p = &predictions[c];

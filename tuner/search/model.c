@@ -4,7 +4,11 @@
 
 /* The distance between two values of a knob: for differing at all, for lying at its two ends, and
  * for only one being a power of two. */
-static const double UNEQUAL = 0.15, APART = 0.4, MISALIGNED = 0.2;
+static const double UNEQUAL = 0.1, APART = 0.25, MISALIGNED = 0.2;
+
+/* The share of a score that each knob adds on its own. What a value does there holds across the
+ * whole space, so it is learnt from few points; the rest comes from the knobs' interplay. */
+static const float ADDITIVE_SHARE = 0.35F;
 
 /* The score that a unit of hint is expected to bring, and the variance of that guess. */
 static const float HINT_SLOPE = 0.5F, HINT_VARIANCE = 0.1F;
@@ -76,11 +80,19 @@ void model_destroy(struct model *model) {
   free(model);
 }
 
+/* Sizes matter by their ratio: 16 is further from 32 than 992 is from 1024. */
+static double share_of_range(const latune_knob *knob, size_t a, size_t b) {
+  const double *numbers = knob->numbers, range = numbers[knob->count - 1] / numbers[0];
+  return numbers[0] > 0 && range > 1 && isfinite(range)
+             ? fabs(log(numbers[a] / numbers[b])) / log(range)
+             : fabs((double)a - (double)b) / (double)(knob->count - 1);
+}
+
 static double value_distance(const latune_knob *knob, size_t a, size_t b) {
   if (a == b) return 0;
   if (isnan(knob->numbers[0]) || knob->count == 2)
     return UNEQUAL + APART / 2; /* they have no order */
-  return UNEQUAL + APART * fabs((double)a - (double)b) / (double)(knob->count - 1) +
+  return UNEQUAL + APART * share_of_range(knob, a, b) +
          MISALIGNED * (is_odd_size(knob->numbers[a]) != is_odd_size(knob->numbers[b]));
 }
 
@@ -98,10 +110,13 @@ static void focus(struct model *model, size_t point) {
 
 static float covariance(const struct model *model, size_t point) {
   const uint16_t *values = model->search->points + point * model->search->knob_count;
-  float product = 1;
-  for (size_t j = 0; j < model->knob_count; j++)
-    product *= model->likeness[j][values[model->knobs[j]]];
-  return product + model->focus_hint * model->hints[point];
+  float product = 1, sum = 0;
+  for (size_t j = 0; j < model->knob_count; j++) {
+    const float likeness = model->likeness[j][values[model->knobs[j]]];
+    product *= likeness, sum += likeness;
+  }
+  return (1 - ADDITIVE_SHARE) * product + ADDITIVE_SHARE * sum / (float)MAX(model->knob_count, 1) +
+         model->focus_hint * model->hints[point];
 }
 
 static double dot(const double *a, const double *b, size_t count) {

@@ -1,8 +1,9 @@
 /* A Gaussian process over a discrete space, small enough to update at every step of a search.
  *
- * Two points are alike as far as all their knobs are. Two values of a knob differ a little by not
- * being the same, more by lying far apart, and more if only one is a power of two, since hardware
- * comes in those. How much each knob matters is learnt from the results. */
+ * Two points are alike as far as all their knobs are, and in part as far as each one is. Two values
+ * of a knob differ a little by not being the same, more by lying far apart, and more if only one is
+ * a power of two, since hardware comes in those. How much each knob matters is learnt from the
+ * results. */
 #pragma once
 
 #include "tuner/search/search.h"
