@@ -52,6 +52,8 @@ static inline double clock_seconds(void) {
 
 static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t bytes) {
   const unsigned char *byte = (const unsigned char *)data;
+  /* The analyzer takes all bytes of a number but its first for unset. */
+  /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult) */
   for (size_t i = 0; i < bytes; i++) hash = (hash ^ byte[i]) * UINT64_C(0x100000001b3);
   return hash;
 }

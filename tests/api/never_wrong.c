@@ -38,7 +38,7 @@ static void sweep(void) {
 /* It may be edited under while it runs. */
 static void run_program_once(void) {
   const latune_policy policy =
-      PICK(LATUNE_POLICY_TUNE, LATUNE_POLICY_NEAREST, LATUNE_POLICY_DEFAULT);
+      (latune_policy)PICK(LATUNE_POLICY_TUNE, LATUNE_POLICY_NEAREST, LATUNE_POLICY_DEFAULT);
   struct summing summing;
   summing_open(&summing, policy, sum_options((size_t)PICK(1, 1, 2)));
   for (int calls = PICK(1, 2, 4); calls > 0; calls--) {

@@ -209,7 +209,9 @@ static latune_status prepare(void *context, struct trial *trial, uint64_t *launc
       TRY(pool_drain(&kernel->pool, kernel->progress));
   }
   const latune_status status = await(kernel, trial->point, &launch, &binary);
-  if (binary) trial->code = binary->facts, trial->compile_us = 1e6 * binary->compile_seconds;
+  if (!binary) return status;
+  trial->code = binary->facts;
+  trial->compile_us = 1e6 * binary->compile_seconds;
   TRY(status);
   trial_set_launch(trial, &launch);
   if (!device_is_gpu(device)) memset(launch.block, 0, sizeof launch.block); /* C has no block */

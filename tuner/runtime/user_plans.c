@@ -119,7 +119,7 @@ static latune_status put_off(struct user_plans *plans, struct user_plan *plan) {
              "%s runs untuned until a later call gives more to check against, since %s",
              tunable->key.kernel, error_message());
   plans->warned_of_reference = true;
-  plan->calls_to_wait = FIRST_WAIT_CALLS << MIN(plan->attempts, MOST_DOUBLINGS);
+  plan->calls_to_wait = (unsigned)FIRST_WAIT_CALLS << MIN(plan->attempts, MOST_DOUBLINGS);
   plan->attempts++;
   return adopt_default(plans, false, plan);
 }

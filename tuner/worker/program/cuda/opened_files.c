@@ -11,13 +11,12 @@ void observe_opening(open_observer *observer, void *context) {
   current_context = context;
 }
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library's are reserved
- */
-__attribute__((visibility("default"))) FILE *fopen(const char *path, const char *mode) {
+/* The parameters have the names that <stdio.h> gives them. */
+__attribute__((visibility("default"))) FILE *fopen(const char *__filename, const char *__modes) {
   FILE *(*const real)(const char *, const char *) = dlsym(RTLD_NEXT, "fopen");
   open_observer *const observer = current;
   current = NULL; /* the observer opens the file too */
-  if (observer && *mode == 'r') observer(current_context, path);
+  if (observer && *__modes == 'r') observer(current_context, __filename);
   current = observer;
-  return real(path, mode);
+  return real(__filename, __modes);
 }
