@@ -8,10 +8,13 @@ import argparse
 import csv
 import json
 import random
+import shutil
 import statistics
 import subprocess
 import tempfile
 import warnings
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +77,14 @@ def theirs(name: str, cache: Path, good_ms: float, strategy: str) -> int:
     return BUDGET
 
 
+def their_mean(name: str, cache: Path, good_ms: float, repeats: int, strategy: str) -> float:
+    warnings.simplefilter("ignore")
+    random.seed(1)
+    np.random.seed(1)
+    own_copy = shutil.copy(cache, cache.with_suffix(f".{strategy}.json"))  # it is rewritten
+    return statistics.mean(theirs(name, own_copy, good_ms, strategy) for _ in range(repeats))
+
+
 def count(name: str, database: str, repeats: int, scratch: Path) -> dict[str, Any]:
     kernel = json.loads((t1.EXAMPLES / f"{name}.json").read_text())["KernelSpecification"]
     selection = ["--db", database, "--kernel", kernel["KernelName"]]
@@ -83,10 +94,9 @@ def count(name: str, database: str, repeats: int, scratch: Path) -> dict[str, An
     rows = json.loads(cache.read_text())["cache"].values()
     good_ms = WITHIN * min(row["time"] for row in rows)
     knobs = t1.default_of(t1.EXAMPLES / f"{name}.json")
-    means = {
-        strategy: statistics.mean(theirs(name, cache, good_ms, strategy) for _ in range(repeats))
-        for strategy in STRATEGIES
-    }
+    with ProcessPoolExecutor() as pool:
+        counts = pool.map(partial(their_mean, name, cache, good_ms, repeats), STRATEGIES)
+        means = dict(zip(STRATEGIES, counts, strict=True))
     return {
         "problem": name,
         "latune": ours(selection, repeats, scratch),
@@ -103,9 +113,6 @@ def main() -> None:
     parser.add_argument("problems", nargs="*", default=t1.NAMES)
     parser.add_argument("--repeats", type=int, default=50)
     options = parser.parse_args()
-    warnings.simplefilter("ignore")
-    random.seed(1)
-    np.random.seed(1)
     with tempfile.TemporaryDirectory() as scratch:
         for name in options.problems:
             counts = count(name, options.database, options.repeats, Path(scratch))
