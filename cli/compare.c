@@ -1,12 +1,6 @@
+#include "db/compare.h"
 #include "cli/options.h"
 #include "cli/table.h"
-
-#include <math.h>
-
-struct tally {
-  size_t common, slower, faster;
-  struct table table;
-};
 
 static latune_status read_tunings(const char *path, const struct filter *filter,
                                   struct tuning_list *list) {
@@ -17,44 +11,32 @@ static latune_status read_tunings(const char *path, const struct filter *filter,
   return status;
 }
 
-static void compare_key(const struct tuning *old, const struct tuning *new,
-                        double threshold_percent, struct tally *tally) {
-  if (!(old->time_us > 0 && new->time_us > 0)) return;
-  const double change = new->time_us - old->time_us,
-               noise = 2 * hypot(fmax(old->spread_us, 0), fmax(new->spread_us, 0));
-  tally->common++;
-  if (fabs(change) <= fmax(noise, threshold_percent / 100 * old->time_us)) return;
-  ++*(change > 0 ? &tally->slower : &tally->faster);
-  const char *const texts[] = {change > 0 ? "slower" : "faster",
+static void add_row(struct table *table, const struct tuning *old, const struct tuning *new) {
+  const char *const texts[] = {new->time_us > old->time_us ? "slower" : "faster",
                                new->key.device,
                                new->key.kernel,
                                new->key.volume,
                                new->key.precision,
                                new->key.variant};
-  for (size_t i = 0; i < COUNT_OF(texts); i++) table_cell(&tally->table, "%s", texts[i]);
-  table_number(&tally->table, 2, old->time_us, "");
-  table_number(&tally->table, 2, new->time_us, "");
-  table_cell(&tally->table, "%+.1f%%", 100 * change / old->time_us);
-  table_cell(&tally->table, "%s", old->disturbed || new->disturbed ? "disturbed" : "");
-}
-
-static int by_key(const void *a, const void *b) {
-  return key_compare(&((const struct tuning *)a)->key, &((const struct tuning *)b)->key);
+  for (size_t i = 0; i < COUNT_OF(texts); i++) table_cell(table, "%s", texts[i]);
+  table_number(table, 2, old->time_us, "");
+  table_number(table, 2, new->time_us, "");
+  table_cell(table, "%+.1f%%", 100 * (new->time_us - old->time_us) / old->time_us);
+  table_cell(table, "%s", old->disturbed || new->disturbed ? "disturbed" : "");
 }
 
 static latune_status compare_lists(struct tuning_list *old, const struct tuning_list *new,
                                    double threshold_percent) {
-  struct tally tally = {.table = {.alignment = "llllllrrrl"}};
-  if (old->count) qsort(old->items, old->count, sizeof *old->items, by_key);
-  table_headings(&tally.table,
-                 "verdict,device,kernel,volume,precision,variant,old (us),new (us),change,note");
-  for (size_t i = 0; old->count && i < new->count; i++) {
-    const struct tuning *match =
-        bsearch(&new->items[i], old->items, old->count, sizeof *old->items, by_key);
-    if (match) compare_key(match, &new->items[i], threshold_percent, &tally);
-  }
-  if (!tally.slower && !tally.faster) words_free(&tally.table.cells);
-  TRY(table_print(&tally.table));
+  struct table table = {.alignment = "llllllrrrl"};
+  struct comparison_of_tunings tally;
+  TRY(tunings_compare(old, new, threshold_percent, &tally));
+  if (tally.slower || tally.faster)
+    table_headings(&table,
+                   "verdict,device,kernel,volume,precision,variant,old (us),new (us),change,note");
+  for (size_t i = 0; i < tally.slower + tally.faster; i++)
+    add_row(&table, tally.changes[i].old, tally.changes[i].new);
+  free(tally.changes);
+  TRY(table_print(&table));
   if (!tally.common)
     return FAIL(LATUNE_ERROR_DATABASE,
                 "no timed key is in both databases (%zu and %zu keys); a key includes its device",

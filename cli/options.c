@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "api/builtin/filter.h"
 #include "cli/table.h"
 
 #include <unistd.h>
@@ -64,31 +65,14 @@ latune_status open_device_or(const struct arguments *arguments, int index,
   return (*device)->backend->enter(*device, &switched);
 }
 
-/* A stored kernel or volume need not be a built-in one, so what was typed stays in the filter and
- * its expansion or usual spelling is added. */
-static latune_status expand_filter(struct filter *filter) {
-  bool chosen[OPERATION_COUNT] = {0};
-  char volume[VOLUME_TEXT_BYTES];
-  struct lattice lattice;
-  if (words_contain(&filter->kernels, "all")) words_free(&filter->kernels);
-  for (size_t i = 0; i < filter->kernels.count; i++)
-    operation_select(filter->kernels.items[i], chosen);
-  for (size_t i = 0; i < OPERATION_COUNT; i++)
-    if (chosen[i]) TRY(words_add(&filter->kernels, operations[i].name));
-  for (size_t i = filter->volumes.count; i-- > 0;)
-    if (lattice_parse(filter->volumes.items[i], &lattice) == LATUNE_OK)
-      TRY(words_add(&filter->volumes, lattice_format(lattice, volume)));
-  return LATUNE_OK;
-}
-
 latune_status read_filter(const struct arguments *arguments, struct filter *filter) {
   *filter = (struct filter){.defaults = CASE_DEFAULTS};
   TRY(words_split(&filter->devices, option_text(arguments, "device", ""), ","));
-  TRY(words_split(&filter->kernels, option_text(arguments, "kernel", ""), ","));
+  TRY(filter_add_kernels(filter, option_text(arguments, "kernel", "")));
   TRY(words_split(&filter->volumes, option_text(arguments, "volume", ""), ","));
   TRY(words_split(&filter->precisions, option_text(arguments, "precision", ""), ","));
   TRY(words_split(&filter->variants, option_text(arguments, "variant", ""), ","));
-  return expand_filter(filter);
+  return filter_add_builtin_names(filter);
 }
 
 latune_status read_selection(const struct arguments *arguments, const char *kernel_fallback,

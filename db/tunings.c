@@ -13,8 +13,30 @@ void filter_free(struct filter *filter) {
   words_free(&filter->variants);
 }
 
+latune_status filter_add_kernels(struct filter *filter, const char *list) {
+  while (*(list += strspn(list, ", "))) {
+    size_t length = 0;
+    for (int depth = 0; list[length] && (list[length] != ',' || depth > 0); length++)
+      depth += (strchr("<(", list[length]) != NULL) - (strchr(">)", list[length]) != NULL);
+    const char *next = list + length;
+    while (list[length - 1] == ' ') length--;
+    TRY(words_add_part(&filter->kernels, list, length));
+    list = next;
+  }
+  return LATUNE_OK;
+}
+
 static bool allows(const struct words *words, const char *word) {
   return !words->count || words_contain(words, word);
+}
+
+/* A template's name stands for it with any arguments. */
+static bool allows_kernel(const struct words *names, const char *kernel) {
+  const size_t length = strcspn(kernel, "<");
+  for (size_t i = 0; i < names->count; i++)
+    if (strlen(names->items[i]) == length && strncasecmp(names->items[i], kernel, length) == 0)
+      return true;
+  return allows(names, kernel);
 }
 
 static bool allows_device(const struct words *parts, const char *device) {
@@ -48,7 +70,7 @@ static latune_status read_tuning(void *context, sqlite3_stmt *row) {
   const struct filter *filter = ((struct listing *)context)->filter;
   struct tuning_list *list = ((struct listing *)context)->list;
   if (!allows_device(&filter->devices, column_text(row, "device")) ||
-      !allows(&filter->kernels, column_text(row, "kernel")) ||
+      !allows_kernel(&filter->kernels, column_text(row, "kernel")) ||
       !allows(&filter->volumes, column_text(row, "volume")) ||
       !allows(&filter->precisions, column_text(row, "precision")) ||
       !allows_variant(filter, column_text(row, "variant")))

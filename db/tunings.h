@@ -12,6 +12,9 @@ struct filter {
   const char *defaults;  /* of variants, as for variant_has; may be NULL if `variants` is empty */
 };
 
+/* Adds the names in a list with commas. Those inside a template's brackets belong to the name. */
+latune_status filter_add_kernels(struct filter *filter, const char *list);
+
 void filter_free(struct filter *filter);
 
 /* A row of the `tunings` view. What is unknown is NaN. */

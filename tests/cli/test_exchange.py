@@ -61,6 +61,14 @@ class Exchange(Case):
             self.assertIn("already there", self.latune(*self.write(content), *LABELS).stdout)
         self.assertEqual(self.count("run"), 1)
 
+    def test_a_template_is_selected_by_its_name_with_or_without_arguments(self):
+        (self.dir / "c.json").write_text(json.dumps(spaces.cache()))
+        for name in ("gemm<T, 4>", "gemm<T, 8>", "gemm2"):
+            self.latune("import", "c.json", "--kernel", name)
+        for selected, count in [("gemm<T, 4>", 1), ("GEMM", 2), ("gemm<T, 8>,gemm2", 2)]:
+            shown = self.latune("show", "--kernel", selected, "--format", "json").stdout
+            self.assertEqual(len(json.loads(shown)), count)
+
     def test_t4_units_and_missing_names(self):
         command = self.write(json.dumps(spaces.t4("seconds", 1e-3)))
         self.refuses(command, 1, "in: ", "--device NAME --kernel NAME --volume SIZE")
