@@ -5,12 +5,14 @@ Prints one line of JSON for each problem; to_optimum.py reads those.
 """
 
 import argparse
+import contextlib
 import csv
 import json
 import random
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import warnings
 from concurrent.futures import ProcessPoolExecutor
@@ -82,7 +84,8 @@ def their_mean(name: str, cache: Path, good_ms: float, repeats: int, strategy: s
     random.seed(1)
     np.random.seed(1)
     own_copy = shutil.copy(cache, cache.with_suffix(f".{strategy}.json"))  # it is rewritten
-    return statistics.mean(theirs(name, own_copy, good_ms, strategy) for _ in range(repeats))
+    with contextlib.redirect_stdout(sys.stderr):
+        return statistics.mean(theirs(name, own_copy, good_ms, strategy) for _ in range(repeats))
 
 
 def count(name: str, database: str, repeats: int, scratch: Path) -> dict[str, Any]:
