@@ -19,6 +19,7 @@ class Trial:
     config: Config
     status: str
     time_us: float
+    samples: int
 
 
 @dataclass
@@ -41,7 +42,9 @@ def sweep(*options: object) -> Sweep:
         subprocess.run(list(map(str, command)), env=env, check=True, stdout=subprocess.DEVNULL)
         seconds = time.perf_counter() - start
         with closing(sqlite3.connect(f"{empty}/t.db")) as db:
-            rows = db.execute("SELECT params, status, time_us FROM trials ORDER BY trial_id")
-            trials = [Trial(config_of(params), status, us) for params, status, us in rows]
+            rows = db.execute(
+                "SELECT params, status, time_us, samples FROM trials ORDER BY trial_id"
+            )
+            trials = [Trial(config_of(params), *rest) for params, *rest in rows]
             (winner,) = db.execute("SELECT params FROM tunings").fetchone()
     return Sweep(seconds, trials, config_of(winner))

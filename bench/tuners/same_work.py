@@ -52,6 +52,10 @@ def compare(name: str, seconds: float, least: int) -> dict[str, Any]:
         "peer_compiling_s": sum(step.compiling for step in steps),
         "peer_checking_s": sum(step.checking for step in steps),
         "kernel_time_ratio_deciles": statistics.quantiles(ratios, n=10)[::4],
+        "kernel_times": [
+            (round(trial.time_us, 1), trial.samples, round(step.time_us, 1))
+            for trial, step in zip(ours.trials, steps, strict=False)
+        ],
         "median_kernel_us": statistics.median(trial.time_us for trial in ours.trials),
     }
 

@@ -69,7 +69,9 @@ class Resuming(SourceCase):
 
     def test_a_time_limit_ends_the_search(self):
         self.latune(*self.command, "--seconds", 4, "--strategy", "exhaustive", env={"SLOW": "4"})
-        self.assertEqual(self.sql("SELECT evaluated, partial FROM run"), [(4, 1)])
+        [(evaluated, partial)] = self.sql("SELECT evaluated, partial FROM run")
+        self.assertLessEqual(evaluated, 4)  # the fourth takes all of the time by itself
+        self.assertEqual((partial, self.count("tunings")), (1, 1))
 
 
 class Shards(SourceCase):

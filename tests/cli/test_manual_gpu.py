@@ -15,7 +15,10 @@ class Manual(ManualCase):
             self.assertEqual(len(launches), len(re.findall(r"--source|--problem", block.text)))
         shutil.copy(self.dir / "your-kernel/default.db", self.dir / "t.db")
         self.assertEqual(self.count("tunings"), 6)
-        self.assertEqual(self.count("trials WHERE status <> 'ok'"), 0)
+        failures = self.sql("SELECT kernel, status, detail FROM trials WHERE status <> 'ok'")
+        for kernel, status, detail in failures:  # its widest tiles fit on no card
+            self.assertEqual((kernel, status), ("transpose", "launch_failed"), detail)
+            self.assertIn("shared memory", detail)
         output = self.run_program(
             EXAMPLES / "own_source", ROOT / "examples/kernels.cu", env={"LATUNE_POLICY": "error"}
         ).stdout

@@ -172,6 +172,8 @@ static latune_status close_runner(struct runner *runner, latune_status status) {
   return local_runner_close((struct local_runner *)runner, status);
 }
 
+static const double LONGEST_PAUSE_US = 50e3;
+
 static latune_status screen(struct local_runner *local, struct trial *trial) {
   const struct tunable *tunable = local->runner.tunable;
   const double start = clock_seconds(), hopeless_us = local->runner.pacing.hopeless_us;
@@ -184,8 +186,13 @@ static latune_status screen(struct local_runner *local, struct trial *trial) {
   trial->time_us = 0;
   if (tunable->untrusted && trial->point != tunable->default_point)
     TRY(check_output(local, trial->point, &trial->time_us));
-  if (!(hopeless_us > 0 && trial->time_us > hopeless_us))
+  /* On a CPU one pause by the scheduler would put the best candidate out of the race, so the lesser
+   * of two times counts there. */
+  const double checked_us = trial->time_us;
+  const bool may_pause = !device_is_gpu(tunable->device) && checked_us < LONGEST_PAUSE_US;
+  if (may_pause || !(hopeless_us > 0 && checked_us > hopeless_us))
     TRY(time_batch(local, &batch, &trial->time_us));
+  if (may_pause && checked_us > 0) trial->time_us = fmin(trial->time_us, checked_us);
   trial->samples = 1;
   trial->benchmark_us = 1e6 * (clock_seconds() - resolved);
   return LATUNE_OK;

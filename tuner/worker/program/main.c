@@ -12,6 +12,14 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#ifdef __SANITIZE_ADDRESS__
+/* A candidate that crashes is to die of its signal, as it does in any other build. */
+const char *__asan_default_options(void);
+__attribute__((visibility("default"))) const char *__asan_default_options(void) {
+  return "handle_segv=0:handle_sigfpe=0:handle_sigbus=0";
+}
+#endif
+
 static _Noreturn void leave(void) {
   scratch_remove(SCRATCH_OF_BUILD);
   scratch_remove(SCRATCH_OF_WORKER);
