@@ -10,6 +10,7 @@ import csv
 import json
 import random
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -27,7 +28,7 @@ import t1
 from peer import Enough
 
 WITHIN, BUDGET, BATCH = 1.03, 1000, 17  # the batch that a sweep has with 16 cores
-MOST_STARTS = 20
+MOST_STARTS, LONGEST_START_S = 20, 3
 STRATEGIES = """random_sample genetic_algorithm pso firefly_algorithm simulated_annealing mls
 greedy_ils diff_evo hybrid_vndx adaptive_tabu_greywolf""".split()
 
@@ -58,6 +59,7 @@ def theirs(name: str, cache: Path, good_ms: float, strategy: str) -> int:
 
     for _ in range(MOST_STARTS):
         try:
+            signal.alarm(LONGEST_START_S)
             kernel_tuner.tune_kernel(
                 recorded["kernel_name"],
                 "__global__ void unused() {}",
@@ -74,13 +76,16 @@ def theirs(name: str, cache: Path, good_ms: float, strategy: str) -> int:
             )
         except Enough:
             return len(seen)
-        except AttributeError:  # in 1.5.0 the cache of neighbours sometimes fails like this
+        except (AttributeError, KeyboardInterrupt):  # in 1.5.0 a search may fail, or never end
             continue
+        finally:
+            signal.alarm(0)
     return BUDGET
 
 
 def their_mean(name: str, cache: Path, good_ms: float, repeats: int, strategy: str) -> float:
     warnings.simplefilter("ignore")
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
     random.seed(1)
     np.random.seed(1)
     own_copy = shutil.copy(cache, cache.with_suffix(f".{strategy}.json"))  # it is rewritten
