@@ -1,4 +1,5 @@
 #include "kernels/check.h"
+#include "cli/check_arch.h"
 #include "cli/options.h"
 #include "kernels/workload.h"
 
@@ -71,6 +72,12 @@ static latune_status run(const struct arguments *arguments) {
   CHECK(read_selection(arguments, "all", "6x4x10x8", &selection));
   selection_widen(&selection);
   CHECK(selection_expand(&selection, &cases));
+  if (option_given(arguments, "arch")) {
+    status =
+        check_arch(option_text(arguments, "arch", ""), option_text(arguments, "code", ""), &cases);
+    goto done;
+  }
+  if (option_given(arguments, "code")) CHECK(FAIL(LATUNE_ERROR_ARGUMENT, "--code needs --arch"));
   CHECK(open_device(arguments, NULL, &device));
   CHECK(check_all(device, &cases));
 done:
@@ -87,6 +94,8 @@ static const struct option_spec options[] = {
     {"spin", "LIST", "wilson, staggered (default: both)"},
     {"recon", "LIST", "reals in a link: 18, 12, 8 (default: all)"},
     {"variant", "LIST", "as for sweep (default: all)"},
+    {"arch", "NAME", "only compile, for an architecture such as sm_80; it needs no GPU"},
+    {"code", "LIST", "with --arch, the code variants beside each kernel's first (default: all)"},
     DEVICE_OPTION,
     {0}};
 

@@ -3,6 +3,10 @@
 static latune_status run(const struct arguments *arguments) {
   struct sweep_command_line line;
   TRY(read_sweep_line(arguments, &line));
+  if (line.shard.count > 1)
+    fprintf(stderr, "shard %d/%d%s%s: this process takes only its part; --shard 0/1 takes all\n",
+            line.shard.index, line.shard.count, line.shard.variable ? ", by $" : "",
+            line.shard.variable ? line.shard.variable : "");
   return sweeps_a_problem(arguments) ? sweep_problem(&line) : sweep_builtin(&line);
 }
 

@@ -10,9 +10,7 @@ if(LATUNE_CUDA AND CUDAToolkit_FOUND AND TARGET CUDA::nvrtc)
   set(latune_has_cuda ON)
   get_filename_component(directory "${CUDA_nvrtc_LIBRARY}" DIRECTORY)
   target_include_directories(latune_settings SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
-  list(GET CUDAToolkit_INCLUDE_DIRS 0 headers)
-  target_compile_definitions(latune_settings INTERFACE LATUNE_NVRTC_DIRECTORY="${directory}"
-    LATUNE_CUDA_HEADERS="${headers}")
+  target_compile_definitions(latune_settings INTERFACE LATUNE_NVRTC_DIRECTORY="${directory}")
   find_path(LATUNE_CUPTI_INCLUDE cupti_range_profiler.h
     HINTS ${CUDAToolkit_INCLUDE_DIRS} "${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include")
   find_library(LATUNE_CUPTI_LIBRARY cupti

@@ -2,15 +2,21 @@
 
 #include "core/portable/random.h"
 
+#include <unistd.h>
+
 enum { MAX_SHARDS = 1000000 };
 
 /* mpirun comes before Slurm, whose variables describe its daemons when it runs inside a job. A
  * batch script has SLURM_PROCID too, but only srun sets the step's count. */
 static const struct launcher {
-  const char *rank, *size, *local_rank;
-} launchers[] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK"},
-                 {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
-                 {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"}};
+  const char *rank, *size;
+} launchers[] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+                 {"PMI_RANK", "PMI_SIZE"},
+                 {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
+
+/* These are set by Open MPI, by MPICH, and the last two by Cray's PALS. */
+static const char *const local_ranks[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                          "PMI_LOCAL_RANK", "PALS_LOCAL_RANKID"};
 
 static latune_status read_number(const char *text, const char *what, int least, int most,
                                  int *number) {
@@ -20,15 +26,28 @@ static latune_status read_number(const char *text, const char *what, int least, 
   return LATUNE_OK;
 }
 
+/* The shell of `srun --pty` is task 0 of its step, and the other tasks do not run what is typed
+ * into it. They do if this process is itself a task. */
+static bool is_typed_into_slurm(void) {
+  const char *task = getenv("SLURM_TASK_PID");
+  return getenv("SLURM_PTY_PORT") && !(task && strtol(task, NULL, 10) == getpid());
+}
+
 static latune_status read_launcher(struct shard *shard) {
-  for (const struct launcher *l = launchers; l < launchers + COUNT_OF(launchers); l++) {
-    const char *rank = getenv(l->rank), *size = getenv(l->size), *local = getenv(l->local_rank);
+  const char *local = NULL;
+  for (size_t i = COUNT_OF(local_ranks); i-- > 0;)
+    if (getenv(local_ranks[i])) local = local_ranks[i];
+  if (!local && is_typed_into_slurm()) return LATUNE_OK;
+  if (!local && getenv("SLURM_STEP_NUM_TASKS")) local = "SLURM_LOCALID";
+  const char *place = local ? getenv(local) : NULL;
+  if (place) TRY(read_number(place, local, 0, MAX_SHARDS, &shard->local_rank));
+  for (const struct launcher *l = launchers; !shard->count && l < launchers + COUNT_OF(launchers);
+       l++) {
+    const char *rank = getenv(l->rank), *size = getenv(l->size);
     if (!rank || !size) continue;
-    if (!shard->count) {
-      TRY(read_number(size, l->size, 1, MAX_SHARDS, &shard->count));
-      TRY(read_number(rank, l->rank, 0, shard->count - 1, &shard->index));
-    }
-    if (local) return read_number(local, l->local_rank, 0, MAX_SHARDS, &shard->local_rank);
+    shard->variable = l->rank;
+    TRY(read_number(size, l->size, 1, MAX_SHARDS, &shard->count));
+    TRY(read_number(rank, l->rank, 0, shard->count - 1, &shard->index));
   }
   return LATUNE_OK;
 }

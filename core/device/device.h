@@ -106,7 +106,9 @@ struct device {
   struct device_model model;
   int index; /* of the GPU, or LATUNE_DEVICE_CPU */
   int compiler_major;
-  const char *compiler_path; /* of the NVRTC library that is loaded; NULL on the CPU */
+  /* The NVRTC library that is loaded, and what it compiles for; NULL on the CPU. */
+  const char *compiler_path, *compiler_target;
+  bool fixed_carveout; /* the driver is too old for a launch to set the carve-out */
   unsigned shared_bytes_per_processor, shared_bytes_per_block, reserved_shared_bytes;
   size_t texture_bytes;   /* the most that a texture covers */
   void *context, *stream; /* a CUcontext and a CUstream */
@@ -178,3 +180,9 @@ int cuda_device_count(void);
 
 /* The GPU that is current for this thread, else the first, else LATUNE_DEVICE_CPU. */
 int cuda_preferred_device(void);
+
+/* These need NVRTC, and no GPU. `arch` is a number such as 90. The first says which library would
+ * compile for it; the second compiles programs in parallel, keeps nothing, and fails if one does.
+ */
+latune_status cuda_describe_compiler(int arch, char *text, size_t bytes);
+latune_status cuda_compile_offline(int arch, const struct program *programs, size_t count);

@@ -32,7 +32,7 @@ struct launch_rule rule_simplify(struct device *device, struct launch_target tar
        rule.shared >= device->backend->resident_blocks(device, target.function, rule.block)))
     rule.shared = SHARED_NONE;
   /* A cap is worked out for all of an SM's shared memory, so it leaves no choice of carve-out. */
-  if (rule.shared != SHARED_NONE) rule.carveout = CARVEOUT_AUTOMATIC;
+  if (rule.shared != SHARED_NONE || device->fixed_carveout) rule.carveout = CARVEOUT_AUTOMATIC;
   return rule;
 }
 

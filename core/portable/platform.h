@@ -31,7 +31,11 @@ SITE_FUNCTION int leading_zeros(uint64_t value) { return __clzll((int64_t)value)
 /* `sum` plus `weight`, which is 1 or -1, times the signed half `which` of `word`: one instruction.
  */
 SITE_FUNCTION int32_t plus_half(int32_t sum, int weight, uint32_t word, int which) {
-  return __dp2a_lo((int)word, (weight & 0xff) << 8 * which, sum);
+  int32_t result; /* NVRTC has no __dp2a_lo before 12.3 */
+  asm("dp2a.lo.s32.s32 %0, %1, %2, %3;"
+      : "=r"(result)
+      : "r"(word), "r"((weight & 0xff) << 8 * which), "r"(sum));
+  return result;
 }
 
 /* The lower halves of two words. */

@@ -72,10 +72,10 @@ SITE_FUNCTION void finish_item(const int *fixed, formula *apply,
     UNROLL
     for (int f = 0; f < MAX_FIELDS; f++)
       if (is_read(fixed, f))
-        e->field[f] = decode_spinor(words[f], precision_of(fixed, f), FIXED(VALUES), i);
+        *field_of(e, f) = decode_spinor(words[f], precision_of(fixed, f), FIXED(VALUES), i);
     apply(e);
     UNROLL
-    for (int f = 0; f < MAX_FIELDS; f++) results[f][i] = e->field[f];
+    for (int f = 0; f < MAX_FIELDS; f++) results[f][i] = *field_of(e, f);
   }
   if (FIXED(SITE_RATIO)) {
     e->sum[2] += e->sum[0] == 0 ? 1 : e->sum[1] / e->sum[0];
@@ -103,7 +103,7 @@ SITE_FUNCTION void blas_lane(const int *fixed, formula *apply,
   const uint32_t tile_items = LANES * (uint32_t)FIXED(TILE), first = tile * tile_items + lane;
   struct element e;
   UNROLL
-  for (int f = 0; f < MAX_FIELDS; f++) e.field[f] = make_cplx(0, 0);
+  for (int f = 0; f < MAX_FIELDS; f++) *field_of(&e, f) = make_cplx(0, 0);
   e.a = scalar(arguments, 0), e.b = scalar(arguments, 1), e.c = scalar(arguments, 2);
   e.sum[0] = e.sum[1] = e.sum[2] = 0;
   item_words words[FIXED_BOUND(IN_FLIGHT, MAX_IN_FLIGHT)];

@@ -6,15 +6,15 @@
 
 /* One complex number of each field, the scalars, and the running sums. */
 struct element {
-  union {
-    struct {
-      cplx x, y, z, w, u;
-    };
-    cplx field[MAX_FIELDS];
-  };
+  cplx x, y, z, w, u;
   cplx a, b, c; /* a real scalar is `.re` */
   double sum[MAX_SUMS];
 };
+
+/* The number of field `index`, in the order of the operation's arguments. */
+SITE_FUNCTION cplx *field_of(struct element *e, int index) {
+  return index == 0 ? &e->x : index == 1 ? &e->y : index == 2 ? &e->z : index == 3 ? &e->w : &e->u;
+}
 
 typedef void formula(struct element *e);
 

@@ -9,16 +9,16 @@
 
 static struct compiler compiler;
 
-static bool compiles_into_registers(const struct program *program, const char *arch) {
+static bool compiles_into_registers(const struct program *program) {
   struct cubin cubin;
   char *report = NULL;
-  const bool compiled = compiler_compile(&compiler, program, arch, &cubin, &report) == LATUNE_OK;
+  const bool compiled = compiler_compile(&compiler, program, &cubin, &report) == LATUNE_OK;
   const char *frame = compiled ? strstr(report, program->entry) : NULL;
   const bool clean =
       frame && strstr(frame, " 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads") &&
       !strstr(report, "warning");
   if (!clean)
-    fprintf(stderr, "%s for %s: %s\n", program->files[0], arch,
+    fprintf(stderr, "%s for %s: %s\n", program->files[0], compiler.target,
             compiled ? report : error_message());
   free(cubin.data);
   free(report);
@@ -27,7 +27,8 @@ static bool compiles_into_registers(const struct program *program, const char *a
 
 /* Compiles every `step`-th program. Unless $LATUNE_ALL_VARIANTS is set, a kernel that is no stencil
  * has its default code variant and one other. */
-static void compile_programs(const char *arch, size_t step) {
+static void compile_programs(int arch, size_t step) {
+  assert_ok(compiler_choose(ANY_DRIVER, arch, &compiler));
   const bool all_variants = getenv("LATUNE_ALL_VARIANTS");
   struct case_list cases = test_cases("all", "32^4", "parity=one,dagger=0,fused=0");
   struct program_set set = {0};
@@ -39,7 +40,7 @@ static void compile_programs(const char *arch, size_t step) {
 #pragma omp parallel for schedule(dynamic) reduction(+ : failures)
   for (size_t i = 0; i < set.count; i += step) {
     const struct program *program = &set.programs[i];
-    if (compiles_into_registers(program, arch)) continue;
+    if (compiles_into_registers(program)) continue;
     for (int k = 0; program->constant_names[k]; k++)
       fprintf(stderr, "%s=%d\n", program->constant_names[k], program->constants[k]);
     failures++;
@@ -51,14 +52,14 @@ static void compile_programs(const char *arch, size_t step) {
 
 static void every_kernel_compiles_for_hopper_with_no_local_memory(void **state) {
   (void)state;
-  compile_programs("sm_90", 1);
+  compile_programs(90, 1);
 }
 
 static void a_sample_compiles_for_other_generations(void **state) {
   (void)state;
-  compile_programs("sm_75", 67);
-  compile_programs("sm_80", 71);
-  if (compiler.major * 100 + compiler.minor >= 1208) compile_programs("sm_100", 73);
+  compile_programs(75, 67);
+  compile_programs(80, 71);
+  if (compiler.major * 100 + compiler.minor >= 1208) compile_programs(100, 73);
 }
 
 static void count_warning(latune_log_level level, const char *message, void *count) {
@@ -70,8 +71,8 @@ static void the_cache_spares_a_compile_and_survives_damage(void **state) {
   (void)state;
   char directory[] = "/tmp/latune-test-XXXXXX", path[128];
   int warnings = 0;
-  struct cubin_cache cache = {
-      .compiler = &compiler, .arch = "sm_90", .logger = &(struct logger){count_warning, &warnings}};
+  struct cubin_cache cache = {.compiler = &compiler,
+                              .logger = &(struct logger){count_warning, &warnings}};
   const struct program program =
       field_random_program(&(struct field_shape){.precision = LATUNE_HALF, .spin = LATUNE_WILSON});
   struct cubin first, again;
@@ -97,7 +98,7 @@ static void the_cache_spares_a_compile_and_survives_damage(void **state) {
 }
 
 int main(int argc, char **argv) {
-  if (compiler_load(20, &compiler) != LATUNE_OK) {
+  if (compiler_choose(ANY_DRIVER, 90, &compiler) != LATUNE_OK) {
     printf("skipped: %s\n", error_message());
     return EXIT_SKIPPED;
   }

@@ -152,11 +152,11 @@ static void a_cubin_tells_its_resources_and_its_unfilled_constants(void **state)
 
 int main(void) {
   static struct compiler compiler;
-  if (compiler_load(20, &compiler) != LATUNE_OK) {
+  if (compiler_choose(ANY_DRIVER, 90, &compiler) != LATUNE_OK) {
     printf("skipped: %s\n", error_message());
     return EXIT_SKIPPED;
   }
-  card.compiler_path = compiler.path;
+  card.compiler_path = compiler.path, card.compiler_target = compiler.target;
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(the_hash_follows_includes_and_ignores_line_ends_and_paths),
       SCRATCH_TEST(an_edit_gives_new_code_however_the_header_is_included),

@@ -191,7 +191,9 @@ static latune_status add_probes(const struct shape *shape, struct recipe *recipe
 static latune_status choose_tool(const struct device *device, struct recipe *recipe) {
   const char *compiler = getenv("CC");
   snprintf(recipe->arch, sizeof recipe->arch, "%s",
-           device_is_gpu(device) ? device->model.arch : device->model.name);
+           !device_is_gpu(device) ? device->model.name
+           : recipe->by_nvcc      ? device->model.arch
+                                  : device->compiler_target);
   if (recipe->language == LANGUAGE_C)
     return text_set(&recipe->tool, compiler && *compiler ? compiler : "cc");
   return text_set(&recipe->tool, recipe->by_nvcc ? "nvcc" : device->compiler_path);

@@ -24,8 +24,7 @@ static void *watch(void *argument) {
     clock_gettime(CLOCK_MONOTONIC, &deadline);
     deadline.tv_sec += (deadline.tv_nsec + PATIENCE_NS) / SECOND_NS;
     deadline.tv_nsec = (deadline.tv_nsec + PATIENCE_NS) % SECOND_NS;
-    const bool timed_out =
-        pthread_cond_clockwait(&gate->wake, &gate->lock, CLOCK_MONOTONIC, &deadline) != 0;
+    const bool timed_out = pthread_cond_timedwait(&gate->wake, &gate->lock, &deadline) != 0;
     if (timed_out && gate->closed == closed && *gate->opened != closed) {
       *gate->opened = closed;
       gate->forced = true;
@@ -42,10 +41,12 @@ latune_status gate_create(struct device *device, struct gate **gate) {
   if (!device->backend->wait_for) return LATUNE_OK;
   CHECK(NEW(*gate, 1));
   CHECK(device->backend->allocate_mapped(device, sizeof(uint32_t), &word));
-  **gate = (struct gate){.device = device,
-                         .opened = word,
-                         .lock = PTHREAD_MUTEX_INITIALIZER,
-                         .wake = PTHREAD_COND_INITIALIZER};
+  **gate = (struct gate){.device = device, .opened = word, .lock = PTHREAD_MUTEX_INITIALIZER};
+  pthread_condattr_t monotonic;
+  pthread_condattr_init(&monotonic);
+  pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+  pthread_cond_init(&(*gate)->wake, &monotonic);
+  pthread_condattr_destroy(&monotonic);
   *(*gate)->opened = 0;
   if (pthread_create(&(*gate)->watchdog, NULL, watch, *gate) != 0)
     CHECK(FAIL(LATUNE_ERROR_MEMORY,

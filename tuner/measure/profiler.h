@@ -21,6 +21,6 @@ struct profiled_ranges {
   void *context;
 };
 
-/* Fills `values[range * names->count + name]`. */
+/* Fills `values[range * names->count + name]`, with NaN for a counter that the GPU lacks. */
 latune_status profiler_measure(struct profiler *profiler, const struct profiled_ranges *ranges,
                                double *values);

@@ -32,10 +32,23 @@ static latune_status check_space(struct user_kernel *kernel) {
               cause);
 }
 
+static latune_status drop_carveouts(struct user_kernel *kernel) {
+  for (size_t k = 0; k < kernel->problem.knob_count; k++) {
+    struct problem_knob *knob = &kernel->problem.knobs[k];
+    if (knob->role != KNOB_CARVEOUT) continue;
+    log_line(&kernel->pool.device->logger, LATUNE_LOG_WARNING,
+             "the carve-out is not tuned, since that needs a driver for CUDA 12.5 or later");
+    words_free(&knob->values);
+    TRY(words_add(&knob->values, knob->present));
+  }
+  return LATUNE_OK;
+}
+
 latune_status user_kernel_open(struct device *device, struct problem *problem,
                                struct user_kernel *kernel) {
   *kernel = (struct user_kernel){.problem = *problem, .pool = {.device = device}};
   *problem = (struct problem){0};
+  if (device->fixed_carveout) TRY(drop_carveouts(kernel));
   pack_arguments(&kernel->described, &kernel->problem);
   TRY(packet_status(&kernel->described));
   TRY(binding_open(device, &kernel->problem, user_kernel_supply(kernel), &kernel->binding));

@@ -14,3 +14,14 @@ latune_status cuda_open(struct device *device) {
               "build again, or use device cpu",
               device->index);
 }
+
+latune_status cuda_describe_compiler(int arch, char *text, size_t bytes) {
+  (void)text, (void)bytes;
+  return cuda_compile_offline(arch, NULL, 0);
+}
+
+latune_status cuda_compile_offline(int arch, const struct program *programs, size_t count) {
+  (void)programs, (void)count;
+  return FAIL(LATUNE_ERROR_UNAVAILABLE,
+              "cannot compile for sm_%d: this latune was built without the CUDA toolkit", arch);
+}

@@ -1,38 +1,6 @@
 #include "core/device/cuda/compiler.h"
 
-#include "core/device/cuda/library.h"
-
-#include <dlfcn.h>
 #include <stdio.h>
-
-enum { OLDEST_MAJOR = 12 };
-
-static const struct library_symbol symbols[] = {
-#define X(name) {#name, offsetof(struct compiler, name)},
-    NVRTC_FUNCTIONS(X)
-#undef X
-};
-
-static latune_status describe(struct compiler *compiler, latune_status loading) {
-  Dl_info library;
-  TRY(loading);
-  compiler->nvrtcVersion(&compiler->major, &compiler->minor);
-  compiler->path = dladdr((void *)compiler->nvrtcVersion, &library) ? library.dli_fname : "";
-  return LATUNE_OK;
-}
-
-latune_status compiler_load(int driver_major, struct compiler *compiler) {
-  latune_status status;
-  do
-    status = library_load("nvrtc", driver_major, LATUNE_NVRTC_DIRECTORY, symbols, COUNT_OF(symbols),
-                          compiler);
-  while (status != LATUNE_OK && --driver_major >= OLDEST_MAJOR);
-  return describe(compiler, status);
-}
-
-latune_status compiler_load_path(const char *path, struct compiler *compiler) {
-  return describe(compiler, library_load_path(path, symbols, COUNT_OF(symbols), compiler));
-}
 
 static latune_status list_options(const struct program *program, const char *arch,
                                   struct words *options) {
@@ -60,9 +28,21 @@ static nvrtcResult create(const struct compiler *compiler, const struct program 
   return compiler->nvrtcCreateProgram(unit, source, "latune.cu", (int)count, texts, paths);
 }
 
+latune_status compiler_take_code(const struct compiler *compiler, nvrtcProgram unit,
+                                 struct cubin *code) {
+  *code = (struct cubin){0};
+  compiler->nvrtcGetCUBINSize(unit, &code->bytes);
+  const bool is_cubin = code->bytes;
+  if (!is_cubin) compiler->nvrtcGetPTXSize(unit, &code->bytes);
+  TRY(NEW(code->data, code->bytes + 1));
+  (is_cubin ? compiler->nvrtcGetCUBIN : compiler->nvrtcGetPTX)(unit, code->data);
+  return LATUNE_OK;
+}
+
 latune_status compiler_compile(const struct compiler *compiler, const struct program *program,
-                               const char *arch, struct cubin *cubin, char **report) {
+                               struct cubin *cubin, char **report) {
   latune_status status;
+  const char *arch = compiler->target;
   struct words options = {0};
   nvrtcProgram unit = NULL;
   char *log = NULL;
@@ -76,12 +56,10 @@ latune_status compiler_compile(const struct compiler *compiler, const struct pro
   compiler->nvrtcGetProgramLogSize(unit, &log_bytes);
   CHECK(NEW(log, log_bytes + 1));
   compiler->nvrtcGetProgramLog(unit, log);
-  if (result == NVRTC_SUCCESS) result = compiler->nvrtcGetCUBINSize(unit, &cubin->bytes);
   if (result != NVRTC_SUCCESS)
     CHECK(FAIL(LATUNE_ERROR_COMPILE, "cannot compile %s for %s (%s):\n%s", program->files[0], arch,
                compiler->nvrtcGetErrorString(result), log));
-  CHECK(NEW(cubin->data, cubin->bytes));
-  compiler->nvrtcGetCUBIN(unit, cubin->data);
+  CHECK(compiler_take_code(compiler, unit, cubin));
   if (report) *report = log, log = NULL;
 done:
   free(log);

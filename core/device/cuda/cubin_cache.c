@@ -15,12 +15,12 @@ static void warn_once(struct cubin_cache *cache) {
 latune_status cubin_cache_get(struct cubin_cache *cache, const struct program *program,
                               struct cubin *cubin) {
   char name[128];
-  snprintf(name, sizeof name, "%s-nvrtc%d.%d-%016" PRIx64, cache->arch, cache->compiler->major,
-           cache->compiler->minor, program_hash(HASH_START, program));
+  snprintf(name, sizeof name, "%s-nvrtc%d.%d-%016" PRIx64, cache->compiler->target,
+           cache->compiler->major, cache->compiler->minor, program_hash(HASH_START, program));
   if (cache_read(name, &cubin->data, &cubin->bytes) != LATUNE_OK) warn_once(cache);
   if (cubin->data) return LATUNE_OK;
   atomic_fetch_add(&cache->compiles, 1);
-  TRY(compiler_compile(cache->compiler, program, cache->arch, cubin, NULL));
+  TRY(compiler_compile(cache->compiler, program, cubin, NULL));
   if (cache_write(name, cubin->data, cubin->bytes) != LATUNE_OK) warn_once(cache);
   return LATUNE_OK;
 }

@@ -9,7 +9,6 @@
 /* Threads may share a cache. */
 struct cubin_cache {
   const struct compiler *compiler;
-  const char *arch;
   const struct logger *logger;
   atomic_bool warned;
   atomic_size_t compiles;

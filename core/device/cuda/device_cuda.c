@@ -158,6 +158,8 @@ static void describe(struct device *device) {
   state->overlaps = ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR) >= 9 && state->driver_version >= 12030;
   device->compiler_major = state->compiler.major;
   device->compiler_path = state->compiler.path;
+  device->compiler_target = state->compiler.target;
+  device->fixed_carveout = state->driver_version < 12050; /* when launches got that attribute */
   device->shared_bytes_per_processor = (unsigned)ATTRIBUTE(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
   device->shared_bytes_per_block = (unsigned)ATTRIBUTE(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
   device->reserved_shared_bytes = (unsigned)ATTRIBUTE(RESERVED_SHARED_MEMORY_PER_BLOCK);
@@ -177,10 +179,12 @@ latune_status cuda_open(struct device *device) {
                 device->index < 0 ? "GPUs are numbered from 0" : error_message());
   TRY(CUDA("opening the GPU", DeviceGet(&state->handle, device->index)));
   TRY(CUDA("opening the GPU", DriverGetVersion(&state->driver_version)));
-  TRY(compiler_load(state->driver_version / 1000, &state->compiler));
+  TRY(compiler_choose(state->driver_version / 1000,
+                      10 * ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR) +
+                          ATTRIBUTE(COMPUTE_CAPABILITY_MINOR),
+                      &state->compiler));
   describe(device);
   state->cache.compiler = &state->compiler;
-  state->cache.arch = device->model.arch;
   state->cache.logger = &device->logger;
   return LATUNE_OK;
 }

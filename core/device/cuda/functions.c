@@ -118,8 +118,9 @@ latune_status cuda_launch(struct device *device, const struct launch *launch,
   CUlaunchAttribute attributes[3];
   unsigned count = 0;
   /* The carve-out belongs to the launch, since several keys share a function. The attribute is
-   * given by number because older toolkits lack its name; older drivers refuse such a launch. */
-  if (launch->carveout_percent != CARVEOUT_AUTOMATIC) {
+   * given by number because older toolkits lack its name. A stored tuning may have one even where
+   * the driver cannot set it. */
+  if (launch->carveout_percent != CARVEOUT_AUTOMATIC && !device->fixed_carveout) {
     attributes[count].id = (CUlaunchAttributeID)14;
     memcpy(&attributes[count++].value, &launch->carveout_percent, sizeof launch->carveout_percent);
   }

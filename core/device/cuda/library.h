@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "core/base/basics.h"
+#include "core/base/text.h"
 
 /* A function to look up, and the offset of its pointer in a table. */
 struct library_symbol {
@@ -10,11 +10,11 @@ struct library_symbol {
   size_t offset;
 };
 
-/* Opens lib<name>.so.<major>, from the loader's path or else from where the build found it, and
- * fills `table`. The library stays loaded: these register exit handlers. */
-latune_status library_load(const char *name, int major, const char *build_directory,
-                           const struct library_symbol *symbols, size_t count, void *table);
+/* Adds the places where lib<name>.so.<major> may be, in the order to try: the loader's path, where
+ * the build found it, $CUDA_HOME, and the toolkits under /usr/local, the newest first. */
+latune_status library_places(const char *name, int major, const char *build_directory,
+                             struct words *paths);
 
-/* The same for the library at `path`. */
+/* Opens the library at `path`, and fills `table`. It stays loaded: these register exit handlers. */
 latune_status library_load_path(const char *path, const struct library_symbol *symbols,
                                 size_t count, void *table);

@@ -9,11 +9,11 @@
   parameters.pHostObject = static_cast<CUpti_Profiler_Host_Object *>(host->object)
 #define CALL(name) reinterpret_cast<decltype(&cuptiProfilerHost##name)>(host->name)(&parameters)
 
-CUptiResult cupti_host_open(cupti_host *host, const char *chip, const uint8_t *availability) {
+CUptiResult cupti_host_open(cupti_host *host) {
   PARAMETERS(Initialize);
   parameters.profilerType = CUPTI_PROFILER_TYPE_RANGE_PROFILER;
-  parameters.pChipName = chip;
-  parameters.pCounterAvailabilityImage = availability;
+  parameters.pChipName = host->chip;
+  parameters.pCounterAvailabilityImage = host->availability;
   const CUptiResult result = CALL(Initialize);
   host->object = parameters.pHostObject;
   return result;
@@ -22,6 +22,7 @@ CUptiResult cupti_host_open(cupti_host *host, const char *chip, const uint8_t *a
 void cupti_host_close(cupti_host *host) {
   PARAMETERS(Deinitialize);
   if (host->object) CALL(Deinitialize);
+  host->object = nullptr;
 }
 
 CUptiResult cupti_host_add(cupti_host *host, const char *name) {

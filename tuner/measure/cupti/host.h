@@ -18,15 +18,17 @@
 extern "C" {
 #endif
 
-/* The caller fills in the addresses of cuptiProfilerHostInitialize and the rest. */
+/* The caller fills in the addresses of cuptiProfilerHostInitialize and the rest, and the chip. */
 struct cupti_host {
 #define X(name) void *name;
   CUPTI_HOST_FUNCTIONS(X)
 #undef X
+  const char *chip;
+  const uint8_t *availability; /* NULL for all that the chip has */
   void *object;
 };
 
-CUptiResult cupti_host_open(struct cupti_host *host, const char *chip, const uint8_t *availability);
+CUptiResult cupti_host_open(struct cupti_host *host);
 void cupti_host_close(struct cupti_host *host);
 CUptiResult cupti_host_add(struct cupti_host *host, const char *name);
 

@@ -1,11 +1,11 @@
 #include "tuner/measure/profiler.h"
 
 #include "core/device/cuda/library.h"
-#include "core/device/metrics.h"
-#include "tuner/measure/cupti/host.h"
+#include "tuner/measure/cupti/selection.h"
 
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
+#include <math.h>
 
 #define CUPTI_FUNCTIONS(X)                                                                         \
   X(cuptiGetResultString)                                                                          \
@@ -30,6 +30,7 @@ struct profiler {
   struct cupti_host host;
   struct device *device;
   const struct words *names;
+  struct counter_selection selection;
   uint8_t *availability, *config;
   size_t config_bytes;
   CUpti_RangeProfiler_Object *session; /* only while measuring, so that timing is not affected */
@@ -75,17 +76,34 @@ static latune_status open_host(struct profiler *profiler) {
   TRY(NEW(profiler->availability, available.counterAvailabilityImageSize));
   available.pCounterAvailabilityImage = profiler->availability;
   TRY(CUPTI(cuptiProfilerGetCounterAvailability, &available));
-  return HOST(cupti_host_open(&profiler->host, chip.pChipName, profiler->availability));
+  profiler->host.chip = chip.pChipName, profiler->host.availability = profiler->availability;
+  return HOST(cupti_host_open(&profiler->host));
+}
+
+static latune_status load(struct profiler *profiler) {
+  struct words paths = {0};
+  bool loaded = false;
+  const latune_status status =
+      library_places("cupti", CUDA_VERSION / 1000, LATUNE_CUPTI_DIRECTORY, &paths);
+  for (size_t i = 0; !loaded && i < paths.count; i++)
+    loaded = library_load_path(paths.items[i], symbols, COUNT_OF(symbols), profiler) == LATUNE_OK;
+  words_free(&paths);
+  TRY(status);
+  return loaded ? LATUNE_OK
+                : FAIL(LATUNE_ERROR_UNAVAILABLE,
+                       "they need libcupti.so.%d, of version 12.6.80 or later, on LD_LIBRARY_PATH",
+                       CUDA_VERSION / 1000);
 }
 
 static latune_status configure(struct profiler *profiler) {
-  for (size_t i = 0; i < profiler->names->count; i++) {
-    const char *name = profiler->names->items[i];
-    if (cupti_host_add(&profiler->host, name) == CUPTI_SUCCESS) continue;
-    TRY(metric_check_known(name));
+  const struct counter_selection *selection = &profiler->selection;
+  TRY(counters_select(&profiler->host, profiler->names, &profiler->selection));
+  if (!selection->spellings.count)
     return FAIL(LATUNE_ERROR_UNAVAILABLE,
-                "this GPU does not offer %s; choose others with --metrics", name);
-  }
+                "this GPU has none of them; choose others with --metrics");
+  for (size_t i = 0; i < selection->missing.count; i++)
+    log_line(&profiler->device->logger, LATUNE_LOG_WARNING, "this GPU has no counter %s",
+             selection->missing.items[i]);
   TRY(HOST(cupti_host_config(&profiler->host, NULL, &profiler->config_bytes)));
   TRY(NEW(profiler->config, profiler->config_bytes));
   return HOST(cupti_host_config(&profiler->host, profiler->config, &profiler->config_bytes));
@@ -111,8 +129,7 @@ latune_status profiler_open(struct device *device, const struct words *names,
   TRY(NEW(*profiler, 1));
   (*profiler)->device = device;
   (*profiler)->names = names;
-  CHECK(library_load("cupti", CUDA_VERSION / 1000, LATUNE_CUPTI_DIRECTORY, symbols,
-                     COUNT_OF(symbols), *profiler));
+  CHECK(load(*profiler));
   CHECK(open_host(*profiler));
   CHECK(configure(*profiler));
   CHECK(begin_session(*profiler)); /* a refusal may come only now */
@@ -125,6 +142,7 @@ done:
 void profiler_close(struct profiler *profiler) {
   if (!profiler) return;
   cupti_host_close(&profiler->host);
+  counter_selection_free(&profiler->selection);
   free(profiler->availability);
   free(profiler->config);
   free(profiler);
@@ -153,11 +171,18 @@ static latune_status count_pass(struct profiler *profiler, const struct profiled
   return status != LATUNE_OK ? status : cupti_status(profiler, stopped, "cuptiRangeProfilerStop");
 }
 
+/* Moves a range's values from the front of `values` to their places, with NaN for those missing. */
+static void spread(const struct profiler *profiler, double *values) {
+  size_t left = profiler->selection.spellings.count;
+  for (size_t i = profiler->names->count; i-- > 0;)
+    values[i] = left && profiler->selection.places[left - 1] == i ? values[--left] : NAN;
+}
+
 latune_status profiler_measure(struct profiler *profiler, const struct profiled_ranges *ranges,
                                double *values) {
   latune_status status;
-  const char **names = (const char **)profiler->names->items;
-  const size_t count = profiler->names->count;
+  const char **names = (const char **)profiler->selection.spellings.items;
+  const size_t count = profiler->selection.spellings.count;
   uint8_t *data = NULL;
   TRY(begin_session(profiler));
   CUpti_RangeProfiler_DecodeData_Params decode = SESSION_PARAMETERS(DecodeData, .pPriv = NULL);
@@ -182,9 +207,10 @@ latune_status profiler_measure(struct profiler *profiler, const struct profiled_
   if (decode.numOfRangeDropped)
     CHECK(FAIL(LATUNE_ERROR_UNAVAILABLE, "CUPTI dropped %zu ranges; ask for fewer metrics",
                decode.numOfRangeDropped));
-  for (size_t range = 0; range < ranges->count; range++)
-    CHECK(HOST(cupti_host_evaluate(&profiler->host, data, bytes, range, names, count,
-                                   values + range * count)));
+  for (size_t range = 0; range < ranges->count; range++, values += profiler->names->count) {
+    CHECK(HOST(cupti_host_evaluate(&profiler->host, data, bytes, range, names, count, values)));
+    spread(profiler, values);
+  }
 done:
   end_session(profiler);
   free(data);

@@ -4,6 +4,7 @@
 #include "tuner/worker/program/cuda/opened_files.h"
 #include "tuner/worker/program/cuda/preamble.h"
 #include "tuner/worker/program/cuda/standard_headers.h"
+#include "tuner/worker/program/cuda/toolkit_headers.h"
 #include "tuner/worker/program/scratch.h"
 
 #include <limits.h>
@@ -15,12 +16,20 @@ struct compilation {
   struct build *build;
   struct compiler nvrtc;
   nvrtcProgram unit;
-  char toolkit[PATH_MAX];
+  struct words toolkit;    /* the folders of its headers */
   struct words preamble;   /* the headers to precompile, */
   const char *precompiled; /* and their directory; NULL if there are none */
   bool saw_probe;
   latune_status noting;
 };
+
+static bool is_in_toolkit(const struct compilation *compilation, const char *path) {
+  for (size_t i = 0; i < compilation->toolkit.count; i++) {
+    const char *folder = compilation->toolkit.items[i];
+    if (text_starts_with(path, folder) && path[strlen(folder)] == '/') return true;
+  }
+  return false;
+}
 
 /* The toolkit's headers count by NVRTC's version. */
 static void note_file(void *context, const char *path) {
@@ -30,9 +39,8 @@ static void note_file(void *context, const char *path) {
   const bool is_probe = text_ends_with(path, PROBE);
   compilation->saw_probe |= is_probe;
   if (is_probe || (compilation->precompiled && text_starts_with(path, compilation->precompiled)) ||
-      text_starts_with(known, compilation->toolkit) ||
-      text_starts_with(known, LATUNE_CUDA_HEADERS "/") || text_starts_with(known, "/proc/") ||
-      text_starts_with(known, "/sys/"))
+      is_in_toolkit(compilation, path) || is_in_toolkit(compilation, known) ||
+      text_starts_with(known, "/proc/") || text_starts_with(known, "/sys/"))
     return;
   if (inputs_add(compilation->build->recipe, path, &compilation->build->inputs) != LATUNE_OK)
     compilation->noting = LATUNE_ERROR_MEMORY;
@@ -68,8 +76,9 @@ static latune_status list_options(const struct compilation *compilation, struct 
   }
   if (100 * compilation->nvrtc.major + compilation->nvrtc.minor >= 1209)
     TRY(words_add(options, "--no-cache"));
-  TRY(words_add(options, "-I" LATUNE_CUDA_HEADERS));
-  return words_add(options, "-I" LATUNE_CUDA_HEADERS "/cccl");
+  for (size_t i = 0; i < compilation->toolkit.count; i++)
+    TRY(words_format(options, "-I%s", compilation->toolkit.items[i]));
+  return LATUNE_OK;
 }
 
 /* The expressions whose symbols NVRTC is asked for: each variable's, and a template's. */
@@ -96,6 +105,10 @@ static latune_status run(struct compilation *compilation, const struct words *op
   nvrtc->nvrtcGetProgramLog(compilation->unit, binary->log);
   for (size_t i = 0; i + 1 < log_bytes; i++) /* the assembler's errors follow a zero byte */
     if (!binary->log[i]) binary->log[i] = '\n';
+  if (result != NVRTC_SUCCESS && !compilation->toolkit.count && strstr(binary->log, "source file"))
+    return FAIL(LATUNE_ERROR_UNAVAILABLE,
+                "there are no CUDA headers beside %s; install them, or give -I: %.300s",
+                nvrtc->path, binary->log);
   if (result != NVRTC_SUCCESS)
     return FAIL(LATUNE_ERROR_COMPILE, "NVRTC failed: %s", nvrtc->nvrtcGetErrorString(result));
   return compilation->saw_probe
@@ -118,9 +131,9 @@ static latune_status take_results(struct compilation *compilation,
     TRY(i < recipe->symbols.count ? words_add(&binary->symbols, symbol)
                                   : text_set(&binary->entry, symbol));
   }
-  nvrtc->nvrtcGetCUBINSize(compilation->unit, &binary->bytes);
-  TRY(NEW(binary->code, binary->bytes));
-  nvrtc->nvrtcGetCUBIN(compilation->unit, binary->code);
+  struct cubin code;
+  TRY(compiler_take_code(nvrtc, compilation->unit, &code));
+  binary->code = code.data, binary->bytes = code.bytes;
   nvrtc->nvrtcGetPTXSize(compilation->unit, &ptx_bytes);
   TRY(NEW(ptx, ptx_bytes + 1));
   nvrtc->nvrtcGetPTX(compilation->unit, ptx);
@@ -133,10 +146,8 @@ static latune_status compile_once(struct build *build, bool *precompiles) {
   latune_status status;
   struct compilation compilation = {.build = build};
   struct words options = {0}, expressions = {0};
-  char real[PATH_MAX];
-  snprintf(compilation.toolkit, sizeof compilation.toolkit, "%.4000s/",
-           realpath(LATUNE_CUDA_HEADERS, real) ? real : LATUNE_CUDA_HEADERS);
   CHECK(compiler_load_path(build->recipe->tool, &compilation.nvrtc));
+  CHECK(toolkit_header_folders(compilation.nvrtc.path, &compilation.toolkit));
   build->binary.compiler_major = compilation.nvrtc.major;
   snprintf(build->binary.compiler, sizeof build->binary.compiler, "NVRTC %d.%d",
            compilation.nvrtc.major, compilation.nvrtc.minor);
@@ -151,6 +162,7 @@ static latune_status compile_once(struct build *build, bool *precompiles) {
   CHECK(take_results(&compilation, &expressions));
 done:
   if (compilation.unit) compilation.nvrtc.nvrtcDestroyProgram(&compilation.unit);
+  words_free(&compilation.toolkit);
   words_free(&compilation.preamble);
   words_free(&expressions);
   words_free(&options);

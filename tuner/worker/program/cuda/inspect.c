@@ -1,7 +1,7 @@
 #include "tuner/worker/program/cuda/inspect.h"
 
 #include "core/problem/knobs.h"
-#include "tuner/worker/program/cuda/cubin_names.h"
+#include "tuner/worker/program/cuda/kernel_names.h"
 
 #include <ctype.h>
 
@@ -103,13 +103,7 @@ static void keep_warnings(char *log) {
 }
 
 latune_status inspect_kernel(const struct recipe *recipe, const char *ptx, struct binary *binary) {
-  const char *symbol;
-  if (!binary->bytes)
-    return FAIL(LATUNE_ERROR_ARGUMENT, "the options give no cubin; name an architecture as sm_90");
-  if (!binary->entry) {
-    TRY(cubin_find_kernel(&(struct cubin){binary->code, binary->bytes}, recipe->name, &symbol));
-    TRY(text_set(&binary->entry, symbol));
-  }
+  if (!binary->entry) TRY(ptx_find_kernel(ptx, recipe->name, &binary->entry));
   const char *kernel = find_entry(ptx, binary->entry);
   read_resources(binary);
   read_launch_bounds(kernel, binary);

@@ -1,7 +1,6 @@
-#include "tuner/worker/program/cuda/cubin_names.h"
+#include "tuner/worker/program/cuda/kernel_names.h"
 
 #include <ctype.h>
-#include <elf.h>
 #include <stdio.h>
 
 /* Of _Z4blurPf or _ZN5image4blurEPf, "blur" or "image::blur". */
@@ -25,22 +24,22 @@ static bool ends_with_name(const char *qualified, const char *name) {
          (whole == part || qualified[whole - part - 1] == ':');
 }
 
-/* A cubin is ELF, and each kernel has a section for its parameters. */
-latune_status cubin_find_kernel(const struct cubin *cubin, const char *name, const char **symbol) {
-  static const char prefix[] = ".nv.constant0.";
-  const Elf64_Ehdr *header = (const Elf64_Ehdr *)cubin->data;
-  const Elf64_Shdr *sections = (const Elf64_Shdr *)(cubin->data + header->e_shoff);
+latune_status ptx_find_kernel(const char *ptx, const char *name, char **symbol) {
+  static const char heading[] = ".entry ";
   char listed[1024] = "", readable[256];
   size_t matches = 0;
-  for (size_t i = 0; i < header->e_shnum; i++) {
-    const char *section =
-        cubin->data + sections[header->e_shstrndx].sh_offset + sections[i].sh_name;
-    if (strncmp(section, prefix, strlen(prefix)) != 0) continue;
-    section += strlen(prefix);
-    source_name(section, readable, sizeof readable);
-    if (strcmp(section, name) == 0 || ends_with_name(readable, name)) matches++, *symbol = section;
+  for (const char *at = ptx; (at = strstr(at, heading));) {
+    char *entry;
+    at += strlen(heading);
+    TRY(text_format(&entry, "%.*s", (int)strcspn(at, "( \n"), at));
+    source_name(entry, readable, sizeof readable);
     snprintf(listed + strlen(listed), sizeof listed - strlen(listed), "%s%s", *listed ? ", " : "",
-             ends_with_name(readable, name) ? section : readable);
+             ends_with_name(readable, name) ? entry : readable);
+    const bool fits = strcmp(entry, name) == 0 || ends_with_name(readable, name);
+    if (fits && !matches++)
+      *symbol = entry;
+    else
+      free(entry);
   }
   if (matches == 1) return LATUNE_OK;
   if (matches)

@@ -1,0 +1,7 @@
+/* `latune check --arch`: compiling the built-in kernels for a GPU that need not be there. */
+#pragma once
+
+#include "kernels/selection.h"
+
+/* Prints the compiler and a line for each kernel. `codes` lists code variants, and may be empty. */
+latune_status check_arch(const char *arch, const char *codes, const struct case_list *cases);
