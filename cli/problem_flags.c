@@ -84,6 +84,12 @@ static latune_status read_launch(const struct arguments *arguments,
   return option_number(arguments, "bytes", &options->bytes);
 }
 
+static bool uses_extents(const struct words *specs) {
+  for (size_t i = 0; i < specs->count; i++)
+    if (strcasestr(specs->items[i], "SIZE_X")) return true;
+  return false;
+}
+
 static latune_status read_data(const struct arguments *arguments, const char *volume,
                                struct description *description) {
   latune_kernel_options *options = &description->options;
@@ -91,7 +97,8 @@ static latune_status read_data(const struct arguments *arguments, const char *vo
   options->reference_block = option_text(arguments, "reference-block", NULL);
   if (volume)
     TRY(read_extents(volume, "volume", 1LL << 47, options->problem));
-  else if (!options->problem_file && text_ends_with(options->source_file, ".c"))
+  else if (!options->problem_file && text_ends_with(options->source_file, ".c") &&
+           !uses_extents(option_values(arguments, "arg")))
     options->problem[0] = 1; /* a C function has no grid */
   else if (!options->problem_file)
     return FAIL(LATUNE_ERROR_ARGUMENT, "--volume needs one to three extents, such as 64 or 32x8");

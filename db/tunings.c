@@ -166,7 +166,8 @@ latune_status db_require_tunings(struct db *db, const struct filter *filter,
   if (list->count) return LATUNE_OK;
   TRY(db_tunings(db, &(struct filter){0}, list));
   if (!list->count)
-    return FAIL(LATUNE_ERROR_DATABASE, "the database holds no tunings; `latune sweep` makes some");
+    return FAIL(LATUNE_ERROR_DATABASE, "the database holds no tunings; `latune sweep` makes some, "
+                                       "or goes on with an unfinished one");
   error_format("no tuning matches the filters; %s holds", db->path);
   tuning_list_explain(list);
   return LATUNE_ERROR_DATABASE;

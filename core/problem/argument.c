@@ -66,6 +66,10 @@ static latune_status apply_setting(struct argument *argument, const char *text) 
   const char *value = text + (setting < SETTINGS ? strlen(settings[setting]) : 0);
   struct content *content =
       setting == EXPECT || setting == EXPECT_FILL ? &argument->expected : &argument->initial;
+  if ((content == &argument->expected || setting == ABSOLUTE || setting == RELATIVE) &&
+      (!(argument->role & LATUNE_OUT) || argument->comparison == COMPARE_NOTHING))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "'%.100s' is for a buffer that is written and compared",
+                text);
   if (setting == ABSOLUTE) return parse_number(value, "atol", 0, &argument->absolute_tolerance);
   if (setting == RELATIVE) return parse_number(value, "rtol", 0, &argument->relative_tolerance);
   if (setting == SYMBOL) return text_set(&argument->symbol, value);

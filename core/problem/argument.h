@@ -32,6 +32,7 @@ struct argument {
   double absolute_tolerance, relative_tolerance;
   bool varies;       /* a value that does not decide which candidates are right */
   char *symbol;      /* a variable of the source that the buffer is copied to; or NULL */
+  bool is_programs;  /* it comes from a program's call, and is not made from its description */
   bool is_parameter; /* false if it only fills that symbol */
   char *expression;  /* a buffer's count, or a value's parts; NULL if a program passed it */
   struct content initial, expected; /* no initial content means zeros */

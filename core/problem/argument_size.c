@@ -12,7 +12,7 @@ static latune_status write_number(const struct scope *scope, const char *text,
   if (value_is_whole(number)) return element_write_integer(to, element, 0, number.integer);
   if (!element_is_real(element) && number.real != floor(number.real))
     return FAIL(LATUNE_ERROR_ARGUMENT, "%s '%.100s' is not valid; give a whole number",
-                element_name(element), text);
+                element_name(element), expression_body(text));
   element_write(to, element, 0, number.real);
   return LATUNE_OK;
 }

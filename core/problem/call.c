@@ -32,7 +32,7 @@ static latune_status take_argument(struct argument *argument, struct device *dev
   const unsigned role = kind_role(given->kind);
   if (argument->expression && argument_is_buffer(argument) != (role != LATUNE_VALUE))
     return FAIL(LATUNE_ERROR_ARGUMENT, "one is a buffer, and the other a value");
-  argument->role = role;
+  argument->role = role, argument->is_programs = true;
   argument->bytes = given->data ? given->bytes : 0;
   argument->initial.kind = argument->expected.kind = CONTENT_NONE;
   take_manner(argument, given->kind);

@@ -53,8 +53,9 @@ latune_status data_file_read(const char *path, enum element_type element, char *
   TRY(file_read(path, MAX(2 * bytes + LONGEST_HEADER, 1 << 20), &data, &whole));
   CHECK(read_header(path, (unsigned char *)data, whole, element, &header));
   if (whole - header != bytes)
-    CHECK(FAIL(LATUNE_ERROR_FILE, "%s has %zu bytes, and the buffer %zu", path, whole - header,
-               bytes));
+    CHECK(FAIL(LATUNE_ERROR_FILE,
+               "%s has %zu bytes, and the buffer %zu; it is read as raw or .npy data", path,
+               whole - header, bytes));
   memcpy(to, data + header, bytes);
 done:
   free(data);

@@ -55,7 +55,9 @@ static latune_status add_usual_block(struct problem *problem) {
       TRY(problem_parse_knobs(problem, usual[dimensions - 1].knobs[d]));
     struct problem_knob *knob = problem_find_knob(problem, block_names[d]);
     if (!knob) continue;
-    TRY(make_block_knob(knob, MAX(block[d], 1)));
+    const bool is_plain_knob =
+        listed && problem->language == LANGUAGE_C && !problem->present_block[0];
+    TRY(make_block_knob(knob, is_plain_knob ? 0 : MAX(block[d], 1)));
     move_knob(problem, knob, place++);
   }
   return join_names(problem, block_names, &problem->block);

@@ -107,6 +107,9 @@ static latune_status add_item(struct problem_knob *knob, char *item) {
 static latune_status add_items(struct problem_knob *knob, const char *list) {
   latune_status status;
   struct words items = {0};
+  if (*list == '[')
+    return FAIL(LATUNE_ERROR_ARGUMENT, "write the values of %s with no brackets, as 1,2,4",
+                knob->name);
   CHECK(words_split_outside_brackets(&items, list, ','));
   for (size_t i = 0; i < items.count; i++) CHECK(add_item(knob, items.items[i]));
   if (!knob->values.count)

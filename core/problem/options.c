@@ -75,6 +75,8 @@ static latune_status take_arguments(struct problem *problem, const char *const *
 latune_status problem_take_options(struct problem *problem, const latune_kernel_options *options) {
   TRY(take_code(problem, options));
   TRY(take_shape(problem, options));
+  for (size_t i = 0; options->tolerance != USUAL_TOLERANCE && i < problem->argument_count; i++)
+    problem->arguments[i].absolute_tolerance = problem->arguments[i].relative_tolerance = NAN;
   TRY(take_arguments(problem, options->arguments));
   if (options->reference) TRY(take_reference(problem, options->reference));
   problem->comparer = options->comparer;

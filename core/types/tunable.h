@@ -10,6 +10,7 @@ struct written_buffer {
   void *memory;
   size_t bytes;
   bool also_read;
+  bool may_start_otherwise; /* it is a program's reals, whose next call may bring any content */
   enum comparison comparison;
   enum element_type element;
   /* A number's error may be `absolute + relative * size`. Its size is that of the expected number,

@@ -75,6 +75,17 @@ class Arguments(SourceCase):
                 self.right(*self.command(source, f"out:float:1{x}", f"out:float:1{y}")), right
             )
 
+    def test_huge_markers_do_not_excuse_errors_in_the_other_numbers(self):
+        source = """void k(float *x) {
+          for (int i = 0; i < 100; i++) x[i] = i % 2 ? -1e9f : U == 3 ? 2 : 1 + U * 1e-6f;
+        }"""
+        self.assertEqual(self.right(*self.command(source, "out:float:100")), [1, 2])
+
+    def test_settings_that_would_do_nothing_are_refused(self):
+        source = "void k(int *x, int *y) { *x = 1; }"
+        self.refuses(self.command(source, "out:int:1", "in:int:1:expect-fill=1"), 2, "is written")
+        self.refuses(self.command(source, "out:int:SIZE_X", "in:int:1"), 2, "--volume")
+
     def test_scratch_is_not_compared_and_partial_sums_are_added_up(self):
         source = """void k(int *scratch, float *sums, const float *in) {
           *scratch = U;
@@ -96,6 +107,8 @@ class Arguments(SourceCase):
         self.assertEqual(self.right(*command), [-2, 2])
         self.write("plain.c", "void plain(int *x) { *x = 9; }")
         self.refuses(command, 1, "default launch is wrong")
+        command[command.index("--arg=out:int:1")] += ":expect-fill=4"
+        self.refuses(command, 1, "reference kernel is wrong")
 
     def test_sixty_four_arguments_may_all_be_written(self):
         names = [f"x{i}" for i in range(64)]

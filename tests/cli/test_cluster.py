@@ -36,6 +36,17 @@ class Shards(Case):
         batch_script = {"SLURM_PROCID": "0", "SLURM_NTASKS": "3"}
         self.assertEqual(self.plan(env=batch_script), self.plan())
 
+    def test_a_shell_from_srun_takes_every_key_and_a_rank_started_there_its_own(self):
+        shell = {"SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "4", "SLURM_PTY_PORT": "40000"}
+        shell |= {"SLURM_TASK_PID": "1", "PMI_RANK": "0", "PMI_SIZE": "4"}
+        self.assertEqual(self.plan(env=shell), self.plan())
+        rank = {**shell, "PMI_RANK": "1", "PMI_SIZE": "3", "MPI_LOCALRANKID": "1"}
+        self.assertEqual(self.plan(env=rank), self.plan("--shard", "1/3"))
+
+    def test_a_sharded_sweep_says_so_first(self):
+        said = self.latune("sweep", *SMALL, env={"PMI_RANK": "0", "PMI_SIZE": "2"}).stderr
+        self.assertRegex(said, r"^shard 0/2, by \$PMI_RANK")
+
     @unittest.skipUnless(shutil.which("mpirun.openmpi"), "needs Open MPI")
     def test_any_number_of_ranks_gives_the_same_keys(self):
         for ranks in (1, 2, 4):

@@ -4,6 +4,8 @@ Each kernel writes what it saw, and the command says what is expected, so a sett
 arrive makes the candidate wrong.
 """
 
+import os
+import re
 import subprocess
 import unittest
 
@@ -52,6 +54,10 @@ __global__ void k(float *out, half a, __nv_bfloat16 b, float4 c, pair d, unsigne
   out[blockIdx.x * blockDim.x + threadIdx.x] = total / BLOCK_X;
 }
 """
+KNOWS_ONLY_AMPERE = """/* Synthetic: the real NVRTC, but for these two functions. */
+int nvrtcGetNumSupportedArchs(int *count) { return *count = 1, 0; }
+int nvrtcGetSupportedArchs(int *archs) { return *archs = 80, 0; }
+"""
 ONES = "--arg out:int:4096:expect-fill=1"
 
 
@@ -68,6 +74,22 @@ class Features(Case):
     def require_hopper(self):
         if "sm_90" not in subprocess.check_output([LATUNE, "list", "devices"], text=True):
             self.skipTest("needs sm_90")
+
+    def test_a_card_that_nvrtc_does_not_know_runs_ptx(self):
+        self.require_hopper()
+        probe = "check --arch sm_80 --kernel zero --precision single --code plain".split()
+        real = re.search(r"\((/.*)\)", self.latune(*probe).stdout)[1]
+        (self.dir / "old.c").write_text(KNOWS_ONLY_AMPERE)
+        linking = ["-Wl,--no-as-needed", real, f"-Wl,-rpath,{os.path.dirname(real)}"]
+        self.run_program("cc", "-shared", "-fPIC", "old.c", "-o", "old.so", *linking)
+        self.env["LATUNE_NVRTC"] = str(self.dir / "old.so")
+        self.latune("check", "--kernel", "axpy_norm", "--precision", "half", "--spin", "wilson")
+        self.sweep(
+            "__global__ void k(int *out) { out[blockIdx.x * 256 + threadIdx.x] = U; }",
+            f"--knob U=1,2 {ONES}",
+        )
+        self.assertEqual(self.by("U"), {1: "ok", 2: "wrong"})
+        self.assertEqual(self.count("resources"), 0)
 
     def test_a_cluster_is_a_knob(self):
         self.require_hopper()

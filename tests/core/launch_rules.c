@@ -77,8 +77,19 @@ static void pruning_leaves_only_distinct_launches_that_can_run(void **state) {
   space_free(&space);
 }
 
+static void an_old_driver_has_no_choice_of_carveout(void **state) {
+  (void)state;
+  const struct launch_target target = {&function, 100000};
+  const struct launch_rule rule = {.block = 128, .grid = 4, .shared = SHARED_NONE, .carveout = 50};
+  struct device old = synthetic_gpu;
+  old.fixed_carveout = true;
+  assert_int_equal(rule_simplify(&synthetic_gpu, target, rule).carveout, 50);
+  assert_int_equal(rule_simplify(&old, target, rule).carveout, CARVEOUT_AUTOMATIC);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(an_old_driver_has_no_choice_of_carveout),
       cmocka_unit_test(a_grid_is_blocks_for_each_sm_and_never_more_than_covers),
       cmocka_unit_test(a_cap_lets_exactly_that_many_blocks_fit),
       cmocka_unit_test(the_default_is_one_full_wave_of_the_suggested_block),

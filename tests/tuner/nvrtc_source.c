@@ -150,6 +150,31 @@ static void a_cubin_tells_its_resources_and_its_unfilled_constants(void **state)
                       "weights");
 }
 
+static void a_card_newer_than_the_compiler_gets_ptx(void **state) {
+  (void)state;
+  const char *target = card.compiler_target;
+  write_file("k.cu", "__global__ void __launch_bounds__(96) k(int *x) { *x = 1; }");
+  card.compiler_target = "compute_80";
+  const struct compiled compiled = compiled_with(NULL);
+  card.compiler_target = target;
+  assert_string_equal(compiled.entry, "_Z1kPi");
+  assert_true(compiled.max_block == 96 && compiled.facts.registers == 0);
+}
+
+static void the_headers_are_those_of_the_compiler_that_is_loaded(void **state) {
+  (void)state;
+  const char *path = card.compiler_path;
+  struct compiled compiled;
+  write_file("k.cu", "#include <cuda_fp16.h>\n#include <cuda_runtime_api.h>\n"
+                     "static_assert(CUDART_VERSION / 1000 == __CUDACC_VER_MAJOR__, \"mixed\");\n"
+                     "__global__ void k(__half *x) { *x = __float2half(1); }");
+  if (!getenv("OLD_NVRTC")) skip();
+  card.compiler_path = getenv("OLD_NVRTC");
+  const latune_status status = compile("k", NULL, NULL, &compiled);
+  card.compiler_path = path;
+  assert_ok(status);
+}
+
 int main(void) {
   static struct compiler compiler;
   if (compiler_choose(ANY_DRIVER, 90, &compiler) != LATUNE_OK) {
@@ -162,6 +187,8 @@ int main(void) {
       SCRATCH_TEST(an_edit_gives_new_code_however_the_header_is_included),
       SCRATCH_TEST(an_error_has_the_users_file_and_line),
       SCRATCH_TEST(kernels_are_found_by_their_names_in_the_source),
+      SCRATCH_TEST(a_card_newer_than_the_compiler_gets_ptx),
+      SCRATCH_TEST(the_headers_are_those_of_the_compiler_that_is_loaded),
       SCRATCH_TEST(the_headers_that_kernels_include_compile),
       SCRATCH_TEST(a_cubin_tells_its_resources_and_its_unfilled_constants)};
   return cmocka_run_group_tests(tests, NULL, NULL);

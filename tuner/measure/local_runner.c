@@ -90,7 +90,8 @@ static latune_status time_batch(struct local_runner *local, const struct batch *
 }
 
 /* Pure outputs are poisoned first, so that what a candidate leaves unwritten cannot pass. */
-static latune_status produce_output(struct local_runner *local, size_t point, double *time_us) {
+static latune_status produce_output(struct local_runner *local, size_t point, bool from_pattern,
+                                    double *time_us) {
   const struct tunable *tunable = local->runner.tunable;
   struct device *device = tunable->device;
   struct batch batch = {.tunable = tunable, .point = point};
@@ -98,15 +99,22 @@ static latune_status produce_output(struct local_runner *local, size_t point, do
   note_launch(local, batch.launch.function);
   TRY(begin_launches(local));
   for (size_t i = 0; i < tunable->written_count; i++)
-    if (!tunable->written[i].also_read)
+    if (!tunable->written[i].also_read || (from_pattern && local->zeroed[i]))
       TRY(device->backend->fill(device, tunable->written[i].memory, POISON,
                                 tunable->written[i].bytes));
   return launch_and_settle(local, &batch, true, time_us);
 }
 
 static latune_status check_output(struct local_runner *local, size_t point, double *time_us) {
-  TRY(produce_output(local, point, time_us));
-  return reference_compare(&local->reference);
+  TRY(produce_output(local, point, false, time_us));
+  TRY(reference_compare(&local->reference));
+  if (!local->from_pattern.tunable) return LATUNE_OK;
+  TRY(produce_output(local, point, true, time_us));
+  const latune_status status = reference_compare(&local->from_pattern);
+  return status == LATUNE_ERROR_REFERENCE
+             ? FAIL(status, "if the buffers that it updates do not start as zeros, %s",
+                    error_message())
+             : status;
 }
 
 static latune_status blame(latune_status status, const char *what) {
@@ -122,7 +130,7 @@ static latune_status check_default(struct local_runner *local) {
   const struct tunable *tunable = local->runner.tunable;
   bool is_reference = !tunable->has_reference_kernel;
   for (size_t i = 0; i < tunable->written_count; i++) is_reference &= !tunable->written[i].expected;
-  TRY(blame(produce_output(local, tunable->default_point, &local->runner.pacing.default_us),
+  TRY(blame(produce_output(local, tunable->default_point, false, &local->runner.pacing.default_us),
             "the default launch"));
   const latune_status status = reference_compare(&local->reference);
   if (status != LATUNE_ERROR_REFERENCE || !is_reference) return blame(status, "the default launch");
@@ -130,6 +138,19 @@ static latune_status check_default(struct local_runner *local) {
            "%s gives another output each time it runs (%s), so other launches will count as wrong; "
            "raise the tolerance, or compare in any order",
            tunable->key.kernel, error_message());
+  return LATUNE_OK;
+}
+
+static latune_status find_zeroed(struct local_runner *local, bool *any) {
+  const struct tunable *tunable = local->runner.tunable;
+  *any = false;
+  for (size_t i = 0; i < tunable->written_count; i++) {
+    const struct written_buffer *buffer = &tunable->written[i];
+    local->zeroed[i] = false;
+    if (buffer->may_start_otherwise)
+      TRY(memory_is_zero(tunable->device, buffer->memory, buffer->bytes, &local->zeroed[i]));
+    *any |= local->zeroed[i];
+  }
   return LATUNE_OK;
 }
 
@@ -141,13 +162,21 @@ static latune_status open_runner(struct runner *runner) {
   local->timer->overdue = false;
   TRY(snapshot_take(tunable, local->host_snapshot, &local->snapshot));
   TRY(guards_open(tunable, &local->guards));
-  TRY(blame(produce_output(local, by_kernel ? REFERENCE_POINT : tunable->default_point,
+  bool any_zeroed;
+  TRY(find_zeroed(local, &any_zeroed));
+  TRY(blame(produce_output(local, by_kernel ? REFERENCE_POINT : tunable->default_point, false,
                            &runner->pacing.default_us),
             by_kernel ? "the reference kernel" : "the default launch"));
   TRY(reference_take(tunable, &local->reference));
   if (!tunable->untrusted) return LATUNE_OK;
   TRY(evidence_require(&local->snapshot));
-  return check_default(local);
+  if (by_kernel) /* against any values that are expected as well */
+    TRY(blame(reference_compare(&local->reference), "the reference kernel"));
+  TRY(check_default(local));
+  if (!any_zeroed) return LATUNE_OK;
+  double unused;
+  TRY(blame(produce_output(local, tunable->default_point, true, &unused), "the default launch"));
+  return reference_take(tunable, &local->from_pattern);
 }
 
 latune_status local_runner_close(struct local_runner *local, latune_status status) {
@@ -165,6 +194,7 @@ latune_status local_runner_close(struct local_runner *local, latune_status statu
   snapshot_free(&local->snapshot);
   guards_close(&local->guards);
   reference_free(&local->reference);
+  reference_free(&local->from_pattern);
   return status == LATUNE_OK ? restored : FAIL(status, "%s", cause);
 }
 

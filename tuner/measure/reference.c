@@ -3,6 +3,8 @@
 #include "core/portable/compare.h"
 #include "core/portable/random.h"
 
+#include <float.h>
+
 static latune_status keep_copy(struct device *device, const struct written_buffer *buffer,
                                struct expectation *expectation) {
   latune_status status = device->backend->allocate(device, buffer->bytes, &expectation->copy);
@@ -53,17 +55,35 @@ static size_t element_count(const struct written_buffer *buffer) {
   return buffer->bytes / element_bytes(buffer->element);
 }
 
+/* A few huge numbers, such as markers for masked places, must not excuse errors in the rest. So the
+ * mean counts only up to this many times the size that a tenth of the nonzero numbers stay below.
+ */
+static const double MOST_OVER_DECILE = 32;
+
+static double typical_size(const void *numbers, int element, size_t count) {
+  enum { LEAST_EXPONENT = DBL_MIN_EXP - DBL_MANT_DIG };
+  size_t by_exponent[DBL_MAX_EXP - LEAST_EXPONENT + 1] = {0}, nonzero = 0;
+  double mean = 0;
+  int exponent;
+  for (size_t i = 0; i < count; i++) {
+    const double size = fabs(element_read(numbers, element, i));
+    if (!isfinite(size) || size == 0) continue;
+    mean += size / (double)count;
+    frexp(size, &exponent);
+    by_exponent[exponent - LEAST_EXPONENT]++, nonzero++;
+  }
+  exponent = LEAST_EXPONENT;
+  for (size_t below = 0; 10 * below < nonzero;) below += by_exponent[++exponent - LEAST_EXPONENT];
+  return fmin(mean, ldexp(MOST_OVER_DECILE, exponent));
+}
+
 /* A number near zero is the difference of larger ones, so it is allowed their error. */
 static latune_status find_mean_size(struct device *device, const struct written_buffer *buffer,
                                     struct expectation *expectation) {
   void *copy;
-  double total = 0;
   const latune_status status = download(device, expectation->copy, buffer->bytes, &copy);
-  for (size_t i = 0, count = element_count(buffer); status == LATUNE_OK && i < count; i++) {
-    const double size = fabs(element_read(copy, (int)buffer->element, i));
-    total += isfinite(size) ? size / (double)count : 0;
-  }
-  if (status == LATUNE_OK) expectation->mean_size = total;
+  if (status == LATUNE_OK)
+    expectation->mean_size = typical_size(copy, (int)buffer->element, element_count(buffer));
   free(copy);
   return status;
 }

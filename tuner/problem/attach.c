@@ -21,6 +21,9 @@ static struct written_buffer written_of(const struct binding *binding, size_t in
       .memory = (void *)binding->arguments[index].data,
       .bytes = argument->bytes,
       .also_read = argument->role == LATUNE_INOUT,
+      .may_start_otherwise = argument->is_programs && argument->role == LATUNE_INOUT &&
+                             argument->comparison == COMPARE_NUMBERS &&
+                             element_is_real(argument->element),
       .comparison =
           exact && argument->comparison == COMPARE_NUMBERS ? COMPARE_BITS : argument->comparison,
       .element = argument->element,

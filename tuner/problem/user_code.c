@@ -108,9 +108,11 @@ static latune_status compile_with_either(struct user_kernel *kernel, const struc
              first);
   if (status == LATUNE_ERROR_UNAVAILABLE ||
       (status == LATUNE_ERROR_COMPILE && !needs_a_host_compiler(first)))
-    return FAIL(
-        LATUNE_ERROR_COMPILE, "%s%s", first,
-        needs_a_host_compiler(first) ? "\nIf the file holds host code, put nvcc on the PATH." : "");
+    return FAIL(LATUNE_ERROR_COMPILE, "%s%s", first,
+                needs_a_host_compiler(first)
+                    ? "\nIf the file holds host code, put nvcc on the PATH. CUDA's own headers are "
+                      "looked for beside NVRTC, and by -I."
+                    : "");
   return status;
 }
 

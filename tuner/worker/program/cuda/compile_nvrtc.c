@@ -105,10 +105,6 @@ static latune_status run(struct compilation *compilation, const struct words *op
   nvrtc->nvrtcGetProgramLog(compilation->unit, binary->log);
   for (size_t i = 0; i + 1 < log_bytes; i++) /* the assembler's errors follow a zero byte */
     if (!binary->log[i]) binary->log[i] = '\n';
-  if (result != NVRTC_SUCCESS && !compilation->toolkit.count && strstr(binary->log, "source file"))
-    return FAIL(LATUNE_ERROR_UNAVAILABLE,
-                "there are no CUDA headers beside %s; install them, or give -I: %.300s",
-                nvrtc->path, binary->log);
   if (result != NVRTC_SUCCESS)
     return FAIL(LATUNE_ERROR_COMPILE, "NVRTC failed: %s", nvrtc->nvrtcGetErrorString(result));
   return compilation->saw_probe

@@ -1,0 +1,46 @@
+/* A process's place among a launcher's ranks, from synthetic environments. */
+#include "tests/support/support.h"
+#include "tuner/shard.h"
+
+#include <unistd.h>
+
+static struct shard shard_in(const char *settings) {
+  struct words words = {0};
+  struct shard shard;
+  assert_ok(words_split(&words, settings, " "));
+  clearenv();
+  for (size_t i = 0; i < words.count; i++) putenv(words.items[i]);
+  assert_ok(shard_find(NULL, &shard));
+  clearenv();
+  words_free(&words);
+  return shard;
+}
+
+static void each_launcher_gives_the_rank_on_the_node(void **state) {
+  (void)state;
+  const char *const environments[] = {
+      "OMPI_COMM_WORLD_RANK=6 OMPI_COMM_WORLD_SIZE=8 OMPI_COMM_WORLD_LOCAL_RANK=2 SLURM_LOCALID=0",
+      "PMI_RANK=6 PMI_SIZE=8 MPI_LOCALRANKID=2", "PMI_RANK=6 PMI_SIZE=8 PMI_LOCAL_RANK=2",
+      "PMI_RANK=6 PMI_SIZE=8 PALS_LOCAL_RANKID=2",
+      "SLURM_PROCID=6 SLURM_STEP_NUM_TASKS=8 SLURM_LOCALID=2"};
+  for (size_t i = 0; i < COUNT_OF(environments); i++) {
+    const struct shard shard = shard_in(environments[i]);
+    assert_true(shard.index == 6 && shard.count == 8 && shard.local_rank == 2);
+  }
+}
+
+static void a_task_started_from_an_interactive_shell_is_a_shard(void **state) {
+  (void)state;
+  char settings[128];
+  snprintf(settings, sizeof settings,
+           "SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=4 SLURM_PTY_PORT=40000 SLURM_TASK_PID=%d",
+           getpid());
+  assert_int_equal(shard_in(settings).count, 4);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(each_launcher_gives_the_rank_on_the_node),
+      cmocka_unit_test(a_task_started_from_an_interactive_shell_is_a_shard)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
