@@ -21,10 +21,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 include(cmake/helpers.cmake)
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
-find_package(SQLite3 3.35 REQUIRED)
+find_package(SQLite3 3.34 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c>=0.15)
+pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c>=0.13)
 
 # What all of the project's own code is compiled with. Contraction is off so that the CPU device
 # rounds as the GPU does.

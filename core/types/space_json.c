@@ -115,7 +115,7 @@ static latune_status read_knob(json_object *entry, struct space *space) {
   for (size_t i = 0; i < json_object_array_length(values); i++)
     TRY(knob_intern(knob, json_text(json_object_array_get_idx(values, i)), &index));
   knob->searched =
-      MIN(knob->count, (size_t)json_object_get_uint64(json_object_object_get(entry, "searched")));
+      MIN(knob->count, (size_t)json_object_get_int64(json_object_object_get(entry, "searched")));
   return LATUNE_OK;
 }
 

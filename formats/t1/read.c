@@ -7,7 +7,7 @@ static latune_status parse(const char *text, json_object **file) {
   TRY(ALLOCATED(tokener));
   *file = json_tokener_parse_ex(tokener, text, (int)strlen(text) + 1);
   const enum json_tokener_error error = json_tokener_get_error(tokener);
-  const size_t end = MIN(json_tokener_get_parse_end(tokener), strlen(text));
+  const size_t end = MIN((size_t)tokener->char_offset, strlen(text));
   size_t line = 1;
   json_tokener_free(tokener);
   for (size_t i = 0; i < end; i++) line += text[i] == '\n';

@@ -215,7 +215,7 @@ static void put_grid(struct writer *writer, json_object *kernel) {
   json_object *extents = put(writer, kernel, "ProblemSize", json_object_new_array());
   struct words covered = {0}, block = {0};
   for (size_t d = 0; d < problem_dimensions(problem); d++)
-    put(writer, extents, NULL, json_object_new_uint64(problem->extents[d]));
+    put(writer, extents, NULL, json_object_new_int64((int64_t)problem->extents[d]));
   put_text(writer, kernel, "GlobalSizeType", "CUDA");
   put_triple(writer, kernel, "GlobalSize", problem->grid);
   if (problem->grid) return;
