@@ -15,7 +15,7 @@ struct merging {
 static latune_status copy_run(struct merging *merging, sqlite3_stmt *row) {
   latune_status status;
   struct run run;
-  CHECK(db_load_run(merging->from, column_integer(row, "id"), &run));
+  CHECK(db_load_stored_run(merging->from, column_integer(row, "id"), &run));
   CHECK(db_insert_run(merging->into, &run));
   CHECK(db_query_integer(
       merging->into, "set_ties",

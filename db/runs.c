@@ -1,6 +1,7 @@
 /* A database may come from anyone, so every index in it is checked. */
 #include "db/runs.h"
 
+#include "core/types/run_join.h"
 #include "core/types/space_json.h"
 #include "db/connection.h"
 
@@ -165,8 +166,23 @@ done:
   return status;
 }
 
-latune_status db_load_run(struct db *db, int64_t run_id, struct run *run) {
+latune_status db_load_stored_run(struct db *db, int64_t run_id, struct run *run) {
   return load(db, run_id, true, run);
+}
+
+static latune_status join_part(void *context, sqlite3_stmt *row) {
+  const struct reading *reading = context;
+  struct run part;
+  latune_status status = load(reading->db, column_integer(row, "id"), true, &part);
+  if (status == LATUNE_OK) status = run_join(reading->run, &part);
+  run_free(&part);
+  return status;
+}
+
+latune_status db_load_run(struct db *db, int64_t run_id, struct run *run) {
+  TRY(load(db, run_id, true, run));
+  return db_query(db, "other_parts", BINDINGS(BIND_INTEGER("run_id", run_id)), join_part,
+                  &(struct reading){.db = db, .run = run});
 }
 
 latune_status db_has_run(struct db *db, const char *id, bool *known) {

@@ -6,8 +6,12 @@
 
 latune_status db_has_run(struct db *db, const char *id, bool *known);
 
-/* Reads run number `run_id`. The caller frees `run`, whatever the result. */
+/* Reads run number `run_id`. An imported space comes with the trials that only other files of its
+ * key had. The caller frees `run`, whatever the result. */
 latune_status db_load_run(struct db *db, int64_t run_id, struct run *run);
+
+/* The same, with only the run's own trials. */
+latune_status db_load_stored_run(struct db *db, int64_t run_id, struct run *run);
 
 enum run_choice {
   RUNS_STANDING,          /* the measured ones whose winners stand, best first */

@@ -58,12 +58,23 @@ WHERE later.origin IN ('measured', 'checkpoint', 'check', 'fault') AND r.origin 
 
 -- The runs whose winners stand. Of one key and source, the best sorts first by the columns from
 -- `replaced` to `partial`, and then by being latest. Runs of a user's problem may have had spaces
--- that do not overlap, so they compare by their winners' share of the default's time.
+-- that do not overlap, so they compare by their winners' share of the default's time. Imported
+-- spaces may be parts of one, so they compare by their winners' results, and one is replaced only
+-- by a later one that has all of its configurations.
 CREATE VIEW standing_run AS
 SELECT r.id, r.uid, r.key_id, r.origin, r.source_hash, r.measured_at, r.params, r.arch, r.processors,
        r.evaluated, x.winner_source_hash, x.run_id IS NULL AS is_format_1,
-       x.problem_id IS NOT NULL AND r.uid IN (SELECT replaced_uid FROM replacement) AS replaced,
-       CASE WHEN x.problem_id IS NOT NULL THEN
+       CASE WHEN r.origin IN ('kernel-tuner', 't4') THEN EXISTS (
+         SELECT 1 FROM run later
+         WHERE later.key_id = r.key_id AND later.origin IN ('kernel-tuner', 't4')
+           AND (later.measured_at, r.uid) > (r.measured_at, later.uid)
+           AND later.winner_trial IS NOT NULL AND later.evaluated >= r.evaluated
+           AND NOT EXISTS (SELECT config_id FROM trial WHERE run_id = r.id
+                           EXCEPT SELECT config_id FROM trial WHERE run_id = later.id))
+       ELSE x.problem_id IS NOT NULL AND r.uid IN (SELECT replaced_uid FROM replacement)
+       END AS replaced,
+       CASE WHEN r.origin IN ('kernel-tuner', 't4') THEN coalesce(x.winner_objective, r.time_us)
+       WHEN x.problem_id IS NOT NULL THEN
          coalesce(x.winner_objective / x.default_objective, r.time_us / r.default_time_us, 1)
        END AS share,
        r.disturbed AND NOT coalesce(x.raced_again, 0) AS doubtful,

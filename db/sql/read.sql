@@ -8,6 +8,12 @@ FROM run r JOIN tuning_key k ON k.id = r.key_id JOIN space s ON s.id = r.space_i
 LEFT JOIN run_context x ON x.run_id = r.id LEFT JOIN problem p ON p.id = x.problem_id
 WHERE r.id = :run_id;
 
+-- name: other_parts
+SELECT other.id FROM run r JOIN run other ON other.key_id = r.key_id AND other.id <> r.id
+WHERE r.id = :run_id AND r.origin IN ('kernel-tuner', 't4')
+  AND other.origin IN ('kernel-tuner', 't4')
+ORDER BY other.measured_at DESC, other.uid;
+
 -- name: run_replaces
 SELECT replaced_uid AS word FROM replacement WHERE run_id = :run_id;
 

@@ -96,7 +96,13 @@ DELETE FROM trial
 WHERE run_id IN (
     SELECT id FROM runs WHERE device = :device AND origin NOT IN ('fault', 'check', 'checkpoint'))
   AND id NOT IN (SELECT default_trial FROM runs WHERE default_trial IS NOT NULL)
-  AND config_id NOT IN (SELECT c.id FROM runs JOIN config c USING (params));
+  AND config_id NOT IN (SELECT c.id FROM runs JOIN config c USING (params))
+  -- An imported run keeps a configuration that each other lacks, or it would count as replaced.
+  AND config_id NOT IN (
+    SELECT coalesce((SELECT config_id FROM trial WHERE run_id = r.id
+                     EXCEPT SELECT config_id FROM trial WHERE run_id = other.id ORDER BY 1), 0)
+    FROM runs r JOIN runs other ON other.key_id = r.key_id AND other.id <> r.id
+    WHERE r.device = :device AND r.origin IN ('kernel-tuner', 't4'));
 
 -- name: prune_configs
 DELETE FROM config WHERE id NOT IN (SELECT config_id FROM trial);
