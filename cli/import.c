@@ -1,67 +1,102 @@
 #include "cli/options.h"
 #include "cli/table.h"
 #include "formats/formats.h"
+#include "formats/objective.h"
+
+#include <malloc.h>
 
 static void warn_about_file(latune_log_level level, const char *message, void *path) {
   (void)level;
   print_warning("%s: %s", (const char *)path, message);
 }
 
-static latune_status describe_file(struct db *db, const char *path, const struct run *runs,
-                                   size_t count, struct words *lines) {
-  char line[1024];
-  size_t timed = 0, known_count = 0;
-  for (size_t i = 0; i < count; i++) {
+struct importing {
+  const struct words *paths;
+  struct import *files;
+  struct db *db;
+  struct words lines; /* to print once all is stored */
+};
+
+static latune_status describe_run(const char *path, const struct run *run, const char *note,
+                                  struct words *lines) {
+  const struct key *key = &run->key;
+  char *best;
+  size_t working = 0;
+  for (size_t i = 0; i < run->trial_count; i++) working += run->trials[i].status == TRIAL_OK;
+  if (run->winner == NO_INDEX)
+    TRY(text_format(&best, "no winner"));
+  else
+    TRY(text_format(&best, "best %.6g %s",
+                    objective_signed(run, objective_of(run, &run->trials[run->winner])),
+                    run->objective ? objective_name(run) : "us"));
+  const latune_status status =
+      words_format(lines, "%s: %s %s on %s: %zu configurations, %zu ok, %s%s", path, key->kernel,
+                   key->volume, key->device, run->trial_count, working, best, note);
+  free(best);
+  return status;
+}
+
+static latune_status describe_file(struct importing *importing, size_t index) {
+  const struct import *file = &importing->files[index];
+  const char *path = importing->paths->items[index];
+  size_t known_count = 0;
+  for (size_t i = 0; i < file->ids.count; i++) {
     bool known;
-    TRY(db_has_run(db, runs[i].id, &known));
+    TRY(db_has_run(importing->db, file->ids.items[i], &known));
     known_count += known;
   }
-  const char *note = !known_count           ? ""
-                     : known_count == count ? " (already there)"
-                                            : " (some already there)";
-  for (size_t i = 0; count && i < runs->trial_count; i++) timed += trial_is_timed(&runs->trials[i]);
-  if (count != 1 || strcmp(runs->origin, "quda") == 0)
-    snprintf(line, sizeof line, "%s: %zu tunings%s", path, count, note);
-  else
-    snprintf(line, sizeof line, "%s: %s %s on %s: %zu configurations, %zu ok, best %.6g us%s", path,
-             runs->key.kernel, runs->key.volume, runs->key.device, runs->trial_count, timed,
-             run_best_time(runs), note);
-  return words_add(lines, line);
+  const char *note = !known_count                     ? ""
+                     : known_count == file->ids.count ? " (already there)"
+                                                      : " (some already there)";
+  return file->tunecache
+             ? words_format(&importing->lines, "%s: %zu tunings%s", path, file->ids.count, note)
+             : describe_run(path, &file->run, note, &importing->lines);
+}
+
+static latune_status offer_runs(void *context, run_visitor *store, void *store_context) {
+  struct importing *importing = context;
+  for (size_t i = 0; i < importing->paths->count; i++) {
+    TRY(import_each_run(&importing->files[i], store, store_context));
+    import_free(&importing->files[i]);
+  }
+  malloc_trim(0); /* a directory's new file is about to be copied in memory */
+  return LATUNE_OK;
 }
 
 /* Every file is read before any is stored, so one that is bad imports nothing. */
 static latune_status run(const struct arguments *arguments) {
   latune_status status;
   const struct words *paths = &arguments->operands;
-  struct import_labels labels = {
-      option_text(arguments, "device", NULL), option_text(arguments, "arch", NULL),
-      option_text(arguments, "kernel", NULL), option_text(arguments, "volume", NULL)};
+  const bool maximize = option_given(arguments, "maximize");
+  struct import_labels labels = {option_text(arguments, "device", NULL),
+                                 option_text(arguments, "arch", NULL),
+                                 option_text(arguments, "kernel", NULL),
+                                 option_text(arguments, "volume", NULL),
+                                 option_text(arguments, maximize ? "maximize" : "minimize", NULL),
+                                 maximize};
   char volume[VOLUME_TEXT_BYTES];
   struct lattice lattice;
-  struct run_list runs = {0};
-  struct words lines = {0};
-  struct db *db = NULL;
-  size_t *starts; /* of each file's runs, and the end of the last */
+  struct importing importing = {.paths = paths};
+  if (maximize && option_given(arguments, "minimize"))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "give --minimize or --maximize, not both");
   if (labels.volume && lattice_parse(labels.volume, &lattice) == LATUNE_OK)
     labels.volume = lattice_format(lattice, volume);
-  CHECK(NEW(starts, paths->count + 1));
-  for (size_t i = 0; i < paths->count; starts[++i] = runs.count)
-    CHECK(import_file(paths->items[i], &labels, &(struct logger){warn_about_file, paths->items[i]},
-                      &runs));
-  CHECK(open_database(arguments, DB_WRITE, &db));
+  TRY(NEW(importing.files, paths->count));
   for (size_t i = 0; i < paths->count; i++)
-    CHECK(describe_file(db, paths->items[i], runs.count ? runs.items + starts[i] : NULL,
-                        runs.count ? starts[i + 1] - starts[i] : 0, &lines));
-  CHECK(db_add_runs(db, runs.items, runs.count));
-  for (size_t i = 0; i < lines.count; i++)
-    print_plain(stdout, lines.items[i], false), putchar('\n');
+    CHECK(import_file(paths->items[i], &labels, &(struct logger){warn_about_file, paths->items[i]},
+                      &importing.files[i]));
+  CHECK(open_database(arguments, DB_WRITE, &importing.db));
+  for (size_t i = 0; i < paths->count; i++) CHECK(describe_file(&importing, i));
+  CHECK(db_add_from(importing.db, offer_runs, &importing));
+  for (size_t i = 0; i < importing.lines.count; i++)
+    print_plain(stdout, importing.lines.items[i], false), putchar('\n');
 done:
-  if (status == LATUNE_ERROR_FILE && paths->count > 1 && !db)
+  if (status == LATUNE_ERROR_FILE && paths->count > 1 && !importing.db)
     error_format("%s; no file was imported", error_message());
-  db_close(db);
-  words_free(&lines);
-  run_list_free(&runs);
-  free(starts);
+  db_close(importing.db);
+  words_free(&importing.lines);
+  for (size_t i = 0; i < paths->count; i++) import_free(&importing.files[i]);
+  free(importing.files);
   return status;
 }
 
@@ -70,6 +105,8 @@ static const struct option_spec options[] = {
     {"arch", "NAME", "its architecture, such as sm_86 (default: known for common cards)"},
     {"kernel", "NAME", "the kernel (default: as the file says)"},
     {"volume", "SIZE", "the problem size (default: as the file says)"},
+    {"minimize", "NAME", "the measurement whose least value wins (default: the file's objective)"},
+    {"maximize", "NAME", "the measurement whose greatest value wins"},
     DB_OPTION,
     {0}};
 

@@ -39,6 +39,10 @@ static latune_status replay_key(struct session *session, const struct tuning *tu
   CHECK(db_load_run(session->db, tuning->run_id, &run));
   if (run.winner == NO_INDEX)
     CHECK(FAIL(LATUNE_ERROR_DATABASE, "a run has no trials; restore the database from a copy"));
+  if (!(run_best_time(&run) > 0) && run.objective)
+    CHECK(FAIL(LATUNE_ERROR_DATABASE, "a replay needs times, and %.200s has none", run.key.kernel));
+  if (run.objective)
+    print_warning("a replay of %.200s seeks the least time, not its objective", run.key.kernel);
   warn_unless_research_quality(&run);
   if (session->transfer) CHECK(donors_load(session->db, &run.key, &donors));
   CHECK(replay_run(&run, &request, &replay));

@@ -28,6 +28,32 @@ latune_status db_add_runs(struct db *db, const struct run *runs, size_t count) {
   return db_insert_runs(db, runs, count);
 }
 
+struct storing {
+  struct db *db, *into; /* which differ for a directory, whose new runs go into a part */
+  size_t added;
+};
+
+static latune_status store_if_new(void *context, const struct run *run) {
+  struct storing *storing = context;
+  bool known;
+  TRY(db_has_run(storing->db, run->id, &known));
+  storing->added += !known;
+  return known ? LATUNE_OK : db_insert_run(storing->into, run);
+}
+
+latune_status db_add_from(struct db *db, run_source *source, void *context) {
+  latune_status status;
+  struct db *part = NULL;
+  if (db->is_directory) TRY(format_open(NULL, DB_WRITE, 0, &part));
+  struct storing storing = {.db = db, .into = part ? part : db};
+  CHECK(db_execute(storing.into, "BEGIN IMMEDIATE"));
+  CHECK(db_finish(storing.into, source(context, store_if_new, &storing)));
+  if (part && storing.added) CHECK(directory_publish_part(db, part));
+done:
+  db_disconnect(part);
+  return status;
+}
+
 latune_status db_compact(struct db *db) {
   return db->is_directory ? directory_compact(db) : LATUNE_OK;
 }

@@ -21,6 +21,13 @@ static inline latune_status db_add_run(struct db *db, const struct run *run) {
   return db_add_runs(db, run, 1);
 }
 
+/* Shows runs to `store`, one at a time, and stops at a failure. */
+typedef latune_status run_source(void *context, run_visitor *store, void *store_context);
+
+/* Stores runs like db_add_runs, without all being in memory at once. They must replace no
+ * checkpoints. In a directory, only a connection that is opened afterwards sees them. */
+latune_status db_add_from(struct db *db, run_source *source, void *context);
+
 /* In a directory, publishes all that `db` holds as one file and then deletes the files that it
  * read. A single file needs nothing. */
 latune_status db_compact(struct db *db);

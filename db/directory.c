@@ -121,6 +121,10 @@ done:
   return status;
 }
 
+latune_status directory_publish_part(const struct db *db, struct db *part) {
+  return publish(db, part, NULL);
+}
+
 latune_status directory_compact(struct db *db) {
   TRY(publish(db, db, NULL));
   for (size_t i = 0; i < db->parts.count; i++)

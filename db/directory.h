@@ -14,3 +14,6 @@ latune_status directory_publish(struct db *db, const struct run *runs, size_t co
 
 /* As db_compact. */
 latune_status directory_compact(struct db *db);
+
+/* Publishes all that a database in memory holds, as one new file. */
+latune_status directory_publish_part(const struct db *db, struct db *part);

@@ -1,4 +1,4 @@
-#include "formats/formats.h"
+#include "formats/cards.h"
 
 #include <ctype.h>
 
@@ -55,12 +55,21 @@ static const char *card_architecture(const char *name) {
   return NULL;
 }
 
-void describe_card(const char *name, const char *arch, const struct logger *logger,
-                   struct device_model *model) {
+latune_status describe_card(const char *name, const char *arch, const struct logger *logger,
+                            struct device_model *model) {
   if (!arch || !*arch) arch = card_architecture(name);
+  if (strlen(name) >= sizeof model->name)
+    return FAIL(LATUNE_ERROR_FILE,
+                "the card's name is past the limit of %zu bytes; give a shorter --device",
+                sizeof model->name - 1);
+  if (arch && strlen(arch) >= sizeof model->arch)
+    return FAIL(LATUNE_ERROR_FILE,
+                "the architecture is past the limit of %zu bytes; give a shorter --arch",
+                sizeof model->arch - 1);
   if (!arch)
     log_line(logger, LATUNE_LOG_WARNING,
              "the architecture of '%s' is stored as unknown; --arch names it", name);
   snprintf(model->name, sizeof model->name, "%s", name);
   snprintf(model->arch, sizeof model->arch, "%s", arch ? arch : "unknown");
+  return LATUNE_OK;
 }

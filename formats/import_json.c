@@ -1,145 +1,140 @@
-/* From a JSON file's text to a finished run. */
-#include "formats/record.h"
+/* A JSON file is read twice: first all but its rows, which may come in any place, and then the
+ * rows, one at a time. */
+#include "formats/import_json.h"
 
-#include <ctype.h>
-#include <inttypes.h>
-#include <math.h>
+#include "formats/encoding.h"
+#include "formats/json_cursor.h"
+#include "formats/objective.h"
+#include "formats/record.h"
 
 static const struct json_format *const formats[] = {&kernel_tuner_format, &t4_format};
 
-static size_t line_at(const char *text, size_t offset) {
-  size_t line = 1;
-  for (size_t i = 0; i < offset; i++) line += text[i] == '\n';
-  return line;
+struct reading {
+  struct recording recording;
+  const struct json_format *format; /* that whose rows the file has; or NULL */
+  const char *rows;                 /* their place in the text */
+  size_t row_count, rows_read;      /* a cut row is not counted */
+};
+
+static latune_status count_row(void *context, const char *name, struct json_cursor *cursor) {
+  struct reading *reading = context;
+  (void)name;
+  TRY(json_skip(cursor));
+  reading->row_count += !cursor->cut;
+  return LATUNE_OK;
 }
 
-/* Sets `*open` if the text lacked up to two closing braces, as a cache does between entries. */
-static latune_status parse(const char *text, size_t bytes, json_object **file, bool *open) {
-  json_tokener *tokener = json_tokener_new();
-  TRY(ALLOCATED(tokener));
-  while (bytes && isspace((unsigned char)text[bytes - 1])) bytes--;
-  bytes -= bytes && text[bytes - 1] == ',';
-  *file = json_tokener_parse_ex(tokener, text, (int)bytes);
-  const enum json_tokener_error error = json_tokener_get_error(tokener);
-  const size_t end = MIN(json_tokener_get_parse_end(tokener), bytes);
-  *open = error == json_tokener_continue;
-  for (int i = 0; i < 2 && json_tokener_get_error(tokener) == json_tokener_continue; i++)
-    *file = json_tokener_parse_ex(tokener, "}", 1);
-  json_tokener_free(tokener);
-  if (!bytes) return FAIL(LATUNE_ERROR_FILE, "it is empty");
-  if (*open) return *file ? LATUNE_OK : FAIL(LATUNE_ERROR_FILE, "it is truncated");
-  if (error == json_tokener_success && end == bytes) return LATUNE_OK;
-  if (memchr(text, 0, bytes))
-    return FAIL(LATUNE_ERROR_FILE, "it is not UTF-8 text, plain or gzipped");
-  return FAIL(LATUNE_ERROR_FILE, "line %zu is not valid JSON (%s)", line_at(text, end),
-              error == json_tokener_success ? "text after the end"
-                                            : json_tokener_error_desc(error));
-}
-
-static const char *first_of(const char *given, const char *stated, const char *fallback) {
-  return given && *given ? given : stated && *stated ? stated : fallback;
-}
-
-static latune_status label(const struct recording *recording, const struct import_labels *labels,
-                           const struct logger *logger) {
-  struct run *run = recording->run;
-  const char *device = first_of(labels->device, recording->device, NULL),
-             *kernel = first_of(labels->kernel, recording->kernel, NULL);
-  const char *volume = first_of(labels->volume, recording->volume, NULL);
-  if (!device || !kernel)
-    return FAIL(LATUNE_ERROR_FILE, "it does not say what was measured; give%s%s%s",
-                device ? "" : " --device NAME", kernel ? "" : " --kernel NAME",
-                volume ? "" : " --volume SIZE");
-  const char *stated = labels->device ? NULL : member_text(recording->about, "arch");
-  describe_card(device, first_of(labels->arch, stated, NULL), logger, &run->model);
-  if (!volume)
-    log_line(logger, LATUNE_LOG_WARNING, "the size of '%s' is stored as unknown; --volume names it",
-             kernel);
-
-  return key_make(device, kernel, volume ? volume : "unknown",
-                  first_of(NULL, member_text(recording->about, "precision"), "unknown"),
-                  member_text(recording->about, "variant"), &run->key);
-}
-
-/* The id depends on what was measured and not on the file, so the same data in another format or
- * with other line ends is recognised. */
-static void name_by_content(struct run *run) {
-  const char *const labels[] = {run->key.device,    run->key.kernel,  run->key.volume,
-                                run->key.precision, run->key.variant, run->model.arch};
-  uint64_t hashes[2] = {HASH_START, ~HASH_START};
-  for (int h = 0; h < 2; h++) {
-    for (size_t i = 0; i < COUNT_OF(labels); i++) hashes[h] = hash_text(hashes[h], labels[i]);
-    for (size_t k = 0; k < run->space.knob_count; k++)
-      hashes[h] = hash_text(hashes[h], run->space.knobs[k].name);
-    for (const struct trial *trial = run->trials; trial < run->trials + run->trial_count; trial++) {
-      for (size_t k = 0; k < run->space.knob_count; k++)
-        hashes[h] = hash_text(hashes[h], space_value(&run->space, trial->point, k)->json);
-      hashes[h] = trial_is_timed(trial)
-                      ? hash_bytes(hashes[h], &trial->time_us, sizeof trial->time_us)
-                      : hash_text(hashes[h], trial_status_name(trial->status));
-    }
+static latune_status read_member(void *context, const char *name, struct json_cursor *cursor) {
+  struct reading *reading = context;
+  json_object *value;
+  for (size_t i = 0; i < COUNT_OF(formats); i++) {
+    if (strcmp(name, formats[i]->rows) != 0 || *cursor->at != formats[i]->bracket) continue;
+    if (reading->format)
+      return FAIL(LATUNE_ERROR_FILE,
+                  "line %zu starts a second set of rows; give it a file of its own",
+                  line_number(cursor->text, cursor->at));
+    reading->format = formats[i], reading->rows = cursor->at;
+    return json_each(cursor, count_row, reading);
   }
-  snprintf(run->id, sizeof run->id, "%016" PRIx64 "%016" PRIx64, hashes[0], hashes[1]);
+  TRY(json_take(cursor, &value));
+  if (json_object_object_add(reading->recording.file, name, value) == 0) return LATUNE_OK;
+  json_object_put(value);
+  return FAIL_MEMORY();
 }
 
-static void finish(const struct recording *recording, const char *now) {
-  struct run *run = recording->run;
-  json_object *about = recording->about;
-  const double best = run_best_time(run),
-               default_row = number_of(member(about, "default_row", json_type_int));
-  for (size_t i = run->trial_count; i-- > 0;)
-    if (trial_is_timed(&run->trials[i]) && run->trials[i].time_us == best) run->winner = i;
-  for (size_t k = 0; k < run->space.knob_count; k++)
-    run->space.knobs[k].searched = run->space.knobs[k].count;
-  run->evaluated = run->space.searched = run->space.point_count;
-  if (default_row >= 0 && default_row < (double)run->trial_count)
-    run->default_trial = (size_t)default_row;
-  run->narrowed |= json_object_get_boolean(member(about, "partial", json_type_boolean));
-  run->raced = json_object_get_boolean(member(about, "raced", json_type_boolean));
-  run->flops = number_of(json_object_object_get(about, "flops"));
-  run->bytes = number_of(json_object_object_get(about, "bytes"));
-  if (!*run->measured_at)
-    snprintf(run->measured_at, sizeof run->measured_at, "%s",
-             first_of(NULL, member_text(about, "measured_at"), now));
-  name_by_content(run);
+static latune_status read_outline(struct json_cursor *cursor, struct reading *reading) {
+  const char first = json_peek(cursor);
+  if (!first) return FAIL(LATUNE_ERROR_FILE, "it is empty");
+  if (first != '{')
+    return FAIL(LATUNE_ERROR_FILE,
+                "it is neither a JSON object nor a QUDA tune cache, plain or gzipped");
+  TRY(json_each(cursor, read_member, reading));
+  reading->recording.cut = cursor->ended;
+  if (json_peek(cursor) == ',')
+    cursor->at++; /* as after an entry, if the file was closed by hand */
+  if (json_peek(cursor)) return json_refuse(cursor, "text after the end");
+  if (reading->recording.cut && !reading->row_count)
+    return FAIL(LATUNE_ERROR_FILE, "it is truncated, and has no whole configuration");
+  if (!reading->format)
+    return FAIL(LATUNE_ERROR_FILE, "it is neither a Kernel Tuner cache nor a T4 results file");
+  return LATUNE_OK;
 }
 
-static const struct json_format *recognise(json_object *file) {
-  for (size_t i = 0; i < COUNT_OF(formats); i++)
-    if (formats[i]->recognise(file)) return formats[i];
-  return NULL;
+static latune_status read_row(void *context, const char *name, struct json_cursor *cursor) {
+  struct reading *reading = context;
+  const char *word = reading->format->row_word;
+  json_object *row;
+  TRY(json_take(cursor, &row));
+  if (cursor->cut) return LATUNE_OK;
+  const latune_status status = ++reading->rows_read > reading->row_count
+                                   ? json_refuse(cursor, "a bracket is out of place")
+                                   : reading->format->read_row(row, &reading->recording);
+  json_object_put(row);
+  if (status == LATUNE_OK) return status;
+  return name ? FAIL(status, "the %s \"%.100s\": %s", word, name, error_message())
+              : FAIL(status, "%s %zu: %s", word, reading->rows_read, error_message());
+}
+
+static latune_status read_rows(const char *text, size_t bytes, struct reading *reading) {
+  const struct json_format *format = reading->format;
+  struct recording *recording = &reading->recording;
+  struct json_cursor cursor = {.text = text, .at = reading->rows, .end = text + bytes};
+  recording->header =
+      format->header ? member(recording->file, format->header, json_type_object) : recording->file;
+  recording->about = member(recording->header, "latune", json_type_object);
+  snprintf(recording->run->origin, sizeof recording->run->origin, "%s", format->origin);
+  if (format->begin) TRY(format->begin(recording));
+  recording->slots = 2 * reading->row_count + 1;
+  TRY(NEW(recording->seen, recording->slots));
+  return json_each(&cursor, read_row, reading);
+}
+
+/* A Kernel Tuner cache is open between two entries for as long as it grows, which loses nothing. */
+static void warn(const struct reading *reading, const struct json_cursor *cursor,
+                 const struct logger *logger) {
+  if (cursor->cut || (reading->recording.cut && reading->format != &kernel_tuner_format))
+    log_line(logger, LATUNE_LOG_WARNING,
+             "it is truncated in line %zu; the %zu whole configurations before that are kept, as a "
+             "partial space",
+             line_number(cursor->text, cursor->cut ? cursor->cut : cursor->end - 1),
+             reading->row_count);
+  const struct run *run = reading->recording.run;
+  size_t unranked = 0;
+  for (const struct trial *trial = run->trials; trial < run->trials + run->trial_count; trial++)
+    unranked += trial->status == TRIAL_UNMEASURED ||
+                (trial->status == TRIAL_OK && isnan(objective_of(run, trial)));
+  if (unranked)
+    log_line(logger, LATUNE_LOG_WARNING,
+             "%zu rows have neither a failure nor a number for '%.100s', and cannot win", unranked,
+             objective_name(run));
+  if (reading->recording.repeated)
+    log_line(logger, LATUNE_LOG_WARNING,
+             "%zu rows repeat a configuration; the first of each is kept",
+             reading->recording.repeated);
 }
 
 latune_status import_json(const char *text, size_t bytes, const struct import_labels *labels,
-                          const struct logger *logger, struct run_list *runs) {
+                          const struct logger *logger, struct import *import) {
   latune_status status;
-  TRY(GROW(runs->items, runs->count));
-  struct run *run = &runs->items[runs->count++];
-  struct recording recording = {.run = run, .seen = json_object_new_object()};
-  json_object *file = NULL;
+  struct run *run = &import->run;
+  struct reading reading = {
+      .recording = {.run = run, .labels = labels, .file = json_object_new_object()}};
+  struct json_cursor cursor = {.text = text, .at = text, .end = text + bytes};
   char now[sizeof run->measured_at];
   CHECK(run_begin(run));
-  CHECK(ALLOCATED(recording.seen));
+  CHECK(ALLOCATED(reading.recording.file));
   memcpy(now, run->measured_at, sizeof now);
   run->measured_at[0] = '\0';
 
-  CHECK(parse(text, bytes, &file, &run->narrowed));
-  const struct json_format *format = recognise(file);
-  if (run->narrowed && !(format && format->may_be_open))
-    CHECK(FAIL(LATUNE_ERROR_FILE, "it is truncated"));
-  if (!format)
-    CHECK(FAIL(LATUNE_ERROR_FILE, "it is neither a Kernel Tuner cache nor a T4 results file"));
-  snprintf(run->origin, sizeof run->origin, "%s", format->origin);
-  CHECK(format->read(file, &recording));
-  if (!run->trial_count || !run->space.knob_count)
-    CHECK(FAIL(LATUNE_ERROR_FILE, "it has no configurations"));
-  CHECK(label(&recording, labels, logger));
-  if (recording.repeated)
-    log_line(logger, LATUNE_LOG_WARNING,
-             "%zu rows repeat a configuration; the first of each is kept", recording.repeated);
-  finish(&recording, now);
+  CHECK(read_outline(&cursor, &reading));
+  CHECK(read_rows(text, bytes, &reading));
+  CHECK(json_check_memory("", 0)); /* for printing the problem size */
+  CHECK(recording_finish(&reading.recording, now, logger));
+  warn(&reading, &cursor, logger);
+  CHECK(words_add(&import->ids, run->id));
 done:
-  json_object_put(recording.seen);
-  json_object_put(file);
+  free(reading.recording.seen);
+  json_object_put(reading.recording.objectives);
+  json_object_put(reading.recording.file);
   return status;
 }

@@ -2,11 +2,6 @@
 #include "core/types/space_json.h"
 #include "formats/record.h"
 
-static bool recognise(json_object *file) {
-  return member(file, "cache", json_type_object) &&
-         member(file, "tune_params_keys", json_type_array);
-}
-
 /* The failure stands in place of the objective, which need not be the time. */
 static enum trial_status status_of(json_object *entry) {
   EACH_MEMBER (field, entry) {
@@ -30,23 +25,28 @@ static latune_status read_knob(json_object *file, json_object *name, struct reco
   return LATUNE_OK;
 }
 
-static latune_status read_file(json_object *file, struct recording *recording) {
-  json_object *names = member(file, "tune_params_keys", json_type_array);
-  recording_read_header(recording, file);
+static latune_status begin(struct recording *recording) {
+  json_object *file = recording->file, *names = member(file, "tune_params_keys", json_type_array);
+  if (!names)
+    return FAIL(LATUNE_ERROR_FILE, "it %s tune_params_keys, which a Kernel Tuner cache needs",
+                recording->cut ? "is truncated before" : "has no list of");
   for (size_t i = 0; i < json_object_array_length(names); i++)
     TRY(read_knob(file, json_object_array_get_idx(names, i), recording));
-  EACH_MEMBER (row, member(file, "cache", json_type_object)) {
-    json_object *entry = lh_entry_v(row);
-    const latune_status status = json_object_is_type(entry, json_type_object)
-                                     ? recording_add(recording, entry, entry, status_of(entry))
-                                     : FAIL(LATUNE_ERROR_FILE, "it is not an object");
-    if (status != LATUNE_OK)
-      return FAIL(status, "the entry \"%.100s\": %s", (const char *)row->k, error_message());
-  }
-  return LATUNE_OK;
+  return recording_set_objective(recording, json_object_object_get(file, "objective"));
 }
 
-const struct json_format kernel_tuner_format = {"kernel-tuner", recognise, read_file, true};
+static latune_status read_entry(json_object *entry, struct recording *recording) {
+  if (!json_object_is_type(entry, json_type_object))
+    return FAIL(LATUNE_ERROR_FILE, "it is not an object");
+  return recording_add(recording, entry, entry, status_of(entry));
+}
+
+const struct json_format kernel_tuner_format = {.origin = "kernel-tuner",
+                                                .rows = "cache",
+                                                .bracket = '{',
+                                                .row_word = "entry",
+                                                .begin = begin,
+                                                .read_row = read_entry};
 
 /* An entry's name is its values as Python prints them. */
 static latune_status entry_name(const struct space *space, size_t point, char **name) {
@@ -65,7 +65,8 @@ static latune_status entry_name(const struct space *space, size_t point, char **
 
 static latune_status write_entry(const struct run *run, const struct trial *trial, FILE *file) {
   latune_status status;
-  json_object *entry = configuration_of(run, trial), *record = record_of(trial), *quoted = NULL;
+  json_object *entry = configuration_of(run, trial), *record = record_of(run, trial),
+              *quoted = NULL;
   char *name = NULL;
   CHECK(ALLOCATED(entry && record));
   CHECK(entry_name(&run->space, trial->point, &name));
@@ -109,7 +110,7 @@ latune_status write_kernel_tuner(const struct run *run, bool first, FILE *file) 
     fprintf(file, "\"%s\": %s,\n", (const char *)field->k, json_text(lh_entry_v(field)));
   json_object_put(header);
   write_knobs(&run->space, file);
-  fputs("\"objective\": \"time\",\n\"cache\": {", file);
+  fputs("\"cache\": {", file);
   for (size_t i = 0; i < run->trial_count; i++) TRY(write_entry(run, &run->trials[i], file));
   fputs("}\n}", file); /* its reader takes any other ending for an open cache */
   return LATUNE_OK;

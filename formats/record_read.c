@@ -1,9 +1,11 @@
 /* From records to trials. */
 #include "core/base/statistics.h"
 #include "core/types/space_json.h"
+#include "formats/objective.h"
 #include "formats/record.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <math.h>
 
 /* Some tuners write a huge time for a failure. */
@@ -26,18 +28,9 @@ double number_of(json_object *value) {
              : NAN;
 }
 
-void recording_read_header(struct recording *recording, json_object *header) {
-  json_object *size = json_object_object_get(header, "problem_size");
-  const bool listed = json_object_is_type(size, json_type_array);
-  snprintf(recording->device, sizeof recording->device, "%s", member_text(header, "device_name"));
-  snprintf(recording->kernel, sizeof recording->kernel, "%s", member_text(header, "kernel_name"));
-  for (size_t i = 0; size && i < (listed ? json_object_array_length(size) : 1); i++) {
-    const char *part = json_object_get_string(listed ? json_object_array_get_idx(size, i) : size);
-    const size_t length = strlen(recording->volume);
-    snprintf(recording->volume + length, sizeof recording->volume - length, "%s%s", i ? "x" : "",
-             part ? part : "");
-  }
-  recording->about = member(header, "latune", json_type_object);
+latune_status recording_set_objective(struct recording *recording, json_object *stated) {
+  return objective_choose(stated, member(recording->about, "maximize", json_type_boolean),
+                          recording->labels, recording->run);
 }
 
 latune_status recording_add_knob(struct recording *recording, const char *name) {
@@ -48,23 +41,26 @@ latune_status recording_add_knob(struct recording *recording, const char *name) 
   return space_add_knob(&recording->run->space, name, role);
 }
 
-/* Sets `*point` to NO_INDEX for a configuration that the file has had before. */
-static latune_status add_point(struct recording *recording, json_object *configuration,
-                               size_t *point) {
-  struct space *space = &recording->run->space;
-  uint16_t indices[MAX_KNOBS];
-  char name[3 * MAX_KNOBS + 1] = "";
+static latune_status read_settings(struct space *space, json_object *configuration,
+                                   uint16_t *indices) {
   for (size_t k = 0; k < space->knob_count; k++) {
     json_object *value;
     if (!json_object_object_get_ex(configuration, space->knobs[k].name, &value))
       return FAIL(LATUNE_ERROR_FILE, "it has no value for '%.100s'", space->knobs[k].name);
     TRY(knob_intern(&space->knobs[k], json_text(value), &indices[k]));
-    snprintf(name + 3 * k, 4, "%03x", indices[k] & 0xfffU);
   }
-  *point = json_object_object_get_ex(recording->seen, name, NULL) ? NO_INDEX : space->point_count;
-  if (*point == NO_INDEX) return LATUNE_OK;
-  TRY(ALLOCATED(json_object_object_add(recording->seen, name, NULL) == 0));
-  return space_add_point(space, indices);
+  return LATUNE_OK;
+}
+
+/* The slot of `seen` that has these settings, or else the empty one where they belong. */
+static uint32_t *find_slot(const struct recording *recording, const uint16_t *indices) {
+  const struct space *space = &recording->run->space;
+  const size_t bytes = space->knob_count * sizeof *indices;
+  size_t slot = hash_bytes(HASH_START, indices, bytes) % recording->slots;
+  while (recording->seen[slot] &&
+         memcmp(space_point(space, recording->seen[slot] - 1), indices, bytes) != 0)
+    slot = (slot + 1) % recording->slots;
+  return &recording->seen[slot];
 }
 
 /* Takes a number out of a record; NaN if it has none there. */
@@ -92,6 +88,21 @@ static latune_status read_samples(json_object *times, struct trial *trial) {
   return LATUNE_OK;
 }
 
+static latune_status read_objective(const struct run *run, json_object *record,
+                                    struct trial *trial) {
+  if (!run->objective || trial->status != TRIAL_OK) return LATUNE_OK;
+  const char *name = objective_name(run), *text = member_text(record, name);
+  const double value = number_of(json_object_object_get(record, name));
+  if (isdigit((unsigned char)text[*text == '-']))
+    return FAIL(LATUNE_ERROR_FILE, "its '%.100s' is a number in quotes; remove them", name);
+  /* Kernel Tuner gives a failure the worst number that there is. */
+  if (fabs(value) < FLT_MAX)
+    trial->objective = objective_signed(run, value);
+  else if (!isnan(value))
+    trial->status = TRIAL_FAILED;
+  return LATUNE_OK;
+}
+
 static latune_status read_record(json_object *record, struct trial *trial) {
   const double time_ms = number_of(json_object_object_get(record, "time")),
                samples = take_number(record, "samples");
@@ -100,9 +111,10 @@ static latune_status read_record(json_object *record, struct trial *trial) {
     return FAIL(LATUNE_ERROR_FILE, "its time is a number in quotes; remove them");
   if (trial->status == TRIAL_OK && time_ms < 0)
     return FAIL(LATUNE_ERROR_FILE, "its time is negative");
-  if (trial->status == TRIAL_OK && !(time_ms > 0 && time_ms < LONGEST_MS))
+  if (trial->status == TRIAL_OK && time_ms > 0 && time_ms < LONGEST_MS)
+    trial->time_us = 1e3 * time_ms;
+  else if (trial->status == TRIAL_OK && isnan(trial->objective))
     trial->status = time_ms > 0 ? TRIAL_FAILED : TRIAL_UNMEASURED;
-  if (trial->status == TRIAL_OK) trial->time_us = 1e3 * time_ms;
   if (trial->status != TRIAL_OK && strcmp(status, "ok") != 0 &&
       trial_status_parse(status, &trial->status) == LATUNE_OK)
     json_object_object_del(record, "status");
@@ -130,18 +142,28 @@ static void note_time(struct run *run, const char *stamp) {
   if (strcmp(text, run->measured_at) > 0) memcpy(run->measured_at, text, sizeof text);
 }
 
+/* The run's arrays grow last, so that json-c has the memory that was checked for this row. */
 latune_status recording_add(struct recording *recording, json_object *configuration,
-                            json_object *record, enum trial_status status) {
+                            json_object *record, enum trial_status stated) {
+  latune_status status;
   struct run *run = recording->run;
-  struct trial *trial;
-  size_t point;
-  TRY(add_point(recording, configuration, &point));
-  recording->repeated += point == NO_INDEX;
-  if (point == NO_INDEX) return LATUNE_OK;
+  struct trial trial = trial_at(run->space.point_count), *added;
+  uint16_t indices[MAX_KNOBS];
+  TRY(read_settings(&run->space, configuration, indices));
+  uint32_t *slot = find_slot(recording, indices);
+  recording->repeated += *slot != 0;
+  if (*slot) return LATUNE_OK;
+  trial.status = stated;
+  CHECK(read_objective(run, record, &trial));
   for (size_t k = 0; record == configuration && k < run->space.knob_count; k++)
     json_object_object_del(record, run->space.knobs[k].name);
-  TRY(run_add_trial(run, point, &trial));
-  trial->status = status;
   note_time(run, member_text(record, "timestamp"));
-  return read_record(record, trial);
+  CHECK(read_record(record, &trial));
+  CHECK(space_add_point(&run->space, indices));
+  CHECK(run_add_trial(run, trial.point, &added));
+  *added = trial;
+  *slot = (uint32_t)run->space.point_count;
+done:
+  if (status != LATUNE_OK) free(trial.detail), free(trial.extra);
+  return status;
 }

@@ -1,5 +1,7 @@
 /* From runs and trials to headers and records. */
 #include "core/types/space_json.h"
+#include "formats/json_cursor.h"
+#include "formats/objective.h"
 #include "formats/record.h"
 
 #include <math.h>
@@ -40,11 +42,12 @@ static void add_milliseconds(json_object *object, const char *name, double time_
 
 /* 4096x4096 is a list, 20000000 a number, and anything else text. */
 static json_object *problem_size_of(const char *volume) {
-  char list[160];
-  snprintf(list, sizeof list, strchr(volume, 'x') ? "[%s]" : "%s", volume);
+  char *list;
+  if (text_format(&list, strchr(volume, 'x') ? "[%s]" : "%s", volume) != LATUNE_OK) return NULL;
   for (char *at = list; (at = strchr(at, 'x'));) *at = ',';
   json_object *size =
       strspn(volume, "0123456789x") == strlen(volume) ? json_tokener_parse(list) : NULL;
+  free(list);
   return size ? size : json_object_new_string(volume);
 }
 
@@ -60,6 +63,8 @@ static json_object *about_of(const struct run *run) {
   json_object_object_add(about, "partial",
                          json_object_new_boolean(run_is_partial(run) || run_is_pruned(run)));
   json_object_object_add(about, "raced", json_object_new_boolean(run->raced));
+  if (run->objective)
+    json_object_object_add(about, "maximize", json_object_new_boolean(objective_is_maximized(run)));
   if (run->default_trial != NO_INDEX)
     json_object_object_add(about, "default_row", json_object_new_uint64(run->default_trial));
   for (size_t k = 0; k < run->space.knob_count; k++)
@@ -74,6 +79,7 @@ json_object *header_of(const struct run *run) {
   add_text(header, "device_name", run->key.device);
   add_text(header, "kernel_name", run->key.kernel);
   json_object_object_add(header, "problem_size", problem_size_of(run->key.volume));
+  add_text(header, "objective", objective_name(run));
   json_object_object_add(header, "latune", about_of(run));
   return header;
 }
@@ -86,15 +92,20 @@ json_object *configuration_of(const struct run *run, const struct trial *trial) 
   return configuration;
 }
 
-json_object *record_of(const struct trial *trial) {
+json_object *record_of(const struct run *run, const struct trial *trial) {
+  if (trial->extra && json_check_memory(trial->extra, strlen(trial->extra)) != LATUNE_OK)
+    return NULL;
   json_object *record = trial->extra ? json_tokener_parse(trial->extra) : NULL;
   if (!json_object_is_type(record, json_type_object))
     json_object_put(record), record = json_object_new_object();
   if (!record) return NULL;
   if (trial_is_timed(trial))
     add_milliseconds(record, "time", trial->time_us);
-  else
+  else if (trial->status != TRIAL_OK || isnan(trial->objective))
     add_text(record, "time", failure_word(trial->status));
+  if (run->objective && !json_object_object_get_ex(record, objective_name(run), NULL) &&
+      space_find_knob(&run->space, objective_name(run)) == NO_INDEX)
+    add_number(record, objective_name(run), objective_signed(run, trial->objective));
   if (failure_status(failure_word(trial->status)) != trial->status && trial->status != TRIAL_OK)
     add_text(record, "status", trial_status_name(trial->status));
   if (trial->detail) add_text(record, "detail", trial->detail);

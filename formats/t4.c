@@ -1,5 +1,6 @@
 /* The T4 results format of the Auto-Tuning Association, version 1.0.0. */
 #include "core/types/space_json.h"
+#include "formats/objective.h"
 #include "formats/record.h"
 
 #include <math.h>
@@ -32,8 +33,6 @@ static const char *const durations[][2] = {{"compilation", "compile_time"},
                                            {"validation", "verification_time"},
                                            {"runtimes", "times"}};
 
-static bool recognise(json_object *file) { return member(file, "results", json_type_array); }
-
 static latune_status read_unit(const char *name, double *milliseconds) {
   size_t row;
   if (!*name) return LATUNE_OK;
@@ -54,7 +53,9 @@ static json_object *in_milliseconds(json_object *value, double unit) {
   return json_object_get(value);
 }
 
-static latune_status fill_record(json_object *result, double unit, json_object *record) {
+/* With `unit_lost`, the file is cut before it names its unit, so a time must have its own. */
+static latune_status fill_record(json_object *result, double unit, bool unit_lost,
+                                 json_object *record) {
   json_object *times = member(result, "times", json_type_object),
               *measurements = member(result, "measurements", json_type_array), *value;
   for (size_t i = 0; i < COUNT_OF(durations); i++)
@@ -67,6 +68,10 @@ static latune_status fill_record(json_object *result, double unit, json_object *
     const char *name = member_text(measurement, "name");
     const bool is_time = strcasecmp(name, "time") == 0;
     double own_unit = is_time ? unit : 1;
+    if (is_time && unit_lost && !*member_text(measurement, "unit") &&
+        !isnan(number_of(json_object_object_get(measurement, "value"))))
+      return FAIL(LATUNE_ERROR_FILE,
+                  "its time has no unit, and the file is truncated before any metadata");
     if (is_time) TRY(read_unit(member_text(measurement, "unit"), &own_unit));
     if (json_object_object_get_ex(measurement, "value", &value))
       json_object_object_add(record, is_time ? "time" : name, in_milliseconds(value, own_unit));
@@ -74,21 +79,43 @@ static latune_status fill_record(json_object *result, double unit, json_object *
   return LATUNE_OK;
 }
 
-static latune_status read_result(json_object *result, double unit, struct recording *recording) {
+static bool names_only_time(json_object *objectives) {
+  return strcasecmp(json_text(objectives), "[\"time\"]") == 0;
+}
+
+static latune_status read_objectives(json_object *result, struct recording *recording) {
+  json_object *stated = json_object_object_get(result, "objectives");
+  if (!recording->run->trial_count) {
+    recording->objectives = json_object_get(stated);
+    return recording_set_objective(recording, stated);
+  }
+  if (recording->labels->objective || !stated || json_object_equal(stated, recording->objectives))
+    return LATUNE_OK;
+  if (!recording->objectives && names_only_time(stated)) return LATUNE_OK;
+  return FAIL(LATUNE_ERROR_FILE, "its objectives are not those of the first result; choose one "
+                                 "with --minimize NAME or --maximize NAME");
+}
+
+static latune_status read_result(json_object *result, struct recording *recording) {
   latune_status status;
   json_object *configuration = member(result, "configuration", json_type_object),
               *record = json_object_new_object();
   const struct space *space = &recording->run->space;
+  double unit = 1;
   size_t row;
   CHECK(ALLOCATED(record));
+  CHECK(read_unit(member_text(recording->header, "timeunit"), &unit));
   if (!configuration) CHECK(FAIL(LATUNE_ERROR_FILE, "it has no configuration"));
   if (!space->point_count)
     EACH_MEMBER (knob, configuration) CHECK(recording_add_knob(recording, knob->k));
   if ((size_t)json_object_object_length(configuration) > space->knob_count)
     CHECK(FAIL(LATUNE_ERROR_FILE, "it has more knobs than the first result"));
   CHECK(name_find(NAME_TABLE(invalidities), "invalidity", member_text(result, "invalidity"), &row));
-  CHECK(fill_record(result, unit, record));
-  const enum trial_status stated = failure_status(member_text(record, "time"));
+  CHECK(read_objectives(result, recording));
+  CHECK(fill_record(result, unit, recording->cut && !recording->header, record));
+  enum trial_status stated = failure_status(member_text(record, "time"));
+  if (stated == TRIAL_OK)
+    stated = failure_status(member_text(record, objective_name(recording->run)));
   CHECK(recording_add(recording, configuration, record,
                       row <= 1 && stated != TRIAL_OK ? stated : invalidities[row].status));
 done:
@@ -96,21 +123,12 @@ done:
   return status;
 }
 
-static latune_status read_file(json_object *file, struct recording *recording) {
-  json_object *results = member(file, "results", json_type_array),
-              *metadata = member(file, "metadata", json_type_object);
-  double unit = 1;
-  recording_read_header(recording, metadata);
-  TRY(read_unit(member_text(metadata, "timeunit"), &unit));
-  for (size_t i = 0; i < json_object_array_length(results); i++) {
-    const latune_status status =
-        read_result(json_object_array_get_idx(results, i), unit, recording);
-    if (status != LATUNE_OK) return FAIL(status, "result %zu: %s", i + 1, error_message());
-  }
-  return LATUNE_OK;
-}
-
-const struct json_format t4_format = {"t4", recognise, read_file, false};
+const struct json_format t4_format = {.origin = "t4",
+                                      .rows = "results",
+                                      .bracket = '[',
+                                      .header = "metadata",
+                                      .row_word = "result",
+                                      .read_row = read_result};
 
 static void write_times(json_object *record, FILE *file) {
   const char *separator = "";
@@ -127,25 +145,30 @@ static void write_times(json_object *record, FILE *file) {
 
 /* The time comes first, where readers look for it. */
 static latune_status write_measurements(json_object *record, FILE *file) {
-  fprintf(file, ", \"measurements\": [{\"name\": \"time\", \"value\": %s, \"unit\": \"ms\"}",
-          json_text(json_object_object_get(record, "time")));
+  json_object *time = json_object_object_get(record, "time");
+  const char *separator = time ? ", " : "";
+  fputs(", \"measurements\": [", file);
+  if (time) fprintf(file, "{\"name\": \"time\", \"value\": %s, \"unit\": \"ms\"}", json_text(time));
   json_object_object_del(record, "time");
   EACH_MEMBER (field, record) {
     json_object *name = json_object_new_string(field->k);
     TRY(ALLOCATED(name));
-    fprintf(file, ", {\"name\": %s, \"value\": %s, \"unit\": \"\"}", json_text(name),
+    fprintf(file, "%s{\"name\": %s, \"value\": %s, \"unit\": \"\"}", separator, json_text(name),
             json_text(lh_entry_v(field)));
     json_object_put(name);
+    separator = ", ";
   }
-  fputs("], \"objectives\": [\"time\"]}", file);
+  fputc(']', file);
   return LATUNE_OK;
 }
 
 static latune_status write_result(const struct run *run, const struct trial *trial, FILE *file) {
   latune_status status;
-  json_object *configuration = configuration_of(run, trial), *record = record_of(trial), *stamp;
+  json_object *configuration = configuration_of(run, trial), *record = record_of(run, trial),
+              *stamp;
+  json_object *objective = json_object_new_string(objective_name(run));
   const char *invalidity = "runtime";
-  CHECK(ALLOCATED(configuration && record));
+  CHECK(ALLOCATED(configuration && record && objective));
   for (size_t i = 0; i < COUNT_OF(invalidities); i++)
     if (invalidities[i].status == trial->status) invalidity = invalidities[i].name;
   fprintf(file, "%s\n{\"configuration\": %s, \"invalidity\": \"%s\", \"correctness\": %d",
@@ -156,8 +179,9 @@ static latune_status write_result(const struct run *run, const struct trial *tri
   json_object_object_del(record, "timestamp");
   write_times(record, file);
   CHECK(write_measurements(record, file));
+  fprintf(file, ", \"objectives\": [%s]}", json_text(objective));
 done:
-  json_object_put(record), json_object_put(configuration);
+  json_object_put(objective), json_object_put(record), json_object_put(configuration);
   return status;
 }
 
@@ -165,6 +189,7 @@ latune_status write_t4(const struct run *run, bool first, FILE *file) {
   json_object *metadata = header_of(run);
   (void)first;
   TRY(ALLOCATED(metadata));
+  json_object_object_del(metadata, "objective"); /* each result states it */
   json_object_object_add(metadata, "timeunit", json_object_new_string(units[0].name));
   fprintf(file, "{\n\"schema_version\": \"1.0.0\",\n\"metadata\": %s,\n\"results\": [",
           json_text(metadata));

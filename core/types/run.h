@@ -55,7 +55,7 @@ struct run {
   struct space space; /* has only the points that have trials, if latune measured it */
   size_t space_size;  /* how many points could be searched, if that is more than the space has */
   char *problem;      /* the description of a user's problem; else NULL */
-  char *objective;    /* NULL for time */
+  char *objective;    /* NULL for time; a name after a minus sign if its negative was minimised */
   char *note;         /* of a checkpoint: whose finished share of a search it is; else NULL */
   struct words
       replaces; /* ids of checkpoints that it took over, and of runs whose winners it timed */
@@ -84,6 +84,9 @@ struct run_list {
 };
 
 void run_list_free(struct run_list *list);
+
+/* Is shown a run, which lasts only for the call. A failure stops whoever shows it. */
+typedef latune_status run_visitor(void *context, const struct run *run);
 
 /* Starts an empty measured run, with a random id and the present time. */
 latune_status run_begin(struct run *run);

@@ -95,7 +95,8 @@ class Exchange(Case):
     def test_nan_is_unknown_and_an_open_cache_is_partial(self):
         content = spaces.cache(time=lambda block, *_: {16: math.nan, 32: 1e20}.get(block, 2.0))
         content["cache"]["48,1,a"].update({"compile_time": math.nan, "GFLOP/s": math.nan})
-        self.latune(*self.write(json.dumps(content)[:-2] + ","))
+        result = self.latune(*self.write(json.dumps(content)[:-2] + ","))
+        self.assertIn("12 rows have neither", result.stderr)
         self.assertEqual(
             self.sql("SELECT status, count(*), count(time_us) FROM trials GROUP BY 1"),
             [("failed", 12, 0), ("ok", 36, 36), ("unmeasured", 12, 0)],
@@ -106,13 +107,16 @@ class Exchange(Case):
         good, t4 = json.dumps(spaces.cache()), json.dumps(spaces.t4())
         (self.dir / "good").write_text(good)
         for content, cause in [
-            (good[:-30], "truncated"),
-            (t4[:-1], "truncated"),
+            (good[:300], "truncated"),
+            (t4[:100], "truncated"),
             (gzip.compress(good.encode())[:-9], "truncated"),
             (good + "\n{}", "line 2"),
             ("", "empty"),
-            ("name,time\n", "not valid JSON"),
-            ("[" * 100000, "too deep"),
+            ("name,time\n", "neither a JSON object"),
+            (good.replace('"tile": 2,', '"tile: 2,', 1), "not valid JSON"),
+            (good.replace('"tile": 2,', '"tile": 2', 1), "not valid JSON"),
+            (good[:-1] + ', "cache": {}}', "second set of rows"),
+            ('{"a": ' + "[" * 100000, "too deep"),
             (good.encode("utf-16"), "UTF-8"),
             ('{"cache": 1}', "neither"),
             (good.replace('"tile": 1, ', "", 1), "no value for 'tile'"),

@@ -61,12 +61,61 @@ class TuneCaches(Case):
         self.assertIn("4 tunings (already there)", self.latune(*self.command(saved)).stdout)
         self.assertIn("0 tunings", self.latune(*self.command(OLD[: OLD.index("4x8")])).stdout)
 
+    def test_titles_notes_and_quotes_change_nothing(self):
+        self.latune(*self.command(NEW))
+        quoted = "".join(
+            "\t".join(f'"{cell}"' for cell in line.split("\t")) + "\n" for line in NEW.splitlines()
+        )
+        for text in [
+            "[Run 3] on the new card\nby\tsomeone\n\n" + NEW,
+            "# note\n" + NEW.replace("\n", "\n  # note\twith\tfour\tcells\n"),
+            quoted,
+            NEW.removeprefix(TOP),
+            NEW + NEW.removeprefix(TOP).splitlines()[0],
+        ]:
+            with self.subTest(text):
+                self.assertIn("4 tunings (already there)", self.latune(*self.command(text)).stdout)
+
+    def test_a_quoted_cell_may_hold_quotes_and_tabs(self):
+        self.latune(*self.command(NEW.replace("\tcopy\t", '\t"a ""b""\tc"\t')))
+        self.assertEqual(
+            self.sql("SELECT variant FROM tunings WHERE kernel = 'i'"), [('a "b"\tc',)]
+        )
+
+    def test_a_row_that_is_commented_out_is_not_imported(self):
+        self.latune(*self.command(NEW.replace(" 4x8x8x16", "# 4x8x8x16").replace(" by", " #by")))
+        self.assertCountEqual(
+            self.sql("SELECT kernel FROM tunings"), [("demo::Copy",), ("N4broken",)]
+        )
+
+    def test_a_comment_in_the_first_column_does_not_hide_its_row(self):
+        lines = ["\t".join(reversed(line.split("\t"))) for line in NEW.splitlines()[2:]]
+        self.assertIn("4 tunings", self.latune(*self.command("\n# note\n".join(lines))).stdout)
+
+    def test_a_cut_last_row_costs_only_itself(self):
+        self.assertIn("truncated in line 7", self.latune(*self.command(NEW[:-5])).stderr)
+        self.assertEqual(self.count("tunings"), 3)
+
+    def test_long_names_stay_whole(self):
+        volumes = ["v" * 300 + end for end in "ab"]
+        rows = [f"{volume}\t{volume}\t{volume}\t1\t32\t#\n" for volume in volumes]
+        self.latune(*self.command(OLD[: OLD.index("4x8")] + "".join(rows)))
+        self.assertCountEqual(
+            self.sql("SELECT kernel, volume, variant FROM tunings"), [(v, v, v) for v in volumes]
+        )
+        self.refuses([*self.command(NEW)[:3], "d" * 128], 1, "127 bytes")
+
     def test_a_bad_file_imports_nothing(self):
         self.refuses(self.command(NEW)[:2], 1, "--device")
-        self.refuses(self.command(NEW[:-12]), 1, "line 7", "columns")
+        self.refuses(self.command(NEW[:-12] + "\n"), 1, "line 7", "columns")
         self.refuses(self.command(NEW.replace("\t64\t", "\tmany\t")), 1, "line 4", "block.x")
         self.refuses(self.command(NEW.replace("2.5e-06", "2,5e-06")), 1, "line 4", "seconds")
         self.refuses(self.command(NEW.replace("\t", ";")), 1, "between tabs")
+        self.refuses(self.command(NEW + "a stray remark\n"), 1, "line 8", "starts with #")
+        self.refuses(self.command(NEW + "x\t" * 41), 1, "line 8", "40 columns")
+        command = self.command("")
+        (self.dir / "in").write_bytes(NEW.replace("copy", "cópy").encode("latin-1"))
+        self.refuses(command, 1, "line 6", "UTF-8")
 
     @unittest.skipUnless((DATA / "SOURCES.tsv").exists(), "the public tune caches are absent")
     def test_the_public_caches(self):

@@ -3,6 +3,7 @@
 #include "core/portable/random.h"
 #include "db/db.h"
 #include "formats/formats.h"
+#include "formats/quda.h"
 #include "tests/support/support.h"
 
 static const char *const synthetic_files[] = {
@@ -69,18 +70,24 @@ static void ignore(latune_log_level level, const char *message, void *data) {
   (void)level, (void)message, (void)data;
 }
 
+static latune_status keep_last(void *kept, const struct run *run) {
+  run_free(kept);
+  return run_extract(run, 0, run->trial_count, kept);
+}
+
 static latune_status read_text(const char *text, struct run *run) {
   char *exact = test_array(strlen(text), 1); /* with no terminator, so that an overrun shows */
   for (size_t i = 0; text[i]; i++) exact[i] = text[i];
   error_format("%s", "");
-  struct run_list runs = {0};
+  struct import import;
+  *run = (struct run){0};
   const struct import_labels labels = {.device = "d",
                                        .kernel = is_tunecache(exact, strlen(text)) ? NULL : "k"};
   latune_status status =
-      import_text(exact, strlen(text), &labels, &(struct logger){ignore, NULL}, &runs);
-  if (status == LATUNE_OK && !runs.count) status = FAIL(LATUNE_ERROR_FILE, "no rows");
-  *run = runs.count ? runs.items[--runs.count] : (struct run){0};
-  run_list_free(&runs);
+      import_text(exact, strlen(text), &labels, &(struct logger){ignore, NULL}, &import);
+  if (status == LATUNE_OK && !import.ids.count) status = FAIL(LATUNE_ERROR_FILE, "no rows");
+  if (status == LATUNE_OK) assert_ok(import_each_run(&import, keep_last, run));
+  import_free(&import);
   free(exact);
   return status;
 }
