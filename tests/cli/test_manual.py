@@ -36,7 +36,9 @@ class Manual(ManualCase):
                 elif block.kind == "python":
                     if not python:
                         self.skipTest("needs KERNEL_TUNER_PYTHON")
-                    self.follow(Block(block.page, "sh", shlex.join([python, "-c", block.text])))
+                    script = self.dir / "saved.py"
+                    script.write_text(block.text)
+                    self.follow(Block(block.page, "sh", shlex.join([python, str(script)])))
 
     def test_commands_that_cannot_run_here_have_real_options(self):
         for block in BLOCKS:
