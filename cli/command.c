@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "cli/signals.h"
 #include "cli/table.h"
 
 #include <errno.h>
@@ -106,6 +107,7 @@ static void print_help(const struct command *command) {
 latune_status command_run(const struct command *command, int argc, char **argv) {
   struct arguments arguments;
   bool help = false;
+  signals_install();
   latune_status status = arguments_parse(command, argc, argv, &arguments, &help);
   if (help)
     print_help(command);

@@ -28,7 +28,7 @@ static latune_status run(const struct arguments *arguments) {
   latune_status status;
   struct filter filter;
   struct tuning_list list = {0};
-  struct output output = {0};
+  struct replacement output = {0};
   struct db *db = NULL;
   size_t row = 0;
   CHECK(read_filter(arguments, &filter));
@@ -45,7 +45,7 @@ static latune_status run(const struct arguments *arguments) {
   CHECK(output_open(arguments, "out", &output));
   CHECK(write_runs(db, &list, &formats[row], output.file ? output.file : stdout));
 done:
-  status = output_close(&output, status);
+  status = replacement_close(&output, status);
   tuning_list_free(&list);
   db_close(db);
   filter_free(&filter);

@@ -1,17 +1,10 @@
-/* A file that an option names. It replaces an earlier one only once it is whole. */
+/* A file that an option names. */
 #pragma once
 
 #include "cli/command.h"
+#include "core/base/files.h"
 
-struct output {
-  FILE *file; /* NULL if the option was not given */
-  const char *path;
-  char *temporary; /* NULL for a pipe or a device, which is written directly */
-};
-
-/* Refuses to write over the database. */
+/* As replacement_open, but `file` is NULL if the option was not given. It refuses to write over the
+ * database. */
 latune_status output_open(const struct arguments *arguments, const char *option,
-                          struct output *output);
-
-/* Keeps the file if `status` is LATUNE_OK. Returns `status`, or else that of writing. */
-latune_status output_close(struct output *output, latune_status status);
+                          struct replacement *output);

@@ -1,18 +1,11 @@
 #include "cli/progress.h"
 
+#include "cli/signals.h"
 #include "cli/table.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
-
-static volatile sig_atomic_t stop_requested;
-
-static void request_stop(int signal) {
-  (void)signal;
-  stop_requested = 1;
-}
 
 const char *format_duration(double seconds, char text[24]) {
   if (seconds < 100)
@@ -25,10 +18,7 @@ const char *format_duration(double seconds, char text[24]) {
 }
 
 void progress_begin(struct progress_bar *bar, double total) {
-  const struct sigaction action = {.sa_handler = request_stop,
-                                   .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
+  signals_ask_to_stop();
   *bar = (struct progress_bar){
       .on_terminal = isatty(STDERR_FILENO), .started_at = clock_seconds(), .total = total};
 }
@@ -73,7 +63,7 @@ bool progress_update(void *context, const struct progress_state *state) {
          state->best_us);
     bar->drawn_at = now;
   }
-  return !stop_requested;
+  return !signals_want_stop();
 }
 
 void progress_log(latune_log_level level, const char *message, void *bar) {

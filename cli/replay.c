@@ -79,7 +79,7 @@ static latune_status run(const struct arguments *arguments) {
   struct strategy strategy;
   struct session session = {.storing = true, .results = json_object_new_array()};
   struct tuning_list list = {0};
-  struct output trace = {0};
+  struct replacement trace = {0};
   size_t format = 0;
   double strategy_us = 0;
   CHECK(read_filter(arguments, &filter));
@@ -100,7 +100,7 @@ static latune_status run(const struct arguments *arguments) {
     puts(json_object_to_json_string_ext(session.results,
                                         JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED));
 done:
-  status = output_close(&trace, status);
+  status = replacement_close(&trace, status);
   json_object_put(session.results);
   tuning_list_free(&list);
   db_close(session.db);

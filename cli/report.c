@@ -1,5 +1,6 @@
 #include "reports/report.h"
 #include "cli/options.h"
+#include "cli/signals.h"
 #include "kernels/profile.h"
 
 static latune_status read_workload(const char *path, struct workload_entry **entries,
@@ -14,6 +15,20 @@ static latune_status read_workload(const char *path, struct workload_entry **ent
   }
 done:
   free(profile.entries);
+  return status;
+}
+
+static bool goes_on(void *context, const struct progress_state *state) {
+  (void)context, (void)state;
+  return !signals_want_stop();
+}
+
+/* A signal waits until the unfinished report has been deleted. */
+static latune_status write_report(struct db *db, struct report_request request) {
+  request.progress = (struct progress){goes_on, NULL};
+  signals_defer();
+  const latune_status status = report_write(db, &request);
+  signals_resume();
   return status;
 }
 
@@ -32,7 +47,7 @@ static latune_status run(const struct arguments *arguments) {
     CHECK(read_workload(option_text(arguments, "keys", ""), &workload, &request.workload_count));
   request.workload = workload;
   CHECK(open_database(arguments, DB_READ, &db));
-  CHECK(report_write(db, &request));
+  CHECK(write_report(db, request));
   printf("%s/index.html\n", request.directory);
 done:
   for (size_t i = 0; workload && i < request.workload_count; i++) key_free(&workload[i].key);

@@ -53,6 +53,7 @@ static key_section *const sections[] = {write_winners,   explain_winners, write_
 static latune_status write_key(struct page page, struct key_group *key) {
   latune_status status = LATUNE_OK;
   struct run *runs;
+  TRY(progress_poll(page.report->request->progress));
   TRY(NEW(runs, key->span.count));
   for (size_t i = 0; i < key->span.count; i++)
     CHECK(db_load_run(page.report->db, key->span.tunings[i].run_id, &runs[i]));

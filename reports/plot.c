@@ -10,9 +10,9 @@
 extern const struct embedded_file report_files[];
 
 static const struct plot_format formats[] = {
-    {"svg", "svg size 640,400 dynamic font 'sans-serif,12' background 'white'"},
-    {"png", "pngcairo size 1280,800 font 'sans,9' fontscale 2 linewidth 2 pointscale 2"},
-    {"pdf", "pdfcairo size 6.4in,4in font 'sans,12'"},
+    {"svg", "svg size 640,400 dynamic font 'sans-serif,12' background 'white'", "</svg>"},
+    {"png", "pngcairo size 1280,800 font 'sans,9' fontscale 2 linewidth 2 pointscale 2", "IEND"},
+    {"pdf", "pdfcairo size 6.4in,4in font 'sans,12'", "%%EOF"},
 };
 
 latune_status plots_choose_format(struct plots *plots, const char *name) {

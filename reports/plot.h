@@ -4,10 +4,12 @@
  * numbers. All text goes into the data file, whose name is a number too. */
 #pragma once
 
+#include "core/base/progress.h"
 #include "core/base/text.h"
 
 struct plot_format {
   const char *name, *terminal;
+  const char *ending; /* is among the last bytes of a whole file */
 };
 
 /* The plots of one report. */
@@ -20,8 +22,9 @@ struct plots {
 
 latune_status plots_choose_format(struct plots *plots, const char *name);
 
-/* Runs gnuplot on all the scripts, on every core. */
-latune_status plots_draw(const struct plots *plots);
+/* Runs gnuplot on all the scripts, on every core, and sees that each plot is whole. No gnuplot is
+ * running when it returns. */
+latune_status plots_draw(const struct plots *plots, struct progress progress);
 
 struct plot {
   struct plots *plots;

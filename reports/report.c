@@ -14,7 +14,7 @@ latune_status report_write(struct db *db, const struct report_request *request) 
   CHECK(write_kernel_pages(&report, staging.assets));
   report.plots.folder = ASSETS_FOLDER "/";
   CHECK(write_index(&report, staging.index));
-  CHECK(plots_draw(&report.plots));
+  CHECK(plots_draw(&report.plots, request->progress));
   CHECK(staging_publish(&staging));
 done:
   staging_end(&staging);

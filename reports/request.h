@@ -1,6 +1,7 @@
 /* What a report is asked to show. */
 #pragma once
 
+#include "core/base/progress.h"
 #include "db/tunings.h"
 
 /* A key that an application uses, on whatever device, and how often. */
@@ -15,4 +16,5 @@ struct report_request {
   const char *format; /* of the plots: svg, png or pdf, in any letter case */
   const struct workload_entry *workload;
   size_t workload_count;
+  struct progress progress; /* is only asked whether to stop */
 };

@@ -1,5 +1,6 @@
 #include "core/base/files.h"
 
+#include "core/base/temporaries.h"
 #include "core/base/text.h"
 
 #include <errno.h>
@@ -20,6 +21,20 @@ latune_status user_path(const char *variable, const char *fallback, const char *
   if (base && *base == '/') return text_format(path, "%s/latune/%s", base, name);
   if (home && *home) return text_format(path, "%s/%s/latune/%s", home, fallback, name);
   return FAIL(LATUNE_ERROR_FILE, "neither %s nor HOME is set; set one of them", variable);
+}
+
+latune_status absolute_path(const char *path, char **whole) {
+  *whole = NULL;
+  if (*path == '/') return text_set(whole, path);
+  char *directory = getcwd(NULL, 0);
+  if (!directory) return file_error("find the working directory for", path);
+  const latune_status status = text_format(whole, "%s/%s", directory, path);
+  free(directory);
+  return status;
+}
+
+bool file_is_absent(const char *path) {
+  return access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
 }
 
 latune_status make_parents(const char *path) {
@@ -78,26 +93,68 @@ char *next_line(char **rest) {
   return line;
 }
 
+/* A write that is cut short gives no cause, which the next one does. The cut part stays only if
+ * another process has appended after it. */
+static latune_status append(int file, const char *path, const char *data, size_t bytes) {
+  size_t done = 0;
+  for (ssize_t written; done < bytes && (written = write(file, data + done, bytes - done)) > 0;)
+    done += (size_t)written;
+  if (done == bytes) return LATUNE_OK;
+  const latune_status status = file_error("write", path);
+  const off_t end = lseek(file, 0, SEEK_CUR);
+  if (done && end > 0 && end == lseek(file, 0, SEEK_END) && ftruncate(file, end - (off_t)done) != 0)
+    error_format("%s; its last line is cut short", error_message());
+  return status;
+}
+
 latune_status file_append(const char *path, const void *data, size_t bytes) {
   const int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-  const bool written = file >= 0 && write(file, data, bytes) == (ssize_t)bytes;
-  return file >= 0 && close(file) == 0 && written ? LATUNE_OK : file_error("write", path);
+  if (file < 0) return file_error("write", path);
+  const latune_status status = append(file, path, data, bytes);
+  return close(file) != 0 && status == LATUNE_OK ? file_error("write", path) : status;
+}
+
+static const char *target_of(const struct replacement *replacement) {
+  return replacement->resolved ? replacement->resolved : replacement->path;
+}
+
+/* A link such as /dev/stdout stands for an open file, whatever name that has. */
+latune_status replacement_open(const char *path, struct replacement *replacement) {
+  struct stat facts;
+  *replacement = (struct replacement){.path = path};
+  if (lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode) && !text_starts_with(path, "/dev/") &&
+      !text_starts_with(path, "/proc/"))
+    replacement->resolved = realpath(path, NULL);
+  if (lstat(target_of(replacement), &facts) != 0 || S_ISREG(facts.st_mode))
+    TRY(temporary_beside(target_of(replacement), &replacement->temporary));
+  replacement->file =
+      replacement->temporary ? fopen(replacement->temporary, "wbxe") : fopen(path, "wbe");
+  return replacement->file ? LATUNE_OK : file_error("write", path);
+}
+
+latune_status replacement_close(struct replacement *replacement, latune_status status) {
+  const char *temporary = replacement->temporary;
+  if (replacement->file) {
+    const bool failed = ferror(replacement->file);
+    if ((fclose(replacement->file) != 0 || failed) && status == LATUNE_OK)
+      status = file_error("write", replacement->path);
+    if (temporary && status == LATUNE_OK && rename(temporary, target_of(replacement)) != 0)
+      status = file_error("write", replacement->path);
+    if (temporary && status != LATUNE_OK) remove(temporary);
+  }
+  temporary_release(replacement->temporary);
+  free(replacement->resolved);
+  return status;
 }
 
 static latune_status replace(const char *path, const void *data, size_t bytes, bool durable) {
-  latune_status status = LATUNE_OK;
-  char suffix[33], *temporary;
-  TRY(random_name(suffix));
-  TRY(text_format(&temporary, "%s.%.12s.tmp", path, suffix));
-  FILE *file = fopen(temporary, "wbxe");
-  const bool written = file && fwrite(data, 1, bytes, file) == bytes &&
-                       (!durable || (fflush(file) == 0 && fsync(fileno(file)) == 0));
-  if (!file || fclose(file) != 0 || !written || rename(temporary, path) != 0) {
+  struct replacement replacement;
+  latune_status status = replacement_open(path, &replacement);
+  FILE *file = replacement.file;
+  if (status == LATUNE_OK && (fwrite(data, 1, bytes, file) != bytes ||
+                              (durable && (fflush(file) != 0 || fsync(fileno(file)) != 0))))
     status = file_error("write", path);
-    remove(temporary);
-  }
-  free(temporary);
-  return status;
+  return replacement_close(&replacement, status);
 }
 
 latune_status file_replace(const char *path, const void *data, size_t bytes) {

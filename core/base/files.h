@@ -3,9 +3,18 @@
 
 #include "core/base/basics.h"
 
+#include <stdio.h>
+
 /* Sets `*path` to `$variable/latune/name`, or to `$HOME/fallback/latune/name` where that XDG
  * variable is unset. The caller frees it. */
 latune_status user_path(const char *variable, const char *fallback, const char *name, char **path);
+
+/* Gives a path that names the same file after the working directory has changed. The caller frees
+ * it. */
+latune_status absolute_path(const char *path, char **whole);
+
+/* Whether there is certainly no such file, as opposed to one that cannot be reached. */
+bool file_is_absent(const char *path);
 
 /* Creates the missing directories above `path`. */
 latune_status make_parents(const char *path);
@@ -21,10 +30,26 @@ latune_status text_file_read(const char *path, size_t limit_bytes, char **text);
  * last. */
 char *next_line(char **rest);
 
-/* Adds to the end of a file in one write, creating it if need be. */
+/* Adds to the end of a file in one write, creating it if need be. What does not fit is taken back
+ * whole. */
 latune_status file_append(const char *path, const void *data, size_t bytes);
 
-/* Replaces `path` by rename: readers see the old content or the new, whole. */
+/* A file that takes the place of an earlier one only once it is whole. A link to a file stays a
+ * link, and a pipe or a device is written directly. Zero is a valid one to close. */
+struct replacement {
+  FILE *file;
+  const char *path;
+  char *resolved;  /* what `path` leads to, if it is a link */
+  char *temporary; /* NULL if it is written directly */
+};
+
+/* `path` must last until replacement_close, which must follow whatever the result. */
+latune_status replacement_open(const char *path, struct replacement *replacement);
+
+/* Keeps the file if `status` is LATUNE_OK. Returns `status`, or else that of writing. */
+latune_status replacement_close(struct replacement *replacement, latune_status status);
+
+/* Writes a replacement at once: readers see the old content or the new, whole. */
 latune_status file_replace(const char *path, const void *data, size_t bytes);
 
 /* The same, but the file and its name are on the disk when this returns. */

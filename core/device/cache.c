@@ -1,6 +1,7 @@
 #include "core/device/cache.h"
 
 #include "core/base/files.h"
+#include "core/base/temporaries.h"
 #include "core/base/text.h"
 
 #include <dirent.h>
@@ -97,6 +98,7 @@ void cache_trim(void) {
     if ((kept_bytes += entries[i].bytes) > limit_mib << 20)
       unlinkat(dirfd(directory), entries[i].name, 0);
   if (directory) closedir(directory);
+  if (directory) temporaries_delete_abandoned(path, "*");
   free(entries);
   free(path);
 }

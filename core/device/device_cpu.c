@@ -1,5 +1,6 @@
 /* The CPU device: OpenMP threads, and work that is done by the time a call returns. */
 #include "core/base/files.h"
+#include "core/base/temporaries.h"
 #include "core/device/cpu_memory.h"
 #include "core/device/crowding.h"
 
@@ -46,12 +47,13 @@ static latune_status open_library(const struct binary *binary, void **library) {
   latune_status status;
   char *path;
   TRY(temporary_path(".so", &path));
+  temporary_list(path);
   CHECK(file_replace(path, binary->code, binary->bytes));
   *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   remove(path);
   if (!*library) CHECK(FAIL(LATUNE_ERROR_COMPILE, "cannot load the function: %s", dlerror()));
 done:
-  free(path);
+  temporary_release(path);
   return status;
 }
 

@@ -22,9 +22,17 @@ static latune_status await_tool(const char *tool, pid_t child) {
   return WEXITSTATUS(result) ? FAIL(LATUNE_ERROR_COMPILE, "%s failed", tool) : LATUNE_OK;
 }
 
+/* A compiler that is killed cannot delete its temporary files, so they go with ours. */
+static latune_status list_environment(const struct build *build, struct words *variables) {
+  TRY(words_format(variables, "TMPDIR=%s", build->scratch));
+  for (char **variable = environ; *variable; variable++)
+    if (!text_starts_with(*variable, "TMPDIR=")) TRY(words_add(variables, *variable));
+  return GROW(variables->items, variables->count); /* the NULL at the end */
+}
+
 latune_status build_run(struct build *build, const struct words *arguments) {
   latune_status status;
-  struct words command = {0};
+  struct words command = {0}, variables = {0};
   posix_spawn_file_actions_t actions;
   char log[PATH_MAX];
   size_t bytes;
@@ -37,7 +45,9 @@ latune_status build_run(struct build *build, const struct words *arguments) {
   CHECK(words_split(&command, build->recipe->tool, " "));
   CHECK(words_extend(&command, arguments));
   CHECK(GROW(command.items, command.count)); /* the NULL at the end */
-  const int error = posix_spawnp(&child, command.items[0], &actions, NULL, command.items, environ);
+  CHECK(list_environment(build, &variables));
+  const int error =
+      posix_spawnp(&child, command.items[0], &actions, NULL, command.items, variables.items);
   if (error)
     CHECK(FAIL(LATUNE_ERROR_UNAVAILABLE, "cannot run the compiler '%s': %s; %s", command.items[0],
                strerror(error),
@@ -48,6 +58,7 @@ latune_status build_run(struct build *build, const struct words *arguments) {
     status = LATUNE_ERROR_FILE;
 done:
   posix_spawn_file_actions_destroy(&actions);
+  words_free(&variables);
   words_free(&command);
   return status;
 }

@@ -1,5 +1,6 @@
 /* latune-worker: compiles users' source and runs their candidates, so that a crash or a hang costs
  * only this process. It serves the library that started it, and is of no use by hand. */
+#include "core/base/temporaries.h"
 #include "tuner/worker/program/compilers.h"
 #include "tuner/worker/program/scratch.h"
 #include "tuner/worker/program/session.h"
@@ -23,6 +24,7 @@ __attribute__((visibility("default"))) const char *__asan_default_options(void) 
 static _Noreturn void leave(void) {
   scratch_remove(SCRATCH_OF_BUILD);
   scratch_remove(SCRATCH_OF_WORKER);
+  temporaries_delete();
   kill(0, SIGKILL); /* this process, and any compiler that it has started */
   _exit(EXIT_FAILURE);
 }

@@ -36,7 +36,9 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
 
 void scratch_remove(enum scratch which) {
   pthread_mutex_lock(&lock);
-  if (directories[which]) nftw(directories[which], remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+  /* A compiler that is still running may add a file during a pass. */
+  for (int pass = 0; pass < 8 && directories[which] && !file_is_absent(directories[which]); pass++)
+    nftw(directories[which], remove_entry, 4, FTW_DEPTH | FTW_PHYS);
   free(directories[which]);
   directories[which] = NULL;
   pthread_mutex_unlock(&lock);
