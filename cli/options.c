@@ -2,8 +2,7 @@
 
 #include "api/builtin/filter.h"
 #include "cli/table.h"
-
-#include <unistd.h>
+#include "core/base/files.h"
 
 latune_status read_strategy(const struct arguments *arguments, const char *fallback,
                             struct strategy *strategy) {
@@ -35,13 +34,14 @@ latune_status open_database(const struct arguments *arguments, enum db_mode mode
   TRY(database_path(arguments, &path));
   const latune_status status = db_open(path, mode, DB_PATIENCE_MS, db);
   free(path);
+  if (status == LATUNE_OK) db_warn(*db, &warning_printer);
   return status;
 }
 
 latune_status open_database_if_present(const struct arguments *arguments, struct db **db) {
   char *path;
   TRY(database_path(arguments, &path));
-  const bool present = access(path, F_OK) == 0;
+  const bool present = !file_is_absent(path);
   free(path);
   *db = NULL;
   return present ? open_database(arguments, DB_READ, db) : LATUNE_OK;

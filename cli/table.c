@@ -77,3 +77,10 @@ latune_status table_print(struct table *table) {
   words_free(&table->cells);
   return table->failed ? FAIL_MEMORY() : LATUNE_OK;
 }
+
+static void print_logged(latune_log_level level, const char *message, void *unused) {
+  (void)unused;
+  if (level == LATUNE_LOG_WARNING) print_warning("%s", message);
+}
+
+const struct logger warning_printer = {print_logged, NULL};

@@ -1,6 +1,7 @@
 /* Aligned tables for the terminal. */
 #pragma once
 
+#include "core/base/log.h"
 #include "core/base/text.h"
 
 /* Start one as {.alignment = "llr"}: a letter for each column, l or r. */
@@ -26,3 +27,6 @@ void print_plain(FILE *file, const char *text, bool keep_newlines);
 
 /* Prints a line of warning to standard error, likewise. */
 void print_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Prints the warnings of the layers below with print_warning. */
+extern const struct logger warning_printer;

@@ -53,6 +53,8 @@ void db_disconnect(struct db *db) {
   sqlite3_close(db->connection);
   free(db->prepared);
   words_free(&db->parts);
+  words_free(&db->skipped);
+  words_free(&db->causes);
   free(db->path);
   free(db);
 }

@@ -12,7 +12,8 @@ struct db {
   sqlite3 *connection;
   char *path;
   bool is_directory;
-  struct words parts; /* the directory's files that have been read */
+  struct words parts;           /* the directory's files that have been read */
+  struct words skipped, causes; /* those that could not be, and why */
   struct prepared {
     const char *name;
     sqlite3_stmt *statement;

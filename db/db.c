@@ -5,6 +5,9 @@
 #include "db/format.h"
 #include "db/insert.h"
 
+/* Each file of a directory costs about a millisecond on a local disk. */
+enum { PARTS_BEFORE_A_MERGE = 500, MOST_NAMED = 5 };
+
 static latune_status open_directory(const char *path, enum db_mode mode, struct db **db) {
   if (mode_creates(mode)) TRY(check_directory_writable(path));
   TRY(format_open(NULL, DB_WRITE, 0, db));
@@ -19,6 +22,23 @@ latune_status db_open(const char *path, enum db_mode mode, int patience_ms, stru
   const latune_status status = open_directory(path, mode, db);
   if (status != LATUNE_OK) db_disconnect(*db), *db = NULL;
   return status;
+}
+
+void db_warn_of_damage(const struct db *db, const struct logger *logger) {
+  for (size_t i = 0; i < MIN(db->causes.count, MOST_NAMED); i++)
+    log_line(logger, LATUNE_LOG_WARNING, "skipped a file: %s", db->causes.items[i]);
+  if (db->causes.count > MOST_NAMED)
+    log_line(logger, LATUNE_LOG_WARNING, "skipped %zu more of the files in %s",
+             db->causes.count - MOST_NAMED, db->path);
+}
+
+void db_warn(const struct db *db, const struct logger *logger) {
+  db_warn_of_damage(db, logger);
+  if (db->parts.count >= PARTS_BEFORE_A_MERGE)
+    log_line(logger, LATUNE_LOG_WARNING,
+             "a merge is due, since %zu files are slow to open; run `latune merge %s --db %s`, "
+             "which is safe while jobs run",
+             db->parts.count, db->path, db->path);
 }
 
 void db_close(struct db *db) { db_disconnect(db); }

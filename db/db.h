@@ -1,6 +1,7 @@
 /* The database of runs. All SQL is in this layer. */
 #pragma once
 
+#include "core/base/log.h"
 #include "db/mode.h"
 #include "db/paths.h"
 #include "db/runs.h"
@@ -12,6 +13,12 @@
  * result. */
 latune_status db_open(const char *path, enum db_mode mode, int patience_ms, struct db **db);
 
+/* Warns of the files of a directory that db_open skipped. */
+void db_warn_of_damage(const struct db *db, const struct logger *logger);
+
+/* The same, and of a directory with so many files that it is slow to open. */
+void db_warn(const struct db *db, const struct logger *logger);
+
 /* NULL is allowed. */
 void db_close(struct db *db);
 
@@ -22,5 +29,5 @@ static inline latune_status db_add_run(struct db *db, const struct run *run) {
 }
 
 /* In a directory, publishes all that `db` holds as one file and then deletes the files that it
- * read. A single file needs nothing. */
+ * read; those that it skipped stay. A single file needs nothing. */
 latune_status db_compact(struct db *db);

@@ -1,6 +1,7 @@
 #include "db/directory.h"
 
 #include "core/base/files.h"
+#include "core/base/temporaries.h"
 #include "db/connection.h"
 #include "db/format.h"
 #include "db/insert.h"
@@ -10,6 +11,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Not ".db", so that compacting never deletes a database that someone keeps in the directory. */
@@ -24,23 +26,40 @@ static int compare_paths(const void *a, const void *b) {
   return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static latune_status read_part(struct db *db, const char *path, bool *vanished) {
+static latune_status merge_part(struct db *db, const char *path) {
   struct db *part = NULL;
+  struct stat facts;
   size_t added;
+  /* SQLite would take an empty file for a new database. */
+  if (stat(path, &facts) == 0 && !facts.st_size)
+    return FAIL(LATUNE_ERROR_DATABASE, "%s is empty; restore it from a copy, or delete it", path);
   latune_status status = format_open(path, DB_IMMUTABLE, 0, &part);
   if (status == LATUNE_OK) status = db_merge(db, part, &added);
   db_disconnect(part);
+  return status;
+}
+
+static latune_status read_part(struct db *db, const char *path, bool *vanished) {
+  struct stat facts;
+  if (words_find(&db->skipped, path) < db->skipped.count) return LATUNE_OK;
+  const latune_status status = merge_part(db, path);
   if (status == LATUNE_OK) return words_add(&db->parts, path);
-  if (access(path, F_OK) == 0) return status;
-  *vanished = true;
-  return LATUNE_OK;
+  if (status == LATUNE_ERROR_MEMORY) return status;
+  if (lstat(path, &facts) != 0) {
+    *vanished = true;
+    return LATUNE_OK;
+  }
+  TRY(strstr(error_message(), path) ? words_add(&db->causes, error_message())
+                                    : words_format(&db->causes, "%s: %s", path, error_message()));
+  return words_add(&db->skipped, path);
 }
 
 static latune_status read_new_parts(struct db *db, bool *vanished) {
   latune_status status = LATUNE_OK;
   struct dirent **entries;
   const size_t known = db->parts.count;
-  const int count = scandir(db->path, &entries, is_part, alphasort);
+  const int count =
+      access(db->path, X_OK) == 0 ? scandir(db->path, &entries, is_part, alphasort) : -1;
   if (count < 0)
     return FAIL(LATUNE_ERROR_DATABASE, "cannot list %s: %s", db->path, strerror(errno));
   if (known) qsort(db->parts.items, known, sizeof *db->parts.items, compare_paths);
@@ -65,8 +84,7 @@ latune_status directory_gather(struct db *db) {
     TRY(read_new_parts(db, &vanished));
     if (!vanished && listing > 1) return LATUNE_OK;
   }
-  return FAIL(LATUNE_ERROR_DATABASE,
-              "%s lists files that are not there; remove broken links, or merge less often",
+  return FAIL(LATUNE_ERROR_DATABASE, "%s lists files that are not there; merge less often",
               db->path);
 }
 
@@ -128,5 +146,6 @@ latune_status directory_compact(struct db *db) {
       return FAIL(LATUNE_ERROR_DATABASE, "the merged file is in place, but cannot delete %s: %s",
                   db->parts.items[i], strerror(errno));
   words_free(&db->parts);
+  temporaries_delete_abandoned(db->path, "*" SUFFIX);
   return LATUNE_OK;
 }

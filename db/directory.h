@@ -5,7 +5,7 @@
 #include "core/types/run.h"
 #include "db/mode.h"
 
-/* Merges the directory's files into the connection. */
+/* Merges the directory's files into the connection. One that cannot be read whole is skipped. */
 latune_status directory_gather(struct db *db);
 
 /* Publishes, as one new file, those of the runs that the connection lacks, and deletes the files of

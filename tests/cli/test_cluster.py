@@ -108,9 +108,30 @@ class Merging(Case):
         self.refuses(["merge", "missing.db"], 1, "cannot read missing.db")
         self.latune(*SWEEP, "--db", "d/")
         self.refuses(["prune", "--db", "d"], 1, "is a directory", "merge")
-        part = self.parts()[0]
-        part.write_bytes(part.read_bytes()[:5000])
-        self.refuses(["merge", "d", "--db", "d"], 1, part.name)
+
+    def test_damaged_files_are_skipped_with_a_warning_and_never_deleted(self):
+        self.latune(*SWEEP, "--db", "d/")
+        cut, empty, edited, link = damaged = self.parts()[:4]
+        cut.write_bytes(cut.read_bytes()[:5000])
+        empty.write_bytes(b"")
+        self.sql("UPDATE trial SET point = 1000000", db=edited)
+        link.unlink()
+        link.symlink_to("nowhere")
+        for command in (["show"], ["merge", "d"], SWEEP):
+            warnings = self.latune(*command, "--db", "d").stderr
+            self.assertEqual([warnings.count(part.name) for part in damaged], [1] * 4)
+            self.assertEqual(len(self.shown("d")), 6 if command == SWEEP else 2)
+        self.assertLess(set(damaged), set(self.parts()))
+
+    def test_a_directory_of_many_files_says_that_a_merge_is_due(self):
+        self.latune("sweep", *SMALL, "--block", 32, "--db", "d/")
+        self.assertEqual(self.latune("show", "--db", "d").stderr, "")
+        [part] = self.parts()
+        for copy in range(499):
+            (self.dir / f"d/{copy}.latune").hardlink_to(part)
+        self.assertIn("`latune merge d --db d`", self.latune("show", "--db", "d").stderr)
+        self.assertEqual(self.latune("merge", "d", "--db", "d").stderr, "")
+        self.assertEqual(self.latune("show", "--db", "d").stderr, "")
 
 
 if __name__ == "__main__":

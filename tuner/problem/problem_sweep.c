@@ -86,6 +86,7 @@ static latune_status find_finished(struct sweeping *sweeping, bool can_count) {
   TRY(db_open(path, DB_READ, SWEEP_PATIENCE_MS, &db));
   CHECK(list_good(sweeping, db, RUNS_STANDING, can_count, &runs));
   if (!runs.count) goto done;
+  db_warn(db, &sweeping->kernel->pool.device->logger);
   *result = (struct sweep_result){.run = runs.items[0], .was_finished = true};
   runs.items[0] = (struct run){0};
   CHECK(sweep_compare_with_stored(db, result));
@@ -169,6 +170,7 @@ static latune_status search(struct sweeping *sweeping, const struct sweep_settin
   struct run_list checkpoints = {0};
   struct db *db;
   TRY(db_open(sweeping->sweep->database, DB_WRITE, SWEEP_PATIENCE_MS, &db));
+  db_warn(db, &sweeping->kernel->pool.device->logger);
   CHECK(list_good(sweeping, db, RUNS_CHECKPOINTS, false, &checkpoints));
   const struct sweep_job job = job_of(sweeping, &checkpoints, NULL);
   CHECK(shard.count > 1 ? shared_sweep_search(settings, shard, job, db, sweeping->result)
