@@ -2,19 +2,23 @@
 
 #include "api/options.h"
 #include "api/ranks.h"
+#include "core/base/files.h"
 #include "kernels/profile.h"
 
 const char *latune_version(void) { return LATUNE_VERSION_TEXT; }
 
 const char *latune_error_message(void) { return error_message(); }
 
+static void warn_of_profile(const latune_context *context) {
+  log_line(&context->device->logger, LATUNE_LOG_WARNING, "LATUNE_PROFILE: %s", error_message());
+}
+
 static latune_status start(latune_context *context, latune_options *options,
                            const latune_ranks *ranks) {
+  const char *profile = setting("LATUNE_PROFILE");
   bool switched;
   TRY(complete_options(options));
   context->ranks = *ranks;
-  if (setting("LATUNE_PROFILE"))
-    TRY(text_format(&context->profile, "%s", setting("LATUNE_PROFILE")));
   TRY(device_open(options->device, &(struct logger){options->log, options->log_data},
                   &context->device));
   context->runtime = (struct runtime){.device = context->device,
@@ -23,6 +27,7 @@ static latune_status start(latune_context *context, latune_options *options,
                                       .deadline_seconds = options->deadline_seconds};
   runtime_use_database(&context->runtime, options->database, !context->only_sweeps && !ranks->rank);
   if (context->only_sweeps) return LATUNE_OK;
+  if (profile && absolute_path(profile, &context->profile) != LATUNE_OK) warn_of_profile(context);
   TRY(context->device->backend->enter(context->device, &switched));
   return context_leave(context, switched,
                        sum_buffers_create(context->device, SUM_SLOTS, &context->sums));
@@ -83,8 +88,7 @@ void latune_close(latune_context *context) {
   runtime_close(&context->runtime);
   if (device && !context->only_sweeps) {
     bool switched = false;
-    if (context->profile && write_profile(context) != LATUNE_OK)
-      log_line(&device->logger, LATUNE_LOG_WARNING, "LATUNE_PROFILE: %s", error_message());
+    if (context->profile && write_profile(context) != LATUNE_OK) warn_of_profile(context);
     /* The caller may have destroyed its stream already, so this waits for the whole device. */
     device->stream = NULL;
     if (device->backend->enter(device, &switched) == LATUNE_OK) device->backend->drain(device);

@@ -15,7 +15,7 @@ struct latune_context {
   struct plan_table plans;
   const struct plan *last;
   latune_ranks ranks;
-  char *profile;
+  char *profile; /* an absolute path; NULL if no profile is kept */
 
   struct owned {
     struct latune_field *field;

@@ -94,7 +94,7 @@ static latune_status tune_kernel(latune_context *context, latune_kernel *kernel,
   struct problem_sweep sweep = {
       .kernel = &kernel->plans.kernel,
       .testbed = {.worker = &runtime->worker, .arguments = options->arguments},
-      .database = runtime->database,
+      .database = runtime_usable_database(runtime),
       .shard = {options->shard, options->shards, -1}};
   const struct run *run = &result->sweep.run;
   CHECK(settings_from_options(options, runtime->deadline_seconds, &sweep.settings));

@@ -34,6 +34,20 @@ static latune_status read_for_device(const struct device *device, struct problem
   return LATUNE_OK;
 }
 
+/* Data files are read when the kernel is tuned, by when the working directory may be another. */
+static latune_status anchor_data_files(struct problem *problem) {
+  for (size_t i = 0; i < 2 * problem->argument_count; i++) {
+    struct argument *argument = &problem->arguments[i / 2];
+    struct content *content = i % 2 ? &argument->expected : &argument->initial;
+    char *whole;
+    if (content->kind != CONTENT_FILE) continue;
+    TRY(problem_path(problem, content->text, &whole));
+    free(content->text);
+    content->text = whole;
+  }
+  return LATUNE_OK;
+}
+
 static void kernel_free(latune_kernel *kernel) {
   user_plans_close(&kernel->plans);
   free(kernel);
@@ -45,6 +59,7 @@ latune_status kernel_from_problem(latune_context *context, struct problem *probl
   TRY(problem_require_usable(problem));
   TRY(read_for_device(context->device, problem));
   TRY(problem_finish(problem));
+  TRY(anchor_data_files(problem));
   TRY(NEW(*kernel, 1));
   const latune_status status = user_plans_open(context->device, problem, &(*kernel)->plans);
   if (status != LATUNE_OK) {

@@ -14,7 +14,12 @@ enum { LARGEST_ENTRY_BYTES = 256 << 20, USUAL_LIMIT_MIB = 1024 };
 static latune_status path_of(const char *name, char **path) {
   char relative[192];
   snprintf(relative, sizeof relative, "cubins/%s", name);
-  return user_path("XDG_CACHE_HOME", ".cache", relative, path);
+  TRY(user_path("XDG_CACHE_HOME", ".cache", relative, path));
+  if (**path == '/') return LATUNE_OK;
+  free(*path);
+  *path = NULL;
+  return FAIL(LATUNE_ERROR_FILE, "HOME is a relative path, so the cache would move with the "
+                                 "working directory");
 }
 
 /* A file is the data and then their hash: the driver does not check what it is given to load. */

@@ -7,6 +7,7 @@
 enum { LARGEST_SOURCE_BYTES = 16 << 20, MOST_HEADERS = 2000 };
 
 struct scan {
+  const char *start; /* of relative paths */
   uint64_t hash;
   struct words directories, headers; /* headers by their real paths, in the order found */
 };
@@ -14,7 +15,9 @@ struct scan {
 static latune_status add_if_found(struct scan *scan, const char *directory, int directory_length,
                                   const char *name, bool *found) {
   char path[PATH_MAX], real[PATH_MAX];
-  snprintf(path, sizeof path, "%.*s/%s", *name == '/' ? 0 : directory_length, directory, name);
+  const bool is_relative = *name != '/' && directory_length && *directory != '/';
+  snprintf(path, sizeof path, "%s/%.*s/%s", is_relative ? scan->start : "",
+           *name == '/' ? 0 : directory_length, directory, name);
   *found = realpath(path, real);
   for (size_t i = 0; *found && i < scan->headers.count; i++)
     if (strcmp(scan->headers.items[i], real) == 0) return LATUNE_OK;
@@ -80,7 +83,7 @@ static latune_status scan_source(const struct problem *problem, struct scan *sca
 }
 
 latune_status hash_as_in_0_1(const struct problem *problem, int compiler_major, uint64_t *hash) {
-  struct scan scan = {.hash = HASH_START};
+  struct scan scan = {.start = problem->directory, .hash = HASH_START};
   const latune_status status = problem->launcher ? LATUNE_OK : scan_source(problem, &scan);
   const char *const expressions[] = {problem->constraints.count ? problem->constraints.items[0]
                                                                 : NULL,

@@ -1,35 +1,83 @@
 #include "tuner/runtime/runtime.h"
 
+#include "core/base/files.h"
 #include "db/db.h"
-
-#include <unistd.h>
+#include "db/merge.h"
 
 enum { LEADERS_IN_A_MISS = 4 };
 
-static void abandon_database(struct runtime *runtime) {
-  log_line(&runtime->device->logger, LATUNE_LOG_WARNING, "%s; tunings are kept in memory only",
-           error_message());
-  free(runtime->database);
-  runtime->database = NULL;
+/* A lock that has outlasted PROGRAM_PATIENCE_MS must not cost every later miss as much. */
+enum { RETRY_PATIENCE_MS = 250 };
+
+static void note_failure(struct runtime *runtime) {
+  if (!runtime->is_failing)
+    log_line(&runtime->device->logger, LATUNE_LOG_WARNING,
+             "%s; tunings are kept in memory until they can be stored", error_message());
+  runtime->is_failing = true;
 }
 
 /* The file is open only while it is read or written, so a long job holds no lock. */
-static latune_status load(struct runtime *runtime, const char *path, bool loads) {
+static latune_status load(struct runtime *runtime, int patience_ms, struct winner_list *winners) {
   struct db *db;
-  if (path && !*path) return LATUNE_OK;
-  TRY(path ? text_set(&runtime->database, path) : db_default_path(&runtime->database));
-  if (!loads || access(runtime->database, F_OK) != 0) return LATUNE_OK;
-  TRY(db_open(runtime->database, DB_READ, PROGRAM_PATIENCE_MS, &db));
-  const latune_status status = db_winners(db, &runtime->winners);
+  if (file_is_absent(runtime->database)) return LATUNE_OK;
+  TRY(db_open(runtime->database, DB_READ, patience_ms, &db));
+  db_warn(db, &runtime->device->logger);
+  const latune_status status = db_winners(db, winners);
   db_close(db);
   return status;
 }
 
-void runtime_use_database(struct runtime *runtime, const char *path, bool loads) {
-  if (load(runtime, path, loads) != LATUNE_OK) abandon_database(runtime);
+static latune_status choose_database(const char *path, char **database) {
+  char *usual = NULL;
+  if (!path) TRY(db_default_path(&usual));
+  const latune_status status = absolute_path(path ? path : usual, database);
+  free(usual);
+  return status;
 }
 
+void runtime_use_database(struct runtime *runtime, const char *path, bool loads) {
+  if (path && !*path) return;
+  if (choose_database(path, &runtime->database) != LATUNE_OK) {
+    log_line(&runtime->device->logger, LATUNE_LOG_WARNING, "%s; tunings are kept in memory only",
+             error_message());
+    return;
+  }
+  runtime->is_unread = loads && load(runtime, PROGRAM_PATIENCE_MS, &runtime->winners) != LATUNE_OK;
+  if (runtime->is_unread) note_failure(runtime);
+}
+
+/* A file that cannot be read may be damaged, and is not written to. */
+static latune_status catch_up(struct runtime *runtime) {
+  latune_status status = LATUNE_OK;
+  struct winner_list winners = {0};
+  struct db *db = NULL;
+  size_t added;
+  if (runtime->is_unread) CHECK(load(runtime, RETRY_PATIENCE_MS, &winners));
+  runtime->is_unread = false;
+  if (!runtime->backlog) goto done;
+  CHECK(db_open(runtime->database, DB_APPEND, RETRY_PATIENCE_MS, &db));
+  CHECK(db_merge(db, runtime->backlog, &added));
+  CHECK(db_compact(db)); /* which is what writes to a directory */
+  db_close(runtime->backlog);
+  runtime->backlog = NULL;
+done:
+  db_close(db);
+  winner_list_free(&winners);
+  return status;
+}
+
+const char *runtime_usable_database(struct runtime *runtime) {
+  if (runtime->is_failing) runtime->is_failing = catch_up(runtime) != LATUNE_OK;
+  return runtime->is_failing ? NULL : runtime->database;
+}
+
+/* Closing may follow a failure, whose message the caller has yet to read. */
 void runtime_close(struct runtime *runtime) {
+  char message[ERROR_MESSAGE_BYTES];
+  snprintf(message, sizeof message, "%s", error_message());
+  if (runtime->backlog) catch_up(runtime);
+  error_format("%s", message);
+  db_close(runtime->backlog);
   worker_stop(&runtime->worker);
   winner_list_free(&runtime->winners);
   winner_list_free(&runtime->found);
@@ -41,13 +89,20 @@ latune_status runtime_remember(struct runtime *runtime, const struct run *run) {
   return winner_list_add_run(&runtime->found, run);
 }
 
-latune_status runtime_record(struct runtime *runtime, const struct run *run) {
+static bool store(struct runtime *runtime, const struct run *run) {
   struct db *db = NULL;
-  if (runtime->database &&
-      (db_open(runtime->database, DB_APPEND, PROGRAM_PATIENCE_MS, &db) != LATUNE_OK ||
-       db_add_run(db, run) != LATUNE_OK))
-    abandon_database(runtime);
+  if (!runtime_usable_database(runtime)) return false;
+  if (db_open(runtime->database, DB_APPEND, PROGRAM_PATIENCE_MS, &db) != LATUNE_OK ||
+      db_add_run(db, run) != LATUNE_OK)
+    note_failure(runtime);
   db_close(db);
+  return !runtime->is_failing;
+}
+
+latune_status runtime_record(struct runtime *runtime, const struct run *run) {
+  if (runtime->database && !store(runtime, run) &&
+      (runtime->backlog || db_open(NULL, DB_WRITE, 0, &runtime->backlog) == LATUNE_OK))
+    db_add_run(runtime->backlog, run); /* If this fails too, the warning has been given. */
   return runtime_remember(runtime, run);
 }
 

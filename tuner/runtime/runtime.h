@@ -15,7 +15,10 @@ struct runtime {
   latune_policy policy;
   double tuning_seconds, deadline_seconds;
 
-  char *database; /* NULL if there is none, or once it has failed */
+  char *database;     /* an absolute path; NULL if there is none */
+  bool is_failing;    /* the last attempt to use it failed, and there has been a warning */
+  bool is_unread;     /* loading it has failed, and not succeeded since */
+  struct db *backlog; /* in memory, the runs that wait to be stored; NULL if there are none */
   struct winner_list winners;
   struct winner_list found; /* by this process, and not yet shared with other ranks */
   struct worker worker;     /* tries users' kernels, and ends by itself when it is left idle */
@@ -24,14 +27,19 @@ struct runtime {
 };
 
 /* Takes the database at `path`, which is as in latune_options, and loads its winners if `loads`. A
- * database that cannot be used costs a warning. */
+ * database that cannot be used costs a warning, and is tried again later. */
 void runtime_use_database(struct runtime *runtime, const char *path, bool loads);
+
+/* The database's path; NULL if there is none, or if it has failed and fails once more. */
+const char *runtime_usable_database(struct runtime *runtime);
+
+/* Makes a last attempt to store the backlog. */
 void runtime_close(struct runtime *runtime);
 
 /* Adds to what is known a run's winner, or the only trial of a check or a fault. */
 latune_status runtime_remember(struct runtime *runtime, const struct run *run);
 
-/* The same, and writes the run to the database if that can be used. */
+/* The same, and writes the run to the database, or if that cannot be used to the backlog. */
 latune_status runtime_record(struct runtime *runtime, const struct run *run);
 
 /* The settings of a search in a miss. They point at `faults`, which the caller frees, whatever the
