@@ -73,7 +73,7 @@ static latune_status write_profile(const latune_context *context) {
   struct profile profile = {0};
   for (size_t i = 0; i < context->plans.capacity; i++) {
     const struct case_plan *plan = context->plans.slots[i];
-    if (plan) CHECK(profile_add(&profile, &plan->c, plan->calls));
+    if (plan && plan->fork_depth == fork_depth) CHECK(profile_add(&profile, &plan->c, plan->calls));
   }
   if (profile.count) CHECK(profile_append(&profile, context->profile));
 done:

@@ -73,7 +73,7 @@ static latune_status launch(latune_context *context, const struct operation_call
                 "%s cannot return sums while the stream is being captured; use latune_%s_async",
                 operation->name, operation->name);
   TRY(find_plan(context, call, c, textures, &plan));
-  plan->calls++;
+  if (__builtin_expect(context->profile != NULL, 0)) plan_count(plan, 1);
   operation->family->pack(call, c, &arguments);
   if (limbs) sums_expect(&context->sums, operation->sums);
   latune_status status =

@@ -15,6 +15,7 @@ latune_status plan_add(struct plan_table *table, const struct operation_case *c,
   if (2 * (table->count + 1) > table->capacity) TRY(enlarge(table));
   TRY(NEW(*plan, 1));
   (*plan)->c = *c;
+  (*plan)->fork_depth = fork_depth;
   *plan_slot(table, c) = *plan;
   table->count++;
   return LATUNE_OK;

@@ -1,6 +1,7 @@
 /* The launch of each case that a context has met. Finding one is a hash and a comparison. */
 #pragma once
 
+#include "core/base/forks.h"
 #include "kernels/case.h"
 #include "tuner/runtime/plan.h"
 
@@ -9,8 +10,15 @@ struct case_plan {
   struct plan plan;
   bool textured; /* the function reads through textures */
   bool outgrows_cache;
-  uint64_t calls;
+  unsigned fork_depth; /* of the process that added it or last launched it, */
+  uint64_t calls;      /* and its launches, which are counted only for a profile */
 };
+
+/* Adds to this process's calls. A forked child starts from none. */
+static inline void plan_count(struct case_plan *plan, unsigned calls) {
+  if (plan->fork_depth != fork_depth) plan->fork_depth = fork_depth, plan->calls = 0;
+  plan->calls += calls;
+}
 
 /* Open addressing, at most half full. Plans do not move. Zero is the empty table. */
 struct plan_table {

@@ -1,5 +1,6 @@
 #include "core/device/device.h"
 
+#include "core/base/forks.h"
 #include "core/base/text.h"
 #include "core/device/cache.h"
 #include "core/portable/checksum.h"
@@ -19,6 +20,7 @@ latune_status device_parse(const char *text, int *index) {
 }
 
 latune_status device_open(int index, const struct logger *logger, struct device **device) {
+  forks_watch();
   if (index == LATUNE_DEVICE_AUTOMATIC) index = cuda_preferred_device();
   TRY(NEW(*device, 1));
   (*device)->index = index;

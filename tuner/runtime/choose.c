@@ -1,5 +1,6 @@
 #include "tuner/runtime/choose.h"
 
+#include "core/base/forks.h"
 #include "tuner/measure/local_runner.h"
 
 latune_status rank_usable(const struct runtime *runtime, const struct tunable *tunable,
@@ -79,7 +80,10 @@ latune_status choose_by_tuning(struct runtime *runtime, struct tunable *tunable,
   local_runner_make(tunable, &timer, NULL, false, &local);
   CHECK(tune(tunable, &local.runner, false, &settings, &run));
   runtime->trials += run.trial_count;
-  CHECK(runtime_record(runtime, &run));
+  /* A forked child times with one thread, which says nothing of the device that the key names. */
+  const bool lacks_threads =
+      fork_depth && !device_is_gpu(runtime->device) && runtime->device->model.processors > 1;
+  CHECK(lacks_threads ? runtime_remember(runtime, &run) : runtime_record(runtime, &run));
   *choice = (struct choice){.origin = LATUNE_ORIGIN_TUNED, .settled = true};
   CHECK(run_find_trial(&run, run.winner, &tunable->space, &choice->point));
   CHECK(tunable->resolve(tunable, choice->point, &choice->launch));

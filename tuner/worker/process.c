@@ -69,6 +69,7 @@ static latune_status start(struct worker *worker) {
   if (file >= 0) close(file);
   if (ends[1] >= 0) close(ends[1]);
   worker->channel = ends[0];
+  worker->parent = getpid();
   if (!error) return LATUNE_OK;
   if (ends[0] >= 0) close(ends[0]);
   *worker = (struct worker){0};
@@ -78,7 +79,14 @@ static latune_status start(struct worker *worker) {
               strerror(error));
 }
 
+/* The channel is left to close on exec, since a daemon may have given its number to another file.
+ */
+static void forget_if_inherited(struct worker *worker) {
+  if (worker->process && worker->parent != getpid()) *worker = (struct worker){0};
+}
+
 latune_status worker_ensure(struct worker *worker, bool *fresh) {
+  forget_if_inherited(worker);
   struct pollfd end = {.fd = worker->channel};
   if (worker->process && worker->idle_since > 0 &&
       (clock_seconds() - worker->idle_since > 0.5e-3 * IDLE_MILLISECONDS || poll(&end, 1, 0) > 0))
@@ -93,6 +101,7 @@ latune_status worker_ensure(struct worker *worker, bool *fresh) {
 int worker_stop(struct worker *worker) {
   struct pollfd end = {.fd = worker->channel};
   int result = 0;
+  forget_if_inherited(worker);
   if (!worker->process) return 0;
   shutdown(worker->channel, SHUT_WR);
   if (poll(&end, 1, GRACE_MILLISECONDS) <= 0 && waitpid(worker->process, &result, WNOHANG) == 0)

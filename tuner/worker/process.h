@@ -7,9 +7,9 @@
 
 #include <sys/types.h>
 
-/* Zero is a worker that is not running. */
+/* Zero is a worker that is not running. To a forked child, its parent's workers are not running. */
 struct worker {
-  pid_t process;
+  pid_t process, parent;
   int channel;
   double idle_since; /* a time of clock_seconds; 0 while it has work or a session */
 };
