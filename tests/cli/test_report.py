@@ -29,6 +29,21 @@ IN_THE_BROWSER = """<script>onload = async () => {
   seen.images = await Promise.all([...document.images].map(i => i.decode().then(() => 1, () => 0)));
   document.body.textContent = `SEEN${JSON.stringify(seen)}`;
 }</script>"""
+IN_A_LONG_TABLE = """<script>onload = () => {
+  const table = document.getElementById('winner-table'), more = document.querySelector('button');
+  const input = document.querySelector('input'), rows = table.tBodies[0].rows, seen = {};
+  const look = step => seen[step] = [[...rows].filter(row => row.offsetHeight).length,
+                                     rows[0].cells[5].textContent, more.hidden ? '' : more.textContent];
+  look('first');
+  for (const _ of ['up', 'down']) table.tHead.rows[0].cells[5].click();
+  look('slowest');
+  more.click();
+  look('more');
+  input.value = 'row=0007';
+  input.dispatchEvent(new Event('input'));
+  look('filtered');
+  document.body.textContent = `SEEN${JSON.stringify(seen)}`;
+}</script>"""
 
 
 def geometric_mean(values):
@@ -41,6 +56,16 @@ class ReportCase(Case):
             self.latune("report", "--out", "out", *arguments).stdout, "out/index.html\n"
         )
         return Page(self.dir / "out/index.html")
+
+    def browse(self, script):
+        index = self.dir / "out/index.html"
+        index.write_text(index.read_text().replace("</body>", script))
+        options = ["--headless", "--no-sandbox", "--virtual-time-budget=20000", "--dump-dom"]
+        offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+        dump = self.run_program(
+            BROWSER, *options, *offline, f"--user-data-dir={self.dir}/b", index.as_uri()
+        )
+        return json.loads(re.search(r"SEEN(\{.*\})", dump.stdout)[1])
 
     def kernel_page(self, number=1):
         return Page(self.dir / f"out/latune-report/kernel-{number}.html")
@@ -140,14 +165,7 @@ class Sample(ReportCase):
     @unittest.skipUnless(BROWSER, "Chromium is not installed")
     def test_a_browser_sorts_filters_and_shows_the_images(self):
         self.report()
-        index = self.dir / "out/index.html"
-        index.write_text(index.read_text().replace("</body>", IN_THE_BROWSER))
-        options = ["--headless", "--no-sandbox", "--virtual-time-budget=20000", "--dump-dom"]
-        offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        dump = self.run_program(
-            BROWSER, *options, *offline, f"--user-data-dir={self.dir}/b", index.as_uri()
-        )
-        seen = json.loads(re.search(r"SEEN(\{.*\})", dump.stdout)[1])
+        seen = self.browse(IN_THE_BROWSER)
         times = [f"{time:.2f}" for (time,) in self.sql("SELECT time_us FROM tunings ORDER BY 1")]
         self.assertEqual((seen["up"], seen["down"]), (times, times[::-1]))
         self.assertEqual(
@@ -206,6 +224,25 @@ class Synthetic(ReportCase):
         for tile, row in enumerate(along_tile, 1):
             self.assertAlmostEqual(float(row[1]), 1000 * spaces.synthetic_time(48, tile, "b"), 3)
         self.assertIn('"local"', data[-1])
+
+    @unittest.skipUnless(BROWSER, "Chromium is not installed")
+    def test_a_long_table_shows_a_part_but_sorts_and_filters_all(self):
+        lines = ["tunecache\t1.1.0\tsynthetic\tcpu_arch=x86_64,gpu_arch=sm_90", ""]
+        lines += ["volume\tname\taux\tblock.x\tblock.y\tblock.z\tgrid.x\tgrid.y\tgrid.z\tshared_bytes"]
+        lines[-1] += "\ttime\tcomment"
+        lines += [f"8x8x8x8\tk\trow={i:04}\t32\t1\t1\t1\t1\t1\t0\t{i}e-6\t#" for i in range(1, 1201)]
+        (self.dir / "long.tsv").write_text("\n".join(lines) + "\n")
+        self.latune("import", "long.tsv", "--device", "synthetic")
+        self.report()
+        self.assertEqual(
+            self.browse(IN_A_LONG_TABLE),
+            {
+                "first": [500, "1.00", "Show more (500 of 1200 rows)"],
+                "slowest": [500, "1200.00", "Show more (500 of 1200 rows)"],
+                "more": [1000, "1200.00", "Show more (1000 of 1200 rows)"],
+                "filtered": [1, "7.00", ""],
+            },
+        )
 
     def test_each_format(self):
         self.latune("sweep", *SMALL, "--block", "32,64")
