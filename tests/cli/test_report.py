@@ -228,9 +228,13 @@ class Synthetic(ReportCase):
     @unittest.skipUnless(BROWSER, "Chromium is not installed")
     def test_a_long_table_shows_a_part_but_sorts_and_filters_all(self):
         lines = ["tunecache\t1.1.0\tsynthetic\tcpu_arch=x86_64,gpu_arch=sm_90", ""]
-        lines += ["volume\tname\taux\tblock.x\tblock.y\tblock.z\tgrid.x\tgrid.y\tgrid.z\tshared_bytes"]
+        lines += [
+            "volume\tname\taux\tblock.x\tblock.y\tblock.z\tgrid.x\tgrid.y\tgrid.z\tshared_bytes"
+        ]
         lines[-1] += "\ttime\tcomment"
-        lines += [f"8x8x8x8\tk\trow={i:04}\t32\t1\t1\t1\t1\t1\t0\t{i}e-6\t#" for i in range(1, 1201)]
+        lines += [
+            f"8x8x8x8\tk\trow={i:04}\t32\t1\t1\t1\t1\t1\t0\t{i}e-6\t#" for i in range(1, 1201)
+        ]
         (self.dir / "long.tsv").write_text("\n".join(lines) + "\n")
         self.latune("import", "long.tsv", "--device", "synthetic")
         self.report()

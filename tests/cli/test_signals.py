@@ -52,6 +52,11 @@ class Signals(Case):
         tool.chmod(0o755)
         return {"PATH": f"{tool.parent}:{os.environ['PATH']}"}
 
+    def own_sweep(self):
+        (self.dir / "k.c").write_text("void k(float *x) { *x = U; }")
+        command = ["sweep", "--source", "k.c", "--kernel", "k", "--volume", 1]
+        return [*command, "--arg", "out:float:1", "--knob", "U=1,2", "--jobs", 1]
+
     def test_a_report(self):
         spaces.import_cache(self)
         env = self.stalling_tool("gnuplot", "")
@@ -79,12 +84,9 @@ class Signals(Case):
     def test_a_compiler_at_work(self):
         env = self.stalling_tool("slow-cc", "mktemp")
         (self.dir / "tmp").mkdir()
-        (self.dir / "k.c").write_text("void k(float *x) { *x = U; }")
-        command = ["sweep", "--source", "k.c", "--kernel", "k", "--volume", 1]
-        command += ["--arg", "out:float:1", "--knob", "U=1,2", "--jobs", 1]
         env |= {"CC": "slow-cc", "TMPDIR": str(self.dir / "tmp")}
         for number in ENDING:
-            process = self.start(*command, env=env)
+            process = self.start(*self.own_sweep(), env=env)
             self.await_file("started", process)
             self.assertNotEqual(self.stop(process, number), 0)
             (self.dir / "started").unlink()
@@ -99,6 +101,14 @@ class Signals(Case):
                 os.utime(self.dir / "d" / name, (0, 0))
         self.latune("merge", "d", "--db", "d")
         self.assertEqual({path.name for path in self.dir.glob("d/*.tmp")}, {recent, "mine.tmp"})
+
+    def test_compiling_deletes_what_a_killed_program_left_in_the_cache(self):
+        left = self.dir / "latune/cubins/entry.0123456789ab.tmp"
+        left.parent.mkdir(parents=True)
+        left.write_text("half")
+        os.utime(left, (0, 0))
+        self.latune(*self.own_sweep(), env={"XDG_CACHE_HOME": str(self.dir)})
+        self.assertFalse(left.exists())
 
 
 if __name__ == "__main__":
