@@ -11,5 +11,6 @@ latune_status cache_read(const char *name, char **data, size_t *bytes);
 latune_status cache_write(const char *name, const char *data, size_t bytes);
 
 /* Deletes the entries that were used longest ago until the rest fit in $LATUNE_CACHE_MIB, or else
- * in 1 GiB. A failure leaves the cache larger, and is not reported. */
+ * in 1 GiB, and what killed writers left. A failure leaves the cache larger, and is not reported.
+ */
 void cache_trim(void);
