@@ -1,6 +1,7 @@
 /* The database of runs. All SQL is in this layer. */
 #pragma once
 
+#include "core/base/log.h"
 #include "db/mode.h"
 #include "db/paths.h"
 #include "db/runs.h"
@@ -11,6 +12,12 @@
  * cluster mode. A NULL path gives an empty database in memory. One thread at a time may use the
  * result. */
 latune_status db_open(const char *path, enum db_mode mode, int patience_ms, struct db **db);
+
+/* Warns of the files of a directory that db_open skipped. */
+void db_warn_of_damage(const struct db *db, const struct logger *logger);
+
+/* The same, and of a directory with so many files that it is slow to open. */
+void db_warn(const struct db *db, const struct logger *logger);
 
 /* NULL is allowed. */
 void db_close(struct db *db);
@@ -29,5 +36,5 @@ typedef latune_status run_source(void *context, run_visitor *store, void *store_
 latune_status db_add_from(struct db *db, run_source *source, void *context);
 
 /* In a directory, publishes all that `db` holds as one file and then deletes the files that it
- * read. A single file needs nothing. */
+ * read; those that it skipped stay. A single file needs nothing. */
 latune_status db_compact(struct db *db);

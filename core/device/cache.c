@@ -1,6 +1,7 @@
 #include "core/device/cache.h"
 
 #include "core/base/files.h"
+#include "core/base/temporaries.h"
 #include "core/base/text.h"
 
 #include <dirent.h>
@@ -13,7 +14,12 @@ enum { LARGEST_ENTRY_BYTES = 256 << 20, USUAL_LIMIT_MIB = 1024 };
 static latune_status path_of(const char *name, char **path) {
   char relative[192];
   snprintf(relative, sizeof relative, "cubins/%s", name);
-  return user_path("XDG_CACHE_HOME", ".cache", relative, path);
+  TRY(user_path("XDG_CACHE_HOME", ".cache", relative, path));
+  if (**path == '/') return LATUNE_OK;
+  free(*path);
+  *path = NULL;
+  return FAIL(LATUNE_ERROR_FILE, "HOME is a relative path, so the cache would move with the "
+                                 "working directory");
 }
 
 /* A file is the data and then their hash: the driver does not check what it is given to load. */
@@ -97,6 +103,7 @@ void cache_trim(void) {
     if ((kept_bytes += entries[i].bytes) > limit_mib << 20)
       unlinkat(dirfd(directory), entries[i].name, 0);
   if (directory) closedir(directory);
+  if (directory) temporaries_delete_abandoned(path, "*");
   free(entries);
   free(path);
 }
