@@ -26,6 +26,17 @@ find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JSONC REQUIRED IMPORTED_TARGET json-c>=0.13)
 
+# A version does not say how SQLite was built, so the function that could be left out is looked for.
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_INCLUDES ${SQLite3_INCLUDE_DIRS})
+set(CMAKE_REQUIRED_LIBRARIES ${SQLite3_LIBRARIES})
+check_symbol_exists(sqlite3_create_window_function sqlite3.h LATUNE_HAS_WINDOW_FUNCTIONS)
+unset(CMAKE_REQUIRED_INCLUDES)
+unset(CMAKE_REQUIRED_LIBRARIES)
+if(NOT LATUNE_HAS_WINDOW_FUNCTIONS)
+  message(FATAL_ERROR "latune needs an SQLite with window functions; environment.yml gives one")
+endif()
+
 # What all of the project's own code is compiled with. Contraction is off so that the CPU device
 # rounds as the GPU does.
 add_library(latune_settings INTERFACE)

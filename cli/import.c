@@ -3,8 +3,6 @@
 #include "formats/formats.h"
 #include "formats/objective.h"
 
-#include <malloc.h>
-
 static void warn_about_file(latune_log_level level, const char *message, void *path) {
   (void)level;
   print_warning("%s: %s", (const char *)path, message);
@@ -59,7 +57,6 @@ static latune_status offer_runs(void *context, run_visitor *store, void *store_c
     TRY(import_each_run(&importing->files[i], store, store_context));
     import_free(&importing->files[i]);
   }
-  malloc_trim(0); /* a directory's new file is about to be copied in memory */
   return LATUNE_OK;
 }
 

@@ -89,8 +89,8 @@ latune_status add_plan_row(json_object *rows, const struct key *key, size_t poin
   json_object_object_add(row, "volume", json_object_new_string(key->volume));
   json_object_object_add(row, "precision", json_object_new_string(key->precision));
   json_object_object_add(row, "variant", json_object_new_string(key->variant));
-  json_object_object_add(row, "points", json_object_new_uint64(points));
-  json_object_object_add(row, "memory_bytes", json_object_new_uint64(memory_bytes));
+  json_object_object_add(row, "points", json_object_new_int64((int64_t)points));
+  json_object_object_add(row, "memory_bytes", json_object_new_int64((int64_t)memory_bytes));
   return LATUNE_OK;
 }
 

@@ -67,6 +67,27 @@ latune_status db_copy(struct db *from, struct db *to) {
   return FAIL(LATUNE_ERROR_DATABASE, "cannot read %s: %s", from->path, sqlite3_errstr(result));
 }
 
+latune_status db_save(struct db *db, const char *path) {
+  sqlite3 *file = NULL;
+  char *plain;
+  TRY(text_format(&plain, "%s%s", *path == '/' ? "" : "./", path));
+  int result = sqlite3_open_v2(plain, &file, SQLITE_OPEN_READWRITE, "unix-none");
+  free(plain);
+  if (result == SQLITE_OK)
+    result =
+        sqlite3_exec(file, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF", NULL, NULL, NULL);
+  if (result == SQLITE_OK) {
+    sqlite3_backup *backup = sqlite3_backup_init(file, "main", db->connection, "main");
+    result = backup ? sqlite3_backup_step(backup, -1) : SQLITE_NOMEM;
+    sqlite3_backup_finish(backup);
+  }
+  sqlite3_close(file);
+  if (result == SQLITE_NOMEM) return FAIL_MEMORY();
+  return result == SQLITE_DONE
+             ? LATUNE_OK
+             : FAIL(LATUNE_ERROR_FILE, "cannot write %s: %s", path, sqlite3_errstr(result));
+}
+
 latune_status db_forbid_directory(const struct db *db) {
   if (!db->is_directory) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_DATABASE,

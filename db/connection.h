@@ -29,6 +29,9 @@ void db_disconnect(struct db *db);
 /* Copies a whole database into an empty one. */
 latune_status db_copy(struct db *from, struct db *to);
 
+/* Copies a database into an empty file that nobody else knows of, with no lock or journal. */
+latune_status db_save(struct db *db, const char *path);
+
 /* A NULL text or a NaN is bound as NULL. A list of bindings ends with a NULL name. */
 struct sql_value {
   const char *name;

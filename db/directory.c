@@ -97,16 +97,15 @@ static latune_status checkpoint_path(const struct db *db, const char *id, char *
 static latune_status publish(const struct db *db, struct db *content, const char *checkpoint_id) {
   latune_status status;
   char name[33], *path = NULL;
-  sqlite3_int64 bytes = 0;
-  unsigned char *image = sqlite3_serialize(content->connection, "main", &bytes, 0);
-  CHECK(ALLOCATED(image));
+  struct replacement part;
   CHECK(random_name(name));
   CHECK(checkpoint_id ? checkpoint_path(db, checkpoint_id, &path)
                       : text_format(&path, "%s/%s" SUFFIX, db->path, name));
-  CHECK(file_publish(path, image, (size_t)bytes));
+  status = replacement_open(path, &part);
+  if (status == LATUNE_OK) status = db_save(content, part.temporary ? part.temporary : path);
+  status = replacement_publish(&part, status);
 done:
   free(path);
-  sqlite3_free(image);
   return status;
 }
 

@@ -171,9 +171,10 @@ static latune_status replace(struct db *db, int64_t run_id, const char *id) {
   int64_t space;
   TRY(db_query(db, "add_replacement",
                BINDINGS(BIND_INTEGER("run_id", run_id), BIND_TEXT("uid", id)), NULL, NULL));
-  TRY(db_query_integer(db, "drop_checkpoint", uid, &space));
-  return space ? db_query(db, "drop_unused_space", BINDINGS(BIND_INTEGER("id", space)), NULL, NULL)
-               : LATUNE_OK;
+  TRY(db_query_integer(db, "checkpoint_space", uid, &space));
+  if (!space) return LATUNE_OK;
+  TRY(db_query(db, "drop_checkpoint", uid, NULL, NULL));
+  return db_query(db, "drop_unused_space", BINDINGS(BIND_INTEGER("id", space)), NULL, NULL);
 }
 
 latune_status db_insert_run(struct db *db, const struct run *run) {
@@ -184,7 +185,7 @@ latune_status db_insert_run(struct db *db, const struct run *run) {
   if (strcmp(run->origin, ORIGIN_CHECKPOINT) == 0)
     TRY(db_query_integer(db, "replacements", BINDINGS(BIND_TEXT("uid", run->id)), &replacements));
   if (known || replacements) return LATUNE_OK;
-  TRY(db_query_integer(db, "intern_key", BINDINGS(BIND_KEY(&run->key)), &ids.key));
+  TRY(find_or_add(db, "find_key", "add_key", BINDINGS(BIND_KEY(&run->key)), &ids.key));
   TRY(intern_space(db, &run->space, &ids.space));
   TRY(db_query_integer(db, "next_trial", NULL, &ids.first_trial));
   TRY(add_run_row(db, run, &ids));

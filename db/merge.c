@@ -17,10 +17,12 @@ static latune_status copy_run(struct merging *merging, sqlite3_stmt *row) {
   struct run run;
   CHECK(db_load_stored_run(merging->from, column_integer(row, "id"), &run));
   CHECK(db_insert_run(merging->into, &run));
-  CHECK(db_query_integer(
+  CHECK(db_query(
       merging->into, "set_ties",
-      BINDINGS(BIND_TEXT("uid", run.id), BIND_INTEGER("ties", column_integer(row, "ties"))),
-      &merging->run_id));
+      BINDINGS(BIND_TEXT("uid", run.id), BIND_INTEGER("ties", column_integer(row, "ties"))), NULL,
+      NULL));
+  CHECK(db_query_integer(merging->into, "find_run", BINDINGS(BIND_TEXT("uid", run.id)),
+                         &merging->run_id));
   merging->added += merging->run_id != 0;
 done:
   run_free(&run);

@@ -61,7 +61,7 @@ latune_status json_take(struct json_cursor *cursor, json_object **value) {
   TRY(ALLOCATED(tokener));
   *value = json_tokener_parse_ex(tokener, start, (int)(end - start));
   const enum json_tokener_error error = json_tokener_get_error(tokener);
-  cursor->at += MIN(json_tokener_get_parse_end(tokener), (size_t)(end - start));
+  cursor->at += MIN((size_t)tokener->char_offset, (size_t)(end - start));
   json_tokener_free(tokener);
   if (error == json_tokener_continue && end == cursor->end) {
     cursor->at = end, cursor->cut = start, cursor->ended = true;

@@ -66,7 +66,8 @@ static json_object *about_of(const struct run *run) {
   if (run->objective)
     json_object_object_add(about, "maximize", json_object_new_boolean(objective_is_maximized(run)));
   if (run->default_trial != NO_INDEX)
-    json_object_object_add(about, "default_row", json_object_new_uint64(run->default_trial));
+    json_object_object_add(about, "default_row",
+                           json_object_new_int64((int64_t)run->default_trial));
   for (size_t k = 0; k < run->space.knob_count; k++)
     add_text(roles, run->space.knobs[k].name, knob_role_name(run->space.knobs[k].role));
   json_object_object_add(about, "roles", roles);

@@ -147,23 +147,21 @@ latune_status replacement_close(struct replacement *replacement, latune_status s
   return status;
 }
 
-static latune_status replace(const char *path, const void *data, size_t bytes, bool durable) {
+latune_status file_replace(const char *path, const void *data, size_t bytes) {
   struct replacement replacement;
   latune_status status = replacement_open(path, &replacement);
-  FILE *file = replacement.file;
-  if (status == LATUNE_OK && (fwrite(data, 1, bytes, file) != bytes ||
-                              (durable && (fflush(file) != 0 || fsync(fileno(file)) != 0))))
+  if (status == LATUNE_OK && fwrite(data, 1, bytes, replacement.file) != bytes)
     status = file_error("write", path);
   return replacement_close(&replacement, status);
 }
 
-latune_status file_replace(const char *path, const void *data, size_t bytes) {
-  return replace(path, data, bytes, false);
-}
-
 /* EINVAL comes from file systems on which a directory has nothing to flush. */
-latune_status file_publish(const char *path, const void *data, size_t bytes) {
-  TRY(replace(path, data, bytes, true));
+latune_status replacement_publish(struct replacement *replacement, latune_status writing) {
+  const char *path = replacement->path;
+  if (writing == LATUNE_OK &&
+      (fflush(replacement->file) != 0 || fsync(fileno(replacement->file)) != 0))
+    writing = file_error("write", path);
+  TRY(replacement_close(replacement, writing));
   char *copy = strdup(path);
   TRY(ALLOCATED(copy));
   const int directory = open(dirname(copy), O_RDONLY | O_CLOEXEC);

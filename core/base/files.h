@@ -49,11 +49,11 @@ latune_status replacement_open(const char *path, struct replacement *replacement
 /* Keeps the file if `status` is LATUNE_OK. Returns `status`, or else that of writing. */
 latune_status replacement_close(struct replacement *replacement, latune_status status);
 
+/* The same, but the file and its name are on the disk when this returns. */
+latune_status replacement_publish(struct replacement *replacement, latune_status writing);
+
 /* Writes a replacement at once: readers see the old content or the new, whole. */
 latune_status file_replace(const char *path, const void *data, size_t bytes);
-
-/* The same, but the file and its name are on the disk when this returns. */
-latune_status file_publish(const char *path, const void *data, size_t bytes);
 
 /* A new name in the directory for temporary files, ending in `suffix`. The caller frees it. */
 latune_status temporary_path(const char *suffix, char **path);

@@ -1,11 +1,13 @@
 -- name: find_run
 SELECT id FROM run WHERE uid = :uid;
 
--- name: intern_key
+-- name: find_key
+SELECT id FROM tuning_key WHERE device = :device AND kernel = :kernel AND volume = :volume
+  AND precision = :precision AND variant = :variant;
+
+-- name: add_key
 INSERT INTO tuning_key (device, kernel, volume, precision, variant)
-VALUES (:device, :kernel, :volume, :precision, :variant)
-ON CONFLICT DO UPDATE SET device = excluded.device
-RETURNING id;
+VALUES (:device, :kernel, :volume, :precision, :variant);
 
 -- name: find_space
 SELECT id FROM space
@@ -72,8 +74,11 @@ SELECT count(*) FROM replacement WHERE replaced_uid = :uid;
 -- name: add_replacement
 INSERT OR IGNORE INTO replacement (run_id, replaced_uid) VALUES (:run_id, :uid);
 
+-- name: checkpoint_space
+SELECT space_id FROM run WHERE uid = :uid AND origin = 'checkpoint';
+
 -- name: drop_checkpoint
-DELETE FROM run WHERE uid = :uid AND origin = 'checkpoint' RETURNING space_id;
+DELETE FROM run WHERE uid = :uid;
 
 -- name: drop_unused_space
 DELETE FROM space WHERE id = :id AND NOT EXISTS (SELECT 1 FROM run WHERE space_id = :id);

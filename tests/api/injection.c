@@ -128,17 +128,21 @@ typedef latune_status addition(const char *path);
 static char *exported;
 static struct db *other;
 
+static latune_status offer_runs(void *import, run_visitor *store, void *store_context) {
+  return import_each_run(import, store, store_context);
+}
+
 static latune_status import_into(const char *path) {
   latune_status status;
-  struct run_list runs = {0};
+  struct import import = {0};
   struct db *db = NULL;
   CHECK(import_text(exported, strlen(exported), &(struct import_labels){0}, &(struct logger){0},
-                    &runs));
+                    &import));
   CHECK(db_open(path, DB_WRITE, 0, &db));
-  CHECK(db_add_runs(db, runs.items, runs.count));
+  CHECK(db_add_from(db, offer_runs, &import));
 done:
   db_close(db);
-  run_list_free(&runs);
+  import_free(&import);
   return status;
 }
 

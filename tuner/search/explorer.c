@@ -83,7 +83,7 @@ size_t explorer_step(struct explorer *explorer, size_t point) {
     const size_t k = explorer_below(explorer, search->knob_count), count = search->knobs[k].count;
     if (count < 2) continue;
     memcpy(values, explorer_values(explorer, point), search->knob_count * sizeof *values);
-    values[k] = (uint16_t)((values[k] + 1 + explorer_below(explorer, count - 1)) % count);
+    values[k] = (uint16_t)((values[k] + 1U + explorer_below(explorer, count - 1)) % count);
     const size_t found = search_find_point(search, values);
     if (found != LATUNE_NO_POINT) return found;
   }
