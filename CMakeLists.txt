@@ -47,7 +47,7 @@ target_compile_definitions(latune_settings INTERFACE _GNU_SOURCE
   LATUNE_HOST_COMPILER="${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}")
 set(latune_warnings -Wall -Wextra -Wconversion $<$<BOOL:${LATUNE_WERROR}>:-Werror>)
 target_compile_options(latune_settings INTERFACE ${latune_warnings} -ffp-contract=off
-  -fvisibility=hidden $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
+  -fvisibility=hidden -fno-common $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>)
 # Newer versions of CMake give SQLite's target another name, and warn about the old one.
 target_link_libraries(latune_settings INTERFACE
   $<IF:$<TARGET_EXISTS:SQLite3::SQLite3>,SQLite3::SQLite3,SQLite::SQLite3> PkgConfig::JSONC OpenMP::OpenMP_C Threads::Threads

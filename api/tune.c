@@ -95,7 +95,7 @@ static latune_status tune_kernel(latune_context *context, latune_kernel *kernel,
       .kernel = &kernel->plans.kernel,
       .testbed = {.worker = &runtime->worker, .arguments = options->arguments},
       .database = runtime_usable_database(runtime),
-      .shard = {options->shard, options->shards, -1}};
+      .shard = {options->shard, options->shards, .local_rank = -1}};
   const struct run *run = &result->sweep.run;
   CHECK(settings_from_options(options, runtime->deadline_seconds, &sweep.settings));
   sweep.settings.tuning.progress = (struct progress){options->progress ? report : NULL, &reporter};

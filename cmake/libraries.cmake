@@ -5,10 +5,11 @@ set_target_properties(latune PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0 L
 target_link_libraries(latune PRIVATE latune_settings)
 
 # Visibility means nothing inside an archive, so its objects are joined and the hidden names made local.
+# With no section groups, a linker cannot drop local code for a program's copy of it.
 set(joined "${PROJECT_BINARY_DIR}/generated/latune.o")
 add_custom_command(OUTPUT "${joined}"
-  COMMAND "${CMAKE_LINKER}" -r --force-group-allocation -o "${joined}" ${latune_objects}
-  COMMAND "${CMAKE_OBJCOPY}" --localize-hidden "${joined}"
+  COMMAND "${CMAKE_LINKER}" -r -o "${joined}" ${latune_objects}
+  COMMAND "${CMAKE_OBJCOPY}" --localize-hidden --remove-section=.group "${joined}"
   DEPENDS ${latune_parts} ${latune_objects} COMMAND_EXPAND_LISTS VERBATIM)
 add_library(latune_static STATIC "${joined}")
 add_library(latune::latune_static ALIAS latune_static)

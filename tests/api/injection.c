@@ -45,6 +45,11 @@ static ssize_t write_or_fail(int file, const void *data, size_t bytes, off_t off
   return -1;
 }
 
+/* Some builds of SQLite seek and then write. */
+static ssize_t write_here_or_fail(int file, const void *data, size_t bytes) {
+  return write_or_fail(file, data, bytes, lseek(file, 0, SEEK_CUR));
+}
+
 static sqlite3_mem_methods sqlite_memory;
 
 static void *sqlite_allocate(int bytes) {
@@ -256,7 +261,8 @@ int main(void) {
   failing.xMalloc = sqlite_allocate, failing.xRealloc = sqlite_reallocate;
   if (sqlite3_config(SQLITE_CONFIG_MALLOC, &failing) != SQLITE_OK) return 1;
   sqlite3_vfs *vfs = sqlite3_vfs_find(NULL);
-  if (vfs->xSetSystemCall(vfs, "pwrite64", (sqlite3_syscall_ptr)write_or_fail) != SQLITE_OK)
+  if (vfs->xSetSystemCall(vfs, "pwrite64", (sqlite3_syscall_ptr)write_or_fail) != SQLITE_OK ||
+      vfs->xSetSystemCall(vfs, "write", (sqlite3_syscall_ptr)write_here_or_fail) != SQLITE_OK)
     return 1;
   const struct CMUnitTest tests[] = {DATABASE_TEST(an_import_or_a_merge_adds_all_or_nothing),
                                      DATABASE_TEST(any_allocation_may_fail),

@@ -15,3 +15,5 @@ int fcntl64(int file, int command, ...) {
   errno = ENOSYS;
   return -1;
 }
+
+int fcntl(int file, int command, ...) __attribute__((alias("fcntl64")));

@@ -5,6 +5,7 @@
 #include "tests/support/support.h"
 
 #pragma GCC diagnostic ignored "-Wparentheses"
+#pragma GCC diagnostic ignored "-Wint-in-bool-context"
 
 enum { A = 7, B = -3 };
 static const struct value sizes[] = {

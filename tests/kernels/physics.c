@@ -71,7 +71,7 @@ static void the_free_wilson_stencil_has_plane_waves_as_it_should(void **state) {
   fill_free_field(links, 1, 1, false);
   for (int index = 0; index < FORMATS; index++) {
     struct test_operator wilson = operator_create(format(index, LATUNE_WILSON_LINKS), links, NULL);
-    operator_apply(&wilson, false, in, got);
+    test_operator_apply(&wilson, false, in, got);
     assert_values_near(got, expected, wilson.values, tolerance(index));
     operator_destroy(&wilson);
   }
@@ -97,7 +97,7 @@ static void so_has_the_free_staggered_stencil(void **state) {
   for (int index = 0; index < FORMATS; index++) {
     struct test_operator staggered =
         operator_create(format(index, LATUNE_LONG_LINKS), links, fat_links);
-    operator_apply(&staggered, false, in, got);
+    test_operator_apply(&staggered, false, in, got);
     assert_values_near(got, expected, staggered.values, tolerance(index));
     operator_destroy(&staggered);
   }
@@ -148,7 +148,7 @@ static void both_stencils_are_gauge_covariant(void **state) {
     fill_random(shape);
     for (int rotated = 0; rotated < 2; rotated++) {
       struct test_operator stencil = operator_create(shape, links, staggered ? fat_links : NULL);
-      operator_apply(&stencil, false, in, rotated ? got : expected);
+      test_operator_apply(&stencil, false, in, rotated ? got : expected);
       /* Rotated links may be ones for which 8 reals lose digits. */
       if (rotated)
         assert_values_near(got, expected, stencil.values,
@@ -180,14 +180,14 @@ static void the_adjoints_are_as_theory_says(void **state) {
     struct test_operator stencil = operator_create(shape, links, staggered ? fat_links : NULL);
     const size_t count = stencil.values;
     double complex *a = random_values(count, 7), *b = random_values(count, 8);
-    operator_apply(&stencil, false, b, got);
+    test_operator_apply(&stencil, false, b, got);
     const double complex direct = inner_product(a, got, count);
-    operator_apply(&stencil, true, a, expected);
+    test_operator_apply(&stencil, true, a, expected);
     assert_true(cabs(direct) > 30);
     assert_near(cabs(inner_product(expected, b, count) - direct), 0,
                 tolerance(index) * sqrt((double)count));
     if (!staggered) times_gamma5(a);
-    operator_apply(&stencil, false, a, got);
+    test_operator_apply(&stencil, false, a, got);
     if (!staggered) times_gamma5(got);
     for (size_t j = 0; staggered && j < count; j++) got[j] = -got[j];
     assert_values_near(got, expected, count, tolerance(index));

@@ -37,8 +37,8 @@ void operator_destroy(struct test_operator *stencil) {
   field_destroy(stencil->out);
 }
 
-void operator_apply(const struct test_operator *stencil, bool dagger, const double complex *in,
-                    double complex *out) {
+void test_operator_apply(const struct test_operator *stencil, bool dagger, const double complex *in,
+                         double complex *out) {
   assert_ok(field_upload(stencil->in, in, LATUNE_DOUBLE));
   for (int parity = 0; parity < 2; parity++)
     assert_ok(launch_call(&(struct operation_call){

@@ -21,8 +21,8 @@ struct test_operator operator_create(struct gauge_shape shape, reference_link *l
 void operator_destroy(struct test_operator *stencil);
 
 /* out = D in, or its dagger, on both parities. */
-void operator_apply(const struct test_operator *stencil, bool dagger, const double complex *in,
-                    double complex *out);
+void test_operator_apply(const struct test_operator *stencil, bool dagger, const double complex *in,
+                         double complex *out);
 
 /* Random numbers, which the caller frees. */
 double complex *random_values(size_t count, uint64_t seed);

@@ -2,6 +2,7 @@
 #include "core/device/cuda/compiler.h"
 #include "core/device/device.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 
 latune_status cuda_describe_compiler(int arch, char *text, size_t bytes) {
@@ -15,6 +16,7 @@ latune_status cuda_describe_compiler(int arch, char *text, size_t bytes) {
 latune_status cuda_compile_offline(int arch, const struct program *programs, size_t count) {
   latune_status status = LATUNE_OK;
   struct compiler compiler;
+  atomic_bool failed = false;
   char failure[ERROR_MESSAGE_BYTES] = "";
   TRY(compiler_choose(ANY_DRIVER, arch, &compiler));
 #pragma omp parallel for schedule(dynamic)
@@ -22,8 +24,7 @@ latune_status cuda_compile_offline(int arch, const struct program *programs, siz
     struct cubin cubin;
     const latune_status own = compiler_compile(&compiler, &programs[i], &cubin, NULL);
     free(cubin.data);
-    if (own == LATUNE_OK) continue;
-#pragma omp critical
+    if (own == LATUNE_OK || atomic_exchange(&failed, true)) continue;
     status = own, snprintf(failure, sizeof failure, "%s", error_message());
   }
   return status == LATUNE_OK ? status : FAIL(status, "%s", failure);
