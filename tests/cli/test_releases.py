@@ -35,7 +35,7 @@ class Releases(Case):
             path = Path(LATUNE).with_name(library)
             names = self.run_program("nm", flag, "--defined-only", "-j", path).stdout.split()
             # A sanitizer adds names of its own, which C reserves for it.
-            self.assertEqual({n for n in names if not re.search(r"^__|:$", n)}, recorded)
+            self.assertEqual({n for n in names if not re.search(r"^__|^\.gomp|:$", n)}, recorded)
 
     def test_the_frozen_examples_are_the_released_programs(self):
         for name, recorded in rows("examples.txt"):

@@ -112,9 +112,19 @@ static size_t batch_of(const struct sweeping *sweeping) {
                               : user_kernel_batch(sweeping->kernel, &tuning->strategy);
 }
 
-/* The compilers start on the first candidates while the data are made and the GPU is opened. That
- * takes a second start of the strategy, which has to be cheap and to ask for the same. */
-static latune_status compile_ahead(const struct sweeping *sweeping) {
+/* Until the default has compiled, its headers may yet change every recipe, so none is queued. */
+static latune_status anticipate_if_idle(void *context, size_t point) {
+  struct user_kernel *kernel = context;
+  return kernel->compiled || kernel->pool.running < pool_jobs(&kernel->pool)
+             ? user_kernel_preparer(kernel).anticipate(kernel, point)
+             : LATUNE_OK;
+}
+
+/* The compilers start on the first candidates while the default compiles, and again while the data
+ * are made. That takes another start of the strategy, which has to be cheap and to ask for the
+ * same. */
+static latune_status compile_ahead(void *context) {
+  const struct sweeping *sweeping = context;
   enum { MOST_POINTS = 200000 };
   const struct sweep_settings *settings = &sweeping->sweep->settings;
   const struct space *space = &sweeping->kernel->binding.tunable.space;
@@ -126,7 +136,7 @@ static latune_status compile_ahead(const struct sweeping *sweeping) {
       settings->transfer || sweeping->sweep->shard.count > 1)
     return LATUNE_OK;
   return search_preview(space, &settings->tuning.strategy, limits,
-                        (struct evaluator){NULL, preparer.anticipate, preparer.context});
+                        (struct evaluator){NULL, anticipate_if_idle, sweeping->kernel});
 }
 
 /* Whether counters are to be had shows only once the testbed is open. */
@@ -228,11 +238,12 @@ latune_status problem_sweep_run(const struct problem_sweep *sweep, struct sweep_
   if (!kernel->problem.launcher && !sweep->testbed.arguments)
     CHECK(worker_warm_up(sweep->testbed.worker, kernel->pool.device));
   CHECK(user_kernel_enumerate(kernel));
+  kernel->beside_default = compile_ahead, kernel->beside_context = &sweeping;
   CHECK(user_kernel_find_default(kernel, find_or_open, &sweeping));
   if (!result->was_finished) CHECK(tune_and_store(&sweeping));
 done:
   pool_rest(&kernel->pool);
   status = testbed_close(&sweeping.testbed, status);
-  kernel->progress = (struct progress){0};
+  kernel->progress = (struct progress){0}, kernel->beside_default = NULL;
   return status;
 }

@@ -85,6 +85,13 @@ static latune_status compile_with(struct user_kernel *kernel, bool by_nvcc,
   recipe_free(&recipe);
   TRY(status);
   kernel->choices.optional_macros = inputs.mentions;
+  struct pool_entry *entry;
+  bool unused;
+  TRY(request(kernel, point, &launch, &entry));
+  if (kernel->beside_default && entry->state != ENTRY_DONE && !by_nvcc) {
+    TRY(pool_advance(&kernel->pool, 0, -1, &unused));
+    TRY(kernel->beside_default(kernel->beside_context));
+  }
   return user_kernel_binary(kernel, point, binary);
 }
 

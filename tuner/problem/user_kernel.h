@@ -19,6 +19,9 @@ struct user_kernel {
   bool compiled;            /* its default has been, so the tunable has its source hash */
   struct progress progress; /* is asked while a compiler is waited for */
   double deadline_seconds;  /* as the user gave it for trials; 0 for the usual */
+  /* May be set, to give the other compilers work while the default compiles. */
+  latune_status (*beside_default)(void *context);
+  void *beside_context;
 };
 
 /* Takes over a finished problem, and checks that its default is allowed unless that may move.
