@@ -16,10 +16,19 @@ __device__ void linger(int microseconds) {
   }
 }
 #else
-#include <unistd.h>
+#include <time.h>
 #define KERNEL
 #define IS_IDLE 0
-static void linger(int microseconds) { usleep(microseconds); }
+static double now_us(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return 1e6 * now.tv_sec + 1e-3 * now.tv_nsec;
+}
+/* On a busy machine, waking from a sleep takes longer than these times differ by. */
+static void linger(int microseconds) {
+  for (const double end = now_us() + microseconds; now_us() < end;) {
+  }
+}
 #endif
 
 KERNEL void sum(int *total, int *values, int count, int step) {
