@@ -7,6 +7,10 @@ static latune_status run(const struct arguments *arguments) {
     fprintf(stderr, "shard %d/%d%s%s: this process takes only its part; --shard 0/1 takes all\n",
             line.shard.index, line.shard.count, line.shard.variable ? ", by $" : "",
             line.shard.variable ? line.shard.variable : "");
+  else if (line.shard.has_peers && !line.shard.variable && !option_given(arguments, "shard"))
+    fputs("this process takes all of the work, whatever other ranks there are; --shard I/N splits "
+          "it\n",
+          stderr);
   return sweeps_a_problem(arguments) ? sweep_problem(&line) : sweep_builtin(&line);
 }
 

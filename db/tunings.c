@@ -26,6 +26,9 @@ latune_status filter_add_kernels(struct filter *filter, const char *list) {
   return LATUNE_OK;
 }
 
+/* What the empty variant is called in a filter. */
+static const char NO_VARIANT[] = "none";
+
 static bool allows(const struct words *words, const char *word) {
   return !words->count || words_contain(words, word);
 }
@@ -45,12 +48,21 @@ static bool allows_device(const struct words *parts, const char *device) {
   return !parts->count;
 }
 
+/* An imported variant may have items that are not `name=value`. */
+static bool has_item(const char *variant, const char *item) {
+  for (size_t length; *variant; variant += length + !!variant[length]) {
+    length = strcspn(variant, ",");
+    if (length == strlen(item) && strncasecmp(variant, item, length) == 0) return true;
+  }
+  return false;
+}
+
 static bool allows_variant(const struct filter *filter, const char *variant) {
   const struct words *pairs = &filter->variants;
   for (size_t i = 0; i < pairs->count; i++) {
     char name[64];
     const size_t length = strcspn(pairs->items[i], "=");
-    bool found = false;
+    bool found = has_item(*variant ? variant : NO_VARIANT, pairs->items[i]);
     snprintf(name, sizeof name, "%.*s", (int)length, pairs->items[i]);
     for (char **pair = pairs->items; pair < pairs->items + pairs->count; pair++)
       if (strcspn(*pair, "=") == length && strncasecmp(*pair, name, length) == 0)
@@ -178,6 +190,9 @@ void tuning_list_explain(const struct tuning_list *list) {
   name_values(list, "; volumes ", offsetof(struct key, volume));
   name_values(list, "; precisions ", offsetof(struct key, precision));
   name_values(list, "; variants ", offsetof(struct key, variant));
+  size_t plain = 0;
+  for (size_t i = 0; i < list->count; i++) plain += !*list->items[i].key.variant;
+  if (plain && plain < list->count) error_format("%s, %s", error_message(), NO_VARIANT);
   name_values(list, "; devices ", offsetof(struct key, device));
 }
 

@@ -37,8 +37,13 @@ static latune_status read_launcher(struct shard *shard) {
   const char *local = NULL;
   for (size_t i = COUNT_OF(local_ranks); i-- > 0;)
     if (getenv(local_ranks[i])) local = local_ranks[i];
-  if (!local && is_typed_into_slurm()) return LATUNE_OK;
-  if (!local && getenv("SLURM_STEP_NUM_TASKS")) local = "SLURM_LOCALID";
+  const char *task = getenv("SLURM_PROCID"), *tasks = getenv("SLURM_STEP_NUM_TASKS");
+  if (!local && is_typed_into_slurm()) {
+    shard->has_peers = task && tasks && strcmp(tasks, "1") != 0;
+    return LATUNE_OK;
+  }
+  shard->has_peers = getenv("PALS_RANKID");
+  if (!local && tasks) local = "SLURM_LOCALID";
   const char *place = local ? getenv(local) : NULL;
   if (place) TRY(read_number(place, local, 0, MAX_SHARDS, &shard->local_rank));
   for (const struct launcher *l = launchers; !shard->count && l < launchers + COUNT_OF(launchers);

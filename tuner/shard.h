@@ -7,6 +7,8 @@ struct shard {
   int index, count;     /* from 0; a process alone is 0 of 1 */
   int local_rank;       /* among the launcher's ranks on this node; -1 with no launcher */
   const char *variable; /* of the environment, which gave the index; else NULL */
+  bool has_peers; /* the environment shows other ranks, which it may not be able to split work with
+                   */
 };
 
 /* From a text such as "0/4", or if that is NULL from mpirun's or srun's environment. */

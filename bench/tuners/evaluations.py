@@ -88,7 +88,8 @@ def their_mean(name: str, cache: Path, good_ms: float, repeats: int, strategy: s
     signal.signal(signal.SIGALRM, signal.default_int_handler)
     random.seed(1)
     np.random.seed(1)
-    own_copy = shutil.copy(cache, cache.with_suffix(f".{strategy}.json"))  # it is rewritten
+    own_copy = cache.with_suffix(f".{strategy}.json")  # since Kernel Tuner rewrites it
+    shutil.copy(cache, own_copy)
     with contextlib.redirect_stdout(sys.stderr):
         return statistics.mean(theirs(name, own_copy, good_ms, strategy) for _ in range(repeats))
 

@@ -46,6 +46,8 @@ class Shards(Case):
     def test_a_sharded_sweep_says_so_first(self):
         said = self.latune("sweep", *SMALL, env={"PMI_RANK": "0", "PMI_SIZE": "2"}).stderr
         self.assertRegex(said, r"^shard 0/2, by \$PMI_RANK")
+        said = self.latune("sweep", *SMALL, env={"PALS_RANKID": "1"}).stderr
+        self.assertRegex(said, "^this process takes all")
 
     @unittest.skipUnless(shutil.which("mpirun.openmpi"), "needs Open MPI")
     def test_any_number_of_ranks_gives_the_same_keys(self):

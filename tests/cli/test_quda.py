@@ -5,7 +5,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from support import Case
+from support import SMALL, Case
 
 DATA = Path(os.environ.get("LATUNE_TEST_DATA", "/nonexistent"))
 TOP = "tunecache\t1.1.0\tcpu_arch=x86_64,gpu_arch=sm_35\t# synthetic\n\n"
@@ -54,6 +54,13 @@ class TuneCaches(Case):
         self.assertEqual(
             self.sql("SELECT min(measured_at) FROM tunings"), [("2024-02-28T23:53:42Z",)]
         )
+
+    def test_any_variant_can_be_selected(self):
+        self.latune(*self.command(NEW))
+        self.latune("sweep", *SMALL, "--budget", 1)
+        for variant, kernel in [("COPY", "i"), ("none", "axpy")]:
+            shown = json.loads(self.latune("show", "--variant", variant, "--format", "json").stdout)
+            self.assertEqual([row["kernel"] for row in shown], [kernel])
 
     def test_however_it_was_saved_it_is_the_same(self):
         self.latune(*self.command(NEW))

@@ -175,6 +175,21 @@ static void the_headers_are_those_of_the_compiler_that_is_loaded(void **state) {
   assert_ok(status);
 }
 
+/* A synthetic libcu++, which includes its own headers as that of CUDA 12.0 does. */
+static void a_stand_in_does_not_hide_an_old_toolkits_header(void **state) {
+  (void)state;
+  const char *path = card.compiler_path;
+  struct compiled compiled;
+  if (!getenv("OLD_NVRTC")) skip();
+  write_file("old/cuda/std/cstddef", "#pragma once\ntypedef int its_own;\n");
+  write_file("old/cuda/std/atomic", "#include \"cstddef\"\n");
+  write_file("k.cu", "#include <cuda/std/atomic>\n__global__ void k(its_own *x) { *x = 1; }");
+  card.compiler_path = getenv("OLD_NVRTC");
+  const latune_status status = compile("k", NULL, (const char *[]){"-Iold", NULL}, &compiled);
+  card.compiler_path = path;
+  assert_ok(status);
+}
+
 int main(void) {
   static struct compiler compiler;
   if (compiler_choose(ANY_DRIVER, 90, &compiler) != LATUNE_OK) {
@@ -189,6 +204,7 @@ int main(void) {
       SCRATCH_TEST(kernels_are_found_by_their_names_in_the_source),
       SCRATCH_TEST(a_card_newer_than_the_compiler_gets_ptx),
       SCRATCH_TEST(the_headers_are_those_of_the_compiler_that_is_loaded),
+      SCRATCH_TEST(a_stand_in_does_not_hide_an_old_toolkits_header),
       SCRATCH_TEST(the_headers_that_kernels_include_compile),
       SCRATCH_TEST(a_cubin_tells_its_resources_and_its_unfilled_constants)};
   return cmocka_run_group_tests(tests, NULL, NULL);
