@@ -3,5 +3,7 @@
 
 #include "kernels/selection.h"
 
-/* Prints the compiler and a line for each kernel. `codes` lists code variants, and may be empty. */
-latune_status check_arch(const char *arch, const char *codes, const struct case_list *cases);
+/* Prints the compiler and a line for each kernel. `code_list` names code variants, and may be
+ * empty. */
+latune_status check_arch(const char *arch_text, const char *code_list,
+                         const struct case_list *cases);
