@@ -47,7 +47,7 @@ latune_layer(tuner SOURCES tuner/*.c tuner/compile/pool.c tuner/problem/*.c tune
 latune_layer(problem_files SOURCES formats/t1/*.c USES core)
 # The C++ runtime demangles QUDA's names.
 latune_layer(formats SOURCES formats/*.c USES core)
-target_link_libraries(latune_formats PUBLIC ZLIB::ZLIB stdc++)
+target_link_libraries(latune_formats PUBLIC ZLIB::ZLIB Iconv::Iconv stdc++)
 
 latune_layer(reports SOURCES reports/*.c USES db)
 latune_embed(latune_reports report_files reports/assets/* reports/gnuplot/*)
