@@ -28,13 +28,17 @@ latune_status db_failure(const struct db *db) {
               remedy);
 }
 
+/* "./" keeps SQLite from reading a name as a URI. The caller frees the name. */
+static latune_status plain_name(const char *path, char **name) {
+  return text_format(name, "%s%s", *path == '/' ? "" : "./", path);
+}
+
 latune_status db_connect(const char *path, enum db_mode mode, int patience_ms, struct db **db) {
   char *file;
   TRY(NEW(*db, 1));
   TRY(text_set(&(*db)->path, path ? path : "the database in memory"));
-  /* "./" keeps SQLite from reading a name as a URI. A reader opens for writing where it may, so
-   * that it can roll back what a killed writer left. */
-  TRY(text_format(&file, "%s%s", !path || *path == '/' ? "" : "./", path ? path : ":memory:"));
+  TRY(path ? plain_name(path, &file) : text_format(&file, ":memory:"));
+  /* A reader opens for writing where it may, so that it can roll back what a killed writer left. */
   const bool immutable = path && mode == DB_IMMUTABLE;
   const int flags = (immutable ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
                     SQLITE_OPEN_NOMUTEX | (mode_creates(mode) ? SQLITE_OPEN_CREATE : 0);
@@ -59,10 +63,15 @@ void db_disconnect(struct db *db) {
   free(db);
 }
 
-latune_status db_copy(struct db *from, struct db *to) {
-  sqlite3_backup *backup = sqlite3_backup_init(to->connection, "main", from->connection, "main");
+static int copy_pages(sqlite3 *from, sqlite3 *to) {
+  sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");
   const int result = backup ? sqlite3_backup_step(backup, -1) : SQLITE_NOMEM;
   sqlite3_backup_finish(backup);
+  return result;
+}
+
+latune_status db_copy(struct db *from, struct db *to) {
+  const int result = copy_pages(from->connection, to->connection);
   if (result == SQLITE_DONE) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_DATABASE, "cannot read %s: %s", from->path, sqlite3_errstr(result));
 }
@@ -70,17 +79,13 @@ latune_status db_copy(struct db *from, struct db *to) {
 latune_status db_save(struct db *db, const char *path) {
   sqlite3 *file = NULL;
   char *plain;
-  TRY(text_format(&plain, "%s%s", *path == '/' ? "" : "./", path));
+  TRY(plain_name(path, &plain));
   int result = sqlite3_open_v2(plain, &file, SQLITE_OPEN_READWRITE, "unix-none");
   free(plain);
   if (result == SQLITE_OK)
     result =
         sqlite3_exec(file, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF", NULL, NULL, NULL);
-  if (result == SQLITE_OK) {
-    sqlite3_backup *backup = sqlite3_backup_init(file, "main", db->connection, "main");
-    result = backup ? sqlite3_backup_step(backup, -1) : SQLITE_NOMEM;
-    sqlite3_backup_finish(backup);
-  }
+  if (result == SQLITE_OK) result = copy_pages(db->connection, file);
   sqlite3_close(file);
   if (result == SQLITE_NOMEM) return FAIL_MEMORY();
   return result == SQLITE_DONE
