@@ -1,18 +1,21 @@
 /* What each message carries, in order. A reply starts with an outcome, unless it says otherwise.
  *
- *   COMPILE      a limit on memory, a recipe
- *     reply      no outcome; whether it compiled anything, a problem with the cache, a binary
- *   OPEN_DEVICE  a device's index, and on the CPU its threads
- *   BEGIN        a session_settings, the counters' names, a problem, the default's value indices;
- * and the image's file reply      a session_facts TRIAL        a trial_request, the point's value
- * indices reply      a trial, its detail, a time, whether it passed its deadline COUNT        a
- * count, and each point's value indices reply      the counters' values, as a blob END nothing
- *     reply      as for BEGIN
- *   LOG          a level, a text
- *   NEED_BINARY  whether it is the reference's; if not, it is for the value indices that follow
- *     reply      a binary
- *   COMPARE      an argument's index, what a candidate gave, what was expected
- *     reply      no outcome; whether they agree
+ * - COMPILE: a limit on memory, and a recipe. The reply has no outcome, but whether it compiled
+ *   anything, a problem with the cache, and a binary.
+ * - OPEN_DEVICE: a device's index, and on the CPU its threads. There is no reply.
+ * - BEGIN: a session_settings, the counters' names, a problem and the default's value indices, with
+ *   the image's file. The reply is a session_facts.
+ * - TRIAL: a trial_request, and the point's value indices. The reply is a trial, its detail, a
+ * time, and whether it passed its deadline.
+ * - COUNT: a count, and each point's value indices. The reply is the counters' values, as a blob.
+ * - END: nothing. The reply is as for BEGIN.
+ *
+ * The worker sends these:
+ *
+ * - LOG: a level and a text. There is no reply.
+ * - NEED_BINARY: whether it is the reference's, and if not, value indices. The reply is a binary.
+ * - COMPARE: an argument's index, what a candidate gave, and what was expected. The reply has no
+ *   outcome, but whether they agree.
  */
 #pragma once
 
