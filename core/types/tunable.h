@@ -10,7 +10,9 @@ struct written_buffer {
   void *memory;
   size_t bytes;
   bool also_read;
-  bool may_start_otherwise; /* it is a program's reals, whose next call may bring any content */
+  /* Zeros cannot tell adding to a buffer from overwriting it, and a program's next call may bring
+   * any content. So if it starts as zeros, it is checked again from this start. */
+  enum second_start { SECOND_NONE, SECOND_PATTERN, SECOND_OWN_OUTPUT } second_start;
   enum comparison comparison;
   enum element_type element;
   /* A number's error may be `absolute + relative * size`. Its size is that of the expected number,

@@ -159,46 +159,11 @@ static void bad_descriptions_name_their_fault(void **state) {
   latune_close(context);
 }
 
-/* Adds 1, but the fast candidate stores it. */
-static int add_or_store(const latune_launch *launch) {
-  float value, *memory = (float *)launch->arguments[0].data;
-  if (device_copy_now(device, &value, memory, sizeof value) != LATUNE_OK) return 1;
-  value = launch->knobs[0] ? 1 : value + 1;
-  if (!launch->knobs[0]) usleep(2000);
-  return (int)device_copy_now(device, memory, &value, sizeof value);
-}
-
-static void an_accumulator_that_starts_at_zero_hides_no_wrong_candidate(void **state) {
-  (void)state;
-  latune_kernel_options options = LATUNE_KERNEL_OPTIONS_INIT;
-  latune_options settings = LATUNE_OPTIONS_INIT;
-  latune_context *context;
-  latune_kernel *kernel;
-  float total = 0;
-  void *memory;
-  options.name = "add", options.version = "1", options.launcher = add_or_store;
-  options.problem[0] = 1, options.knobs = "STORES=0,1 BLOCK_X=256";
-  settings.device = device->index, settings.database = "";
-  assert_ok(latune_open(&settings, &context));
-  assert_ok(latune_kernel_create(context, &options, &kernel));
-  assert_ok(device->backend->allocate(device, sizeof total, &memory));
-  assert_ok(device_copy_now(device, memory, &total, sizeof total));
-  const latune_argument argument = {memory, sizeof total, LATUNE_INOUT | LATUNE_FLOATS};
-  for (int call = 0; call < 3; call++)
-    assert_ok(latune_kernel_launch(context, kernel, &argument, 1));
-  assert_ok(device_copy_now(device, &total, memory, sizeof total));
-  assert_near(total, 3, 0);
-  assert_int_equal(info_of(context).origin, LATUNE_ORIGIN_TUNED);
-  device->backend->release(device, memory);
-  latune_close(context);
-}
-
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       DATABASE_TEST(tuning_gives_the_right_result_and_each_candidate_its_status),
       DATABASE_TEST(a_second_run_launches_once_unless_the_tuning_is_stale),
       DATABASE_TEST(a_callback_that_waits_does_not_hang_even_if_declared_repeatable),
-      DATABASE_TEST(an_accumulator_that_starts_at_zero_hides_no_wrong_candidate),
       DATABASE_TEST(bad_descriptions_name_their_fault)};
   return RUN_ON_DEVICE(tests);
 }

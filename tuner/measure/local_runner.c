@@ -36,7 +36,7 @@ static latune_status settle(struct local_runner *local, size_t point, latune_sta
   snprintf(refusal, sizeof refusal, "%s", status == LATUNE_OK ? "" : error_message());
   TRY(timer_wait(local->timer));
   if (tunable->any_stream) TRY(tunable->device->backend->drain(tunable->device));
-  TRY(guards_check(&local->guards, point == tunable->default_point));
+  TRY(guards_check(&local->guards, point == tunable->default_point && !local->doubts_default));
   return status == LATUNE_OK ? status : FAIL(status, "%s", refusal);
 }
 
@@ -90,7 +90,7 @@ static latune_status time_batch(struct local_runner *local, const struct batch *
 }
 
 /* Pure outputs are poisoned first, so that what a candidate leaves unwritten cannot pass. */
-static latune_status produce_output(struct local_runner *local, size_t point, bool from_pattern,
+static latune_status produce_output(struct local_runner *local, size_t point, bool is_second,
                                     double *time_us) {
   const struct tunable *tunable = local->runner.tunable;
   struct device *device = tunable->device;
@@ -99,18 +99,22 @@ static latune_status produce_output(struct local_runner *local, size_t point, bo
   note_launch(local, batch.launch.function);
   TRY(begin_launches(local));
   for (size_t i = 0; i < tunable->written_count; i++)
-    if (!tunable->written[i].also_read || (from_pattern && local->zeroed[i]))
+    if (!tunable->written[i].also_read || (is_second && local->second_starts[i] == SECOND_PATTERN))
       TRY(device->backend->fill(device, tunable->written[i].memory, POISON,
                                 tunable->written[i].bytes));
+  if (is_second && local->second_starts[0] == SECOND_OWN_OUTPUT) {
+    TRY(launch_and_settle(local, &batch, true, time_us));
+    TRY(guards_watch(&local->guards));
+  }
   return launch_and_settle(local, &batch, true, time_us);
 }
 
 static latune_status check_output(struct local_runner *local, size_t point, double *time_us) {
   TRY(produce_output(local, point, false, time_us));
   TRY(reference_compare(&local->reference));
-  if (!local->from_pattern.tunable) return LATUNE_OK;
+  if (!local->second_reference.tunable) return LATUNE_OK;
   TRY(produce_output(local, point, true, time_us));
-  const latune_status status = reference_compare(&local->from_pattern);
+  const latune_status status = reference_compare(&local->second_reference);
   return status == LATUNE_ERROR_REFERENCE
              ? FAIL(status, "if the buffers that it updates do not start as zeros, %s",
                     error_message())
@@ -146,12 +150,25 @@ static latune_status find_zeroed(struct local_runner *local, bool *any) {
   *any = false;
   for (size_t i = 0; i < tunable->written_count; i++) {
     const struct written_buffer *buffer = &tunable->written[i];
-    local->zeroed[i] = false;
-    if (buffer->may_start_otherwise)
-      TRY(memory_is_zero(tunable->device, buffer->memory, buffer->bytes, &local->zeroed[i]));
-    *any |= local->zeroed[i];
+    bool zero = false;
+    if (buffer->second_start)
+      TRY(memory_is_zero(tunable->device, buffer->memory, buffer->bytes, &zero));
+    local->second_starts[i] = zero ? buffer->second_start : SECOND_NONE;
+    *any |= zero;
   }
   return LATUNE_OK;
+}
+
+/* If the default breaks a guard from the second start, the program has to zero its buffers. */
+static latune_status take_second_reference(struct local_runner *local) {
+  const struct tunable *tunable = local->runner.tunable;
+  double unused;
+  local->doubts_default = true;
+  const latune_status status = produce_output(local, tunable->default_point, true, &unused);
+  local->doubts_default = false;
+  if (status == LATUNE_ERROR_REFERENCE) return LATUNE_OK;
+  TRY(blame(status, "the default launch"));
+  return reference_take(tunable, &local->second_reference);
 }
 
 static latune_status open_runner(struct runner *runner) {
@@ -173,10 +190,7 @@ static latune_status open_runner(struct runner *runner) {
   if (by_kernel) /* against any values that are expected as well */
     TRY(blame(reference_compare(&local->reference), "the reference kernel"));
   TRY(check_default(local));
-  if (!any_zeroed) return LATUNE_OK;
-  double unused;
-  TRY(blame(produce_output(local, tunable->default_point, true, &unused), "the default launch"));
-  return reference_take(tunable, &local->from_pattern);
+  return any_zeroed ? take_second_reference(local) : LATUNE_OK;
 }
 
 latune_status local_runner_close(struct local_runner *local, latune_status status) {
@@ -194,7 +208,7 @@ latune_status local_runner_close(struct local_runner *local, latune_status statu
   snapshot_free(&local->snapshot);
   guards_close(&local->guards);
   reference_free(&local->reference);
-  reference_free(&local->from_pattern);
+  reference_free(&local->second_reference);
   return status == LATUNE_OK ? restored : FAIL(status, "%s", cause);
 }
 

@@ -16,10 +16,9 @@ struct local_runner {
   struct snapshot snapshot;
   struct guards guards;
   struct reference reference;
-  /* Zeros cannot tell adding to a buffer from overwriting it. So if a program's buffers start as
-   * zeros, there is a second reference, for which they start as a pattern. */
-  bool zeroed[MAX_ARGUMENTS];
-  struct reference from_pattern;
+  enum second_start second_starts[MAX_ARGUMENTS]; /* of the buffers that do start as zeros */
+  struct reference second_reference;
+  bool doubts_default; /* it runs from a start that no call gave, so its overruns are undone too */
   const struct function *launched[16]; /* the latest functions to have had a first launch */
   size_t launched_count;
 };

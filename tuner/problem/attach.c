@@ -9,6 +9,22 @@ static double tolerance_for(const struct problem *problem, enum element_type ele
   return element == ELEMENT_HALF ? 0x1p-9 : element == ELEMENT_BFLOAT16 ? 0x1p-6 : USUAL_TOLERANCE;
 }
 
+/* Integers may be locks, barriers or cursors into another output, so they get no pattern. One that
+ * is the only output can start from its own result, where an overrun of its size does no harm. */
+static enum second_start second_start_of(const struct problem *problem,
+                                         const struct argument *argument, bool is_copy) {
+  size_t outputs = 0;
+  if (!argument->is_programs || argument->role != LATUNE_INOUT ||
+      argument->comparison > COMPARE_NUMBERS)
+    return SECOND_NONE;
+  if (element_is_real(argument->element)) return SECOND_PATTERN;
+  for (size_t i = 0; i < problem->argument_count; i++)
+    outputs += (problem->arguments[i].role & LATUNE_OUT) != 0;
+  return outputs == 1 && (is_copy || (problem->launcher && argument->bytes <= MARGIN_BYTES))
+             ? SECOND_OWN_OUTPUT
+             : SECOND_NONE;
+}
+
 /* A pure output that shares memory with an input is read, and so cannot be poisoned. */
 static struct written_buffer written_of(const struct binding *binding, size_t index,
                                         const char *image) {
@@ -21,9 +37,7 @@ static struct written_buffer written_of(const struct binding *binding, size_t in
       .memory = (void *)binding->arguments[index].data,
       .bytes = argument->bytes,
       .also_read = argument->role == LATUNE_INOUT,
-      .may_start_otherwise = argument->is_programs && argument->role == LATUNE_INOUT &&
-                             argument->comparison == COMPARE_NUMBERS &&
-                             element_is_real(argument->element),
+      .second_start = second_start_of(problem, argument, image),
       .comparison =
           exact && argument->comparison == COMPARE_NUMBERS ? COMPARE_BITS : argument->comparison,
       .element = argument->element,
