@@ -36,7 +36,7 @@ latune_status result_describe(struct user_kernel *kernel, latune_result *result)
     TRY(space_params(&run->space, run->trials[i].point, &result->params.items[i]));
     result->params.count++;
   }
-  return run->winner == NO_INDEX ? LATUNE_OK : describe_winner(kernel, result);
+  return !kernel || run->winner == NO_INDEX ? LATUNE_OK : describe_winner(kernel, result);
 }
 
 void latune_result_free(latune_result *result) {
@@ -93,7 +93,9 @@ latune_status latune_result_trial(const latune_result *result, size_t index, lat
                         .tied = own->tied,
                         .registers = own->code.registers,
                         .spill_bytes = own->code.spill_bytes,
-                        .static_shared_bytes = own->code.static_shared_bytes};
+                        .static_shared_bytes = own->code.static_shared_bytes,
+                        .benchmark_us = own->benchmark_us,
+                        .extra = own->extra};
   memcpy(trial, &ours, trial->size);
   return LATUNE_OK;
 }

@@ -11,5 +11,5 @@ struct latune_result {
   struct launch launch; /* the winner's, with no function */
 };
 
-/* Fills in all that follows from `sweep`. */
+/* Fills in all that follows from `sweep`; with no `kernel`, all but the winner's launch. */
 latune_status result_describe(struct user_kernel *kernel, latune_result *result);

@@ -4,6 +4,7 @@
 #include "api/user_kernels.h"
 #include "core/base/sized.h"
 #include "core/device/metrics.h"
+#include "core/problem/call.h"
 
 enum { MOST_JOBS = 1024 };
 
@@ -11,8 +12,14 @@ static latune_status check_options(const latune_tune_options *options) {
   if (options->samples < 0 || options->samples > MAX_FIXED_SAMPLES)
     return FAIL(LATUNE_ERROR_ARGUMENT, "samples must be from 0 to %d", MAX_FIXED_SAMPLES);
   if (!(options->seconds >= 0)) return FAIL(LATUNE_ERROR_ARGUMENT, "seconds must be 0 or more");
+  if (!(options->fraction >= 0 && options->fraction <= 1))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "the fraction must be from 0 to 1");
   if (options->jobs > MOST_JOBS || options->batch > MOST_JOBS)
     return FAIL(LATUNE_ERROR_ARGUMENT, "jobs and batch must be from 0 to %d", MOST_JOBS);
+  if (options->own_strategy && (options->strategy || options->plugin))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "give own_strategy, or a strategy's name or plugin");
+  if (options->contents && options->arguments)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "give arguments, or the contents of described ones");
   if (options->shard < 0 || options->shard >= options->shards)
     return FAIL(LATUNE_ERROR_ARGUMENT, "there is no shard %d among %d", options->shard,
                 options->shards);
@@ -23,9 +30,11 @@ static latune_status check_options(const latune_tune_options *options) {
 
 latune_status settings_from_options(const latune_tune_options *options, double deadline_seconds,
                                     struct sweep_settings *settings) {
-  const char *usual = options->budget || options->seconds > 0 ? "auto" : "exhaustive";
+  const char *usual =
+      options->budget || options->seconds > 0 || options->fraction > 0 ? "auto" : "exhaustive";
   *settings = (struct sweep_settings){
       .tuning = {.limits = {options->budget, options->batch, options->seed},
+                 .scoring = {options->scorer, options->user_data},
                  .seconds = options->seconds,
                  .counts_compiling = true,
                  .leaders = THOROUGH_LEADERS,
@@ -37,8 +46,10 @@ latune_status settings_from_options(const latune_tune_options *options, double d
       .retune = options->flags & LATUNE_RETUNE,
       .transfer = options->flags & LATUNE_TRANSFER};
   TRY(check_options(options));
-  TRY(strategy_find(options->strategy || options->plugin ? options->strategy : usual,
-                    options->plugin, &settings->tuning.strategy));
+  TRY(options->own_strategy
+          ? strategy_take(options->own_strategy, &settings->tuning.strategy)
+          : strategy_find(options->strategy || options->plugin ? options->strategy : usual,
+                          options->plugin, &settings->tuning.strategy));
   TRY(strategy_set_options(&settings->tuning.strategy,
                            options->strategy_options ? options->strategy_options : ""));
   return metrics_parse(options->metrics ? options->metrics : "none", &settings->metrics);
@@ -47,28 +58,30 @@ latune_status settings_from_options(const latune_tune_options *options, double d
 /* A problem file's own search holds where the options name none. */
 static latune_status take_wishes(struct user_kernel *kernel, latune_tune_options *options) {
   const struct search_wishes *wishes = &kernel->problem.search;
-  double budget = wishes->budget > 0 ? wishes->budget : INFINITY;
-  if (!options->strategy && !options->plugin) options->strategy = wishes->strategy;
-  if (options->budget || options->seconds != 0) return LATUNE_OK;
+  if (!options->strategy && !options->plugin && !options->own_strategy)
+    options->strategy = wishes->strategy;
+  if (!options->budget && options->seconds == 0 && options->fraction == 0) {
+    options->budget = (size_t)fmin(ceil(fmax(wishes->budget, 0)), MAX_POINTS);
+    options->fraction = fmin(fmax(wishes->fraction, 0), 1);
+    options->seconds = wishes->seconds;
+  }
   TRY(user_kernel_enumerate(kernel));
-  if (wishes->fraction > 0)
-    budget = fmin(budget, wishes->fraction * (double)kernel->binding.tunable.space.searched);
-  if (isfinite(budget)) options->budget = (size_t)fmin(ceil(budget), MAX_POINTS);
-  options->seconds = wishes->seconds;
+  options->budget =
+      budget_within(options->budget, options->fraction, kernel->binding.tunable.space.searched);
   return LATUNE_OK;
 }
-
-struct reporter {
-  const latune_tune_options *options;
-  latune_progress latest;
-};
 
 static bool report(void *context, const struct progress_state *state) {
   struct reporter *reporter = context;
   if (state)
     reporter->latest =
         (latune_progress){sizeof reporter->latest, state->fraction, state->tried, state->best_us};
-  return !reporter->options->progress(&reporter->latest, reporter->options->progress_data);
+  return !reporter->options->progress(&reporter->latest, reporter->options->user_data);
+}
+
+struct progress reporter_start(const latune_tune_options *options, struct reporter *reporter) {
+  *reporter = (struct reporter){options, {sizeof reporter->latest, 0, 0, NAN}};
+  return (struct progress){options->progress ? report : NULL, reporter};
 }
 
 /* A worker opens the device for itself, so this process does only if its own memory is used. */
@@ -81,6 +94,7 @@ static latune_status sweep_on_device(latune_context *context, const latune_tune_
   CHECK(options->arguments ? user_kernel_take_call(sweep->kernel, options->arguments,
                                                    options->argument_count, &sweep->testbed.movable)
                            : user_kernel_take_described(sweep->kernel));
+  if (options->contents) CHECK(problem_take_contents(&sweep->kernel->problem, options->contents));
   CHECK(problem_sweep_run(sweep, result));
 done:
   return context_leave(context, switched, status);
@@ -90,7 +104,7 @@ static latune_status tune_kernel(latune_context *context, latune_kernel *kernel,
                                  const latune_tune_options *options, latune_result *result) {
   latune_status status;
   struct runtime *runtime = &context->runtime;
-  struct reporter reporter = {options, {sizeof reporter.latest, 0, 0, NAN}};
+  struct reporter reporter;
   struct problem_sweep sweep = {
       .kernel = &kernel->plans.kernel,
       .testbed = {.worker = &runtime->worker, .arguments = options->arguments},
@@ -98,7 +112,7 @@ static latune_status tune_kernel(latune_context *context, latune_kernel *kernel,
       .shard = {options->shard, options->shards, .local_rank = -1}};
   const struct run *run = &result->sweep.run;
   CHECK(settings_from_options(options, runtime->deadline_seconds, &sweep.settings));
-  sweep.settings.tuning.progress = (struct progress){options->progress ? report : NULL, &reporter};
+  sweep.settings.tuning.progress = reporter_start(options, &reporter);
   sweep.kernel->pool.jobs = options->jobs;
   CHECK(sweep_on_device(context, options, &sweep, &result->sweep));
   CHECK(result_describe(sweep.kernel, result));

@@ -110,24 +110,35 @@ latune_status latune_kernel_destroy(latune_context *context, latune_kernel *kern
   return LATUNE_OK;
 }
 
-latune_status latune_kernel_launch(latune_context *context, latune_kernel *kernel,
-                                   const latune_argument *arguments, size_t count) {
+static latune_status call(latune_context *context, latune_kernel *kernel,
+                          const latune_argument *arguments, size_t count, enum plan_use use) {
   bool switched;
   TRY(kernel_check_own(context, kernel));
   TRY(user_plans_check_arguments(&kernel->plans, arguments, count));
-  TRY(context->device->backend->enter(context->device, &switched));
+  TRY(use == USE_PREPARE ? context_enter(context, context->device, "prepare a kernel", &switched)
+                         : context->device->backend->enter(context->device, &switched));
   return context_leave(
       context, switched,
-      user_plans_run(&context->runtime, &kernel->plans, arguments, count, true, &context->last));
+      user_plans_run(&context->runtime, &kernel->plans, arguments, count, use, &context->last));
+}
+
+latune_status latune_kernel_launch(latune_context *context, latune_kernel *kernel,
+                                   const latune_argument *arguments, size_t count) {
+  return call(context, kernel, arguments, count, USE_LAUNCH);
 }
 
 latune_status latune_kernel_prepare(latune_context *context, latune_kernel *kernel,
                                     const latune_argument *arguments, size_t count) {
-  bool switched;
-  TRY(kernel_check_own(context, kernel));
-  TRY(user_plans_check_arguments(&kernel->plans, arguments, count));
-  TRY(context_enter(context, context->device, "prepare a kernel", &switched));
-  return context_leave(
-      context, switched,
-      user_plans_run(&context->runtime, &kernel->plans, arguments, count, false, &context->last));
+  return call(context, kernel, arguments, count, USE_PREPARE);
+}
+
+latune_status latune_kernel_choose(latune_context *context, latune_kernel *kernel,
+                                   const latune_argument *arguments, size_t count,
+                                   const char **params) {
+  if (!params)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "latune_kernel_choose needs a place for the knobs, not NULL");
+  TRY(call(context, kernel, arguments, count, USE_CHOOSE));
+  *params = context->last->params;
+  return LATUNE_OK;
 }

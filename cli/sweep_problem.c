@@ -123,7 +123,7 @@ static latune_status tune_problem(struct session *session, struct problem *probl
   latune_kernel *kernel = NULL;
   latune_result *result = NULL;
   char name[128];
-  options.progress = show_progress, options.progress_data = &session->bar;
+  options.progress = show_progress, options.user_data = &session->bar;
   CHECK(open_context(session, problem));
   CHECK(kernel_from_problem(session->context, problem, &kernel));
   progress_begin(&session->bar, 1);

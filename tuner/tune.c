@@ -43,7 +43,7 @@ static latune_status evaluate(void *context, size_t point, double *time_us, bool
   struct trial *trial;
   TRY(progress_report(settings->progress, &state));
   TRY(trials_get(&job->trials, point, &trial));
-  *time_us = trial->status == TRIAL_OK ? trial->time_us : NAN;
+  TRY(score_trial(settings->scoring, &job->runner->tunable->space, trial, time_us));
   *stop = clock_seconds() >
           time_at(job, job->asked < settings->least_candidates ? MOST_OVERRUN : share);
   return trials_save_if_due(&job->trials);

@@ -1,6 +1,7 @@
 /* Tuning one key. This runs no SQL, and knows nothing of what the kernel does. */
 #pragma once
 
+#include "tuner/search/score.h"
 #include "tuner/search/search.h"
 #include "tuner/transfer.h"
 #include "tuner/trials.h"
@@ -10,6 +11,7 @@ enum { THOROUGH_LEADERS = 96 };
 struct tune_settings {
   struct strategy strategy;
   struct search_limits limits;
+  struct scoring scoring;
   const struct donors *donors; /* to transfer from; may be NULL */
   const struct words *known;   /* parameters to time whatever the search does; may be NULL */
   bool skips_search;           /* only the earlier trials race */

@@ -88,3 +88,23 @@ latune_status problem_take_call(struct problem *problem, struct device *device,
   lay_out(problem, arguments);
   return LATUNE_OK;
 }
+
+static void take_content(struct content *content, const void *memory) {
+  if (memory) content->kind = CONTENT_MEMORY, content->memory = memory;
+}
+
+latune_status problem_take_contents(struct problem *problem, const latune_content *contents) {
+  for (size_t i = 0; i < problem->argument_count; i++) {
+    struct argument *argument = &problem->arguments[i];
+    if (contents[i].initial && !argument_is_buffer(argument))
+      return FAIL(LATUNE_ERROR_ARGUMENT, "argument %zu is a value, and takes no content", i + 1);
+    if (contents[i].expected &&
+        (!(argument->role & LATUNE_OUT) || argument->comparison == COMPARE_NOTHING))
+      return FAIL(LATUNE_ERROR_ARGUMENT,
+                  "argument %zu has an expected content, but is not written and compared", i + 1);
+    take_content(&argument->initial, contents[i].initial);
+    take_content(&argument->expected, contents[i].expected);
+  }
+  image_lay_out(problem);
+  return LATUNE_OK;
+}

@@ -3,6 +3,7 @@
 
 #include "core/device/device.h"
 #include "core/problem/problem.h"
+#include "latune/tune.h"
 
 /* The bits of an argument's kind that say how it is compared or whether it may change. */
 enum { KIND_MANNERS = ~LATUNE_INOUT };
@@ -33,3 +34,7 @@ static inline bool call_buffers_overlap(const latune_argument *a, const latune_a
  * values are zeroed in the problem, since they differ from run to run. */
 latune_status problem_take_call(struct problem *problem, struct device *device,
                                 const latune_argument *arguments, size_t count, bool *movable);
+
+/* Gives the described buffers the contents that are not NULL, which must last until they are made.
+ */
+latune_status problem_take_contents(struct problem *problem, const latune_content *contents);

@@ -64,6 +64,7 @@ static void plan(struct walk *walk) {
     walk->last_depth = depth;
     place_knobs(walk, next, placed, &depth);
   }
+  if (shape->problem->filter) walk->last_depth = walk->knob_count;
   walk->block_depth = SIZE_MAX;
   for (size_t c = 0; c < shape->constraint_count; c++) {
     walk->depths[c] = depth_of(walk, shape->constraints[c]);
@@ -78,6 +79,7 @@ static latune_status test_at(struct walk *walk, size_t depth, bool *allowed) {
   if (status != LATUNE_ERROR_LAUNCH) TRY(status);
   for (size_t c = 0; *allowed && depth <= walk->last_depth && c < shape->constraint_count; c++)
     if (walk->depths[c] == depth) TRY(shape_test(shape, shape->constraints[c], allowed));
+  if (*allowed && depth == walk->knob_count) TRY(shape_filter(shape, allowed));
   if (++walk->tests <= MOST_TESTS) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_ARGUMENT,
               "the constraints need more than the limit of %.0f tests; split those that have many "

@@ -8,7 +8,7 @@ static latune_status check(const struct problem *problem) {
   if (!name || !*name) return FAIL(LATUNE_ERROR_ARGUMENT, "a kernel needs a name");
   if (!(problem->source.path || problem->source.text) == !problem->launcher)
     return FAIL(LATUNE_ERROR_ARGUMENT,
-                "%s needs exactly one of source_file, source_text and launcher", name);
+                "%s needs exactly one of source_file, source_text, generator and launcher", name);
   if (problem->launcher && !problem->version)
     return FAIL(LATUNE_ERROR_ARGUMENT, "%s needs a version, which says when its tunings are stale",
                 name);
@@ -18,6 +18,10 @@ static latune_status check(const struct problem *problem) {
   if (!extents[0] || (extents[2] && !extents[1]) || (extents[0] | extents[1] | extents[2]) >> 48)
     return FAIL(LATUNE_ERROR_ARGUMENT,
                 "%s needs a problem of one to three extents, each from 1 to 2^48", name);
+  if (problem->flags & LATUNE_ALWAYS_COMPARE && !problem->comparer)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "LATUNE_ALWAYS_COMPARE needs a comparer");
+  if (problem->generator && problem->reference.name && !problem->reference.path)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "with a generator, give the reference as FILE:NAME");
   if (problem->covers && problem->grid)
     return FAIL(LATUNE_ERROR_ARGUMENT, "give what a block covers or the grid's size, not both");
   return problem->tolerance >= 0 ? LATUNE_OK

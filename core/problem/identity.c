@@ -71,6 +71,7 @@ static latune_status print_content(FILE *file, const char *label, const struct c
   if (content->kind == CONTENT_RANDOM && content->below > 0)
     fprintf(file, ", below %.17g", content->below);
   if (content->kind == CONTENT_FORMULA) fprintf(file, ", %s %s", label, content->text);
+  if (content->kind == CONTENT_MEMORY) fprintf(file, ", %s given data", label);
   if (content->kind != CONTENT_FILE) return LATUNE_OK;
   TRY(data_file_hash(content->text, &hash));
   fprintf(file, ", %s a file with hash %016" PRIx64, label, hash);
@@ -123,7 +124,10 @@ static latune_status list_checks(const struct problem *problem, struct words *se
   TRY(words_format(settings, "tolerance=%g", problem->tolerance));
   TRY(add_setting(settings, "reference", problem->reference.name));
   TRY(add_setting(settings, "reference_block", problem->reference_block));
-  TRY(add_setting(settings, "comparer", problem->comparer ? "yes" : NULL));
+  TRY(add_setting(settings, "comparer",
+                  problem->flags & LATUNE_ALWAYS_COMPARE ? "always"
+                  : problem->comparer                    ? "yes"
+                                                         : NULL));
   TRY(add_setting(settings, "repeatable", problem->flags & LATUNE_REPEATABLE ? "yes" : NULL));
   return add_setting(settings, "objective", problem->objective);
 }

@@ -113,6 +113,7 @@ static latune_status fill(const struct problem *problem, const struct argument *
     return data_file_read(content->text, argument->element, to, argument->bytes);
   if (content->kind == CONTENT_FORMULA)
     return fill_by_formula(problem, to, argument->element, count, content->text);
+  if (content->kind == CONTENT_MEMORY) memcpy(to, content->memory, argument->bytes);
   if (content->kind == CONTENT_RANDOM)
     fill_at_random(to, argument->element, count, content->below, seed);
   return LATUNE_OK;

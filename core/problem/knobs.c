@@ -138,7 +138,7 @@ static latune_status parse_setting(struct problem *problem, char *setting, struc
   if (!length || setting[length] != '=')
     return FAIL(LATUNE_ERROR_ARGUMENT, "'%.100s' is not a knob; write NAME=1,2,4", setting);
   setting[length] = '\0';
-  for (size_t d = 0; d < 3; d++)
+  for (size_t d = 0; d < 3 && !(problem->flags & LATUNE_KERNEL_TUNER); d++)
     if (strcasecmp(setting, block_names[d]) == 0) name = block_names[d];
   if (words_find(seen, name) < seen->count)
     return FAIL(LATUNE_ERROR_ARGUMENT, "two knobs are called '%s'; list all its values in one",

@@ -9,17 +9,18 @@ static latune_status override(char **member, const char *given) {
 static latune_status take_code(struct problem *problem, const latune_kernel_options *options) {
   static const char *const compilers[] = {"auto", "nvrtc", "nvcc"};
   size_t row = problem->compiler;
-  if (options->source_file && options->source_text)
+  if (!!options->source_file + !!options->source_text + !!options->generator > 1)
     return FAIL(LATUNE_ERROR_ARGUMENT,
-                "a kernel needs exactly one of source_file, source_text and launcher");
-  if (options->source_file || options->source_text || options->launcher) {
+                "a kernel needs exactly one of source_file, source_text, generator and launcher");
+  if (options->source_file || options->source_text || options->generator || options->launcher) {
     TRY(text_set(&problem->bad_source, NULL));
     TRY(text_set(&problem->source.path, options->source_file));
-    TRY(text_set(&problem->source.text, options->source_text));
+    TRY(text_set(&problem->source.text, options->generator ? "" : options->source_text));
   }
   TRY(override(&problem->source.name, options->name));
   TRY(text_set(&problem->version, options->version));
   problem->launcher = options->launcher;
+  problem->generator = options->generator;
   problem->user_data = options->user_data;
   for (const char *const *option = options->compiler_options; option && *option; option++)
     TRY(words_add(&problem->options, *option));
@@ -43,6 +44,9 @@ static latune_status take_shape(struct problem *problem, const latune_kernel_opt
   TRY(override(&problem->cluster, options->cluster));
   TRY(override(&problem->shared_bytes, options->shared_bytes));
   problem->flags |= options->flags;
+  if (options->flags & LATUNE_KERNEL_TUNER)
+    problem->kernel_tuner = problem->default_may_move = true;
+  problem->filter = options->filter;
   TRY(words_split(&problem->constraints, options->constraint ? options->constraint : "", ";"));
   TRY(problem_parse_knobs(problem, options->knobs ? options->knobs : ""));
   return options->carveout ? problem_set_carveouts(problem, options->carveout) : LATUNE_OK;

@@ -37,7 +37,9 @@ void problem_free(struct problem *problem) {
   *problem = (struct problem){0};
 }
 
-/* The callbacks' addresses go along too. Another process may only ask whether they are NULL. */
+/* The launcher's and the comparer's addresses go along too. Another process may only ask whether
+ * they are NULL. It needs no filter or generator, since it is sent allowed points and their code.
+ */
 void problem_pack(struct packet *packet, struct problem *problem) {
   char **const strings[] = STRINGS_OF(problem);
   for (size_t i = 0; i < COUNT_OF(strings); i++) packet_text(packet, strings[i]);

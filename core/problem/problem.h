@@ -38,6 +38,7 @@ struct problem {
   enum cuda_compiler compiler;
   bool kernel_tuner; /* the source expects Kernel Tuner's macros */
   latune_launcher launcher;
+  latune_generator generator; /* with one, the source's text is empty */
   void *user_data;
   char *version;
 
@@ -48,6 +49,7 @@ struct problem {
   bool default_may_move; /* if the default is not allowed or does not run, a near point stands in */
   bool default_is_assumed; /* its file gave none */
   struct words constraints;
+  latune_filter filter;
   char *block, *covers, *grid, *cluster, *shared_bytes;
   unsigned flags;
 
@@ -86,6 +88,9 @@ latune_status problem_read_sources(struct problem *problem);
 
 /* Writes a problem, or reads one into a zeroed struct, which must then be freed. */
 void problem_pack(struct packet *packet, struct problem *problem);
+
+/* The failure that a callback's LATUNE_STOP becomes. */
+#define FAIL_STOPPED() FAIL(LATUNE_ERROR_INTERRUPTED, "a callback asked to stop")
 
 static inline size_t problem_dimensions(const struct problem *problem) {
   return (size_t) !!problem->extents[0] + !!problem->extents[1] + !!problem->extents[2];

@@ -84,6 +84,23 @@ void scope_close(struct scope *scope) {
   *scope = (struct scope){0};
 }
 
+latune_status scope_params(const struct scope *scope, char **params) {
+  latune_status status = LATUNE_OK;
+  struct text_builder builder;
+  TRY(builder_open(&builder));
+  fputc('{', builder.file);
+  for (size_t k = 0; k < scope->knob_count && status == LATUNE_OK; k++) {
+    char *json = NULL;
+    status = value_json(scope->variables[k].value, &json);
+    if (json) fprintf(builder.file, "%s\"%s\":%s", k ? "," : "", scope->variables[k].name, json);
+    free(json);
+  }
+  fputc('}', builder.file);
+  TRY(builder_finish(&builder, params));
+  if (status != LATUNE_OK) free(*params), *params = NULL;
+  return status;
+}
+
 latune_status scope_constant(const struct scope *scope, const char *text, struct value *number) {
   struct expression *expression;
   const char *varying = NULL;

@@ -21,6 +21,9 @@ static inline void scope_set(struct scope *scope, size_t knob, size_t index) {
   scope->variables[knob].value = scope->variables[knob].domain.items[index];
 }
 
+/* The knobs' present values as a JSON object, for callbacks. The caller frees it. */
+latune_status scope_params(const struct scope *scope, char **params);
+
 /* Evaluates an expression that is the same at every point: one with a knob that has several values
  * is an error. */
 latune_status scope_constant(const struct scope *scope, const char *text, struct value *number);

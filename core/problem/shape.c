@@ -10,6 +10,16 @@ static latune_status parse(const struct shape *shape, const char *text,
               : LATUNE_OK;
 }
 
+/* A knob that is called BLOCK_X, and is no extent of the block, hides that from expressions. The
+ * limit then applies only at the launch. */
+static bool can_limit_threads(const struct problem *problem) {
+  for (size_t d = 0; d < 3; d++) {
+    const struct problem_knob *knob = problem_find_knob(problem, block_names[d]);
+    if (knob && knob->role != KNOB_BLOCK) return false;
+  }
+  return problem->language != LANGUAGE_C;
+}
+
 latune_status shape_open(const struct problem *problem, struct shape *shape) {
   const struct words *constraints = &problem->constraints;
   *shape = (struct shape){.problem = problem};
@@ -22,9 +32,9 @@ latune_status shape_open(const struct problem *problem, struct shape *shape) {
   TRY(parse(shape, problem->grid, &shape->grid));
   TRY(parse(shape, problem->cluster, &shape->cluster));
   TRY(parse(shape, problem->shared_bytes, &shape->shared_bytes));
-  return problem->language == LANGUAGE_C ? LATUNE_OK
-                                         : parse(shape, "BLOCK_X * BLOCK_Y * BLOCK_Z <= 1024",
-                                                 &shape->constraints[shape->constraint_count++]);
+  return !can_limit_threads(problem) ? LATUNE_OK
+                                     : parse(shape, "BLOCK_X * BLOCK_Y * BLOCK_Z <= 1024",
+                                             &shape->constraints[shape->constraint_count++]);
 }
 
 void shape_close(struct shape *shape) {
@@ -94,17 +104,30 @@ latune_status shape_test(struct shape *shape, struct expression *constraint, boo
   return status == LATUNE_ERROR_LAUNCH ? LATUNE_OK : status;
 }
 
+latune_status shape_filter(const struct shape *shape, bool *allowed) {
+  const struct problem *problem = shape->problem;
+  char *params;
+  *allowed = true;
+  if (!problem->filter) return LATUNE_OK;
+  TRY(scope_params(&shape->scope, &params));
+  const int answer = problem->filter(params, problem->user_data);
+  free(params);
+  *allowed = answer != 0;
+  return answer == LATUNE_STOP ? FAIL_STOPPED() : LATUNE_OK;
+}
+
 static latune_status check_allowed(struct shape *shape) {
   const struct words *texts = &shape->problem->constraints;
+  bool holds;
   for (size_t i = 0; i < shape->constraint_count; i++) {
-    bool holds;
     TRY(shape_test(shape, shape->constraints[i], &holds));
     if (!holds && i < texts->count)
       return FAIL(LATUNE_ERROR_LAUNCH, "it breaks the constraint '%.100s'",
                   expression_body(texts->items[i]));
     if (!holds) return FAIL(LATUNE_ERROR_LAUNCH, "it has more than %d threads", MOST_THREADS);
   }
-  return LATUNE_OK;
+  TRY(shape_filter(shape, &holds));
+  return holds ? LATUNE_OK : FAIL(LATUNE_ERROR_LAUNCH, "the filter leaves it out");
 }
 
 /* The number that the knob with this role has now, or `fallback` for a word or no such knob. */

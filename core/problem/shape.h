@@ -36,6 +36,9 @@ latune_status shape_set_block(struct shape *shape);
 /* Whether a constraint holds at the scope's values. */
 latune_status shape_test(struct shape *shape, struct expression *constraint, bool *holds);
 
+/* Whether the problem's filter, if it has one, allows the scope's values. */
+latune_status shape_filter(const struct shape *shape, bool *allowed);
+
 /* The launch at a point, but for its function, on a device with `processors`. A point that is not
  * allowed is LATUNE_ERROR_LAUNCH. The scope is left at that point. */
 latune_status shape_launch(struct shape *shape, const uint16_t *indices, int processors,

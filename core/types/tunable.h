@@ -75,5 +75,6 @@ struct tunable {
   /* Judges host copies of a written buffer in place of its comparison. May be NULL. */
   latune_status (*compare)(const struct tunable *, const struct written_buffer *, const void *got,
                            const void *expected, bool *agrees);
+  bool always_compares; /* `compare` knows the right output, so it is asked about equal bits too */
   void *state;
 };

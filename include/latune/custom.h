@@ -51,21 +51,41 @@ typedef struct latune_launch {
   const char *const *labels; /* the same knobs' values as text */
 } latune_launch;
 
+/* A launcher, comparer or filter may return this, to end the call with LATUNE_ERROR_INTERRUPTED. It
+ * is not held against the candidate. */
+enum { LATUNE_STOP = INT32_MIN };
+
 /* Launches on `launch->stream`, and returns 0 or an error code such as cudaGetLastError()'s. During
  * tuning an error costs only that candidate. It may synchronise, but must not call latune. */
 typedef int (*latune_launcher)(const latune_launch *launch);
 
 /* Returns 0 if `got` will do for `expected`. Both are host copies of written argument number
- * `argument`, counted from 0. It is not asked about equal bits, and must not call latune. */
+ * `argument`, counted from 0. It must not call latune. */
 typedef int (*latune_comparer)(size_t argument, const void *got, const void *expected, size_t bytes,
                                void *user_data);
+
+/* These two are given a point's knobs as a JSON object, and must not call latune. A filter returns
+ * 0 for a point to leave out. A generator returns the point's source, which has to last until its
+ * next call, or NULL to stop. Each must give the same for the same knobs. */
+typedef int (*latune_filter)(const char *params, void *user_data);
+typedef const char *(*latune_generator)(const char *params, void *user_data);
 
 enum {
   LATUNE_GRID_STRIDE = 1, /* the kernel is right for any grid, so the grid is tuned too */
   /* The launch never waits, and is safe to repeat on its own output. It is then timed in gated
    * batches, which short kernels need; otherwise written buffers are restored before every launch.
    */
-  LATUNE_REPEATABLE = 2
+  LATUNE_REPEATABLE = 2,
+  /* The source expects Kernel Tuner's macros, and there is no present launch. The knobs' first
+   * values are the default; if that is not allowed, does not run or fails a given reference, the
+   * nearest point that will do stands in. */
+  LATUNE_KERNEL_TUNER = 4,
+  /* The comparer knows the right output itself. It is asked about every compared buffer, in order,
+   * and about the default's too. Otherwise it is not asked about equal bits. */
+  LATUNE_ALWAYS_COMPARE = 8,
+  /* The callback may put things of its own right beside the buffers, as an interpreter does. The
+   * memory there is then not watched, so an overrun goes unseen. */
+  LATUNE_NO_MARGINS = 16
 };
 
 /* Start from LATUNE_KERNEL_OPTIONS_INIT. Expressions are C's, over the knobs, the block (BLOCK_X,
@@ -75,9 +95,9 @@ typedef struct latune_kernel_options {
   const char *name;  /* as in the source; a template's arguments may be knobs: "gemm<T,TILE>" */
   size_t problem[3]; /* its extents, with 0 for unused ones; the grid covers them */
 
-  /* Either source, in a file or as text: CUDA on a GPU, and C on the CPU device. Knobs arrive as
-   * macros, and so does the block size if the source mentions it. Editing anything that the
-   * compiler reads makes its tunings stale. */
+  /* Either source, in a file or as text: CUDA on a GPU, and C or C++ on the CPU device. Knobs
+   * arrive as macros, and so does the block size if the source mentions it. Editing anything that
+   * the compiler reads makes its tunings stale. */
   const char *source_file, *source_text;
   const char *const *compiler_options; /* such as "-Iinclude"; {KNOB} stands for a knob's value */
   /* Or a callback, with a version that you change when its kernel changes. */
@@ -106,13 +126,15 @@ typedef struct latune_kernel_options {
   const char *reference;       /* a kernel whose output is right: "NAME" or "FILE:NAME" */
   const char *reference_block; /* its block, such as "16,16"; its grid covers the extents */
   latune_comparer comparer;    /* in place of the tolerances; it is given `user_data` */
+  latune_filter filter;        /* one more constraint; it is given `user_data` */
+  latune_generator generator;  /* in place of the source; it is given `user_data` */
 } latune_kernel_options;
 
 #define LATUNE_KERNEL_OPTIONS_INIT                                                                 \
   {                                                                                                \
     sizeof(latune_kernel_options), NULL, {0, 0, 0}, NULL, NULL, NULL, NULL, NULL, NULL, {0, 0, 0}, \
         NULL, NULL, NULL, NULL, 0, 1e-5, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,     \
-        NULL, NULL                                                                                 \
+        NULL, NULL, NULL, NULL                                                                     \
   }
 
 /* Describes a kernel for one problem size. The options are copied. The context owns the kernel. */
@@ -133,6 +155,22 @@ LATUNE_API latune_status latune_kernel_launch(latune_context *context, latune_ke
 /* All of that but the launch: use it before capturing a graph. */
 LATUNE_API latune_status latune_kernel_prepare(latune_context *context, latune_kernel *kernel,
                                                const latune_argument *arguments, size_t count);
+
+/* All of latune_kernel_launch but the launch, for a caller that makes it itself. `*params` gets the
+ * knobs to use, as JSON, which last until the kernel's next call. */
+LATUNE_API latune_status latune_kernel_choose(latune_context *context, latune_kernel *kernel,
+                                              const latune_argument *arguments, size_t count,
+                                              const char **params);
+
+/* Memory for arguments, on the context's device, for callers with no allocator of their own. It
+ * must be released before the context is closed; NULL may be released too. */
+LATUNE_API latune_status latune_memory_allocate(latune_context *context, size_t bytes,
+                                                void **memory);
+LATUNE_API latune_status latune_memory_release(latune_context *context, void *memory);
+
+/* Copies on the context's stream, and waits. Either side may be on the host or on the device. */
+LATUNE_API latune_status latune_memory_copy(latune_context *context, void *to, const void *from,
+                                            size_t bytes);
 
 #ifdef __cplusplus
 }

@@ -14,6 +14,7 @@
 #include "fields.h"
 #include "kernels.h"
 #include "ranks.h"
+#include "research.h"
 #include "tune.h"
 #include "types.h"
 

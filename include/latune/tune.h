@@ -4,6 +4,7 @@
 #define LATUNE_TUNE_H
 
 #include "custom.h"
+#include "strategy.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -22,6 +23,17 @@ typedef struct latune_progress {
  * must not call latune. Anything else ends the tuning with LATUNE_ERROR_INTERRUPTED; its trials are
  * stored, and the same call goes on from them. */
 typedef int (*latune_progress_callback)(const latune_progress *progress, void *user_data);
+
+/* Gives what the search is to minimise for a candidate that works, in place of its time: any
+ * number, or NaN to count it as failed. `params` is its knobs as JSON. It must not call latune. The
+ * winner is still the fastest candidate that was tried. */
+typedef double (*latune_scorer)(const char *params, double time_us, void *user_data);
+
+/* Host memory with a described buffer's first and expected contents. Where one is NULL, the
+ * description holds. These go in arrays, so the struct never grows. */
+typedef struct latune_content {
+  const void *initial, *expected;
+} latune_content;
 
 enum {
   LATUNE_RETUNE = 1,          /* tune even if the database has a run that searched as much */
@@ -54,14 +66,20 @@ typedef struct latune_tune_options {
    */
   int shard, shards;
 
-  latune_progress_callback progress; /* may be NULL */
-  void *progress_data;
+  latune_progress_callback progress;   /* may be NULL */
+  void *user_data;                     /* for `progress` and `scorer` */
+  latune_scorer scorer;                /* may be NULL */
+  const latune_strategy *own_strategy; /* as a plugin's, but in this program; may be NULL */
+  /* NULL, or one for each described argument. As with a program's data, a problem's identity does
+   * not depend on what they hold. */
+  const latune_content *contents;
+  double fraction; /* a budget as a share of the allowed points, up to 1; 0 for none */
 } latune_tune_options;
 
 #define LATUNE_TUNE_OPTIONS_INIT                                                                   \
   {                                                                                                \
     sizeof(latune_tune_options), NULL, 0, NULL, NULL, NULL, 0, 0, 1, 0, 0, 0, NULL, 0, 0, 1, NULL, \
-        NULL                                                                                       \
+        NULL, NULL, NULL, NULL, 0                                                                  \
   }
 
 /* Searches the kernel's space, checks every candidate, stores the run, and makes later launches use
@@ -109,10 +127,12 @@ typedef struct latune_trial {
   int samples;
   int tied; /* it is not measurably slower than the winner */
   int registers, spill_bytes, static_shared_bytes;
+  double benchmark_us; /* the wall-clock time that checking and timing it took */
+  const char *extra;   /* what else an imported row had, as a JSON object; else NULL */
 } latune_trial;
 
 #define LATUNE_TRIAL_INIT                                                                          \
-  { sizeof(latune_trial), NULL, NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0 }
+  { sizeof(latune_trial), NULL, NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, NULL }
 
 /* Reads trial number `index`, in the order in which they were made. */
 LATUNE_API latune_status latune_result_trial(const latune_result *result, size_t index,

@@ -57,7 +57,7 @@ static void a_callback_stops_it_and_the_same_call_goes_on(void **state) {
   write_sum_source();
   summing_open(&summing, LATUNE_POLICY_ERROR, sum_options(1));
   latune_tune_options options = on_own_data(&summing);
-  options.progress = stop_after_three, options.progress_data = &best_us;
+  options.progress = stop_after_three, options.user_data = &best_us;
   assert_int_equal(latune_tune(summing.context, summing.kernel, &options, &result),
                    LATUNE_ERROR_INTERRUPTED);
   assert_true(!result && best_us > 0 && run_sql("SELECT count(*) FROM tunings") == 0);

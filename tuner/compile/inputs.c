@@ -21,6 +21,7 @@ uint64_t hash_lines(uint64_t hash, const char *text) {
 void inputs_begin(const struct recipe *recipe, struct inputs *inputs) {
   *inputs =
       (struct inputs){.source_hash = HASH_START, .mentions = recipe_mentions(recipe, recipe->text)};
+  if (recipe->is_generated) inputs->source_hash = hash_lines(HASH_START, recipe->text);
   for (size_t i = 0; i < recipe->options.count; i++)
     inputs->mentions |= recipe_mentions(recipe, recipe->options.items[i]);
 }

@@ -199,6 +199,15 @@ static latune_status choose_tool(const struct device *device, struct recipe *rec
   return text_set(&recipe->tool, recipe->by_nvcc ? "nvcc" : device->compiler_path);
 }
 
+static latune_status generate(const struct shape *shape, struct recipe *recipe) {
+  char *params;
+  TRY(scope_params(&shape->scope, &params));
+  const char *text = shape->problem->generator(params, shape->problem->user_data);
+  free(params);
+  recipe->is_generated = true;
+  return text ? text_set(&recipe->text, text) : FAIL_STOPPED();
+}
+
 latune_status recipe_make(const struct shape *shape, const struct launch *launch, bool reference,
                           const struct device *device, struct recipe_choices choices,
                           struct recipe *recipe) {
@@ -209,7 +218,8 @@ latune_status recipe_make(const struct shape *shape, const struct launch *launch
   TRY(choose_tool(device, recipe));
   TRY(text_set(&recipe->directory, problem->directory));
   TRY(text_set(&recipe->path, source->path ? source->path : "source_text"));
-  TRY(text_set(&recipe->text, source->text));
+  TRY(problem->generator && source == &problem->source ? generate(shape, recipe)
+                                                       : text_set(&recipe->text, source->text));
   TRY(substitute(&shape->scope, named->name, false, &recipe->name));
   TRY(add_options(shape, recipe));
   TRY(add_settings(shape, launch, choices.optional_macros, recipe));
@@ -269,6 +279,7 @@ void recipe_pack(struct packet *packet, struct recipe *recipe) {
   struct words *const lists[] = LISTS_OF(recipe);
   PACKET_VALUE(packet, recipe->language);
   PACKET_VALUE(packet, recipe->by_nvcc);
+  PACKET_VALUE(packet, recipe->is_generated);
   PACKET_VALUE(packet, recipe->arch);
   for (size_t i = 0; i < COUNT_OF(strings); i++) packet_text(packet, strings[i]);
   for (size_t i = 0; i < COUNT_OF(lists); i++) packet_words(packet, lists[i]);

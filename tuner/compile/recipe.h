@@ -16,7 +16,8 @@ enum optional_macros {
 struct recipe {
   enum language language;
   bool by_nvcc;
-  char *tool; /* the NVRTC library's path, or a compiler's command */
+  bool is_generated; /* the text is the point's own, so it counts as an input */
+  char *tool;        /* the NVRTC library's path, or a compiler's command */
   char arch[160];
   char *directory, *path, *text;
   char *name;             /* of the kernel, with its template arguments' values */

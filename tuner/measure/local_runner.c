@@ -132,7 +132,7 @@ static latune_status blame(latune_status status, const char *what) {
  * or against the reference that the problem gives. */
 static latune_status check_default(struct local_runner *local) {
   const struct tunable *tunable = local->runner.tunable;
-  bool is_reference = !tunable->has_reference_kernel;
+  bool is_reference = !tunable->has_reference_kernel && !tunable->always_compares;
   for (size_t i = 0; i < tunable->written_count; i++) is_reference &= !tunable->written[i].expected;
   TRY(blame(produce_output(local, tunable->default_point, false, &local->runner.pacing.default_us),
             "the default launch"));
@@ -159,14 +159,15 @@ static latune_status find_zeroed(struct local_runner *local, bool *any) {
   return LATUNE_OK;
 }
 
-/* If the default breaks a guard from the second start, the program has to zero its buffers. */
+/* If the default fails or breaks a guard from the second start, the program has to zero its
+ * buffers. */
 static latune_status take_second_reference(struct local_runner *local) {
   const struct tunable *tunable = local->runner.tunable;
   double unused;
   local->doubts_default = true;
   const latune_status status = produce_output(local, tunable->default_point, true, &unused);
   local->doubts_default = false;
-  if (status == LATUNE_ERROR_REFERENCE) return LATUNE_OK;
+  if (status == LATUNE_ERROR_REFERENCE || status == LATUNE_ERROR_LAUNCH) return LATUNE_OK;
   TRY(blame(status, "the default launch"));
   return reference_take(tunable, &local->second_reference);
 }
@@ -234,7 +235,8 @@ static latune_status screen(struct local_runner *local, struct trial *trial) {
    * of two times counts there. */
   const double checked_us = trial->time_us;
   const bool may_pause = !device_is_gpu(tunable->device) && checked_us < LONGEST_PAUSE_US;
-  if (may_pause || !(hopeless_us > 0 && checked_us > hopeless_us))
+  const bool may_have_compiled = tunable->any_stream; /* as a callback's first launch does */
+  if (may_pause || may_have_compiled || !(hopeless_us > 0 && checked_us > hopeless_us))
     TRY(time_batch(local, &batch, &trial->time_us));
   if (may_pause && checked_us > 0) trial->time_us = fmin(trial->time_us, checked_us);
   trial->samples = 1;

@@ -191,7 +191,7 @@ latune_status reference_compare(struct reference *reference) {
     uint64_t checksum;
     if (buffer->comparison == COMPARE_NOTHING) continue;
     TRY(device_checksum(tunable->device, buffer->memory, buffer->bytes, &checksum));
-    if (checksum == reference->each[i].checksum) continue;
+    if (checksum == reference->each[i].checksum && !tunable->always_compares) continue;
     if (buffer->comparison == COMPARE_BITS && !tunable->compare) return differs(buffer);
     TRY(buffer->comparison == COMPARE_NUMBERS && !tunable->compare ? compare_on_device(reference, i)
                                                                    : compare_on_host(reference, i));

@@ -15,7 +15,7 @@ static enum second_start second_start_of(const struct problem *problem,
                                          const struct argument *argument, bool is_copy) {
   size_t outputs = 0;
   if (!argument->is_programs || argument->role != LATUNE_INOUT ||
-      argument->comparison > COMPARE_NUMBERS)
+      argument->comparison > COMPARE_NUMBERS || problem->flags & LATUNE_ALWAYS_COMPARE)
     return SECOND_NONE;
   if (element_is_real(argument->element)) return SECOND_PATTERN;
   for (size_t i = 0; i < problem->argument_count; i++)
@@ -112,7 +112,7 @@ latune_status binding_attach(struct binding *binding, const latune_argument *arg
       tunable->written[tunable->written_count++] = written_of(binding, i, image);
     else
       TRY(guard_input(binding, i, image, argument->offset, argument->offset + argument->bytes, 0));
-    if (!bands) TRY(guard_margins(binding, i));
+    if (!bands && !(binding->problem->flags & LATUNE_NO_MARGINS)) TRY(guard_margins(binding, i));
   }
   for (size_t i = 0; bands && i < bands->count; i++) TRY(add_range(tunable, bands->items[i]));
   return LATUNE_OK;

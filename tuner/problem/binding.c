@@ -101,6 +101,7 @@ static latune_status call_back(const struct binding *binding, const struct bound
                                  binding->problem->user_data,
                                  bound->labels};
   const int code = binding->problem->launcher(&request);
+  if (code == LATUNE_STOP) return FAIL_STOPPED();
   return code ? FAIL(LATUNE_ERROR_LAUNCH, "the launch callback of %s returned %d",
                      binding->problem->source.name, code)
               : LATUNE_OK;
@@ -160,9 +161,10 @@ static latune_status resolve_for_trial(const struct tunable *tunable, size_t poi
 static latune_status compare(const struct tunable *tunable, const struct written_buffer *buffer,
                              const void *got, const void *expected, bool *agrees) {
   const struct problem *problem = ((const struct binding *)tunable->state)->problem;
-  *agrees =
-      !problem->comparer(buffer->argument - 1, got, expected, buffer->bytes, problem->user_data);
-  return LATUNE_OK;
+  const int answer =
+      problem->comparer(buffer->argument - 1, got, expected, buffer->bytes, problem->user_data);
+  *agrees = answer == 0;
+  return answer == LATUNE_STOP ? FAIL_STOPPED() : LATUNE_OK;
 }
 
 latune_status binding_open(struct device *device, const struct problem *problem,
@@ -181,6 +183,7 @@ latune_status binding_open(struct device *device, const struct problem *problem,
                               .resolve = resolve_for_trial,
                               .enqueue = enqueue,
                               .compare = problem->comparer ? compare : NULL,
+                              .always_compares = problem->flags & LATUNE_ALWAYS_COMPARE,
                               .state = binding};
   TRY(key_make(device->model.name, problem->source.name, problem_volume(problem, volume), "unknown",
                "", &tunable->key));

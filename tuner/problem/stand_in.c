@@ -1,4 +1,4 @@
-/* Finding the default, or for a problem file whose default will not do, a point to stand in. */
+/* Finding the default, or where one that may move will not do, a point to stand in. */
 #include "core/types/space_json.h"
 #include "tuner/problem/user_kernel.h"
 
@@ -45,17 +45,28 @@ static latune_status try_default(struct user_kernel *kernel, default_test *test,
   return test ? test(context) : LATUNE_OK;
 }
 
-static bool is_the_points_fault(latune_status status) {
-  return status == LATUNE_ERROR_COMPILE || status == LATUNE_ERROR_LAUNCH;
+static bool has_own_reference(const struct problem *problem) {
+  bool found = problem->reference.name || problem->flags & LATUNE_ALWAYS_COMPARE;
+  for (size_t i = 0; i < problem->argument_count; i++)
+    found |= problem->arguments[i].expected.kind != CONTENT_NONE;
+  return found;
 }
 
-static latune_status announce(const struct tunable *tunable, const char *cause) {
+/* A stated default that is wrong is the user's to mend, but mere first values may well be. */
+static bool is_the_points_fault(const struct problem *problem, latune_status status) {
+  return status == LATUNE_ERROR_COMPILE || status == LATUNE_ERROR_LAUNCH ||
+         (status == LATUNE_ERROR_REFERENCE && problem->flags & LATUNE_KERNEL_TUNER &&
+          has_own_reference(problem));
+}
+
+static latune_status announce(const struct tunable *tunable, latune_log_level level,
+                              const char *cause) {
   char *params, *text = NULL;
   TRY(space_params(&tunable->space, tunable->default_point, &params));
   const latune_status status = params_describe(params, &text);
   if (status == LATUNE_OK)
     log_line(
-        &tunable->device->logger, LATUNE_LOG_WARNING,
+        &tunable->device->logger, level,
         "the problem has no usable default (%.*s), so the nearest point that runs stands in: %s",
         (int)strcspn(cause, "\n"), cause, text);
   free(text);
@@ -70,8 +81,9 @@ static latune_status try_stand_ins(struct user_kernel *kernel, default_test *tes
   TRY(user_kernel_enumerate(kernel));
   const size_t stated = tunable->default_point,
                count = list_nearest(&tunable->space, stated, nearest);
-  for (size_t i = 0;
-       i < count && is_the_points_fault(status) && compile_failures < MOST_COMPILE_FAILURES; i++) {
+  for (size_t i = 0; i < count && is_the_points_fault(&kernel->problem, status) &&
+                     compile_failures < MOST_COMPILE_FAILURES;
+       i++) {
     tunable->default_point = nearest[i];
     kernel->compiled = false;
     status = try_default(kernel, test, context);
@@ -85,12 +97,17 @@ latune_status user_kernel_find_default(struct user_kernel *kernel, default_test 
                                        void *context) {
   char cause[ERROR_MESSAGE_BYTES];
   latune_status status = try_default(kernel, test, context);
-  if (kernel->problem.default_may_move && !kernel->has_default && is_the_points_fault(status)) {
+  if (kernel->problem.default_may_move && !kernel->has_default &&
+      is_the_points_fault(&kernel->problem, status)) {
     snprintf(cause, sizeof cause, "%s", error_message());
+    const bool is_expected =
+        kernel->problem.flags & LATUNE_KERNEL_TUNER && status != LATUNE_ERROR_REFERENCE;
     status = try_stand_ins(kernel, test, context);
-    if (status == LATUNE_OK) status = announce(&kernel->binding.tunable, cause);
+    if (status == LATUNE_OK)
+      status = announce(&kernel->binding.tunable,
+                        is_expected ? LATUNE_LOG_INFO : LATUNE_LOG_WARNING, cause);
   } else if (status == LATUNE_OK && kernel->problem.default_is_assumed && !kernel->has_default)
-    status = announce(&kernel->binding.tunable, "its file gives none");
+    status = announce(&kernel->binding.tunable, LATUNE_LOG_WARNING, "its file gives none");
   kernel->has_default |= status == LATUNE_OK;
   return status;
 }

@@ -43,7 +43,7 @@ latune_status user_kernel_take_described(struct user_kernel *kernel);
 latune_status user_kernel_identify(struct user_kernel *kernel, bool cold);
 
 /* Compiles the default, sees that it can launch, and applies `test` to it unless that is NULL. If
- * the default may move, then after LATUNE_ERROR_COMPILE or LATUNE_ERROR_LAUNCH the nearest points
+ * the default may move, then after a failure that is the point's own the nearest points
  * are tried in its place. */
 typedef latune_status default_test(void *context);
 latune_status user_kernel_find_default(struct user_kernel *kernel, default_test *test,

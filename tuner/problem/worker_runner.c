@@ -52,16 +52,17 @@ static latune_status answer_for_binary(struct worker_runner *remote, struct pack
   return LATUNE_OK;
 }
 
-static latune_status answer_comparison(const struct problem *problem, struct packet *question,
+static latune_status answer_comparison(const struct tunable *tunable, struct packet *question,
                                        struct packet *answer) {
   size_t argument, bytes;
   char *got, *expected;
   PACKET_VALUE(question, argument);
   packet_blob(question, &got, &bytes);
   packet_blob(question, &expected, &bytes);
-  const latune_status status = packet_status(question);
-  bool agrees =
-      status == LATUNE_OK && !problem->comparer(argument, got, expected, bytes, problem->user_data);
+  const struct written_buffer buffer = {.bytes = bytes, .argument = argument + 1};
+  bool agrees = false;
+  latune_status status = packet_status(question);
+  if (status == LATUNE_OK) status = tunable->compare(tunable, &buffer, got, expected, &agrees);
   PACKET_VALUE(answer, agrees);
   free(expected);
   free(got);
@@ -86,7 +87,7 @@ static latune_status serve(struct worker_runner *remote, enum message message,
   if (message == MESSAGE_LOG) return pass_on_log(remote, question);
   const latune_status status = message == MESSAGE_NEED_BINARY
                                    ? answer_for_binary(remote, question, &answer)
-                                   : answer_comparison(&remote->kernel->problem, question, &answer);
+                                   : answer_comparison(remote->runner.tunable, question, &answer);
   if (status == LATUNE_OK) return channel_send(remote->worker->channel, MESSAGE_REPLY, &answer, -1);
   packet_free(&answer);
   return status;

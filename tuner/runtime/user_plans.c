@@ -192,17 +192,17 @@ launch_default_instead(struct user_plans *plans, const latune_argument *argument
 }
 
 latune_status user_plans_run(struct runtime *runtime, struct user_plans *plans,
-                             const latune_argument *arguments, size_t count, bool launches,
+                             const latune_argument *arguments, size_t count, enum plan_use use,
                              const struct plan **used) {
   struct user_plan *plan = find_plan(plans, signature_of(plans, arguments, count));
   if (!plan)
     TRY(add_plan(runtime, plans, arguments, count, &plan));
-  else if (!plan->plan.settled && launches && plan->calls_to_wait)
+  else if (!plan->plan.settled && use != USE_PREPARE && plan->calls_to_wait)
     plan->calls_to_wait--;
   else if (!plan->plan.settled)
     TRY(settle(runtime, plans, arguments, count, plan));
   *used = &plan->plan;
-  if (!launches) return LATUNE_OK;
+  if (use != USE_LAUNCH) return LATUNE_OK;
   const latune_status status =
       binding_launch(&plans->kernel.binding, &plan->bound, arguments, count);
   return status == LATUNE_ERROR_LAUNCH && !plan->bound.is_default

@@ -33,9 +33,15 @@ void user_plans_close(struct user_plans *plans);
 latune_status user_plans_check_arguments(const struct user_plans *plans,
                                          const latune_argument *arguments, size_t count);
 
-/* Finds or makes the plan for a call, and launches it if `launches`. The device must be current. */
+enum plan_use {
+  USE_PREPARE, /* ahead of a call, so a tuning that was put off is tried at once */
+  USE_CHOOSE,  /* the caller launches */
+  USE_LAUNCH
+};
+
+/* Finds or makes the plan for a call, and may launch it. The device must be current. */
 latune_status user_plans_run(struct runtime *runtime, struct user_plans *plans,
-                             const latune_argument *arguments, size_t count, bool launches,
+                             const latune_argument *arguments, size_t count, enum plan_use use,
                              const struct plan **used);
 
 bool user_plans_own(const struct user_plans *plans, const struct plan *plan);

@@ -98,6 +98,11 @@ void search_space_free(struct search_space *search) {
   free(search->prior_weight);
 }
 
+size_t budget_within(size_t budget, double fraction, size_t points) {
+  if (!(fraction > 0 && fraction <= 1)) return budget;
+  return MIN(budget ? budget : SIZE_MAX, (size_t)ceil(fraction * (double)points));
+}
+
 struct dialogue {
   const struct search_space *search;
   const latune_strategy *methods;

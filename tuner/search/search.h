@@ -40,6 +40,9 @@ struct search_limits {
   uint64_t seed;
 };
 
+/* The lesser of a budget and a share of `points`; 0 is no limit for any of them. */
+size_t budget_within(size_t budget, double fraction, size_t points);
+
 /* Runs a strategy until it stops, or has had its budget. No point is evaluated twice. Outcomes are
  * told in the order of asking, so the search does not depend on how long any of them takes. */
 latune_status search_run(const struct search_space *search, const struct strategy *strategy,

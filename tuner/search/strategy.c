@@ -22,6 +22,27 @@ static size_t option_count(const latune_strategy *methods) {
   return count;
 }
 
+static bool read_methods(const latune_strategy *given, latune_strategy *methods) {
+  return read_sized(given, methods, "latune_strategy") == LATUNE_OK && methods->name &&
+         methods->start && methods->ask && methods->stop &&
+         option_count(methods) <= MAX_STRATEGY_OPTIONS;
+}
+
+#define STRATEGY_NEEDS "needs its size, a name, start, ask and stop, and at most %d options"
+
+static void set_standard_options(struct strategy *strategy) {
+  for (size_t i = 0; i < option_count(&strategy->methods); i++)
+    strategy->options[i] = strategy->methods.options[i].standard;
+}
+
+latune_status strategy_take(const latune_strategy *given, struct strategy *strategy) {
+  *strategy = (struct strategy){.methods = {.size = sizeof *given}, .from_plugin = true};
+  if (!read_methods(given, &strategy->methods))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "own_strategy " STRATEGY_NEEDS, MAX_STRATEGY_OPTIONS);
+  set_standard_options(strategy);
+  return LATUNE_OK;
+}
+
 static latune_status load_plugin(const char *path, latune_strategy *methods, bool *asks_ahead) {
   char *file;
   TRY(text_format(&file, "%s%s", strchr(path, '/') ? "" : "./",
@@ -37,13 +58,9 @@ static latune_status load_plugin(const char *path, latune_strategy *methods, boo
   if (!found)
     return FAIL(LATUNE_ERROR_FILE,
                 "%s does not define latune_plugin_strategy; see latune/strategy.h", path);
-  if (read_sized(found, methods, "latune_strategy") != LATUNE_OK || !methods->name ||
-      !methods->start || !methods->ask || !methods->stop ||
-      option_count(methods) > MAX_STRATEGY_OPTIONS)
-    return FAIL(
-        LATUNE_ERROR_FILE,
-        "the strategy in %s needs its size, a name, start, ask and stop, and at most %d options",
-        path, MAX_STRATEGY_OPTIONS);
+  if (!read_methods(found, methods))
+    return FAIL(LATUNE_ERROR_FILE, "the strategy in %s " STRATEGY_NEEDS, path,
+                MAX_STRATEGY_OPTIONS);
   return LATUNE_OK;
 }
 
@@ -63,8 +80,7 @@ latune_status strategy_find(const char *name, const char *plugin, struct strateg
     TRY(name_find((struct name_table){names, count, sizeof *names}, "strategy", name, &row));
   *strategy = (struct strategy){.methods = *known[row], .from_plugin = plugin && row == 0};
   strategy->asks_ahead = !strategy->from_plugin || plugin_asks_ahead;
-  for (size_t i = 0; i < option_count(known[row]); i++)
-    strategy->options[i] = known[row]->options[i].standard;
+  set_standard_options(strategy);
   return LATUNE_OK;
 }
 

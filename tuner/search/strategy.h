@@ -19,6 +19,9 @@ struct strategy {
  * NULL. With a plugin the name may be NULL. The library stays loaded. */
 latune_status strategy_find(const char *name, const char *plugin, struct strategy *strategy);
 
+/* Takes one of the calling program's, which is treated as a plugin's. */
+latune_status strategy_take(const latune_strategy *given, struct strategy *strategy);
+
 /* Whether what it asks for does not depend on what it is told. */
 bool strategy_is_blind(const struct strategy *strategy);
 

@@ -14,6 +14,17 @@ static latune_status find_symbols(void *library, const char *file,
   return LATUNE_OK;
 }
 
+static latune_status add_folders(const char *list, const char *file, struct words *paths) {
+  latune_status status;
+  struct words folders = {0};
+  CHECK(words_split(&folders, list ? list : "", ":"));
+  for (size_t i = 0; i < folders.count; i++)
+    CHECK(words_format(paths, "%s/%s", folders.items[i], file));
+done:
+  words_free(&folders);
+  return status;
+}
+
 latune_status library_places(const char *name, int major, const char *build_directory,
                              struct words *paths) {
   latune_status status = LATUNE_OK;
@@ -22,6 +33,7 @@ latune_status library_places(const char *name, int major, const char *build_dire
   glob_t found;
   snprintf(file, sizeof file, "lib%s.so.%d", name, major);
   TRY(words_add(paths, file));
+  TRY(add_folders(getenv("LATUNE_CUDA_PATH"), file, paths));
   if (*build_directory) TRY(words_format(paths, "%s/%s", build_directory, file));
   if (home && *home) TRY(words_format(paths, "%s/lib64/%s", home, file));
   snprintf(pattern, sizeof pattern, "/usr/local/cuda-%d.*/lib64/%s", major, file);

@@ -10,8 +10,9 @@ struct library_symbol {
   size_t offset;
 };
 
-/* Adds the places where lib<name>.so.<major> may be, in the order to try: the loader's path, where
- * the build found it, $CUDA_HOME, and the toolkits under /usr/local, the newest first. */
+/* Adds the places where lib<name>.so.<major> may be, in the order to try: the loader's path, the
+ * folders in $LATUNE_CUDA_PATH, where the build found it, $CUDA_HOME, and the toolkits under
+ * /usr/local, the newest first. */
 latune_status library_places(const char *name, int major, const char *build_directory,
                              struct words *paths);
 

@@ -8,11 +8,24 @@ latune_status latune_tune(latune_context *, latune_kernel *, const latune_tune_o
 void latune_result_free(latune_result *);
 latune_status latune_result_summary(const latune_result *, latune_summary *);
 latune_status latune_result_trial(const latune_result *, size_t, latune_trial *);
+latune_status latune_kernel_choose(latune_context *, latune_kernel *, const latune_argument *,
+                                   size_t, const char **);
+latune_status latune_memory_allocate(latune_context *, size_t, void **);
+latune_status latune_memory_release(latune_context *, void *);
+latune_status latune_memory_copy(latune_context *, void *, const void *, size_t);
+latune_status latune_read_view(const char *, const char *, const char *, latune_row_callback,
+                               void *);
+latune_status latune_replay(const latune_recording *, const latune_tune_options *,
+                            latune_result **);
 
 #define CONSTANT(name, value) _Static_assert((name) == (value), #name)
 CONSTANT(LATUNE_ERROR_REFERENCE, 13);
 CONSTANT(LATUNE_VARYING, 32);
 CONSTANT(LATUNE_SCRATCH, 64);
+CONSTANT(LATUNE_STOP, -2147483647 - 1);
+CONSTANT(LATUNE_KERNEL_TUNER, 4);
+CONSTANT(LATUNE_ALWAYS_COMPARE, 8);
+CONSTANT(LATUNE_NO_MARGINS, 16);
 CONSTANT(LATUNE_RETUNE, 1);
 CONSTANT(LATUNE_TRANSFER, 2);
 CONSTANT(LATUNE_COLD_CACHE, 4);
@@ -32,6 +45,8 @@ MEMBER(latune_kernel_options, compiler, 216, 8);
 MEMBER(latune_kernel_options, reference, 224, 8);
 MEMBER(latune_kernel_options, reference_block, 232, 8);
 MEMBER(latune_kernel_options, comparer, 240, 8);
+MEMBER(latune_kernel_options, filter, 248, 8);
+MEMBER(latune_kernel_options, generator, 256, 8);
 MEMBER(latune_progress, size, 0, 8);
 MEMBER(latune_progress, fraction, 8, 8);
 MEMBER(latune_progress, trials, 16, 8);
@@ -53,7 +68,13 @@ MEMBER(latune_tune_options, flags, 104, 4);
 MEMBER(latune_tune_options, shard, 108, 4);
 MEMBER(latune_tune_options, shards, 112, 4);
 MEMBER(latune_tune_options, progress, 120, 8);
-MEMBER(latune_tune_options, progress_data, 128, 8);
+MEMBER(latune_tune_options, user_data, 128, 8);
+MEMBER(latune_tune_options, scorer, 136, 8);
+MEMBER(latune_tune_options, own_strategy, 144, 8);
+MEMBER(latune_tune_options, contents, 152, 8);
+MEMBER(latune_tune_options, fraction, 160, 8);
+MEMBER(latune_content, initial, 0, 8);
+MEMBER(latune_content, expected, 8, 8);
 MEMBER(latune_summary, size, 0, 8);
 MEMBER(latune_summary, points, 8, 8);
 MEMBER(latune_summary, trials, 16, 8);
@@ -80,4 +101,14 @@ MEMBER(latune_trial, tied, 60, 4);
 MEMBER(latune_trial, registers, 64, 4);
 MEMBER(latune_trial, spill_bytes, 68, 4);
 MEMBER(latune_trial, static_shared_bytes, 72, 4);
+MEMBER(latune_trial, benchmark_us, 80, 8);
+MEMBER(latune_trial, extra, 88, 8);
+MEMBER(latune_recording, size, 0, 8);
+MEMBER(latune_recording, database, 8, 8);
+MEMBER(latune_recording, kernel, 16, 8);
+MEMBER(latune_recording, device, 24, 8);
+MEMBER(latune_recording, volume, 32, 8);
+MEMBER(latune_recording, precision, 40, 8);
+MEMBER(latune_recording, variant, 48, 8);
+MEMBER(latune_recording, within, 56, 8);
 MEMBER(latune_search, batch, 72, 8);

@@ -1,6 +1,10 @@
 #include "tuner/worker/program/c_wrapper.h"
 
+#include "core/base/embedded.h"
+
 #include <ctype.h>
+
+extern const struct embedded_file wrapper_files[];
 
 /* Skips white space, and the preprocessor's markers and pragmas. */
 static const char *skip_blanks(const char *at) {
@@ -62,37 +66,48 @@ static const char *declare_type(FILE *file, const char *start, size_t number) {
   return end;
 }
 
-static void print_tables(FILE *file, const char *name, size_t count, const struct words *symbols) {
+static void print_call(FILE *file, const char *at, const char *name) {
+  const char *first = next_token(at);
+  const bool has_none = *first == ')' || (is_token(first, "void") && *next_token(first) == ')');
+  size_t count = 0;
+  while (!has_none && *at && *at != ')') at = declare_type(file, next_token(at), count++);
   fputs("const unsigned long latune_parameter_bytes[] = {", file);
   for (size_t i = 0; i < count; i++) fprintf(file, "sizeof(latune_type%zu), ", i);
-  fputs("0};\nconst struct { const void *memory; unsigned long bytes; } latune_symbols[] = {",
-        file);
-  for (size_t i = 0; i < symbols->count; i++)
-    fprintf(file, "{&%s, sizeof %s}, ", symbols->items[i], symbols->items[i]);
-  fputs("{0, 0}};\nvoid latune_call(void *const *latune_arguments);\n", file);
+  fputs("0};\nvoid latune_call(void *const *latune_arguments);\n", file);
   fprintf(file,
           "void latune_call(void *const *latune_arguments) {\n  (void)latune_arguments;\n  %s(",
           name);
   for (size_t i = 0; i < count; i++)
     fprintf(file, "%s*(latune_type%zu *)latune_arguments[%zu]", i ? ", " : "", i, i);
-  fputs(");\n}\n#pragma GCC visibility pop\n", file);
+  fputs(");\n}\n", file);
+}
+
+static void print_symbols(FILE *file, const struct words *symbols) {
+  fputs("struct latune_symbol { const void *memory; unsigned long bytes; } latune_symbols[] = {",
+        file);
+  for (size_t i = 0; i < symbols->count; i++)
+    fprintf(file, "{&%s, sizeof %s}, ", symbols->items[i], symbols->items[i]);
+  fputs("{0, 0}};\n", file);
 }
 
 latune_status c_wrapper_write(const char *source, const char *name, const struct words *symbols,
                               char **wrapper) {
   struct text_builder builder;
-  size_t count = 0;
-  const char *at = find_definition(source, name);
-  if (!at) return FAIL(LATUNE_ERROR_ARGUMENT, "the source defines no function '%.100s'", name);
+  const char *definition = source ? find_definition(source, name) : NULL;
+  if (source && !definition)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "the source defines no function '%.100s'", name);
   for (size_t i = 0; i < symbols->count; i++)
     if (symbols->items[i][identifier_length(symbols->items[i])])
       return FAIL(LATUNE_ERROR_ARGUMENT, "'%.100s' is not a variable's name", symbols->items[i]);
   TRY(builder_open(&builder));
-  fputs("\n# 1 \"latune's call of the function\" 3\n#pragma GCC visibility push(default)\n",
-        builder.file);
-  const char *first = next_token(at);
-  const bool has_none = *first == ')' || (is_token(first, "void") && *next_token(first) == ')');
-  while (!has_none && *at && *at != ')') at = declare_type(builder.file, next_token(at), count++);
-  print_tables(builder.file, name, count, symbols);
+  fputs("\n# 1 \"latune's call of the function\" 3\n", builder.file);
+  if (!definition) fprintf(builder.file, "static constexpr auto latune_function = &%s;\n", name);
+  fputs("#pragma GCC visibility push(default)\n", builder.file);
+  if (definition)
+    print_call(builder.file, definition, name);
+  else
+    fputs(embedded_text(wrapper_files, "tuner/worker/program/call.hpp"), builder.file);
+  print_symbols(builder.file, symbols);
+  fputs("#pragma GCC visibility pop\n", builder.file);
   return builder_finish(&builder, wrapper);
 }

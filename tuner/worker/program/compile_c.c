@@ -1,4 +1,4 @@
-/* C source for the CPU device, through the host's compiler, into a shared library. */
+/* C or C++ source for the CPU device, through the host's compiler, into a shared library. */
 #include "core/base/files.h"
 #include "tuner/worker/program/c_wrapper.h"
 #include "tuner/worker/program/compilers.h"
@@ -9,6 +9,14 @@ enum { LARGEST_OUTPUT_BYTES = 256 << 20 };
 #define VERSION_MARK "latune_compiler"
 static const char ending[] = "#ifdef __clang__\n" VERSION_MARK " __clang_major__ \"Clang\"\n"
                              "#else\n" VERSION_MARK " __GNUC__ \"GNU\"\n#endif\n__VERSION__\n";
+
+/* A header for both languages says `extern "C"` too, but only under `__cplusplus`. */
+static bool is_cxx(const struct recipe *recipe) {
+  return text_ends_with(recipe->path, ".cpp") || text_ends_with(recipe->path, ".cc") ||
+         text_ends_with(recipe->path, ".cxx") || strchr(recipe->name, '<') ||
+         strstr(recipe->text, "std::") ||
+         (strstr(recipe->text, "extern \"C\"") && !identifier_find(recipe->text, "__cplusplus"));
+}
 
 /* The user's options come after ours, so that they win, and after the file, as libraries must. */
 static latune_status run(struct build *build, const char *flags, const char *input,
@@ -24,6 +32,8 @@ static latune_status run(struct build *build, const char *flags, const char *inp
   CHECK(words_add(&arguments, input));
   CHECK(words_extend(&arguments, &recipe->options));
   CHECK(words_extend(&arguments, &recipe->settings));
+  /* Visible statics of templates would be shared by all candidates in a process. */
+  if (is_cxx(recipe)) CHECK(words_split(&arguments, "-fvisibility=hidden -lstdc++", " "));
   CHECK(words_split(&arguments, "-lm -Wno-unused-command-line-argument -o", " "));
   CHECK(words_add(&arguments, path));
   CHECK(build_run(build, &arguments));
@@ -37,7 +47,8 @@ done:
 static latune_status preprocess(struct build *build) {
   char *source;
   size_t bytes;
-  latune_status status = build_write_source(build, ".c", ending, &source);
+  latune_status status =
+      build_write_source(build, is_cxx(build->recipe) ? ".cpp" : ".c", ending, &source);
   if (status == LATUNE_OK) status = run(build, "-E", source, "source.i", &build->prepared, &bytes);
   free(source);
   TRY(status);
@@ -61,10 +72,12 @@ static latune_status cut_version(struct build *build) {
 static latune_status compile(struct build *build) {
   latune_status status;
   struct binary *binary = &build->binary;
+  const struct recipe *recipe = build->recipe;
   char *wrapper = NULL, *path = NULL;
   CHECK(cut_version(build));
-  CHECK(c_wrapper_write(build->prepared, build->recipe->name, &build->recipe->symbols, &wrapper));
-  CHECK(text_format(&path, "%s/whole.i", build->scratch));
+  CHECK(c_wrapper_write(is_cxx(recipe) ? NULL : build->prepared, recipe->name, &recipe->symbols,
+                        &wrapper));
+  CHECK(text_format(&path, "%s/whole.%s", build->scratch, is_cxx(recipe) ? "ii" : "i"));
   CHECK(file_replace(path, build->prepared, strlen(build->prepared)));
   CHECK(file_append(path, wrapper, strlen(wrapper)));
   CHECK(run(build, "-shared -s -Wl,-Bsymbolic,--build-id=none", path, "library.so", &binary->code,

@@ -1,0 +1,15 @@
+/* What a strategy is told of a candidate. */
+#pragma once
+
+#include "core/types/run.h"
+#include "latune/tune.h"
+
+/* Zero scores by time. */
+struct scoring {
+  latune_scorer scorer;
+  void *user_data;
+};
+
+/* Gives a positive number to minimise, or NaN for a trial that failed. */
+latune_status score_trial(struct scoring scoring, const struct space *space,
+                          const struct trial *trial, double *score);
