@@ -17,7 +17,7 @@ LATUNE_NO_LOCKS=$<TARGET_FILE:no_locks>")
   # Processes that share a card spoil each other's timing, and some tests check which launch wins.
   if(label STREQUAL gpu)
     set_tests_properties(${name} PROPERTIES RESOURCE_LOCK card)
-  elseif(name MATCHES "^(accumulators|checking|tune|callbacks|in_place|forks|surroundings|cli_source|cli_long_sweeps|cli_problem_files)$")
+  elseif(name MATCHES "^(accumulators|checking|tune|callbacks|in_place|forks|surroundings|cli_source|cli_long_sweeps|cli_problem_files|python_(kernel|callables|tune_kernel))$")
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON) # and so do those that share the CPU
   endif()
 endfunction()
@@ -76,4 +76,21 @@ foreach(script IN LISTS scripts)
     set(label cpu)
   endif()
   latune_add_test(${name} ${label} Python3::Interpreter "${PROJECT_SOURCE_DIR}/${script}")
+endforeach()
+
+# The sanitizers' library cannot be loaded into Python, so these have a label of their own.
+latune_glob(scripts tests/python/test_*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(name "${script}" NAME_WE)
+  string(REPLACE "test_" "python_" name "${name}")
+  if(name MATCHES "gpu")
+    set(label gpu)
+  elseif(name MATCHES "install")
+    set(label install)
+  else()
+    set(label python)
+  endif()
+  latune_add_test(${name} ${label}
+    env "PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/tests/cli"
+    sh -c [[exec "${KERNEL_TUNER_PYTHON:-$0}" "$1"]] ${Python3_EXECUTABLE} "${PROJECT_SOURCE_DIR}/${script}")
 endforeach()

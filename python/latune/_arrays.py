@@ -1,0 +1,141 @@
+"""Where arrays are, and what they hold, whichever library made them."""
+
+import math
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _dlpack
+from ._structs import DEVICE_CPU
+from .errors import ArgumentError
+
+REALS = {"float16", "bfloat16", "float32", "float64"}
+INTEGERS = {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
+PARTS = {"complex64": "float32", "complex128": "float64"}
+
+
+class View(NamedTuple):
+    address: int
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]  # in bytes
+    item_bytes: int
+    type_name: str
+    device: int
+    writable: bool = True
+
+    def element(self) -> str:
+        """The type that latune compares it by."""
+        known = self.type_name in REALS or self.type_name in INTEGERS
+        return self.type_name if known else PARTS.get(self.type_name, "byte")
+
+    def span(self) -> tuple[int, int]:
+        """The first address and the size of the memory that its elements lie in."""
+        if 0 in self.shape:
+            return self.address, 0
+        reaches = [
+            (count - 1) * stride for count, stride in zip(self.shape, self.strides, strict=True)
+        ]
+        return self.address + sum(min(0, reach) for reach in reaches), sum(
+            map(abs, reaches)
+        ) + self.item_bytes
+
+    def is_contiguous(self) -> bool:
+        wanted = dense_strides(self.shape, self.item_bytes)
+        return all(
+            count < 2 or a == b
+            for count, a, b in zip(self.shape, self.strides, wanted, strict=True)
+        )
+
+
+def dense_strides(shape: tuple[int, ...], item_bytes: int) -> tuple[int, ...]:
+    return tuple(item_bytes * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+def is_array(value: object) -> bool:
+    return hasattr(type(value), "__dlpack__")
+
+
+def is_from(module: str, name: str, kind: type) -> bool:
+    """Tests for another library's class, without importing that library."""
+    return module in sys.modules and issubclass(kind, getattr(sys.modules[module], name))
+
+
+def view_of(array: Any) -> View:
+    if isinstance(array, np.ndarray):
+        return View(
+            array.ctypes.data,
+            array.shape,
+            array.strides,
+            array.itemsize,
+            array.dtype.name,
+            DEVICE_CPU,
+            array.flags.writeable,
+        )
+    if is_from(
+        "torch", "Tensor", type(array)
+    ):  # whose DLPack export is slow, and refuses gradients
+        if not (array.is_cuda or array.is_cpu):
+            raise ArgumentError(f"a tensor is on {array.device}; latune takes CPU and CUDA memory")
+        size = array.element_size()
+        strides = tuple(size * stride for stride in array.stride())
+        return View(
+            array.data_ptr(),
+            tuple(array.shape),
+            strides,
+            size,
+            str(array.dtype).removeprefix("torch."),
+            array.get_device(),
+        )
+    tensor, _capsule = _dlpack.export(array)
+    size = tensor.bits * tensor.lanes // 8
+    shape = tuple(tensor.shape[: tensor.ndim])
+    strides = (
+        tuple(size * stride for stride in tensor.strides[: tensor.ndim])
+        if tensor.strides
+        else dense_strides(shape, size)
+    )
+    return View(
+        (tensor.data or 0) + tensor.byte_offset,
+        shape,
+        strides,
+        size,
+        tensor.type_name(),
+        tensor.device(),
+    )
+
+
+def common_device(views: Iterable[View]) -> int:
+    devices = {view.device for view in views} or {DEVICE_CPU}
+    if len(devices) > 1:
+        names = (
+            "the CPU" if device == DEVICE_CPU else f"GPU {device}" for device in sorted(devices)
+        )
+        raise ArgumentError(f"the arrays are on {' and '.join(names)}; put them on one device")
+    return devices.pop()
+
+
+def stream_finder(arrays: Iterable[object], device: int) -> Callable[[], int]:
+    """Gives a function for the current stream of the first library among the arrays that has one."""
+    for kind in map(type, arrays if device != DEVICE_CPU else []):
+        if is_from("torch", "Tensor", kind):
+            raw_stream = sys.modules["torch"]._C._cuda_getCurrentRawStream
+            return lambda: raw_stream(device)  # noqa: B023
+        if is_from("cupy", "ndarray", kind):
+            current = sys.modules["cupy"].cuda.get_current_stream
+            return lambda: current(device).ptr  # noqa: B023
+    return lambda: 0
+
+
+def stream_address(stream: Any) -> int:
+    """Of a stream of PyTorch's or CuPy's, or of an address."""
+    return int(getattr(stream, "cuda_stream", getattr(stream, "ptr", stream)))
+
+
+def tolerance_settings(element: str, atol: float | None, rtol: float | None) -> str:
+    """The end of a written buffer's description. Only reals get a tolerance."""
+    given = {"atol": atol, "rtol": rtol} if element in REALS else {}
+    return "".join(
+        f":{name}={float(value)!r}" for name, value in given.items() if value is not None
+    )

@@ -1,0 +1,86 @@
+"""Names for Python's code and values that are the same in every process."""
+
+import contextlib
+import functools
+import hashlib
+import inspect
+import re
+from types import CodeType
+from typing import Any
+
+
+def digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(), digest_size=8).digest()
+
+
+def stable_repr(value: Any) -> str:
+    """Leaves out addresses, and the order of sets."""
+    if isinstance(value, set | frozenset):
+        return repr(sorted(map(stable_repr, value)))
+    if inspect.isfunction(value):
+        return f"{value.__qualname__}:{version_of(value)}"
+    return re.sub(r" at 0x[0-9a-f]+", "", repr(value))
+
+
+def label_of(value: Any) -> str:
+    """A text that can be a knob's value, and tells this value from others."""
+    text = stable_repr(value)
+    label = re.sub(r"[^\w.,:()\[\]<> +-]", "_", text, flags=re.ASCII)[:60]
+    return label if label == text else f"{label}~{digest(text).hex()[:8]}"
+
+
+def version_of(function: Any) -> str:
+    """Changes with a callable's code, and with that of the Triton kernels and the functions of its own
+    module that it names."""
+    parts: list[str] = []
+    add_callable(function, parts, set())
+    return digest("\n".join(parts)).hex()
+
+
+def add_callable(function: Any, parts: list[str], seen: set[int]) -> None:
+    if id(function) in seen:
+        return
+    seen.add(id(function))
+    if is_triton_kernel(function):
+        parts.append(getattr(function, "cache_key", ""))
+        add_callable(function.fn, parts, seen)
+    elif isinstance(function, functools.partial):
+        parts.append(stable_repr((function.args, function.keywords)))
+        add_callable(function.func, parts, seen)
+    elif hasattr(function, "__code__"):
+        add_function(function, parts, seen)
+    else:
+        parts.append(getattr(function, "__qualname__", type(function).__qualname__))
+        if inspect.isfunction(type(function).__call__):
+            add_callable(type(function).__call__, parts, seen)
+    if hasattr(function, "__wrapped__"):
+        add_callable(function.__wrapped__, parts, seen)
+
+
+def add_function(function: Any, parts: list[str], seen: set[int]) -> None:
+    names: list[str] = []
+    add_code(function.__code__, parts, names)
+    parts.append(stable_repr((function.__defaults__, function.__kwdefaults__)))
+    named = [function.__globals__.get(name) for name in names]
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):  # which an empty cell gives
+            named.append(cell.cell_contents)
+    for value in named:
+        if is_triton_kernel(value) or (
+            inspect.isfunction(value) and value.__globals__ is function.__globals__
+        ):
+            add_callable(value, parts, seen)
+
+
+def add_code(code: CodeType, parts: list[str], names: list[str]) -> None:
+    parts += [code.co_code.hex(), *code.co_names]
+    names += code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            add_code(constant, parts, names)
+        else:
+            parts.append(stable_repr(constant))
+
+
+def is_triton_kernel(value: Any) -> bool:
+    return type(value).__module__.startswith("triton.") and hasattr(value, "fn")

@@ -1,0 +1,168 @@
+"""A call's arguments as data on the host, with their descriptions and their references."""
+
+import ctypes
+import math
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _structs as c
+from .._arrays import INTEGERS, REALS, is_array, is_from, view_of
+from .._context import Context
+from .._guard import Guard
+from .._library import check, library
+from ..errors import ArgumentError
+
+USUAL_ATOL = 1e-6
+
+
+def on_host(context: Context, value: Any, what: str) -> Any:
+    """Gives a contiguous NumPy array or a NumPy scalar. NumPy has no bfloat16, so that is uint16."""
+    if isinstance(value, np.generic):
+        return value
+    if isinstance(value, np.ndarray):
+        return value if value.flags.f_contiguous else np.ascontiguousarray(value)
+    if not is_array(value):
+        raise ArgumentError(
+            f"{what} is {type(value).__name__}; give an array, or a NumPy scalar such as numpy.int32(n)"
+        )
+    view = view_of(value)
+    start, size = view.span()
+    memory = np.empty(size, np.uint8)
+    if view.device != c.DEVICE_CPU:
+        wait_for(value)
+        if context.device == c.DEVICE_CPU:
+            raise ArgumentError(f"{what} is on a GPU, and C runs on the CPU")
+    check(library.latune_memory_copy(context.handle, memory.ctypes.data, start, size))
+    known = view.type_name in np.sctypeDict
+    dtype = view.type_name if known else f"uint{8 * view.item_bytes}"
+    return np.ascontiguousarray(
+        np.ndarray(view.shape, dtype, memory, view.address - start, view.strides)
+    )
+
+
+def wait_for(array: Any) -> None:
+    """Work on another stream may still be filling it."""
+    if is_from("torch", "Tensor", type(array)):
+        sys.modules["torch"].cuda.synchronize(array.device)
+    elif is_from("cupy", "ndarray", type(array)):
+        array.device.synchronize()
+
+
+def describe_value(value: np.generic) -> str:
+    name, number = value.dtype.name, value.item()
+    if (name in REALS and math.isfinite(number)) or (name in INTEGERS and number < 2**63):
+        return f"{name}:{number!r}"
+    return "{" + ";".join(f"byte:{byte}" for byte in value.tobytes()) + "}"
+
+
+class Arguments:
+    """Kernel Tuner does not say which arrays are written, so any but a read-only one may be."""
+
+    def __init__(
+        self, context: Context, arguments: Sequence[Any], symbols: Mapping[str, Any] | None
+    ) -> None:
+        if not isinstance(arguments, list | tuple):
+            raise ArgumentError("arguments must be a list")
+        self.context, self.count = context, len(arguments)
+        self.symbols = list(symbols or {})
+        self.given = [
+            *arguments,
+            *(
+                np.atleast_1d(each) if np.isscalar(each) else each
+                for each in (symbols or {}).values()
+            ),
+        ]
+        self.data = [
+            on_host(context, value, f"argument {index + 1}")
+            for index, value in enumerate(self.given)
+        ]
+        self.expected: dict[int, NDArray[Any]] = {}
+        self.compared = [
+            index
+            for index in range(self.count)
+            if self.is_buffer(index) and self.data[index].flags.writeable
+        ]
+        self.atol: float | None = None
+        for index, value in enumerate(self.data):
+            if not value.nbytes or value.dtype.hasobject:
+                raise ArgumentError(f"argument {index + 1} is empty, or holds Python objects")
+
+    def is_buffer(self, index: int) -> bool:
+        return isinstance(self.data[index], np.ndarray)
+
+    def choose_reference(self, answer: Sequence[Any] | None, atol: float, has_verify: bool) -> None:
+        if answer is not None or atol != USUAL_ATOL:
+            self.atol = atol
+        if answer is None:
+            return
+        if not isinstance(answer, list | tuple) or len(answer) != self.count:
+            raise ArgumentError(
+                f"answer must be a list with an entry, or None, for each of the {self.count} arguments"
+            )
+        self.compared = [index for index, each in enumerate(answer) if each is not None]
+        if not self.compared:
+            raise ArgumentError("every entry of answer is None, so nothing would be checked")
+        for index in self.compared:
+            if not self.is_buffer(index):
+                raise ArgumentError(
+                    f"answer has an entry for argument {index + 1}, which is no array"
+                )
+            if not has_verify:
+                self.expected[index] = self.like_argument(index, answer[index])
+
+    def like_argument(self, index: int, answer: Any) -> NDArray[Any]:
+        argument = self.data[index]
+        expected = np.asarray(on_host(self.context, answer, f"answer {index + 1}"))
+        if expected.dtype != argument.dtype or expected.size != argument.size:
+            raise ArgumentError(
+                f"answer {index + 1} is {expected.size} {expected.dtype}, and its argument {argument.size} {argument.dtype}"
+            )
+        laid_out: NDArray[Any] = np.empty_like(argument)
+        laid_out[...] = expected.reshape(argument.shape)
+        return laid_out
+
+    def describe(self, index: int) -> str:
+        value = self.data[index]
+        if not self.is_buffer(index):
+            return describe_value(value)
+        element = view_of(self.given[index]).element()
+        size = f"{element}:{value.nbytes // (2 if element == 'bfloat16' else np.dtype(element).itemsize)}"
+        if index >= self.count:
+            return f"symbol:{self.symbols[index - self.count]}:{size}"
+        if index not in self.compared:
+            return f"{'scratch' if value.flags.writeable else 'in'}:{size}"
+        if self.atol is None:
+            return f"inout:{size}"
+        return f"inout:{size}:atol={float(self.atol)!r}" + (
+            ":rtol=1e-5" if element in REALS else ""
+        )
+
+    def descriptions(self) -> list[str]:
+        return [self.describe(index) for index in range(len(self.data))]
+
+    def contents(self) -> Any:
+        contents = (c.Content * len(self.data))()
+        for index in filter(self.is_buffer, range(len(self.data))):
+            contents[index].initial = self.data[index].ctypes.data
+        for index, expected in self.expected.items():
+            contents[index].expected = expected.ctypes.data
+        return contents
+
+    def comparer(
+        self, guard: Guard, verify: Callable[..., Any], answer: Sequence[Any] | None
+    ) -> Any:
+        """latune asks about one buffer after another, and `verify` sees them all with the last."""
+        outputs: list[Any] = [None] * self.count
+
+        def compare(index: int, got: int, expected: int, size: int, user_data: int) -> bool:
+            outputs[index] = np.empty_like(self.data[index])
+            ctypes.memmove(outputs[index].ctypes.data, got, size)
+            return index == self.compared[-1] and not verify(
+                answer, list(outputs), atol=self.atol or USUAL_ATOL
+            )
+
+        return guard.callback(c.Comparer, compare, c.STOP)

@@ -1,0 +1,89 @@
+"""Kernel Tuner's cache files. latune's importer reads them."""
+
+import json
+import os
+import tempfile
+from ctypes import byref, pointer
+from pathlib import Path
+from typing import Any
+
+from .. import _structs as c
+from .._guard import Guard
+from .._library import PathLike, library
+from .._search import Result, Row, SearchRequest
+from .._space import Space
+from ..errors import ArgumentError
+from ..research import import_files, rows
+
+
+class Cache:
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(os.fspath(path).removesuffix(".json") + ".json").absolute()
+        self.device = ""
+
+    def replay(self, name: str, request: SearchRequest, space: Space | None) -> Result:
+        """Searches those of its entries that the space allows; with no space, all of them."""
+        guard = Guard()
+        with tempfile.TemporaryDirectory(prefix="latune-") as directory:
+            database = Path(directory, "cache.db")
+            import_files(self.path, database=database)
+            for tuning in rows("tunings", database):
+                self.device = tuning["device"]
+                if tuning["kernel"] != name:
+                    raise ArgumentError(
+                        f"the cache {self.path} is for the kernel {tuning['kernel']}, not {name}"
+                    )
+            recording = c.Recording(database=str(database))
+            if space:
+                within = c.KernelOptions(
+                    name=name,
+                    problem=(1, 0, 0),
+                    source_text="",
+                    block_size="1",
+                    flags=c.KERNEL_TUNER,
+                    **space.options(guard),
+                )
+                recording.within = pointer(within)
+            return request.run(name, guard, space, (library.latune_replay, byref(recording)))
+
+    def read(self, header: Row) -> Row:
+        """Gives its entries, if it is for the same kernel, device, size and knobs."""
+        if not self.path.exists():
+            return {}
+        text = self.path.read_text(encoding="utf-8-sig").rstrip()
+        try:  # Kernel Tuner leaves a cache open until it has finished
+            cache = json.loads(
+                text
+                if text.endswith("}") and text.count("{") == text.count("}")
+                else text.rstrip(",") + "}}"
+            )
+            differing = [
+                key
+                for key in ("kernel_name", "device_name", "problem_size", "tune_params_keys")
+                if listed(cache[key]) != listed(header[key])
+            ]
+            entries = dict(cache["cache"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise ArgumentError(
+                f"the cache {self.path} is damaged, or is not Kernel Tuner's: {error!r}"
+            ) from None
+        for key in differing:
+            raise ArgumentError(
+                f"the cache {self.path} has {key} {cache[key]!r}, not {header[key]!r}; choose another file"
+            )
+        return entries
+
+    def write(self, header: Row, entries: Row, results: list[Row]) -> None:
+        names = header["tune_params_keys"]
+        entries = entries | {",".join(str(row[name]) for name in names): row for row in results}
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        partial = self.path.with_name(f".{self.path.name}.{os.getpid()}")
+        # Kernel Tuner takes any other ending than this for an open cache.
+        partial.write_text(
+            json.dumps(header | {"cache": entries}, default=str)[:-1] + "\n}", encoding="utf-8"
+        )
+        partial.replace(self.path)
+
+
+def listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]

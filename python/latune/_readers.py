@@ -1,0 +1,85 @@
+"""The quickest way to each type of argument's memory, for launches that hit.
+
+A reader gives the address, the size, a tag that is equal for arguments of one element type and device,
+and an object that keeps the address valid. Arrays that are not contiguous have the tag None.
+"""
+
+from collections.abc import Callable, Hashable
+from ctypes import addressof, c_bool, c_char, c_double, c_float, c_int32, c_int64
+from typing import Any
+
+import numpy as np
+
+from ._arrays import is_from, view_of
+from .errors import ArgumentError
+
+Reading = tuple[int, int, Hashable, object]
+first_byte = c_char.from_buffer
+
+
+def read_any_array(array: Any) -> Reading:
+    view = view_of(array)
+    return *view.span(), view[4:] if view.is_contiguous() else None, 0
+
+
+def read_numpy(array: Any) -> Reading:
+    try:
+        return addressof(first_byte(array)), array.nbytes, array.dtype, 0
+    except (TypeError, ValueError):  # it is read-only, empty or not contiguous
+        return read_any_array(array)
+
+
+def read_torch(tensor: Any) -> Reading:
+    tag = (tensor.dtype, tensor.device) if tensor.is_contiguous() else None
+    return tensor.data_ptr(), tensor.nbytes, tag, 0
+
+
+def read_cupy(array: Any) -> Reading:
+    memory = array.data
+    return (
+        memory.ptr,
+        array.nbytes,
+        (array.dtype, memory.device_id) if array.flags.c_contiguous else None,
+        0,
+    )
+
+
+def read_numpy_scalar(value: Any) -> Reading:
+    copy = bytearray(value.tobytes())
+    return addressof(first_byte(copy)), len(copy), value.dtype, copy
+
+
+def read_int(value: int) -> Reading:
+    copy = c_int32(value)
+    if copy.value != value:
+        raise ArgumentError(f"{value} does not fit in an int; pass it as numpy.int64")
+    return addressof(copy), 4, int, copy
+
+
+def value_reader(kind: Any, size: int) -> Callable[[Any], Reading]:
+    def read(value: Any) -> Reading:
+        copy = kind(value)
+        return addressof(copy), size, kind, copy
+
+    return read
+
+
+class Readers(dict[type, Callable[[Any], Reading]]):
+    def __missing__(self, kind: type) -> Callable[[Any], Reading]:
+        choices = [
+            (issubclass(kind, np.ndarray), read_numpy),
+            (issubclass(kind, np.generic), read_numpy_scalar),
+            (is_from("torch", "Tensor", kind), read_torch),
+            (is_from("cupy", "ndarray", kind), read_cupy),
+            (hasattr(kind, "__dlpack__"), read_any_array),
+        ]
+        for matches, reader in choices:
+            if matches:
+                return self.setdefault(kind, reader)
+        raise ArgumentError(f"a kernel takes arrays and numbers, and not {kind.__name__}")
+
+
+readers = Readers({int: read_int, bool: value_reader(c_bool, 1)})
+readers[float] = readers[np.float32] = value_reader(c_float, 4)
+readers[np.float64] = value_reader(c_double, 8)
+readers[np.int32], readers[np.int64] = value_reader(c_int32, 4), value_reader(c_int64, 8)

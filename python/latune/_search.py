@@ -1,0 +1,157 @@
+"""Running a search, live or recorded, and reading its result."""
+
+import json
+import math
+import sys
+import time
+from collections.abc import Callable, Mapping
+from ctypes import byref, c_void_p, pointer
+from dataclasses import dataclass, field
+from typing import Any
+
+from . import _structs as c
+from ._guard import Guard
+from ._library import check, library
+from ._space import Point, Space
+from .errors import ArgumentError
+from .strategy import Dialogue, Strategy
+
+Row = dict[str, Any]
+
+
+@dataclass
+class Result:
+    """What a search found. `trials` are rows, in the order of trying, and `winner` is one of them."""
+
+    trials: list[Row] = field(repr=False)
+    winner: Row | None
+    default: Row | None
+    points: int
+    seconds: float
+    was_stored: bool
+    compiler_flags: str
+
+
+class Meter:
+    """Shows a long search's progress on standard error."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.overwrites, self.shown = name, sys.stderr.isatty(), False
+        self.due = time.monotonic() + 2
+
+    def show(self, trials: int, fraction: float | None = None, best_us: float = math.nan) -> None:
+        if time.monotonic() < self.due:
+            return
+        self.due = time.monotonic() + (0.2 if self.overwrites else 10)
+        line = f"{self.name}: {trials} tried"
+        line += "" if fraction is None else f", {100 * fraction:.0f} %"
+        line += "" if math.isnan(best_us) else f", best {best_us:.4g} us"
+        print(
+            f"\r{line}\x1b[K" if self.overwrites else f"{line}\n",
+            end="",
+            file=sys.stderr,
+            flush=True,
+        )
+        self.shown = True
+
+    def clear(self) -> None:
+        if self.shown and self.overwrites:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+@dataclass
+class SearchRequest:
+    strategy: str | Strategy | None = None
+    strategy_options: Mapping[str, float] | None = None
+    budget: int | None = None
+    fraction: float | None = None
+    seconds: float | None = None
+    seed: int | None = None
+    samples: int | None = None
+    counters: str | None = None
+    retune: bool = False
+    quiet: bool = False
+    score: Callable[[Point, float], float] | None = None
+
+    def options(self, guard: Guard, space: Space | None, meter: Meter) -> c.TuneOptions:
+        def report(progress: Any, user_data: int) -> int:
+            if not self.quiet:
+                meter.show(progress[0].trials, progress[0].fraction, progress[0].best_us)
+            return 0
+
+        def score(params: bytes, time_us: float, user_data: int) -> float:
+            return float(self.score(read_point(params, space), time_us)) if self.score else time_us
+
+        if self.budget is not None and self.budget < 1:
+            raise ArgumentError(f"the budget must be 1 or more, not {self.budget}")
+        own = Dialogue(self.strategy, space).methods(guard) if callable(self.strategy) else None
+        return c.TuneOptions(
+            strategy=None if own else self.strategy,
+            own_strategy=pointer(own) if own else None,
+            strategy_options=",".join(
+                f"{name}={value}" for name, value in (self.strategy_options or {}).items()
+            ),
+            budget=None if self.budget is None else int(self.budget),
+            fraction=self.fraction,
+            seconds=self.seconds,
+            seed=1 if self.seed is None else self.seed,
+            samples=self.samples,
+            metrics=self.counters,
+            flags=c.RETUNE * self.retune,
+            progress=guard.callback(c.ProgressCallback, report, 1),
+            scorer=guard.callback(c.Scorer, score, math.nan) if self.score else None,
+        )
+
+    def run(
+        self, name: str, guard: Guard, space: Space | None, call: tuple[Any, ...], **data: Any
+    ) -> Result:
+        """`call` is latune_tune or latune_replay, with the arguments before the options."""
+        meter, handle = Meter(name), c_void_p()
+        options = self.options(guard, space, meter)
+        for member, value in data.items():
+            setattr(options, member, value)
+        try:
+            guard.call(*call, byref(options), byref(handle))
+            return read_result(handle, space)
+        finally:
+            meter.clear()
+            library.latune_result_free(handle)
+
+
+def read_point(params: bytes, space: Space | None) -> Point:
+    point: Point = json.loads(params)
+    return space.restore(point) if space else point
+
+
+def read_trial(handle: c_void_p, index: int, space: Space | None) -> Row:
+    trial = c.Trial()
+    check(library.latune_result_trial(handle, index, byref(trial)))
+    times = "time_us", "spread_us", "compile_us", "benchmark_us"
+    counts = "samples", "registers", "spill_bytes", "static_shared_bytes"
+    return {
+        "params": read_point(trial.params, space),
+        "status": c.decode(trial.status),
+        "detail": c.decode(trial.detail) or None,
+        **{name: getattr(trial, name) for name in times + counts},
+        "tied": bool(trial.tied),
+        "extra": json.loads(trial.extra or "{}"),
+    }
+
+
+def read_result(handle: c_void_p, space: Space | None) -> Result:
+    summary = c.Summary()
+    check(library.latune_result_summary(handle, byref(summary)))
+    trials = [read_trial(handle, index, space) for index in range(summary.trials)]
+    winner, default = (
+        None if index == c.NO_TRIAL else trials[index]
+        for index in (summary.winner, summary.default_trial)
+    )
+    return Result(
+        trials,
+        winner,
+        default,
+        summary.points,
+        summary.seconds,
+        bool(summary.was_stored),
+        c.decode(summary.compiler_flags),
+    )

@@ -1,0 +1,78 @@
+"""What scripts use of kernel_tuner.file_utils: files in the T4 format."""
+
+import json
+import os
+import platform
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any
+
+from ._library import PathLike, library, run_command
+
+TIMES = {
+    "compilation": "compile_time",
+    "benchmark": "benchmark_time",
+    "framework": "framework_time",
+    "search_algorithm": "strategy_time",
+    "validation": "verification_time",
+    "runtimes": "times",
+}
+INVALIDITIES = {
+    "ok": "correct",
+    "compile_failed": "compile",
+    "wrong": "correctness",
+    "timeout": "timeout",
+    "invalid": "constraints",
+}
+
+
+def store_output_file(
+    output_filename: PathLike,
+    results: Sequence[dict[str, Any]],
+    tune_params: Collection[str],
+    objective: str = "time",
+) -> None:
+    """Writes the results of tune_kernel."""
+    entries = [entry_of(row, tune_params, objective) for row in results]
+    write(output_filename, results=entries, metadata={"timeunit": "milliseconds"})
+
+
+def store_metadata_file(metadata_filename: PathLike) -> None:
+    """Writes what the machine and the software are."""
+    dependencies = [
+        f"latune=={library.latune_version().decode()}",
+        f"python=={platform.python_version()}",
+    ]
+    environment = {
+        "requirements": dependencies,
+        "device_query": {"devices": run_command("list", "devices").splitlines()},
+    }
+    hardware = {
+        "hardware_description": [platform.machine()],
+        "operating_system": platform.platform(),
+    }
+    write(metadata_filename, metadata={"environment": environment, "hardware": hardware})
+
+
+def entry_of(row: dict[str, Any], knobs: Collection[str], objective: str) -> dict[str, Any]:
+    status = row["status"] if "__error__" in row else "ok"
+    others = {*knobs, *TIMES.values(), "timestamp"}
+    measured = [name for name in row if name not in others and status == "ok"]
+    return {
+        "timestamp": row["timestamp"],
+        "configuration": {name: row[name] for name in knobs},
+        "times": {name: row.get(key, []) for name, key in TIMES.items()},
+        "invalidity": INVALIDITIES.get(status, "runtime"),
+        "correctness": int(status == "ok"),
+        "measurements": [
+            {"name": name, "value": row[name], "unit": "ms" if name == "time" else ""}
+            for name in measured
+        ],
+        "objectives": [objective],
+    }
+
+
+def write(name: PathLike, **parts: Any) -> None:
+    path = Path(os.fspath(name).removesuffix(".json") + ".json")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps({"schema_version": "1.0.0", **parts}), encoding="utf-8")

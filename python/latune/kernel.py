@@ -1,0 +1,207 @@
+"""Tuned launches of a source kernel, on a program's own arrays."""
+
+import struct
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from ctypes import c_size_t, c_void_p
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _structs as c
+from ._arrays import (
+    common_device,
+    is_array,
+    stream_address,
+    stream_finder,
+    tolerance_settings,
+    view_of,
+)
+from ._context import Context, Contexts, Info, Policy
+from ._library import PathLike, library
+from ._readers import readers
+from ._search import Result, SearchRequest
+from ._source import Divisor, ProblemSize, Source, SourceKernel
+from ._space import Knobs, Restrictions, Space
+from .errors import ArgumentError
+from .strategy import Strategy
+
+launch = library.latune_kernel_launch
+
+
+class Binding(NamedTuple):
+    """All that a launch needs for one problem size and one set of argument types."""
+
+    context: Context
+    kernel: c_void_p
+    kinds: list[int]
+    padding: list[int]
+    pack: Callable[..., bytes]
+    argument_count: c_size_t
+    current_stream: Callable[[], int]
+
+
+class Kernel:
+    """A CUDA kernel or C function that launches as tuned: `kernel(problem_size, *arguments)`.
+
+    The kernel is described as for `tune_kernel`; the knobs' first values are the default, which has
+    to be right. `outputs` are the positions of the arrays that it only writes, `updates` of those that
+    it reads too, and `varying` of integers that change from call to call. `symbols` names `__constant__`
+    variables, which arrays after the kernel's own arguments fill. A miss follows `policy`, and tunes
+    for about `seconds`.
+    """
+
+    def __init__(
+        self,
+        kernel_name: str,
+        kernel_source: Source,
+        tune_params: Knobs,
+        *,
+        outputs: Collection[int] = (),
+        updates: Collection[int] = (),
+        varying: Collection[int] = (),
+        symbols: Sequence[str] = (),
+        restrictions: Restrictions = None,
+        grid_div_x: Divisor = None,
+        grid_div_y: Divisor = None,
+        grid_div_z: Divisor = None,
+        block_size_names: Sequence[str] | None = None,
+        smem_args: Mapping[str, Any] | None = None,
+        compiler_options: Sequence[str] | None = None,
+        atol: float | None = None,
+        rtol: float | None = None,
+        repeatable: bool = False,
+        policy: Policy = "tune",
+        seconds: float = 10,
+        database: PathLike | None = None,
+    ) -> None:
+        if not outputs and not updates:
+            raise ArgumentError(
+                f"{kernel_name} needs outputs or updates, or nothing would be checked"
+            )
+        space, divisors = Space(tune_params, restrictions), (grid_div_x, grid_div_y, grid_div_z)
+        self._source = SourceKernel(
+            kernel_name,
+            kernel_source,
+            space,
+            divisors,
+            block_size_names,
+            smem_args,
+            None,
+            compiler_options,
+        )
+        self._roles = dict.fromkeys(outputs, c.OUT) | dict.fromkeys(updates, c.INOUT)
+        self._varying, self._symbols, self._tolerances = varying, symbols, (atol, rtol)
+        self._flags = c.REPEATABLE * repeatable
+        self._contexts = Contexts(database, policy, seconds)
+        self._bindings: dict[Hashable, Binding] = {}
+
+    def __call__(self, problem_size: ProblemSize, *arguments: Any, stream: Any = None) -> None:
+        """Queues the launch on `stream`, or else on the current stream of the arrays' library."""
+        (context, kernel, _, _, _, count, current_stream), packed, _values = self._bind(
+            problem_size, arguments
+        )
+        address = current_stream() if stream is None else stream_address(stream)
+        with context.lock:
+            if address != context.stream:
+                context.set_stream(address)
+            status = launch(context.handle, kernel, packed, count)
+            if status or context.guard.is_active:
+                context.guard.conclude(status)
+
+    def tune(
+        self,
+        problem_size: ProblemSize,
+        *arguments: Any,
+        strategy: str | Strategy | None = None,
+        budget: int | None = None,
+        seconds: float | None = None,
+        seed: int = 1,
+        counters: str | None = None,
+        retune: bool = False,
+        quiet: bool = False,
+    ) -> Result:
+        """Sweeps on these arguments, which are left as they were. `counters` is as for --metrics."""
+        binding, packed, _values = self._bind(problem_size, arguments)
+        context = binding.context
+        request = SearchRequest(
+            strategy,
+            budget=budget,
+            seconds=seconds,
+            seed=seed,
+            counters=counters,
+            retune=retune,
+            quiet=quiet,
+        )
+        call = library.latune_tune, context.handle, binding.kernel
+        with context.lock:
+            context.set_stream(binding.current_stream())
+            return request.run(
+                self._source.name,
+                context.guard,
+                self._source.space,
+                call,
+                arguments=packed,
+                argument_count=len(arguments),
+            )
+
+    def info(self) -> Info:
+        """Tells of the latest launch."""
+        return self._contexts.info(self._source.space)
+
+    def _bind(
+        self, problem_size: ProblemSize, arguments: Sequence[Any]
+    ) -> tuple[Binding, bytes, object]:
+        """Gives the binding, an array of latune_argument, and what has to be held while that is used."""
+        fields: list[Any] = []
+        for argument in arguments:
+            fields += readers[type(argument)](argument)
+        key = tuple(problem_size) if type(problem_size) is list else problem_size, *fields[2::4]
+        binding = self._bindings.get(key)
+        if binding is None:
+            binding = self._bindings.setdefault(key, self._create(problem_size, arguments))
+        values = fields[3::4]
+        fields[2::4], fields[3::4] = binding.kinds, binding.padding
+        self._contexts.latest = binding.context
+        return binding, binding.pack(*fields), values
+
+    def _create(self, problem_size: ProblemSize, arguments: Sequence[Any]) -> Binding:
+        count = len(arguments)
+        arrays = [each for each in arguments if is_array(each)]
+        for position in self._roles:
+            if position not in range(count) or not is_array(arguments[position]):
+                raise ArgumentError(
+                    f"outputs or updates has the position {position!r}, where there is no array; the first is 0"
+                )
+        kinds, descriptions = zip(
+            *(self._describe(at, each, count) for at, each in enumerate(arguments)), strict=True
+        )
+        context = self._contexts[common_device(map(view_of, arrays))]
+        with context.lock:
+            kernel = context.create_kernel(
+                self._source.options(context.guard, problem_size, list(descriptions), self._flags)
+            )
+        pack = struct.Struct(c.ARGUMENT * count).pack
+        return Binding(
+            context,
+            kernel,
+            list(kinds),
+            [0] * count,
+            pack,
+            c_size_t(count),
+            stream_finder(arrays, context.device),
+        )
+
+    def _describe(self, position: int, argument: Any, count: int) -> tuple[int, str]:
+        """A description gives only the type. The call has the size, the role and the value."""
+        if not is_array(argument):
+            is_real = isinstance(argument, float | np.floating)
+            return c.VARYING if is_real or position in self._varying else c.VALUE, "int:0"
+        view, role = view_of(argument), self._roles.get(position, c.IN)
+        if not view.is_contiguous():
+            raise ArgumentError(f"the array at position {position} is not contiguous")
+        if role != c.IN and not view.writable:
+            raise ArgumentError(f"the array at position {position} is read-only")
+        if position >= count - len(self._symbols):
+            return role, f"symbol:{self._symbols[position - count]}:{view.element()}:1"
+        settings = "" if role == c.IN else tolerance_settings(view.element(), *self._tolerances)
+        return role, f"inout:{view.element()}:1{settings}"

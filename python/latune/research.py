@@ -1,0 +1,124 @@
+"""Databases as rows, replays and reports."""
+
+import base64
+import html
+import json
+import re
+from collections.abc import Mapping
+from ctypes import byref
+from pathlib import Path
+from typing import Any
+
+from . import _structs as c
+from ._guard import Guard
+from ._library import PathLike, library, path_text, run_command
+from ._search import Result, Row, SearchRequest
+from .strategy import Strategy
+
+
+def rows(view: str, database: PathLike | None = None, kernel: str | None = None) -> list[Row]:
+    """Reads a view of the database. Each knob also gets a column, unless its name is taken."""
+    found: list[Row] = []
+
+    def add(text: bytes, user_data: int) -> int:
+        row = json.loads(c.decode(text))
+        knobs = json.loads(row.get("params") or "{}")
+        found.append(row | {name: value for name, value in knobs.items() if name not in row})
+        return 0
+
+    guard = Guard()
+    texts = map(c.encode, (path_text(database), view, kernel))
+    guard.call(library.latune_read_view, *texts, guard.callback(c.RowCallback, add, 1), None)
+    return found
+
+
+def tunings(database: PathLike | None = None, kernel: str | None = None) -> list[Row]:
+    """A row for each current winner."""
+    return rows("tunings", database, kernel)
+
+
+def trials(database: PathLike | None = None, kernel: str | None = None) -> list[Row]:
+    """A row for each candidate of any run."""
+    return rows("trials", database, kernel)
+
+
+def counters(database: PathLike | None = None, kernel: str | None = None) -> list[Row]:
+    """A row for each counter that was read; `trial_id` joins it to its trial."""
+    return rows("metrics", database, kernel)
+
+
+def import_files(
+    *files: PathLike,
+    database: PathLike | None = None,
+    device: str | None = None,
+    kernel: str | None = None,
+) -> None:
+    """Stores Kernel Tuner caches, T4 results or QUDA tune caches, as `latune import` does."""
+    run_command(
+        "import",
+        *(Path(file).absolute() for file in files),
+        db=database,
+        device=device,
+        kernel=kernel,
+    )
+
+
+def replay(
+    strategy: str | Strategy = "auto",
+    database: PathLike | None = None,
+    *,
+    budget: int | None = 100,
+    seconds: float | None = None,
+    seed: int = 1,
+    strategy_options: Mapping[str, float] | None = None,
+    kernel: str | None = None,
+    device: str | None = None,
+    volume: str | None = None,
+    precision: str | None = None,
+    variant: str | None = None,
+) -> Result:
+    """Searches one key's recorded trials, with no device. The last five arguments choose the key."""
+    recording = c.Recording(
+        database=path_text(database),
+        kernel=kernel,
+        device=device,
+        volume=volume,
+        precision=precision,
+        variant=variant,
+    )
+    request = SearchRequest(strategy, strategy_options, budget, seconds=seconds, seed=seed)
+    return request.run("replay", Guard(), None, (library.latune_replay, byref(recording)))
+
+
+class Report:
+    """A report on disk. A notebook shows all of its pages, with their plots."""
+
+    def __init__(self, index: Path) -> None:
+        self.index = index
+
+    def __repr__(self) -> str:
+        return f"Report({str(self.index)!r})"
+
+    def _repr_html_(self) -> str:
+        pages = [self.index, *sorted(self.index.parent.glob("latune-report/*.html"))]
+        frame = '<iframe sandbox="allow-scripts" style="width:100%;height:40em;border:0" srcdoc="{}"></iframe>'
+        return "\n".join(frame.format(html.escape(self_contained(page))) for page in pages)
+
+
+def self_contained(page: Path) -> str:
+    """A notebook's server need not reach the report's folder, so plots go into the page."""
+
+    def embed(match: Any) -> str:
+        plot = base64.b64encode((page.parent / match[2]).read_bytes()).decode()
+        return f'{match[1]}"data:image/svg+xml;base64,{plot}"'
+
+    text = re.sub(r'(<img [^>]*?src=)"([^"]+\.svg)"', embed, page.read_text(encoding="utf-8"))
+    return re.sub(r'(<a [^>]*?)href="[^"]*"', r"\1", text)
+
+
+def report(
+    directory: PathLike, database: PathLike | None = None, kernel: str | None = None
+) -> Report:
+    """Writes an HTML report, as `latune report` does. It needs gnuplot."""
+    run_command("report", out=directory, db=database, kernel=kernel)
+    return Report(Path(directory).absolute() / "index.html")

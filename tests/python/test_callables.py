@@ -1,0 +1,160 @@
+"""latune.autotune, on NumPy arrays."""
+
+import os
+import signal
+import time
+import unittest
+
+import latune
+from synthetic import KNOBS, PythonCase, np
+
+PROGRAM = """
+import time, numpy, latune
+
+def weight():
+    return {}
+
+@latune.autotune({{"U": [1, 2, 4]}}, updates=["total"])
+def add(total, values, *, U):
+    time.sleep(0.004 / U)
+    total += weight() * values
+
+total = numpy.ones(8)
+add(total, numpy.ones(8))
+print(total[0], *add.info()[1:3])
+"""
+
+
+def linger(u):
+    end = time.perf_counter() + 0.0016 / u
+    while time.perf_counter() < end:
+        pass
+
+
+def outcome(tuned):
+    return tuned.info().origin, tuned.info().params["U"]
+
+
+class Callables(PythonCase):
+    def test_it_is_remembered_across_processes_until_its_code_changes(self):
+        printed = [self.script(PROGRAM.format(weight)).stdout for weight in (1, 1, 2)]
+        self.assertEqual(
+            printed, ["2.0 tuned {'U': 4}\n", "2.0 exact {'U': 4}\n", "3.0 tuned {'U': 4}\n"]
+        )
+
+    def test_candidates_that_are_wrong_raise_or_touch_an_input_lose(self):
+        @latune.autotune({"U": [1, 2, 4, 8, 16]}, outputs=["out"])
+        def double(values, out, U):
+            linger(U)
+            out[: len(out) - (U == 4)] = 2 * values[: len(out) - (U == 4)]
+            values[0] += U == 8
+            if U == 16:
+                raise MemoryError("too many registers")
+
+        values = np.arange(1.0, 9)
+        out = 2 * values  # so only a poisoned output shows what is left unwritten
+        double(values, out=out)
+        np.testing.assert_array_equal([values, out / 2], [np.arange(1, 9)] * 2)
+        self.assertEqual(outcome(double), ("tuned", 2))
+        found = {row["U"]: row["status"] for row in latune.trials()}
+        self.assertEqual(found, {1: "ok", 2: "ok", 4: "wrong", 8: "wrong", 16: "launch_failed"})
+
+    def test_a_result_is_checked_when_nothing_is_written(self):
+        @latune.autotune(KNOBS)
+        def sums(values, U):
+            linger(U)
+            _temporaries = [np.ones(5 * size) for size in range(3 * U)]
+            return values.cumsum()[: len(values) - (U == 4)], float(values.sum()) + (U == 8)
+
+        running, total = sums(np.ones(5))
+        self.assertEqual(
+            (running.tolist(), total, outcome(sums)), ([1, 2, 3, 4, 5], 5, ("tuned", 2))
+        )
+
+    def test_a_first_call_that_compiles_does_not_count(self):
+        compiled = set()
+
+        @latune.autotune(KNOBS, outputs=["out"])
+        def fill(out, U):
+            if U not in compiled:
+                compiled.add(U), time.sleep(0.1)
+            linger(U)
+            out[:] = 1
+
+        fill(np.zeros(4))
+        self.assertEqual(outcome(fill), ("tuned", 8))
+
+    def test_other_integers_strings_and_strides_are_checked_anew(self):
+        @latune.autotune(KNOBS, outputs=["out"], varying=["step"], policy="error")
+        def fill(out, count, mode, step, scale, U):
+            linger(U)
+            unusual = count != 4 or mode != "fast" or not out.flags.c_contiguous
+            out[...] = scale + step + (U == 8 and unusual)
+
+        self.assertEqual(fill.tune(np.zeros((2, 2)), 4, "fast", 0, 1.5).winner["params"], {"U": 8})
+        for out, count, mode, u in [
+            (np.zeros((2, 2)), 4, "fast", 8),
+            (np.zeros((2, 2)), 3, "fast", 1),
+            (np.zeros((2, 2)), 4, "slow", 1),
+            (np.zeros((2, 4))[:, ::2], 4, "fast", 1),
+        ]:
+            fill(out, count, mode, 7, 2.5)
+            self.assertEqual((out.tolist(), outcome(fill)[1]), ([[9.5] * 2] * 2, u))
+
+    def test_knobs_may_hold_any_value_and_have_any_name(self):
+        class Layer:
+            @latune.autotune(
+                {
+                    "BLOCK_X": [2048, 4096],
+                    "block_y": [(1, 2), None],
+                    "how": [np.sum, max, 'a"; b=c'],
+                },
+                restrictions=lambda p: callable(p["how"]),
+            )
+            def apply(self, values, BLOCK_X, block_y, how):
+                linger(8 if (BLOCK_X, block_y, how) == (4096, None, max) else 1)
+                return how(values)
+
+        self.assertEqual(Layer().apply(np.array([0.0, 2.0])), 2)
+        self.assertEqual(Layer.apply.info().params, {"BLOCK_X": 4096, "block_y": None, "how": max})
+
+    def test_the_defaults_exception_comes_out_with_the_data_restored(self):
+        @latune.autotune(KNOBS, updates=["total"])
+        def broken(total, U):
+            total += 1
+            raise KeyError("its own")
+
+        total = np.ones(2)
+        with self.assertRaisesRegex(KeyError, "its own"):
+            broken(total)
+        self.assertEqual(total.tolist(), [1, 1])
+
+    def test_ctrl_c_restores_the_data_and_stores_nothing(self):
+        @latune.autotune(KNOBS, updates=["total"])
+        def add(total, U):
+            total += 1
+            if U == 4:
+                os.kill(os.getpid(), signal.SIGINT)
+
+        total = np.ones(2)
+        with self.assertRaises(KeyboardInterrupt):
+            add(total)
+        self.assertEqual((total.tolist(), self.files()), ([1, 1], {}))
+
+    def test_what_could_not_be_checked_is_refused(self):
+        def both(out, U):
+            out[:] = 1
+            return np.ones(2)
+
+        for function, options, arguments, part in [
+            (both, {"outputs": ["out"]}, {}, "also returns a result"),
+            (lambda out, U: None, {}, {}, "name its outputs"),
+            (both, {"outputs": ["result"]}, {}, "no parameter 'result'"),
+            (both, {"outputs": ["out"]}, {"U": 1}, "was given U"),
+        ]:
+            with self.subTest(part), self.assertRaisesRegex(latune.ArgumentError, part):
+                latune.autotune(KNOBS, **options)(function)(np.zeros(2), **arguments)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,119 @@
+"""latune.Kernel, on the CPU device."""
+
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+
+import latune
+from synthetic import KNOBS, SCALE, N, PythonCase, np, planted, scale_arguments
+
+
+class OnlyDLPack:
+    def __init__(self, array):
+        self.array = array
+
+    def __dlpack__(self, **options):
+        return self.array.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
+
+
+def scale_kernel(source=SCALE, **options):
+    return latune.Kernel("scale", source, KNOBS, **{"outputs": [0], **options})
+
+
+class Launching(PythonCase):
+    def launch(self, kernel, n=N, wrap=lambda array: array):
+        out, values = np.zeros(n, np.float32), np.arange(n, dtype=np.float32)
+        kernel(N, wrap(out), wrap(values), 3.0, n)
+        np.testing.assert_array_equal(out, 3 * np.arange(n))
+        return kernel.info().origin, kernel.info().params["U"]
+
+    def test_it_tunes_once_and_hits_in_the_next_process(self):
+        self.assertEqual(
+            self.launch(scale_kernel(compiler_options=planted(8, "*out = 1"))), ("tuned", 4)
+        )
+        printed = self.script(
+            "from test_kernel import *\n"
+            "kernel = scale_kernel(compiler_options=planted(8, '*out = 1'), policy='error')\n"
+            "kernel(N, *scale_arguments())\n"
+            "print(*kernel.info()[1:])"
+        )
+        self.assertEqual(printed.stdout, "exact {'U': 4} 0 0\n")
+
+    def test_it_launches_what_tune_kernel_found_and_checks_it_for_other_sizes(self):
+        options = planted(8, "if (n % 2) out[n - 1] = 0")
+        latune.tune_kernel(
+            "scale", SCALE, N, scale_arguments(), KNOBS, compiler_options=options, quiet=True
+        )
+        kernel = scale_kernel(compiler_options=options, policy="error")
+        self.assertEqual(
+            [self.launch(kernel), self.launch(kernel, 99)], [("exact", 8), ("default", 1)]
+        )
+
+    def test_policies(self):
+        self.assertEqual(self.launch(scale_kernel(policy="default")), ("default", 1))
+        with self.assertRaisesRegex(latune.NotTunedError, "scale"):
+            self.launch(scale_kernel(policy="error"))
+
+    def test_any_dlpack_array_is_used_in_place(self):
+        self.assertEqual(self.launch(scale_kernel(), wrap=OnlyDLPack), ("tuned", 8))
+
+    def test_an_update_happens_once_on_the_call_that_tunes(self):
+        kernel = scale_kernel(SCALE.replace("out[i] =", "out[i] +="), outputs=[], updates=[0])
+        arguments = scale_arguments()
+        arguments[1].flags.writeable = False
+        for _ in range(2):
+            kernel(N, *arguments)
+        np.testing.assert_array_equal(arguments[0], 6 * arguments[1])
+
+    def test_a_sweep_gives_rows_and_its_winner_is_launched(self):
+        kernel = scale_kernel(policy="error", restrictions=lambda U: U < 8)
+        result = kernel.tune(N, *scale_arguments())
+        self.assertEqual(
+            (result.points, result.default["params"], result.compiler_flags),
+            (3, {"U": 1}, "-Dkernel_tuner=1 -DU=4"),
+        )
+        self.assertEqual(self.launch(kernel), ("exact", 4))
+        self.assertEqual(self.launch(scale_kernel(restrictions=lambda U: U < 4)), ("tuned", 2))
+
+    def test_an_edit_of_only_the_winners_generated_code_is_noticed(self):
+        self.assertEqual(self.launch(scale_kernel(lambda p: SCALE)), ("tuned", 8))
+        edited = scale_kernel(lambda p: SCALE.replace("factor *", "4 *") if p["U"] == 8 else SCALE)
+        self.assertEqual(self.launch(edited), ("tuned", 4))
+
+    def test_symbols_and_varying_values(self):
+        source = "int table[2]; void add(int *out, int step) { *out = table[1] + step + U - U; }"
+        kernel = latune.Kernel("add", source, KNOBS, outputs=[0], varying=[1], symbols=["table"])
+        out = np.zeros(1, np.int32)
+        for step in range(40):
+            kernel(1, out, step, np.array([0, 100], np.int32))
+            self.assertEqual((out[0], kernel.info().origin), (100 + step, "tuned"))
+
+    def test_threads_may_share_it(self):
+        kernel = scale_kernel()
+        with ThreadPoolExecutor(4) as threads:
+            self.assertEqual(
+                set(threads.map(lambda _: self.launch(kernel), range(20))), {("tuned", 8)}
+            )
+
+    def test_bad_calls_are_named(self):
+        kernel = scale_kernel(policy="default")
+        out, values, *numbers = scale_arguments()
+        kernel(N, out, values, *numbers)
+        fixed = np.broadcast_to(out, N)
+        for arguments, part in [
+            ([out, np.tile(values, 2)[::2], *numbers], "position 1 is not contiguous"),
+            ([fixed, values, *numbers], "position 0 is read-only"),
+            ([out, values, np.float64(3), N], "parameter 3 of scale has 4 bytes"),
+            ([out, values, 3.0, 2**40], "numpy.int64"),
+            ([out, values, 3.0], "4 parameters"),
+            ([out, list(values), *numbers], "not list"),
+            ([1, values, *numbers], "position 0"),
+        ]:
+            with self.subTest(part), self.assertRaisesRegex(latune.ArgumentError, part):
+                kernel(N, *arguments)
+
+
+if __name__ == "__main__":
+    unittest.main()
