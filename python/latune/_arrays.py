@@ -1,5 +1,6 @@
 """Where arrays are, and what they hold, whichever library made them."""
 
+import functools
 import math
 import sys
 from collections.abc import Callable, Iterable
@@ -32,14 +33,8 @@ class View(NamedTuple):
 
     def span(self) -> tuple[int, int]:
         """The first address and the size of the memory that its elements lie in."""
-        if 0 in self.shape:
-            return self.address, 0
-        reaches = [
-            (count - 1) * stride for count, stride in zip(self.shape, self.strides, strict=True)
-        ]
-        return self.address + sum(min(0, reach) for reach in reaches), sum(
-            map(abs, reaches)
-        ) + self.item_bytes
+        offset, size = reach(self.shape, self.strides, self.item_bytes)
+        return self.address + offset, size
 
     def is_contiguous(self) -> bool:
         wanted = dense_strides(self.shape, self.item_bytes)
@@ -47,6 +42,14 @@ class View(NamedTuple):
             count < 2 or a == b
             for count, a, b in zip(self.shape, self.strides, wanted, strict=True)
         )
+
+
+@functools.lru_cache(maxsize=1024)
+def reach(shape: tuple[int, ...], strides: tuple[int, ...], item_bytes: int) -> tuple[int, int]:
+    if 0 in shape:
+        return 0, 0
+    steps = [(count - 1) * stride for count, stride in zip(shape, strides, strict=True)]
+    return sum(min(0, step) for step in steps), sum(map(abs, steps)) + item_bytes
 
 
 def dense_strides(shape: tuple[int, ...], item_bytes: int) -> tuple[int, ...]:
@@ -62,6 +65,12 @@ def is_from(module: str, name: str, kind: type) -> bool:
     return module in sys.modules and issubclass(kind, getattr(sys.modules[module], name))
 
 
+@functools.cache
+def type_name(dtype: object) -> str:
+    """NumPy and PyTorch take microseconds to name a type."""
+    return str(dtype).removeprefix("torch.")
+
+
 def view_of(array: Any) -> View:
     if isinstance(array, np.ndarray):
         return View(
@@ -69,7 +78,7 @@ def view_of(array: Any) -> View:
             array.shape,
             array.strides,
             array.itemsize,
-            array.dtype.name,
+            type_name(array.dtype),
             DEVICE_CPU,
             array.flags.writeable,
         )
@@ -85,7 +94,7 @@ def view_of(array: Any) -> View:
             tuple(array.shape),
             strides,
             size,
-            str(array.dtype).removeprefix("torch."),
+            type_name(array.dtype),
             array.get_device(),
         )
     tensor, _capsule = _dlpack.export(array)
@@ -125,7 +134,7 @@ def stream_finder(arrays: Iterable[object], device: int) -> Callable[[], int]:
         if is_from("cupy", "ndarray", kind):
             current = sys.modules["cupy"].cuda.get_current_stream
             return lambda: current(device).ptr  # noqa: B023
-    return lambda: 0
+    return int  # which gives 0, the default stream
 
 
 def stream_address(stream: Any) -> int:

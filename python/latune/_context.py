@@ -63,8 +63,9 @@ class Context:
         return kernel
 
     def set_stream(self, stream: int) -> None:
-        check(library.latune_set_stream(self.handle, c_void_p(stream)))
-        self.stream = stream
+        if stream != self.stream:
+            check(library.latune_set_stream(self.handle, c_void_p(stream)))
+            self.stream = stream
 
     def info(self) -> Info:
         info = c.Info()

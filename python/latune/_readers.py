@@ -4,6 +4,7 @@ A reader gives the address, the size, a tag that is equal for arguments of one e
 and an object that keeps the address valid. Arrays that are not contiguous have the tag None.
 """
 
+import functools
 from collections.abc import Callable, Hashable
 from ctypes import addressof, c_bool, c_char, c_double, c_float, c_int32, c_int64
 from typing import Any
@@ -24,13 +25,13 @@ def read_any_array(array: Any) -> Reading:
 
 def read_numpy(array: Any) -> Reading:
     try:
-        return addressof(first_byte(array)), array.nbytes, array.dtype, 0
+        return addressof(first_byte(array)), array.nbytes, (array.dtype,), 0
     except (TypeError, ValueError):  # it is read-only, empty or not contiguous
         return read_any_array(array)
 
 
 def read_torch(tensor: Any) -> Reading:
-    tag = (tensor.dtype, tensor.device) if tensor.is_contiguous() else None
+    tag = (tensor.dtype, tensor.get_device()) if tensor.is_contiguous() else None
     return tensor.data_ptr(), tensor.nbytes, tag, 0
 
 
@@ -46,14 +47,15 @@ def read_cupy(array: Any) -> Reading:
 
 def read_numpy_scalar(value: Any) -> Reading:
     copy = bytearray(value.tobytes())
-    return addressof(first_byte(copy)), len(copy), value.dtype, copy
+    return addressof(first_byte(copy)), len(copy), value.dtype.str, copy
 
 
+@functools.lru_cache(maxsize=256)
 def read_int(value: int) -> Reading:
     copy = c_int32(value)
     if copy.value != value:
         raise ArgumentError(f"{value} does not fit in an int; pass it as numpy.int64")
-    return addressof(copy), 4, int, copy
+    return addressof(copy), 4, "an int", copy
 
 
 def value_reader(kind: Any, size: int) -> Callable[[Any], Reading]:
@@ -82,4 +84,4 @@ class Readers(dict[type, Callable[[Any], Reading]]):
 readers = Readers({int: read_int, bool: value_reader(c_bool, 1)})
 readers[float] = readers[np.float32] = value_reader(c_float, 4)
 readers[np.float64] = value_reader(c_double, 8)
-readers[np.int32], readers[np.int64] = value_reader(c_int32, 4), value_reader(c_int64, 8)
+readers[np.int32], readers[np.int64] = read_int, value_reader(c_int64, 8)

@@ -36,12 +36,13 @@ class Meter:
     """Shows a long search's progress on standard error."""
 
     def __init__(self, name: str) -> None:
-        self.name, self.overwrites, self.shown = name, sys.stderr.isatty(), False
+        self.name, self.overwrites = name, False
         self.due = time.monotonic() + 2
 
     def show(self, trials: int, fraction: float | None = None, best_us: float = math.nan) -> None:
         if time.monotonic() < self.due:
             return
+        self.overwrites = sys.stderr.isatty()
         self.due = time.monotonic() + (0.2 if self.overwrites else 10)
         line = f"{self.name}: {trials} tried"
         line += "" if fraction is None else f", {100 * fraction:.0f} %"
@@ -52,10 +53,9 @@ class Meter:
             file=sys.stderr,
             flush=True,
         )
-        self.shown = True
 
     def clear(self) -> None:
-        if self.shown and self.overwrites:
+        if self.overwrites:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
 

@@ -21,7 +21,7 @@ REPEATABLE, KERNEL_TUNER, ALWAYS_COMPARE, NO_MARGINS = 2, 4, 8, 16
 RETUNE = 1
 DEVICE_CPU = -1
 STOP = -(2**31)
-ARGUMENT = "PNII"  # latune_argument and its padding, for the module struct
+ARGUMENT = "PNI?3x"  # latune_argument, for the module struct; any object may go in its padding
 NO_POINT = NO_TRIAL = c_size_t(-1).value
 
 

@@ -3,7 +3,8 @@
 import struct
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from ctypes import c_size_t, c_void_p
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -28,15 +29,17 @@ from .strategy import Strategy
 launch = library.latune_kernel_launch
 
 
-class Binding(NamedTuple):
+@dataclass(slots=True)
+class Binding:
     """All that a launch needs for one problem size and one set of argument types."""
 
+    problem_size: ProblemSize
+    tags: list[Hashable]
     context: Context
     kernel: c_void_p
     kinds: list[int]
-    padding: list[int]
     pack: Callable[..., bytes]
-    argument_count: c_size_t
+    count: c_size_t
     current_stream: Callable[[], int]
 
 
@@ -94,19 +97,22 @@ class Kernel:
         self._flags = c.REPEATABLE * repeatable
         self._contexts = Contexts(database, policy, seconds)
         self._bindings: dict[Hashable, Binding] = {}
+        self._latest: Binding | None = None
 
     def __call__(self, problem_size: ProblemSize, *arguments: Any, stream: Any = None) -> None:
         """Queues the launch on `stream`, or else on the current stream of the arrays' library."""
-        (context, kernel, _, _, _, count, current_stream), packed, _values = self._bind(
-            problem_size, arguments
-        )
-        address = current_stream() if stream is None else stream_address(stream)
-        with context.lock:
+        binding, fields = self._bind(problem_size, arguments)
+        context = binding.context
+        address = binding.current_stream() if stream is None else stream_address(stream)
+        context.lock.acquire()  # which takes half as long as `with`
+        try:
             if address != context.stream:
                 context.set_stream(address)
-            status = launch(context.handle, kernel, packed, count)
+            status = launch(context.handle, binding.kernel, binding.pack(*fields), binding.count)
             if status or context.guard.is_active:
                 context.guard.conclude(status)
+        finally:
+            context.lock.release()
 
     def tune(
         self,
@@ -121,7 +127,7 @@ class Kernel:
         quiet: bool = False,
     ) -> Result:
         """Sweeps on these arguments, which are left as they were. `counters` is as for --metrics."""
-        binding, packed, _values = self._bind(problem_size, arguments)
+        binding, fields = self._bind(problem_size, arguments)
         context = binding.context
         request = SearchRequest(
             strategy,
@@ -140,7 +146,7 @@ class Kernel:
                 context.guard,
                 self._source.space,
                 call,
-                arguments=packed,
+                arguments=binding.pack(*fields),
                 argument_count=len(arguments),
             )
 
@@ -148,23 +154,26 @@ class Kernel:
         """Tells of the latest launch."""
         return self._contexts.info(self._source.space)
 
-    def _bind(
-        self, problem_size: ProblemSize, arguments: Sequence[Any]
-    ) -> tuple[Binding, bytes, object]:
-        """Gives the binding, an array of latune_argument, and what has to be held while that is used."""
+    def _bind(self, problem_size: Any, arguments: Sequence[Any]) -> tuple[Binding, list[Any]]:
+        """Gives the binding, and what it packs into latune_arguments, which must be held meanwhile."""
         fields: list[Any] = []
         for argument in arguments:
             fields += readers[type(argument)](argument)
-        key = tuple(problem_size) if type(problem_size) is list else problem_size, *fields[2::4]
-        binding = self._bindings.get(key)
-        if binding is None:
-            binding = self._bindings.setdefault(key, self._create(problem_size, arguments))
-        values = fields[3::4]
-        fields[2::4], fields[3::4] = binding.kinds, binding.padding
-        self._contexts.latest = binding.context
-        return binding, binding.pack(*fields), values
+        binding, tags = self._latest, fields[2::4]
+        if binding is None or tags != binding.tags or problem_size != binding.problem_size:
+            size = tuple(problem_size) if isinstance(problem_size, list) else problem_size
+            binding = self._bindings.get((size, *tags))
+            if binding is None:
+                binding = self._bindings.setdefault(
+                    (size, *tags), self._create(size, arguments, tags)
+                )
+            self._latest, self._contexts.latest = binding, binding.context
+        fields[2::4] = binding.kinds
+        return binding, fields
 
-    def _create(self, problem_size: ProblemSize, arguments: Sequence[Any]) -> Binding:
+    def _create(
+        self, problem_size: ProblemSize, arguments: Sequence[Any], tags: list[Hashable]
+    ) -> Binding:
         count = len(arguments)
         arrays = [each for each in arguments if is_array(each)]
         for position in self._roles:
@@ -182,10 +191,11 @@ class Kernel:
             )
         pack = struct.Struct(c.ARGUMENT * count).pack
         return Binding(
+            problem_size,
+            tags,
             context,
             kernel,
             list(kinds),
-            [0] * count,
             pack,
             c_size_t(count),
             stream_finder(arrays, context.device),
