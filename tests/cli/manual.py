@@ -39,6 +39,7 @@ class ManualCase(Case):
             "HOME": str(home),
             "LATUNE_DB": str(home / "default.db"),
             "PATH": f"{Path(LATUNE).parent}:{self.env['PATH']}",
+            "PYTHONPATH": str(Path(LATUNE).parent / "python"),
         }
         script = f'cd "$HOME"\n{block.text}'
         return self.run_program("bash", "-euo", "pipefail", "-c", script, env=env)
