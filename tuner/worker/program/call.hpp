@@ -24,9 +24,7 @@ void latune_apply(Result (*function)(Parameter...), void *const *arguments) {
 
 } // namespace
 
-template <unsigned Count> struct latune_sizes {
-  unsigned long bytes[Count];
-};
+template <unsigned Count> struct latune_sizes { unsigned long bytes[Count]; };
 
 template <class Result, class... Parameter>
 static constexpr latune_sizes<sizeof...(Parameter) + 1> latune_sizes_of(Result (*)(Parameter...)) {
