@@ -1,32 +1,14 @@
 #include "api/result.h"
 
 #include "core/base/sized.h"
-#include "core/problem/knobs.h"
 #include "core/types/space_json.h"
 
-/* The flags always have BLOCK_X and its kin if those are knobs, whether or not the source uses
- * them. */
 static latune_status describe_winner(struct user_kernel *kernel, latune_result *result) {
-  latune_status status;
   const struct run *run = &result->sweep.run;
-  const struct recipe_choices choices = kernel->choices;
-  struct recipe recipe = {0};
   size_t point;
   TRY(run_find_trial(run, run->winner, &kernel->binding.tunable.space, &point));
-  if (problem_find_knob(&kernel->problem, block_names[0]))
-    kernel->choices.optional_macros |= MACROS_BLOCK;
-  if (kernel->problem.launcher) {
-    CHECK(shape_launch(&kernel->binding.shape, space_point(&kernel->binding.tunable.space, point),
-                       kernel->pool.device->model.processors, &result->launch));
-  } else {
-    CHECK(user_kernel_recipe(kernel, point, &result->launch, &recipe));
-  }
-  CHECK(text_set(&result->kernel, recipe.name ? recipe.name : run->key.kernel));
-  CHECK(recipe_flags(&recipe, &result->compiler_flags));
-done:
-  kernel->choices = choices;
-  recipe_free(&recipe);
-  return status;
+  TRY(user_kernel_usage(kernel, point, &result->usage));
+  return usage_flags(&result->usage, &result->compiler_flags);
 }
 
 latune_status result_describe(struct user_kernel *kernel, latune_result *result) {
@@ -43,7 +25,7 @@ void latune_result_free(latune_result *result) {
   if (!result) return;
   sweep_result_free(&result->sweep);
   words_free(&result->params);
-  free(result->kernel);
+  usage_free(&result->usage);
   free(result->compiler_flags);
   free(result);
 }
@@ -63,12 +45,12 @@ latune_status latune_result_summary(const latune_result *result, latune_summary 
                           .seconds = run->tuning_seconds,
                           .was_stored = result->sweep.was_finished,
                           .disturbed = run->disturbed,
-                          .kernel = result->kernel,
+                          .kernel = result->usage.kernel,
                           .compiler_flags = result->compiler_flags,
-                          .shared_bytes = result->launch.shared_bytes,
+                          .shared_bytes = result->usage.launch.shared_bytes,
                           .stored_params = result->sweep.stored_params};
-  memcpy(ours.block, result->launch.block, sizeof ours.block);
-  memcpy(ours.grid, result->launch.grid, sizeof ours.grid);
+  memcpy(ours.block, result->usage.launch.block, sizeof ours.block);
+  memcpy(ours.grid, result->usage.launch.grid, sizeof ours.grid);
   memcpy(summary, &ours, summary->size);
   return LATUNE_OK;
 }

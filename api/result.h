@@ -7,8 +7,8 @@
 struct latune_result {
   struct sweep_result sweep;
   struct words params; /* of each trial */
-  char *kernel, *compiler_flags;
-  struct launch launch; /* the winner's, with no function */
+  struct usage usage;  /* of the winner */
+  char *compiler_flags;
 };
 
 /* Fills in all that follows from `sweep`; with no `kernel`, all but the winner's launch. */

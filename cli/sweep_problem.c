@@ -74,24 +74,16 @@ static latune_status open_context(struct session *session, const struct problem 
 }
 
 static latune_status print_winner(const latune_result *result, bool on_gpu) {
-  const struct launch *launch = &result->launch;
   struct tuning tuning;
+  char *launch;
   TRY(tuning_of_run(&result->sweep.run, &tuning));
   const latune_status status = print_winners(&(struct tuning_list){&tuning, 1});
   free(tuning.params);
   TRY(status);
   putchar('\n');
-  if (on_gpu) {
-    print_plain(stdout, result->kernel, false);
-    printf("<<<dim3(%u, %u, %u), dim3(%u, %u, %u), %u>>>(...);\n", launch->grid[0], launch->grid[1],
-           launch->grid[2], launch->block[0], launch->block[1], launch->block[2],
-           launch->shared_bytes);
-  }
-  if (on_gpu && launch->cluster[0])
-    printf("in clusters of %u x %u x %u blocks\n", launch->cluster[0], launch->cluster[1],
-           launch->cluster[2]);
-  if (on_gpu && launch->carveout_percent != CARVEOUT_AUTOMATIC)
-    printf("with a carve-out of %d%%\n", launch->carveout_percent);
+  TRY(usage_launch(&result->usage, &launch));
+  print_plain(stdout, on_gpu ? launch : "", true);
+  free(launch);
   print_plain(stdout, result->compiler_flags, false);
   putchar('\n');
   return LATUNE_OK;

@@ -50,9 +50,9 @@ latune_status print_run_summary(const char *label, const struct sweep_result *re
   for (size_t i = run->trial_count; i-- > 0;)
     counts[run->trials[i].status]++, first[run->trials[i].status] = &run->trials[i];
   print_plain(stderr, label, false);
-  fprintf(stderr, ": %.2f us, from %zu candidates in %.1f s",
+  fprintf(stderr, ": %.2f us, from %zu candidate%s in %.1f s",
           run->winner == NO_INDEX ? run_best_time(run) : run->trials[run->winner].time_us,
-          run->trial_count, run->tuning_seconds);
+          run->trial_count, run->trial_count == 1 ? "" : "s", run->tuning_seconds);
   if (result->resumed) fputs(", with those of an interrupted sweep", stderr);
   if (run_ties(run)) fprintf(stderr, "; %zu tied", run_ties(run));
   for (size_t kind = 0; kind < COUNT_OF(failure_words); kind++)

@@ -158,6 +158,7 @@ static latune_status add_run_context(struct db *db, const struct run *run, int64
       BIND_IF(is_sample, "space_size", run->space_size),
       BIND_INTEGER("raced_again", run->raced_again),
       BIND_TEXT("note", run->note),
+      BIND_TEXT("usage", run->usage),
       BIND_TEXT("objective", run->objective),
       BIND_REAL("winner_objective", winner->objective),
       BIND_REAL("default_objective", standard->objective),

@@ -90,6 +90,7 @@ static latune_status read_run(void *context, sqlite3_stmt *row) {
   TRY(column_key(row, &run->key));
   TRY(read_optional(row, "description", &run->problem));
   TRY(read_optional(row, "note", &run->note));
+  TRY(read_optional(row, "usage", &run->usage));
   TRY(read_optional(row, "objective", &run->objective));
   TRY(words_split(&run->metric_names, column_text(row, "metric_names"), ","));
   return read_space(reading, row);

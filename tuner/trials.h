@@ -18,6 +18,8 @@ struct preparer {
    * very same. LATUNE_ERROR_COMPILE and LATUNE_ERROR_LAUNCH cost only that point. */
   latune_status (*prepare)(void *context, struct trial *trial, uint64_t *launch_hash);
   void *context;
+  /* Gives a point's usage as JSON, which the caller frees. */
+  latune_status (*describe)(void *context, size_t point, char **json);
 };
 
 struct trial_rules {

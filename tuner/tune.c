@@ -133,6 +133,8 @@ static latune_status pick_winner(struct tuning_job *job, double first_us) {
 
 static latune_status measure(struct tuning_job *job, const size_t *known, size_t known_count) {
   const struct tune_settings *settings = job->settings;
+  const struct preparer *preparer = &settings->trials.preparer;
+  struct run *run = &job->trials.run;
   struct trial *trial;
   double first_us;
   for (size_t i = 0; i < known_count; i++) TRY(trials_anticipate(&job->trials, known[i]));
@@ -144,8 +146,9 @@ static latune_status measure(struct tuning_job *job, const size_t *known, size_t
   if (settings->skips_race) return LATUNE_OK;
   TRY(trials_save_if_due(&job->trials));
   TRY(pick_winner(job, first_us));
-  return count_trials(job->runner, settings->counters_for_all, settings->progress,
-                      &job->trials.run);
+  if (preparer->describe)
+    TRY(preparer->describe(preparer->context, run->trials[run->winner].point, &run->usage));
+  return count_trials(job->runner, settings->counters_for_all, settings->progress, run);
 }
 
 /* Parameters for other knobs, such as a GPU's on the CPU, are passed over. A user's kernel is run

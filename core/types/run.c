@@ -113,12 +113,14 @@ latune_status run_extract(const struct run *run, size_t first, size_t count, str
   *part = *run;
   part->key = (struct key){0}, part->space = (struct space){0};
   part->replaces = part->metric_names = (struct words){0};
-  part->problem = part->objective = part->note = NULL, part->trials = NULL, part->metrics = NULL;
+  part->problem = part->usage = part->objective = part->note = NULL;
+  part->trials = NULL, part->metrics = NULL;
   part->trial_count = part->metric_count = 0;
   part->space_size = MAX(run->space_size, run->space.searched);
   if (!whole) part->winner = part->default_trial = NO_INDEX;
   TRY(key_copy(&run->key, &part->key));
   TRY(text_set(&part->problem, run->problem));
+  TRY(text_set(&part->usage, whole ? run->usage : NULL));
   TRY(text_set(&part->objective, run->objective));
   TRY(space_copy_knobs(&run->space, &part->space));
   for (size_t i = first; i < first + count; i++) {
@@ -182,6 +184,7 @@ void run_free(struct run *run) {
   words_free(&run->metric_names);
   words_free(&run->replaces);
   free(run->problem);
+  free(run->usage);
   free(run->note);
   free(run->objective);
   space_free(&run->space);

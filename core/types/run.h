@@ -55,6 +55,7 @@ struct run {
   struct space space; /* has only the points that have trials, if latune measured it */
   size_t space_size;  /* how many points could be searched, if that is more than the space has */
   char *problem;      /* the description of a user's problem; else NULL */
+  char *usage;        /* of the winner of a user's source, as usage_json gives it; else NULL */
   char *objective;    /* NULL for time; a name after a minus sign if its negative was minimised */
   char *note;         /* of a checkpoint: whose finished share of a search it is; else NULL */
   struct words
@@ -118,6 +119,11 @@ latune_status run_add_metric(struct run *run, size_t trial, size_t name, double 
 /* Whether every point of the searched space was tried. */
 static inline bool run_is_complete(const struct run *run) {
   return run->evaluated >= MAX(run->space_size, run->space.searched);
+}
+
+/* Whether it comes from Kernel Tuner's or T4's format. */
+static inline bool run_is_imported_space(const struct run *run) {
+  return strcmp(run->origin, "kernel-tuner") == 0 || strcmp(run->origin, "t4") == 0;
 }
 
 /* Whether `latune prune` has removed trials. */

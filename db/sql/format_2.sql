@@ -9,7 +9,8 @@ CREATE TABLE problem (
 
 -- A measured run's `space` holds only the points that it tried, and `space_size` counts all that it
 -- could have. `objective` is NULL for time. `winner_source_hash` covers the headers that the
--- compiler read for the winner, which need not be those that it read for the default.
+-- compiler read for the winner, which need not be those that it read for the default. `usage` is
+-- the winner's compiler flags and launch, as JSON. It is shown to people, and never run.
 CREATE TABLE run_context (
   run_id INTEGER PRIMARY KEY REFERENCES run ON DELETE CASCADE,
   problem_id INTEGER REFERENCES problem,
@@ -19,7 +20,8 @@ CREATE TABLE run_context (
   objective TEXT,
   winner_objective REAL,
   default_objective REAL,
-  winner_source_hash INTEGER
+  winner_source_hash INTEGER,
+  usage TEXT
 );
 
 -- A run replaces the checkpoints whose trials it has taken over, and those are deleted. It also

@@ -3,7 +3,7 @@ SELECT * FROM tunings;
 
 -- name: run
 SELECT r.*, k.device, k.kernel, k.volume, k.precision, k.variant, s.searched, s.knobs, s.points,
-       x.space_size, x.raced_again, x.note, x.objective, p.description
+       x.space_size, x.raced_again, x.note, x.objective, x.usage, p.description
 FROM run r JOIN tuning_key k ON k.id = r.key_id JOIN space s ON s.id = r.space_id
 LEFT JOIN run_context x ON x.run_id = r.id LEFT JOIN problem p ON p.id = x.problem_id
 WHERE r.id = :run_id;

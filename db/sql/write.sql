@@ -57,10 +57,10 @@ INSERT INTO problem (description) VALUES (:description);
 -- name: add_run_context
 INSERT INTO run_context (
   run_id, problem_id, space_size, raced_again, note, objective, winner_objective,
-  default_objective, winner_source_hash)
+  default_objective, winner_source_hash, usage)
 VALUES (
   :run_id, :problem_id, :space_size, :raced_again, :note, :objective, :winner_objective,
-  :default_objective, :winner_source_hash);
+  :default_objective, :winner_source_hash, :usage);
 
 -- name: add_trial_context
 INSERT INTO trial_context (

@@ -229,32 +229,15 @@ latune_status recipe_make(const struct shape *shape, const struct launch *launch
   return add_probes(shape, recipe);
 }
 
-static void print_for_shell(FILE *file, const char *word) {
-  const bool is_plain = !word[strcspn(word, " \t\n'\"\\$`&|;<>()*?[]{}#~!")];
-  if (!is_plain) fputc('\'', file);
-  for (; *word; word++)
-    if (*word == '\'')
-      fputs("'\\''", file);
-    else
-      fputc(*word, file);
-  if (!is_plain) fputc('\'', file);
-}
-
 /* Kernel Tuner's unrolling factors are constants in the recipe, and are given as macros here. */
-latune_status recipe_flags(const struct recipe *recipe, char **flags) {
-  struct text_builder builder;
-  const char *separator = "";
-  TRY(builder_open(&builder));
-  for (size_t i = 0; i < recipe->settings.count; i++, separator = " ") {
-    fputs(separator, builder.file);
-    print_for_shell(builder.file, recipe->settings.items[i]);
-  }
-  for (size_t i = 0; i < recipe->constants.count; i++, separator = " ") {
+latune_status recipe_flags(const struct recipe *recipe, struct words *flags) {
+  TRY(words_extend(flags, &recipe->settings));
+  for (size_t i = 0; i < recipe->constants.count; i++) {
     char name[128], value[32];
     if (sscanf(recipe->constants.items[i], "constexpr int %127s = %31[-0-9]", name, value) == 2)
-      fprintf(builder.file, "%s-D%s=%s", separator, name, value);
+      TRY(words_format(flags, "-D%s=%s", name, value));
   }
-  return builder_finish(&builder, flags);
+  return LATUNE_OK;
 }
 
 unsigned recipe_mentions(const struct recipe *recipe, const char *text) {

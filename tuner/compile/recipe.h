@@ -40,8 +40,8 @@ latune_status recipe_make(const struct shape *shape, const struct launch *launch
                           const struct device *device, struct recipe_choices choices,
                           struct recipe *recipe);
 
-/* The flags that set a recipe's knobs, as one line for a shell. The caller frees it. */
-latune_status recipe_flags(const struct recipe *recipe, char **flags);
+/* Appends the flags that set a recipe's knobs. */
+latune_status recipe_flags(const struct recipe *recipe, struct words *flags);
 
 /* The groups of optional macros that `text` mentions. */
 unsigned recipe_mentions(const struct recipe *recipe, const char *text);

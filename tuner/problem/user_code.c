@@ -35,6 +35,27 @@ latune_status user_kernel_recipe(struct user_kernel *kernel, size_t point, struc
   return recipe_make(shape, launch, is_reference, tunable->device, choices, recipe);
 }
 
+/* The flags always have BLOCK_X and its kin if those are knobs, whether or not the source uses
+ * them. */
+latune_status user_kernel_usage(struct user_kernel *kernel, size_t point, struct usage *usage) {
+  latune_status status;
+  const struct tunable *tunable = &kernel->binding.tunable;
+  const struct recipe_choices choices = kernel->choices;
+  struct recipe recipe = {0};
+  if (problem_find_knob(&kernel->problem, block_names[0]))
+    kernel->choices.optional_macros |= MACROS_BLOCK;
+  CHECK(kernel->problem.launcher
+            ? shape_launch(&kernel->binding.shape, space_point(&tunable->space, point),
+                           tunable->device->model.processors, &usage->launch)
+            : user_kernel_recipe(kernel, point, &usage->launch, &recipe));
+  CHECK(text_set(&usage->kernel, recipe.name ? recipe.name : tunable->key.kernel));
+  CHECK(recipe_flags(&recipe, &usage->flags));
+done:
+  kernel->choices = choices;
+  recipe_free(&recipe);
+  return status;
+}
+
 static latune_status request(struct user_kernel *kernel, size_t point, struct launch *launch,
                              struct pool_entry **entry) {
   struct recipe recipe;
@@ -233,9 +254,19 @@ static latune_status prepare(void *context, struct trial *trial, uint64_t *launc
   return check_limits(device, binary, &launch);
 }
 
+static latune_status describe(void *context, size_t point, char **json) {
+  struct user_kernel *kernel = context;
+  struct usage usage = {0};
+  latune_status status = user_kernel_usage(kernel, point, &usage);
+  if (!device_is_gpu(kernel->pool.device)) usage.launch = (struct launch){0};
+  if (status == LATUNE_OK) status = usage_json(&usage, json);
+  usage_free(&usage);
+  return status;
+}
+
 struct preparer user_kernel_preparer(struct user_kernel *kernel) {
   return kernel->problem.launcher ? (struct preparer){0}
-                                  : (struct preparer){anticipate, prepare, kernel};
+                                  : (struct preparer){anticipate, prepare, kernel, describe};
 }
 
 /* Outcomes are told in order, so one slow compile holds up a short queue. A strategy that learns

@@ -1,6 +1,7 @@
 /* A user's kernel in the process that tunes it: its problem, its tunable, and its code. */
 #pragma once
 
+#include "core/types/usage.h"
 #include "tuner/compile/pool.h"
 #include "tuner/problem/binding.h"
 #include "tuner/search/strategy.h"
@@ -64,6 +65,9 @@ latune_status user_kernel_binary(struct user_kernel *kernel, size_t point,
  * the result. */
 latune_status user_kernel_recipe(struct user_kernel *kernel, size_t point, struct launch *launch,
                                  struct recipe *recipe);
+
+/* Fills in a zeroed usage for a point. The caller frees it, whatever the result. */
+latune_status user_kernel_usage(struct user_kernel *kernel, size_t point, struct usage *usage);
 
 /* Whether the compiler reads the same for a point as it did for a trial with that hash. */
 latune_status user_kernel_reads_same(struct user_kernel *kernel, size_t point, uint64_t source_hash,
