@@ -3,12 +3,6 @@
 #include "cli/table.h"
 #include "core/types/space_json.h"
 
-static const char *const failure_words[] = {[TRIAL_COMPILE_FAILED] = "did not compile",
-                                            [TRIAL_LAUNCH_FAILED] = "could not launch",
-                                            [TRIAL_WRONG] = "wrong",
-                                            [TRIAL_TIMEOUT] = "timed out",
-                                            [TRIAL_FAILED] = "faulted"};
-
 static latune_status describe_trial(const struct run *run, const struct trial *trial, char **text) {
   char *params;
   TRY(space_params(&run->space, trial->point, &params));
@@ -21,7 +15,7 @@ static latune_status print_example(const struct run *run, const struct trial *tr
   const char *detail = trial->detail ? trial->detail : "";
   char *settings, line[1024];
   TRY(describe_trial(run, trial, &settings));
-  snprintf(line, sizeof line, "  %s, such as %.400s: %.*s\n", failure_words[trial->status],
+  snprintf(line, sizeof line, "  %s, such as %.400s: %.*s\n", trial_status_phrase(trial->status),
            settings, (int)MIN(strcspn(detail, "\n"), 400), detail);
   print_plain(stderr, line, true);
   free(settings);
@@ -55,13 +49,12 @@ latune_status print_run_summary(const char *label, const struct sweep_result *re
           run->trial_count, run->trial_count == 1 ? "" : "s", run->tuning_seconds);
   if (result->resumed) fputs(", with those of an interrupted sweep", stderr);
   if (run_ties(run)) fprintf(stderr, "; %zu tied", run_ties(run));
-  for (size_t kind = 0; kind < COUNT_OF(failure_words); kind++)
-    if (counts[kind] && failure_words[kind])
-      fprintf(stderr, "; %zu %s", counts[kind], failure_words[kind]);
+  for (enum trial_status kind = TRIAL_OK + 1; kind < TRIAL_UNMEASURED; kind++)
+    if (counts[kind]) fprintf(stderr, "; %zu %s", counts[kind], trial_status_phrase(kind));
   fputc('\n', stderr);
   if (run->problem) TRY(print_ties(run));
-  for (size_t kind = 0; kind < COUNT_OF(failure_words); kind++)
-    if (first[kind] && failure_words[kind]) TRY(print_example(run, first[kind]));
+  for (enum trial_status kind = TRIAL_OK + 1; kind < TRIAL_UNMEASURED; kind++)
+    if (first[kind]) TRY(print_example(run, first[kind]));
   if (run->disturbed)
     print_warning(
         "this run was disturbed: the default's time drifted, so the finalists raced twice; "

@@ -125,8 +125,13 @@ static size_t bars_before(const struct report *report, const struct bars *bars, 
 static latune_status plot_bars(struct page page, const struct bars *kernels, size_t count) {
   const struct report *report = page.report;
   struct plot plot;
-  char name[128];
-  TRY(plot_begin(&page.report->plots, "speed-up by kernel", "speed over the oldest device's", "",
+  char name[128], last[128], subject[272];
+  snprintf(subject, sizeof subject, "%s%s%s",
+           short_name(kernels->keys->span.tunings->key.kernel, name), count > 1 ? " to " : "",
+           count > 1 ? short_name(kernels[count - 1].keys->span.tunings->key.kernel, last) : "");
+  TRY(plot_begin(&page.report->plots,
+                 (struct plot_texts){"speed-up by kernel", NULL, subject,
+                                     "speed over the oldest device's", ""},
                  &plot));
   for (size_t device = 0; device < report->device_count; device++) {
     bool started = false;

@@ -22,10 +22,11 @@ enum { DIRECTORY_FILE = 3 };
 static latune_status start(const struct plots *plots, size_t first, const char *log_path,
                            pid_t *process) {
   enum { OPTIONS = 4 };
-  char names[PLOTS_PER_PROCESS][24], *arguments[OPTIONS + PLOTS_PER_PROCESS + 1] = {
-                                         "gnuplot", "--default-settings", "-e", ENTER_DIRECTORY};
-  for (size_t i = 0; i < PLOTS_PER_PROCESS && first + i <= plots->count; i++) {
-    snprintf(names[i], sizeof names[i], "%zu.gp", first + i);
+  char names[PLOTS_PER_PROCESS][PLOT_NAME_BYTES + 4],
+      *arguments[OPTIONS + PLOTS_PER_PROCESS + 1] = {"gnuplot", "--default-settings", "-e",
+                                                     ENTER_DIRECTORY};
+  for (size_t i = 0; i < PLOTS_PER_PROCESS && first + i < plots->names.count; i++) {
+    snprintf(names[i], sizeof names[i], "%s.gp", plots->names.items[first + i]);
     arguments[OPTIONS + i] = names[i];
   }
   posix_spawn_file_actions_t actions;
@@ -72,7 +73,7 @@ static latune_status run_all(const struct plots *plots, const char *log_path,
   pid_t processes[MAX_PROCESSES];
   size_t started = 0, ended = 0;
   *succeeded = true;
-  for (size_t first = 1; first <= plots->count && *succeeded && status == LATUNE_OK;
+  for (size_t first = 0; first < plots->names.count && *succeeded && status == LATUNE_OK;
        first += PLOTS_PER_PROCESS) {
     if (started - ended == most) *succeeded = succeeds(processes[ended++ % most], progress);
     status = start(plots, first, log_path, &processes[started % most]);
@@ -98,8 +99,9 @@ static latune_status check_plots(const struct plots *plots, bool *whole) {
   static const char filler[1 << 14];
   char path[PATH_MAX];
   *whole = true;
-  for (size_t number = 1; number <= plots->count && *whole; number++) {
-    snprintf(path, sizeof path, "%s/%zu.%s", plots->directory, number, plots->format->name);
+  for (size_t i = 0; i < plots->names.count && *whole; i++) {
+    snprintf(path, sizeof path, "%s/%s.%s", plots->directory, plots->names.items[i],
+             plots->format->name);
     *whole = is_whole(path, plots->format->ending);
   }
   return *whole ? LATUNE_OK : file_append(path, filler, sizeof filler);

@@ -62,10 +62,11 @@ latune_status write_index(struct report *report, const char *path) {
              report->device_count > 1 ? " · " : "");
   fprintf(page.file, "%s · <a href=#kernels>Kernels</a></nav>\n",
           report->device_count > 1 ? "<a href=#across>Across devices</a>" : "");
+  CHECK(write_opening(page, all_tunings(report)));
   write_devices(report, page.file);
   write_winners(report, page.file);
   write_findings(report, page.file);
-  CHECK(plot_roofline(page, all_tunings(report)));
+  CHECK(plot_roofline(page, all_tunings(report), "all kernels"));
   CHECK(write_across_devices(page));
   write_workload(report, page.file);
   write_kernel_list(report, page.file);

@@ -6,7 +6,7 @@
 
 static latune_status write_winners(struct page page, const struct key_group *key,
                                    const struct run *runs) {
-  (void)runs;
+  TRY(write_answers(page.file, key, runs));
   fputs("<div class=scroll><table><thead><tr>" FIGURE_HEADINGS "<tbody>\n", page.file);
   EACH_TUNING (tuning, key->span) {
     fputs("<tr>", page.file);
@@ -46,17 +46,22 @@ static latune_status write_portability(struct page page, const struct key_group 
   return LATUNE_OK;
 }
 
-static key_section *const sections[] = {write_winners,   explain_winners, write_portability,
-                                        plot_knobs,      plot_heat_maps,  plot_distribution,
-                                        plot_convergence};
+static key_section *const sections[] = {write_winners,     explain_winners,  write_portability,
+                                        write_effects,     plot_knobs,       plot_heat_maps,
+                                        plot_distribution, plot_convergence, plot_registers,
+                                        write_failures,    write_costs};
 
 static latune_status write_key(struct page page, struct key_group *key) {
   latune_status status = LATUNE_OK;
   struct run *runs;
   TRY(progress_poll(page.report->request->progress));
   TRY(NEW(runs, key->span.count));
-  for (size_t i = 0; i < key->span.count; i++)
+  CHECK(NEW(key->effects, key->span.count));
+  for (size_t i = 0; i < key->span.count; i++) {
     CHECK(db_load_run(page.report->db, key->span.tunings[i].run_id, &runs[i]));
+    CHECK(effects_of(&runs[i], &key->effects[i]));
+  }
+  CHECK(effects_rank(runs, key->effects, key->span.count, &key->knobs, &key->knob_count));
   CHECK(portability_of(key, runs));
   html_print(page.file, "<h2 id=key-%zu>", (size_t)(key - page.report->keys) + 1);
   write_key_name(page.file, &runs->key);
@@ -65,6 +70,9 @@ static latune_status write_key(struct page page, struct key_group *key) {
 done:
   for (size_t i = 0; i < key->span.count; i++) run_free(&runs[i]);
   free(runs);
+  free(key->effects);
+  free(key->knobs);
+  key->effects = NULL, key->knobs = NULL;
   return status;
 }
 
@@ -91,10 +99,11 @@ static latune_status write_page(struct report *report, struct key_group *keys, s
   snprintf(path, sizeof path, "%s/kernel-%zu.html", directory, keys->page);
   TRY(html_open(path, short_name(kernel.tunings->key.kernel, name), &page.file));
   html_print(page.file, "<nav><a href=../index.html>latune report</a></nav>\n<h1>%s</h1>\n", name);
+  CHECK(count == 1 ? write_key(page, keys) : write_opening(page, kernel));
   write_contents(report, keys, count, page.file);
   CHECK(plot_bandwidths(page, kernel));
-  CHECK(plot_roofline(page, kernel));
-  for (size_t i = 0; i < count; i++) CHECK(write_key(page, &keys[i]));
+  CHECK(plot_roofline(page, kernel, name));
+  for (size_t i = 0; count > 1 && i < count; i++) CHECK(write_key(page, &keys[i]));
   html_include(page.file, "reports/assets/legend.html");
 done:
   return html_close(page.file, status);

@@ -16,6 +16,18 @@ const char *short_volume(const char *volume, char text[32]) {
   return text;
 }
 
+const char *plot_subject(const struct key *key, bool volume, char text[256]) {
+  char extents[32];
+  const char *const parts[] = {key->kernel, volume ? short_volume(key->volume, extents) : "",
+                               key->precision, key->variant};
+  size_t at = 0;
+  *text = '\0';
+  for (size_t i = 0; i < COUNT_OF(parts); i++)
+    if (*parts[i] && strcmp(parts[i], "unknown") != 0)
+      at += (size_t)snprintf(text + at, 256 - at, "%s%.*s", at ? " " : "", i ? 60 : 48, parts[i]);
+  return text;
+}
+
 size_t report_device(const struct report *report, const struct tuning *tuning) {
   size_t device = 0;
   while (device < report->device_count &&

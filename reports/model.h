@@ -1,6 +1,7 @@
 /* What a report is about: tunings, grouped by kernel and by key, and the devices. */
 #pragma once
 
+#include "reports/effects.h"
 #include "reports/html.h"
 #include "reports/plot.h"
 #include "reports/request.h"
@@ -25,6 +26,10 @@ struct key_group {
   double *slowdowns;
   char *compromise; /* the configuration whose worst slowdown is least; NULL if none ran on all */
   double compromise_slowdown;
+  /* These are there only while its section is being written. */
+  struct effects *effects; /* of each tuning's run */
+  struct ranked_knob *knobs;
+  size_t knob_count;
 };
 
 struct report {
@@ -62,6 +67,10 @@ const char *short_name(const char *kernel, char text[128]);
 
 /* 32^4 or 32^3x64 where that is shorter. Returns `text`, or else `volume`. */
 const char *short_volume(const char *volume, char text[32]);
+
+/* A key as the subject of a plot, with no device; `volume` says whether to name that. Returns
+ * `text`. */
+const char *plot_subject(const struct key *key, bool volume, char text[256]);
 
 /* A geometric mean, with its extremes. Start one at zero; it passes over what is not finite. */
 struct mean {

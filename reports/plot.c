@@ -39,9 +39,38 @@ static void write_text(FILE *data, const char *text) {
   fputc('"', data);
 }
 
+/* Appends at most `most` characters, with a hyphen for all between letters and digits. */
+static void extend_name(char *name, const char *text, size_t most) {
+  const char *start = name;
+  name += strlen(name);
+  bool parts = name > start;
+  for (const char *end = name + most; text && *text && name + parts < end; text++) {
+    const bool is_upper = *text >= 'A' && *text <= 'Z';
+    if (!is_upper && !strchr("abcdefghijklmnopqrstuvwxyz0123456789", *text)) {
+      parts = name > start;
+      continue;
+    }
+    if (parts) *name++ = '-';
+    *name++ = (char)(is_upper ? *text - 'A' + 'a' : *text);
+    parts = false;
+  }
+  *name = '\0';
+}
+
+static latune_status add_name(struct words *names, struct plot_texts texts) {
+  char name[PLOT_NAME_BYTES] = "";
+  extend_name(name, texts.subject, 64);
+  extend_name(name, texts.what, 48);
+  extend_name(name, texts.device, 32);
+  const size_t length = strlen(name);
+  for (size_t copy = 2; words_find(names, name) < names->count; copy++)
+    snprintf(name + length, sizeof name - length, "-%zu", copy);
+  return words_add(names, name);
+}
+
 static FILE *open_part(const struct plot *plot, const char *extension) {
   char path[PATH_MAX];
-  snprintf(path, sizeof path, "%s/%zu.%s", plot->plots->directory, plot->number, extension);
+  snprintf(path, sizeof path, "%s/%s.%s", plot->plots->directory, plot->name, extension);
   return fopen(path, "we");
 }
 
@@ -57,21 +86,24 @@ static latune_status close_parts(struct plot *plot) {
                                plot->plots->directory, strerror(errno));
 }
 
-latune_status plot_begin(struct plots *plots, const char *title, const char *x_label,
-                         const char *y_label, struct plot *plot) {
-  *plot = (struct plot){.plots = plots, .number = ++plots->count};
+latune_status plot_begin(struct plots *plots, struct plot_texts texts, struct plot *plot) {
+  char title[256];
+  TRY(add_name(&plots->names, texts));
+  *plot = (struct plot){.plots = plots, .name = plots->names.items[plots->names.count - 1]};
   plot->data = open_part(plot, "tsv");
   plot->script = open_part(plot, "gp");
   if (!plot->data || !plot->script) return close_parts(plot);
-  const char *const texts[] = {title, x_label, y_label};
-  for (size_t i = 0; i < COUNT_OF(texts); i++) {
-    write_text(plot->data, texts[i]);
-    fputc(i + 1 < COUNT_OF(texts) ? '\t' : '\n', plot->data);
+  snprintf(title, sizeof title, "%s%s%s", texts.what, texts.device ? " on " : "",
+           texts.device ? texts.device : "");
+  const char *const fields[] = {title, texts.x_label, texts.y_label, texts.subject};
+  for (size_t i = 0; i < COUNT_OF(fields); i++) {
+    write_text(plot->data, fields[i]);
+    fputc(i + 1 < COUNT_OF(fields) ? '\t' : '\n', plot->data);
   }
   fprintf(plot->script,
-          "reset session\nset encoding utf8\nset terminal %s noenhanced\nset output '%zu.%s'\ndata "
-          "= '%zu.tsv'\n%s\n",
-          plots->format->terminal, plot->number, plots->format->name, plot->number,
+          "reset session\nset encoding utf8\nset terminal %s noenhanced\nset output '%s.%s'\n"
+          "data = '%s.tsv'\n%s\n",
+          plots->format->terminal, plot->name, plots->format->name, plot->name,
           embedded_text(report_files, "reports/gnuplot/common.gp"));
   return LATUNE_OK;
 }
@@ -102,17 +134,17 @@ void plot_row(struct plot *plot, double x, double y, double z, const char *x_lab
 latune_status plot_end(struct plot *plot, const char *template, FILE *page, const char *caption) {
   const char *folder = plot->plots->folder;
   const char *format = plot->plots->format->name;
-  const size_t number = plot->number;
+  const char *name = plot->name;
   char path[64];
   snprintf(path, sizeof path, "reports/gnuplot/%s.gp", template);
   fprintf(plot->script, "\n%s\nunset output\n", embedded_text(report_files, path));
   html_print(page,
-             strcmp(format, "pdf") == 0 ? "<figure><object data=\"%s%zu.%s\" title=\"%s\"></object>"
-                                        : "<figure><img loading=lazy src=\"%s%zu.%s\" alt=\"%s\">",
-             folder, number, format, caption);
+             strcmp(format, "pdf") == 0 ? "<figure><object data=\"%s%s.%s\" title=\"%s\"></object>"
+                                        : "<figure><img loading=lazy src=\"%s%s.%s\" alt=\"%s\">",
+             folder, name, format, caption);
   html_print(page,
-             "<figcaption>%s <a href=\"%s%zu.gp\">script</a> · <a "
-             "href=\"%s%zu.tsv\">data</a></figcaption></figure>\n",
-             caption, folder, number, folder, number);
+             "<figcaption>%s <a href=\"%s%s.gp\">script</a> · <a "
+             "href=\"%s%s.tsv\">data</a></figcaption></figure>\n",
+             caption, folder, name, folder, name);
   return close_parts(plot);
 }

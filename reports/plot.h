@@ -1,11 +1,14 @@
 /* Plots: a data file and a gnuplot script each, which redraw it with `gnuplot NAME.gp`.
  *
  * No quoting makes text safe in a gnuplot script, so a script holds only our own template and
- * numbers. All text goes into the data file, whose name is a number too. */
+ * numbers. All text goes into the data file, and file names have only lower-case letters, digits
+ * and hyphens. */
 #pragma once
 
 #include "core/base/progress.h"
 #include "core/base/text.h"
+
+enum { PLOT_NAME_BYTES = 176 };
 
 struct plot_format {
   const char *name, *terminal;
@@ -17,7 +20,7 @@ struct plots {
   const struct plot_format *format;
   const char *directory;
   const char *folder; /* the way there from the page being written */
-  size_t count;
+  struct words names; /* of their files, with no extension */
 };
 
 latune_status plots_choose_format(struct plots *plots, const char *name);
@@ -28,18 +31,25 @@ latune_status plots_draw(const struct plots *plots, struct progress progress);
 
 struct plot {
   struct plots *plots;
-  size_t number, series;
+  const char *name;
+  size_t series;
   FILE *data, *script;
 };
 
-/* A line with points, a ring, a dashed (shape 0) or dotted line, a plain line, and points alone. */
-enum series_style { STYLE_LINE, STYLE_MARKER, STYLE_LIMIT, STYLE_CURVE, STYLE_POINTS };
+/* A line with points, a ring, a dashed (shape 0) or dotted line, a plain line, points alone, and
+ * small points for a crowd. */
+enum series_style { STYLE_LINE, STYLE_MARKER, STYLE_LIMIT, STYLE_CURVE, STYLE_POINTS, STYLE_DOTS };
 
 /* Colours from here on are from another set, so that a device's colour means only that device. */
 enum { NOT_A_DEVICE = 1000 };
 
-latune_status plot_begin(struct plots *plots, const char *title, const char *x_label,
-                         const char *y_label, struct plot *plot);
+/* The title and the files' name say what a plot shows, on which device, and of which kernel or key.
+ * The last two may be NULL. */
+struct plot_texts {
+  const char *what, *device, *subject, *x_label, *y_label;
+};
+
+latune_status plot_begin(struct plots *plots, struct plot_texts texts, struct plot *plot);
 
 /* Sets a variable that the template reads; reports/gnuplot/common.gp lists them. */
 void plot_set(struct plot *plot, const char *variable, double value);

@@ -29,21 +29,18 @@ static latune_status plot_bandwidth(struct page page, struct span span, bool ali
   const struct key *key = &span.tunings->key;
   struct extent extent = {0};
   struct plot plot;
-  char title[256], volume[32];
+  char subject[256], volume[32];
   EACH_TUNING (tuning, span)
     if (tuning->gbytes_per_s > 0) {
       mean_add(&extent.sizes, volume_size(tuning->key.volume), tuning);
       mean_add(&extent.rates, tuning->gbytes_per_s, tuning);
     }
   if (!extent.sizes.count) return LATUNE_OK;
-  if (alike)
-    snprintf(title, sizeof title, "%s %s %s", key->kernel,
-             strcmp(key->precision, "unknown") != 0 ? key->precision : "", key->variant);
-  else
-    short_name(key->kernel, title);
-  TRY(plot_begin(&page.report->plots, title,
-                 alike ? "volume (extents)" : "volume (sites, or bytes)", "bandwidth (GB/s)",
-                 &plot));
+  const struct plot_texts texts = {
+      "bandwidth against volume", NULL,
+      alike ? plot_subject(key, false, subject) : short_name(key->kernel, subject),
+      alike ? "volume (extents)" : "volume (sites, or bytes)", "bandwidth (GB/s)"};
+  TRY(plot_begin(&page.report->plots, texts, &plot));
   plot_set(&plot, "log_x", 1);
   plot_set(&plot, "labelled", alike);
   plot_set(&plot, "x_least", extent.sizes.least / 1.5);
@@ -72,7 +69,7 @@ latune_status plot_bandwidths(struct page page, struct span kernel) {
   for (size_t first = 0, end = 0; first < kernel.count; first = end) {
     const struct key *key = &kernel.tunings[first].key;
     while (end < kernel.count && strcmp(kernel.tunings[end].key.variant, key->variant) == 0 &&
-           strcmp(kernel.tunings[end].key.precision, key->precision) == 0)
+           key_is_kin(&kernel.tunings[end].key, key))
       end++;
     TRY(plot_bandwidth(page, (struct span){kernel.tunings + first, end - first}, true));
   }

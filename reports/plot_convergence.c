@@ -4,15 +4,17 @@
 
 struct drawing {
   struct page page;
-  const char *device;
+  const struct key *key;
   struct plot plot;
 };
 
 static latune_status add_curve(void *context, const struct curve *curve) {
   struct drawing *drawing = context;
-  if (!drawing->plot.plots)
-    TRY(plot_begin(&drawing->page.report->plots, drawing->device, "evaluations",
-                   "fraction of the optimum", &drawing->plot));
+  char subject[256];
+  const struct plot_texts texts = {"replayed searches", drawing->key->device,
+                                   plot_subject(drawing->key, true, subject), "evaluations",
+                                   "fraction of the optimum"};
+  if (!drawing->plot.plots) TRY(plot_begin(&drawing->page.report->plots, texts, &drawing->plot));
   plot_series(&drawing->plot, curve->strategy, STYLE_CURVE, NOT_A_DEVICE + drawing->plot.series,
               drawing->plot.series);
   for (const struct curve_point *point = curve->points; point < curve->points + curve->count;
@@ -26,7 +28,7 @@ latune_status plot_convergence(struct page page, const struct key_group *key,
                                const struct run *runs) {
   (void)runs;
   EACH_TUNING (tuning, key->span) {
-    struct drawing drawing = {.page = page, .device = tuning->key.device};
+    struct drawing drawing = {.page = page, .key = &tuning->key};
     const latune_status status =
         db_each_curve(page.report->db, tuning->run_id, add_curve, &drawing);
     if (drawing.plot.plots) {

@@ -17,7 +17,7 @@ static latune_status add_distribution(struct plot *plot, const struct run *run, 
   sort_ascending(ratios, count);
   plot_series(plot, run->key.device, STYLE_CURVE, colour, colour);
   for (size_t i = 0; i < count; i++)
-    if (i < QUANTILES || i % divide_up(count, QUANTILES) == 0 || i + 1 == count)
+    if (i < QUANTILES || i % divide_up(count, QUANTILES) == 0 || i + 1 == count || i + 1 == faster)
       plot_point(plot, ratios[i], 100.0 * (double)(i + 1) / (double)run->trial_count);
   mean_add(range, ratios[count - !!count], NULL);
   if (standard > 0) {
@@ -33,11 +33,12 @@ latune_status plot_distribution(struct page page, const struct key_group *key,
   latune_status status = LATUNE_OK;
   struct plot plot = {0};
   struct mean range = {0};
+  char subject[256];
+  const struct plot_texts texts = {"all candidates", NULL, plot_subject(&runs->key, true, subject),
+                                   "time over the best time", "candidates this fast (%)"};
   for (size_t i = 0; i < key->span.count; i++) {
     if (!has_landscape(&runs[i]) || !(run_best_time(&runs[i]) > 0)) continue;
-    if (!plot.plots)
-      TRY(plot_begin(&page.report->plots, "all candidates", "time over the best time",
-                     "candidates this fast (%)", &plot));
+    if (!plot.plots) TRY(plot_begin(&page.report->plots, texts, &plot));
     CHECK(add_distribution(&plot, &runs[i], report_device(page.report, &key->span.tunings[i]),
                            &range));
   }

@@ -1,18 +1,20 @@
-/* How a key's time depends on two knobs. */
+/* How a key's time depends on two knobs: those that interact most, if any do. */
 #include "core/base/statistics.h"
 #include "reports/axis.h"
 #include "reports/sections.h"
 
 enum { MOST_CELLS = 1 << 14 };
 
-/* Block and grid, or else block knobs before others, and those with many values first. */
-static size_t next_map_knob(const struct space *space, size_t taken) {
-  size_t best = NO_INDEX, highest = 0;
+/* The most telling knobs first; where that is not known, the block, the grid, and those with many
+ * values. */
+static size_t next_map_knob(const struct space *space, const struct effects *effects,
+                            size_t taken) {
+  size_t best = NO_INDEX;
+  double highest = 0;
   for (size_t k = 0; k < space->knob_count; k++) {
     const struct knob *knob = &space->knobs[k];
-    const size_t rank =
-        knob->count +
-        MAX_KNOB_VALUES * (size_t)(knob->role == KNOB_BLOCK ? 2 : knob->role == KNOB_GRID);
+    const double rank = 1e9 * effects->shares[k] + (double)knob->count +
+                        MAX_KNOB_VALUES * (knob->role == KNOB_BLOCK ? 2 : knob->role == KNOB_GRID);
     if (k != taken && (knob->count > 1 || knob->role == KNOB_GRID) && rank > highest)
       highest = rank, best = k;
   }
@@ -24,7 +26,9 @@ static latune_status plot_cells(struct page page, const struct run *run, const s
   const struct trial *winner = &run->trials[run->winner];
   const size_t width = axes[0].count, cell_count = width * axes[1].count;
   size_t x, y, filled = 0, ring[2] = {0};
+  const struct knob *across = &run->space.knobs[knobs[0]], *up = &run->space.knobs[knobs[1]];
   struct plot plot;
+  char what[96], subject[256];
   for (const struct trial *trial = run->trials; trial < run->trials + run->trial_count; trial++) {
     TRY(axis_place(&axes[0], run, trial, &x));
     TRY(axis_place(&axes[1], run, trial, &y));
@@ -33,8 +37,10 @@ static latune_status plot_cells(struct page page, const struct run *run, const s
       cells[y * width + x] = trial->time_us / winner->time_us;
     if (trial == winner) ring[0] = x, ring[1] = y;
   }
-  TRY(plot_begin(&page.report->plots, run->key.device, axis_label(run, &run->space.knobs[knobs[0]]),
-                 axis_label(run, &run->space.knobs[knobs[1]]), &plot));
+  snprintf(what, sizeof what, "%.40s × %.40s", across->name, up->name);
+  const struct plot_texts texts = {what, run->key.device, plot_subject(&run->key, true, subject),
+                                   axis_label(run, across), axis_label(run, up)};
+  TRY(plot_begin(&page.report->plots, texts, &plot));
   plot_series(&plot, "", STYLE_LINE, 0, 0);
   for (size_t i = 0; i < cell_count; i++) {
     x = i % width, y = i / width;
@@ -50,10 +56,12 @@ static latune_status plot_cells(struct page page, const struct run *run, const s
                   "ring marks the winner.");
 }
 
-static latune_status plot_heat_map(struct page page, const struct run *run) {
+static latune_status plot_heat_map(struct page page, const struct run *run,
+                                   const struct effects *effects) {
   latune_status status = LATUNE_OK;
-  const size_t first = next_map_knob(&run->space, NO_INDEX),
-               knobs[2] = {first, next_map_knob(&run->space, first)};
+  const size_t first = next_map_knob(&run->space, effects, NO_INDEX),
+               leading[2] = {first, next_map_knob(&run->space, effects, first)};
+  const size_t *knobs = effects->pairs->share > 0 ? effects->pairs->knobs : leading;
   struct axis axes[2] = {0};
   double *cells = NULL;
   if (knobs[1] == NO_INDEX || !has_landscape(run) || !trial_is_timed(&run->trials[run->winner]))
@@ -72,6 +80,6 @@ done:
 
 latune_status plot_heat_maps(struct page page, const struct key_group *key,
                              const struct run *runs) {
-  for (size_t i = 0; i < key->span.count; i++) TRY(plot_heat_map(page, &runs[i]));
+  for (size_t i = 0; i < key->span.count; i++) TRY(plot_heat_map(page, &runs[i], &key->effects[i]));
   return LATUNE_OK;
 }

@@ -37,7 +37,7 @@ static bool is_shown(const struct report *report, struct span span, const struct
   return true;
 }
 
-latune_status plot_roofline(struct page page, struct span span) {
+latune_status plot_roofline(struct page page, struct span span, const char *subject) {
   const struct report *report = page.report;
   struct mean intensity = {0};
   struct plot plot;
@@ -46,8 +46,11 @@ latune_status plot_roofline(struct page page, struct span span) {
       mean_add(&intensity, tuning->gflops / tuning->gbytes_per_s, tuning);
   if (!intensity.count) return LATUNE_OK;
   const double left = intensity.least / 2, right = fmax(64, 2 * intensity.most);
-  TRY(plot_begin(&page.report->plots, "roofline",
-                 "intensity (flops for each byte of least traffic)", "rate (Gflop/s)", &plot));
+  TRY(plot_begin(&page.report->plots,
+                 (struct plot_texts){"roofline", NULL, subject,
+                                     "intensity (flops for each byte of least traffic)",
+                                     "rate (Gflop/s)"},
+                 &plot));
   plot_set(&plot, "log_x", 2);
   plot_set(&plot, "log_y", 1);
   plot_set(&plot, "x_least", left);

@@ -22,6 +22,7 @@ done:
     free(report.keys[i].slowdowns);
     free(report.keys[i].compromise);
   }
+  words_free(&report.plots.names);
   tuning_list_free(&report.tunings);
   free(report.keys);
   free(report.devices);

@@ -13,6 +13,9 @@ void write_key_name(FILE *file, const struct key *key);
 void write_key_cells(const struct report *report, const struct key_group *key, FILE *file);
 void write_figure_cells(const struct report *report, const struct tuning *tuning, FILE *file);
 void write_loss(FILE *file, double slowdown);
+void write_bytes(FILE *file, double bytes);
+void write_count(FILE *file, double count);
+void write_time(FILE *file, double time_us);
 #define KEY_HEADINGS "<th>kernel<th>volume<th>precision"
 #define FIGURE_HEADINGS                                                                            \
   "<th>device<th>launch<th class=number>time (µs)<th class=number>spread (µs)<th "               \
@@ -21,6 +24,12 @@ void write_loss(FILE *file, double slowdown);
 
 /* A tuning's bandwidth as a percentage of its device's copy bandwidth. */
 double share_of_limit(const struct report *report, const struct tuning *tuning);
+
+/* A sentence on each of a key's winners, with the launch line and the flags to copy. */
+latune_status write_answers(FILE *file, const struct key_group *key, const struct run *runs);
+
+/* The same for the tuning that gains most, after a sentence on them all. */
+latune_status write_opening(struct page page, struct span span);
 
 /* For the index. */
 void write_findings(const struct report *report, FILE *file);
@@ -45,13 +54,14 @@ struct pairing pair_devices(const struct report *report, const struct key_group 
 
 /* For some tunings: those of a kernel, or of the whole report. */
 latune_status plot_bandwidths(struct page page, struct span kernel);
-latune_status plot_roofline(struct page page, struct span span);
+latune_status plot_roofline(struct page page, struct span span, const char *subject);
 
 /* For a key, with the run of each of its tunings. A new kind of plot is one of these and a row in
  * reports/kernel_page.c. */
 typedef latune_status key_section(struct page page, const struct key_group *key,
                                   const struct run *runs);
-key_section plot_knobs, plot_heat_maps, plot_distribution, explain_winners, plot_convergence;
+key_section plot_knobs, plot_heat_maps, plot_distribution, explain_winners, plot_convergence,
+    write_effects, plot_registers, write_failures, write_costs;
 
 /* Whether a run has enough trials left to say something about its space. */
 static inline bool has_landscape(const struct run *run) {

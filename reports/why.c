@@ -26,11 +26,13 @@ static const char *description_of(const char *name) {
   return name;
 }
 
-static void write_counter_cells(FILE *file, double winner, double standard) {
-  html_print(file,
-             fmax(winner, standard) < 1e4 ? "<td class=number>%.1f<td class=number>%.1f"
-                                          : "<td class=number>%.0f<td class=number>%.0f",
-             winner, standard);
+static void write_counter_cells(FILE *file, const char *name, double winner, double standard) {
+  const bool is_bytes = strstr(name, "bytes") && !strstr(name, "pct") && !strstr(name, "ratio");
+  const double values[] = {winner, standard};
+  for (size_t i = 0; i < COUNT_OF(values); i++) {
+    fputs("<td class=number>", file);
+    (is_bytes ? write_bytes : write_count)(file, values[i]);
+  }
 }
 
 /* Only what changed by a tenth or more is worth a sentence. */
@@ -76,12 +78,12 @@ static void write_counters(const struct run *run, FILE *file) {
              "<table class=counters><thead><tr><th>%s<th class=number>winner<th "
              "class=number>default<tbody>\n<tr><td>DRAM traffic, %% of the least",
              run->key.device);
-  write_counter_cells(file, traffic_percent(run, run->winner),
+  write_counter_cells(file, "", traffic_percent(run, run->winner),
                       traffic_percent(run, run->default_trial));
   for (char *const *name = run->metric_names.items;
        name < run->metric_names.items + run->metric_names.count; name++) {
     html_print(file, "\n<tr><td title=\"%s\">%s", *name, description_of(*name));
-    write_counter_cells(file, counter(run, run->winner, *name),
+    write_counter_cells(file, *name, counter(run, run->winner, *name),
                         counter(run, run->default_trial, *name));
   }
   fputs("\n</table>\n", file);
@@ -101,11 +103,15 @@ static latune_status plot_along_blocks(struct page page, const struct run *run) 
       {"SM throughput", "sm__throughput.avg.pct_of_peak_sustained_elapsed"}};
   size_t trials[64], count = 0;
   struct plot plot;
+  char subject[256];
   for (size_t i = 0; i < run->trial_count && count < COUNT_OF(trials); i++)
     if (trial_is_timed(&run->trials[i]) && run_on_winners_line(run, i)) trials[count++] = i;
   if (count < 3 || run_is_pruned(run)) return LATUNE_OK;
   qsort_r(trials, count, sizeof *trials, by_block, run->trials);
-  TRY(plot_begin(&page.report->plots, run->key.device, "block size (threads)", "share (%)", &plot));
+  const struct plot_texts texts = {"counters", run->key.device,
+                                   plot_subject(&run->key, true, subject), "block size (threads)",
+                                   "share (%)"};
+  TRY(plot_begin(&page.report->plots, texts, &plot));
   plot_set(&plot, "y_least", 0);
   plot_set(&plot, "x_step", run->trials[trials[count - 1]].block > 256 ? 128 : 32);
   for (size_t line = 0; line < COUNT_OF(lines); line++)

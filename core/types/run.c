@@ -7,6 +7,13 @@
 static const char *const status_names[] = {
     "ok", "compile_failed", "launch_failed", "wrong", "invalid", "timeout", "failed", "unmeasured"};
 
+const char *trial_status_phrase(enum trial_status status) {
+  static const char *const phrases[] = {"worked",  "did not compile", "could not launch",
+                                        "wrong",   "not allowed",     "timed out",
+                                        "faulted", "not measured"};
+  return phrases[status];
+}
+
 const char *trial_status_name(enum trial_status status) { return status_names[status]; }
 
 latune_status trial_status_parse(const char *name, enum trial_status *status) {

@@ -155,5 +155,7 @@ double run_best_time(const struct run *run);
 
 void run_free(struct run *run);
 
+/* For people, and for the database. */
+const char *trial_status_phrase(enum trial_status status);
 const char *trial_status_name(enum trial_status status);
 latune_status trial_status_parse(const char *name, enum trial_status *status);

@@ -1,8 +1,9 @@
 # The data file's first block holds the titles. Each later block is a series: a row with its name,
 # then rows of x, y, z, x label and y label.
 set datafile separator tab
-stats data index 0 using (title_text = strcol(1), x_text = strcol(2), y_text = strcol(3), 0) nooutput
-set title title_text
+stats data index 0 using (title_text = strcol(1), x_text = strcol(2), y_text = strcol(3), \
+                          subject = strcol(4), 0) nooutput
+set title (subject eq '' ? '' : subject."\n").title_text
 set xlabel x_text offset 0, 0.6
 set ylabel y_text
 set border 3 linecolor rgb '#58626c'

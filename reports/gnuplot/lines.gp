@@ -1,4 +1,4 @@
-# Styles: 0 a line with points, 1 a ring, 2 a limit, 3 a line, 4 points.
+# Styles: 0 a line with points, 1 a ring, 2 a limit, 3 a line, 4 points, 5 small points.
 if (log_x) { set logscale x (log_x == 2 ? 2 : 10) }
 if (log_y) { set logscale y }
 if (x_step) { set xtics x_step }
@@ -8,10 +8,10 @@ if (y_least == y_least) { set yrange [y_least:] }
 if (y_most == y_most) { set yrange [:y_most] }
 set grid ytics linecolor rgb '#e6e9ed' linetype 1
 dashes(i) = style(i) == 2 ? 2 + shape(i) : 1
-width(i) = style(i) == 4 ? 0.001 : 1.5
-size(i) = real(word('0.55 1.8 0 0 0.7', 1 + style(i)))
-look = 'with linespoints linecolor rgb colour(i) linewidth width(i) dashtype dashes(i) '. \
-       'pointtype (style(i) == 1 ? 6 : marker(i)) pointsize size(i)'
+size(i) = real(word('0.55 1.8 0 0 0.7 0.3', 1 + style(i)))
+look(i) = (style(i) >= 4 ? 'with points ' : 'with linespoints dashtype dashes(i) '). \
+          'linecolor rgb colour(i) linewidth 1.5 '. \
+          'pointtype (style(i) == 1 ? 6 : marker(i)) pointsize size(i)'
 tic(text) = text eq '' ? NaN : text
 columns = labelled > 0 ? '1:2:xticlabels(tic(strcol(4)))' : '1:2'
 
@@ -20,6 +20,6 @@ command = 'plot '
 do for [n=1:series] {
   naming = style(n) == 1 || style(n) == 2 ? 'every ::1 notitle' : 'title columnheader(1)'
   command = command.sprintf('for [i=%d:%d] data index i using ', n, n). \
-            columns.' '.naming.' '.look.(n < series ? ', ' : '')
+            columns.' '.naming.' '.look(n).(n < series ? ', ' : '')
 }
 eval command

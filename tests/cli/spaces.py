@@ -3,6 +3,7 @@
 import itertools
 import json
 
+HOSTILE = "=<script>`touch ran`'\";\nEOD\nsystem('touch ran') ../a_b ]]> &@x\\"
 KNOBS = {"block_size_x": [16, 32, 48, 64, 128], "tile": [1, 2, 3, 4], "mode": ["a", "b", True]}
 
 

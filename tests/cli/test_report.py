@@ -1,18 +1,15 @@
 import json
 import math
-import re
 import shutil
-import sys
 import unittest
 from xml.etree import ElementTree
 
 import spaces
-from pages import Page
-from support import ROOT, SKIPPED, SMALL, Case
+from pages import BROWSER, Page, ReportCase, skip_without_gnuplot
+from spaces import HOSTILE
+from support import ROOT, SMALL
 
 SAMPLE = ROOT / "data/hopper.db"
-HOSTILE = "=<script>`touch ran`'\";\nEOD\nsystem('touch ran') ../a_b ]]> &@x\\"
-BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
 IN_THE_BROWSER = """<script>onload = async () => {
   const table = document.getElementById('winner-table'), seen = {};
   const column = i => [...table.tBodies[0].rows].filter(row => row.offsetHeight)
@@ -48,27 +45,6 @@ IN_A_LONG_TABLE = """<script>onload = () => {
 
 def geometric_mean(values):
     return math.exp(sum(map(math.log, values)) / len(values))
-
-
-class ReportCase(Case):
-    def report(self, *arguments):
-        self.assertEqual(
-            self.latune("report", "--out", "out", *arguments).stdout, "out/index.html\n"
-        )
-        return Page(self.dir / "out/index.html")
-
-    def browse(self, script):
-        index = self.dir / "out/index.html"
-        index.write_text(index.read_text().replace("</body>", script))
-        options = ["--headless", "--no-sandbox", "--virtual-time-budget=20000", "--dump-dom"]
-        offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        dump = self.run_program(
-            BROWSER, *options, *offline, f"--user-data-dir={self.dir}/b", index.as_uri()
-        )
-        return json.loads(re.search(r"SEEN(\{.*\})", dump.stdout)[1])
-
-    def kernel_page(self, number=1):
-        return Page(self.dir / f"out/latune-report/kernel-{number}.html")
 
 
 class Sample(ReportCase):
@@ -147,6 +123,24 @@ class Sample(ReportCase):
             f"{100 * traffic / (32**4 / 2 * 96 * 3):.1f}",
         )
 
+    def test_counters_have_units(self):
+        self.report("--kernel", "axpy", "--volume", "32^4", "--precision", "single")
+        [(read,)] = self.sql(
+            "SELECT value FROM metrics JOIN tunings t USING (trial_id) WHERE t.kernel = 'axpy'"
+            " AND t.volume = '32x32x32x32' AND t.precision = 'single' AND t.device LIKE '%H100%'"
+            " AND name = 'dram__bytes_read.sum'"
+        )
+        rows = [row[:2] for row in self.kernel_page().tables["counters"]]
+        self.assertIn(["bytes read from DRAM", f"{read / 2**20:.1f} MiB"], rows)
+
+    def test_no_two_plots_share_a_title(self):
+        self.report()
+        heads = [
+            path.read_text().split("\n")[0].split("\t") for path in self.dir.glob("out/*/*.tsv")
+        ]
+        self.assertGreater(len(heads), 50)
+        self.assertEqual(len({(head[0], head[3]) for head in heads}), len(heads))
+
     def test_every_link_leads_somewhere_and_every_plot_can_be_redrawn(self):
         self.report("--kernel", "axpy,wilson_dslash")
         pages = {path.resolve(): Page(path) for path in (self.dir / "out").rglob("*.html")}
@@ -157,10 +151,10 @@ class Sample(ReportCase):
                 self.assertTrue(target.stat().st_size, address)
                 self.assertTrue(not anchor or anchor in pages[target].ids, address)
         plots = self.dir / "out/latune-report"
-        drawn = (plots / "1.svg").read_bytes()
-        (plots / "1.svg").unlink()
-        self.run_program("env", "-C", plots, "gnuplot", "1.gp")
-        self.assertEqual((plots / "1.svg").read_bytes(), drawn)
+        drawn = (plots / "all-kernels-roofline.svg").read_bytes()
+        (plots / "all-kernels-roofline.svg").unlink()
+        self.run_program("env", "-C", plots, "gnuplot", "all-kernels-roofline.gp")
+        self.assertEqual((plots / "all-kernels-roofline.svg").read_bytes(), drawn)
 
     @unittest.skipUnless(BROWSER, "Chromium is not installed")
     def test_a_browser_sorts_filters_and_shows_the_images(self):
@@ -218,12 +212,12 @@ class Synthetic(ReportCase):
         self.latune("replay", "--strategy", "local", "--budget", 10, "--repeats", 3)
         self.report()
         self.assertIn("No counters were recorded on synthetic A100", self.kernel_page().text)
-        data = [path.read_text() for path in sorted(self.dir.glob("out/*/*.tsv"))]
-        self.assertEqual(len(data), len(spaces.KNOBS) + 3)
-        along_tile = [line.split("\t") for line in data[1].splitlines()[4:8]]
+        self.assertEqual(len(list(self.dir.glob("out/*/*.tsv"))), len(spaces.KNOBS) + 3)
+        along_tile = self.series("synthetic-64x32-time-against-tile")[0].rows
         for tile, row in enumerate(along_tile, 1):
-            self.assertAlmostEqual(float(row[1]), 1000 * spaces.synthetic_time(48, tile, "b"), 3)
-        self.assertIn('"local"', data[-1])
+            self.assertAlmostEqual(row[1], 1000 * spaces.synthetic_time(48, tile, "b"), 3)
+        (curve,) = self.series("synthetic-64x32-replayed-searches-synthetic-a100")
+        self.assertEqual(curve.title, "local")
 
     @unittest.skipUnless(BROWSER, "Chromium is not installed")
     def test_a_long_table_shows_a_part_but_sorts_and_filters_all(self):
@@ -271,11 +265,13 @@ class Synthetic(ReportCase):
         self.assertIn(HOSTILE, self.report().text)
         self.assertEqual(list(self.dir.rglob("ran")), [])
         for path in self.dir.glob("out/**/*.*"):
-            self.assertRegex(path.name, r"^(index|kernel-\d+|\d+)\.\w+$")
+            self.assertRegex(path.name, r"^[a-z0-9][a-z0-9-]*\.\w+$")
             if path.suffix == ".svg":
                 self.assertIn("`touch ran`", "".join(ElementTree.parse(path).getroot().itertext()))
             elif path.suffix != ".tsv":
-                self.assertNotIn("touch" if path.suffix == ".gp" else "<script>`", path.read_text())
+                self.assertNotIn(
+                    "touch ran" if path.suffix == ".gp" else "<script>`", path.read_text()
+                )
 
     def test_a_failure_leaves_the_previous_report_whole(self):
         spaces.import_cache(self)
@@ -302,7 +298,5 @@ class Synthetic(ReportCase):
 
 
 if __name__ == "__main__":
-    if not shutil.which("gnuplot"):
-        print("skipped: gnuplot is not installed")
-        sys.exit(SKIPPED)
+    skip_without_gnuplot()
     unittest.main()
