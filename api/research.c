@@ -1,10 +1,13 @@
 /* Reading views, and finding the run that a replay searches. */
+#include "api/builtin/filter.h"
+#include "api/reporter.h"
 #include "api/result.h"
 #include "api/tune.h"
 #include "api/user_kernels.h"
 #include "core/base/sized.h"
 #include "db/db.h"
 #include "db/views.h"
+#include "kernels/selection.h"
 #include "tuner/replay_once.h"
 
 static latune_status open_for_reading(const char *given, struct db **db) {
@@ -44,13 +47,14 @@ static latune_status add_if_given(struct words *words, const char *word) {
 
 static latune_status load_run(struct db *db, const latune_recording *recording, struct run *run) {
   latune_status status;
-  struct filter filter = {.defaults = COMMON_DEFAULTS};
+  struct filter filter = {.defaults = CASE_DEFAULTS};
   struct tuning_list list = {0};
   CHECK(add_if_given(&filter.kernels, recording->kernel));
   CHECK(add_if_given(&filter.devices, recording->device));
   CHECK(add_if_given(&filter.volumes, recording->volume));
   CHECK(add_if_given(&filter.precisions, recording->precision));
   CHECK(words_split(&filter.variants, recording->variant ? recording->variant : "", ","));
+  CHECK(filter_add_builtin_names(&filter));
   CHECK(db_require_tunings(db, &filter, &list));
   if (list.count > 1) {
     status = FAIL(LATUNE_ERROR_ARGUMENT, "a replay needs one key, and %zu match", list.count);
@@ -92,7 +96,7 @@ static latune_status replay(const latune_recording *recording, const latune_tune
   struct space within = {0};
   struct db *db = NULL;
   CHECK(settings_from_options(options, 0, &settings));
-  settings.tuning.progress = reporter_start(options, &reporter);
+  settings.tuning.progress = reporter_start(options->progress, options->user_data, &reporter);
   CHECK(open_for_reading(recording->database, &db));
   CHECK(load_run(db, recording, &result->sweep.run));
   if (recording->within) CHECK(list_space(recording->within, &within));

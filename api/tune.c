@@ -71,19 +71,6 @@ static latune_status take_wishes(struct user_kernel *kernel, latune_tune_options
   return LATUNE_OK;
 }
 
-static bool report(void *context, const struct progress_state *state) {
-  struct reporter *reporter = context;
-  if (state)
-    reporter->latest =
-        (latune_progress){sizeof reporter->latest, state->fraction, state->tried, state->best_us};
-  return !reporter->options->progress(&reporter->latest, reporter->options->user_data);
-}
-
-struct progress reporter_start(const latune_tune_options *options, struct reporter *reporter) {
-  *reporter = (struct reporter){options, {sizeof reporter->latest, 0, 0, NAN}};
-  return (struct progress){options->progress ? report : NULL, reporter};
-}
-
 /* A worker opens the device for itself, so this process does only if its own memory is used. */
 static latune_status sweep_on_device(latune_context *context, const latune_tune_options *options,
                                      struct problem_sweep *sweep, struct sweep_result *result) {
@@ -112,7 +99,7 @@ static latune_status tune_kernel(latune_context *context, latune_kernel *kernel,
       .shard = {options->shard, options->shards, .local_rank = -1}};
   const struct run *run = &result->sweep.run;
   CHECK(settings_from_options(options, runtime->deadline_seconds, &sweep.settings));
-  sweep.settings.tuning.progress = reporter_start(options, &reporter);
+  sweep.settings.tuning.progress = reporter_start(options->progress, options->user_data, &reporter);
   sweep.kernel->pool.jobs = options->jobs;
   CHECK(sweep_on_device(context, options, &sweep, &result->sweep));
   CHECK(result_describe(sweep.kernel, result));

@@ -8,11 +8,3 @@
  * frees their `metrics`, whatever the result. */
 latune_status settings_from_options(const latune_tune_options *options, double deadline_seconds,
                                     struct sweep_settings *settings);
-
-struct reporter {
-  const latune_tune_options *options;
-  latune_progress latest;
-};
-
-/* Gives what passes a search's progress to the options' callback. Both must outlive it. */
-struct progress reporter_start(const latune_tune_options *options, struct reporter *reporter);

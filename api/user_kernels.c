@@ -85,6 +85,9 @@ latune_status latune_kernel_create(latune_context *context, const latune_kernel_
   TRY(read_sized(options, &chosen, "latune_kernel_options"));
   latune_status status = problem_from_options(&chosen, &context->device->logger, &problem);
   if (status == LATUNE_OK) status = kernel_from_problem(context, &problem, kernel);
+  if (status == LATUNE_OK)
+    (*kernel)->plans.progress =
+        reporter_start(chosen.progress, chosen.user_data, &(*kernel)->reporter);
   problem_free(&problem);
   return status;
 }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "api/context.h"
+#include "api/reporter.h"
 #include "tuner/runtime/user_plans.h"
 
 struct latune_kernel {
   struct user_plans plans;
+  struct reporter reporter;
   struct latune_kernel *next;
 };
 

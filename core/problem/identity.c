@@ -128,6 +128,8 @@ static latune_status list_checks(const struct problem *problem, struct words *se
                   problem->flags & LATUNE_ALWAYS_COMPARE ? "always"
                   : problem->comparer                    ? "yes"
                                                          : NULL));
+  if (problem->comparer && !problem->launcher)
+    TRY(add_setting(settings, "comparer_version", problem->version));
   TRY(add_setting(settings, "repeatable", problem->flags & LATUNE_REPEATABLE ? "yes" : NULL));
   return add_setting(settings, "objective", problem->objective);
 }

@@ -70,6 +70,18 @@ typedef int (*latune_comparer)(size_t argument, const void *got, const void *exp
 typedef int (*latune_filter)(const char *params, void *user_data);
 typedef const char *(*latune_generator)(const char *params, void *user_data);
 
+typedef struct latune_progress {
+  size_t size;     /* of this struct, which may grow */
+  double fraction; /* of the search, from 0 to 1 */
+  size_t trials;
+  double best_us; /* the least time so far; NaN before the first */
+} latune_progress;
+
+/* Is called before each candidate, and ten times a second during a wait. It returns 0 to go on, and
+ * must not call latune. Anything else ends the call with LATUNE_ERROR_INTERRUPTED. The trials of
+ * latune_tune are then stored, and the same call goes on from them; a launch has not been made. */
+typedef int (*latune_progress_callback)(const latune_progress *progress, void *user_data);
+
 enum {
   LATUNE_GRID_STRIDE = 1, /* the kernel is right for any grid, so the grid is tuned too */
   /* The launch never waits, and is safe to repeat on its own output. It is then timed in gated
@@ -100,7 +112,8 @@ typedef struct latune_kernel_options {
    * the compiler reads makes its tunings stale. */
   const char *source_file, *source_text;
   const char *const *compiler_options; /* such as "-Iinclude"; {KNOB} stands for a knob's value */
-  /* Or a callback, with a version that you change when its kernel changes. */
+  /* Or a callback, with a version that you change when its kernel changes. With source, a version
+   * is optional, and is the comparer's. */
   latune_launcher launcher;
   void *user_data;
   const char *version;
@@ -128,13 +141,14 @@ typedef struct latune_kernel_options {
   latune_comparer comparer;    /* in place of the tolerances; it is given `user_data` */
   latune_filter filter;        /* one more constraint; it is given `user_data` */
   latune_generator generator;  /* in place of the source; it is given `user_data` */
+  latune_progress_callback progress; /* during a launch's miss or check; it is given `user_data` */
 } latune_kernel_options;
 
 #define LATUNE_KERNEL_OPTIONS_INIT                                                                 \
   {                                                                                                \
     sizeof(latune_kernel_options), NULL, {0, 0, 0}, NULL, NULL, NULL, NULL, NULL, NULL, {0, 0, 0}, \
         NULL, NULL, NULL, NULL, 0, 1e-5, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,     \
-        NULL, NULL, NULL, NULL                                                                     \
+        NULL, NULL, NULL, NULL, NULL                                                               \
   }
 
 /* Describes a kernel for one problem size. The options are copied. The context owns the kernel. */

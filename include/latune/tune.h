@@ -12,18 +12,6 @@ extern "C" {
 
 typedef struct latune_result latune_result;
 
-typedef struct latune_progress {
-  size_t size;     /* of this struct, which may grow */
-  double fraction; /* of the search, from 0 to 1 */
-  size_t trials;
-  double best_us; /* the least time so far; NaN before the first */
-} latune_progress;
-
-/* Is called before each candidate, and ten times a second during a wait. It returns 0 to go on, and
- * must not call latune. Anything else ends the tuning with LATUNE_ERROR_INTERRUPTED; its trials are
- * stored, and the same call goes on from them. */
-typedef int (*latune_progress_callback)(const latune_progress *progress, void *user_data);
-
 /* Gives what the search is to minimise for a candidate that works, in place of its time: any
  * number, or NaN to count it as failed. `params` is its knobs as JSON. It must not call latune. The
  * winner is still the fastest candidate that was tried. */

@@ -73,6 +73,8 @@ def type_name(dtype: object) -> str:
 
 def view_of(array: Any) -> View:
     if isinstance(array, np.ndarray):
+        if not array.dtype.isnative:
+            raise ArgumentError(f"an array of {array.dtype} has the wrong byte order; use astype")
         return View(
             array.ctypes.data,
             array.shape,

@@ -11,10 +11,8 @@ import numpy as np
 
 from . import _structs as c
 from ._arrays import View, is_array, tolerance_settings, view_of
-from ._fingerprint import digest, stable_repr
+from ._fingerprint import digest, settings_of, stable_repr
 from .errors import ArgumentError
-
-NUMBERS = (int, float, complex, np.number, np.bool_)
 
 
 class Call:
@@ -57,7 +55,7 @@ class Call:
             self.settings.append("real")
         else:
             self.settings.append(
-                repr(value) if isinstance(value, int | str) else stable_repr(value)
+                repr(value) if isinstance(value, int | str) else settings_of(value)
             )
 
     def extents(self) -> tuple[int, ...]:
@@ -86,30 +84,3 @@ class Call:
 @functools.lru_cache(maxsize=1024)
 def hashed(settings: tuple[Hashable, ...]) -> Any:
     return (c_char * 8).from_buffer_copy(digest(repr(settings)))
-
-
-def parts_of(result: Any) -> list[Any]:
-    """The arrays and numbers in what a function has returned."""
-    if isinstance(result, list | tuple | dict):
-        return [
-            part
-            for each in (result.values() if isinstance(result, dict) else result)
-            for part in parts_of(each)
-        ]
-    return [result] if is_array(result) or isinstance(result, NUMBERS) else []
-
-
-def holder_for(part: Any) -> Any:
-    """A new array that can take such a part of a result."""
-    if hasattr(part, "detach"):
-        return part.detach().contiguous().clone()
-    return part.copy(order="C") if is_array(part) else np.array(part)
-
-
-def store(parts: list[Any], holders: list[Any]) -> None:
-    if [tuple(getattr(part, "shape", ())) for part in parts] != [
-        tuple(each.shape) for each in holders
-    ]:
-        raise ArgumentError("its result has another shape than the default's")
-    for part, holder in zip(parts, holders, strict=True):
-        holder[...] = part.detach() if hasattr(part, "detach") else part

@@ -1,9 +1,11 @@
 """Names for Python's code and values that are the same in every process."""
 
 import contextlib
+import enum
 import functools
 import hashlib
 import inspect
+import numbers
 import re
 from types import CodeType
 from typing import Any
@@ -30,8 +32,8 @@ def label_of(value: Any) -> str:
 
 
 def version_of(function: Any) -> str:
-    """Changes with a callable's code, and with that of the Triton kernels and the functions of its own
-    module that it names."""
+    """Changes with a callable's code, and with the constants, the Triton kernels, and the functions of
+    its own module or class that it names."""
     parts: list[str] = []
     add_callable(function, parts, set())
     return digest("\n".join(parts)).hex()
@@ -48,10 +50,12 @@ def add_callable(function: Any, parts: list[str], seen: set[int]) -> None:
         parts.append(stable_repr((function.args, function.keywords)))
         add_callable(function.func, parts, seen)
     elif hasattr(function, "__code__"):
+        parts += [settings_of(function.__self__)] if inspect.ismethod(function) else []
         add_function(function, parts, seen)
     else:
         parts.append(getattr(function, "__qualname__", type(function).__qualname__))
         if inspect.isfunction(type(function).__call__):
+            parts.append(settings_of(function))
             add_callable(type(function).__call__, parts, seen)
     if hasattr(function, "__wrapped__"):
         add_callable(function.__wrapped__, parts, seen)
@@ -62,6 +66,10 @@ def add_function(function: Any, parts: list[str], seen: set[int]) -> None:
     add_code(function.__code__, parts, names)
     parts.append(stable_repr((function.__defaults__, function.__kwdefaults__)))
     named = [function.__globals__.get(name) for name in names]
+    owner = function.__globals__.get(function.__qualname__.split(".")[0])
+    if inspect.isclass(owner):
+        members = (inspect.getattr_static(owner, name, None) for name in names)
+        named += [getattr(each, "__func__", each) for each in members]
     for cell in function.__closure__ or ():
         with contextlib.suppress(ValueError):  # which an empty cell gives
             named.append(cell.cell_contents)
@@ -70,6 +78,21 @@ def add_function(function: Any, parts: list[str], seen: set[int]) -> None:
             inspect.isfunction(value) and value.__globals__ is function.__globals__
         ):
             add_callable(value, parts, seen)
+        elif value is not None and is_constant(value):
+            parts.append(repr(value))
+
+
+def is_constant(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(map(is_constant, value))
+    return value is None or isinstance(value, numbers.Number | str | bytes | enum.Enum)
+
+
+def settings_of(value: Any) -> str:
+    """Names an object, with those of its attributes that are constants and not reals."""
+    attributes = getattr(value, "__dict__", {}).items()
+    kept = [each for each in attributes if is_constant(each[1]) and not isinstance(each[1], float)]
+    return stable_repr(value) + (repr(kept) if kept else "")
 
 
 def add_code(code: CodeType, parts: list[str], names: list[str]) -> None:

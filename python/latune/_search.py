@@ -37,9 +37,15 @@ class Meter:
 
     def __init__(self, name: str) -> None:
         self.name, self.overwrites = name, False
-        self.due = time.monotonic() + 2
+        self.due: float | None = None
+
+    def report(self, progress: Any, user_data: int) -> int:
+        """Is a latune_progress_callback."""
+        self.show(progress[0].trials, progress[0].fraction, progress[0].best_us)
+        return 0
 
     def show(self, trials: int, fraction: float | None = None, best_us: float = math.nan) -> None:
+        self.due = self.due or time.monotonic() + 2
         if time.monotonic() < self.due:
             return
         self.overwrites = sys.stderr.isatty()
@@ -57,6 +63,7 @@ class Meter:
     def clear(self) -> None:
         if self.overwrites:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        self.due, self.overwrites = None, False
 
 
 @dataclass
@@ -75,9 +82,7 @@ class SearchRequest:
 
     def options(self, guard: Guard, space: Space | None, meter: Meter) -> c.TuneOptions:
         def report(progress: Any, user_data: int) -> int:
-            if not self.quiet:
-                meter.show(progress[0].trials, progress[0].fraction, progress[0].best_us)
-            return 0
+            return 0 if self.quiet else meter.report(progress, user_data)
 
         def score(params: bytes, time_us: float, user_data: int) -> float:
             return float(self.score(read_point(params, space), time_us)) if self.score else time_us

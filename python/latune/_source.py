@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from . import _parameters
 from . import _structs as c
 from ._guard import Guard
 from ._library import PathLike
@@ -65,14 +66,24 @@ class SourceKernel:
         if set(self.smem_args or {}) - {"size"}:
             raise ArgumentError('smem_args may have only the key "size"')
 
+    def text(self) -> str:
+        """Of the first point, where the source is generated."""
+        if isinstance(self.source, Path):
+            return self.source.read_text(errors="replace")
+        return self.source(self.space.first()) if callable(self.source) else str(self.source)
+
+    def mismatches(self, arguments: Sequence[Any]) -> list[str]:
+        is_missing = isinstance(self.source, Path) and not self.source.is_file()
+        return [] if is_missing else list(_parameters.mismatches(self.name, self.text(), arguments))
+
     def needs_gpu(self, lang: str | None) -> bool:
         if lang is not None:
             if lang.lower() not in LANGUAGES:
                 raise ArgumentError(f"latune does not support lang={lang!r}, only CUDA and C")
             return LANGUAGES[lang.lower()]
         if isinstance(self.source, Path):
-            return self.source.suffix == ".cu" or b"__global__" in self.source.read_bytes()
-        text = self.source(self.space.first()) if callable(self.source) else str(self.source)
+            return self.source.suffix == ".cu" or "__global__" in self.text()
+        text = self.text()
         if re.search(r"\b__kernel\b", text):
             raise ArgumentError("kernel_source is OpenCL, and latune supports only CUDA and C")
         return "__global__" in text

@@ -65,6 +65,10 @@ class Space:
         stand_ins: Callable[[Any], str] | None = None,
     ) -> None:
         self.values: dict[str, dict[Any, Any]] = {}  # each knob's originals, by what latune has
+        if not isinstance(knobs, Mapping):
+            raise ArgumentError(
+                f'the knobs must be a dict such as {{"tile": [1, 2]}}, not {knobs!r}'
+            )
         for name, values in knobs.items():
             if not (isinstance(name, str) and name.isidentifier()):
                 raise ArgumentError(f"the knob {name!r} needs a C identifier for a name")

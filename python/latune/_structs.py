@@ -170,6 +170,7 @@ class KernelOptions(Sized):
         comparer=Comparer,
         filter=Filter,
         generator=Generator,
+        progress=ProgressCallback,
     )
 
     def __init__(self, **given: Any) -> None:

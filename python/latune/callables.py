@@ -11,12 +11,14 @@ from typing import Any
 
 from . import _structs as c
 from ._arrays import common_device, stream_finder
-from ._call import Call, holder_for, parts_of, store
+from ._call import Call
 from ._context import Context, Contexts, Info, Policy, logger
 from ._fingerprint import is_triton_kernel, label_of, version_of
 from ._library import PathLike, library
+from ._returned import Returned
 from ._search import Meter, Result, SearchRequest
 from ._space import Knobs, Point, Restrictions, Space, label
+from ._untouched import untouched
 from .errors import ArgumentError, Error
 from .strategy import Strategy
 
@@ -42,21 +44,27 @@ class Trials:
         self.meter = Meter(name) if counts else None
         self.tried: set[str] = set()
         self.first_failure: Exception | None = None
+        self.outline: list[Hashable] | None = None  # of the default's result, which comes first
 
     def attempt(self, point: Point) -> int:
         if self.meter:
             self.tried.add(repr(point))
             self.meter.show(len(self.tried))
         try:
-            parts = parts_of(self.run(**point))
+            returned = Returned(self.run(**point))
             if self.holders:
-                store(parts, self.holders)
+                self.outline = self.outline or returned.outline
+                if returned.outline != self.outline:
+                    raise ArgumentError(
+                        "its result has other types, keys or texts than the default's"
+                    )
+                returned.store(self.holders)
                 return 0
         except Exception as exception:
             logger.info("latune: %s failed with %s: %r", self.name, point, exception)
             self.first_failure = self.first_failure or exception
             return 1
-        if any(all(part is not array for array in self.call.arrays) for part in parts):
+        if any(all(part is not array for array in self.call.arrays) for part in returned.parts):
             raise ArgumentError(
                 f"{self.name} has outputs or updates and also returns a result, which would not be checked; make that an output too"
             )
@@ -88,6 +96,7 @@ class Tuned:
         ]
         for name in {*roles, *varying} - set(parameters):
             raise ArgumentError(f"{self._name} has no parameter {name!r}")
+        self._version = ""  # is taken at the first call, when all that it names is defined
         self._bindings: dict[Hashable, Binding] = {}
         self._holders: dict[Hashable, list[Any]] = {}
         self._points = functools.lru_cache(maxsize=None)(space.point)
@@ -104,6 +113,10 @@ class Tuned:
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else MethodType(self, instance)
+
+    def __reduce__(self) -> str:
+        """It is pickled by its name, as a function is."""
+        return str(getattr(self, "__qualname__", self._name))
 
     def tune(
         self,
@@ -158,6 +171,7 @@ class Tuned:
             **dict(sorted(run.keywords.items())),
         }
         call = Call(arguments, self._roles, self._varying)
+        self._version = self._version or version_of(self._function)
         holders = [] if self._roles else self._add_result(call, run)
         binding = self._bind(call)
         context = self._contexts.latest = binding.context
@@ -184,12 +198,16 @@ class Tuned:
         """A function that writes nothing is checked by its result, whose shape only a call shows."""
         key = tuple(call.settings), *(view.device for view in call.views)
         if key not in self._holders:
-            parts = parts_of(run(**self._space.first()))
-            if not parts:
+            context = self._contexts[common_device(call.views)]
+            with context.lock:
+                context.set_stream(stream_finder(call.arrays, context.device)())
+                with untouched(self._name, context, call.views):
+                    returned = Returned(run(**self._space.first()))
+            if not returned.parts:
                 raise ArgumentError(
                     f"{self._name} returns no array or number, so name its outputs or updates"
                 )
-            self._holders[key] = [holder_for(part) for part in parts]
+            self._holders[key] = returned.holders()
         call.add(self._holders[key], c.OUT)
         return self._holders[key]
 
@@ -219,7 +237,7 @@ class Tuned:
             name=self._name,
             problem=(c_size_t * 3)(*call.extents()),
             launcher=context.guard.callback(c.Launcher, attempt, c.STOP),
-            version=f"{options['version']}:{version_of(self._function)}",
+            version=f"{options['version']}:{self._version}",
             block_size="1",
             grid_size="1",
             flags=c.KERNEL_TUNER

@@ -1,5 +1,6 @@
 """Tuned launches of a source kernel, on a program's own arrays."""
 
+import functools
 import struct
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from ctypes import c_size_t, c_void_p
@@ -20,7 +21,7 @@ from ._arrays import (
 from ._context import Context, Contexts, Info, Policy
 from ._library import PathLike, library
 from ._readers import readers
-from ._search import Result, SearchRequest
+from ._search import Meter, Result, SearchRequest
 from ._source import Divisor, ProblemSize, Source, SourceKernel
 from ._space import Knobs, Restrictions, Space
 from .errors import ArgumentError
@@ -52,6 +53,17 @@ class Kernel:
     variables, which arrays after the kernel's own arguments fill. A miss follows `policy`, and tunes
     for about `seconds`.
     """
+
+    _rebuild: Callable[[], "Kernel"]
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> "Kernel":
+        kernel = super().__new__(cls)
+        kernel._rebuild = functools.partial(cls, *args, **kwargs)
+        return kernel
+
+    def __reduce__(self) -> Any:
+        """A copy, as for another process, opens the device for itself."""
+        return self._rebuild, ()
 
     def __init__(
         self,
@@ -98,6 +110,7 @@ class Kernel:
         self._contexts = Contexts(database, policy, seconds)
         self._bindings: dict[Hashable, Binding] = {}
         self._latest: Binding | None = None
+        self._meter = Meter(kernel_name)
 
     def __call__(self, problem_size: ProblemSize, *arguments: Any, stream: Any = None) -> None:
         """Queues the launch on `stream`, or else on the current stream of the arrays' library."""
@@ -110,6 +123,7 @@ class Kernel:
                 context.set_stream(address)
             status = launch(context.handle, binding.kernel, binding.pack(*fields), binding.count)
             if status or context.guard.is_active:
+                self._meter.clear()
                 context.guard.conclude(status)
         finally:
             context.lock.release()
@@ -161,6 +175,8 @@ class Kernel:
             fields += readers[type(argument)](argument)
         binding, tags = self._latest, fields[2::4]
         if binding is None or tags != binding.tags or problem_size != binding.problem_size:
+            if is_array(problem_size):
+                raise ArgumentError("the problem size comes first, and then the kernel's arguments")
             size = tuple(problem_size) if isinstance(problem_size, list) else problem_size
             binding = self._bindings.get((size, *tags))
             if binding is None:
@@ -184,11 +200,14 @@ class Kernel:
         kinds, descriptions = zip(
             *(self._describe(at, each, count) for at, each in enumerate(arguments)), strict=True
         )
+        for mismatch in self._source.mismatches(arguments):
+            raise ArgumentError(mismatch)
         context = self._contexts[common_device(map(view_of, arrays))]
         with context.lock:
-            kernel = context.create_kernel(
-                self._source.options(context.guard, problem_size, list(descriptions), self._flags)
-            )
+            guard = context.guard
+            options = self._source.options(guard, problem_size, list(descriptions), self._flags)
+            options.progress = guard.callback(c.ProgressCallback, self._meter.report, 1)
+            kernel = context.create_kernel(options)
         pack = struct.Struct(c.ARGUMENT * count).pack
         return Binding(
             problem_size,

@@ -1,8 +1,10 @@
 """latune.autotune, on NumPy arrays."""
 
 import os
+import pickle
 import signal
 import time
+import types
 import unittest
 
 import latune
@@ -23,12 +25,42 @@ total = numpy.ones(8)
 add(total, numpy.ones(8))
 print(total[0], *add.info()[1:3])
 """
+WITH_A_CLASS = """
+import numpy, latune
+SCALE = {}
+
+class Model:
+    def offset(self):
+        return {}
+
+    @latune.autotune({{"U": [1, 2]}})
+    def apply(self, x, U):
+        return SCALE * x + self.offset()
+
+Model().apply(numpy.ones(2))
+print(Model.apply.info().origin)
+"""
 
 
 def linger(u):
     end = time.perf_counter() + 0.0016 / u
     while time.perf_counter() < end:
         pass
+
+
+def raised(x, exponent, u):
+    """The fast way is right only for squares."""
+    linger(u)
+    return x * x if u == 8 else x**exponent
+
+
+class Power:
+    def __init__(self, exponent):
+        self.exponent = exponent
+
+    @latune.autotune({"U": [1, 8]})
+    def of(self, x, U):
+        return raised(x, self.exponent, U)
 
 
 def outcome(tuned):
@@ -141,7 +173,61 @@ class Callables(PythonCase):
             add(total)
         self.assertEqual((total.tolist(), self.files()), ([1, 1], {}))
 
+    def test_an_update_that_is_not_declared_is_undone_and_refused(self):
+        for result in (lambda y: y, np.sum, lambda y: None):
+
+            @latune.autotune(KNOBS)
+            def add(y, U, result=result):
+                y += 1
+                return result(y)
+
+            y = np.ones(3)
+            with self.assertRaisesRegex(latune.ArgumentError, "writes into an argument"):
+                add(y)
+            self.assertEqual(y.tolist(), [1, 1, 1])
+
+    def test_closures_and_instances_do_not_trust_each_others_winners(self):
+        def power(exponent):
+            return latune.autotune({"U": [1, 8]})(lambda x, U: raised(x, exponent, U))
+
+        x = np.arange(4.0)
+        for exponent in (2, 3):
+            np.testing.assert_array_equal(power(exponent)(x), x**exponent)
+            np.testing.assert_array_equal(Power(exponent).of(x), x**exponent)
+            self.assertEqual(Power.of.info().params["U"], {2: 8, 3: 1}[exponent])
+
+    def test_an_edit_of_a_constant_or_a_method_is_noticed(self):
+        edits = [(1, 0), (1, 0), (2, 0), (2, 1)]
+        printed = [self.script(WITH_A_CLASS.format(*edit)).stdout.strip() for edit in edits]
+        self.assertEqual(printed, ["tuned", "exact", "tuned", "tuned"])
+
+    def test_all_of_a_result_is_compared(self):
+        x = np.arange(1.0, 9)
+        for number, make in enumerate(
+            [
+                lambda odd: (x, types.SimpleNamespace(values=x + odd)),
+                lambda odd: (x, "ab"[odd]),
+                lambda odd: {"ab"[odd]: x},
+                lambda odd: np.ma.array(x, mask=x > 8 - odd),
+                lambda odd: x.astype("f4") if odd else x,
+            ]
+        ):
+
+            @latune.autotune({"U": [1, 2, 8]}, name=f"make{number}")
+            def result(x, U, make=make):
+                linger(U)
+                return make(U == 8)
+
+            result(x)
+            self.assertEqual(outcome(result), ("tuned", 2), number)
+
+    def test_it_is_pickled_as_a_function_is(self):
+        self.assertIs(pickle.loads(pickle.dumps(Power.of)), Power.of)
+
     def test_what_could_not_be_checked_is_refused(self):
+        with self.assertRaisesRegex(latune.ArgumentError, "knobs must be a dict"):
+            latune.autotune(linger)
+
         def both(out, U):
             out[:] = 1
             return np.ones(2)

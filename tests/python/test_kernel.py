@@ -1,5 +1,8 @@
 """latune.Kernel, on the CPU device."""
 
+import os
+import pickle
+import signal
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
@@ -105,7 +108,11 @@ class Launching(PythonCase):
         for arguments, part in [
             ([out, np.tile(values, 2)[::2], *numbers], "position 1 is not contiguous"),
             ([fixed, values, *numbers], "position 0 is read-only"),
-            ([out, values, np.float64(3), N], "parameter 3 of scale has 4 bytes"),
+            ([out, values, np.int8(3), N], "parameter 3 of scale has 4 bytes"),
+            ([out, values, 3, N], "int32 for `float factor`, which needs float32"),
+            ([out, values, 3.0, 1.0], "float32 for `int n`"),
+            ([out, values.astype("f8"), *numbers], r"float64 for `float \*in`"),
+            ([out, values.astype(">f4"), *numbers], "byte order"),
             ([out, values, 3.0, 2**40], "numpy.int64"),
             ([out, values, 3.0], "4 parameters"),
             ([out, list(values), *numbers], "not list"),
@@ -113,6 +120,24 @@ class Launching(PythonCase):
         ]:
             with self.subTest(part), self.assertRaisesRegex(latune.ArgumentError, part):
                 kernel(N, *arguments)
+        with self.assertRaisesRegex(latune.ArgumentError, "problem size comes first"):
+            kernel(out, values, *numbers)
+
+    def test_a_pickled_copy_finds_the_winner(self):
+        kernel = scale_kernel()
+        self.launch(kernel)
+        self.assertEqual(self.launch(pickle.loads(pickle.dumps(kernel))), ("exact", 8))
+
+    def test_ctrl_c_ends_a_miss_before_the_launch(self):
+        """The candidate signals this process from the worker, and then hangs."""
+        fault = f"kill({os.getpid()},{signal.SIGINT:d});pause()"
+        source = f"#include <signal.h>\n#include <unistd.h>\n{SCALE}"
+        kernel = scale_kernel(source, compiler_options=planted(4, fault))
+        out, *others = scale_arguments()
+        with self.assertRaises(KeyboardInterrupt):
+            kernel(N, out, *others)
+        self.assertEqual((out.any(), self.files()), (False, {}))
+        self.assertIs(signal.getsignal(signal.SIGINT), signal.default_int_handler)
 
 
 if __name__ == "__main__":

@@ -127,6 +127,21 @@ class Checking(PythonCase):
 
 
 class Describing(PythonCase):
+    def test_a_stricter_verify_is_not_answered_from_the_cache(self):
+        faulty = {"compiler_options": planted(8, "out[0] = 7"), "cache": "kept.json"}
+        faulty["answer"] = [3 * np.arange(N, dtype=np.float32), None, None, None]
+        for verify, best in [
+            (lambda answer, got, atol: True, 8),
+            (lambda answer, got, atol: np.allclose(answer[0], got[0]), 4),
+        ]:
+            self.assertEqual(tune(verify=verify, **faulty)[1]["best_config"]["U"], best)
+
+    def test_an_argument_of_another_type_draws_a_warning(self):
+        out, values, *numbers = scale_arguments()
+        with self.assertLogs("latune", "WARNING") as logged:
+            latune.run_kernel("scale", SCALE, N, [out, values.astype("f8"), *numbers], {"U": 8})
+        self.assertIn("float64 for `float *in`", logged.output[0])
+
     def test_restrictions_in_every_form(self):
         knobs = {"U": [1, 2, 4, 8], "kind": ["a b", "c,d"]}
         for restrictions in [

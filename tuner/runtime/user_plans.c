@@ -129,7 +129,8 @@ __attribute__((cold, noinline)) static latune_status settle(struct runtime *runt
                                                             const latune_argument *arguments,
                                                             size_t count, struct user_plan *plan) {
   const struct vetting_request request = {arguments, count, device_is_capturing(runtime->device),
-                                          plan->attempts < ATTEMPTS_THAT_DISTRUST_ZEROS};
+                                          plan->attempts < ATTEMPTS_THAT_DISTRUST_ZEROS,
+                                          plans->progress};
   const double start = clock_seconds();
   struct choice choice;
   if (request.capturing && plan->plan.origin) return LATUNE_OK;
@@ -153,8 +154,8 @@ static latune_status use_overflow(struct user_plans *plans, const latune_argumen
   TRY(adopt_default(plans, true, &plans->overflow));
   log_line(&tunable->device->logger, LATUNE_LOG_WARNING,
            "%s has had %d different sets of values and sizes, and runs untuned with any new one; "
-           "mark a value that keeps changing as LATUNE_VARYING, or a real one as LATUNE_FLOATS or "
-           "LATUNE_DOUBLES",
+           "mark a value that keeps changing as varying (in C, LATUNE_VARYING; or for a real "
+           "one, LATUNE_FLOATS or LATUNE_DOUBLES)",
            tunable->key.kernel, MOST_SIGNATURES);
   return LATUNE_OK;
 }

@@ -21,6 +21,7 @@ struct user_plans {
   struct user_plan *plans[MOST_SIGNATURES];
   size_t count, latest;
   struct user_plan overflow; /* the default, for all other signatures */
+  struct progress progress;  /* is told of misses and checks */
   bool warned_of_reference;
 };
 

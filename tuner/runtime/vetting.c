@@ -185,6 +185,7 @@ static latune_status take_tuned(struct vetting *vetting, struct choice *choice) 
   CHECK(open_testbed(vetting));
   CHECK(user_kernel_enumerate(kernel));
   CHECK(runtime_miss_settings(vetting->runtime, vetting->tunable, &faults, &settings));
+  settings.progress = vetting->request.progress, settings.waiting = &kernel->progress;
   settings.least_candidates = LEAST_CANDIDATES;
   settings.limits.batch = user_kernel_batch(kernel, &settings.strategy);
   settings.trials.preparer = user_kernel_preparer(kernel);
@@ -244,7 +245,9 @@ latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kerne
   struct vetting vetting = {runtime, kernel, &kernel->binding.tunable, request, .movable = false};
   struct bound_launch bound; /* only to match the arguments against the parameters */
   *choice = (struct choice){.origin = LATUNE_ORIGIN_NONE};
+  TRY(progress_report(request.progress, &(struct progress_state){0, 0, NAN}));
   TRY(user_kernel_take_call(kernel, request.arguments, request.count, &vetting.movable));
+  kernel->progress = request.progress;
   CHECK(user_kernel_find_default(kernel, NULL, NULL));
   CHECK(binding_resolve(&kernel->binding, vetting.tunable->default_point, &bound));
   CHECK(user_kernel_identify(kernel, false));
@@ -252,5 +255,9 @@ latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kerne
   status = choose(&vetting, choice);
 done:
   pool_rest(&kernel->pool);
-  return testbed_close(&vetting.testbed, status);
+  status = testbed_close(&vetting.testbed, status);
+  kernel->progress = (struct progress){0};
+  if (status == LATUNE_OK || status == LATUNE_ERROR_REFERENCE) /* a launch would follow */
+    TRY(progress_poll(request.progress));
+  return status;
 }

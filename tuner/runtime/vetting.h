@@ -11,6 +11,7 @@ struct vetting_request {
   size_t count;
   bool capturing;       /* so nothing may be checked or tuned */
   bool distrusts_zeros; /* an input of zeros is taken for one that has not been filled yet */
+  struct progress progress;
 };
 
 /* Chooses a point, but leaves the choice's launch unset. The arguments' memory is as it was, unless

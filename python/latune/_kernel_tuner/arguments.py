@@ -119,7 +119,7 @@ class Arguments:
         expected = np.asarray(on_host(self.context, answer, f"answer {index + 1}"))
         if expected.dtype != argument.dtype or expected.size != argument.size:
             raise ArgumentError(
-                f"answer {index + 1} is {expected.size} {expected.dtype}, and its argument {argument.size} {argument.dtype}"
+                f"answer {index + 1} has {expected.size} elements of {expected.dtype}, and must match its argument's {argument.size} of {argument.dtype}"
             )
         laid_out: NDArray[Any] = np.empty_like(argument)
         laid_out[...] = expected.reshape(argument.shape)

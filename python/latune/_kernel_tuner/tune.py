@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from .. import _structs as c
-from .._context import Context
+from .._context import Context, logger
+from .._fingerprint import version_of
 from .._library import PathLike, library
 from .._search import Result, Row, SearchRequest
 from .._source import Divisor, ProblemSize, Source, SourceKernel, refuse_unsupported
@@ -110,12 +111,15 @@ def tune_kernel(
             header["device_name"] = context.info().device
             earlier = file.read(header) if file else {}
             data = Arguments(context, arguments, cmem_args)
+            for mismatch in kernel.mismatches(arguments):
+                logger.warning("latune: %s", mismatch)
             data.choose_reference(answer, atol, verify is not None)
             options = kernel.options(
                 context.guard, problem_size, data.descriptions(), c.ALWAYS_COMPARE * bool(verify)
             )
             if verify:
                 options.comparer = data.comparer(context.guard, verify, answer)
+                options.version = version_of(verify).encode()
             result = tune_live(context, options, request, space, data)
         finally:
             context.close()

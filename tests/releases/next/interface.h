@@ -47,6 +47,7 @@ MEMBER(latune_kernel_options, reference_block, 232, 8);
 MEMBER(latune_kernel_options, comparer, 240, 8);
 MEMBER(latune_kernel_options, filter, 248, 8);
 MEMBER(latune_kernel_options, generator, 256, 8);
+MEMBER(latune_kernel_options, progress, 264, 8);
 MEMBER(latune_progress, size, 0, 8);
 MEMBER(latune_progress, fraction, 8, 8);
 MEMBER(latune_progress, trials, 16, 8);
