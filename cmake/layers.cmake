@@ -47,6 +47,7 @@ latune_layer(tuner SOURCES tuner/*.c tuner/compile/pool.c tuner/problem/*.c tune
 latune_layer(problem_files SOURCES formats/t1/*.c USES core)
 # The C++ runtime demangles QUDA's names.
 latune_layer(formats SOURCES formats/*.c USES core)
+latune_embed(latune_formats format_files formats/templates/*)
 target_link_libraries(latune_formats PUBLIC ZLIB::ZLIB Iconv::Iconv stdc++)
 
 latune_layer(reports SOURCES reports/*.c USES db)

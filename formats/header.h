@@ -1,0 +1,34 @@
+/* Winners as a C header, for programs that ship without latune. */
+#pragma once
+
+#include "core/types/run.h"
+
+/* The tunings that differ only in device, volume and problem. They share a table. */
+struct header_group {
+  struct key key;
+  struct space knobs; /* with only the values that rows have */
+  enum header_type { HEADER_INT, HEADER_LONG, HEADER_REAL, HEADER_TEXT } types[MAX_KNOBS];
+  struct header_row {
+    struct key key;
+    uint16_t values[MAX_KNOBS]; /* one more than an index; 0 for a knob that its run lacks */
+  } * rows, fallback;
+  size_t row_count;
+  bool has_default; /* if not, the fallback is the first winner */
+};
+
+/* Zero is the empty one. */
+struct header {
+  struct header_group *groups;
+  size_t count;
+};
+
+/* Adds a run's winner. It fails if the group has another for that device and size. */
+latune_status header_add(struct header *header, const struct run *run);
+
+latune_status header_write(const struct header *header, FILE *file);
+void header_free(struct header *header);
+
+/* Reads a volume such as 64x32 and gives its count of extents; 0 if it has another form. The other
+ * extents are 1, or with another form all are 0. */
+enum { HEADER_MOST_EXTENTS = 6 };
+size_t header_extents(const char *volume, unsigned long long extents[HEADER_MOST_EXTENTS]);

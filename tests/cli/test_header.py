@@ -1,0 +1,102 @@
+"""`export --format header`: programs that include the header are compiled and run."""
+
+import json
+import re
+import shutil
+import unittest
+
+import spaces
+from support import ROOT, Case
+
+STRICT = "-Wall -Wextra -Wconversion -Wshadow -pedantic -Werror -trigraphs".split()
+HEADER = ["export", "--format", "header", "--out", "tuned.h"]
+SOURCE = """#include <unistd.h>
+void fill(int *out, int n) { usleep(TILE == n ? 100 : 3000); out[0] = 1; }
+"""
+
+
+class Header(Case):
+    def printed_by(self, *statements):
+        """The header is included twice, beside a knob's macro, as C and as C++."""
+        self.latune(*HEADER)
+        includes = '#include <stdio.h>\n#define TILE 1\n#include "tuned.h"\n#include "tuned.h"\n'
+        body = "".join(f"{statement};\n" for statement in statements)
+        (self.dir / "use.c").write_text(f"{includes}int main(void) {{\n{body}}}\n")
+        outputs = set()
+        for compiler in (["cc", "-std=c99"], ["c++", "-std=c++11", "-xc++"]):
+            self.run_program(*compiler, *STRICT, "use.c")
+            outputs.add(self.run_program("./a.out").stdout)
+        (output,) = outputs
+        return output
+
+    def sweep(self, *flags):
+        (self.dir / "fill.c").write_text(SOURCE)
+        command = (
+            "sweep --device cpu --source fill.c --kernel fill --knob TILE=1,2,16 --arg out:int:1"
+        )
+        self.latune(*command.split(), *flags)
+
+    def test_only_a_tuned_device_and_size_get_a_winner(self):
+        self.sweep("--volume", "2,16", "--arg", "int:SIZE_X")
+        [(device,)] = self.sql("SELECT DISTINCT device FROM tunings")
+        own = json.dumps(device)
+        calls = {
+            f"pick_fill({own}, 2)": 2,
+            f"pick_fill({own}, 16)": 16,
+            f"pick_fill({own}, 15)": 1,
+            'pick_fill("another", 16)': 1,
+            "pick_fill(NULL, 16)": 1,
+            f"nearest_fill({own}, 3)": 2,
+            f"nearest_fill({own}, 9)": 16,
+            'nearest_fill("another", 16)': 1,
+        }
+        printed = self.printed_by(*(f'printf("%d ", tuned_{call}->knob_TILE)' for call in calls))
+        self.assertEqual(list(map(int, printed.split())), list(calls.values()))
+
+    def test_two_winners_for_one_place_are_refused_until_one_is_chosen(self):
+        for n in (2, 16):
+            self.sweep("--volume", 1, "--arg", f"int:{n}")
+        variants = [variant for (variant,) in self.sql("SELECT variant FROM tunings")]
+        self.refuses(HEADER, 2, *variants, "--variant")
+        self.latune(*HEADER, "--variant", variants[0])
+
+    def test_every_winner_of_the_sample_data(self):
+        shutil.copy(ROOT / "data/hopper.db", self.dir / "t.db")
+        rows = self.sql("SELECT device, kernel, precision, variant, volume, params FROM tunings")
+        statements, expected = [], ""
+        for device, kernel, precision, variant, volume, params in rows:
+            name = "_".join(re.findall(r"\w+", f"{kernel} {precision} {variant}"))
+            call = f'tuned_pick_{name}("{device}", {volume.replace("x", ", ")})'
+            statements.append(f'printf("%d %s\\n", {call}->knob_block, {call}->knob_grid)')
+            expected += "{block} {grid}\n".format(**json.loads(params))
+        self.assertEqual(self.printed_by(*statements), expected)
+
+    def test_each_type_of_knob_and_a_space_with_no_size(self):
+        point = {"int": True, "real": 0.1, "long": 2**40 + 1, "a b": -3, "a-b": "x"}
+        for device, real in [("synthetic one", 0.1), ("synthetic two", 2)]:
+            entries = {"only": point | {"real": real, "time": 1}}
+            content = {"tune_params_keys": list(point), "tune_params": {}, "cache": entries}
+            spaces.import_cache(self, spaces.cache(device) | content)
+        self.sql("UPDATE tuning_key SET volume = 'unknown'")
+        printed = self.printed_by(
+            'const tuned_knobs_synthetic *k = tuned_pick_synthetic("synthetic two", 77)',
+            'printf("%d %g %lld %d %s", k->knob_int, k->knob_real, k->knob_long, k->knob_a_b, k->knob_a_b_2)',
+            'printf(" %d", tuned_table_synthetic[1].knob_real == 0.1)',
+        )
+        self.assertEqual(printed, f"1 2 {2**40 + 1} -3 x 1")
+
+    def test_names_stay_text(self):
+        hostile = spaces.HOSTILE + ' */ ??/ é1 $N\n#error no\n"); int x = ('
+        text = json.dumps(spaces.cache("synthetic"))
+        for name in ['"synthetic"', '"tile"', '"b"']:
+            text = text.replace(name, json.dumps(hostile + name[1]))
+        spaces.import_cache(self, json.loads(text))
+        self.sql("UPDATE tuning_key SET device = ?1, variant = ?1, precision = ?1", hostile)
+        header = self.latune(*HEADER[:3]).stdout
+        table = header.split("static const ")[1].split()[1].removesuffix("[]")
+        printed = self.printed_by(f'printf("%s|%s", {table}[1].device, {table}[1].knob_mode)')
+        self.assertEqual(printed, f"{hostile}|{hostile}b")
+
+
+if __name__ == "__main__":
+    unittest.main()
