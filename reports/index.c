@@ -13,7 +13,7 @@ static void write_devices(const struct report *report, FILE *file) {
     char date[sizeof "2000-01-01"];
     snprintf(date, sizeof date, "%.10s", device->measured_at);
     html_print(file,
-               "<tr><td>%s<td>%s<td class=number>%.0f<td class=number>%.0f<td "
+               "<tr><td class=device>%s<td>%s<td class=number>%.0f<td class=number>%.0f<td "
                "class=number>%.0f<td>%s<td>%s<td>%s<td>%s\n",
                device->key.device, device->arch, device->processors, device->l2_bytes / (1 << 20),
                device->copy_gbytes_per_s, device->driver, device->compiler, date, device->origin);

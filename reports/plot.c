@@ -120,6 +120,7 @@ void plot_series(struct plot *plot, const char *title, enum series_style style, 
   fprintf(plot->script,
           "series = %zu; styles = styles.' %d'; colours = colours.' %zu'; shapes = shapes.' %zu'\n",
           ++plot->series, (int)style, colour, shape);
+  fprintf(plot->script, "titled = titled.' %d'\n", *title != '\0');
 }
 
 void plot_row(struct plot *plot, double x, double y, double z, const char *x_label,

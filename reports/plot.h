@@ -54,7 +54,8 @@ latune_status plot_begin(struct plots *plots, struct plot_texts texts, struct pl
 /* Sets a variable that the template reads; reports/gnuplot/common.gp lists them. */
 void plot_set(struct plot *plot, const char *variable, double value);
 
-/* Starts a series. `colour` and `shape` count from 0. Rings and limits need no title. */
+/* Starts a series. `colour` and `shape` count from 0. One with an empty title stays out of the
+ * legend. */
 void plot_series(struct plot *plot, const char *title, enum series_style style, size_t colour,
                  size_t shape);
 

@@ -25,9 +25,9 @@ static void add_dots(struct plot *plot, const struct run *run, bool spilling) {
 
 static void write_spills(FILE *file, const struct run *run, const struct mean times[2]) {
   const struct code_facts *code = &run->trials[run->winner].code;
-  html_print(file, "<p>On %s the winner uses %zu registers, and spills ", run->key.device,
-             (size_t)code->registers);
-  write_bytes(file, code->spill_bytes);
+  html_print(file, "<p>On %s the winner uses %zu registers, and %s", run->key.device,
+             (size_t)code->registers, code->spill_bytes ? "spills " : "does not spill");
+  if (code->spill_bytes) write_bytes(file, code->spill_bytes);
   if (times[0].count && times[1].count)
     html_print(file,
                ". The %zu candidates that spill take %.2f× as long as the other %zu, on average",

@@ -15,10 +15,10 @@ look(i) = (style(i) >= 4 ? 'with points ' : 'with linespoints dashtype dashes(i)
 tic(text) = text eq '' ? NaN : text
 columns = labelled > 0 ? '1:2:xticlabels(tic(strcol(4)))' : '1:2'
 
-# Rings and limits stay out of the legend.
+# Series with no title stay out of the legend.
 command = 'plot '
 do for [n=1:series] {
-  naming = style(n) == 1 || style(n) == 2 ? 'every ::1 notitle' : 'title columnheader(1)'
+  naming = word(titled, n) eq '0' ? 'every ::1 notitle' : 'title columnheader(1)'
   command = command.sprintf('for [i=%d:%d] data index i using ', n, n). \
             columns.' '.naming.' '.look(n).(n < series ? ', ' : '')
 }
