@@ -131,6 +131,20 @@ class Intent(SourceCase):
         self.assertIn("3 tied", result.stderr)
         self.assertEqual((self.count("trial"), self.count("trial WHERE benchmark_us > 0")), (16, 4))
 
+    def test_the_language_is_what_a_compiler_would_read(self):
+        command = "sweep --source k.c --kernel k --arg out:int:1 --retune".split()
+        for language, start in [
+            ("c", "/* like std::fill */"),
+            ("c", '#ifdef __CUDACC__\nextern "C"\n#endif\n'),
+            ("c", '#ifdef __cplusplus\nextern "C"\n#endif\n'),
+            ("c++", 'extern "C"'),
+            ("c++", "#include <vector>\nstd::vector<int> unused;"),
+        ]:
+            check = "ifndef" if language == "c++" else "ifdef"
+            body = f"void k(int *x) {{ *x = 1; }}\n#{check} __cplusplus\nwrong language\n#endif\n"
+            self.write("k.c", f"{start} {body}")
+            self.latune(*command)
+
     def test_letter_case_tells_knobs_apart_but_need_not_match(self):
         self.assertEqual(self.flags(*sum_sweep(), "--constraint", "u <= 4"), "-DU=4")
         both = [*sum_sweep(), "--knob", "u=1,16", "--constraint", "U <= 2 && u > 0"]

@@ -63,6 +63,14 @@ done:
   return status;
 }
 
+void build_start_again(struct build *build) {
+  char log[PATH_MAX];
+  snprintf(log, sizeof log, "%s/log", build->scratch);
+  remove(log);
+  free(build->prepared);
+  build->prepared = NULL;
+}
+
 int source_directory_length(const struct recipe *recipe) {
   const char *slash = strrchr(recipe->path, '/');
   return slash ? (int)(slash - recipe->path) + 1 : 0;

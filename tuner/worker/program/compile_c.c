@@ -10,12 +10,8 @@ enum { LARGEST_OUTPUT_BYTES = 256 << 20 };
 static const char ending[] = "#ifdef __clang__\n" VERSION_MARK " __clang_major__ \"Clang\"\n"
                              "#else\n" VERSION_MARK " __GNUC__ \"GNU\"\n#endif\n__VERSION__\n";
 
-/* A header for both languages says `extern "C"` too, but only under `__cplusplus`. */
-static bool is_cxx(const struct recipe *recipe) {
-  return text_ends_with(recipe->path, ".cpp") || text_ends_with(recipe->path, ".cc") ||
-         text_ends_with(recipe->path, ".cxx") || strchr(recipe->name, '<') ||
-         strstr(recipe->text, "std::") ||
-         (strstr(recipe->text, "extern \"C\"") && !identifier_find(recipe->text, "__cplusplus"));
+static bool looks_like_cxx(const char *text) {
+  return strstr(text, "std::") || strstr(text, "extern \"C\"");
 }
 
 /* The user's options come after ours, so that they win, and after the file, as libraries must. */
@@ -33,7 +29,7 @@ static latune_status run(struct build *build, const char *flags, const char *inp
   CHECK(words_extend(&arguments, &recipe->options));
   CHECK(words_extend(&arguments, &recipe->settings));
   /* Visible statics of templates would be shared by all candidates in a process. */
-  if (is_cxx(recipe)) CHECK(words_split(&arguments, "-fvisibility=hidden -lstdc++", " "));
+  if (build->is_cxx) CHECK(words_split(&arguments, "-fvisibility=hidden -lstdc++", " "));
   CHECK(words_split(&arguments, "-lm -Wno-unused-command-line-argument -o", " "));
   CHECK(words_add(&arguments, path));
   CHECK(build_run(build, &arguments));
@@ -44,13 +40,28 @@ done:
   return status;
 }
 
-static latune_status preprocess(struct build *build) {
+static latune_status run_preprocessor(struct build *build) {
   char *source;
   size_t bytes;
-  latune_status status =
-      build_write_source(build, is_cxx(build->recipe) ? ".cpp" : ".c", ending, &source);
+  latune_status status = build_write_source(build, build->is_cxx ? ".cpp" : ".c", ending, &source);
   if (status == LATUNE_OK) status = run(build, "-E", source, "source.i", &build->prepared, &bytes);
   free(source);
+  return status;
+}
+
+/* C may look like C++ in a comment, or in a branch for another compiler. So what decides is whether
+ * it still does once it has been preprocessed as C. */
+static latune_status preprocess(struct build *build) {
+  const struct recipe *recipe = build->recipe;
+  build->is_cxx = text_ends_with(recipe->path, ".cpp") || text_ends_with(recipe->path, ".cc") ||
+                  text_ends_with(recipe->path, ".cxx") || strchr(recipe->name, '<');
+  latune_status status = run_preprocessor(build);
+  if (!build->is_cxx && looks_like_cxx(recipe->text) &&
+      (status == LATUNE_OK ? looks_like_cxx(build->prepared) : status == LATUNE_ERROR_COMPILE)) {
+    build_start_again(build);
+    build->is_cxx = true;
+    status = run_preprocessor(build);
+  }
   TRY(status);
   return build_read_preprocessed(build, NULL);
 }
@@ -75,9 +86,9 @@ static latune_status compile(struct build *build) {
   const struct recipe *recipe = build->recipe;
   char *wrapper = NULL, *path = NULL;
   CHECK(cut_version(build));
-  CHECK(c_wrapper_write(is_cxx(recipe) ? NULL : build->prepared, recipe->name, &recipe->symbols,
+  CHECK(c_wrapper_write(build->is_cxx ? NULL : build->prepared, recipe->name, &recipe->symbols,
                         &wrapper));
-  CHECK(text_format(&path, "%s/whole.%s", build->scratch, is_cxx(recipe) ? "ii" : "i"));
+  CHECK(text_format(&path, "%s/whole.%s", build->scratch, build->is_cxx ? "ii" : "i"));
   CHECK(file_replace(path, build->prepared, strlen(build->prepared)));
   CHECK(file_append(path, wrapper, strlen(wrapper)));
   CHECK(run(build, "-shared -s -Wl,-Bsymbolic,--build-id=none", path, "library.so", &binary->code,

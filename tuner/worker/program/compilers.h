@@ -11,6 +11,7 @@ struct build {
   const char *scratch;
   uint64_t cache_extra; /* for entry_name */
   char *prepared;       /* what the first step hands to the second */
+  bool is_cxx;          /* for the host's compiler, as its first step finds */
 };
 
 /* `prepare`, which may be NULL, is the quick part that finds the inputs and `cache_extra`;
@@ -30,6 +31,9 @@ void build_recipe(struct recipe *recipe, struct binary *binary, bool *compiled,
 
 /* Runs the build's command, after the recipe's tool, and keeps its output as the binary's log. */
 latune_status build_run(struct build *build, const struct words *arguments);
+
+/* Forgets what the commands so far have printed and prepared. */
+void build_start_again(struct build *build);
 
 /* Writes the source for a compiler that takes a file: the point's constants, the text under its own
  * name, and `ending`. Gives the path, which the caller frees. */
