@@ -3,6 +3,7 @@
 #include "api/options.h"
 #include "api/ranks.h"
 #include "core/base/files.h"
+#include "core/types/objective.h"
 #include "kernels/profile.h"
 
 const char *latune_version(void) { return LATUNE_VERSION_TEXT; }
@@ -25,6 +26,7 @@ static latune_status start(latune_context *context, latune_options *options,
                                       .policy = options->policy,
                                       .tuning_seconds = options->tuning_seconds,
                                       .deadline_seconds = options->deadline_seconds};
+  TRY(objective_normalize(options->objective, &context->runtime.objective));
   runtime_use_database(&context->runtime, options->database, !context->only_sweeps && !ranks->rank);
   if (context->only_sweeps) return LATUNE_OK;
   if (profile && absolute_path(profile, &context->profile) != LATUNE_OK) warn_of_profile(context);

@@ -29,6 +29,7 @@ latune_status complete_options(latune_options *options) {
     return FAIL(LATUNE_ERROR_ARGUMENT, "deadline_seconds must be 0 or more");
   if (policy) TRY(name_find(NAME_TABLE(policies), "LATUNE_POLICY", policy, &row));
   options->policy = (latune_policy)row;
+  if (setting("LATUNE_OBJECTIVE")) options->objective = setting("LATUNE_OBJECTIVE");
   return device && options->device == LATUNE_DEVICE_AUTOMATIC
              ? device_parse(device, &options->device)
              : LATUNE_OK;

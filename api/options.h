@@ -9,5 +9,5 @@ const char *setting(const char *variable);
 /* Copies `given`, which may be NULL, over the defaults in `ranks`. */
 latune_status read_ranks(const latune_ranks *given, latune_ranks *ranks);
 
-/* Checks the options, and applies $LATUNE_POLICY and $LATUNE_DEVICE. */
+/* Checks the options, and applies $LATUNE_POLICY, $LATUNE_OBJECTIVE and $LATUNE_DEVICE. */
 latune_status complete_options(latune_options *options);

@@ -1,6 +1,7 @@
 #include "api/result.h"
 
 #include "core/base/sized.h"
+#include "core/types/energy.h"
 #include "core/types/space_json.h"
 
 static latune_status describe_winner(struct user_kernel *kernel, latune_result *result) {
@@ -77,7 +78,9 @@ latune_status latune_result_trial(const latune_result *result, size_t index, lat
                         .spill_bytes = own->code.spill_bytes,
                         .static_shared_bytes = own->code.static_shared_bytes,
                         .benchmark_us = own->benchmark_us,
-                        .extra = own->extra};
+                        .extra = own->extra,
+                        .objective = own->objective,
+                        .energy_j = run_metric(&result->sweep.run, index, ENERGY_METRIC)};
   memcpy(trial, &ours, trial->size);
   return LATUNE_OK;
 }

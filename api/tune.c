@@ -5,6 +5,7 @@
 #include "core/base/sized.h"
 #include "core/device/metrics.h"
 #include "core/problem/call.h"
+#include "core/types/objective.h"
 
 enum { MOST_JOBS = 1024 };
 
@@ -99,6 +100,7 @@ static latune_status tune_kernel(latune_context *context, latune_kernel *kernel,
       .shard = {options->shard, options->shards, .local_rank = -1}};
   const struct run *run = &result->sweep.run;
   CHECK(settings_from_options(options, runtime->deadline_seconds, &sweep.settings));
+  CHECK(objective_add_counters(sweep.kernel->problem.objective, &sweep.settings.metrics));
   sweep.settings.tuning.progress = reporter_start(options->progress, options->user_data, &reporter);
   sweep.kernel->pool.jobs = options->jobs;
   CHECK(sweep_on_device(context, options, &sweep, &result->sweep));

@@ -1,6 +1,7 @@
 #include "api/user_kernels.h"
 
 #include "core/base/sized.h"
+#include "core/types/objective.h"
 #include "formats/t1/t1.h"
 
 latune_status problem_from_options(const latune_kernel_options *options,
@@ -48,6 +49,13 @@ static latune_status anchor_data_files(struct problem *problem) {
   return LATUNE_OK;
 }
 
+static latune_status settle_objective(struct problem *problem, const char *usual) {
+  char *given = problem->objective;
+  const latune_status status = objective_normalize(given ? given : usual, &problem->objective);
+  free(given);
+  return status;
+}
+
 static void kernel_free(latune_kernel *kernel) {
   user_plans_close(&kernel->plans);
   free(kernel);
@@ -58,6 +66,7 @@ latune_status kernel_from_problem(latune_context *context, struct problem *probl
   *kernel = NULL;
   TRY(problem_require_usable(problem));
   TRY(read_for_device(context->device, problem));
+  TRY(settle_objective(problem, context->runtime.objective));
   TRY(problem_finish(problem));
   TRY(anchor_data_files(problem));
   TRY(NEW(*kernel, 1));

@@ -88,7 +88,7 @@ int main(int argc, char **argv) {
       worst = fmax(worst, ratios[t]);
       close += ratios[t] <= 1.02;
     }
-    must(case_key(&workload.c, "", false, &key));
+    must(case_key(&workload.c, "", false, NULL, &key));
     printf("%-50s %7.3f %7.3f %7.3f %7.3f %7d/%d %8.3f\n", key_format(&key, name, sizeof name),
            by_default, borrowed, summarize(ratios, TUNINGS).median, worst, close, TUNINGS,
            summarize(seconds, TUNINGS).median);

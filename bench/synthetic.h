@@ -24,11 +24,11 @@ static inline void write_database(struct device *device, const char *path, int t
   struct operation_case c = case_number(0);
   must(db_open(path, DB_WRITE, 0, &db));
   must(db_execute(db, "PRAGMA synchronous = OFF"));
-  must(builtin_describe(device, &c, &(struct launch_choices){0}, false, &builtin));
+  must(builtin_describe(device, &c, &(struct launch_choices){0}, false, NULL, &builtin));
   for (int i = 0; i < tunings; i++) {
     c = case_number(i);
     must(run_begin(&run));
-    must(case_key(&c, device->model.name, false, &run.key));
+    must(case_key(&c, device->model.name, false, NULL, &run.key));
     must(space_copy_knobs(&builtin.tunable.space, &run.space));
     for (int t = 0; t < TRIALS_EACH; t++) {
       struct trial *trial;

@@ -28,7 +28,7 @@ static latune_status check_case(struct device *device, const struct operation_ca
 static latune_status print_verdict(const struct verdict *verdict) {
   const struct check_result *worst = &verdict->worst;
   struct key key;
-  TRY(case_key(&verdict->worst_case, "", false, &key));
+  TRY(case_key(&verdict->worst_case, "", false, NULL, &key));
   printf("%-30s %-9s %5zu  %13.1e  %9.0e  ", key.kernel, key.precision, verdict->cases,
          worst->error, worst->tolerance);
   if (check_passed(worst))

@@ -11,7 +11,7 @@ static latune_status read_workload(const char *path, struct workload_entry **ent
   CHECK(NEW(*entries, profile.count));
   for (; *count < profile.count; ++*count) {
     (*entries)[*count].calls = profile.entries[*count].calls;
-    CHECK(case_key(&profile.entries[*count].c, "", false, &(*entries)[*count].key));
+    CHECK(case_key(&profile.entries[*count].c, "", false, NULL, &(*entries)[*count].key));
   }
 done:
   free(profile.entries);

@@ -7,6 +7,7 @@
 #include "cli/sweep_result.h"
 #include "cli/table.h"
 #include "cli/winners.h"
+#include "core/types/objective.h"
 #include "kernels/family.h"
 #include "kernels/profile.h"
 
@@ -43,6 +44,8 @@ static latune_status read_request(const struct sweep_command_line *line,
       TRY(launch_choices_parse(choices, role, option_text(arguments, names[role], "")));
   for (size_t i = 0; i < choices->codes.count; i++) TRY(code_name_check(choices->codes.items[i]));
   TRY(settings_from_options(&tuning, line->deadline_seconds, &request->settings));
+  TRY(read_objective(arguments, &request->objective));
+  TRY(objective_add_counters(request->objective, &request->settings.metrics));
   return builtin_request_shard(request, &line->shard);
 }
 

@@ -1,6 +1,7 @@
 #include "cli/sweep_options.h"
 
 #include "cli/options.h"
+#include "core/types/objective.h"
 #include "tuner/trials.h"
 
 #include <limits.h>
@@ -15,6 +16,8 @@ const struct option_spec sweep_options[] = {
      "parity=full, y_precision=NAME, dagger, fused; repeat a name for more values"},
     {"keys", "FILE", "tune the keys in a profile, in place of --kernel, --volume and their kin"},
     {"cache", "hot|cold", "the state of the cache at each launch (default: hot)"},
+    {"objective", "WHAT", "time, energy, edp, or an expression to minimise (default: time)"},
+    {"within", "PERCENT", "take the least energy among the candidates this close to the fastest"},
     {"block", "LIST", "block sizes (default: 32:1024:32)"},
     {"grid", "LIST", "blocks for each SM, or cover (default: 1,2,4,8,16,32,cover)"},
     {"shared", "LIST", "caps on an SM's resident blocks, or none (default: none,1,2,4)"},
@@ -133,6 +136,17 @@ static latune_status read_measuring(const struct arguments *arguments,
                   (option_given(arguments, "transfer") ? LATUNE_TRANSFER : 0U) |
                   (option_given(arguments, "host-snapshot") ? LATUNE_HOST_SNAPSHOT : 0U);
   return LATUNE_OK;
+}
+
+latune_status read_objective(const struct arguments *arguments, char **objective) {
+  char bounded[64];
+  TRY(objective_normalize(option_text(arguments, "objective", NULL), objective));
+  if (!option_given(arguments, "within")) return LATUNE_OK;
+  if (option_given(arguments, "objective") && !(*objective && strcmp(*objective, "energy") == 0))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "--within picks by energy, so leave out --objective");
+  snprintf(bounded, sizeof bounded, "energy within %s", option_text(arguments, "within", ""));
+  free(*objective);
+  return objective_normalize(bounded, objective);
 }
 
 latune_status read_sweep_line(const struct arguments *arguments, struct sweep_command_line *line) {

@@ -30,3 +30,7 @@ latune_status forbid_options(const struct arguments *arguments, const char *cons
 
 latune_status sweep_builtin(const struct sweep_command_line *line);
 latune_status sweep_problem(const struct sweep_command_line *line);
+
+/* Reads --objective and --within as one normalised objective. The caller frees it, whatever the
+ * result. */
+latune_status read_objective(const struct arguments *arguments, char **objective);

@@ -21,7 +21,8 @@ struct session {
 /* A C function's block knobs depend on its source, which is therefore read if it is there. */
 static latune_status finish_without_device(struct problem *problem) {
   if (problem->language == LANGUAGE_C) problem_read_sources(problem);
-  return problem_finish(problem);
+  TRY(problem_finish(problem));
+  return problem_check_objective(problem);
 }
 
 static latune_status write_problem(const struct sweep_command_line *line, struct problem *problem) {
@@ -31,6 +32,8 @@ static latune_status write_problem(const struct sweep_command_line *line, struct
   TRY(problem_require_usable(problem));
   TRY(finish_without_device(problem));
   TRY(problem_count_points(problem, &points));
+  if (problem->objective)
+    print_warning("a problem file holds no objective; give it with each sweep");
   if (line->tuning.strategy) TRY(text_set(&problem->search.strategy, line->tuning.strategy));
   if (line->tuning.budget) problem->search.budget = (double)line->tuning.budget;
   if (line->tuning.seconds > 0) problem->search.seconds = line->tuning.seconds;
@@ -117,6 +120,8 @@ static latune_status tune_problem(struct session *session, struct problem *probl
   char name[128];
   options.progress = show_progress, options.user_data = &session->bar;
   CHECK(open_context(session, problem));
+  if (!problem->objective)
+    CHECK(text_set(&problem->objective, "time")); /* whatever $LATUNE_OBJECTIVE says */
   CHECK(kernel_from_problem(session->context, problem, &kernel));
   progress_begin(&session->bar, 1);
   progress_start_job(&session->bar,
@@ -139,6 +144,7 @@ static latune_status sweep_volume(struct session *session, const char *volume) {
   struct problem problem;
   CHECK(problem_from_flags(session->line->arguments, volume,
                            &(struct logger){progress_log, &session->bar}, &problem));
+  CHECK(read_objective(session->line->arguments, &problem.objective));
   if (option_given(session->line->arguments, "write-problem"))
     CHECK(write_problem(session->line, &problem));
   else

@@ -1,6 +1,7 @@
 #include "cli/sweep_result.h"
 
 #include "cli/table.h"
+#include "core/types/energy.h"
 #include "core/types/space_json.h"
 
 static latune_status describe_trial(const struct run *run, const struct trial *trial, char **text) {
@@ -37,6 +38,20 @@ static latune_status print_ties(const struct run *run) {
   return LATUNE_OK;
 }
 
+static void print_objective(const struct run *run, const char *whose, size_t trial) {
+  const struct energy energy = run_energy(run, trial);
+  const struct reading *readings = energy.readings;
+  fprintf(stderr, "  %s: %.2f us", whose, run->trials[trial].time_us);
+  if (!isnan(readings[QUANTITY_ENERGY].value))
+    fprintf(stderr, ", %.4g +- %.2g mJ, at %.0f W, %.0f MHz and %.0f C%s",
+            1e3 * readings[QUANTITY_ENERGY].value, 1e3 * readings[QUANTITY_ENERGY].uncertainty,
+            readings[QUANTITY_POWER].value, readings[QUANTITY_CLOCK].value,
+            readings[QUANTITY_TEMPERATURE].value, energy.throttled ? ", throttled" : "");
+  if (run->trials[trial].objective != readings[QUANTITY_ENERGY].value)
+    fprintf(stderr, "; objective %.4g", run->trials[trial].objective);
+  fputc('\n', stderr);
+}
+
 latune_status print_run_summary(const char *label, const struct sweep_result *result) {
   const struct run *run = &result->run;
   const struct trial *first[TRIAL_UNMEASURED + 1] = {0};
@@ -52,6 +67,10 @@ latune_status print_run_summary(const char *label, const struct sweep_result *re
   for (enum trial_status kind = TRIAL_OK + 1; kind < TRIAL_UNMEASURED; kind++)
     if (counts[kind]) fprintf(stderr, "; %zu %s", counts[kind], trial_status_phrase(kind));
   fputc('\n', stderr);
+  if (run->objective && run->winner != NO_INDEX) {
+    print_objective(run, "winner", run->winner);
+    print_objective(run, "default", run->default_trial);
+  }
   if (run->problem) TRY(print_ties(run));
   for (enum trial_status kind = TRIAL_OK + 1; kind < TRIAL_UNMEASURED; kind++)
     if (first[kind]) TRY(print_example(run, first[kind]));

@@ -95,6 +95,7 @@ static latune_status read_tuning(void *context, sqlite3_stmt *row) {
                             .time_us = column_real(row, "time_us"),
                             .spread_us = column_real(row, "spread_us"),
                             .default_time_us = column_real(row, "default_time_us"),
+                            .objective_gain = column_real(row, "objective_gain"),
                             .gbytes_per_s = column_real(row, "gbytes_per_s"),
                             .gflops = column_real(row, "gflops"),
                             .copy_gbytes_per_s = column_real(row, "copy_gbytes_per_s"),
@@ -116,12 +117,13 @@ static latune_status read_tuning(void *context, sqlite3_stmt *row) {
 
 latune_status tuning_of_run(const struct run *run, struct tuning *tuning) {
   const struct trial *winner = &run->trials[run->winner];
+  const struct trial standard =
+      run->default_trial == NO_INDEX ? trial_at(0) : run->trials[run->default_trial];
   *tuning = (struct tuning){.key = run->key,
                             .time_us = winner->time_us,
                             .spread_us = winner->spread_us,
-                            .default_time_us = run->default_trial == NO_INDEX
-                                                   ? NAN
-                                                   : run->trials[run->default_trial].time_us,
+                            .default_time_us = standard.time_us,
+                            .objective_gain = standard.objective / winner->objective,
                             .gbytes_per_s = run->bytes / winner->time_us / 1e3,
                             .gflops = run->flops / winner->time_us / 1e3,
                             .copy_gbytes_per_s = run->copy_gbytes_per_s,

@@ -1,5 +1,7 @@
 #include "kernels/case.h"
 
+#include "core/types/objective.h"
+
 #include <stdio.h>
 
 struct field_shape case_field_shape(const struct operation_case *c, int field) {
@@ -10,8 +12,8 @@ struct field_shape case_field_shape(const struct operation_case *c, int field) {
 }
 
 latune_status case_key(const struct operation_case *c, const char *device, bool cold,
-                       struct key *key) {
-  char volume[VOLUME_TEXT_BYTES], recon[4], *variant;
+                       const char *objective, struct key *key) {
+  char volume[VOLUME_TEXT_BYTES], recon[4], label[OBJECTIVE_LABEL_BYTES], *variant;
   snprintf(recon, sizeof recon, "%d", c->recon);
   struct variant_pair pairs[] = {
       {"spin", spin_name(c->spin)},
@@ -20,6 +22,7 @@ latune_status case_key(const struct operation_case *c, const char *device, bool 
       {"recon", c->recon ? recon : NULL},
       {"dagger", c->dagger ? "1" : "0"},
       {"fused", c->fused ? "1" : "0"},
+      {OBJECTIVE_PAIR, objective_label(objective, label)},
       {"cache", cold ? "cold" : "hot"}};
   TRY(variant_make(pairs, COUNT_OF(pairs), CASE_DEFAULTS, &variant));
   const latune_status status =

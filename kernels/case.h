@@ -51,6 +51,6 @@ static inline bool operation_mixes(const struct operation *operation, int precis
          (operation->flags & HIGHER_Y_PRECISION && y_precision > precision);
 }
 
-/* The key of a case on a device, timed with a hot cache or a cold one. */
+/* The key of a case on a device, timed with a hot cache or a cold one, for an objective. */
 latune_status case_key(const struct operation_case *c, const char *device, bool cold,
-                       struct key *key);
+                       const char *objective, struct key *key);

@@ -27,7 +27,7 @@ static latune_status print_lines(const struct profile *profile, FILE *file) {
   fputs("kernel\tvolume\tprecision\tvariant\tcalls\n", file);
   for (size_t i = 0; i < profile->count; i++) {
     struct key key;
-    TRY(case_key(&profile->entries[i].c, "", false, &key));
+    TRY(case_key(&profile->entries[i].c, "", false, NULL, &key));
     fprintf(file, "%s\t%s\t%s\t%s\t%" PRIu64 "\n", key.kernel, key.volume, key.precision,
             key.variant, profile->entries[i].calls);
     key_free(&key);

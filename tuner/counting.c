@@ -10,7 +10,8 @@ static latune_status count_some(struct runner *runner, const size_t *trials, siz
   CHECK(NEW(values, count * names));
   CHECK(runner->methods->count(runner, points, count, values));
   for (size_t i = 0; i < count * names; i++)
-    CHECK(run_add_metric(run, trials[i / names], i % names, isfinite(values[i]) ? values[i] : NAN));
+    CHECK(run_add_metric(run, trials[i / names], run->metric_names.count + i % names,
+                         isfinite(values[i]) ? values[i] : NAN));
 done:
   free(values);
   return status;
@@ -18,6 +19,7 @@ done:
 
 latune_status count_trials(struct runner *runner, bool for_all, struct progress progress,
                            struct run *run) {
+  const size_t earlier_count = run->metric_count;
   size_t trials[COUNTED_AT_ONCE];
   if (!runner->counter_names) return LATUNE_OK;
   for (size_t i = 0, count = 0; i < run->trial_count; i++) {
@@ -28,7 +30,7 @@ latune_status count_trials(struct runner *runner, bool for_all, struct progress 
     TRY(progress_poll(progress));
     const latune_status status = count_some(runner, trials, count, run);
     if (status == LATUNE_ERROR_UNAVAILABLE) {
-      run->metric_count = 0;
+      run->metric_count = earlier_count;
       runner->counter_names = NULL;
       return LATUNE_OK;
     }

@@ -3,6 +3,7 @@
 #include "core/base/statistics.h"
 #include "core/types/space_json.h"
 #include "tuner/counting.h"
+#include "tuner/energy_race.h"
 #include "tuner/measure/race.h"
 
 /* How far the default's time may move during a run before the run counts as disturbed. */
@@ -18,10 +19,15 @@ static const double MOST_OVERRUN = 50;
 /* In a limit, a launch counts as this long at least, since a trial has costs of its own. */
 static const double LEAST_LAUNCH_US = 20;
 
+/* Beside the finalists, one candidate is metered for every 2 s of a time limit, within these
+ * bounds. */
+static const double LEAST_METERED = 4, MOST_METERED = 48;
+
 struct tuning_job {
   const struct tune_settings *settings;
   struct runner *runner;
   struct trials trials;
+  struct costs costs;
   size_t asked, wanted;
   double start, seconds;
 };
@@ -32,7 +38,15 @@ static double time_at(const struct tuning_job *job, double share) {
          (job->settings->counts_compiling ? 0 : job->runner->setup_seconds);
 }
 
-static latune_status evaluate(void *context, size_t point, double *time_us, bool *stop) {
+static latune_status score(struct tuning_job *job, const struct trial *trial, double *value) {
+  const struct scoring scoring = job->settings->scoring;
+  if (scoring.scorer) return score_trial(scoring, &job->runner->tunable->space, trial, value);
+  TRY(cost_of(&job->costs, trial, value));
+  if (isinf(*value)) *value = NAN;
+  return LATUNE_OK;
+}
+
+static latune_status evaluate(void *context, size_t point, double *value, bool *stop) {
   struct tuning_job *job = context;
   const struct tune_settings *settings = job->settings;
   const double share = SEARCH_SHARE[settings->counts_compiling];
@@ -43,7 +57,7 @@ static latune_status evaluate(void *context, size_t point, double *time_us, bool
   struct trial *trial;
   TRY(progress_report(settings->progress, &state));
   TRY(trials_get(&job->trials, point, &trial));
-  TRY(score_trial(settings->scoring, &job->runner->tunable->space, trial, time_us));
+  TRY(score(job, trial, value));
   *stop = clock_seconds() >
           time_at(job, job->asked < settings->least_candidates ? MOST_OVERRUN : share);
   return trials_save_if_due(&job->trials);
@@ -91,6 +105,17 @@ static latune_status time_default(struct tuning_job *job, double *time_us) {
   return require_default(trial);
 }
 
+static latune_status require_default_cost(struct tuning_job *job) {
+  const struct run *run = &job->trials.run;
+  double cost;
+  TRY(cost_of(&job->costs, &run->trials[run->default_trial], &cost));
+  if (isfinite(cost)) return LATUNE_OK;
+  return FAIL(LATUNE_ERROR_ARGUMENT,
+              "the objective '%.100s' is not a positive number for the default launch; to maximise "
+              "X, give 1/X",
+              run->objective);
+}
+
 static latune_status set_pace(struct tuning_job *job) {
   const struct tune_settings *settings = job->settings;
   struct runner *runner = job->runner;
@@ -113,13 +138,30 @@ static bool has_drifted(double before_us, double after_us) {
   return fabs(after_us - before_us) > TOLERATED_DRIFT * before_us;
 }
 
+static latune_status apply_objective(struct tuning_job *job) {
+  struct run *run = &job->trials.run;
+  if (job->costs.objective.uses_energy)
+    return energy_race(&job->trials, &job->costs,
+                       (size_t)fmin(fmax(job->seconds / 2, LEAST_METERED), MOST_METERED),
+                       job->settings->progress);
+  for (size_t i = 0; run->objective && i < run->trial_count; i++) {
+    double cost;
+    TRY(cost_of(&job->costs, &run->trials[i], &cost));
+    run->trials[i].objective = isfinite(cost) ? cost : NAN;
+  }
+  return LATUNE_OK;
+}
+
 /* If the default's time has moved, the finalists may have met different conditions. */
 static latune_status pick_winner(struct tuning_job *job, double first_us) {
   const struct tune_settings *settings = job->settings;
   struct run *run = &job->trials.run;
   const struct race_rules rules = {settings->leaders,
                                    time_at(job, RACE_SHARE[settings->counts_compiling]),
-                                   settings->progress, job->trials.twins};
+                                   settings->progress,
+                                   job->trials.twins,
+                                   cost_of,
+                                   &job->costs};
   double last_us;
   TRY(progress_report(settings->progress,
                       &(struct progress_state){1, run->trial_count, job->trials.best_us}));
@@ -128,6 +170,7 @@ static latune_status pick_winner(struct tuning_job *job, double first_us) {
   if (!run->raced) TRY(time_default(job, &last_us));
   run->disturbed = run->raced_again = has_drifted(first_us, last_us);
   if (run->disturbed) TRY(race_again(job->runner, rules, run));
+  TRY(apply_objective(job));
   return trials_update_twins(&job->trials);
 }
 
@@ -138,8 +181,10 @@ static latune_status measure(struct tuning_job *job, const size_t *known, size_t
   struct trial *trial;
   double first_us;
   for (size_t i = 0; i < known_count; i++) TRY(trials_anticipate(&job->trials, known[i]));
+  TRY(costs_open(job->runner, &job->costs));
   TRY(set_pace(job));
   TRY(time_default(job, &first_us));
+  TRY(require_default_cost(job));
   job->runner->pacing.deadline_seconds = deadline_for(first_us, settings->deadline_seconds);
   for (size_t i = 0; i < known_count; i++) TRY(trials_get(&job->trials, known[i], &trial));
   if (!settings->skips_search) TRY(search(job));
@@ -177,6 +222,7 @@ static latune_status describe(const struct tunable *tunable, struct run *run) {
   run->footprint_bytes = tunable->footprint_bytes;
   run->narrowed = tunable->narrowed;
   TRY(text_set(&run->problem, tunable->description));
+  TRY(text_set(&run->objective, tunable->objective));
   return key_copy(&tunable->key, &run->key);
 }
 
@@ -255,6 +301,7 @@ done:
   trials_note_seconds(&job.trials);
   if (status == LATUNE_OK) status = trials_finish(&job.trials, run);
   if (status == LATUNE_OK) status = run_stamp(run, ORIGIN_MEASURED);
+  costs_close(&job.costs);
   trials_free(&job.trials);
   free(known);
   return status;

@@ -12,14 +12,14 @@ static int tuning_launches(const struct operation_case *c) {
 /* Tuning at run time keeps to the default code variant, since each other one costs a compile, and
  * to the part of the space in which sweeps find their winners. */
 static latune_status describe(struct runtime *runtime, const struct operation_case *c,
-                              struct builtin *builtin) {
+                              const char *objective, struct builtin *builtin) {
   char *name = (char *)case_operation(c)->family->codes[0].name;
   const struct launch_choices choices = {
       .rules = {[KNOB_BLOCK] = {{64, 128, 256, 384, 512, 640, 1024}, 7},
                 [KNOB_SHARED] = {{SHARED_NONE}, 1},
                 [KNOB_CARVEOUT] = {{CARVEOUT_AUTOMATIC}, 1}},
       .codes = {&name, 1}};
-  return builtin_describe(runtime->device, c, &choices, false, builtin);
+  return builtin_describe(runtime->device, c, &choices, false, objective, builtin);
 }
 
 static latune_status adopt(const struct builtin *builtin, const struct choice *choice,
@@ -32,32 +32,41 @@ static latune_status adopt(const struct builtin *builtin, const struct choice *c
   return LATUNE_OK;
 }
 
-latune_status plan_case(struct runtime *runtime, const struct operation_call *call, bool capturing,
-                        struct case_plan *plan) {
+static latune_status plan_for(struct runtime *runtime, const char *objective,
+                              const struct operation_call *call, bool capturing,
+                              struct case_plan *plan) {
   latune_status status;
   struct builtin builtin;
   struct choice choice;
-  CHECK(describe(runtime, &plan->c, &builtin));
+  bool for_time = false;
+  CHECK(describe(runtime, &plan->c, objective, &builtin));
   CHECK(choose_known(runtime, &builtin.tunable, capturing, &choice));
   if (choice.origin == LATUNE_ORIGIN_DEFAULT) CHECK(choose_default(&builtin.tunable, &choice));
-  if (choice.origin == LATUNE_ORIGIN_NONE) {
+  if (choice.origin == LATUNE_ORIGIN_NONE)
+    CHECK(settles_for_time(runtime, &builtin.tunable, &for_time));
+  if (choice.origin == LATUNE_ORIGIN_NONE && !for_time) {
     /* Passing over a stored tuning may have left its point in the space. */
     builtin_free(&builtin);
-    CHECK(describe(runtime, &plan->c, &builtin));
+    CHECK(describe(runtime, &plan->c, objective, &builtin));
     CHECK(builtin_bind(&builtin, call));
     CHECK(choose_by_tuning(runtime, &builtin.tunable, tuning_launches(&plan->c), &choice));
   }
-  CHECK(adopt(&builtin, &choice, plan));
+  CHECK(for_time ? plan_for(runtime, NULL, call, capturing, plan) : adopt(&builtin, &choice, plan));
 done:
   builtin_free(&builtin);
   return status;
+}
+
+latune_status plan_case(struct runtime *runtime, const struct operation_call *call, bool capturing,
+                        struct case_plan *plan) {
+  return plan_for(runtime, runtime->objective, call, capturing, plan);
 }
 
 latune_status plan_default(struct runtime *runtime, struct case_plan *plan) {
   latune_status status;
   struct builtin builtin;
   struct choice choice = {.origin = LATUNE_ORIGIN_DEFAULT, .settled = true};
-  CHECK(describe(runtime, &plan->c, &builtin));
+  CHECK(describe(runtime, &plan->c, NULL, &builtin));
   CHECK(choose_default(&builtin.tunable, &choice));
   CHECK(adopt(&builtin, &choice, plan));
 done:

@@ -31,6 +31,7 @@ done:
 
 void builtin_request_free(struct builtin_request *request) {
   free(request->cases.items);
+  free(request->objective);
   words_free(&request->choices.codes);
   words_free(&request->settings.metrics);
 }
@@ -58,13 +59,19 @@ static double estimate_seconds(const struct builtin_sweep *sweep, const struct t
   return trials * fmax(3e-4, 3 * tunable->bytes / bytes_per_s) + 0.025 * ranges;
 }
 
+static latune_status describe(const struct builtin_sweep *sweep, const struct operation_case *c,
+                              struct builtin *builtin) {
+  const struct builtin_request *request = sweep->request;
+  return builtin_describe(sweep->device, c, &request->choices, request->settings.cold,
+                          request->objective, builtin);
+}
+
 static latune_status plan_job(const struct builtin_sweep *sweep, const struct operation_case *c,
                               struct case_job *job) {
   latune_status status;
   struct builtin builtin;
   const struct case_cost cost = case_cost(c);
-  CHECK(builtin_describe(sweep->device, c, &sweep->request->choices, sweep->request->settings.cold,
-                         &builtin));
+  CHECK(describe(sweep, c, &builtin));
   *job = (struct case_job){.c = *c,
                            .points = count_combinations(&builtin.tunable.space),
                            .memory_bytes = cost.footprint_bytes + cost.written_bytes,
@@ -132,8 +139,7 @@ static latune_status is_finished(const struct builtin_sweep *sweep, const struct
 latune_status builtin_sweep_find_finished(struct builtin_sweep *sweep, struct db *db) {
   for (struct case_job *job = sweep->jobs; job < sweep->jobs + sweep->job_count; job++) {
     struct builtin builtin;
-    latune_status status = builtin_describe(sweep->device, &job->c, &sweep->request->choices,
-                                            sweep->request->settings.cold, &builtin);
+    latune_status status = describe(sweep, &job->c, &builtin);
     if (status == LATUNE_OK) status = is_finished(sweep, &builtin.tunable, db, &job->finished);
     builtin_free(&builtin);
     TRY(status);
@@ -165,8 +171,7 @@ latune_status builtin_sweep_tune(struct builtin_sweep *sweep, const struct case_
   struct local_runner local;
   settings.tuning.progress = progress;
   *result = (struct sweep_result){0};
-  CHECK(
-      builtin_describe(sweep->device, &job->c, &sweep->request->choices, settings.cold, &builtin));
+  CHECK(describe(sweep, &job->c, &builtin));
   CHECK(workload_create(sweep->device, &job->c, LAYOUT_PLAIN, &workload));
   CHECK(builtin_bind(&builtin, &workload.call));
   CHECK(db_list_runs(db, &tunable->key, tunable->source_hash, RUNS_CHECKPOINTS, &checkpoints));

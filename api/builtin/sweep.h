@@ -12,6 +12,7 @@ struct builtin_request {
   struct case_list cases;
   struct launch_choices choices;
   struct sweep_settings settings;
+  char *objective; /* normalised */
 };
 
 struct case_job {

@@ -1,5 +1,6 @@
 #include "api/builtin/tunable.h"
 
+#include "core/types/objective.h"
 #include "kernels/operands.h"
 #include "kernels/sums.h"
 
@@ -33,7 +34,7 @@ static latune_status find_default(struct tunable *tunable) {
 
 latune_status builtin_describe(struct device *device, const struct operation_case *c,
                                const struct launch_choices *choices, bool cold,
-                               struct builtin *builtin) {
+                               const char *objective, struct builtin *builtin) {
   const struct case_cost cost = case_cost(c);
   struct tunable *tunable = &builtin->tunable;
   struct space standard = {0};
@@ -45,12 +46,14 @@ latune_status builtin_describe(struct device *device, const struct operation_cas
                               .bytes = cost.bytes,
                               .footprint_bytes = (double)cost.footprint_bytes,
                               .former_hash = ANY_SOURCE,
+                              .objective = objective,
                               .find_default = find_default,
                               .resolve = resolve,
                               .enqueue = enqueue,
                               .state = builtin};
-  TRY(case_key(c, device->model.name, cold, &tunable->key));
+  TRY(case_key(c, device->model.name, cold, objective, &tunable->key));
   TRY(launch_space_knobs(device, choices, &builtin->codes, &tunable->space));
+  TRY(objective_check(objective, &tunable->space, NULL));
   const latune_status status =
       launch_space_knobs(device, &(struct launch_choices){0}, &builtin->codes, &standard);
   tunable->narrowed = status == LATUNE_OK && !space_includes(&tunable->space, &standard);

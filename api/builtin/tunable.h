@@ -18,7 +18,7 @@ struct builtin {
  * compiled. Whatever the result, builtin_free must follow. */
 latune_status builtin_describe(struct device *device, const struct operation_case *c,
                                const struct launch_choices *choices, bool cold,
-                               struct builtin *builtin);
+                               const char *objective, struct builtin *builtin);
 
 /* Makes it ready to tune on a call's fields: compiles, and lists the points worth timing. */
 latune_status builtin_bind(struct builtin *builtin, const struct operation_call *call);

@@ -104,7 +104,8 @@ struct device {
   const struct device_backend *backend;
   void *state; /* the backend's own */
   struct device_model model;
-  int index; /* of the GPU, or LATUNE_DEVICE_CPU */
+  int index;     /* of the GPU, or LATUNE_DEVICE_CPU */
+  char uuid[48]; /* a GPU's, as NVML writes it */
   int compiler_major;
   /* The NVRTC library that is loaded, and what it compiles for; NULL on the CPU. */
   const char *compiler_path, *compiler_target;

@@ -112,7 +112,10 @@ static latune_status read_number(struct parser *parser, int *node) {
 static latune_status read_name(struct parser *parser, enum node_kind kind, int *node) {
   size_t length = 0;
   accept(parser, "");
-  while (is_word_character(parser->at[length])) length++;
+  /* A counter's name, such as dram__bytes_read.sum, has dots. */
+  while (is_word_character(parser->at[length]) ||
+         (parser->at[length] == '.' && memmem(parser->at, length, "__", 2)))
+    length++;
   return length ? add_text(parser, kind, length, node) : unexpected(parser);
 }
 

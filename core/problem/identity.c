@@ -130,8 +130,7 @@ static latune_status list_checks(const struct problem *problem, struct words *se
                                                          : NULL));
   if (problem->comparer && !problem->launcher)
     TRY(add_setting(settings, "comparer_version", problem->version));
-  TRY(add_setting(settings, "repeatable", problem->flags & LATUNE_REPEATABLE ? "yes" : NULL));
-  return add_setting(settings, "objective", problem->objective);
+  return add_setting(settings, "repeatable", problem->flags & LATUNE_REPEATABLE ? "yes" : NULL);
 }
 
 static bool add_list(json_object *object, const char *name, const struct words *words) {

@@ -87,5 +87,6 @@ latune_status problem_take_options(struct problem *problem, const latune_kernel_
   if (options->tolerance != USUAL_TOLERANCE) problem->tolerance = options->tolerance;
   if (options->flops > 0) problem->flops = options->flops;
   if (options->bytes > 0) problem->bytes = options->bytes;
+  TRY(override(&problem->objective, options->objective));
   return override(&problem->reference_block, options->reference_block);
 }

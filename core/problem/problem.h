@@ -61,7 +61,7 @@ struct problem {
   latune_comparer comparer;
   double tolerance;
 
-  char *objective; /* NULL for time */
+  char *objective; /* as it was given; NULL for the context's. A kernel has it normalised. */
   double flops, bytes;
   struct search_wishes search;
   /* Why a problem file's source or block cannot be tuned, unless options replace it; or NULL. */

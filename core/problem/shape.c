@@ -1,6 +1,7 @@
 #include "core/problem/shape.h"
 
 #include "core/problem/knobs.h"
+#include "core/types/objective.h"
 
 #include <limits.h>
 
@@ -206,4 +207,19 @@ latune_status shape_reference_launch(struct shape *shape, struct launch *launch)
     launch->grid[d] = (unsigned)MIN(grid[d], INT_MAX);
   }
   return LATUNE_OK;
+}
+
+latune_status problem_check_objective(const struct problem *problem) {
+  latune_status status;
+  struct shape shape;
+  struct space space = {0};
+  uint16_t present[MAX_KNOBS];
+  if (!problem->objective) return LATUNE_OK;
+  CHECK(shape_open(problem, &shape));
+  CHECK(shape_knobs(&shape, &space, present));
+  CHECK(objective_check(problem->objective, &space, NULL));
+done:
+  space_free(&space);
+  shape_close(&shape);
+  return status;
 }

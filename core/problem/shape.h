@@ -49,3 +49,6 @@ latune_status shape_reference_launch(struct shape *shape, struct launch *launch)
 
 /* Counts the allowed points of a finished problem. */
 latune_status problem_count_points(const struct problem *problem, size_t *count);
+
+/* Checks a finished problem's objective, which has been normalised, against its knobs. */
+latune_status problem_check_objective(const struct problem *problem);

@@ -51,7 +51,8 @@ const char *problem_id(const char *description, char id[PROBLEM_ID_BYTES]) {
   return id;
 }
 
-/* The problem's pair comes last, since a user's kernel has no other but `cache`. */
+/* The problem's pair comes last, since a user's kernel has no others but `cache` and `objective`.
+ */
 static size_t length_without_problem(const char *variant) {
   const char *pair = strstr(variant, "," PROBLEM_PAIR "=");
   return pair                                          ? (size_t)(pair - variant)

@@ -44,7 +44,7 @@ const char *key_format(const struct key *key, char *text, size_t bytes);
 
 /* A variant leaves out the pairs that are among its kernel's `defaults`, which are written like
  * one. These are every kernel's. */
-#define COMMON_DEFAULTS "cache=hot"
+#define COMMON_DEFAULTS "cache=hot,objective=time"
 
 /* The one way to make a variant: "name=value,name=value", sorted by name, without the pairs that
  * have their default value or none. Reorders `pairs`. The caller frees `*variant`. */

@@ -145,6 +145,14 @@ latune_status run_add_metric(struct run *run, size_t trial, size_t name, double 
   return LATUNE_OK;
 }
 
+double run_metric(const struct run *run, size_t trial, const char *name) {
+  for (size_t i = 0; i < run->metric_count; i++)
+    if (run->metrics[i].trial == trial &&
+        strcmp(run->metric_names.items[run->metrics[i].name], name) == 0)
+      return run->metrics[i].value;
+  return NAN;
+}
+
 latune_status run_find_trial(const struct run *run, size_t trial, const struct space *space,
                              size_t *point) {
   struct space single = run->space;

@@ -56,8 +56,8 @@ struct run {
   size_t space_size;  /* how many points could be searched, if that is more than the space has */
   char *problem;      /* the description of a user's problem; else NULL */
   char *usage;        /* of the winner of a user's source, as usage_json gives it; else NULL */
-  char *objective;    /* NULL for time; a name after a minus sign if its negative was minimised */
-  char *note;         /* of a checkpoint: whose finished share of a search it is; else NULL */
+  char *objective; /* NULL for time; in an import, a name after a minus sign if it was maximised */
+  char *note;      /* of a checkpoint: whose finished share of a search it is; else NULL */
   struct words
       replaces; /* ids of checkpoints that it took over, and of runs whose winners it timed */
 
@@ -115,6 +115,9 @@ latune_status run_stamp(struct run *run, const char *origin);
 latune_status run_add_trial(struct run *run, size_t point, struct trial **trial);
 
 latune_status run_add_metric(struct run *run, size_t trial, size_t name, double value);
+
+/* NaN if the trial has no metric of that name. */
+double run_metric(const struct run *run, size_t trial, const char *name);
 
 /* Whether every point of the searched space was tried. */
 static inline bool run_is_complete(const struct run *run) {

@@ -46,9 +46,10 @@ struct tunable {
   size_t default_point;
   bool narrowed; /* the space is less than the kernel's standard one */
   uint64_t source_hash;
-  uint64_t former_hash; /* what release 0.1.0 called the same source, or ANY_SOURCE */
-  char compiler[48];    /* if it is not the device's own; else empty */
-  char *description;    /* of a user's problem, as JSON; else NULL */
+  uint64_t former_hash;  /* what release 0.1.0 called the same source, or ANY_SOURCE */
+  char compiler[48];     /* if it is not the device's own; else empty */
+  char *description;     /* of a user's problem, as JSON; else NULL */
+  const char *objective; /* as in objective.h; it is borrowed */
   double flops, bytes, footprint_bytes; /* of one launch; `bytes` is its least traffic */
 
   struct written_buffer written[MAX_ARGUMENTS];

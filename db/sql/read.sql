@@ -1,5 +1,6 @@
 -- name: tunings
-SELECT * FROM tunings;
+SELECT t.*, x.default_objective / x.winner_objective AS objective_gain
+FROM tunings t LEFT JOIN run_context x ON x.run_id = t.run_id;
 
 -- name: run
 SELECT r.*, k.device, k.kernel, k.volume, k.precision, k.variant, s.searched, s.knobs, s.points,

@@ -142,13 +142,14 @@ typedef struct latune_kernel_options {
   latune_filter filter;        /* one more constraint; it is given `user_data` */
   latune_generator generator;  /* in place of the source; it is given `user_data` */
   latune_progress_callback progress; /* during a launch's miss or check; it is given `user_data` */
+  const char *objective;             /* in place of the context's, such as "time/STEPS" */
 } latune_kernel_options;
 
 #define LATUNE_KERNEL_OPTIONS_INIT                                                                 \
   {                                                                                                \
     sizeof(latune_kernel_options), NULL, {0, 0, 0}, NULL, NULL, NULL, NULL, NULL, NULL, {0, 0, 0}, \
         NULL, NULL, NULL, NULL, 0, 1e-5, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,     \
-        NULL, NULL, NULL, NULL, NULL                                                               \
+        NULL, NULL, NULL, NULL, NULL, NULL                                                         \
   }
 
 /* Describes a kernel for one problem size. The options are copied. The context owns the kernel. */

@@ -55,12 +55,15 @@ typedef struct latune_options {
   /* With more than one rank, opening and reductions are collective, and rank 0 reads the database
    * for all. */
   const latune_ranks *ranks; /* NULL: this process alone */
+  /* Which winners to use: "time", "energy", "edp", "energy within 5%" or an expression, as in
+   * docs/objectives.md. NULL is the time. $LATUNE_OBJECTIVE overrides it. */
+  const char *objective;
 } latune_options;
 
 #define LATUNE_OPTIONS_INIT                                                                        \
   {                                                                                                \
     sizeof(latune_options), LATUNE_DEVICE_AUTOMATIC, LATUNE_POLICY_TUNE, NULL, 0.1, 0, NULL, NULL, \
-        NULL                                                                                       \
+        NULL, NULL                                                                                 \
   }
 
 /* Opens a device and loads the database's tunings. `options` may be NULL. On failure `*context` is

@@ -14,7 +14,7 @@ typedef struct latune_result latune_result;
 
 /* Gives what the search is to minimise for a candidate that works, in place of its time: any
  * number, or NaN to count it as failed. `params` is its knobs as JSON. It must not call latune. The
- * winner is still the fastest candidate that was tried. */
+ * winner is still chosen by the kernel's objective. */
 typedef double (*latune_scorer)(const char *params, double time_us, void *user_data);
 
 /* Host memory with a described buffer's first and expected contents. Where one is NULL, the
@@ -117,10 +117,12 @@ typedef struct latune_trial {
   int registers, spill_bytes, static_shared_bytes;
   double benchmark_us; /* the wall-clock time that checking and timing it took */
   const char *extra;   /* what else an imported row had, as a JSON object; else NULL */
+  double objective;    /* its value, unless that is the time */
+  double energy_j;     /* of one launch, if the objective reads energy and this could win */
 } latune_trial;
 
 #define LATUNE_TRIAL_INIT                                                                          \
-  { sizeof(latune_trial), NULL, NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, NULL }
+  { sizeof(latune_trial), NULL, NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, NULL, 0, 0 }
 
 /* Reads trial number `index`, in the order in which they were made. */
 LATUNE_API latune_status latune_result_trial(const latune_result *result, size_t index,

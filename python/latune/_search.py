@@ -131,13 +131,13 @@ def read_point(params: bytes, space: Space | None) -> Point:
 def read_trial(handle: c_void_p, index: int, space: Space | None) -> Row:
     trial = c.Trial()
     check(library.latune_result_trial(handle, index, byref(trial)))
-    times = "time_us", "spread_us", "compile_us", "benchmark_us"
+    reals = "time_us", "spread_us", "compile_us", "benchmark_us", "objective", "energy_j"
     counts = "samples", "registers", "spill_bytes", "static_shared_bytes"
     return {
         "params": read_point(trial.params, space),
         "status": c.decode(trial.status),
         "detail": c.decode(trial.detail) or None,
-        **{name: getattr(trial, name) for name in times + counts},
+        **{name: getattr(trial, name) for name in reals + counts},
         "tied": bool(trial.tied),
         "extra": json.loads(trial.extra or "{}"),
     }

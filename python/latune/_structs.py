@@ -171,6 +171,7 @@ class KernelOptions(Sized):
         filter=Filter,
         generator=Generator,
         progress=ProgressCallback,
+        objective=c_char_p,
     )
 
     def __init__(self, **given: Any) -> None:
@@ -242,6 +243,8 @@ class Trial(Sized):
         static_shared_bytes=c_int,
         benchmark_us=c_double,
         extra=c_char_p,
+        objective=c_double,
+        energy_j=c_double,
     )
 
 

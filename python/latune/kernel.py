@@ -51,7 +51,7 @@ class Kernel:
     to be right. `outputs` are the positions of the arrays that it only writes, `updates` of those that
     it reads too, and `varying` of integers that change from call to call. `symbols` names `__constant__`
     variables, which arrays after the kernel's own arguments fill. A miss follows `policy`, and tunes
-    for about `seconds`.
+    for about `seconds`. `objective` is as for `latune sweep --objective`.
     """
 
     _rebuild: Callable[[], "Kernel"]
@@ -85,6 +85,7 @@ class Kernel:
         atol: float | None = None,
         rtol: float | None = None,
         repeatable: bool = False,
+        objective: str | None = None,
         policy: Policy = "tune",
         seconds: float = 10,
         database: PathLike | None = None,
@@ -106,7 +107,7 @@ class Kernel:
         )
         self._roles = dict.fromkeys(outputs, c.OUT) | dict.fromkeys(updates, c.INOUT)
         self._varying, self._symbols, self._tolerances = varying, symbols, (atol, rtol)
-        self._flags = c.REPEATABLE * repeatable
+        self._flags, self._objective = c.REPEATABLE * repeatable, objective
         self._contexts = Contexts(database, policy, seconds)
         self._bindings: dict[Hashable, Binding] = {}
         self._latest: Binding | None = None
@@ -207,6 +208,7 @@ class Kernel:
             guard = context.guard
             options = self._source.options(guard, problem_size, list(descriptions), self._flags)
             options.progress = guard.callback(c.ProgressCallback, self._meter.report, 1)
+            options.objective = c.encode(self._objective)
             kernel = context.create_kernel(options)
         pack = struct.Struct(c.ARGUMENT * count).pack
         return Binding(

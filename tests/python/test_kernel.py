@@ -44,6 +44,17 @@ class Launching(PythonCase):
         )
         self.assertEqual(printed.stdout, "exact {'U': 4} 0 0\n")
 
+    def test_a_miss_is_tuned_for_an_expression_but_for_time_in_place_of_energy(self):
+        self.assertEqual(self.launch(scale_kernel(objective="time * U * U * U")), ("tuned", 1))
+        for origin in ("tuned", "exact"):
+            with self.assertLogs("latune") as logs:
+                self.assertEqual(self.launch(scale_kernel(objective="energy")), (origin, 8))
+            self.assertIn("tuned for time", logs.output[0])
+        self.assertEqual(self.launch(scale_kernel(policy="error")), ("exact", 8))
+        self.assertEqual(
+            self.launch(scale_kernel(objective="time*U*U*U", policy="error")), ("exact", 1)
+        )
+
     def test_it_launches_what_tune_kernel_found_and_checks_it_for_other_sizes(self):
         options = planted(8, "if (n % 2) out[n - 1] = 0")
         latune.tune_kernel(

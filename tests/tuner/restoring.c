@@ -38,7 +38,7 @@ static bool tuning_keeps_the_bits(const struct operation_case *c, struct trial_r
   broken.copy = copy_unless_restoring;
   assert_ok(strategy_find("random", NULL, &settings.strategy));
   assert_ok(workload_create(device, c, LAYOUT_AWKWARD, &workload));
-  assert_ok(builtin_describe(device, c, &(struct launch_choices){0}, how.cold, &builtin));
+  assert_ok(builtin_describe(device, c, &(struct launch_choices){0}, how.cold, NULL, &builtin));
   assert_ok(builtin_bind(&builtin, &workload.call));
   assert_ok(timer_open(device, how.cold, &timer));
   const uint64_t before = all_bits(&workload);

@@ -1,6 +1,7 @@
 #include "tuner/measure/local_runner.h"
 
 #include "tuner/measure/evidence.h"
+#include "tuner/measure/meter.h"
 
 #include <math.h>
 
@@ -208,6 +209,7 @@ latune_status local_runner_close(struct local_runner *local, latune_status statu
   const latune_status restored = snapshot_restore(&local->snapshot);
   snapshot_free(&local->snapshot);
   guards_close(&local->guards);
+  nvml_close(&local->nvml);
   reference_free(&local->reference);
   reference_free(&local->second_reference);
   return status == LATUNE_OK ? restored : FAIL(status, "%s", cause);
@@ -251,10 +253,23 @@ static latune_status sample(struct local_runner *local, size_t point, struct bat
   return time_batch(local, &batch, time_us);
 }
 
+static latune_status meter(struct local_runner *local, size_t point) {
+  struct runner *runner = &local->runner;
+  struct batch batch = {.tunable = runner->tunable, .point = point};
+  if (!local->nvml.card) TRY(nvml_open(runner->tunable->device, &local->nvml));
+  TRY(meter_check(local->timer, runner->tunable));
+  TRY(runner->tunable->resolve(runner->tunable, point, &batch.launch));
+  TRY(begin_launches(local));
+  return settle(local, point,
+                meter_measure(&local->nvml, local->timer, batch, runner->pacing.meter_steps,
+                              &runner->energy));
+}
+
 static latune_status take_step(struct local_runner *local, enum trial_step step,
                                struct trial *trial, double *time_us) {
   double *estimate_us = &local->runner.pacing.default_us;
   if (step == STEP_SCREEN) return screen(local, trial);
+  if (step == STEP_METER) return meter(local, trial->point);
   if (step == STEP_SAMPLE) return sample(local, trial->point, RACING, time_us);
   if (step == STEP_VERIFY)
     return trial->point == local->runner.tunable->default_point

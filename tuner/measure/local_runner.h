@@ -3,6 +3,7 @@
 
 #include "tuner/measure/counters.h"
 #include "tuner/measure/guards.h"
+#include "tuner/measure/nvml.h"
 #include "tuner/measure/reference.h"
 #include "tuner/measure/runner.h"
 #include "tuner/measure/snapshot.h"
@@ -12,6 +13,7 @@ struct local_runner {
   struct runner runner;
   struct timer *timer;
   struct counters *counters;
+  struct nvml nvml; /* opened at the first metering */
   bool host_snapshot;
   struct snapshot snapshot;
   struct guards guards;

@@ -27,17 +27,17 @@ static const double WANTED_UNCERTAINTY = 0.002;
 
 struct entrant {
   struct trial *trial;
+  double cost;
   int preference;
   bool verified;
   int count;
   double samples[MAX_SAMPLES];
 };
 
-static int by_time(const void *a, const void *b) {
-  const struct trial *first = ((const struct entrant *)a)->trial,
-                     *second = ((const struct entrant *)b)->trial;
-  return first->time_us != second->time_us ? COMPARE(first->time_us, second->time_us)
-                                           : COMPARE(first->point, second->point);
+static int by_cost(const void *a, const void *b) {
+  const struct entrant *first = a, *second = b;
+  return first->cost != second->cost ? COMPARE(first->cost, second->cost)
+                                     : COMPARE(first->trial->point, second->trial->point);
 }
 
 static int by_preference(const void *a, const void *b) {
@@ -59,11 +59,9 @@ static size_t drop_failed(struct entrant *entrants, size_t count) {
  * behind. Without the latter, which of a hundred equals wins would be left to noise. */
 static void rank(struct entrant *entrants, size_t count, size_t keep, double margin) {
   const size_t fastest = (keep + 1) / 2;
-  qsort(entrants, count, sizeof *entrants, by_time);
+  qsort(entrants, count, sizeof *entrants, by_cost);
   size_t close = fastest;
-  while (close < count &&
-         entrants[close].trial->time_us <= entrants[0].trial->time_us * (1 + margin))
-    close++;
+  while (close < count && entrants[close].cost <= entrants[0].cost * (1 + margin)) close++;
   if (close > keep) qsort(entrants + fastest, close - fastest, sizeof *entrants, by_preference);
 }
 
@@ -82,12 +80,11 @@ static const double HOPELESS_MARGINS = 3;
 
 static bool is_hopeless(const struct contest *contest, const struct entrant *entrant,
                         double margin) {
-  double fastest_us = contest->entrants->trial->time_us;
-  for (size_t i = 1; i <= contest->count; i++)
-    fastest_us = fmin(fastest_us, contest->entrants[i].trial->time_us);
+  double least = contest->entrants->cost;
+  for (size_t i = 1; i <= contest->count; i++) least = fmin(least, contest->entrants[i].cost);
   return contest->runner->tunable->untrusted &&
          contest->runner->pacing.default_us > LONG_LAUNCH_US &&
-         entrant->trial->time_us > fastest_us * (1 + HOPELESS_MARGINS * margin);
+         entrant->cost > least * (1 + HOPELESS_MARGINS * margin);
 }
 
 /* Ranks and verifies until the first `keep` are all right. */
@@ -112,7 +109,8 @@ static latune_status admit(struct contest *contest, size_t keep, double margin) 
   return LATUNE_OK;
 }
 
-static latune_status take_sample(struct runner *runner, struct entrant *entrant) {
+static latune_status take_sample(struct contest *contest, struct entrant *entrant) {
+  struct runner *runner = contest->runner;
   struct trial *trial = entrant->trial;
   double scratch[MAX_SAMPLES];
   if (trial->status == TRIAL_OK)
@@ -124,7 +122,7 @@ static latune_status take_sample(struct runner *runner, struct entrant *entrant)
   const struct summary summary = summarize(scratch, (size_t)entrant->count);
   trial->time_us = summary.median;
   trial->spread_us = summary.spread;
-  return LATUNE_OK;
+  return contest->rules.cost_of(contest->rules.context, trial, &entrant->cost);
 }
 
 /* A default that is far behind is needed only for the gain, so it runs in one round of four. */
@@ -138,7 +136,7 @@ static latune_status take_round(struct contest *contest) {
     struct entrant *drawn = &entrants[1 + random_next(&state) % i], last = entrants[i];
     entrants[i] = *drawn, *drawn = last;
   }
-  for (size_t i = rests; i <= contest->count; i++) TRY(take_sample(contest->runner, &entrants[i]));
+  for (size_t i = rests; i <= contest->count; i++) TRY(take_sample(contest, &entrants[i]));
   contest->count = drop_failed(entrants + 1, contest->count);
   if (entrants->trial->status == TRIAL_OK) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_LAUNCH, "the default launch failed: %s", entrants->trial->detail);
@@ -162,15 +160,15 @@ static double uncertainty(const struct entrant *finalists, size_t count) {
 
 static void crown(struct entrant *finalists, size_t count, struct run *run) {
   const double noise = uncertainty(finalists, count), tie = 1 + fmax(noise, LEAST_DIFFERENCE);
-  qsort(finalists, count, sizeof *finalists, by_time);
-  const struct trial *fastest = finalists[0].trial;
+  qsort(finalists, count, sizeof *finalists, by_cost);
+  const double least = finalists[0].cost;
   qsort(finalists, count, sizeof *finalists, by_preference);
   for (size_t i = count; i-- > 0;) {
     struct trial *trial = finalists[i].trial;
     trial->finalist = true;
-    trial->tied = trial->time_us <= tie * fastest->time_us;
+    trial->tied = finalists[i].cost <= tie * least;
     /* The default comes first in this order. Any other must beat it beyond the noise. */
-    if (trial->tied && (i == 0 || finalists->trial->time_us > (1 + noise) * trial->time_us))
+    if (trial->tied && (i == 0 || finalists->cost > (1 + noise) * finalists[i].cost))
       run->winner = (size_t)(trial - run->trials);
   }
 }
@@ -191,6 +189,8 @@ static latune_status enter(struct runner *runner, struct race_rules rules, struc
                            .preference = preference_of(&run->space, trial->point, standard->point)};
     trial->finalist = trial->tied = false;
   }
+  for (struct entrant *each = contest->entrants; each <= contest->entrants + contest->count; each++)
+    TRY(rules.cost_of(rules.context, each->trial, &each->cost));
   return LATUNE_OK;
 }
 

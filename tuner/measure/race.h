@@ -9,6 +9,9 @@ struct race_rules {
   double deadline; /* a time of clock_seconds, after which it takes as few samples as it can */
   struct progress progress;
   const size_t *twins; /* for each trial, one more than the index of the same launch's; or 0 */
+  /* What is minimised, for a trial with its present time. "Fastest" below means least by this. */
+  latune_status (*cost_of)(void *context, const struct trial *, double *cost);
+  void *context;
 };
 
 /* Races the default and about `leaders` others that are nobody's twins, and sets the run's winner

@@ -4,14 +4,15 @@
 #pragma once
 
 #include "core/base/progress.h"
-#include "core/types/run.h"
+#include "core/types/energy.h"
 #include "core/types/tunable.h"
 
 enum trial_step {
   STEP_CALIBRATE, /* gives a first estimate of the time, for the pacing */
   STEP_SCREEN,    /* gives a new trial its launch and one quick sample; checks it, if untrusted */
   STEP_SAMPLE,    /* takes a longer sample */
-  STEP_VERIFY     /* marks the trial wrong unless its output agrees with the reference */
+  STEP_VERIFY,    /* marks the trial wrong unless its output agrees with the reference */
+  STEP_METER      /* sets the runner's `energy` */
 };
 
 struct pacing {
@@ -19,6 +20,7 @@ struct pacing {
   double deadline_seconds; /* of each wait; 0 for none */
   double hopeless_us;      /* if a check's own launch takes longer, that is its only sample; or 0 */
   bool brief;              /* batches are a quarter of their usual length */
+  int meter_steps;         /* how many steps of the energy counter a metering lasts */
 };
 
 enum { COUNTED_AT_ONCE = 64 };
@@ -44,6 +46,7 @@ struct runner {
   struct pacing pacing;
   const struct words *counter_names; /* NULL if it reads none */
   double setup_seconds;              /* spent on starting workers, which no time limit counts */
+  struct energy energy;              /* of the latest metering */
   /* After LATUNE_ERROR_DEVICE: whose trial it was, and whether that passed its deadline. */
   size_t faulted_point;
   bool overdue;

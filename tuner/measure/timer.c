@@ -82,10 +82,14 @@ static latune_status time_behind(struct timer *timer, struct gate *gate, bool fl
   return LATUNE_OK;
 }
 
+latune_status timer_launch_freely(struct timer *timer, const struct batch *batch, double *time_us) {
+  return time_behind(timer, NULL, false, batch, time_us);
+}
+
 latune_status timer_launch_once(struct timer *timer, const struct batch *batch, double *time_us) {
   struct batch single = *batch;
   single.launches = 1, single.warm_up = false;
-  return time_behind(timer, NULL, false, &single, time_us);
+  return timer_launch_freely(timer, &single, time_us);
 }
 
 latune_status timer_measure(struct timer *timer, const struct batch *batch, double *time_us) {

@@ -39,5 +39,8 @@ latune_status timer_measure(struct timer *timer, const struct batch *batch, doub
 /* Launches once, with no gate and whatever the cache holds, and waits. */
 latune_status timer_launch_once(struct timer *timer, const struct batch *batch, double *time_us);
 
+/* Times all of the batch's launches with no gate, whatever the tunable and the cache. */
+latune_status timer_launch_freely(struct timer *timer, const struct batch *batch, double *time_us);
+
 /* Puts the cache in the state in which launches are timed, and waits. */
 latune_status timer_prepare_cache(struct timer *timer, const struct batch *batch);

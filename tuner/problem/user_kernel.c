@@ -2,6 +2,7 @@
 
 #include "core/problem/call.h"
 #include "core/problem/identity.h"
+#include "core/types/objective.h"
 #include "core/types/space_json.h"
 
 static void pack_arguments(struct packet *packet, struct problem *problem) {
@@ -52,6 +53,7 @@ latune_status user_kernel_open(struct device *device, struct problem *problem,
   pack_arguments(&kernel->described, &kernel->problem);
   TRY(packet_status(&kernel->described));
   TRY(binding_open(device, &kernel->problem, user_kernel_supply(kernel), &kernel->binding));
+  TRY(objective_check(kernel->problem.objective, &kernel->binding.tunable.space, NULL));
   return check_space(kernel);
 }
 
@@ -107,12 +109,14 @@ latune_status user_kernel_identify(struct user_kernel *kernel, bool cold) {
   latune_status status;
   struct tunable *tunable = &kernel->binding.tunable;
   const struct problem *problem = &kernel->problem;
-  char *params, *description = NULL, *variant, id[PROBLEM_ID_BYTES];
+  char *params, *description = NULL, *variant, id[PROBLEM_ID_BYTES], label[OBJECTIVE_LABEL_BYTES];
   CHECK(space_params(&tunable->space, tunable->default_point, &params));
   CHECK(problem_describe(problem, params, &description));
-  CHECK(variant_make((struct variant_pair[]){{"cache", cold ? "cold" : "hot"},
-                                             {PROBLEM_PAIR, problem_id(description, id)}},
-                     2, COMMON_DEFAULTS, &variant));
+  CHECK(variant_make(
+      (struct variant_pair[]){{"cache", cold ? "cold" : "hot"},
+                              {OBJECTIVE_PAIR, objective_label(tunable->objective, label)},
+                              {PROBLEM_PAIR, problem_id(description, id)}},
+      3, COMMON_DEFAULTS, &variant));
   free(tunable->key.variant);
   tunable->key.variant = variant;
   CHECK(text_set(&tunable->description, description));

@@ -200,6 +200,7 @@ static latune_status ask_for_trial(struct worker_runner *remote, enum trial_step
     packet_text(&packet, &made.detail);
     PACKET_VALUE(&packet, *time_us);
     PACKET_VALUE(&packet, remote->runner.overdue);
+    PACKET_VALUE(&packet, remote->runner.energy);
   }
   const latune_status reading = packet_status(&packet);
   packet_free(&packet);

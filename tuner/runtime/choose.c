@@ -1,6 +1,7 @@
 #include "tuner/runtime/choose.h"
 
 #include "core/base/forks.h"
+#include "core/types/objective.h"
 #include "tuner/measure/local_runner.h"
 
 latune_status rank_usable(const struct runtime *runtime, const struct tunable *tunable,
@@ -15,6 +16,18 @@ latune_status rank_usable(const struct runtime *runtime, const struct tunable *t
 void warn_of_passing_over(const struct tunable *tunable) {
   log_line(&tunable->device->logger, LATUNE_LOG_WARNING, "passing over a stored tuning of %s: %s",
            tunable->key.kernel, error_message());
+}
+
+latune_status settles_for_time(struct runtime *runtime, const struct tunable *tunable,
+                               bool *settles) {
+  TRY(objective_check(tunable->objective, &tunable->space, settles));
+  if (!*settles || runtime->warned_of_objective) return LATUNE_OK;
+  runtime->warned_of_objective = true;
+  log_line(
+      &tunable->device->logger, LATUNE_LOG_WARNING,
+      "%s has no tuning for '%.100s', which only a sweep measures; such kernels are tuned for time",
+      tunable->key.kernel, tunable->objective);
+  return LATUNE_OK;
 }
 
 latune_status refuse_miss(const struct tunable *tunable) {

@@ -26,3 +26,7 @@ void warn_of_passing_over(const struct tunable *tunable);
 
 /* The failure of a miss under the policy `error`. */
 latune_status refuse_miss(const struct tunable *tunable);
+
+/* Whether a miss has to be tuned for time, since its objective needs a sweep. If so, this warns. */
+latune_status settles_for_time(struct runtime *runtime, const struct tunable *tunable,
+                               bool *settles);

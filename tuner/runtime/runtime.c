@@ -82,6 +82,7 @@ void runtime_close(struct runtime *runtime) {
   winner_list_free(&runtime->winners);
   winner_list_free(&runtime->found);
   free(runtime->database);
+  free(runtime->objective);
 }
 
 latune_status runtime_remember(struct runtime *runtime, const struct run *run) {

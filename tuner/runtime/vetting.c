@@ -213,12 +213,23 @@ static bool was_tuned_once(const struct vetting *vetting) {
   return vetting->knows_volume;
 }
 
+static bool has_to_tune(const struct vetting *vetting, const struct choice *choice) {
+  return !choice->origin && vetting->runtime->policy == LATUNE_POLICY_TUNE &&
+         !vetting->request.capturing && !vetting->default_origin;
+}
+
 static latune_status choose(struct vetting *vetting, struct choice *choice) {
   const latune_policy policy = vetting->runtime->policy;
+  bool for_time = false;
   TRY(take_stored(vetting, choice));
-  if (!choice->origin && policy == LATUNE_POLICY_TUNE && !vetting->request.capturing &&
-      !vetting->default_origin)
-    TRY(take_tuned(vetting, choice));
+  if (has_to_tune(vetting, choice))
+    TRY(settles_for_time(vetting->runtime, vetting->tunable, &for_time));
+  if (for_time) {
+    vetting->tunable->objective = NULL;
+    TRY(user_kernel_identify(vetting->kernel, false));
+    TRY(take_stored(vetting, choice));
+  }
+  if (has_to_tune(vetting, choice)) TRY(take_tuned(vetting, choice));
   if (!choice->origin && policy == LATUNE_POLICY_ERROR && !was_tuned_once(vetting))
     return refuse_miss(vetting->tunable);
   if (!choice->origin) {
@@ -257,6 +268,7 @@ done:
   pool_rest(&kernel->pool);
   status = testbed_close(&vetting.testbed, status);
   kernel->progress = (struct progress){0};
+  vetting.tunable->objective = kernel->problem.objective;
   if (status == LATUNE_OK || status == LATUNE_ERROR_REFERENCE) /* a launch would follow */
     TRY(progress_poll(request.progress));
   return status;

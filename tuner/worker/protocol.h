@@ -6,7 +6,7 @@
  * - BEGIN: a session_settings, the counters' names, a problem and the default's value indices, with
  *   the image's file. The reply is a session_facts.
  * - TRIAL: a trial_request, and the point's value indices. The reply is a trial, its detail, a
- * time, and whether it passed its deadline.
+ *   time, whether it passed its deadline, and the latest energy.
  * - COUNT: a count, and each point's value indices. The reply is the counters' values, as a blob.
  * - END: nothing. The reply is as for BEGIN.
  *

@@ -140,6 +140,16 @@ static int attribute(const struct device *device, CUdevice_attribute which) {
   return value;
 }
 
+static void read_uuid(struct device *device) {
+  CUuuid uuid = {{0}};
+  char *at = stpcpy(device->uuid, "GPU");
+  DRIVER(DeviceGetUuid(&uuid, state_of(device)->handle));
+  for (size_t i = 0; i < sizeof uuid.bytes; i++) {
+    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) *at++ = '-';
+    at += snprintf(at, 3, "%02x", (unsigned char)uuid.bytes[i]);
+  }
+}
+
 static void describe(struct device *device) {
   struct cuda_state *state = device->state;
   struct device_model *model = &device->model;
@@ -184,6 +194,7 @@ latune_status cuda_open(struct device *device) {
                           ATTRIBUTE(COMPUTE_CAPABILITY_MINOR),
                       &state->compiler));
   describe(device);
+  read_uuid(device);
   state->cache.compiler = &state->compiler;
   state->cache.logger = &device->logger;
   return LATUNE_OK;

@@ -13,6 +13,7 @@
   X(DeviceGet, 2000)                                                                               \
   X(DeviceGetCount, 2000)                                                                          \
   X(DeviceGetName, 2000)                                                                           \
+  X(DeviceGetUuid, 11040)                                                                          \
   X(DeviceGetAttribute, 2000)                                                                      \
   X(DeviceTotalMem, 3020)                                                                          \
   X(DevicePrimaryCtxRetain, 7000)                                                                  \

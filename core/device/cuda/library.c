@@ -1,18 +1,7 @@
 #include "core/device/cuda/library.h"
 
-#include <dlfcn.h>
 #include <glob.h>
 #include <stdio.h>
-
-static latune_status find_symbols(void *library, const char *file,
-                                  const struct library_symbol *symbols, size_t count, void *table) {
-  for (size_t i = 0; i < count; i++) {
-    void *address = dlsym(library, symbols[i].name);
-    if (!address) return FAIL(LATUNE_ERROR_UNAVAILABLE, "%s lacks %s", file, symbols[i].name);
-    memcpy((char *)table + symbols[i].offset, &address, sizeof address);
-  }
-  return LATUNE_OK;
-}
 
 static latune_status add_folders(const char *list, const char *file, struct words *paths) {
   latune_status status;
@@ -42,11 +31,4 @@ latune_status library_places(const char *name, int major, const char *build_dire
     status = words_add(paths, found.gl_pathv[i]);
   globfree(&found);
   return status;
-}
-
-latune_status library_load_path(const char *path, const struct library_symbol *symbols,
-                                size_t count, void *table) {
-  void *library = dlopen(path, RTLD_NOW);
-  return library ? find_symbols(library, path, symbols, count, table)
-                 : FAIL(LATUNE_ERROR_UNAVAILABLE, "cannot load %s", dlerror());
 }

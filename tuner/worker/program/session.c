@@ -158,6 +158,7 @@ static void serve_trial(struct session *session, struct packet *request, struct 
   packet_text(reply, &trial.detail);
   PACKET_VALUE(reply, time_us);
   PACKET_VALUE(reply, runner->overdue);
+  PACKET_VALUE(reply, runner->energy);
   free(trial.detail);
 }
 
