@@ -1,5 +1,6 @@
 /* What a page opens with: the result in a sentence, and the lines to copy. */
 #include "core/base/statistics.h"
+#include "core/types/energy.h"
 #include "core/types/space_json.h"
 #include "core/types/usage.h"
 #include "db/runs.h"
@@ -28,6 +29,10 @@ static latune_status write_gain(FILE *file, const struct run *run) {
   size_t count = 0;
   if (run->default_trial == run->winner) {
     fputs(", and nothing beat the default", file);
+  } else if (run->default_trial != NO_INDEX && run->objective) {
+    html_print(file, ", and its <code>%s</code> is <b>%.0f %%</b> of the default's", run->objective,
+               100 * run->trials[run->winner].objective /
+                   run->trials[run->default_trial].objective);
   } else if (run->default_trial != NO_INDEX) {
     html_print(file, ", which is <b>%.2f×</b> as fast as the default",
                run->trials[run->default_trial].time_us / winner_us);
@@ -50,6 +55,8 @@ static latune_status write_answer(FILE *file, const struct tuning *tuning, const
     fputs(" takes <b>", file);
     write_time(file, tuning->time_us);
     fputs("</b>", file);
+    const double joules = run_metric(run, run->winner, ENERGY_METRIC);
+    if (joules > 0) html_print(file, " and <b>%.4g mJ</b>", 1e3 * joules);
     TRY(write_gain(file, run));
   } else {
     fputs(" has this winner, with no time", file);
@@ -71,7 +78,7 @@ latune_status write_opening(struct page page, struct span span) {
   const struct tuning *shown = gain.count ? gain.most_at : &span.tunings[span.count - 1];
   if (span.count > 1 && gain.count)
     html_print(page.file,
-               "<p class=answer>Over %zu tuning%s, the winners are <b>%.2f×</b> as fast as the "
+               "<p class=answer>Over %zu tuning%s, the winners gain <b>%.2f×</b> over the "
                "defaults on average. This one gains most:\n",
                gain.count, gain.count == 1 ? "" : "s", mean_of(&gain));
   else if (span.count > 1)

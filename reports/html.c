@@ -34,6 +34,9 @@ void html_print(FILE *page, const char *format, ...) {
     } else if (*format == 'z') {
       fprintf(page, "%zu", va_arg(arguments, size_t));
       format += strlen("u");
+    } else if (format[2] == 'g') {
+      fprintf(page, "%.*g", format[1] - '0', va_arg(arguments, double));
+      format += strlen("2g");
     } else {
       print_number(page, format[1] - '0', va_arg(arguments, double));
       format += strlen("2f");

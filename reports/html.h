@@ -3,7 +3,8 @@
 
 #include "core/base/text.h"
 
-/* Like fprintf with only %s, which is escaped; %zu; %.Nf, which shows NaN as a dash; and %%. */
+/* Like fprintf with only %s, which is escaped; %zu; %.Nf, which shows NaN as a dash; %.Ng; and %%.
+ */
 void html_print(FILE *page, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Copies in a file from reports/assets. */

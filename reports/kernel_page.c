@@ -46,10 +46,10 @@ static latune_status write_portability(struct page page, const struct key_group 
   return LATUNE_OK;
 }
 
-static key_section *const sections[] = {write_winners,     explain_winners,  write_portability,
-                                        write_effects,     plot_knobs,       plot_heat_maps,
-                                        plot_distribution, plot_convergence, plot_registers,
-                                        write_failures,    write_costs};
+static key_section *const sections[] = {write_winners,     plot_energy,       explain_winners,
+                                        write_portability, write_effects,     plot_knobs,
+                                        plot_heat_maps,    plot_distribution, plot_convergence,
+                                        plot_registers,    write_failures,    write_costs};
 
 static latune_status write_key(struct page page, struct key_group *key) {
   latune_status status = LATUNE_OK;

@@ -61,7 +61,7 @@ latune_status plot_roofline(struct page page, struct span span, const char *subj
 typedef latune_status key_section(struct page page, const struct key_group *key,
                                   const struct run *runs);
 key_section plot_knobs, plot_heat_maps, plot_distribution, explain_winners, plot_convergence,
-    write_effects, plot_registers, write_failures, write_costs;
+    write_effects, plot_registers, plot_energy, write_failures, write_costs;
 
 /* Whether a run has enough trials left to say something about its space. */
 static inline bool has_landscape(const struct run *run) {

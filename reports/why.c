@@ -5,18 +5,19 @@
 #define STALLS "smsp__average_warps_issue_stalled_long_scoreboard_per_issue_active.ratio"
 #define OCCUPANCY "sm__warps_active.avg.pct_of_peak_sustained_active"
 
-static double counter(const struct run *run, size_t trial, const char *name) {
-  for (const struct metric *metric = run->metrics; metric < run->metrics + run->metric_count;
-       metric++)
-    if (metric->trial == trial && strcmp(run->metric_names.items[metric->name], name) == 0)
-      return metric->value;
-  return NAN;
+/* The other metrics are a meter's. */
+static bool is_counter(const char *name) { return strstr(name, "__"); }
+
+static bool has_counters(const struct run *run) {
+  for (size_t i = 0; i < run->metric_count; i++)
+    if (is_counter(run->metric_names.items[run->metrics[i].name])) return true;
+  return false;
 }
 
 static double traffic_percent(const struct run *run, size_t trial) {
   return 100 *
-         (counter(run, trial, "dram__bytes_read.sum") +
-          counter(run, trial, "dram__bytes_write.sum")) /
+         (run_metric(run, trial, "dram__bytes_read.sum") +
+          run_metric(run, trial, "dram__bytes_write.sum")) /
          run->bytes;
 }
 
@@ -44,10 +45,10 @@ static void write_reasons(const struct run *run, FILE *file) {
     double ratio;
   } changes[] = {
       {"DRAM traffic", traffic[1] > 10 ? traffic[0] / traffic[1] : 1},
-      {"instructions", counter(run, winner, "smsp__inst_executed.sum") /
-                           counter(run, standard, "smsp__inst_executed.sum")},
-      {"memory stalls", counter(run, winner, STALLS) / counter(run, standard, STALLS)},
-      {"occupancy", counter(run, winner, OCCUPANCY) / counter(run, standard, OCCUPANCY)}};
+      {"instructions", run_metric(run, winner, "smsp__inst_executed.sum") /
+                           run_metric(run, standard, "smsp__inst_executed.sum")},
+      {"memory stalls", run_metric(run, winner, STALLS) / run_metric(run, standard, STALLS)},
+      {"occupancy", run_metric(run, winner, OCCUPANCY) / run_metric(run, standard, OCCUPANCY)}};
   size_t named = 0;
   html_print(file, "<p>On %s ", run->key.device);
   if (winner == standard || standard == NO_INDEX) {
@@ -82,9 +83,10 @@ static void write_counters(const struct run *run, FILE *file) {
                       traffic_percent(run, run->default_trial));
   for (char *const *name = run->metric_names.items;
        name < run->metric_names.items + run->metric_names.count; name++) {
+    if (!is_counter(*name)) continue;
     html_print(file, "\n<tr><td title=\"%s\">%s", *name, description_of(*name));
-    write_counter_cells(file, *name, counter(run, run->winner, *name),
-                        counter(run, run->default_trial, *name));
+    write_counter_cells(file, *name, run_metric(run, run->winner, *name),
+                        run_metric(run, run->default_trial, *name));
   }
   fputs("\n</table>\n", file);
 }
@@ -119,7 +121,7 @@ static latune_status plot_along_blocks(struct page page, const struct run *run) 
       const char *name = lines[line][1];
       const double value =
           !name   ? 100 * run->trials[run->winner].time_us / run->trials[trials[i]].time_us
-          : *name ? counter(run, trials[i], name)
+          : *name ? run_metric(run, trials[i], name)
                   : traffic_percent(run, trials[i]);
       if (!isfinite(value)) continue;
       if (!drawn++) plot_series(&plot, lines[line][0], STYLE_LINE, NOT_A_DEVICE + line, line);
@@ -134,16 +136,16 @@ latune_status explain_winners(struct page page, const struct key_group *key,
   const struct run *end = runs + key->span.count;
   size_t without = 0;
   for (const struct run *run = runs; run < end; run++)
-    if (run->metric_count) write_reasons(run, page.file);
+    if (has_counters(run)) write_reasons(run, page.file);
   for (const struct run *run = runs; run < end; run++)
-    if (!run->metric_count)
+    if (!has_counters(run))
       html_print(page.file, without++ ? ", %s" : "<p class=note>No counters were recorded on %s",
                  run->key.device);
   fputs(without ? ", so the cause of the win is not known.\n<div>" : "<div>", page.file);
   for (const struct run *run = runs; run < end; run++)
-    if (run->metric_count) write_counters(run, page.file);
+    if (has_counters(run)) write_counters(run, page.file);
   fputs("</div>\n", page.file);
   for (const struct run *run = runs; run < end; run++)
-    if (run->metric_count) TRY(plot_along_blocks(page, run));
+    if (has_counters(run)) TRY(plot_along_blocks(page, run));
   return LATUNE_OK;
 }

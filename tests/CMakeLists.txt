@@ -13,20 +13,22 @@ function(latune_add_test name label)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS ${label} TIMEOUT 900
     ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;LATUNE=$<TARGET_FILE:latune_cli>;\
 OMP_WAIT_POLICY=passive;LATUNE_TEST_DATA=${LATUNE_TEST_DATA};PYTHONDONTWRITEBYTECODE=1;\
-LATUNE_NO_LOCKS=$<TARGET_FILE:no_locks>")
+LATUNE_NO_LOCKS=$<TARGET_FILE:no_locks>;LATUNE_SYNTHETIC_METER=$<TARGET_FILE:synthetic_meter>")
   # Processes that share a card spoil each other's timing, and some tests check which launch wins.
   if(label STREQUAL gpu)
     set_tests_properties(${name} PROPERTIES RESOURCE_LOCK card)
-  elseif(name MATCHES "^(accumulators|checking|tune|callbacks|in_place|forks|surroundings|cli_source|cli_long_sweeps|cli_problem_files|python_(kernel|callables|tune_kernel))$")
+  elseif(name MATCHES "^(accumulators|checking|tune|callbacks|in_place|forks|surroundings|cli_source|cli_objectives|cli_long_sweeps|cli_problem_files|python_(kernel|callables|tune_kernel))$")
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON) # and so do those that share the CPU
   endif()
 endfunction()
 
 add_subdirectory(releases/0.1.0/examples)
 
-add_library(no_locks MODULE cli/no_locks.c)
-target_compile_definitions(no_locks PRIVATE _GNU_SOURCE)
-target_compile_options(no_locks PRIVATE ${latune_warnings} -fno-sanitize=all)
+foreach(module no_locks synthetic_meter)
+  add_library(${module} MODULE cli/${module}.c)
+  target_compile_definitions(${module} PRIVATE _GNU_SOURCE)
+  target_compile_options(${module} PRIVATE ${latune_warnings} -fno-sanitize=all)
+endforeach()
 
 latune_glob(support tests/support/*.c)
 list(TRANSFORM support PREPEND "${PROJECT_SOURCE_DIR}/")
