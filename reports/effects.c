@@ -105,6 +105,13 @@ static void find_pairs(struct fit *fit, struct effects *effects) {
   }
 }
 
+/* A strong pair passes for noise until it is taken out, and can hide a knob that matters less. */
+static void join_hidden_knobs(struct fit *fit, struct effects *effects) {
+  for (const struct knob_pair *pair = effects->pairs; pair < effects->pairs + MOST_PAIRS; pair++)
+    if (pair->share > 0) fit->freedom -= group(fit, pair->knobs[0], pair->knobs[1], true).freedom;
+  join_knobs(fit, effects);
+}
+
 /* A large run is sampled by a hash, since a stride could keep step with a knob. */
 static void take_trials(const struct run *run, struct fit *fit) {
   const uint64_t one_in = divide_up(run->trial_count, MOST_TRIALS);
@@ -137,6 +144,7 @@ latune_status effects_of(const struct run *run, struct effects *effects) {
   effects->trials = fit.count;
   join_knobs(&fit, effects);
   find_pairs(&fit, effects);
+  join_hidden_knobs(&fit, effects);
 done:
   free(fit.points);
   free(fit.residuals);

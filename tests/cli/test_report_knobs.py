@@ -68,6 +68,13 @@ class Knobs(ReportCase):
             for name in ("knobs", "pairs")
         ]
 
+    def test_a_strong_pair_hides_no_weak_knob(self):
+        terms = {"pair": TERMS["left × right"], "small": lambda p: 0.012 * p["small"]}
+        knobs, _ = self.import_points(POINTS, terms)
+        variances = [statistics.pvariance(map(term, POINTS)) for term in terms.values()]
+        self.assertAlmostEqual(knobs["small"], 100 * variances[1] / sum(variances), delta=0.2)
+        self.assertEqual(knobs["idle"], 0)
+
     def test_shares_are_the_terms_variances(self):
         knobs, pairs = self.import_points(POINTS)
         variances = {name: statistics.pvariance(map(term, POINTS)) for name, term in TERMS.items()}
