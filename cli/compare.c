@@ -13,7 +13,7 @@ static latune_status read_tunings(const char *path, const struct filter *filter,
 }
 
 static void add_row(struct table *table, const struct tuning *old, const struct tuning *new) {
-  const char *const texts[] = {new->time_us > old->time_us ? "slower" : "faster",
+  const char *const texts[] = {tuning_cost(new) > tuning_cost(old) ? "slower" : "faster",
                                new->key.device,
                                new->key.kernel,
                                new->key.volume,
@@ -22,8 +22,11 @@ static void add_row(struct table *table, const struct tuning *old, const struct 
   for (size_t i = 0; i < COUNT_OF(texts); i++) table_cell(table, "%s", texts[i]);
   table_number(table, 2, old->time_us, "");
   table_number(table, 2, new->time_us, "");
-  table_cell(table, "%+.1f%%", 100 * (new->time_us - old->time_us) / old->time_us);
-  table_cell(table, "%s", old->disturbed || new->disturbed ? "disturbed" : "");
+  table_cell(table, "%+.1f%%", 100 * (tuning_cost(new) / tuning_cost(old) - 1));
+  table_cell(table, "%s",
+             old->disturbed || new->disturbed ? "disturbed"
+             : new->objective_gain > 0        ? "by its objective"
+                                              : "");
 }
 
 static latune_status compare_lists(struct tuning_list *old, const struct tuning_list *new,

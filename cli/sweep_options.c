@@ -16,7 +16,8 @@ const struct option_spec sweep_options[] = {
      "parity=full, y_precision=NAME, dagger, fused; repeat a name for more values"},
     {"keys", "FILE", "tune the keys in a profile, in place of --kernel, --volume and their kin"},
     {"cache", "hot|cold", "the state of the cache at each launch (default: hot)"},
-    {"objective", "WHAT", "time, energy, edp, or an expression to minimise (default: time)"},
+    {"objective", "WHAT",
+     "time, energy, edp, or an expression to minimise (default: $LATUNE_OBJECTIVE, else time)"},
     {"within", "PERCENT", "take the least energy among the candidates this close to the fastest"},
     {"block", "LIST", "block sizes (default: 32:1024:32)"},
     {"grid", "LIST", "blocks for each SM, or cover (default: 1,2,4,8,16,32,cover)"},
@@ -140,7 +141,8 @@ static latune_status read_measuring(const struct arguments *arguments,
 
 latune_status read_objective(const struct arguments *arguments, char **objective) {
   char bounded[64];
-  TRY(objective_normalize(option_text(arguments, "objective", NULL), objective));
+  TRY(objective_normalize(option_text(arguments, "objective", getenv("LATUNE_OBJECTIVE")),
+                          objective));
   if (!option_given(arguments, "within")) return LATUNE_OK;
   if (option_given(arguments, "objective") && !(*objective && strcmp(*objective, "energy") == 0))
     return FAIL(LATUNE_ERROR_ARGUMENT, "--within picks by energy, so leave out --objective");

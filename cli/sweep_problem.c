@@ -121,7 +121,7 @@ static latune_status tune_problem(struct session *session, struct problem *probl
   options.progress = show_progress, options.user_data = &session->bar;
   CHECK(open_context(session, problem));
   if (!problem->objective)
-    CHECK(text_set(&problem->objective, "time")); /* whatever $LATUNE_OBJECTIVE says */
+    CHECK(text_set(&problem->objective, "time")); /* or the context's would hold */
   CHECK(kernel_from_problem(session->context, problem, &kernel));
   progress_begin(&session->bar, 1);
   progress_start_job(&session->bar,

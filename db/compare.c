@@ -6,10 +6,16 @@ static int by_key(const void *a, const void *b) {
   return key_compare(&((const struct tuning *)a)->key, &((const struct tuning *)b)->key);
 }
 
+/* An objective is taken to be as noisy as the time. */
+static double spread_of_cost(const struct tuning *tuning) {
+  return fmax(tuning->spread_us, 0) * (tuning_cost(tuning) / tuning->time_us);
+}
+
 static bool has_changed(const struct tuning *old, const struct tuning *new,
                         double threshold_percent) {
-  const double noise = 2 * hypot(fmax(old->spread_us, 0), fmax(new->spread_us, 0));
-  return fabs(new->time_us - old->time_us) > fmax(noise, threshold_percent / 100 * old->time_us);
+  const double noise = 2 * hypot(spread_of_cost(old), spread_of_cost(new));
+  return fabs(tuning_cost(new) - tuning_cost(old)) >
+         fmax(noise, threshold_percent / 100 * tuning_cost(old));
 }
 
 latune_status tunings_compare(struct tuning_list *old, const struct tuning_list *new,
@@ -24,7 +30,7 @@ latune_status tunings_compare(struct tuning_list *old, const struct tuning_list 
     comparison->common++;
     if (!has_changed(before, now, threshold_percent)) continue;
     comparison->changes[comparison->slower + comparison->faster] = (struct change){before, now};
-    ++*(now->time_us > before->time_us ? &comparison->slower : &comparison->faster);
+    ++*(tuning_cost(now) > tuning_cost(before) ? &comparison->slower : &comparison->faster);
   }
   return LATUNE_OK;
 }

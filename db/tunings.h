@@ -25,6 +25,7 @@ struct tuning {
   char arch[32], origin[16], measured_at[32], driver[48], compiler[48];
   double time_us, spread_us, default_time_us, gbytes_per_s, gflops, copy_gbytes_per_s;
   double footprint_bytes, l2_bytes, processors, clock_khz;
+  double objective;      /* the winner's, unless that is the time */
   double objective_gain; /* the default's objective over the winner's, unless that is the time */
   int ties;
   bool disturbed, partial;
@@ -43,6 +44,11 @@ static inline double tuning_gain(const struct tuning *tuning) {
 }
 static inline double tuning_copy_percent(const struct tuning *tuning) {
   return 100 * tuning->gbytes_per_s / tuning->copy_gbytes_per_s;
+}
+
+/* What a measured tuning minimised; for an import, its time. */
+static inline double tuning_cost(const struct tuning *tuning) {
+  return tuning->objective_gain > 0 ? tuning->objective : tuning->time_us;
 }
 
 static inline bool tuning_fits_in_l2(const struct tuning *tuning) {

@@ -1,6 +1,7 @@
 /* A header's text. Names from a database become identifiers of letters, digits and underscores, or
  * string literals. None goes into a comment. */
 #include "core/base/embedded.h"
+#include "core/types/objective.h"
 #include "formats/header.h"
 
 #include <inttypes.h>
@@ -111,6 +112,20 @@ static latune_status print_group(FILE *file, const struct header_group *group, c
   return LATUNE_OK;
 }
 
+/* An objective's signs are spelt out, so that `time/N` and `time*N` keep a name each. */
+static latune_status add_pair(struct words *parts, const char *pair) {
+  static const char signs[] = "*/+-()";
+  static const char *const words[] = {"times", "per", "plus", "minus", "open", "close"};
+  if (!text_starts_with(pair, OBJECTIVE_PAIR "=") || strstr(pair, "=energy-within-"))
+    return words_add(parts, pair);
+  for (;; pair++) {
+    TRY(words_add_part(parts, pair, strcspn(pair, signs)));
+    pair += strcspn(pair, signs);
+    if (!*pair) return LATUNE_OK;
+    TRY(words_add(parts, words[strchr(signs, *pair) - signs]));
+  }
+}
+
 static latune_status add_group_name(struct words *names, const struct key *key) {
   latune_status status;
   struct words parts = {0}, pairs = {0};
@@ -120,7 +135,7 @@ static latune_status add_group_name(struct words *names, const struct key *key) 
   CHECK(words_split(&pairs, key->variant, ","));
   for (size_t i = 0; i < pairs.count; i++)
     if (!text_starts_with(pairs.items[i], PROBLEM_PAIR "="))
-      CHECK(words_add(&parts, pairs.items[i]));
+      CHECK(add_pair(&parts, pairs.items[i]));
   CHECK(words_join(&parts, " ", &text));
   CHECK(add_identifier(names, text));
 done:

@@ -28,9 +28,12 @@ static latune_status write_gain(FILE *file, const struct run *run) {
   double *times_us;
   size_t count = 0;
   if (run->default_trial == run->winner) {
-    fputs(", and nothing beat the default", file);
+    fputs(isnan(run_metric(run, run->winner, ENERGY_METRIC))
+              ? ", and nothing beat the default"
+              : ", and nothing that was metered beat the default",
+          file);
   } else if (run->default_trial != NO_INDEX && run->objective) {
-    html_print(file, ", and its <code>%s</code> is <b>%.0f %%</b> of the default's", run->objective,
+    html_print(file, ", and its <code>%s</code> is <b>%.3g %%</b> of the default's", run->objective,
                100 * run->trials[run->winner].objective /
                    run->trials[run->default_trial].objective);
   } else if (run->default_trial != NO_INDEX) {

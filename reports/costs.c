@@ -54,7 +54,8 @@ latune_status write_costs(struct page page, const struct key_group *key, const s
   if (rows)
     fputs(
         "\n</table></div>\n<p class=note>Compiling is summed over compilers that may run at once, "
-        "so it can pass the clock's time. The final race and the counters count only by the "
+        "and cached code counts as long as it first took, so it can pass the clock's time. The "
+        "final race and the counters count only by the "
         "clock.\n<p>",
         page.file);
   return LATUNE_OK;

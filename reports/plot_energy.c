@@ -54,14 +54,15 @@ static latune_status write_row(FILE *file, const struct run *run, const struct m
 
 static latune_status write_front(FILE *file, const struct run *run, const struct metered *list,
                                  size_t count) {
-  html_print(file,
-             "<p>On %s, %zu candidate%s metered. Unless marked as beaten, these are the ones that "
-             "no other beats in both time and energy.\n"
-             "<div class=scroll><table class=front><thead><tr><th>launch<th class=number>time "
-             "(µs)<th class=number>energy (mJ)"
-             "<th class=number>± (mJ)<th class=number>power (W)<th class=number>clock (MHz)<th "
-             "class=number>°C<th>notes<tbody>\n",
-             run->key.device, count, count == 1 ? " was" : "s were");
+  html_print(
+      file,
+      "<p>On %s, %zu candidate%s a stored energy. Unless marked as beaten, these are the ones that "
+      "no other beats in both time and energy.\n"
+      "<div class=scroll><table class=front><thead><tr><th>launch<th class=number>time "
+      "(µs)<th class=number>energy (mJ)"
+      "<th class=number>± (mJ)<th class=number>power (W)<th class=number>clock (MHz)<th "
+      "class=number>°C<th>notes<tbody>\n",
+      run->key.device, count, count == 1 ? " has" : "s have");
   for (const struct metered *m = list; m < list + count; m++)
     if (m->is_on_front || m->trial == run->winner || m->trial == run->default_trial)
       TRY(write_row(file, run, m));

@@ -142,6 +142,11 @@ static latune_status prepare(struct trials *trials, size_t index) {
     return trial_fail(trial,
                       status == LATUNE_ERROR_COMPILE ? TRIAL_COMPILE_FAILED : TRIAL_LAUNCH_FAILED);
   TRY(status);
+  for (size_t k = 0; k < trials->run.space.knob_count; k++)
+    if (trials->parts_twins[k])
+      trials->launch_hashes[index] =
+          hash_bytes(trials->launch_hashes[index],
+                     &space_point(&trials->run.space, trial->point)[k], sizeof(uint16_t));
   for (size_t i = 0; i < index && !trials->twins[index]; i++)
     if (trials->launch_hashes[i] == trials->launch_hashes[index]) trials->twins[index] = i + 1;
   return trials->twins[index] ? copy_twin(trials, index) : LATUNE_OK;

@@ -40,6 +40,7 @@ struct trials {
   uint64_t *launch_hashes; /* for each trial; 0 if it is not known */
   size_t *twins;           /* as in race_rules */
   size_t *faults, fault_count;
+  bool parts_twins[MAX_KNOBS]; /* the knobs that the objective reads, in which twins must agree */
   double best_us;
   bool is_trying;              /* so the last trial is not whole yet */
   size_t saved_count;          /* of the trials that some checkpoint has */

@@ -182,6 +182,8 @@ static latune_status measure(struct tuning_job *job, const size_t *known, size_t
   double first_us;
   for (size_t i = 0; i < known_count; i++) TRY(trials_anticipate(&job->trials, known[i]));
   TRY(costs_open(job->runner, &job->costs));
+  for (size_t k = 0; k < run->space.knob_count; k++)
+    job->trials.parts_twins[k] = objective_uses_knob(&job->costs.objective, k);
   TRY(set_pace(job));
   TRY(time_default(job, &first_us));
   TRY(require_default_cost(job));

@@ -90,17 +90,23 @@ latune_status objective_open(const char *text, const struct space *space,
   TRY(objective_add_counters(text, &objective->counters));
   const size_t count = knobs + 2 + objective->counters.count;
   TRY(NEW(objective->variables, count));
-  struct variable *variables = objective->variables;
-  for (size_t k = 0; k < knobs; k++) TRY(name_knob(&space->knobs[k], &variables[k]));
-  variables[knobs].name = "time", variables[knobs + 1].name = "energy";
+  for (size_t k = 0; k < knobs; k++) TRY(name_knob(&space->knobs[k], &objective->variables[k]));
+  objective->variables[knobs].name = "time", objective->variables[knobs + 1].name = "energy";
   for (size_t i = knobs + 2; i < count; i++)
-    variables[i].name = objective->counters.items[i - knobs - 2];
-  const latune_status status = expression_parse(text, variables, count, &objective->expression);
+    objective->variables[i].name = objective->counters.items[i - knobs - 2];
+  const latune_status status =
+      expression_parse(text, objective->variables, count, &objective->expression);
   if (status != LATUNE_OK)
-    return FAIL(status, "the objective must be time, energy, edp or an expression; %s",
+    return FAIL(status,
+                "the objective must be time, energy, edp or an expression over time, energy, knobs "
+                "and counters; %s",
                 error_message());
   objective->uses_energy = expression_uses(objective->expression, knobs + 1);
   return LATUNE_OK;
+}
+
+bool objective_uses_knob(const struct objective *objective, size_t knob) {
+  return expression_uses(objective->expression, knob);
 }
 
 void objective_close(struct objective *objective) {

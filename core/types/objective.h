@@ -34,6 +34,8 @@ latune_status objective_open(const char *text, const struct space *space,
                              struct objective *objective);
 void objective_close(struct objective *objective);
 
+bool objective_uses_knob(const struct objective *objective, size_t knob);
+
 /* Checks it against a space's knobs. Unless `needs_sweep` is NULL, that says whether it reads
  * energy or counters, which a running program does not stop to measure. */
 latune_status objective_check(const char *text, const struct space *space, bool *needs_sweep);

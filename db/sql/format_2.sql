@@ -60,7 +60,8 @@ WHERE later.origin IN ('measured', 'checkpoint', 'check', 'fault') AND r.origin 
 
 -- The runs whose winners stand. Of one key and source, the best sorts first by the columns from
 -- `replaced` to `partial`, and then by being latest. Runs of a user's problem may have had spaces
--- that do not overlap, so they compare by their winners' share of the default's time. Imported
+-- that do not overlap, so they compare by their winners' share of the default's objective.
+-- A bound on the slowdown holds only within one run, so there the widest search is best. Imported
 -- spaces may be parts of one, so they compare by their winners' results, and one is replaced only
 -- by a later one that has all of its configurations.
 CREATE VIEW standing_run AS
@@ -76,6 +77,7 @@ SELECT r.id, r.uid, r.key_id, r.origin, r.source_hash, r.measured_at, r.params, 
        ELSE x.problem_id IS NOT NULL AND r.uid IN (SELECT replaced_uid FROM replacement)
        END AS replaced,
        CASE WHEN r.origin IN ('kernel-tuner', 't4') THEN coalesce(x.winner_objective, r.time_us)
+       WHEN x.objective LIKE 'energy within %' THEN 1.0 / r.evaluated
        WHEN x.problem_id IS NOT NULL THEN
          coalesce(x.winner_objective / x.default_objective, r.time_us / r.default_time_us, 1)
        END AS share,

@@ -1,5 +1,5 @@
 -- name: tunings
-SELECT t.*, x.default_objective / x.winner_objective AS objective_gain
+SELECT t.*, x.winner_objective, x.default_objective / x.winner_objective AS objective_gain
 FROM tunings t LEFT JOIN run_context x ON x.run_id = t.run_id;
 
 -- name: run

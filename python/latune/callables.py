@@ -240,6 +240,7 @@ class Tuned:
             version=f"{options['version']}:{self._version}",
             block_size="1",
             grid_size="1",
+            objective=options["objective"],
             flags=c.KERNEL_TUNER
             | c.REPEATABLE * options["repeatable"]
             | c.NO_MARGINS * (device == c.DEVICE_CPU),
@@ -268,6 +269,7 @@ def autotune(
     atol: float | None = None,
     rtol: float | None = None,
     repeatable: bool = False,
+    objective: str | None = None,
     policy: Policy = "tune",
     seconds: float = 60,
     database: PathLike | None = None,
@@ -292,6 +294,7 @@ def autotune(
         "atol": atol,
         "rtol": rtol,
         "repeatable": repeatable,
+        "objective": objective,
     }
     return lambda function: Tuned(
         function, space, roles, varying, Contexts(database, policy, seconds), options

@@ -103,6 +103,11 @@ class Energy(ObjectiveCase):
         self.assertEqual(self.metric("temperature_c")[3], 56)
         self.assertEqual(self.count("trial_context WHERE objective IS NOT NULL"), len(joules))
 
+    def test_a_narrower_sweep_does_not_loosen_a_bound(self):
+        self.assertEqual(self.winner("--within", 5), 1)
+        self.assertEqual(self.winner("--within", 5, "--constraint", "!U || U == 3", "--retune"), 3)
+        self.assertEqual(self.sql("SELECT params FROM tunings"), [('{"U":1}',)])
+
     def test_the_report_draws_the_front(self):
         self.winner("--objective", "energy")
         self.latune("merge", "t.db", "--db", "merged.db")
@@ -113,7 +118,9 @@ class Energy(ObjectiveCase):
             notes,
             {"U=1": ["throttled"], "U=2": [], "U=3": ["winner"], "U=0": ["default", "beaten"]},
         )
-        self.assertRegex(page.text, r"and \d+\.?\d* mJ, and its energy is \d\d % of the default's")
+        self.assertRegex(
+            page.text, r"and \d+\.?\d* mJ, and its energy is [\d.]+ % of the default's"
+        )
         self.assertIn("No counters were recorded", page.text)
 
     def test_where_there_is_no_meter_it_says_so_and_stores_nothing(self):
@@ -155,6 +162,24 @@ class Expressions(ObjectiveCase):
         self.assertRegex(self.latune("show").stdout, r" [45]\.\d\dx")
         self.assertEqual(self.winner("--objective", "1 / time", "--samples", 3), 4)
         self.assertEqual(self.count("tunings WHERE variant LIKE 'objective=1/time,%'"), 1)
+
+    def test_equal_code_may_differ_in_its_objective(self):
+        printed = self.latune(*SWEEP, "--knob", "W=1,2", "--objective", "time / W").stdout
+        self.assertTrue(printed.endswith("-DU=1 -DW=2\n"))
+
+    def test_each_has_its_own_name_in_a_header(self):
+        for objective in ("time/(U+1)", "time*(U+1)"):
+            self.winner(env={"LATUNE_OBJECTIVE": objective})
+        header = self.latune("export", "--format", "header").stdout
+        for word in ("per", "times"):
+            self.assertIn(f"tuned_pick_k_objective_time_{word}_open_U_plus_1_close(", header)
+
+    def test_compare_goes_by_the_objective(self):
+        objective = ["--objective", "1/time"]
+        self.winner(*objective, "--constraint", "U < 2", "--db", "old.db")
+        self.winner(*objective)
+        self.assertIn("0 slower, 1 faster", self.latune("compare", "old.db", "t.db").stdout)
+        self.latune("compare", "t.db", "old.db", status=1)
 
     def test_a_candidate_with_no_positive_value_cannot_win(self):
         self.assertEqual(self.winner("--objective", "time * (U == 1 ? -1 : U < 6)"), 2)

@@ -25,7 +25,7 @@ latune_status settles_for_time(struct runtime *runtime, const struct tunable *tu
   runtime->warned_of_objective = true;
   log_line(
       &tunable->device->logger, LATUNE_LOG_WARNING,
-      "%s has no tuning for '%.100s', which only a sweep measures; such kernels are tuned for time",
+      "%s has no tuning for '%.100s', which a miss cannot measure; such kernels are tuned for time",
       tunable->key.kernel, tunable->objective);
   return LATUNE_OK;
 }
