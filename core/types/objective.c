@@ -94,14 +94,15 @@ latune_status objective_open(const char *text, const struct space *space,
   objective->variables[knobs].name = "time", objective->variables[knobs + 1].name = "energy";
   for (size_t i = knobs + 2; i < count; i++)
     objective->variables[i].name = objective->counters.items[i - knobs - 2];
-  const latune_status status =
-      expression_parse(text, objective->variables, count, &objective->expression);
+  struct expression *expression;
+  const latune_status status = expression_parse(text, objective->variables, count, &expression);
   if (status != LATUNE_OK)
     return FAIL(status,
                 "the objective must be time, energy, edp or an expression over time, energy, knobs "
                 "and counters; %s",
                 error_message());
-  objective->uses_energy = expression_uses(objective->expression, knobs + 1);
+  objective->expression = expression;
+  objective->uses_energy = expression_uses(expression, knobs + 1);
   return LATUNE_OK;
 }
 
