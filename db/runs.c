@@ -133,13 +133,10 @@ static latune_status read_metric(void *context, sqlite3_stmt *row) {
   struct reading *reading = context;
   struct run *run = reading->run;
   const int64_t id = column_integer(row, "trial_id");
-  const char *name = column_text(row, "name");
-  size_t index = 0;
+  const size_t index = words_find(&run->metric_names, column_text(row, "name"));
   while (reading->metric_trial < run->trial_count &&
          reading->trial_ids[reading->metric_trial] != id)
     reading->metric_trial++;
-  while (index < run->metric_names.count && strcmp(run->metric_names.items[index], name) != 0)
-    index++;
   if (reading->metric_trial == run->trial_count || index == run->metric_names.count)
     return damaged(reading, "a counter belongs to nothing");
   return run_add_metric(run, reading->metric_trial, index, column_real(row, "value"));

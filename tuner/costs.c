@@ -9,9 +9,7 @@ latune_status costs_meter(struct costs *costs, struct trial *trial, int steps,
   runner->pacing.meter_steps = steps;
   TRY(runner->methods->measure(runner, STEP_METER, trial, &unused));
   *energy = runner->energy;
-  return trial->status == TRIAL_OK || trial->point != runner->tunable->default_point
-             ? LATUNE_OK
-             : FAIL(LATUNE_ERROR_LAUNCH, "the default launch failed: %s", trial->detail);
+  return trial->point == runner->tunable->default_point ? require_default(trial) : LATUNE_OK;
 }
 
 static latune_status refuse_counters(const struct costs *costs) {
@@ -48,9 +46,8 @@ static latune_status read_counters(struct costs *costs, size_t point, double *va
   status = costs->runner->methods->count(costs->runner, &point, 1, all);
   CHECK(status == LATUNE_ERROR_UNAVAILABLE ? refuse_counters(costs) : status);
   for (size_t i = 0; i < wanted->count; i++) {
-    values[i] = NAN;
-    for (size_t j = 0; j < read->count; j++)
-      if (strcmp(read->items[j], wanted->items[i]) == 0) values[i] = all[j];
+    const size_t at = words_find(read, wanted->items[i]);
+    values[i] = at < read->count ? all[at] : NAN;
   }
 done:
   free(all);
@@ -79,7 +76,11 @@ latune_status cost_with_energy(struct costs *costs, const struct trial *trial, d
   return LATUNE_OK;
 }
 
+latune_status cost_at_power(struct costs *costs, const struct trial *trial, double watts,
+                            double *cost) {
+  return cost_with_energy(costs, trial, 1e-6 * trial->time_us * watts, cost);
+}
+
 latune_status cost_of(void *costs, const struct trial *trial, double *cost) {
-  return cost_with_energy(costs, trial,
-                          1e-6 * trial->time_us * ((struct costs *)costs)->usual_watts, cost);
+  return cost_at_power(costs, trial, ((struct costs *)costs)->usual_watts, cost);
 }

@@ -57,11 +57,6 @@ static double standing(const struct contest *contest, const struct contender *co
                                                                             : INFINITY;
 }
 
-static latune_status cost_at_power(const struct contest *contest, const struct trial *trial,
-                                   double watts, double *cost) {
-  return cost_with_energy(contest->costs, trial, 1e-6 * trial->time_us * watts, cost);
-}
-
 static latune_status can_win(const struct contest *contest, const struct trial *trial, bool *can) {
   double least_watts = INFINITY, best = INFINITY, hope;
   for (const struct contender *c = contest->contenders; c < contest->contenders + contest->count;
@@ -70,7 +65,7 @@ static latune_status can_win(const struct contest *contest, const struct trial *
     least_watts = fmin(least_watts, c->energy.readings[QUANTITY_POWER].value);
     best = fmin(best, standing(contest, c));
   }
-  TRY(cost_at_power(contest, trial, LEAST_POWER_SHARE * least_watts, &hope));
+  TRY(cost_at_power(contest->costs, trial, LEAST_POWER_SHARE * least_watts, &hope));
   *can = hope < best && is_fast_enough(contest, trial);
   return LATUNE_OK;
 }
@@ -88,7 +83,8 @@ static latune_status enter(struct contest *contest) {
     trial->finalist = trial->tied = false;
     if (trial->status != TRIAL_OK || contest->trials->twins[i]) continue;
     TRY(cost_of(contest->costs, trial, &contender.cost));
-    TRY(cost_at_power(contest, trial, FIRST_POWER_SHARE * contest->costs->usual_watts, &hope));
+    TRY(cost_at_power(contest->costs, trial, FIRST_POWER_SHARE * contest->costs->usual_watts,
+                      &hope));
     if (contender.rank != RANK_OTHER || hope < best)
       contest->contenders[contest->count++] = contender;
   }

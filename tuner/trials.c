@@ -143,7 +143,7 @@ static latune_status prepare(struct trials *trials, size_t index) {
                       status == LATUNE_ERROR_COMPILE ? TRIAL_COMPILE_FAILED : TRIAL_LAUNCH_FAILED);
   TRY(status);
   for (size_t k = 0; k < trials->run.space.knob_count; k++)
-    if (trials->parts_twins[k])
+    if (objective_uses_knob(trials->objective, k))
       trials->launch_hashes[index] =
           hash_bytes(trials->launch_hashes[index],
                      &space_point(&trials->run.space, trial->point)[k], sizeof(uint16_t));

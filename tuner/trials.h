@@ -1,6 +1,7 @@
 /* The trials of a tuning in progress: each point is tried once, and none is lost. */
 #pragma once
 
+#include "core/types/objective.h"
 #include "tuner/measure/runner.h"
 
 enum { MAX_FIXED_SAMPLES = 1000 };
@@ -40,7 +41,8 @@ struct trials {
   uint64_t *launch_hashes; /* for each trial; 0 if it is not known */
   size_t *twins;           /* as in race_rules */
   size_t *faults, fault_count;
-  bool parts_twins[MAX_KNOBS]; /* the knobs that the objective reads, in which twins must agree */
+  const struct objective
+      *objective; /* twins agree in the knobs that it reads; set before a trial */
   double best_us;
   bool is_trying;              /* so the last trial is not whole yet */
   size_t saved_count;          /* of the trials that some checkpoint has */

@@ -89,12 +89,6 @@ done:
   return status;
 }
 
-static latune_status require_default(const struct trial *trial) {
-  return trial->status == TRIAL_OK
-             ? LATUNE_OK
-             : FAIL(LATUNE_ERROR_LAUNCH, "the default launch failed: %s", trial->detail);
-}
-
 static latune_status time_default(struct tuning_job *job, double *time_us) {
   struct trial *trial;
   struct summary summary;
@@ -182,8 +176,7 @@ static latune_status measure(struct tuning_job *job, const size_t *known, size_t
   double first_us;
   for (size_t i = 0; i < known_count; i++) TRY(trials_anticipate(&job->trials, known[i]));
   TRY(costs_open(job->runner, &job->costs));
-  for (size_t k = 0; k < run->space.knob_count; k++)
-    job->trials.parts_twins[k] = objective_uses_knob(&job->costs.objective, k);
+  job->trials.objective = &job->costs.objective;
   TRY(set_pace(job));
   TRY(time_default(job, &first_us));
   TRY(require_default_cost(job));

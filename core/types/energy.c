@@ -2,7 +2,10 @@
 
 #include <math.h>
 
-const char *const quantity_metrics[QUANTITIES][2] = {
+#define THROTTLED_METRIC "throttled"
+
+/* The names of each quantity's two metrics: its value, and its uncertainty. */
+static const char *const quantity_metrics[QUANTITIES][2] = {
     {ENERGY_METRIC, "energy_uncertainty_j"},
     {"power_w", "power_uncertainty_w"},
     {"clock_mhz", "clock_uncertainty_mhz"},
@@ -32,8 +35,7 @@ struct energy energy_join(const struct energy *parts, size_t count) {
 
 static latune_status add_named(struct run *run, size_t trial, const char *name, double value) {
   struct words *names = &run->metric_names;
-  size_t index = 0;
-  while (index < names->count && strcmp(names->items[index], name) != 0) index++;
+  const size_t index = words_find(names, name);
   if (index == names->count) TRY(words_add(names, name));
   return run_add_metric(run, trial, index, value);
 }

@@ -4,12 +4,8 @@
 #include "core/types/run.h"
 
 #define ENERGY_METRIC "energy_j"
-#define THROTTLED_METRIC "throttled"
 
 enum quantity { QUANTITY_ENERGY, QUANTITY_POWER, QUANTITY_CLOCK, QUANTITY_TEMPERATURE, QUANTITIES };
-
-/* The names of each quantity's two metrics: its value, and its uncertainty. */
-extern const char *const quantity_metrics[QUANTITIES][2];
 
 /* The uncertainty is one standard error. Both are NaN where the meter does not tell. */
 struct reading {

@@ -146,9 +146,10 @@ latune_status run_add_metric(struct run *run, size_t trial, size_t name, double 
 }
 
 double run_metric(const struct run *run, size_t trial, const char *name) {
+  const size_t index = words_find(&run->metric_names, name);
+  if (index == run->metric_names.count) return NAN;
   for (size_t i = 0; i < run->metric_count; i++)
-    if (run->metrics[i].trial == trial &&
-        strcmp(run->metric_names.items[run->metrics[i].name], name) == 0)
+    if (run->metrics[i].trial == trial && run->metrics[i].name == index)
       return run->metrics[i].value;
   return NAN;
 }

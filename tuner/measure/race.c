@@ -138,8 +138,7 @@ static latune_status take_round(struct contest *contest) {
   }
   for (size_t i = rests; i <= contest->count; i++) TRY(take_sample(contest, &entrants[i]));
   contest->count = drop_failed(entrants + 1, contest->count);
-  if (entrants->trial->status == TRIAL_OK) return LATUNE_OK;
-  return FAIL(LATUNE_ERROR_LAUNCH, "the default launch failed: %s", entrants->trial->detail);
+  return require_default(entrants->trial);
 }
 
 static latune_status take_rounds(struct contest *contest, int most) {

@@ -52,6 +52,13 @@ struct runner {
   bool overdue;
 };
 
+/* Fails unless the default's trial, without which tuning cannot go on, has worked. */
+static inline latune_status require_default(const struct trial *trial) {
+  return trial->status == TRIAL_OK
+             ? LATUNE_OK
+             : FAIL(LATUNE_ERROR_LAUNCH, "the default launch failed: %s", trial->detail);
+}
+
 /* The deadline for a kernel whose default takes `default_us`, unless one was `given`. */
 static inline double deadline_for(double default_us, double given_seconds) {
   return given_seconds > 0 ? given_seconds : MAX(10, 1e-6 * 1000 * default_us);
