@@ -65,6 +65,14 @@ class Launching(PythonCase):
             [self.launch(kernel), self.launch(kernel, 99)], [("exact", 8), ("default", 1)]
         )
 
+    def test_a_winner_is_checked_for_other_sizes_whatever_the_objective(self):
+        options = planted(8, "if (n % 2) out[n - 1] = 0")
+        for objective in ("time / U", "energy"):  # the second falls back on the winner for time
+            kernel = scale_kernel(compiler_options=options, objective=objective)
+            self.assertEqual(
+                [self.launch(kernel), self.launch(kernel, 99)], [("tuned", 8), ("tuned", 4)]
+            )
+
     def test_policies(self):
         self.assertEqual(self.launch(scale_kernel(policy="default")), ("default", 1))
         with self.assertRaisesRegex(latune.NotTunedError, "scale"):

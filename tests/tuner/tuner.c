@@ -11,7 +11,7 @@ struct synthetic {
   struct device_backend backend;
   uint32_t accumulated[4], output[4];
   uint64_t random;
-  double now_us, marks[2], noise, contrast, slowdown;
+  double now_us, marks[2], noise, contrast, slowdown, wrong_us;
   int launches, launches_until_lost;
 };
 
@@ -56,8 +56,9 @@ static latune_status enqueue(const struct tunable *tunable, size_t point,
   if (is_point(point, 64, 8, 4)) return FAIL(LATUNE_ERROR_LAUNCH, "a synthetic refusal");
   synthetic.accumulated[0] += miscounts ? 2 : 1;
   if (!skips_output) synthetic.output[1] = synthetic.accumulated[0];
-  synthetic.now_us += (miscounts || skips_output ? 25 : 50 * (1 + synthetic.contrast * distance)) +
-                      synthetic.slowdown * synthetic.launches;
+  synthetic.now_us +=
+      (miscounts || skips_output ? synthetic.wrong_us : 50 * (1 + synthetic.contrast * distance)) +
+      synthetic.slowdown * synthetic.launches;
   return LATUNE_OK;
 }
 
@@ -69,7 +70,8 @@ static void set_up(uint64_t seed, double noise, double contrast) {
                                  .output = {9, 8},
                                  .random = seed,
                                  .noise = noise,
-                                 .contrast = contrast};
+                                 .contrast = contrast,
+                                 .wrong_us = 25};
   synthetic.backend.mark = mark;
   synthetic.backend.elapsed = elapsed;
   synthetic.device.backend = &synthetic.backend;
@@ -146,6 +148,30 @@ static void the_true_best_wins_and_each_candidate_has_its_status(void **state) {
   }
 }
 
+/* These wrong candidates are too slow for the race on time, which therefore never checks them. */
+static void whatever_may_win_on_energy_is_checked_first(void **state) {
+  const char *meter = getenv("LATUNE_SYNTHETIC_METER");
+  (void)state;
+  if (!meter) {
+    skip();
+    return;
+  }
+  setenv("LATUNE_NVML", meter, 1);
+  for (int for_energy = 0; for_energy < 2; for_energy++) {
+    struct run run;
+    size_t wrong = 0;
+    set_up(1, 0.001, 0.04);
+    synthetic.wrong_us = 90;
+    synthetic.tunable.objective = for_energy ? "energy" : NULL;
+    assert_ok(run_tuner((struct tune_settings){0}, &run));
+    for (size_t i = 0; i < run.trial_count; i++) wrong += run.trials[i].status == TRIAL_WRONG;
+    assert_int_equal(wrong, 2 * for_energy);
+    assert_int_equal(true_status(run.trials[run.winner].point), TRIAL_OK);
+    tear_down(&run);
+  }
+  unsetenv("LATUNE_NVML");
+}
+
 static void noise_alone_seldom_replaces_the_default(void **state) {
   (void)state;
   int kept = 0;
@@ -211,6 +237,7 @@ static void buffers_are_restored_after_an_error_or_an_interruption(void **state)
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_true_best_wins_and_each_candidate_has_its_status),
+      cmocka_unit_test(whatever_may_win_on_energy_is_checked_first),
       cmocka_unit_test(noise_alone_seldom_replaces_the_default),
       cmocka_unit_test(a_budget_bounds_the_search_and_known_winners_are_timed_too),
       cmocka_unit_test(a_default_that_drifts_marks_the_run_disturbed),
