@@ -21,6 +21,8 @@ class Returned:
         self.add(result, set())
 
     def add(self, value: Any, seen: set[int]) -> None:
+        if type(value).__module__.startswith("triton."):
+            return  # a launch on a GPU gives its compiled kernel, which is no result
         if hasattr(value, "mask") and isinstance(value, np.ma.MaskedArray):
             self.add([value.filled(), np.ma.getmaskarray(value)], seen)
         elif is_array(value) or isinstance(value, NUMBERS):
