@@ -4,7 +4,6 @@
 #include "core/base/text.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -51,14 +50,8 @@ latune_status staging_publish(const struct staging *staging) {
   return status;
 }
 
-static int remove_entry(const char *path, const struct stat *entry, int type, struct FTW *walk) {
-  (void)entry, (void)type, (void)walk;
-  remove(path);
-  return 0;
-}
-
 void staging_end(struct staging *staging) {
-  if (staging->root) nftw(staging->root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+  if (staging->root) remove_tree(staging->root);
   if (staging->created)
     rmdir(staging->directory); /* which fails, rightly, if it now has a report */
   free(staging->root);

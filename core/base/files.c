@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -185,4 +186,26 @@ latune_status temporary_path(const char *suffix, char **path) {
   TRY(random_name(name));
   return text_format(path, "%s/latune-%s%s", directory && *directory == '/' ? directory : "/tmp",
                      name, suffix);
+}
+
+latune_status temporary_directory(char **path) {
+  TRY(temporary_path("", path));
+  if (mkdir(*path, 0700) == 0) return LATUNE_OK;
+  error_format("cannot create %s: %s; set TMPDIR to a place that you can write", *path,
+               strerror(errno));
+  free(*path);
+  *path = NULL;
+  return LATUNE_ERROR_FILE;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+  (void)facts, (void)kind, (void)place;
+  remove(path);
+  return 0;
+}
+
+/* A process that is still running may add a file during a pass. */
+void remove_tree(const char *path) {
+  for (int pass = 0; pass < 8 && !file_is_absent(path); pass++)
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
