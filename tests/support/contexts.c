@@ -2,7 +2,6 @@
 
 #include "core/base/files.h"
 
-#include <ftw.h>
 #include <sqlite3.h>
 #include <stdio.h>
 
@@ -18,13 +17,6 @@ int new_database(void **state) {
   snprintf(test_database, sizeof test_database, "/tmp/latune-test-%s.db", name);
   return 0;
 }
-
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
-  (void)facts, (void)kind, (void)place;
-  return remove(path);
-}
-
-void remove_tree(const char *path) { nftw(path, remove_entry, 2, FTW_DEPTH | FTW_PHYS); }
 
 int remove_database(void **state) {
   (void)state;

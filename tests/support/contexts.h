@@ -11,7 +11,6 @@ extern char last_warning[ERROR_MESSAGE_BYTES];
 /* A cmocka set-up and tear-down: the database's path is new for each test. */
 int new_database(void **state);
 int remove_database(void **state);
-void remove_tree(const char *path);
 
 #define DATABASE_TEST(test) cmocka_unit_test_setup_teardown(test, new_database, remove_database)
 
