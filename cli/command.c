@@ -94,8 +94,8 @@ static void arguments_free(struct arguments *arguments) {
 }
 
 static void print_help(const struct command *command) {
-  printf("Usage: %s %s%s%s\n\n%s.\n\n", command->name, command->operands,
-         *command->operands ? " " : "", option_count(command) ? "[options]" : "", command->summary);
+  printf("Usage: %s%s%s%s\n\n%s.\n\n", command->name, option_count(command) ? " [options]" : "",
+         *command->operands ? " " : "", command->operands, command->summary);
   for (const struct option_spec *option = command->options; option->name; option++) {
     char usage[64];
     snprintf(usage, sizeof usage, "%s%s %s", option->name[1] ? "--" : "-", option->name,

@@ -49,7 +49,8 @@ static size_t characters(const char *text) {
   return count;
 }
 
-static void print_row(const struct table *table, char *const *cells, const size_t *widths) {
+static void print_row(FILE *file, const struct table *table, char *const *cells,
+                      const size_t *widths) {
   size_t pending = 0; /* spaces, which are printed only if text follows them */
   for (size_t column = 0; table->alignment[column]; column++) {
     if (!widths[column]) continue;
@@ -57,23 +58,23 @@ static void print_row(const struct table *table, char *const *cells, const size_
     const bool right = table->alignment[column] == 'r';
     pending += right ? room : 0;
     if (*cells[column]) {
-      printf("%*s", (int)pending, "");
-      print_plain(stdout, cells[column], false);
+      fprintf(file, "%*s", (int)pending, "");
+      print_plain(file, cells[column], false);
       pending = 0;
     }
     pending += (right ? 0 : room) + 2;
   }
-  putchar('\n');
+  fputc('\n', file);
 }
 
-latune_status table_print(struct table *table) {
+latune_status table_write(struct table *table, FILE *file) {
   const size_t columns = strlen(table->alignment), count = table->failed ? 0 : table->cells.count;
   size_t widths[MAX_COLUMNS] = {0};
   for (size_t i = count; i-- > 0;)
     if (i >= columns || count == columns || widths[i])
       widths[i % columns] = MAX(widths[i % columns], characters(table->cells.items[i]));
   for (size_t i = 0; i + columns <= count; i += columns)
-    print_row(table, table->cells.items + i, widths);
+    print_row(file, table, table->cells.items + i, widths);
   words_free(&table->cells);
   return table->failed ? FAIL_MEMORY() : LATUNE_OK;
 }

@@ -18,9 +18,9 @@ void table_cell(struct table *table, const char *format, ...) __attribute__((for
 /* A number and its unit, or a dash for NaN. */
 void table_number(struct table *table, int decimals, double value, const char *unit);
 
-/* Prints the table to standard output, without columns that are empty below the first row, and
- * frees it. */
-latune_status table_print(struct table *table);
+/* Prints the table, without columns that are empty below the first row, and frees it. */
+latune_status table_write(struct table *table, FILE *file);
+static inline latune_status table_print(struct table *table) { return table_write(table, stdout); }
 
 /* Prints text without its control characters, which a terminal would act on. */
 void print_plain(FILE *file, const char *text, bool keep_newlines);

@@ -21,12 +21,6 @@ static double traffic_percent(const struct run *run, size_t trial) {
          run->bytes;
 }
 
-static const char *description_of(const char *name) {
-  for (size_t i = 0; i < known_metric_count; i++)
-    if (strcmp(known_metrics[i].name, name) == 0) return known_metrics[i].description;
-  return name;
-}
-
 static void write_counter_cells(FILE *file, const char *name, double winner, double standard) {
   const bool is_bytes = strstr(name, "bytes") && !strstr(name, "pct") && !strstr(name, "ratio");
   const double values[] = {winner, standard};
@@ -84,7 +78,7 @@ static void write_counters(const struct run *run, FILE *file) {
   for (char *const *name = run->metric_names.items;
        name < run->metric_names.items + run->metric_names.count; name++) {
     if (!is_counter(*name)) continue;
-    html_print(file, "\n<tr><td title=\"%s\">%s", *name, description_of(*name));
+    html_print(file, "\n<tr><td title=\"%s\">%s", *name, metric_description(*name));
     write_counter_cells(file, *name, run_metric(run, run->winner, *name),
                         run_metric(run, run->default_trial, *name));
   }

@@ -73,7 +73,9 @@ latune_status sweep_key(const struct sweep_settings *settings, struct sweep_job 
   tuning.donors = &donors;
   tuning.trials.faults = &faults;
   tuning.trials.earlier = job.checkpoints;
-  tuning.on_fault = tuning.trials.on_checkpoint = (struct run_handler){store, db};
+  tuning.on_fault = (struct run_handler){store, db};
+  /* The next capture has other data, on which these trials were not checked. */
+  if (!job.tunable->is_captured) tuning.trials.on_checkpoint = tuning.on_fault;
   *result = (struct sweep_result){0};
   for (size_t i = 0; i < job.checkpoints->count; i++)
     result->resumed |= !job.checkpoints->items[i].note && !tuning.trials.share;

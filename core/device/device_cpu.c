@@ -57,7 +57,8 @@ done:
   return status;
 }
 
-/* tuner/worker/program/c_wrapper.c writes the entry and the two tables. */
+/* tuner/worker/program/c_wrapper.c writes the entry and the two tables. The entry is told the
+ * grid and the block, which only a captured binary has a use for. */
 static latune_status cpu_load_binary(struct device *device, const struct binary *binary,
                                      struct function *function) {
   (void)device;
@@ -96,7 +97,8 @@ static latune_status cpu_launch(struct device *device, const struct launch *laun
   struct cpu_state *state = device->state;
   const struct function *function = launch->function;
   if (function->is_users)
-    ((void (*)(const void *))function->handle)(arguments);
+    ((void (*)(const void *, const unsigned *, const unsigned *))function->handle)(
+        arguments, launch->grid, launch->block);
   else
     function->cpu_entry(function->constants, arguments, launch->block[0],
                         crowding_allow(&state->crowding, (int)launch->grid[0]));

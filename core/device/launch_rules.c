@@ -36,14 +36,12 @@ struct launch_rule rule_simplify(struct device *device, struct launch_target tar
   return rule;
 }
 
-/* The dynamic bytes with which `cap` blocks fit on an SM, and no more. */
-static unsigned capping_bytes(const struct device *device, const struct function *function,
-                              int cap) {
+unsigned capping_bytes(const struct device *device, unsigned static_bytes, int cap) {
   const unsigned share =
       device->shared_bytes_per_processor / (unsigned)cap / SHARED_UNIT_BYTES * SHARED_UNIT_BYTES;
   const unsigned usable =
       MIN(share - MIN(share, device->reserved_shared_bytes), device->shared_bytes_per_block);
-  return usable - MIN(usable, function->static_shared_bytes);
+  return usable - MIN(usable, static_bytes);
 }
 
 latune_status rule_resolve(const struct device *device, struct launch_target target,
@@ -65,7 +63,9 @@ latune_status rule_resolve(const struct device *device, struct launch_target tar
       .block = {(unsigned)rule.block, 1, 1},
       .grid = {(unsigned)grid, 1, 1},
       .shared_bytes =
-          rule.shared == SHARED_NONE ? 0 : capping_bytes(device, target.function, rule.shared),
+          rule.shared == SHARED_NONE
+              ? 0
+              : capping_bytes(device, target.function->static_shared_bytes, rule.shared),
       .carveout_percent = rule.carveout};
   return LATUNE_OK;
 }

@@ -31,3 +31,6 @@ struct launch_rule rule_simplify(struct device *device, struct launch_target tar
  */
 latune_status rule_resolve(const struct device *device, struct launch_target target,
                            struct launch_rule rule, struct launch *launch);
+
+/* The dynamic shared memory with which `cap` blocks fit on an SM, and no more. */
+unsigned capping_bytes(const struct device *device, unsigned static_bytes, int cap);

@@ -59,3 +59,9 @@ latune_status metric_check_known(const char *name) {
   return FAIL(LATUNE_ERROR_ARGUMENT, "%s `latune list metrics` shows the usual ones",
               error_message());
 }
+
+const char *metric_description(const char *name) {
+  for (size_t i = 0; i < known_metric_count; i++)
+    if (strcmp(known_metrics[i].name, name) == 0) return known_metrics[i].description;
+  return name;
+}

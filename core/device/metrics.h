@@ -16,3 +16,6 @@ latune_status metrics_parse(const char *list, struct words *names);
 
 /* Fails, suggesting the nearest known name, unless `name` is a known one. */
 latune_status metric_check_known(const char *name);
+
+/* What a known counter means; for any other, its name. */
+const char *metric_description(const char *name);

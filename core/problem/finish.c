@@ -6,7 +6,7 @@ static latune_status check(const struct problem *problem) {
   const char *name = problem->source.name;
   const size_t *extents = problem->extents;
   if (!name || !*name) return FAIL(LATUNE_ERROR_ARGUMENT, "a kernel needs a name");
-  if (!(problem->source.path || problem->source.text) == !problem->launcher)
+  if (!(problem->source.path || problem->source.text || problem->binary) == !problem->launcher)
     return FAIL(LATUNE_ERROR_ARGUMENT,
                 "%s needs exactly one of source_file, source_text, generator and launcher", name);
   if (problem->launcher && !problem->version)
@@ -35,7 +35,8 @@ latune_status problem_finish(struct problem *problem) {
   TRY(problem_add_implied_knobs(problem));
   CHECK(scope_open(problem, &scope));
   for (size_t i = 0; i < problem->argument_count; i++)
-    if ((status = argument_evaluate(&problem->arguments[i], &scope)) != LATUNE_OK)
+    if (problem->arguments[i].expression &&
+        (status = argument_evaluate(&problem->arguments[i], &scope)) != LATUNE_OK)
       CHECK(FAIL(status, "argument %zu: %s", i + 1, error_message()));
 done:
   scope_close(&scope);

@@ -32,6 +32,7 @@ void problem_free(struct problem *problem) {
   for (size_t k = 0; k < problem->knob_count; k++) knob_free(&problem->knobs[k]);
   free(problem->knobs);
   arguments_free(&problem->arguments, &problem->argument_count);
+  free(problem->addresses);
   words_free(&problem->options);
   words_free(&problem->constraints);
   *problem = (struct problem){0};
@@ -68,6 +69,8 @@ void problem_pack(struct packet *packet, struct problem *problem) {
   PACKET_ARRAY(packet, problem->arguments, problem->argument_count);
   for (size_t i = 0; i < problem->argument_count; i++)
     argument_pack(packet, &problem->arguments[i]);
+  PACKET_ARRAY(packet, problem->addresses, problem->address_count);
+  for (size_t i = 0; i < problem->address_count; i++) PACKET_VALUE(packet, problem->addresses[i]);
 }
 
 latune_status problem_path(const struct problem *problem, const char *path, char **whole) {

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "core/base/packet.h"
+#include "core/device/binary.h"
 #include "core/problem/argument.h"
 #include "core/types/space.h"
 
-enum language { LANGUAGE_CUDA, LANGUAGE_C, LANGUAGE_CALLBACK };
+enum language { LANGUAGE_CUDA, LANGUAGE_C, LANGUAGE_CALLBACK, LANGUAGE_BINARY };
 enum cuda_compiler { COMPILER_ANY, COMPILER_NVRTC, COMPILER_NVCC };
 
 struct problem_knob {
@@ -28,8 +29,13 @@ struct search_wishes {
   double budget, fraction, seconds; /* the fraction is of the allowed points */
 };
 
-/* A problem owns all that it points to, but for the callbacks' `user_data`. Its expressions are
- * NULL where the usual holds. Start one with problem_begin. */
+/* A pointer within a value: its 8 bytes from `at` on get the address of a place in a buffer. */
+struct address {
+  size_t value, at, buffer, offset; /* `value` and `buffer` are indices of arguments */
+};
+
+/* A problem owns all that it points to, but for its binary and the callbacks' `user_data`. Its
+ * expressions are NULL where the usual holds. Start one with problem_begin. */
 struct problem {
   enum language language;
   struct source source;
@@ -41,6 +47,7 @@ struct problem {
   latune_generator generator; /* with one, the source's text is empty */
   void *user_data;
   char *version;
+  const struct binary *binary; /* for LANGUAGE_BINARY, the code of every point */
 
   size_t extents[3]; /* 0 for unused ones */
   struct problem_knob *knobs;
@@ -55,6 +62,8 @@ struct problem {
 
   struct argument *arguments;
   size_t argument_count;
+  struct address *addresses;
+  size_t address_count;
 
   struct source reference; /* its name is NULL if the default launch is the reference */
   char *reference_block;
@@ -91,6 +100,10 @@ void problem_pack(struct packet *packet, struct problem *problem);
 
 /* The failure that a callback's LATUNE_STOP becomes. */
 #define FAIL_STOPPED() FAIL(LATUNE_ERROR_INTERRUPTED, "a callback asked to stop")
+
+static inline bool problem_has_source(const struct problem *problem) {
+  return problem->language == LANGUAGE_CUDA || problem->language == LANGUAGE_C;
+}
 
 static inline size_t problem_dimensions(const struct problem *problem) {
   return (size_t) !!problem->extents[0] + !!problem->extents[1] + !!problem->extents[2];

@@ -63,6 +63,9 @@ struct tunable {
   /* It may wait, or be unsafe on its own output: restore everything before each launch, and no
    * gate. */
   bool one_at_a_time;
+  /* It is one launch of a program, so it never waits, and whoever describes it has seen what its
+   * output proves. */
+  bool is_captured;
   bool any_stream; /* it may queue work on other streams too, so a check waits for them all */
 
   /* Sets `default_point`, for a tunable that puts that off since it costs a compile. May be NULL.

@@ -2,10 +2,10 @@
 #include "formats/t1/sections.h"
 
 static latune_status read_source(const struct t1_reader *reader, struct t1_field kernel,
-                                 bool needs_file, struct source *source) {
+                                 struct source *source) {
   const char *name, *file;
   TRY(field_text(field_member(kernel, "KernelName"), true, &name));
-  TRY(field_text(field_member(kernel, "KernelFile"), needs_file, &file));
+  TRY(field_text(field_member(kernel, "KernelFile"), false, &file));
   TRY(text_set(&source->name, name));
   return file ? t1_find_file(reader, file, &source->path) : LATUNE_OK;
 }
@@ -57,7 +57,14 @@ latune_status t1_read_code(struct t1_reader *reader, struct t1_field kernel) {
   const struct t1_field reference = field_member(kernel, "ReferenceKernel");
   size_t compiler = COMPILER_ANY;
   TRY(read_language(reader, field_member(kernel, "Language")));
-  TRY(read_source(reader, kernel, true, &problem->source));
+  TRY(read_source(reader, kernel, &problem->source));
+  if (!problem->source.path) {
+    TRY(text_set(&problem->source.text, ""));
+    if (!problem->bad_source)
+      TRY(text_format(&problem->bad_source,
+                      "%s: %s.KernelFile is missing; give the source with --source", reader->path,
+                      kernel.name));
+  }
   TRY(read_options(reader, field_member(kernel, "CompilerOptions")));
   TRY(field_choice(field_member(kernel, "Compiler"), NAME_TABLE(compilers), &compiler));
   problem->compiler = (enum cuda_compiler)compiler;
@@ -68,5 +75,5 @@ latune_status t1_read_code(struct t1_reader *reader, struct t1_field kernel) {
   TRY(field_number(field_member(kernel, "Bytes"), 0, &problem->bytes));
   TRY(field_check_object(reader, reference,
                          (struct members){"KernelName KernelFile LocalSize", .strict = true}));
-  return reference.value ? read_source(reader, reference, false, &problem->reference) : LATUNE_OK;
+  return reference.value ? read_source(reader, reference, &problem->reference) : LATUNE_OK;
 }

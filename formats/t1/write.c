@@ -81,7 +81,8 @@ static void put_path(struct writer *writer, json_object *to, const char *name, c
   size_t common = 0, length = (size_t)snprintf(relative, 8, "%s", prefix);
   if (!path) return;
   if (*path == '/' || !realpath(path, real)) snprintf(real, sizeof real, "%s", path);
-  for (size_t i = 0; *path != '/' && writer->folder[i] && writer->folder[i] == real[i]; i++)
+  const bool stays_whole = *path == '/' && !text_starts_with(path, writer->folder);
+  for (size_t i = 0; !stays_whole && writer->folder[i] && writer->folder[i] == real[i]; i++)
     if (real[i] == '/') common = i + 1;
   for (const char *at = writer->folder + common;
        common && (at = strchr(at, '/')) && length < PATH_MAX - 4; at++)

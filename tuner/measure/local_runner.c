@@ -129,16 +129,21 @@ static latune_status blame(latune_status status, const char *what) {
   return FAIL(status, "%s failed: %s", what, error_message());
 }
 
+static bool default_is_reference(const struct tunable *tunable) {
+  bool is_reference = !tunable->has_reference_kernel && !tunable->always_compares;
+  for (size_t i = 0; i < tunable->written_count; i++) is_reference &= !tunable->written[i].expected;
+  return is_reference;
+}
+
 /* The default runs again: against itself, which shows whether its output can be reproduced at all,
  * or against the reference that the problem gives. */
 static latune_status check_default(struct local_runner *local) {
   const struct tunable *tunable = local->runner.tunable;
-  bool is_reference = !tunable->has_reference_kernel && !tunable->always_compares;
-  for (size_t i = 0; i < tunable->written_count; i++) is_reference &= !tunable->written[i].expected;
   TRY(blame(produce_output(local, tunable->default_point, false, &local->runner.pacing.default_us),
             "the default launch"));
   const latune_status status = reference_compare(&local->reference);
-  if (status != LATUNE_ERROR_REFERENCE || !is_reference) return blame(status, "the default launch");
+  if (status != LATUNE_ERROR_REFERENCE || !default_is_reference(tunable))
+    return blame(status, "the default launch");
   log_line(&tunable->device->logger, LATUNE_LOG_WARNING,
            "%s gives another output each time it runs (%s), so other launches will count as wrong; "
            "raise the tolerance, or compare in any order",
@@ -177,7 +182,6 @@ static latune_status open_runner(struct runner *runner) {
   struct local_runner *local = (struct local_runner *)runner;
   const struct tunable *tunable = runner->tunable;
   const bool by_kernel = tunable->has_reference_kernel;
-  runner->pacing.deadline_seconds = 0; /* the default sets the pace, so it has none */
   local->timer->overdue = false;
   TRY(snapshot_take(tunable, local->host_snapshot, &local->snapshot));
   TRY(guards_open(tunable, &local->guards));
@@ -188,7 +192,7 @@ static latune_status open_runner(struct runner *runner) {
             by_kernel ? "the reference kernel" : "the default launch"));
   TRY(reference_take(tunable, &local->reference));
   if (!tunable->untrusted) return LATUNE_OK;
-  TRY(evidence_require(&local->snapshot));
+  if (!tunable->is_captured) TRY(evidence_require(&local->snapshot));
   if (by_kernel) /* against any values that are expected as well */
     TRY(blame(reference_compare(&local->reference), "the reference kernel"));
   TRY(check_default(local));
@@ -272,7 +276,8 @@ static latune_status take_step(struct local_runner *local, enum trial_step step,
   if (step == STEP_METER) return meter(local, trial->point);
   if (step == STEP_SAMPLE) return sample(local, trial->point, RACING, time_us);
   if (step == STEP_VERIFY)
-    return trial->point == local->runner.tunable->default_point
+    return trial->point == local->runner.tunable->default_point &&
+                   default_is_reference(local->runner.tunable)
                ? LATUNE_OK
                : check_output(local, trial->point, time_us);
   *estimate_us = INFINITY;

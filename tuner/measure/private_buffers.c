@@ -75,6 +75,11 @@ latune_status private_buffers_make(struct device *device, const struct problem *
   for (size_t i = 0; i < problem->argument_count; i++)
     if (!buffers->arguments[i].data && problem->arguments[i].bytes)
       TRY(add_region(buffers, problem, image, extent_around(problem, i)));
+  for (size_t i = 0; i < problem->address_count; i++) {
+    const struct address *address = &problem->addresses[i];
+    const char *place = (const char *)buffers->arguments[address->buffer].data + address->offset;
+    memcpy(problem->arguments[address->value].value + address->at, &place, sizeof place);
+  }
   return LATUNE_OK;
 }
 

@@ -22,7 +22,8 @@ struct private_buffers {
   size_t region_count;
 };
 
-/* Whatever the result, private_buffers_free must follow. */
+/* It writes the addresses in the problem's values. Whatever the result, private_buffers_free must
+ * follow. */
 latune_status private_buffers_make(struct device *device, const struct problem *problem,
                                    const struct image *image, struct private_buffers *buffers);
 void private_buffers_free(struct private_buffers *buffers);

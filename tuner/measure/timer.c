@@ -96,5 +96,6 @@ latune_status timer_measure(struct timer *timer, const struct batch *batch, doub
   struct batch timed = *batch;
   const bool alone = batch->tunable->one_at_a_time;
   if (timer->flush || alone) timed.launches = 1, timed.warm_up = false;
-  return time_behind(timer, alone ? NULL : timer->gate, timer->flush, &timed, time_us);
+  return time_behind(timer, alone && !batch->tunable->is_captured ? NULL : timer->gate,
+                     timer->flush, &timed, time_us);
 }

@@ -150,11 +150,13 @@ static latune_status resolve_for_trial(const struct tunable *tunable, size_t poi
                                        struct launch *launch) {
   const struct binding *binding = tunable->state;
   TRY(resolve(tunable, point, launch));
-  for (size_t i = 0, symbol = 0; launch->function && i < binding->problem->argument_count; i++)
-    if (binding->problem->arguments[i].symbol)
-      TRY(tunable->device->backend->copy(tunable->device,
-                                         launch->function->symbols[symbol++].memory,
-                                         binding->arguments[i].data, binding->arguments[i].bytes));
+  for (size_t i = 0, symbol = 0; launch->function && i < binding->problem->argument_count; i++) {
+    void *memory =
+        binding->problem->arguments[i].symbol ? launch->function->symbols[symbol++].memory : NULL;
+    if (memory && memory != binding->arguments[i].data)
+      TRY(tunable->device->backend->copy(tunable->device, memory, binding->arguments[i].data,
+                                         binding->arguments[i].bytes));
+  }
   return LATUNE_OK;
 }
 
@@ -180,6 +182,7 @@ latune_status binding_open(struct device *device, const struct problem *problem,
                               .untrusted = true,
                               .has_reference_kernel = problem->reference.name,
                               .one_at_a_time = !(problem->flags & LATUNE_REPEATABLE),
+                              .is_captured = problem->language == LANGUAGE_BINARY,
                               .any_stream = problem->launcher,
                               .resolve = resolve_for_trial,
                               .enqueue = enqueue,

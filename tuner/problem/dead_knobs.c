@@ -5,7 +5,7 @@ enum { ENOUGH_PAIRS = 6 };
 
 static bool must_change_code(const struct user_kernel *kernel, size_t knob) {
   const struct problem_knob *given = &kernel->problem.knobs[knob];
-  return !kernel->problem.launcher && given->values.count > 1 &&
+  return problem_has_source(&kernel->problem) && given->values.count > 1 &&
          (kernel->problem.language == LANGUAGE_C ||
           (given->role == KNOB_USER && !shape_uses_knob(&kernel->binding.shape, knob)));
 }
@@ -58,7 +58,7 @@ static latune_status compare_neighbours(struct user_kernel *kernel, size_t knob,
 latune_status warn_of_suspect_knobs(struct user_kernel *kernel, bool *warned) {
   const struct problem *problem = &kernel->problem;
   const struct binary *binary;
-  for (size_t k = 0; !problem->launcher && k < problem->knob_count; k++) {
+  for (size_t k = 0; problem_has_source(problem) && k < problem->knob_count; k++) {
     bool same = false;
     TRY(user_kernel_binary(kernel, kernel->binding.tunable.default_point, &binary));
     const bool redefined = is_redefined(binary->log, problem->knobs[k].name);

@@ -99,7 +99,8 @@ done:
 static latune_status open_testbed(struct sweeping *sweeping) {
   const struct sweep_settings *settings = &sweeping->sweep->settings;
   struct testbed_request request = sweeping->sweep->testbed;
-  request.settings = (struct session_settings){settings->cold, settings->host_snapshot, true};
+  request.settings = (struct session_settings){settings->cold, settings->host_snapshot, true,
+                                               request.settings.deadline_seconds};
   request.counters = &settings->metrics;
   request.seed = settings->tuning.limits.seed;
   testbed_close(&sweeping->testbed, LATUNE_OK);

@@ -8,8 +8,9 @@
 struct problem_sweep {
   struct user_kernel *kernel; /* which has taken its arguments */
   struct sweep_settings settings;
-  struct testbed_request testbed; /* its settings and counters are filled in from the above */
-  const char *database;           /* NULL to store nothing */
+  struct testbed_request
+      testbed; /* its settings, but for the deadline, and its counters come from the above */
+  const char *database; /* NULL to store nothing */
   struct shard shard;
 };
 

@@ -44,7 +44,7 @@ latune_status user_kernel_usage(struct user_kernel *kernel, size_t point, struct
   struct recipe recipe = {0};
   if (problem_find_knob(&kernel->problem, block_names[0]))
     kernel->choices.optional_macros |= MACROS_BLOCK;
-  CHECK(kernel->problem.launcher
+  CHECK(!problem_has_source(&kernel->problem)
             ? shape_launch(&kernel->binding.shape, space_point(&tunable->space, point),
                            tunable->device->model.processors, &usage->launch)
             : user_kernel_recipe(kernel, point, &usage->launch, &recipe));
@@ -71,7 +71,10 @@ static latune_status await(struct user_kernel *kernel, size_t point, struct laun
                            const struct binary **binary) {
   struct pool_entry *entry;
   unsigned given;
-  *binary = NULL;
+  *binary = kernel->problem.binary;
+  if (*binary)
+    return shape_launch(&kernel->binding.shape, space_point(&kernel->binding.tunable.space, point),
+                        kernel->pool.device->model.processors, launch);
   do {
     given = kernel->choices.optional_macros;
     TRY(request(kernel, point, launch, &entry));
@@ -157,7 +160,10 @@ latune_status user_kernel_compile_default(struct user_kernel *kernel) {
   const struct binary *binary;
   uint64_t hash = hash_text(HASH_START, problem->launcher ? problem->version : "");
   if (kernel->compiled) return LATUNE_OK;
-  if (!problem->launcher) {
+  if (problem->binary) {
+    hash = hash_source(hash, &problem->source, problem->binary);
+    memcpy(tunable->compiler, problem->binary->compiler, sizeof tunable->compiler);
+  } else if (!problem->launcher) {
     kernel->pool.deadline_seconds = 0; /* the default sets the pace */
     TRY(compile_with_either(kernel, &binary));
     hash = hash_source(hash, &problem->source, binary);
@@ -233,7 +239,7 @@ static latune_status prepare(void *context, struct trial *trial, uint64_t *launc
   const struct binary *binary;
   struct pool_entry *entry;
   struct launch launch;
-  if (!device_is_gpu(device)) {
+  if (kernel->problem.language == LANGUAGE_C) {
     TRY(request(kernel, trial->point, &launch, &entry));
     if (entry->state != ENTRY_DONE || kernel->pool.running)
       TRY(pool_drain(&kernel->pool, kernel->progress));
@@ -244,7 +250,8 @@ static latune_status prepare(void *context, struct trial *trial, uint64_t *launc
   trial->compile_us = 1e6 * binary->compile_seconds;
   TRY(status);
   trial_set_launch(trial, &launch);
-  if (!device_is_gpu(device)) memset(launch.block, 0, sizeof launch.block); /* C has no block */
+  if (kernel->problem.language == LANGUAGE_C)
+    memset(launch.block, 0, sizeof launch.block); /* C has no block */
   const unsigned numbers[] = {launch.shared_bytes, (unsigned)launch.carveout_percent};
   *launch_hash = hash_text(binary->facts.code_hash, binary->entry);
   *launch_hash = hash_bytes(*launch_hash, launch.block, sizeof launch.block);
@@ -258,7 +265,7 @@ static latune_status describe(void *context, size_t point, char **json) {
   struct user_kernel *kernel = context;
   struct usage usage = {0};
   latune_status status = user_kernel_usage(kernel, point, &usage);
-  if (!device_is_gpu(kernel->pool.device)) usage.launch = (struct launch){0};
+  if (kernel->problem.language == LANGUAGE_C) usage.launch = (struct launch){0};
   if (status == LATUNE_OK) status = usage_json(&usage, json);
   usage_free(&usage);
   return status;
@@ -266,7 +273,8 @@ static latune_status describe(void *context, size_t point, char **json) {
 
 struct preparer user_kernel_preparer(struct user_kernel *kernel) {
   return kernel->problem.launcher ? (struct preparer){0}
-                                  : (struct preparer){anticipate, prepare, kernel, describe};
+                                  : (struct preparer){kernel->problem.binary ? NULL : anticipate,
+                                                      prepare, kernel, describe};
 }
 
 /* Outcomes are told in order, so one slow compile holds up a short queue. A strategy that learns
@@ -275,7 +283,7 @@ struct preparer user_kernel_preparer(struct user_kernel *kernel) {
 size_t user_kernel_batch(struct user_kernel *kernel, const struct strategy *strategy) {
   enum { BLIND_QUEUES = 16 };
   const size_t jobs = pool_jobs(&kernel->pool);
-  if (kernel->problem.launcher) return 1;
+  if (!problem_has_source(&kernel->problem)) return 1;
   return strategy_is_blind(strategy) ? BLIND_QUEUES * jobs : jobs + 1;
 }
 

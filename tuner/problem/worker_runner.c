@@ -38,8 +38,8 @@ static latune_status answer_for_binary(struct worker_runner *remote, struct pack
   const struct binary *binary;
   uint16_t indices[MAX_KNOBS];
   bool is_reference;
-  size_t point = REFERENCE_POINT;
   PACKET_VALUE(question, is_reference);
+  size_t point = is_reference ? REFERENCE_POINT : remote->runner.tunable->default_point;
   if (!is_reference) packet_indices(question, space, indices);
   for (size_t i = 0; !is_reference && i < remote->asked_count; i++)
     if (memcmp(indices, space_point(space, remote->asked[i]),

@@ -25,6 +25,7 @@
 struct session_settings {
   bool cold, host_snapshot;
   bool wants_bandwidth;
+  double deadline_seconds; /* of the reference's launches; 0 for none */
 };
 
 struct session_facts {

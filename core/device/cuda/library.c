@@ -1,5 +1,6 @@
 #include "core/device/cuda/library.h"
 
+#include <cuda.h>
 #include <glob.h>
 #include <stdio.h>
 
@@ -32,3 +33,20 @@ latune_status library_places(const char *name, int major, const char *build_dire
   globfree(&found);
   return status;
 }
+
+#ifdef LATUNE_CUPTI_DIRECTORY
+latune_status library_load_cupti(const struct library_symbol *symbols, size_t count, void *table) {
+  struct words paths = {0};
+  bool loaded = false;
+  const latune_status status =
+      library_places("cupti", CUDA_VERSION / 1000, LATUNE_CUPTI_DIRECTORY, &paths);
+  for (size_t i = 0; !loaded && i < paths.count; i++)
+    loaded = library_load_path(paths.items[i], symbols, count, table) == LATUNE_OK;
+  words_free(&paths);
+  TRY(status);
+  return loaded ? LATUNE_OK
+                : FAIL(LATUNE_ERROR_UNAVAILABLE,
+                       "that needs libcupti.so.%d, of version 12.6.80 or later, on LD_LIBRARY_PATH",
+                       CUDA_VERSION / 1000);
+}
+#endif

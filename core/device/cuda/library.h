@@ -9,3 +9,6 @@
  * /usr/local, the newest first. */
 latune_status library_places(const char *name, int major, const char *build_directory,
                              struct words *paths);
+
+/* Fills `table` from the first CUPTI of the build's major version that has all those functions. */
+latune_status library_load_cupti(const struct library_symbol *symbols, size_t count, void *table);

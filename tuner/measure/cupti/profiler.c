@@ -80,21 +80,6 @@ static latune_status open_host(struct profiler *profiler) {
   return HOST(cupti_host_open(&profiler->host));
 }
 
-static latune_status load(struct profiler *profiler) {
-  struct words paths = {0};
-  bool loaded = false;
-  const latune_status status =
-      library_places("cupti", CUDA_VERSION / 1000, LATUNE_CUPTI_DIRECTORY, &paths);
-  for (size_t i = 0; !loaded && i < paths.count; i++)
-    loaded = library_load_path(paths.items[i], symbols, COUNT_OF(symbols), profiler) == LATUNE_OK;
-  words_free(&paths);
-  TRY(status);
-  return loaded ? LATUNE_OK
-                : FAIL(LATUNE_ERROR_UNAVAILABLE,
-                       "they need libcupti.so.%d, of version 12.6.80 or later, on LD_LIBRARY_PATH",
-                       CUDA_VERSION / 1000);
-}
-
 static latune_status configure(struct profiler *profiler) {
   const struct counter_selection *selection = &profiler->selection;
   TRY(counters_select(&profiler->host, profiler->names, &profiler->selection));
@@ -129,7 +114,7 @@ latune_status profiler_open(struct device *device, const struct words *names,
   TRY(NEW(*profiler, 1));
   (*profiler)->device = device;
   (*profiler)->names = names;
-  CHECK(load(*profiler));
+  CHECK(library_load_cupti(symbols, COUNT_OF(symbols), *profiler));
   CHECK(open_host(*profiler));
   CHECK(configure(*profiler));
   CHECK(begin_session(*profiler)); /* a refusal may come only now */

@@ -73,10 +73,12 @@ static void print_call(FILE *file, const char *at, const char *name) {
   while (!has_none && *at && *at != ')') at = declare_type(file, next_token(at), count++);
   fputs("const unsigned long latune_parameter_bytes[] = {", file);
   for (size_t i = 0; i < count; i++) fprintf(file, "sizeof(latune_type%zu), ", i);
-  fputs("0};\nvoid latune_call(void *const *latune_arguments);\n", file);
-  fprintf(file,
-          "void latune_call(void *const *latune_arguments) {\n  (void)latune_arguments;\n  %s(",
-          name);
+  fputs("0};\nvoid latune_call(void *const *, const unsigned *, const unsigned *);\n", file);
+  fprintf(
+      file,
+      "void latune_call(void *const *latune_arguments, const unsigned *latune_grid, const unsigned "
+      "*latune_block) {\n  (void)latune_arguments, (void)latune_grid, (void)latune_block;\n  %s(",
+      name);
   for (size_t i = 0; i < count; i++)
     fprintf(file, "%s*(latune_type%zu *)latune_arguments[%zu]", i ? ", " : "", i, i);
   fputs(");\n}\n", file);

@@ -33,5 +33,7 @@ static constexpr latune_sizes<sizeof...(Parameter) + 1> latune_sizes_of(Result (
 
 extern "C" {
 auto latune_parameter_bytes = latune_sizes_of(latune_function);
-void latune_call(void *const *arguments) { latune_apply(latune_function, arguments); }
+void latune_call(void *const *arguments, const unsigned *, const unsigned *) {
+  latune_apply(latune_function, arguments);
+}
 }

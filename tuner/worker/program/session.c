@@ -28,6 +28,7 @@ static latune_status fetch_function(void *context, size_t point, const struct fu
   bool is_reference = point == REFERENCE_POINT;
   struct packet packet = {0};
   struct binary binary = {0};
+  if (session->problem.language == LANGUAGE_BINARY) point = session->binding.tunable.default_point;
   *function = !is_reference && point < session->function_count ? session->functions[point] : NULL;
   if (*function) return LATUNE_OK;
   PACKET_VALUE(&packet, is_reference);
@@ -106,6 +107,21 @@ static void end(struct session *session) {
   *session = (struct session){.device = session->device};
 }
 
+/* All points of a binary share their variables, so one that it writes is watched where it is. */
+static latune_status move_to_variables(struct session *session) {
+  const struct function *function;
+  TRY(fetch_function(session, 0, &function));
+  for (size_t i = 0, next = 0; i < session->problem.argument_count; i++) {
+    const struct argument *argument = &session->problem.arguments[i];
+    const struct symbol *symbol = argument->symbol ? &function->symbols[next++] : NULL;
+    if (!symbol || !(argument->role & LATUNE_OUT) || argument->bytes > symbol->bytes) continue;
+    TRY(device_copy_now(session->device, symbol->memory, session->buffers.arguments[i].data,
+                        argument->bytes));
+    session->buffers.arguments[i].data = symbol->memory;
+  }
+  return LATUNE_OK;
+}
+
 static latune_status bind(struct session *session, struct packet *request) {
   struct tunable *tunable = &session->binding.tunable;
   TRY(binding_open(session->device, &session->problem,
@@ -113,6 +129,7 @@ static latune_status bind(struct session *session, struct packet *request) {
   tunable->space.point_count = 0; /* the parent's default may be another point than the problem's */
   TRY(read_point(session, request, &tunable->default_point));
   TRY(private_buffers_make(session->device, &session->problem, &session->image, &session->buffers));
+  if (session->problem.language == LANGUAGE_BINARY) TRY(move_to_variables(session));
   TRY(binding_attach(&session->binding, session->buffers.arguments, session->image.memory,
                      &session->buffers.bands));
   if (session->problem.comparer) tunable->compare = compare_in_parent;
@@ -138,6 +155,7 @@ static latune_status begin(struct session *session, struct packet *request, int 
   local_runner_make(&session->binding.tunable, &session->timer, &session->counters,
                     settings.host_snapshot, &session->runner);
   struct runner *runner = &session->runner.runner;
+  runner->pacing.deadline_seconds = settings.deadline_seconds;
   TRY(runner->methods->open(runner));
   facts->reference_us = runner->pacing.default_us;
   facts->has_counters = runner->counter_names;
@@ -183,7 +201,9 @@ latune_status session_serve(struct session *session, enum message message, struc
   struct session_facts facts = {.copy_gbytes_per_s = NAN};
   latune_status status = LATUNE_OK;
   if (message == MESSAGE_OPEN_DEVICE) return open_device(session, request), LATUNE_OK;
-  if (session->binding.tunable.space.point_count > MOST_POINTS) forget_points(session, 1);
+  if (problem_has_source(&session->problem) &&
+      session->binding.tunable.space.point_count > MOST_POINTS)
+    forget_points(session, 1);
   if (message == MESSAGE_TRIAL) {
     serve_trial(session, request, &reply);
   } else if (message == MESSAGE_COUNT) {
