@@ -24,3 +24,14 @@ function(latune_list_formulas)
   string(JOIN "" includes ${includes})
   file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/kernels/formulas.h" CONTENT "${includes}")
 endfunction()
+
+# Lets an assembler source of `target` include the file of the target `carried`, which `macro` names.
+function(latune_carry target source carried macro)
+  set(copy "${PROJECT_BINARY_DIR}/generated/${carried}")
+  add_dependencies(${target} ${carried})
+  add_custom_command(OUTPUT "${copy}" DEPENDS ${carried} VERBATIM
+    COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_FILE:${carried}> "${copy}")
+  target_sources(${target} PRIVATE "${copy}")
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${copy}")
+  target_compile_definitions(${target} PRIVATE ${macro}="${copy}")
+endfunction()

@@ -54,7 +54,13 @@ latune_layer(reports SOURCES reports/*.c USES db)
 latune_embed(latune_reports report_files reports/assets/* reports/gnuplot/*)
 
 latune_layer(api SOURCES api/*.c api/builtin/*.c USES tuner kernels problem_files)
-latune_layer(commands SOURCES cli/*.c USES api formats reports)
+
+include(cmake/capture.cmake)
+latune_layer(capture SOURCES capture/*.c MORE $<TARGET_OBJECTS:latune_capture_data> USES core)
+target_link_libraries(latune_capture PUBLIC stdc++)
+latune_layer(advice SOURCES advice/*.c USES capture tuner problem_files)
+
+latune_layer(commands SOURCES cli/*.c USES advice api formats reports)
 
 # What the public libraries are made of.
 set(latune_parts core db cpu4 cpu8 kernels search measure compile worker_data tuner problem_files api)

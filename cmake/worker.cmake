@@ -10,10 +10,4 @@ latune_embed(latune_worker wrapper_files tuner/worker/program/*.hpp)
 target_link_options(latune_worker PRIVATE -rdynamic LINKER:--as-needed)
 
 add_library(latune_worker_data OBJECT tuner/worker/executable.S)
-add_dependencies(latune_worker_data latune_worker)
-set(worker_file "${PROJECT_BINARY_DIR}/generated/latune-worker")
-add_custom_command(OUTPUT "${worker_file}" DEPENDS latune_worker VERBATIM
-  COMMAND "${CMAKE_COMMAND}" -E copy $<TARGET_FILE:latune_worker> "${worker_file}")
-target_sources(latune_worker_data PRIVATE "${worker_file}")
-set_source_files_properties(tuner/worker/executable.S PROPERTIES OBJECT_DEPENDS "${worker_file}")
-target_compile_definitions(latune_worker_data PRIVATE LATUNE_WORKER_FILE="${worker_file}")
+latune_carry(latune_worker_data tuner/worker/executable.S latune_worker LATUNE_WORKER_FILE)

@@ -1,0 +1,34 @@
+/* What the capture library leaves for `latune advise`, in a directory that all of a program's
+ * processes share. Both are of one build, so this is no public format.
+ *
+ * The journal has a JSON object on each line, and is only appended to. Each has an `event`:
+ *
+ * - start, end: a process began to use CUDA, or exited in good order.
+ * - failure: `reason` says why a process could not be watched.
+ * - time: `launches` of a `kernel`, by its symbol, took `nanoseconds` in all. They had one `grid`,
+ *   `block` and `shared_bytes`, and all or none ran in a `graph`.
+ * - refusal: a launch of a `kernel` was not captured, for a `reason`.
+ * - capture: one launch of a `kernel` on a `device`, with its `grid`, `block`, `cluster`,
+ *   `shared_bytes`, `carveout`, `static_shared_bytes`, `registers` and `max_block`. The files
+ * `code` and `data` are in the directory; a capture whose data are gone was withdrawn.
+ *   - `parameters` are their bytes in hexadecimal. `textures` is true if one equals the handle of a
+ *     texture or surface.
+ *   - `regions` are allocations, and variables, which have a `symbol`. Each has `bytes`, the
+ *     `misalignment` of its address, and its content at `before` in the data. All that the launch
+ *     changed lies in the `changed_bytes` from `changed_start` on, which are at `after` in the
+ * data. `holds_addresses` says that some of its words are addresses on the device.
+ *   - `addresses` are the pointers among the parameters: at byte `at` of a `parameter` is the
+ *     address of byte `offset` of a `region`.
+ */
+#pragma once
+
+#define JOURNAL_FILE "journal"
+
+/* The library's settings: the directory, the limit on its bytes, and words with commas between, of
+ * which a kernel's symbol must contain one. */
+#define DIRECTORY_VARIABLE "LATUNE_CAPTURE_DIRECTORY"
+#define LIMIT_VARIABLE "LATUNE_CAPTURE_BYTES"
+#define KERNELS_VARIABLE "LATUNE_CAPTURE_KERNELS"
+
+/* Unless kernels are chosen by name, those with this share of the GPU's time are tuned. */
+#define LEAST_SHARE 0.01
