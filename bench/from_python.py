@@ -2,6 +2,7 @@
 
 A C function that does nearly nothing is launched through latune.Kernel, and directly through ctypes
 with addresses that are worked out beforehand. So all of reading the arrays counts as latune's.
+With --gpu only the tuning is timed, of a CUDA kernel.
 """
 
 import ctypes
@@ -21,11 +22,16 @@ import latune
 import numpy as np
 
 SOURCE = "void add(float *c, float *a, float *b, int n) { c[0] = a[0] + b[0] + n + U - U; }"
-SWEPT = "void scale(float *c, float *a, int n) { for (int i = 0; i < n; i++) c[i] = (U + a[i] > U) * a[i]; }"
+SWEPT = {
+    "scale.c": """void scale(float *c, float *a, int n) {
+      for (int i = 0; i < n; i++) c[i] = (U + a[i] > U) * a[i]; }""",
+    "scale.cu": """__global__ void scale(float *c, float *a, int n) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) c[i] = (U + a[i] > U) * a[i]; }""",
+}
 TUNING = """
-import numpy, latune
+import sys, numpy, latune
 data = [numpy.zeros(10**6, "f"), numpy.random.rand(10**6).astype("f") + 1, numpy.int32(10**6)]
-latune.tune_kernel("scale", "scale.c", 10**6, data, dict(U=range(1, 201)), quiet=True)
+latune.tune_kernel("scale", sys.argv[1], 10**6, data, dict(U=range(1, 201)), quiet=True)
 """
 
 
@@ -64,13 +70,13 @@ def seconds_of(*command: str) -> float:
         return time.perf_counter() - start
 
 
-def time_sweeps() -> None:
-    Path("scale.c").write_text(SWEPT)
-    flags = "sweep --device cpu --source scale.c --kernel scale --volume 1000000 --knob U=1:200"
+def time_sweeps(file: str, options: str) -> None:
+    Path(file).write_text(SWEPT[file])
+    flags = f"sweep {options} --source {file} --kernel scale --volume 1000000 --knob U=1:200"
     flags += " --arg out:float:SIZE_X --arg in:float:SIZE_X:fill=1+i%7 --arg int:SIZE_X"
     native = str(Path(latune.__file__).parent / "native/latune")
     pairs = [
-        (seconds_of(sys.executable, "-c", TUNING), seconds_of(native, *flags.split()))
+        (seconds_of(sys.executable, "-c", TUNING, file), seconds_of(native, *flags.split()))
         for _ in range(3)
     ]
     python, command = map(min, zip(*pairs, strict=True))
@@ -82,6 +88,9 @@ def time_sweeps() -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
+        if "--gpu" in sys.argv:
+            time_sweeps("scale.cu", "--block 256 --strategy exhaustive --metrics none")
+            return
         subprocess.run(
             "cc -DU=1 -O3 -shared -fPIC -xc - -o add.so".split(),
             input=SOURCE,
@@ -91,7 +100,7 @@ def main() -> None:
         time_hits("NumPy", [np.ones(64, np.float32) for _ in range(3)])
         if importlib.util.find_spec("torch"):
             time_hits("PyTorch", [importlib.import_module("torch").ones(64) for _ in range(3)])
-        time_sweeps()
+        time_sweeps("scale.c", "--device cpu")
 
 
 if __name__ == "__main__":

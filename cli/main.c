@@ -1,13 +1,13 @@
 #include "cli/command.h"
 
-extern const struct command sweep_command, show_command, report_command, check_command,
-    list_command, import_command, export_command, replay_command, compare_command, merge_command,
-    prune_command;
+extern const struct command advise_command, sweep_command, show_command, report_command,
+    check_command, list_command, import_command, export_command, replay_command, compare_command,
+    merge_command, prune_command;
 
-static const struct command *const commands[] = {&sweep_command,  &show_command,   &report_command,
-                                                 &check_command,  &list_command,   &import_command,
-                                                 &export_command, &replay_command, &compare_command,
-                                                 &merge_command,  &prune_command};
+static const struct command *const commands[] = {&advise_command,  &sweep_command,  &show_command,
+                                                 &report_command,  &check_command,  &list_command,
+                                                 &import_command,  &export_command, &replay_command,
+                                                 &compare_command, &merge_command,  &prune_command};
 
 static const char *last_word(const struct command *command) {
   return strrchr(command->name, ' ') + 1;

@@ -1,0 +1,43 @@
+#include "advice/replay.h"
+
+latune_status replay_take(struct replay *replay, struct problem *problem) {
+  TRY(problem_finish(problem));
+  return user_kernel_open(replay->device, problem, &replay->kernel);
+}
+
+void replay_close(struct replay *replay) {
+  testbed_close(&replay->testbed, LATUNE_OK);
+  user_kernel_close(&replay->kernel);
+  replay->kernel = (struct user_kernel){0};
+}
+
+static latune_status replay_again(struct runner *runner) {
+  struct trial trial = trial_at(runner->tunable->default_point);
+  double unused;
+  latune_status status = runner->methods->measure(runner, STEP_VERIFY, &trial, &unused);
+  if (status == LATUNE_OK && trial.status != TRIAL_OK)
+    status = FAIL(trial.status == TRIAL_WRONG ? LATUNE_ERROR_REFERENCE : LATUNE_ERROR_LAUNCH, "%s",
+                  trial.detail);
+  free(trial.detail);
+  return status;
+}
+
+latune_status replay_open(struct replay *replay) {
+  const struct testbed_request request = {replay->worker,
+                                          .settings.deadline_seconds = replay->deadline_seconds};
+  TRY(testbed_open(&replay->kernel, &request, &replay->testbed));
+  struct runner *runner = replay->testbed.runner;
+  runner->pacing.deadline_seconds = replay->deadline_seconds;
+  for (int i = 1; i < REPLAYS; i++) TRY(replay_again(runner));
+  return LATUNE_OK;
+}
+
+latune_status replay_try(struct replay *replay, size_t point, struct trial *trial) {
+  struct runner *runner = replay->testbed.runner;
+  double unused;
+  *trial = trial_at(point);
+  const latune_status status = runner->methods->measure(runner, STEP_SCREEN, trial, &unused);
+  free(trial->detail);
+  trial->detail = NULL;
+  return status;
+}

@@ -1,0 +1,68 @@
+"""Synthetic captures of the kernels in synthetic_kernels.c, as capture/journal.h describes them."""
+
+import json
+import os
+import struct
+import subprocess
+
+from support import ROOT
+
+COUNT, FACTOR, BLOCK = 4096, 3.0, 32
+VALUES = [1 + i % 97 / 8 for i in range(COUNT)]
+
+
+def floats(values):
+    return struct.pack(f"{len(values)}f", *values)
+
+
+def shape(block=BLOCK, threads=COUNT):
+    return {"grid": [threads // block, 1, 1], "block": [block, 1, 1], "shared_bytes": 0}
+
+
+class Recording:
+    """Collects files and events in a directory, which `command` hands over as a program would."""
+
+    def __init__(self, directory):
+        self.directory = directory
+        self.events = [{"event": "start"}, {"event": "end"}]
+        directory.mkdir()
+
+    def time(self, symbol, milliseconds, launches=10, **members):
+        times = {"launches": launches, "nanoseconds": int(milliseconds * 1e6)}
+        self.events.append({"event": "time", "kernel": symbol, **shape(), **times, **members})
+
+    def capture(self, name, before=None, after=None, values=None, calls=0, apart=False, **members):
+        """Adds a kernel with ten launches, and gives its capture's event."""
+        symbol = f"_Z{len(name)}{name}" + ("PfmPKf" if apart else "Pf5input")
+        flags = [f"-DKERNEL={name}", f"-Dentry={symbol}", *["-DAPART"] * apart]
+        source, code = ROOT / "tests/cli/synthetic_kernels.c", self.directory / f"{name}.code"
+        subprocess.run(["cc", "-O1", "-shared", "-fPIC", *flags, source, "-o", code], check=True)
+        after = floats([FACTOR * value for value in VALUES]) if after is None else after
+        contents = [
+            (before or bytes(4 * COUNT), after, {}),
+            (values or floats(VALUES), b"", {"holds_addresses": bool(values)}),
+            (floats([FACTOR]), b"", {"symbol": "_ZL6factor"}),
+            *[(struct.pack("I", calls), struct.pack("I", calls + 1), {"symbol": "calls"})]
+            * bool(calls),
+        ]
+        data, regions = b"", []
+        for first, last, more in contents:
+            places = {"before": len(data), "after": len(data) + len(first)}
+            regions.append({"bytes": len(first), "changed_bytes": len(last), **places, **more})
+            data += first + last
+        (self.directory / f"{name}.data").write_bytes(data)
+        count, pointer = struct.pack("Q", COUNT).hex(), "ff" * 8
+        second = {"parameter": 2, "at": 0} if apart else {"parameter": 1, "at": 8}
+        event = {"event": "capture", "kernel": symbol, **shape(), "carveout": -1, "max_block": 1024}
+        event |= {"code": code.name, "data": f"{name}.data", "regions": regions}
+        event["parameters"] = [pointer, *([count, pointer] if apart else [count + pointer])]
+        event["addresses"] = [{"parameter": 0, "at": 0, "region": 0}, {**second, "region": 1}]
+        self.events.append(event | members)
+        self.time(symbol, 8)
+        return self.events[-2]
+
+    def command(self, then="", tail=""):
+        lines = "".join(json.dumps(event) + "\n" for event in self.events)
+        (self.directory / "journal").write_text(lines + tail)
+        script = f'cp "$0"/* "$LATUNE_CAPTURE_DIRECTORY"; {then}'
+        return ["sh", "-c", script, os.fspath(self.directory)]

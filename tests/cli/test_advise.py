@@ -1,0 +1,161 @@
+"""`latune advise` on synthetic captures, which the CPU device replays."""
+
+import json
+import unittest
+
+from captures import COUNT, FACTOR, VALUES, Recording, floats, shape
+from support import Case
+
+SCALE = """
+#include <stddef.h>
+float factor;
+void scale(float *out, size_t count, const float *values) {
+  for (size_t i = 0; i < count; i += STEP) out[i] = factor * values[i];
+}
+"""
+
+
+class Advise(Case):
+    def setUp(self):
+        super().setUp()
+        self.recording = Recording(self.dir / "recording")
+
+    def text(self, *options, **command):
+        arguments = ["--device", "cpu", "--seconds", "0.2", *options]
+        return self.latune("advise", *arguments, "--", *self.recording.command(**command)).stderr
+
+    def advise(self, *options, **command):
+        self.warnings = self.text("--format", "json", "--out", "advice.json", *options, **command)
+        self.whole = json.loads((self.dir / "advice.json").read_text())
+        return {kernel["kernel"]: kernel for kernel in self.whole["kernels"]}
+
+    def test_the_better_launch_is_found_and_stored(self):
+        self.recording.capture("scale")
+        self.recording.time("other", 8, graph=True)
+        kernels = self.advise()
+        scale = kernels["scale"]
+        self.assertEqual((scale["present"]["block"], scale["share"]), ([32, 1, 1], 0.5))
+        self.assertEqual({key: scale["better"][key] for key in shape()}, shape(256))
+        self.assertEqual((scale["block_size"], scale["any_grid"]), ("free", False))
+        self.assertEqual(scale["tolerance"], 0)
+        self.assertAlmostEqual(self.whole["gpu_time_gain"], 2 / (1 + 1 / scale["gain"]))
+        self.assertIn("graph", kernels["other"]["not_tuned"])
+        ((kernel, gain),) = self.sql("SELECT kernel, default_time_us / time_us FROM tunings")
+        self.assertEqual(kernel, "scale")
+        self.assertAlmostEqual(gain, scale["gain"])
+        self.latune("report", "--out", "report")
+        self.assertIn("scale", (self.dir / "report/index.html").read_text())
+
+    def test_the_text_gives_both_launches_and_the_limit_of_the_check(self):
+        self.recording.capture("scale")
+        text = self.text()
+        self.assertRegex(text, r"present .*<<<dim3\(128, 1, 1\), dim3\(32, 1, 1\), 0>>>")
+        self.assertRegex(text, r"better .*<<<dim3\(16, 1, 1\), dim3\(256, 1, 1\), 0>>>")
+        self.assertIn("checked on one input", text)
+
+    def test_a_launch_that_is_best_already_is_stored_too(self):
+        self.recording.capture("scale", **shape(256))
+        self.assertIn("Nothing to gain", self.text())
+        self.assertEqual(self.count("tunings"), 1)
+
+    def test_kernels_that_need_their_block_keep_it(self):
+        findings = {"fixed_block": "matters", "fault_on_other_blocks": "matters"}
+        findings["hang_on_other_blocks"] = "matters"
+        for name in findings:
+            self.recording.capture(name)
+        self.recording.capture("scale", static_shared_bytes=128)
+        for name, kernel in self.advise().items():
+            self.assertEqual(kernel["block_size"], findings.get(name, "shared"), name)
+            self.assertNotIn("better", kernel)
+        self.assertEqual(self.count("tunings"), 4)
+
+    def test_a_block_that_is_fast_and_wrong_is_not_advised(self):
+        self.recording.capture("wrong_when_fastest")
+        (kernel,) = self.advise().values()
+        self.assertEqual(kernel["block_size"], "free")
+        self.assertNotEqual(kernel.get("better", kernel["present"])["block"][0], 256)
+        self.assertEqual(self.count("trials WHERE status = 'wrong'"), 1)
+
+    def test_a_grid_stride_loop_may_have_any_grid(self):
+        self.recording.capture("stride", grid=[32, 1, 1])
+        self.assertTrue(self.advise()["stride"]["any_grid"])
+
+    def test_rounding_gets_a_tolerance_and_more_variation_no_advice(self):
+        self.recording.capture("jitter")
+        self.recording.capture("lottery")
+        kernels = self.advise()
+        self.assertTrue(0 < kernels["jitter"]["tolerance"] < 1e-3)
+        self.assertIn("varies", kernels["lottery"]["not_tuned"])
+
+    def test_variables_are_restored_and_compared(self):
+        self.recording.capture("count_calls", calls=7)
+        self.recording.capture("scale", calls=7)  # which does not count its calls
+        kernels = self.advise()
+        self.assertEqual(kernels["count_calls"]["better"]["block"][0], 256)
+        self.assertIn("not with what it gave in the program", kernels["scale"]["not_tuned"])
+
+    def test_a_launch_that_rewrites_what_was_there_is_still_checked(self):
+        there = floats([FACTOR * value for value in VALUES])
+        self.recording.capture("scale", before=there, after=b"")
+        self.recording.capture("fixed_block", before=there, after=b"")
+        kernels = self.advise()
+        self.assertEqual(kernels["scale"]["better"]["block"][0], 256)
+        self.assertEqual(kernels["fixed_block"]["block_size"], "matters")
+
+    def test_what_cannot_be_replayed_has_its_reason_and_costs_no_other_kernel(self):
+        self.recording.capture("follow_pointer", values=b"\x08" * 4 * COUNT)
+        self.recording.capture("scale")
+        self.recording.time("together", 5)
+        self.recording.events.append({"event": "refusal", "kernel": "together", "reason": "so"})
+        kernels = self.advise()
+        self.assertIn("holds pointers", kernels["follow_pointer"]["not_tuned"])
+        self.assertEqual(kernels["together"]["not_tuned"], "so")
+        self.assertEqual(self.sql("SELECT kernel FROM tunings"), [("scale",)])
+
+    def test_damaged_captures_are_named(self):
+        self.recording.capture("scale")["regions"][1]["bytes"] = 1 << 40
+        self.recording.capture("stride")["addresses"][1]["at"] = 12
+        self.recording.capture("jitter")["parameters"][0] = "xy"
+        self.recording.capture("lottery")["block"] = [0, 1, 1]
+        found = {name: kernel["not_tuned"].split()[-1] for name, kernel in self.advise().items()}
+        parts = {"scale": "data", "stride": "addresses", "jitter": "parameters", "lottery": "shape"}
+        self.assertEqual(found, parts)
+
+    def test_a_journal_that_a_crash_cut_short_is_read(self):
+        self.recording.capture("scale")
+        self.recording.events.remove({"event": "end"})
+        self.assertIn("better", self.advise(tail='{"event":"time","kernel":"sc')["scale"])
+        self.assertIn("1 of 1 processes did not exit", self.warnings)
+
+    def test_kernels_are_chosen_by_share_or_by_name(self):
+        self.recording.capture("scale")
+        self.recording.time("_ZN5space4longILi3EfEEvPT0_", 900, launches=2)
+        self.recording.time("_ZN5space4longILi3EfEEvPT0_", 100, launches=5, **shape(64))
+        kernels = self.advise()
+        self.assertNotIn("present", kernels["scale"])
+        shapes = kernels["space::long<3, float>"]["shapes"]
+        self.assertEqual([(s["block"][0], s["launches"]) for s in shapes], [(32, 2), (64, 5)])
+        kernels = self.advise("--kernel", "cal", "--kernel", "absent")
+        self.assertIn("present", kernels["scale"])
+        self.assertNotIn("not_tuned", kernels["space::long<3, float>"])
+        self.assertIn("no kernel has 'absent'", self.warnings)
+
+    def test_a_saved_capture_tunes_source_on_the_programs_data(self):
+        self.recording.capture("scale", apart=True)
+        self.recording.capture("stride")
+        kernels = self.advise("--save", "saved")
+        self.assertIn("a struct holds a pointer", kernels["stride"]["not_saved"])
+        (folder,) = (self.dir / "saved").iterdir()
+        self.assertEqual(kernels["scale"]["saved"], str(folder / "problem.json"))
+        self.assertEqual(folder.stat().st_mode & 0o077, 0)
+        folder.rename(self.dir / "moved")
+        (self.dir / "scale.c").write_text(SCALE)
+        sweep = ["sweep", "--problem", "moved/problem.json", "--device", "cpu", "--db", "s.db"]
+        self.assertIn("give the source with --source", self.latune(*sweep, status=1).stderr)
+        self.latune(*sweep, "--source", "scale.c", "--knob", "STEP=1,2")
+        statuses = self.sql("SELECT status FROM trials ORDER BY status", db="s.db")
+        self.assertEqual(statuses, [("ok",), ("wrong",)])
+
+
+if __name__ == "__main__":
+    unittest.main()
