@@ -11,7 +11,7 @@ from support import ROOT
 
 # `gpu` is for test_manual_gpu.py. `cluster`, `network` and `long` need what CI does not have.
 KINDS = {"sh", "sh ci", "sh gpu", "sh cluster", "sh network", "sh long", "sql", "python"}
-KINDS |= {"c ranks.c", "c formula", "c row"}
+KINDS |= {"c ranks.c", "c formula", "c row", "text"}
 
 
 def anchors(page):

@@ -12,7 +12,8 @@ class Manual(ManualCase):
     def test_its_kernels_are_tuned_reported_and_launched_by_another_process(self):
         for block in blocks("sh gpu"):
             launches = re.findall(r"<<<dim3\(\d+, \d+, 1\), dim3", self.follow(block).stdout)
-            self.assertEqual(len(launches), len(re.findall(r"--source|--problem", block.text)))
+            sweeps = re.findall(r"latune sweep.*--(?:source|problem)", block.text)
+            self.assertEqual(len(launches), len(sweeps))
         shutil.copy(self.dir / "your-kernel/default.db", self.dir / "t.db")
         self.assertEqual(self.count("tunings"), 6)
         failures = self.sql("SELECT kernel, status, detail FROM trials WHERE status <> 'ok'")
