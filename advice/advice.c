@@ -115,8 +115,7 @@ static latune_status sweep(const struct adviser *adviser, struct replay *replay,
   replay_close(replay);
   CHECK(problem_begin(&problem));
   CHECK(capture_fill_problem(replay->capture, &problem));
-  CHECK(add_advice_space(replay->capture, replay->device, advice->freedom.block,
-                         advice->freedom.any_grid, &problem));
+  CHECK(add_advice_space(replay->capture, replay->device, &advice->freedom.may, &problem));
   CHECK(replay_take(replay, &problem));
   CHECK(problem_sweep_run(&sweep, &result));
   advice->run = result.run, result.run = (struct run){0};

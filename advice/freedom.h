@@ -3,6 +3,7 @@
 #pragma once
 
 #include "advice/replay.h"
+#include "advice/space.h"
 
 enum block_finding {
   BLOCK_IS_FREE,     /* along some axes at least */
@@ -14,8 +15,7 @@ enum block_finding {
 /* Zero allows no other shape. */
 struct freedom {
   enum block_finding finding;
-  bool block[3];
-  bool any_grid;
+  struct latitude may;
 };
 
 /* Gives a problem that has a capture's launch the knobs that freedom_find needs. */

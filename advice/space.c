@@ -6,11 +6,15 @@
 #define THREADS "BLOCK_X*BLOCK_Y*BLOCK_Z"
 #define SHARED_KNOB "shared_bytes"
 
-/* CUDA's limits on a block's and a grid's later axes. */
-enum { MOST_BLOCK_Z = 64, MOST_GRID_Y = 65535 };
+enum { MOST_BLOCK_Z = 64 };
 
 /* A cap is tried where it leaves an SM between these many threads. */
 enum { LEAST_RESIDENT = 128, MOST_RESIDENT = 1024 };
+
+const char *const grid_extents[3] = {GRID_KNOB
+                                     " == \"cover\" ? ceil_div(SIZE_X, BLOCK_X) : " GRID_KNOB,
+                                     GRID_KNOB " == \"cover\" ? ceil_div(SIZE_Y, BLOCK_Y) : 1",
+                                     GRID_KNOB " == \"cover\" ? ceil_div(SIZE_Z, BLOCK_Z) : 1"};
 
 latune_status add_numbers(struct problem *problem, const char *name, const unsigned *values,
                           size_t count) {
@@ -25,10 +29,7 @@ latune_status add_grids(struct problem *problem, const unsigned *blocks, size_t 
   TRY(problem_add_knob(problem, GRID_KNOB, &knob));
   TRY(problem_knob_add(knob, TEXT_VALUE("cover")));
   for (size_t i = 0; i < count; i++) TRY(problem_knob_add(knob, INTEGER_VALUE(blocks[i])));
-  return text_set(&problem->grid,
-                  GRID_KNOB " == \"cover\" ? ceil_div(SIZE_X, BLOCK_X) : " GRID_KNOB "," GRID_KNOB
-                            " == \"cover\" ? ceil_div(SIZE_Y, BLOCK_Y) : 1," GRID_KNOB
-                            " == \"cover\" ? ceil_div(SIZE_Z, BLOCK_Z) : 1");
+  return text_format(&problem->grid, "%s,%s,%s", grid_extents[0], grid_extents[1], grid_extents[2]);
 }
 
 static latune_status add_carveouts(const struct launch *launch, const char *others,
@@ -51,17 +52,21 @@ latune_status add_present_settings(const struct launch *launch, struct problem *
 }
 
 /* Powers of two, and for a launch of one dimension the steps between them. */
-static latune_status add_axis(struct problem *problem, size_t d, bool is_free) {
+static latune_status add_axis(struct problem *problem, size_t d, const struct latitude *may) {
   const size_t extent = problem->extents[d];
   const bool is_alone = problem_dimensions(problem) == 1;
   unsigned values[32] = {problem->present_block[d]};
   size_t count = 1;
   for (unsigned size = is_alone ? WARP_LANES : 1;
-       is_free && size <= (d == 2 ? MOST_BLOCK_Z : MOST_THREADS) && size < 2 * extent; size *= 2) {
+       may->change_block[d] && size <= (d == 2 ? MOST_BLOCK_Z : MOST_THREADS) && size < 2 * extent;
+       size *= 2) {
     if (d == 0 || divide_up(extent, size) <= MOST_GRID_Y) values[count++] = size;
     if (is_alone && size > WARP_LANES && size < MOST_THREADS) values[count++] = size / 2 * 3;
   }
-  return add_numbers(problem, block_names[d], values, count);
+  size_t kept = 0;
+  for (size_t i = 0; i < count; i++)
+    if (may->add_threads[d] || extent % values[i] == 0) values[kept++] = values[i];
+  return add_numbers(problem, block_names[d], values, kept);
 }
 
 /* A cap is worked out for all of an SM's shared memory, so it leaves no choice of carve-out. */
@@ -86,18 +91,18 @@ static latune_status add_caps(const struct capture *capture, const struct device
 }
 
 latune_status add_advice_space(const struct capture *capture, const struct device *device,
-                               const bool free_axes[3], bool any_grid, struct problem *problem) {
+                               const struct latitude *may, struct problem *problem) {
   const struct launch *launch = &capture->launch;
   const bool has_shared = launch->shared_bytes || capture->binary.facts.static_shared_bytes;
   unsigned grids[6];
-  for (size_t d = 0; d < problem_dimensions(problem); d++) TRY(add_axis(problem, d, free_axes[d]));
+  for (size_t d = 0; d < problem_dimensions(problem); d++) TRY(add_axis(problem, d, may));
   TRY(words_format(&problem->constraints,
                    "(BLOCK_X == %u && BLOCK_Y == %u && BLOCK_Z == %u) || (" THREADS
                    " %% %d == 0 && " THREADS " <= %d)",
                    launch->block[0], launch->block[1], launch->block[2], WARP_LANES,
                    capture->binary.max_block));
   for (size_t i = 0; i < COUNT_OF(grids); i++) grids[i] = (unsigned)device->model.processors << i;
-  if (any_grid) TRY(add_grids(problem, grids, COUNT_OF(grids)));
+  if (may->have_any_grid) TRY(add_grids(problem, grids, COUNT_OF(grids)));
   TRY(add_present_settings(launch, problem));
   if (!device_is_gpu(device)) return LATUNE_OK;
   TRY(add_carveouts(launch, has_shared ? "25,50,100" : "50", problem));

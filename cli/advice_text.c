@@ -136,7 +136,7 @@ static void print_findings(FILE *file, const struct advice *advice) {
               advice->run.trials[i].status != TRIAL_LAUNCH_FAILED;
   if (freedom->finding != BLOCK_IS_FREE) fprintf(file, "  %s\n", findings[freedom->finding]);
   for (size_t d = 0; d < 3 && freedom->finding == BLOCK_IS_FREE; d++)
-    if (!freedom->block[d] && (size_t)present->grid[d] * present->block[d] > 1)
+    if (!freedom->may.change_block[d] && (size_t)present->grid[d] * present->block[d] > 1)
       fprintf(file, "  It depends on its block size along %c, which was kept.\n", (int)('x' + d));
   if (failed)
     fprintf(file,

@@ -23,8 +23,9 @@ static const struct option_spec options[] = {
     {"seconds", "N", "search each kernel for this long (default: about 600 of its launches)"},
     {"metrics", "LIST", "counters to record: default, full, none or CUPTI's names"},
     {"format", "table|json", "how to give the advice (default: table)"},
-    {"out", "FILE", "write the advice there (default: standard error)"},
-    DEVICE_OPTION,
+    {"out", "FILE",
+     "write the advice there, or for - after the program's output (default: standard error)"},
+    {"device", "N", "the GPU on which to replay (default: GPU 0)"},
     DB_OPTION,
     {0}};
 
@@ -36,7 +37,8 @@ struct session {
   struct adviser adviser;
   struct advice *advice;
   size_t advice_count, as_json;
-  const char *out; /* NULL for standard error */
+  const char *out; /* NULL if the advice goes to */
+  FILE *stream;
   char *database;
   int device;
   struct progress_bar bar;
@@ -83,7 +85,12 @@ static latune_status prepare(const struct arguments *arguments, struct session *
   if (save) TRY(check_directory_writable(save));
   session->adviser.save_directory = save, session->adviser.database = session->database;
   session->out = option_text(arguments, "out", NULL);
-  return session->out ? check_writable(session->out) : LATUNE_OK;
+  session->stream = stderr;
+  if (!session->out || strcmp(session->out, "-") != 0)
+    return session->out ? check_writable(session->out) : LATUNE_OK;
+  session->out = NULL;
+  session->stream = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
+  return session->stream ? LATUNE_OK : FAIL(LATUNE_ERROR_FILE, "standard output is closed");
 }
 
 /* A kernel that prints would add to the program's output with every replay. */
@@ -119,6 +126,8 @@ static latune_status advise_all(struct session *session) {
 static void warn_of_gaps(const struct session *session) {
   const struct recording *recording = &session->recording;
   if (!can_capture()) print_warning("this build of latune has no CUPTI, so it sees no kernels");
+  if (!recording->processes && !cuda_device_count())
+    print_warning("there is no GPU: %s", error_message());
   if (recording->failure) print_warning("the program could not be watched: %s", recording->failure);
   if (recording->ended < recording->processes)
     print_warning(
@@ -139,8 +148,9 @@ static latune_status write_advice(const struct session *session) {
   struct replacement out = {0};
   latune_status status = session->out ? replacement_open(session->out, &out) : LATUNE_OK;
   if (status == LATUNE_OK)
-    status =
-        (session->as_json ? print_advice_json : print_advice)(out.file ? out.file : stderr, &list);
+    status = (session->as_json ? print_advice_json
+                               : print_advice)(out.file ? out.file : session->stream, &list);
+  fflush(session->stream);
   return replacement_close(&out, status);
 }
 

@@ -34,6 +34,10 @@ void fixed_block(float *out, struct input in, struct thread thread) {
   scale(out, in, thread);
 }
 
+void unbounded(float *out, struct input in, struct thread thread) {
+  out[thread.index] = factor * in.values[thread.index];
+}
+
 void fault_on_other_blocks(float *out, struct input in, struct thread thread) {
   if (thread.own >= 32) abort();
   scale(out, in, thread);

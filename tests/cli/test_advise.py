@@ -76,6 +76,17 @@ class Advise(Case):
         self.assertNotEqual(kernel.get("better", kernel["present"])["block"][0], 256)
         self.assertEqual(self.count("trials WHERE status = 'wrong'"), 1)
 
+    def test_threads_are_added_only_to_a_kernel_that_tests_its_bounds(self):
+        threads = COUNT - 64
+        values = VALUES[:threads] + [0] * 64  # so that a slight overrun changes nothing
+        after = floats([FACTOR * value for value in values])
+        for name in ("scale", "unbounded"):
+            self.recording.capture(name, None, after, floats(values), **shape(threads=threads))
+        kernels = self.advise()
+        self.assertEqual(kernels["scale"]["better"]["block"][0], 256)
+        tried = self.sql("SELECT block FROM trials WHERE kernel = 'unbounded'")
+        self.assertEqual(sorted(tried), [(32,), (64,), (96,), (192,)])
+
     def test_a_grid_stride_loop_may_have_any_grid(self):
         self.recording.capture("stride", grid=[32, 1, 1])
         self.assertTrue(self.advise()["stride"]["any_grid"])

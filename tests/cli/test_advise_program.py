@@ -1,5 +1,6 @@
 """A program under `latune advise` behaves as it does alone, and its captures do not outlast it."""
 
+import json
 import os
 import signal
 import subprocess
@@ -29,6 +30,11 @@ class Program(Case):
         words = ["--db", "a b", "$HOME", "", "--"]
         result = self.latune("advise", "--", "printf", "[%s]", *words)
         self.assertEqual(result.stdout, "".join(f"[{word}]" for word in words))
+
+    def test_the_advice_can_follow_the_programs_output(self):
+        result = self.latune("advise", "--out", "-", "--format", "json", "--", "echo", "own")
+        own, advice = result.stdout.split("\n", 1)
+        self.assertEqual((own, json.loads(advice)["kernels"]), ("own", []))
 
     def test_a_signal_that_ends_the_program_ends_latune(self):
         self.latune("advise", "--", "sh", "-c", "kill -USR1 $$", status=-signal.SIGUSR1)
