@@ -13,7 +13,7 @@ static const double SEARCH_LAUNCHES = 600, LEAST_SECONDS = 1.2, MOST_SECONDS = 3
 static const double DEADLINE_LAUNCHES = 300;
 
 /* A smaller gain may not outlast a move to another process, and is not worth an edit. */
-static const double LEAST_GAIN = 1.03;
+static const double LEAST_GAIN = 1.03, LEAST_SAVING_US = 0.3;
 
 enum { MOST_GUESSED_OUTPUTS = 4 };
 
@@ -140,7 +140,9 @@ static void weigh(const struct recording *recording, const struct capture *captu
   advice->gain = present->time_us / best->time_us;
   advice->uncertainty =
       best == present ? 0 : 2 * advice->gain * sqrt(variance_of(present) + variance_of(best));
-  advice->is_worthwhile = advice->gain >= LEAST_GAIN && !(advice->gain - advice->uncertainty <= 1);
+  advice->is_worthwhile = advice->gain >= LEAST_GAIN &&
+                          present->time_us - best->time_us >= LEAST_SAVING_US &&
+                          !(advice->gain - advice->uncertainty <= 1);
   advice->alike = recorded_total(advice->kernel, NULL, capture->launch.block);
   const double saved_seconds =
       advice->is_worthwhile ? advice->alike.seconds * (1 - 1 / advice->gain) : 0;
