@@ -71,6 +71,7 @@ static struct program blas_program(const struct operation_case *c,
                     [FIXED_SITE_RATIO] = (operation->flags & SITE_RATIO) != 0,
                     [FIXED_PRECISION] = c->precision,
                     [FIXED_Y_PRECISION] = c->y_precision,
+                    [FIXED_ACCUMULATOR] = accumulator_of(operation),
                     [FIXED_BY_SITE] = by_site(c),
                     [FIXED_VALUES] = by_site(c) ? 3 * c->spin : 8 / c->precision,
                     [FIXED_WORDS] = item_words(c),
@@ -106,17 +107,17 @@ static latune_status check_overlap(const struct operation_call *call, int f, int
 static latune_status blas_classify(const struct operation_call *call, struct operation_case *c) {
   const struct operation *operation = &operations[call->operation];
   const struct field_shape *x = &call->fields[0]->shape;
-  case_assign(c,
-              (struct operation_case){
-                  .lattice = x->lattice,
-                  .operation = (uint8_t)call->operation,
-                  .precision = (uint8_t)x->precision,
-                  .y_precision = (uint8_t)call->fields[operation->field_count > 1]->shape.precision,
-                  .spin = (uint8_t)x->spin,
-                  .full = x->parity == LATUNE_FULL});
+  const int accumulator = operation->field_count > 1 ? accumulator_of(operation) : 0;
+  case_assign(
+      c, (struct operation_case){.lattice = x->lattice,
+                                 .operation = (uint8_t)call->operation,
+                                 .precision = (uint8_t)x->precision,
+                                 .y_precision = (uint8_t)call->fields[accumulator]->shape.precision,
+                                 .spin = (uint8_t)x->spin,
+                                 .full = x->parity == LATUNE_FULL});
   for (int f = 1; f < operation->field_count; f++) {
     struct field_shape expected = *x;
-    if (f == 1 && operation_mixes(operation, c->precision, c->y_precision))
+    if (f == accumulator && operation_mixes(operation, c->precision, c->y_precision))
       expected.precision = c->y_precision;
     if (!shapes_match(&expected, &call->fields[f]->shape))
       return operand_mismatch(call, 0, f, &expected);

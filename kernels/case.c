@@ -5,10 +5,11 @@
 #include <stdio.h>
 
 struct field_shape case_field_shape(const struct operation_case *c, int field) {
-  return (struct field_shape){.lattice = c->lattice,
-                              .precision = field == 1 ? c->y_precision : c->precision,
-                              .spin = c->spin,
-                              .parity = c->full ? LATUNE_FULL : LATUNE_EVEN};
+  return (struct field_shape){
+      .lattice = c->lattice,
+      .precision = field == accumulator_of(case_operation(c)) ? c->y_precision : c->precision,
+      .spin = c->spin,
+      .parity = c->full ? LATUNE_FULL : LATUNE_EVEN};
 }
 
 latune_status case_key(const struct operation_case *c, const char *device, bool cold,

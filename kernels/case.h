@@ -44,7 +44,7 @@ static inline int case_link_reals(const struct operation_case *c, int which) {
 /* The shape of field number `field`, with no padding, on the even sites unless it is full. */
 struct field_shape case_field_shape(const struct operation_case *c, int field);
 
-/* Whether a kernel takes its second field in `y_precision` and the others in `precision`. */
+/* Whether a kernel takes its accumulator in `y_precision` and the others in `precision`. */
 static inline bool operation_mixes(const struct operation *operation, int precision,
                                    int y_precision) {
   return y_precision == precision || operation->flags & ANY_Y_PRECISION ||

@@ -14,9 +14,10 @@ latune_status operand_mismatch(const struct operation_call *call, int model, int
   char volumes[2][VOLUME_TEXT_BYTES], letters[2][2];
   const char *what = "precision", *first = precision_name(a->precision),
              *second = precision_name(b->precision);
-  const char *remedy = operation->flags & HIGHER_Y_PRECISION
-                           ? "only y may differ, by being more precise"
-                           : "this mix is not offered; convert one with copy";
+  const char *remedy =
+      operation->flags & ACCUMULATES_IN_Z     ? "only z may differ, by being more precise"
+      : operation->flags & HIGHER_Y_PRECISION ? "only y may differ, by being more precise"
+                                              : "this mix is not offered; convert one with copy";
   if (!lattice_equal(expected->lattice, b->lattice)) {
     what = "lattice", remedy = "they must be the same";
     first = lattice_format(a->lattice, volumes[0]), second = lattice_format(b->lattice, volumes[1]);

@@ -4,9 +4,10 @@
 #include "core/device/program.h"
 
 enum operation_flag {
-  HIGHER_Y_PRECISION = 1, /* the second field may be more precise than the others */
+  HIGHER_Y_PRECISION = 1, /* the accumulator may be more precise than the other fields */
   ANY_Y_PRECISION = 2,    /* or have any precision */
-  SITE_RATIO = 4          /* the third sum is the mean over sites of the second over the first */
+  SITE_RATIO = 4,         /* the third sum is the mean over sites of the second over the first */
+  ACCUMULATES_IN_Z = 8    /* the accumulator is the third field, and not the second */
 };
 
 struct family;
@@ -22,6 +23,11 @@ struct operation {
   cpu_function *cpu_float, *cpu_double;
   int link_count; /* the gauge fields of a stencil, whose `flops` are for a whole site */
 };
+
+/* The field whose precision is a case's `y_precision`. */
+static inline int accumulator_of(const struct operation *operation) {
+  return operation->flags & ACCUMULATES_IN_Z ? 2 : 1;
+}
 
 /* The fields of a stencil. Only the fused form has the last. */
 enum { STENCIL_OUT, STENCIL_IN, STENCIL_X };

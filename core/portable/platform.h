@@ -62,6 +62,23 @@ SITE_FUNCTION float reciprocal_float(float x) {
   return x;
 }
 
+/* The library's forms branch for rare arguments, and the assembler moves no load across a branch.
+ * These refine the hardware's 20 bits with none, and take what is not a normal number for 0. */
+SITE_FUNCTION double square_root_double(double x) {
+  double inverse;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(x));
+  const double rough = x * inverse, half = 0.5 * inverse, excess = fma(-rough, half, 0.5);
+  const double root = fma(rough, excess, rough);
+  const double refined = fma(fma(-root, root, x), fma(half, excess, half), root);
+  return x < 2.3e-308 ? 0 : refined;
+}
+SITE_FUNCTION double reciprocal_double(double x) {
+  double rough;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(x));
+  const double excess = fma(-x, rough, 1);
+  return fma(fma(excess, excess, excess), rough, rough);
+}
+
 #else
 
 #include <math.h>
@@ -111,11 +128,10 @@ SITE_FUNCTION void sincos_pi_float(float x, float *sine, float *cosine) {
 }
 SITE_FUNCTION float square_root_float(float x) { return sqrtf(x); }
 SITE_FUNCTION float reciprocal_float(float x) { return 1 / x; }
-
-#endif
-
 SITE_FUNCTION double square_root_double(double x) { return sqrt(x); }
 SITE_FUNCTION double reciprocal_double(double x) { return 1 / x; }
+
+#endif
 
 /* The larger of `bound` and the magnitude of `value`, where a NaN counts as largest. */
 SITE_FUNCTION float larger_magnitude(float bound, float value) {

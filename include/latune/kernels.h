@@ -2,8 +2,9 @@
  *
  * Scalars come first, then fields in the order x, y, z, w, u. Steps run left to right. The fields
  * of a call have the same lattice, spin, parity and precision, with two exceptions: latune_copy
- * converts between any precisions, and y may be the more precise in xpy, axpy, axpy_zpbx and
- * xmy_norm.
+ * converts between any precisions, and an accumulator may be the more precise. That is y in xpy,
+ * axpy, caxpy, axpy_zpbx, axpy_bzpcx, triple_cg_update and xmy_norm, and z in
+ * caxpbypz_ymbw_cdot_uy_norm_y.
  *
  * One field may fill two roles if the kernel writes neither, or if it is an element-wise kernel of
  * one step. A call that is refused writes nothing. No result depends on how it was launched. */

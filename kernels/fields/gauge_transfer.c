@@ -34,14 +34,16 @@ static struct place locate(const struct latune_gauge *gauge, int parity, uint32_
 static double pack_link(const struct latune_gauge *gauge, const void *host,
                         latune_precision precision, struct place place, const struct records *to) {
   const struct gauge_shape *shape = &gauge->shape;
-  link_matrix u, back;
+  link_matrix u;
+  struct link l;
   double error = 0, size = 1;
   for (size_t i = 0; i < 9; i++)
     u.at[i / 3][i % 3] =
         make_cplx(host_read(host, precision, place.host_offset + 2 * i) / place.factor,
                   host_read(host, precision, place.host_offset + 2 * i + 1) / place.factor);
   store_link(to, shape->recon, (int)shape->precision, place.mu, place.site, &u);
-  load_link(to, shape->recon, (int)shape->precision, place.mu, place.site, PATH_PLAIN, &back);
+  load_link(to, shape->recon, (int)shape->precision, place.mu, place.site, PATH_PLAIN, &l);
+  link_matrix back = matrix_of(&l, shape->recon);
   for (int i = 0; i < 9; i++) {
     const double square = plus_square(0, minus(back.at[i / 3][i % 3], u.at[i / 3][i % 3]));
     error = isnan(square) ? INFINITY : MAX(error, square);
@@ -109,8 +111,9 @@ done:
 
 static void unpack_link(const struct gauge_shape *shape, const struct records *from,
                         struct place place, void *host, latune_precision precision) {
-  link_matrix u;
-  load_link(from, shape->recon, (int)shape->precision, place.mu, place.site, PATH_PLAIN, &u);
+  struct link l;
+  load_link(from, shape->recon, (int)shape->precision, place.mu, place.site, PATH_PLAIN, &l);
+  const link_matrix u = matrix_of(&l, shape->recon);
   for (size_t i = 0; i < 9; i++) {
     host_write(host, precision, place.host_offset + 2 * i, place.factor * u.at[i / 3][i % 3].re);
     host_write(host, precision, place.host_offset + 2 * i + 1,

@@ -10,7 +10,7 @@ typedef uint32_t item_words[MAX_FIELDS][FIXED_BOUND(WORDS, MAX_RECORD_WORDS)];
 SITE_FUNCTION bool is_read(const int *fixed, int field) { return FIXED(READS) >> field & 1; }
 SITE_FUNCTION bool is_written(const int *fixed, int field) { return FIXED(WRITES) >> field & 1; }
 SITE_FUNCTION int precision_of(const int *fixed, int field) {
-  return field == 1 ? FIXED(Y_PRECISION) : FIXED(PRECISION);
+  return field == FIXED(ACCUMULATOR) ? FIXED(Y_PRECISION) : FIXED(PRECISION);
 }
 
 /* The read-only and texture caches do not see writes, so a written field does not use them. */

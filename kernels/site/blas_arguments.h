@@ -6,9 +6,10 @@
 
 enum { MAX_FIELDS = 5, MAX_SCALARS = 3, MAX_SUMS = 3, LANES = 32, LIMBS = 64 };
 
-/* READS and WRITES are masks of fields. An item is a whole site if BY_SITE, and else one 16-byte
- * vector; it has VALUES complex numbers in at most WORDS words. A warp works on a tile of TILE
- * items a lane, and loads IN_FLIGHT of them before it computes. */
+/* READS and WRITES are masks of fields, and ACCUMULATOR is the one in Y_PRECISION. An item is a
+ * whole site if BY_SITE, and else one 16-byte vector; it has VALUES complex numbers in at most
+ * WORDS words. A warp works on a tile of TILE items a lane, and loads IN_FLIGHT of them before it
+ * computes. */
 #define BLAS_CONSTANTS(X)                                                                          \
   X(READS)                                                                                         \
   X(WRITES)                                                                                        \
@@ -16,6 +17,7 @@ enum { MAX_FIELDS = 5, MAX_SCALARS = 3, MAX_SUMS = 3, LANES = 32, LIMBS = 64 };
   X(SITE_RATIO)                                                                                    \
   X(PRECISION)                                                                                     \
   X(Y_PRECISION)                                                                                   \
+  X(ACCUMULATOR)                                                                                   \
   X(BY_SITE)                                                                                       \
   X(VALUES)                                                                                        \
   X(WORDS)                                                                                         \

@@ -36,36 +36,101 @@ SITE_FUNCTION cplx from_polar(real square, real half_turns) {
 
 /* Eight reals are a2, a3, b1 and the phases of a1 and c1 over pi, for rows a, b and c. The rest
  * divides by |a2|^2 + |a3|^2, which is 0 for the unit matrix. So a, b and c are rows 1, 2 and 0:
- * a cyclic shift keeps the determinant, and moves that trouble far from smooth fields. */
-SITE_FUNCTION void expand_eight(const uint32_t *words, int precision, link_matrix *u) {
-  const cplx a2 = decode_value(words, precision, 0), a3 = decode_value(words, precision, 1);
-  const cplx b1 = decode_value(words, precision, 2), phases = decode_value(words, precision, 3);
-  const real rest = plus_square(plus_square(0, a2), a3), inverse = WITH_REAL(reciprocal)(rest);
-  const cplx a1 = from_polar(1 - rest, phases.re),
-             c1 = from_polar(rest - plus_square(0, b1), phases.im);
-  const cplx b = scaled(inverse, b1), c = scaled(inverse, c1);
-  const cplx ab = product(negated(conjugate(a1)), b), ac = product(negated(conjugate(a1)), c);
-  u->at[1][0] = a1, u->at[1][1] = a2, u->at[1][2] = a3;
-  u->at[2][0] = b1;
-  u->at[2][1] = plus_product(negated(conjugate(product(c, a3))), ab, a2);
-  u->at[2][2] = plus_product(conjugate(product(c, a2)), ab, a3);
-  u->at[0][0] = c1;
-  u->at[0][1] = plus_product(conjugate(product(b, a3)), ac, a2);
-  u->at[0][2] = plus_product(negated(conjugate(product(b, a2))), ac, a3);
+ * a cyclic shift keeps the determinant, and moves that trouble far from smooth fields.
+ *
+ * Forming the other four elements costs more than using them once or twice. So the link stays a
+ * product of two rotations, which takes 40 multiplications a vector where a matrix takes 36. */
+struct rotations {
+  cplx a1, a2, a3, b1, c1;
+  cplx g, b, c; /* -conj(a1), conj(b1) and conj(c1), each over |a2|^2 + |a3|^2 */
+};
+
+/* A link as it is applied: `rotations` for 8 reals, and else `matrix`. */
+struct link {
+  link_matrix matrix;
+  struct rotations rotations;
+};
+
+SITE_FUNCTION void decode_rotations(const uint32_t *words, int precision, struct rotations *r) {
+  const cplx phases = decode_value(words, precision, 3);
+  r->a2 = decode_value(words, precision, 0), r->a3 = decode_value(words, precision, 1);
+  r->b1 = decode_value(words, precision, 2);
+  const real rest = plus_square(plus_square(0, r->a2), r->a3),
+             inverse = WITH_REAL(reciprocal)(rest);
+  r->a1 = from_polar(1 - rest, phases.re);
+  r->c1 = from_polar(rest - plus_square(0, r->b1), phases.im);
+  r->g = scaled(-inverse, conjugate(r->a1));
+  r->b = scaled(inverse, conjugate(r->b1)), r->c = scaled(inverse, conjugate(r->c1));
 }
 
-SITE_FUNCTION void load_link(const struct records *from, int recon, int precision, int mu,
-                             uint32_t site, int path, link_matrix *u) {
-  uint32_t words[MAX_LINK_WORDS] = {0};
-  load_record(from, link_words(recon, precision), (uint32_t)mu, site, path, words);
+/* a x + b y */
+SITE_FUNCTION cplx combination(cplx a, cplx x, cplx b, cplx y) {
+  return plus_product(product(a, x), b, y);
+}
+
+SITE_FUNCTION void rotate(const struct rotations *r, const cplx *v, cplx *out) {
+  const cplx along = combination(r->a2, v[1], r->a3, v[2]);
+  const cplx across = combination(conjugate(r->a2), v[2], negated(conjugate(r->a3)), v[1]);
+  const cplx first = plus_product(v[0], r->g, along);
+  out[0] = combination(r->c1, first, negated(r->b), across);
+  out[1] = plus_product(along, r->a1, v[0]);
+  out[2] = combination(r->b1, first, r->c, across);
+}
+
+SITE_FUNCTION void rotate_back(const struct rotations *r, const cplx *v, cplx *out) {
+  const cplx first = combination(conjugate(r->b1), v[2], conjugate(r->c1), v[0]);
+  const cplx across = combination(conjugate(r->c), v[2], negated(conjugate(r->b)), v[0]);
+  const cplx along = plus_product(v[1], conjugate(r->g), first);
+  out[0] = plus_product(first, conjugate(r->a1), v[1]);
+  out[1] = combination(conjugate(r->a2), along, negated(r->a3), across);
+  out[2] = combination(conjugate(r->a3), along, r->a2, across);
+}
+
+SITE_FUNCTION void decode_link(const uint32_t *words, int recon, int precision, struct link *link) {
   if (recon == 8) {
-    expand_eight(words, precision, u);
+    decode_rotations(words, precision, &link->rotations);
     return;
   }
   UNROLL
   for (int i = 0; i < (recon == 18 ? 9 : 6); i++)
-    u->at[i / 3][i % 3] = decode_value(words, precision, i);
-  if (recon != 18) complete_third_row(u);
+    link->matrix.at[i / 3][i % 3] = decode_value(words, precision, i);
+  if (recon != 18) complete_third_row(&link->matrix);
+}
+
+SITE_FUNCTION void load_link(const struct records *from, int recon, int precision, int mu,
+                             uint32_t site, int path, struct link *link) {
+  uint32_t words[MAX_LINK_WORDS] = {0};
+  load_record(from, link_words(recon, precision), (uint32_t)mu, site, path, words);
+  decode_link(words, recon, precision, link);
+}
+
+/* Sets `out` to the link times `v`, or to its adjoint times `v`. */
+SITE_FUNCTION void link_times(const struct link *link, int recon, bool adjoint, const cplx *v,
+                              cplx *out) {
+  if (recon == 8 && adjoint) rotate_back(&link->rotations, v, out);
+  if (recon == 8 && !adjoint) rotate(&link->rotations, v, out);
+  UNROLL
+  for (int i = 0; i < 9 && recon != 8; i++) {
+    const int row = i / 3, column = i % 3;
+    const cplx element =
+        adjoint ? conjugate(link->matrix.at[column][row]) : link->matrix.at[row][column];
+    out[row] = column ? plus_product(out[row], element, v[column]) : product(element, v[0]);
+  }
+}
+
+SITE_FUNCTION link_matrix matrix_of(const struct link *link, int recon) {
+  if (recon != 8) return link->matrix;
+  link_matrix u;
+  UNROLL
+  for (int column = 0; column < 3; column++) {
+    const cplx unit[3] = {make_cplx(column == 0, 0), make_cplx(column == 1, 0),
+                          make_cplx(column == 2, 0)};
+    cplx image[3];
+    rotate(&link->rotations, unit, image);
+    UNROLL
+    for (int row = 0; row < 3; row++) u.at[row][column] = image[row];
+  }
+  return u;
 }
 
 SITE_FUNCTION real phase_over_pi(cplx x) {
@@ -74,9 +139,7 @@ SITE_FUNCTION real phase_over_pi(cplx x) {
 
 SITE_FUNCTION real within_one(real x) { return x > 1 ? 1 : x < -1 ? -1 : x; }
 
-SITE_FUNCTION void store_link(const struct records *to, int recon, int precision, int mu,
-                              uint32_t site, const link_matrix *u) {
-  uint32_t words[MAX_LINK_WORDS] = {0};
+SITE_FUNCTION void encode_link(const link_matrix *u, int recon, int precision, uint32_t *words) {
   UNROLL
   for (int i = 0; i < recon / 2; i++) {
     cplx value = recon != 8 ? u->at[i / 3][i % 3]
@@ -86,5 +149,11 @@ SITE_FUNCTION void store_link(const struct records *to, int recon, int precision
     if (precision == HALF_BYTES) value = make_cplx(within_one(value.re), within_one(value.im));
     encode_value(value, precision, i, words);
   }
+}
+
+SITE_FUNCTION void store_link(const struct records *to, int recon, int precision, int mu,
+                              uint32_t site, const link_matrix *u) {
+  uint32_t words[MAX_LINK_WORDS] = {0};
+  encode_link(u, recon, precision, words);
   store_record(to, link_words(recon, precision), (uint32_t)mu, site, PATH_PLAIN, words);
 }

@@ -18,8 +18,8 @@ SITE_FUNCTION void staggered_hop(const int *fixed, const struct stencil_argument
   const struct neighbour neighbour =
       neighbour_of(fixed, arguments, position, mu, forwards ? length : -length);
   uint32_t words[MAX_RECORD_WORDS / 4] = {0};
-  link_matrix u;
-  cplx spinor[3];
+  struct link u;
+  cplx spinor[3], moved[3];
   load_record(&arguments->in, spinor_words(3, precision), 0, neighbour.site, spinor_path(fixed),
               words);
   load_hop_link(fixed, arguments, is_long, recon, mu, forwards,
@@ -32,9 +32,9 @@ SITE_FUNCTION void staggered_hop(const int *fixed, const struct stencil_argument
   if (forwards == (recon != 18 && phase_is_negative(position, mu))) scale = -scale;
   UNROLL
   for (int c = 0; c < 3; c++) spinor[c] = decode_value(words, precision, c);
+  link_times(&u, recon, !forwards, spinor, moved);
   UNROLL
-  for (int c = 0; c < 3; c++)
-    sum[c] = plus_scaled(sum[c], scale, link_row_times(&u, forwards, c, spinor));
+  for (int c = 0; c < 3; c++) sum[c] = plus_scaled(sum[c], scale, moved[c]);
 }
 
 SITE_FUNCTION void staggered_site(const int *fixed, const struct stencil_arguments *arguments,

@@ -96,23 +96,12 @@ SITE_FUNCTION int spinor_path(const int *fixed) {
 }
 
 /* The link for a hop: the site's own going forwards, and going backwards the neighbour's, whose
- * adjoint link_row_times then takes. */
+ * adjoint is then applied. */
 SITE_FUNCTION void load_hop_link(const int *fixed, const struct stencil_arguments *arguments,
                                  int which, int recon, int mu, bool forwards, uint32_t site,
-                                 link_matrix *u) {
+                                 struct link *u) {
   load_link(forwards ? &arguments->links[which].here : &arguments->links[which].there, recon,
             FIXED(STENCIL_PRECISION), mu, site, FIXED(STENCIL_PATH), u);
-}
-
-/* Element `row` of u v going forwards, and of u^dagger v going backwards. */
-SITE_FUNCTION cplx link_row_times(const link_matrix *u, bool forwards, int row, const cplx *v) {
-  cplx sum = make_cplx(0, 0);
-  UNROLL
-  for (int i = 0; i < 3; i++) {
-    const cplx element = forwards ? u->at[row][i] : conjugate(u->at[i][row]);
-    sum = i ? plus_product(sum, element, v[i]) : product(element, v[i]);
-  }
-  return sum;
 }
 
 SITE_FUNCTION void store_result(const int *fixed, const struct stencil_arguments *arguments,

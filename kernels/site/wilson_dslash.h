@@ -40,7 +40,7 @@ SITE_FUNCTION void wilson_hop(const int *fixed, const struct stencil_arguments *
   const struct neighbour neighbour =
       neighbour_of(fixed, arguments, position, mu, forwards ? 1 : -1);
   uint32_t words[MAX_RECORD_WORDS] = {0};
-  link_matrix u;
+  struct link u;
   load_record(&arguments->in, spinor_words(12, precision), 0, neighbour.site, spinor_path(fixed),
               words);
   load_hop_link(fixed, arguments, 0, FIXED(RECON), mu, forwards,
@@ -51,15 +51,15 @@ SITE_FUNCTION void wilson_hop(const int *fixed, const struct stencil_arguments *
   UNROLL
   for (int upper = 0; upper < 2; upper++) {
     const int lower = gamma_column(mu, upper);
-    cplx projected[3];
+    cplx projected[3], moved[3];
     UNROLL
     for (int c = 0; c < 3; c++) projected[c] = project(words, precision, mu, upper, c, sign);
+    link_times(&u, FIXED(RECON), !forwards, projected, moved);
     UNROLL
     for (int c = 0; c < 3; c++) {
-      const cplx moved = link_row_times(&u, forwards, c, projected);
-      sum[3 * upper + c] = plus_scaled(sum[3 * upper + c], scale, moved);
+      sum[3 * upper + c] = plus_scaled(sum[3 * upper + c], scale, moved[c]);
       sum[3 * lower + c] =
-          plus_scaled(sum[3 * lower + c], sign * scale, gamma_times(mu, lower, moved));
+          plus_scaled(sum[3 * lower + c], sign * scale, gamma_times(mu, lower, moved[c]));
     }
   }
 }
