@@ -45,15 +45,36 @@ done:
   return status;
 }
 
+/* What the ranks add up for a reduction, after the count of failures. */
+enum {
+  SITES = 1,
+  SOURCES,
+  SQUARED_SOURCES,
+  FIRST_LIMB,
+  SUM_VALUES = FIRST_LIMB + MAX_SUMS * LIMBS
+};
+
+latune_status ranks_skip_sum(const latune_ranks *ranks, latune_status status) {
+  int64_t values[SUM_VALUES] = {0};
+  return add_up(ranks, status, values, COUNT_OF(values));
+}
+
 /* Carried limbs are small enough to add exactly over 2^29 ranks, so the order cannot matter. */
 latune_status ranks_sum(const latune_ranks *ranks, latune_status status,
-                        const struct operation_case *c, const int64_t *own, double *sums) {
-  enum { SITES = 1, FIRST_LIMB };
-  int64_t values[FIRST_LIMB + MAX_SUMS * LIMBS] = {0}, *limbs = values + FIRST_LIMB;
+                        const struct operation_case *c, const int64_t *own, uint32_t source,
+                        double *sums) {
+  int64_t values[SUM_VALUES] = {0}, *limbs = values + FIRST_LIMB;
   values[SITES] = case_sites(c);
+  values[SOURCES] = case_sources(c);
+  values[SQUARED_SOURCES] = values[SOURCES] * values[SOURCES];
   memcpy(limbs, own, sizeof *limbs * MAX_SUMS * LIMBS);
   for (size_t s = 0; s < MAX_SUMS; s++) limbs_carry(limbs + s * LIMBS, 0, TOP_LIMB);
   TRY(add_up(ranks, status, values, COUNT_OF(values)));
-  sums_round(case_operation(c), limbs, (double)values[SITES], sums);
+  const struct operation *operation = case_operation(c);
+  /* The square of a mean is the mean of the squares only if all are equal. */
+  if (values[SOURCES] * values[SOURCES] != ranks->count * values[SQUARED_SOURCES])
+    return FAIL(LATUNE_ERROR_RANK, "%s: the ranks' fields differ in their number of sources",
+                operation->name);
+  sums_round(operation, limbs, (double)values[SITES], sums + source * (size_t)operation->sums);
   return LATUNE_OK;
 }

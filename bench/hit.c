@@ -74,17 +74,17 @@ static void time_users_hit(latune_context *context) {
 }
 
 int main(void) {
-  const struct operation_case cases[] = {
-      {{{2, 2, 2, 2}}, OPERATION_axpy, LATUNE_SINGLE, LATUNE_SINGLE, LATUNE_WILSON, 0, 0, 0, 0},
-      {{{2, 2, 2, 2}},
-       OPERATION_wilson_dslash,
-       LATUNE_SINGLE,
-       LATUNE_SINGLE,
-       LATUNE_WILSON,
-       0,
-       12,
-       0,
-       0}};
+  const struct operation_case cases[] = {{.lattice = {{2, 2, 2, 2}},
+                                          .operation = OPERATION_axpy,
+                                          .precision = LATUNE_SINGLE,
+                                          .y_precision = LATUNE_SINGLE,
+                                          .spin = LATUNE_WILSON},
+                                         {.lattice = {{2, 2, 2, 2}},
+                                          .operation = OPERATION_wilson_dslash,
+                                          .precision = LATUNE_SINGLE,
+                                          .y_precision = LATUNE_SINGLE,
+                                          .spin = LATUNE_WILSON,
+                                          .recon = 12}};
   latune_context *context = bench_context("", LATUNE_POLICY_DEFAULT);
   const struct device_backend *real = context->device->backend;
   struct device_backend idle = *real;

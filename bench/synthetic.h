@@ -12,8 +12,11 @@ enum { TRIALS_EACH = 200 };
 static inline struct operation_case case_number(int i) {
   const struct lattice lattice = {
       {2, 2, (uint16_t)(2 + 2 * (i % 100)), (uint16_t)(2 + 2 * (i / 100))}};
-  return (struct operation_case){
-      lattice, OPERATION_ax, LATUNE_SINGLE, LATUNE_SINGLE, LATUNE_WILSON, 0, 0, 0, 0};
+  return (struct operation_case){.lattice = lattice,
+                                 .operation = OPERATION_ax,
+                                 .precision = LATUNE_SINGLE,
+                                 .y_precision = LATUNE_SINGLE,
+                                 .spin = LATUNE_WILSON};
 }
 
 /* Every run is of the same kernel, so that the lookup has all of them to rank. */

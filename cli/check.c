@@ -72,6 +72,7 @@ static latune_status run(const struct arguments *arguments) {
   CHECK(read_selection(arguments, "all", "6x4x10x8", &selection));
   selection_widen(&selection);
   CHECK(selection_expand(&selection, &cases));
+  CHECK(selection_expand_forms(&selection, &cases));
   if (option_given(arguments, "arch")) {
     status =
         check_arch(option_text(arguments, "arch", ""), option_text(arguments, "code", ""), &cases);

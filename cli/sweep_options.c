@@ -13,7 +13,8 @@ const struct option_spec sweep_options[] = {
     {"spin", "LIST", "wilson, staggered (default: wilson)"},
     {"recon", "LIST", "reals in a link: 18, 12, 8 (default: 12)"},
     {"variant", "LIST",
-     "parity=full, y_precision=NAME, dagger, fused; repeat a name for more values"},
+     "parity=full, y_precision=NAME, dagger, fused, sources=N, scalars=device; repeat a name for "
+     "more values"},
     {"keys", "FILE", "tune the keys in a profile, in place of --kernel, --volume and their kin"},
     {"cache", "hot|cold", "the state of the cache at each launch (default: hot)"},
     {"objective", "WHAT",

@@ -2,6 +2,7 @@
 #include "kernels/cpu/entries.h"
 #include "kernels/family.h"
 #include "kernels/operands.h"
+#include "kernels/scalars.h"
 #include "kernels/sums.h"
 
 static const struct code_variant codes[] = {
@@ -10,6 +11,11 @@ static const struct code_variant codes[] = {
     {.name = "streaming_unrolled", .path = PATH_STREAMING, .unrolled = true},
     {.name = "texture", .path = PATH_TEXTURE},
 };
+
+static struct code_table blas_codes(const struct operation_case *c) {
+  return (struct code_table){codes,
+                             COUNT_OF(codes) - !case_is_plain(c)}; /* no textures for those */
+}
 
 /* A thread that takes one vector of each field needs a tenth of the registers of one that takes a
  * site. Only a shared norm, differing layouts or a site-wise sum call for the latter. */
@@ -54,6 +60,12 @@ static int register_cap(const struct operation_case *c, const struct code_varian
   return operation->sums && operation->field_count == 2 && !by_site(c) && !code->unrolled ? 64 : 0;
 }
 
+/* A few sizes serve all batches, so that few programs have to be compiled. */
+static int factor_rows(const struct operation_case *c) {
+  if (!c->later_sources) return c->device_scalars;
+  return case_sources(c) <= 16 ? 16 : MAX_SOURCES;
+}
+
 static struct program blas_program(const struct operation_case *c,
                                    const struct code_variant *code) {
   static const char *const names[] = {BLAS_CONSTANTS(CONSTANT_NAME) NULL};
@@ -77,17 +89,24 @@ static struct program blas_program(const struct operation_case *c,
                     [FIXED_WORDS] = item_words(c),
                     [FIXED_TILE] = tile(c, code),
                     [FIXED_IN_FLIGHT] = unroll(c, code),
-                    [FIXED_PATH] = (int)code->path},
+                    [FIXED_PATH] = (int)code->path,
+                    [FIXED_SCALARS] = (int)strlen(operation->scalars),
+                    [FIXED_FACTOR_ROWS] = factor_rows(c)},
       .real_bytes = real_bytes(c),
       .register_cap = register_cap(c, code),
       .cpu_entry = real_bytes(c) == LATUNE_DOUBLE ? operation->cpu_double : operation->cpu_float};
 }
 
-static uint64_t blas_threads(const struct operation_case *c, const struct code_variant *code) {
-  return LANES * divide_up(item_count(c), LANES * (uint64_t)tile(c, code));
+static void blas_cover(const struct operation_case *c, const struct code_variant *code,
+                       struct launch_target *target) {
+  target->threads = LANES * divide_up(item_count(c), LANES * (uint64_t)tile(c, code));
+  target->rows = case_sources(c);
 }
 
-static void blas_normalize(struct operation_case *c) { c->recon = c->dagger = c->fused = 0; }
+static void blas_normalize(struct operation_case *c) {
+  c->recon = c->dagger = c->fused = 0;
+  if (!*case_operation(c)->scalars) c->device_scalars = 0;
+}
 
 /* A kernel loads all of an item before it stores any, which matches its steps as written only if
  * there is one step, and nothing is summed after it. */
@@ -114,21 +133,36 @@ static latune_status blas_classify(const struct operation_call *call, struct ope
                                  .precision = (uint8_t)x->precision,
                                  .y_precision = (uint8_t)call->fields[accumulator]->shape.precision,
                                  .spin = (uint8_t)x->spin,
-                                 .full = x->parity == LATUNE_FULL});
+                                 .full = x->parity == LATUNE_FULL,
+                                 .later_sources = (uint8_t)(call->fields[0]->sources - 1),
+                                 .device_scalars = call->given && scalars_have_terms(call)});
   for (int f = 1; f < operation->field_count; f++) {
     struct field_shape expected = *x;
     if (f == accumulator && operation_mixes(operation, c->precision, c->y_precision))
       expected.precision = c->y_precision;
     if (!shapes_match(&expected, &call->fields[f]->shape))
       return operand_mismatch(call, 0, f, &expected);
+    if (call->fields[f]->sources != case_sources(c)) return sources_mismatch(call, f);
     for (int g = 0; g < f; g++) TRY(check_overlap(call, g, f));
   }
-  return LATUNE_OK;
+  return c->device_scalars ? scalars_check(call) : LATUNE_OK;
+}
+
+static void pack_batch(const struct operation_call *call, const struct operation_case *c,
+                       struct batch_arguments *packed) {
+  packed->sources = case_sources(c);
+  for (int f = 0; f < case_operation(c)->field_count; f++)
+    packed->pitches[f] = call->fields[f]->pitch;
+  scalars_pack(call, packed);
+  if (!c->later_sources || !case_operation(c)->sums) return;
+  struct batch_scratch *scratch = &call->sums->for_batches[call->sums->current];
+  packed->first.limbs = (uint64_t *)scratch->limbs;
+  packed->first.finished_blocks = scratch->finished_blocks;
 }
 
 static void blas_pack(const struct operation_call *call, const struct operation_case *c,
                       union packed_arguments *arguments) {
-  struct blas_arguments *packed = &arguments->blas;
+  struct blas_arguments *packed = &arguments->blas.first;
   packed->site_words = 0;
   for (int f = 0; f < case_operation(c)->field_count; f++) {
     packed->fields[f] = call->fields[f]->storage.records;
@@ -139,16 +173,17 @@ static void blas_pack(const struct operation_call *call, const struct operation_
   packed->items = item_count(c);
   packed->sites = lattice_half_volume(c->lattice);
   if (packed->site_words) packed->site_eights = divisor_of(packed->sites / 8);
-  packed->scratch = call->sums ? call->sums->scratch : NULL;
-  packed->sent = call->sums ? call->sums->sent : NULL;
-  packed->rounded = call->device_result;
+  if (case_operation(c)->sums) {
+    packed->limbs = (uint64_t *)call->sums->scratch->limbs;
+    packed->finished_blocks = &call->sums->scratch->finished_blocks;
+    packed->sent = call->sums->sent;
+    packed->rounded = call->device_result;
+  }
+  if (!case_is_plain(c)) pack_batch(call, c, &arguments->blas);
 }
 
 #define BLAS_FAMILY(group)                                                                         \
-  {                                                                                                \
-    group, codes, COUNT_OF(codes), blas_normalize, blas_classify, blas_pack, blas_program,         \
-        blas_threads                                                                               \
-  }
+  { group, blas_codes, blas_normalize, blas_classify, blas_pack, blas_program, blas_cover }
 
 const struct family elementwise_family = BLAS_FAMILY("blas");
 const struct family reduce_family = BLAS_FAMILY("reduce");

@@ -14,8 +14,9 @@ struct field_shape case_field_shape(const struct operation_case *c, int field) {
 
 latune_status case_key(const struct operation_case *c, const char *device, bool cold,
                        const char *objective, struct key *key) {
-  char volume[VOLUME_TEXT_BYTES], recon[4], label[OBJECTIVE_LABEL_BYTES], *variant;
+  char volume[VOLUME_TEXT_BYTES], recon[4], sources[4], label[OBJECTIVE_LABEL_BYTES], *variant;
   snprintf(recon, sizeof recon, "%d", c->recon);
+  snprintf(sources, sizeof sources, "%u", case_sources(c));
   struct variant_pair pairs[] = {
       {"spin", spin_name(c->spin)},
       {"parity", c->full ? "full" : "one"},
@@ -23,6 +24,8 @@ latune_status case_key(const struct operation_case *c, const char *device, bool 
       {"recon", c->recon ? recon : NULL},
       {"dagger", c->dagger ? "1" : "0"},
       {"fused", c->fused ? "1" : "0"},
+      {"sources", sources},
+      {"scalars", c->device_scalars ? "device" : "host"},
       {OBJECTIVE_PAIR, objective_label(objective, label)},
       {"cache", cold ? "cold" : "hot"}};
   TRY(variant_make(pairs, COUNT_OF(pairs), CASE_DEFAULTS, &variant));

@@ -5,29 +5,44 @@
 #include "kernels/fields/gauge.h"
 #include "kernels/operation.h"
 
-#define CASE_DEFAULTS COMMON_DEFAULTS ",dagger=0,fused=0,parity=one,recon=12,spin=wilson"
+#define CASE_DEFAULTS                                                                              \
+  COMMON_DEFAULTS ",dagger=0,fused=0,parity=one,recon=12,scalars=host,sources=1,spin=wilson"
 
 /* There is no padding, and what does not apply is 0, so cases compare and hash as memory. */
 struct operation_case {
   struct lattice lattice;
   uint8_t operation, precision, y_precision, spin, full, recon, dagger, fused;
+  uint8_t later_sources; /* those of a batch, less one */
+  uint8_t device_scalars, unused[6];
 };
 
-/* Writes a case as two words. Every launch reads it back as those, and a processor stalls on a load
- * that spans several recent stores. */
+/* Writes a case as three words. Every launch reads it back as those, and a processor stalls on a
+ * load that spans several recent stores. */
 static inline void case_assign(struct operation_case *to, struct operation_case c) {
   const uint64_t traits = (uint64_t)c.operation | (uint64_t)c.precision << 8 |
                           (uint64_t)c.y_precision << 16 | (uint64_t)c.spin << 24 |
                           (uint64_t)c.full << 32 | (uint64_t)c.recon << 40 |
                           (uint64_t)c.dagger << 48 | (uint64_t)c.fused << 56;
+  const uint64_t form = (uint64_t)c.later_sources | (uint64_t)c.device_scalars << 8;
   to->lattice = c.lattice;
   memcpy((char *)to + sizeof to->lattice, &traits, sizeof traits);
+  memcpy((char *)to + sizeof to->lattice + sizeof traits, &form, sizeof form);
+}
+
+static inline uint32_t case_sources(const struct operation_case *c) {
+  return c->later_sources + 1U;
+}
+
+/* Whether it has one source, with its scalars on the host. */
+static inline bool case_is_plain(const struct operation_case *c) {
+  return !c->later_sources && !c->device_scalars;
 }
 
 static inline const struct operation *case_operation(const struct operation_case *c) {
   return &operations[c->operation];
 }
 
+/* Of one source. */
 static inline uint32_t case_sites(const struct operation_case *c) {
   return lattice_half_volume(c->lattice) << c->full;
 }

@@ -1,5 +1,6 @@
 #include "kernels/check.h"
 
+#include "kernels/fields/transfer.h"
 #include "kernels/reference/stencils.h"
 #include "kernels/reference/steps.h"
 
@@ -45,7 +46,7 @@ static latune_status expect_stencil(struct workload *workload, double complex *c
   for (int which = 0; which < case_operation(c)->link_count; which++) {
     CHECK(NEW(links[which], 8 * (size_t)case_sites(c)));
     reference_links(&workload->links[which]->shape, (uint64_t)which, links[which]);
-    CHECK(gauge_upload(workload->links[which], links[which], LATUNE_DOUBLE));
+    CHECK(gauge_upload(workload->links[which], lexical_doubles(links[which]), NULL));
   }
   if (c->operation == OPERATION_wilson_dslash)
     reference_wilson(c->lattice, parity, c->dagger, links[0], fields[STENCIL_IN],
@@ -62,7 +63,8 @@ done:
   return status;
 }
 
-/* The reference starts from the numbers as stored, so only the kernel's own rounding counts. */
+/* The reference starts from the numbers as stored, so only the kernel's own rounding counts. Of a
+ * batch it sees the first source alone; compare_launches ties the rest to that. */
 static latune_status compare_with_reference(struct workload *workload,
                                             struct check_result *result) {
   latune_status status;
@@ -72,19 +74,19 @@ static latune_status compare_with_reference(struct workload *workload,
   double complex *expected[MAX_FIELDS] = {0}, *got;
   struct reference_sums expected_sums = {0};
   double sums[MAX_SUMS];
+  const struct operation_call alone = workload_source_call(workload, 0), *call = &alone;
   CHECK(NEW(got, count));
   for (int f = 0; f < case_field_count(c); f++) {
     CHECK(NEW(expected[f], count));
-    CHECK(field_download(workload->fields[f], expected[f], LATUNE_DOUBLE));
+    CHECK(field_download(call->fields[f], lexical_doubles(expected[f])));
   }
-  const struct operation_call *call = &workload->call;
   CHECK(operation->link_count ? expect_stencil(workload, expected, count)
                               : reference_steps(operation, call->scalars, expected, case_sites(c),
                                                 site_values, &expected_sums));
-  CHECK(workload_run(workload, shapes[0], sums));
+  CHECK(workload_run_call(workload, call, shapes[0], sums));
   const double link_allowance = c->recon == 8 ? 10 : c->recon ? 3 : 1; /* for the links' rounding */
   for (int f = 0; f < case_field_count(c); f++) {
-    CHECK(field_download(workload->fields[f], got, LATUNE_DOUBLE));
+    CHECK(field_download(call->fields[f], lexical_doubles(got)));
     note_error(result, largest_error(got, expected[f], count),
                link_allowance * tolerance_of((int)workload->fields[f]->shape.precision));
   }
@@ -107,20 +109,40 @@ static latune_status checksum_fields(struct workload *workload, uint64_t *hash) 
   return LATUNE_OK;
 }
 
+static latune_status note_bits(struct workload *workload, const double *sums,
+                               struct check_result *result) {
+  uint64_t hash =
+      hash_bytes(HASH_START, sums, sizeof *sums * MAX_SUMS * case_sources(&workload->c));
+  TRY(checksum_fields(workload, &hash));
+  if (result->launches++ == 0) result->checksum = hash;
+  result->same_bits &= hash == result->checksum;
+  return LATUNE_OK;
+}
+
+static latune_status launch_each_source_alone(struct workload *workload,
+                                              struct check_result *result) {
+  const size_t sum_count = (size_t)case_operation(&workload->c)->sums;
+  double sums[MAX_SOURCES * MAX_SUMS] = {0};
+  TRY(workload_refill(workload));
+  for (uint32_t source = 0; source < case_sources(&workload->c); source++) {
+    const struct operation_call alone = workload_source_call(workload, source);
+    TRY(workload_run_call(workload, &alone, shapes[0], sums + source * sum_count));
+  }
+  return note_bits(workload, sums, result);
+}
+
 static latune_status compare_launches(struct workload *workload, struct check_result *result) {
   const size_t codes = case_codes(workload->device, &workload->c).count;
   /* The CPU is slow and has few ways to launch, so it gives each code variant just one shape. */
   const size_t shape_count = device_is_gpu(workload->device) ? COUNT_OF(shapes) : 1;
+  if (!case_is_plain(&workload->c)) TRY(launch_each_source_alone(workload, result));
   for (size_t i = 0; i < codes * shape_count; i++) {
     struct launch_rule rule = shapes[i % COUNT_OF(shapes)];
-    double sums[MAX_SUMS] = {0};
+    double sums[MAX_SOURCES * MAX_SUMS] = {0};
     rule.code = (int)(i / shape_count);
     TRY(workload_refill(workload));
     TRY(workload_run(workload, rule, sums));
-    uint64_t hash = hash_bytes(HASH_START, sums, sizeof sums);
-    TRY(checksum_fields(workload, &hash));
-    if (result->launches++ == 0) result->checksum = hash;
-    result->same_bits &= hash == result->checksum;
+    TRY(note_bits(workload, sums, result));
   }
   return LATUNE_OK;
 }

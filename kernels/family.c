@@ -4,7 +4,7 @@ struct case_cost case_cost(const struct operation_case *c) {
   const struct operation *operation = case_operation(c);
   const int values = 3 * c->spin;
   struct case_cost cost = {.flops =
-                               (double)case_sites(c) *
+                               (double)case_sites(c) * case_sources(c) *
                                (operation->link_count ? operation->flops + 4 * values * c->fused
                                                       : values * operation->flops)};
   for (int which = 0; which < operation->link_count; which++) {
@@ -15,7 +15,8 @@ struct case_cost case_cost(const struct operation_case *c) {
   }
   for (int f = 0; f < case_field_count(c); f++) {
     const struct field_shape shape = case_field_shape(c, f);
-    const size_t bytes = field_bytes(&shape), written = operation->written >> f & 1;
+    const size_t bytes = field_bytes(&shape) * case_sources(c),
+                 written = operation->written >> f & 1;
     cost.bytes += (double)(bytes * ((operation->read >> f & 1) + written));
     cost.footprint_bytes += bytes;
     cost.written_bytes += bytes * written;
@@ -30,36 +31,36 @@ bool case_outgrows_cache(const struct device *device, const struct operation_cas
 }
 
 struct code_list case_codes(const struct device *device, const struct operation_case *c) {
-  const struct family *family = case_operation(c)->family;
+  const struct code_table table = case_code_table(c);
   const bool textures = case_cost(c).largest_bytes <= device->texture_bytes;
   struct code_list list = {0};
-  for (size_t i = 0; i < family->code_count; i++)
-    if (textures || family->codes[i].path != PATH_TEXTURE)
-      list.names[list.count++] = family->codes[i].name;
+  for (size_t i = 0; i < table.count; i++)
+    if (textures || table.items[i].path != PATH_TEXTURE)
+      list.names[list.count++] = table.items[i].name;
   return list;
 }
 
 latune_status code_name_check(const char *name) {
-  const char *names[OPERATION_COUNT * MAX_CODES];
+  const char *names[2 * OPERATION_COUNT * MAX_CODES];
   size_t count = 0, row;
-  for (const struct operation *operation = operations; operation < operations + OPERATION_COUNT;
-       operation++)
-    for (size_t i = 0; i < operation->family->code_count; i++)
-      names[count++] = operation->family->codes[i].name;
+  for (uint8_t i = 0; i < 2 * OPERATION_COUNT; i++) {
+    const struct code_table table =
+        case_code_table(&(struct operation_case){.operation = i / 2, .later_sources = i % 2});
+    for (size_t code = 0; code < table.count; code++) names[count++] = table.items[code].name;
+  }
   return name_find((struct name_table){names, count, sizeof *names}, "code variant", name, &row);
 }
 
 latune_status case_target(struct device *device, const struct operation_case *c, int code,
                           struct launch_target *target) {
-  const struct family *family = case_operation(c)->family;
   const struct program program = case_program(c, code);
-  target->threads = family->threads(c, &family->codes[code]);
+  case_operation(c)->family->cover(c, &case_code_table(c).items[code], target);
   return device_function(device, &program, &target->function);
 }
 
 uint64_t case_source_hash(const struct device *device, const struct operation_case *c) {
   uint64_t hash = hash_bytes(HASH_START, &device->compiler_major, sizeof device->compiler_major);
-  for (size_t code = 0; code < case_operation(c)->family->code_count; code++) {
+  for (size_t code = 0; code < case_code_table(c).count; code++) {
     struct operation_case any_volume =
         *c; /* some variants have the extents among their constants */
     any_volume.lattice = (struct lattice){{2, 2, 2, 2}};

@@ -3,7 +3,7 @@
 
 #include "core/device/launch_space.h"
 #include "kernels/case.h"
-#include "kernels/site/blas_arguments.h"
+#include "kernels/site/batch_arguments.h"
 #include "kernels/site/stencil_arguments.h"
 
 struct sum_buffers;
@@ -14,6 +14,7 @@ struct operation_call {
   const struct latune_field *fields[MAX_FIELDS];
   const struct latune_gauge *links[2];
   double scalars[MAX_SCALARS][2];
+  const latune_scalar *given; /* in place of those, for a case that is not plain; or NULL */
   bool dagger;
   const struct sum_buffers *sums; /* for a reduction, */
   double *device_result;          /* whose rounded sums go here unless this is NULL */
@@ -21,7 +22,7 @@ struct operation_call {
 
 union packed_arguments {
   uint32_t backwards; /* the first member of each */
-  struct blas_arguments blas;
+  struct batch_arguments blas;
   struct stencil_arguments stencil;
 };
 
@@ -30,12 +31,18 @@ struct code_variant {
   const char *name;
   enum access_path path;
   bool unrolled, tiled, capped, fixed_extents;
+  int thread_sources, run; /* of a stencil on a batch; else 0 */
+};
+
+/* The first is the default; those with textures come last. */
+struct code_table {
+  const struct code_variant *items;
+  size_t count;
 };
 
 struct family {
   const char *group;
-  const struct code_variant *codes; /* the first is the default; those with textures come last */
-  size_t code_count;
+  struct code_table (*codes)(const struct operation_case *);
   /* Zeroes or corrects the members of a case that do not apply. */
   void (*normalize)(struct operation_case *);
   /* Checks a call's fields against each other, and says which case it is. */
@@ -43,8 +50,8 @@ struct family {
   void (*pack)(const struct operation_call *, const struct operation_case *,
                union packed_arguments *);
   struct program (*program)(const struct operation_case *, const struct code_variant *);
-  /* The threads that cover the work. */
-  uint64_t (*threads)(const struct operation_case *, const struct code_variant *);
+  /* Sets the threads and the rows that cover the work. */
+  void (*cover)(const struct operation_case *, const struct code_variant *, struct launch_target *);
 };
 
 extern const struct family elementwise_family, reduce_family, stencil_family;
@@ -77,9 +84,12 @@ struct code_list case_codes(const struct device *device, const struct operation_
 /* Fails, suggesting the nearest, unless some kernel has a code variant of this name. */
 latune_status code_name_check(const char *name);
 
+static inline struct code_table case_code_table(const struct operation_case *c) {
+  return case_operation(c)->family->codes(c);
+}
+
 static inline struct program case_program(const struct operation_case *c, int code) {
-  const struct family *family = case_operation(c)->family;
-  return family->program(c, &family->codes[code]);
+  return case_operation(c)->family->program(c, &case_code_table(c).items[code]);
 }
 
 /* Compiles and loads a code variant, if need be. */

@@ -33,3 +33,13 @@ latune_status operand_mismatch(const struct operation_call *call, int model, int
               operation->name, operand_name(operation, model, letters[0]), what, first,
               operand_name(operation, field, letters[1]), second, remedy);
 }
+
+latune_status sources_mismatch(const struct operation_call *call, int field) {
+  const struct operation *operation = &operations[call->operation];
+  const uint32_t first = call->fields[0]->sources;
+  char letters[2][2];
+  return FAIL(LATUNE_ERROR_ARGUMENT,
+              "%s: field %s has %u source%s and field %s has %u; they must be the same",
+              operation->name, operand_name(operation, 0, letters[0]), first, first == 1 ? "" : "s",
+              operand_name(operation, field, letters[1]), call->fields[field]->sources);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/family.h"
+#include "kernels/site/array.h"
 
 /* Padding may differ. */
 static inline bool shapes_match(const struct field_shape *a, const struct field_shape *b) {
@@ -9,10 +10,17 @@ static inline bool shapes_match(const struct field_shape *a, const struct field_
          a->spin == b->spin && a->parity == b->parity;
 }
 
+static inline bool storage_overlaps(const struct storage *storage, const void *memory,
+                                    size_t bytes) {
+  const uintptr_t first = (uintptr_t)storage->records.data, second = (uintptr_t)memory;
+  return first < second + bytes && second < first + storage->bytes;
+}
+
+/* For fields with as many sources. Batches share memory only as views of one batch, so their first
+ * sources tell. */
 static inline bool fields_overlap(const struct latune_field *a, const struct latune_field *b) {
-  const uintptr_t first = (uintptr_t)a->storage.records.data,
-                  second = (uintptr_t)b->storage.records.data;
-  return first < second + b->storage.bytes && second < first + a->storage.bytes;
+  const struct storage *other = &field_source(b, 0)->storage;
+  return storage_overlaps(&field_source(a, 0)->storage, other->records.data, other->bytes);
 }
 
 /* Whether each number of one field is at the address of the same number of the other. */
@@ -25,8 +33,7 @@ static inline bool fields_coincide(const struct latune_field *a, const struct la
 static inline void pack_reals(const void *doubles, size_t count, bool as_double, void *packed,
                               size_t first) {
   for (size_t i = 0; i < count; i++)
-    host_write(packed, as_double ? LATUNE_DOUBLE : LATUNE_SINGLE, first + i,
-               ((const double *)doubles)[i]);
+    array_write(packed, as_double, first + i, ((const double *)doubles)[i]);
 }
 
 /* What messages call a kernel's field. The result may be `letter`. */
@@ -35,3 +42,6 @@ const char *operand_name(const struct operation *operation, int field, char lett
 /* The error for field `field`, which is not as field `model` led the kernel to expect. */
 latune_status operand_mismatch(const struct operation_call *call, int model, int field,
                                const struct field_shape *expected);
+
+/* The error for field `field`, which has another number of sources than field 0. */
+latune_status sources_mismatch(const struct operation_call *call, int field);

@@ -85,14 +85,20 @@ done:
   return status;
 }
 
+latune_status profile_parse(char *text, struct profile *profile) {
+  for (size_t number = 1; text; number++) {
+    const latune_status status = read_line(next_line(&text), profile);
+    if (status != LATUNE_OK) return FAIL(status, "line %zu: %s", number, error_message());
+  }
+  return LATUNE_OK;
+}
+
 latune_status profile_read(const char *path, struct profile *profile) {
   latune_status status = LATUNE_OK;
   char *text;
   TRY(text_file_read(path, LARGEST_FILE_BYTES, &text));
-  char *rest = text;
-  for (size_t number = 1; rest; number++)
-    if (read_line(next_line(&rest), profile) != LATUNE_OK)
-      CHECK(FAIL(LATUNE_ERROR_FILE, "%s, line %zu: %s", path, number, error_message()));
+  if (profile_parse(text, profile) != LATUNE_OK)
+    CHECK(FAIL(LATUNE_ERROR_FILE, "%s, %s", path, error_message()));
   if (!profile->count)
     CHECK(FAIL(LATUNE_ERROR_FILE,
                "%s lists no keys; LATUNE_PROFILE=FILE makes a program write them", path));

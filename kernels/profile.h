@@ -19,6 +19,9 @@ latune_status profile_add(struct profile *profile, const struct operation_case *
 /* Adds lines to a file in one write, so that threads and processes can share it. */
 latune_status profile_append(const struct profile *profile, const char *path);
 
+/* Adds lines of text to a profile, and cuts the text up. An error names the line. */
+latune_status profile_parse(char *text, struct profile *profile);
+
 /* Adds a file's lines to a profile. An error names the line. */
 latune_status profile_read(const char *path, struct profile *profile);
 

@@ -28,6 +28,8 @@ static const struct axis {
     {"recon", MEMBER(recon), 2, {{"18", 18}, {"12", 12}, {"8", 8}}},
     {"dagger", MEMBER(dagger), 1, {{"0", 0}, {"1", 1}}},
     {"fused", MEMBER(fused), 1, {{"0", 0}, {"1", 1}}},
+    {"scalars", MEMBER(device_scalars), 1, {{"host", 0}, {"device", 1}}},
+    {"sources", MEMBER(later_sources), 1, {{0}}}, /* its values are numbers */
 };
 
 static size_t value_count(const struct axis *axis) {
@@ -68,8 +70,14 @@ static latune_status read_value(struct selection *selection, size_t axis, char *
   const struct name_table values = {axes[axis].values, value_count(&axes[axis]),
                                     sizeof *axes->values};
   size_t row;
-  TRY(name_find(values, axes[axis].name, item, &row));
-  selection->chosen[axis] |= 1U << row;
+  long long sources;
+  if (axis == AXIS_SOURCES) {
+    TRY(parse_integer(item, "sources", 1, MAX_SOURCES, &sources));
+    row = (size_t)sources - 1;
+  } else {
+    TRY(name_find(values, axes[axis].name, item, &row));
+  }
+  selection->chosen[axis] |= UINT64_C(1) << row;
   return LATUNE_OK;
 }
 
@@ -99,7 +107,7 @@ latune_status selection_add_variants(struct selection *selection, const char *li
 }
 
 void selection_widen(struct selection *selection) {
-  for (size_t axis = 0; axis < AXIS_COUNT; axis++)
+  for (size_t axis = 0; axis < AXIS_SCALARS; axis++)
     if (!selection->chosen[axis]) selection->chosen[axis] = (1U << value_count(&axes[axis])) - 1;
 }
 
@@ -119,10 +127,11 @@ static latune_status add_case(struct operation_case c, struct case_list *list) {
 static latune_status expand_from(const struct selection *selection, size_t axis,
                                  struct operation_case c, struct case_list *list) {
   if (axis == AXIS_COUNT) return add_case(c, list);
-  const unsigned chosen = selection->chosen[axis] ? selection->chosen[axis] : axes[axis].standard;
-  for (size_t i = 0; i < MAX_AXIS_VALUES; i++) {
-    ((uint8_t *)&c)[axes[axis].member] = axes[axis].values[i].value;
-    if (chosen >> i & 1) TRY(expand_from(selection, axis + 1, c, list));
+  uint64_t chosen = selection->chosen[axis] ? selection->chosen[axis] : axes[axis].standard;
+  for (uint8_t i = 0; chosen; i++, chosen >>= 1) {
+    if (!(chosen & 1)) continue;
+    ((uint8_t *)&c)[axes[axis].member] = axis == AXIS_SOURCES ? i : axes[axis].values[i].value;
+    TRY(expand_from(selection, axis + 1, c, list));
   }
   return LATUNE_OK;
 }
@@ -135,6 +144,20 @@ latune_status selection_expand(const struct selection *selection, struct case_li
                                               .operation = (uint8_t)operation},
                       list));
   return LATUNE_OK;
+}
+
+latune_status selection_expand_forms(const struct selection *selection, struct case_list *list) {
+  enum { SOURCES = 5 }; /* which no thread's share of a batch divides */
+  static const enum case_axis halved[] = {AXIS_PARITY, AXIS_DAGGER, AXIS_FUSED};
+  struct selection fewer = *selection;
+  for (size_t i = 0; i < COUNT_OF(halved); i++)
+    if (fewer.chosen[halved[i]] == 3) fewer.chosen[halved[i]] = 2;
+  struct selection on_device = fewer, batch = fewer;
+  if (!selection->chosen[AXIS_SCALARS]) on_device.chosen[AXIS_SCALARS] = 2;
+  if (!selection->chosen[AXIS_SOURCES]) batch.chosen[AXIS_SOURCES] = 1U << (SOURCES - 1);
+  batch.chosen[AXIS_SCALARS] = on_device.chosen[AXIS_SCALARS];
+  TRY(selection_expand(&on_device, list));
+  return selection_expand(&batch, list);
 }
 
 void selection_free(struct selection *selection) {

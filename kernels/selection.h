@@ -11,6 +11,8 @@ enum case_axis {
   AXIS_RECON,
   AXIS_DAGGER,
   AXIS_FUSED,
+  AXIS_SCALARS,
+  AXIS_SOURCES,
   AXIS_COUNT
 };
 
@@ -19,7 +21,7 @@ struct selection {
   bool operations[OPERATION_COUNT];
   struct lattice *lattices;
   size_t lattice_count;
-  unsigned chosen[AXIS_COUNT]; /* a mask of each axis's values; 0 means its default */
+  uint64_t chosen[AXIS_COUNT]; /* a mask of each axis's values; 0 means its default */
 };
 
 struct case_list {
@@ -34,11 +36,15 @@ latune_status selection_add_values(struct selection *selection, enum case_axis a
                                    const char *list);
 latune_status selection_add_variants(struct selection *selection, const char *list);
 
-/* Chooses every value on the axes for which none was given. */
+/* Chooses every value on the axes for which none was given, but for the scalars and the sources. */
 void selection_widen(struct selection *selection);
 
 /* Appends the cases that are not in the list yet. A kernel ignores axes that it does not have;
  * mixes of precisions that it does not offer are left out. */
 latune_status selection_expand(const struct selection *selection, struct case_list *list);
+
+/* Appends each kernel's other forms, on those two axes where no value was given: with scalars on
+ * the device, and for a batch. They wrap the same formulas, so they take fewer variants. */
+latune_status selection_expand_forms(const struct selection *selection, struct case_list *list);
 
 void selection_free(struct selection *selection);

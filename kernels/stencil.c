@@ -14,7 +14,25 @@ static const struct code_variant codes[] = {
     {.name = "texture", .path = PATH_TEXTURE, .tiled = true},
 };
 
+/* A thread takes 1 to 4 sources, and a block as many times that as it has runs of sites. */
+#define BATCH_CODE(sources, sites)                                                                 \
+  {                                                                                                \
+    .name = "by" #sources "_run" #sites, .path = PATH_READONLY, .tiled = true, .capped = true,     \
+    .thread_sources = (sources), .run = (sites)                                                    \
+  }
+static const struct code_variant batch_codes[] = {
+    BATCH_CODE(2, 32), BATCH_CODE(2, 128), BATCH_CODE(1, 32), BATCH_CODE(1, 128),
+    BATCH_CODE(3, 32), BATCH_CODE(3, 128), BATCH_CODE(4, 32), BATCH_CODE(4, 128)};
+
 static bool is_wilson(size_t operation) { return operation == OPERATION_wilson_dslash; }
+
+/* The sums of a few Wilson sources fill a thread's registers. */
+static struct code_table stencil_codes(const struct operation_case *c) {
+  if (!c->later_sources) return (struct code_table){codes, COUNT_OF(codes)};
+  return (struct code_table){batch_codes, !is_wilson(c->operation)        ? COUNT_OF(batch_codes)
+                                          : c->precision == LATUNE_DOUBLE ? 4
+                                                                          : 6};
+}
 
 static latune_spin spin_of(size_t operation) {
   return is_wilson(operation) ? LATUNE_WILSON : LATUNE_STAGGERED;
@@ -23,7 +41,13 @@ static latune_spin spin_of(size_t operation) {
 /* Left alone, the assembler aims for occupancy. Given a cap, it spends all those registers on
  * loads in flight. These are steps of occupancy at which nothing spills on sm_90; a kernel that has
  * more arithmetic for each byte needs more warps. */
-static int register_cap(const struct operation_case *c) {
+static int register_cap(const struct operation_case *c, const struct code_variant *code) {
+  if (code->run && c->precision == LATUNE_DOUBLE &&
+      (is_wilson(c->operation) || code->thread_sources > 1))
+    return 255;
+  if (code->thread_sources > 1 && !is_wilson(c->operation)) return 128;
+  if (code->thread_sources > 1)
+    return c->precision == LATUNE_SINGLE && code->thread_sources > 2 ? 255 : 168;
   if (c->precision == LATUNE_DOUBLE) return is_wilson(c->operation) && c->recon != 8 ? 255 : 168;
   return is_wilson(c->operation) && (c->precision == LATUNE_SINGLE || c->recon == 18) ? 128 : 96;
 }
@@ -39,9 +63,11 @@ static struct program stencil_program(const struct operation_case *c,
                             .constants = {[FIXED_STENCIL_PRECISION] = c->precision,
                                           [FIXED_RECON] = c->recon,
                                           [FIXED_STENCIL_PATH] = (int)code->path,
+                                          [FIXED_RUN] = code->run,
+                                          [FIXED_THREAD_SOURCES] = MAX(code->thread_sources, 1),
                                           [FIXED_TILED] = code->tiled},
                             .real_bytes = MAX(c->precision, LATUNE_SINGLE),
-                            .register_cap = code->capped ? register_cap(c) : 0,
+                            .register_cap = code->capped ? register_cap(c, code) : 0,
                             .cpu_entry = c->precision == LATUNE_DOUBLE ? operation->cpu_double
                                                                        : operation->cpu_float};
   for (int mu = 0; mu < 4 && code->fixed_extents; mu++)
@@ -49,14 +75,17 @@ static struct program stencil_program(const struct operation_case *c,
   return program;
 }
 
-static uint64_t stencil_threads(const struct operation_case *c, const struct code_variant *code) {
-  (void)code;
-  return case_sites(c);
+static void stencil_cover(const struct operation_case *c, const struct code_variant *code,
+                          struct launch_target *target) {
+  const uint64_t run = (uint64_t)MAX(code->run, 1);
+  target->threads = run * divide_up(case_sites(c), run) *
+                    divide_up(case_sources(c), (uint64_t)MAX(code->thread_sources, 1));
+  target->rows = 1;
 }
 
 static void stencil_normalize(struct operation_case *c) {
   c->spin = (uint8_t)spin_of(c->operation);
-  c->full = 0;
+  c->full = c->device_scalars = 0;
 }
 
 static latune_status check_spinors(const struct operation_call *call) {
@@ -65,6 +94,8 @@ static latune_status check_spinors(const struct operation_call *call) {
                             *x = call->fields[STENCIL_X];
   struct field_shape opposite = out->shape;
   opposite.parity = out->shape.parity == LATUNE_EVEN ? LATUNE_ODD : LATUNE_EVEN;
+  if (in->sources != out->sources) return sources_mismatch(call, STENCIL_IN);
+  if (x && x->sources != out->sources) return sources_mismatch(call, STENCIL_X);
   if (fields_overlap(out, in))
     return FAIL(LATUNE_ERROR_ARGUMENT,
                 "%s: fields out and in share memory, and a stencil cannot write over its input; "
@@ -116,8 +147,22 @@ static latune_status stencil_classify(const struct operation_call *call, struct 
                                          .spin = (uint8_t)out->spin,
                                          .recon = (uint8_t)call->links[link_count - 1]->shape.recon,
                                          .dagger = call->dagger,
-                                         .fused = call->fields[STENCIL_X] != NULL});
+                                         .fused = call->fields[STENCIL_X] != NULL,
+                                         .later_sources =
+                                             (uint8_t)(call->fields[STENCIL_OUT]->sources - 1)});
   return LATUNE_OK;
+}
+
+static void pack_batch(const struct operation_call *call, const struct operation_case *c,
+                       struct stencil_arguments *packed) {
+  const struct latune_gauge *gauge = call->links[0];
+  packed->sources = case_sources(c);
+  packed->out_pitch = call->fields[STENCIL_OUT]->pitch;
+  packed->in_pitch = call->fields[STENCIL_IN]->pitch;
+  packed->x_pitch = c->fused ? call->fields[STENCIL_X]->pitch : 0;
+  packed->geometry = gauge_geometry(&gauge->shape, gauge->device->model.l2_bytes / packed->sources);
+  for (uint32_t taken = 1; taken <= MAX_THREAD_SOURCES; taken++)
+    packed->groups[taken - 1] = divisor_of((packed->sources + taken - 1) / taken);
 }
 
 static void stencil_pack(const struct operation_call *call, const struct operation_case *c,
@@ -132,7 +177,7 @@ static void stencil_pack(const struct operation_call *call, const struct operati
   packed->in = call->fields[STENCIL_IN]->storage.records;
   packed->x = c->fused ? call->fields[STENCIL_X]->storage.records : (struct records){0};
   packed->parity = call->fields[STENCIL_OUT]->shape.parity;
-  packed->items = case_sites(c);
+  packed->sites = case_sites(c);
   packed->geometry = call->links[0]->geometry;
   for (int which = 0; which < link_count; which++) {
     const struct latune_gauge *gauge = call->links[which];
@@ -141,8 +186,9 @@ static void stencil_pack(const struct operation_call *call, const struct operati
     pack_reals(gauge->scales, 4, c->precision == LATUNE_DOUBLE, &packed->factors,
                FACTOR_SCALES + 4 * (size_t)which);
   }
+  if (c->later_sources) pack_batch(call, c, packed);
 }
 
-const struct family stencil_family = {
-    "dslash",         codes,        COUNT_OF(codes), stencil_normalize,
-    stencil_classify, stencil_pack, stencil_program, stencil_threads};
+const struct family stencil_family = {"dslash",         stencil_codes, stencil_normalize,
+                                      stencil_classify, stencil_pack,  stencil_program,
+                                      stencil_cover};

@@ -12,7 +12,7 @@ static void mark_unwritten(struct sent_sum *sum, int count) {
   for (int i = 0; i < count; i++) sum->limbs[i] = UNWRITTEN;
 }
 
-enum { SLOT_BYTES = 2 * L2_PIECE_BYTES };
+enum { SLOT_BYTES = 2 * L2_PIECE_BYTES, MOST_SENT = MAX_SOURCES * MAX_SUMS };
 _Static_assert(sizeof(struct sum_scratch) <= SLOT_BYTES, "a scratch fits its slot");
 
 static struct sum_scratch *slot_at(const struct sum_buffers *buffers, size_t slot) {
@@ -24,16 +24,22 @@ latune_status sum_buffers_create(struct device *device, size_t slots, struct sum
   *buffers = (struct sum_buffers){.slots = device_is_gpu(device) ? slots : 1};
   const size_t bytes = (2 * buffers->slots + 1) * SLOT_BYTES;
   TRY(NEW(buffers->owners, 2 * buffers->slots));
-  TRY(backend->allocate(device, bytes, (void **)&buffers->memory));
+  TRY(device_allocate_zeroed(device, bytes, (void **)&buffers->memory));
   buffers->scratch = slot_at(buffers, 0);
-  TRY(backend->allocate_mapped(device, MAX_SUMS * sizeof *buffers->sent, (void **)&buffers->sent));
-  for (int s = 0; s < MAX_SUMS; s++)
+  TRY(backend->allocate_mapped(device, MOST_SENT * sizeof *buffers->sent, (void **)&buffers->sent));
+  for (int s = 0; s < MOST_SENT; s++)
     mark_unwritten(&buffers->sent[s], COUNT_OF(buffers->sent->limbs));
-  TRY(backend->fill(device, buffers->memory, 0, bytes));
-  return backend->synchronize(device);
+  return LATUNE_OK;
+}
+
+latune_status sum_buffers_allow_batches(struct device *device, struct sum_buffers *buffers) {
+  if (buffers->for_batches) return LATUNE_OK;
+  return device_allocate_zeroed(device, 2 * buffers->slots * sizeof *buffers->for_batches,
+                                (void **)&buffers->for_batches);
 }
 
 void sum_buffers_destroy(struct device *device, struct sum_buffers *buffers) {
+  device->backend->release(device, buffers->for_batches);
   device->backend->release(device, buffers->memory);
   device->backend->release_mapped(device, buffers->sent);
   free(buffers->owners);
@@ -64,7 +70,8 @@ void sums_choose_scratch(struct device *device, struct sum_buffers *buffers) {
   buffers->scratch = slot_at(buffers, chosen);
 }
 
-void sums_expect(const struct sum_buffers *buffers, int count) {
+void sums_expect(const struct sum_buffers *buffers, const struct operation_case *c) {
+  int count = case_operation(c)->sums * (int)case_sources(c);
   /* A tuning that lost the device leaves its poison here, so the span is not trusted. */
   for (struct sent_sum *sum = buffers->sent; count-- > 0; sum++)
     if (sum->span != UNWRITTEN) mark_unwritten(sum, MIN(span_count(sum->span), LIMBS));
@@ -88,15 +95,27 @@ void sums_round(const struct operation *operation, int64_t *limbs, double sites,
   if (operation->flags & SITE_RATIO) sums[2] /= sites;
 }
 
-latune_status sums_await(struct device *device, const struct sum_buffers *buffers, int count,
-                         int64_t *limbs) {
-  memset(limbs, 0, (size_t)count * LIMBS * sizeof *limbs);
-  for (const struct sent_sum *sum = buffers->sent; sum < buffers->sent + count;
-       sum++, limbs += LIMBS) {
+latune_status sums_await(struct device *device, const struct sum_buffers *buffers,
+                         const struct operation_case *c, uint32_t source, int64_t *limbs) {
+  const size_t count = (size_t)case_operation(c)->sums;
+  const struct sent_sum *first = buffers->sent + source * count;
+  memset(limbs, 0, count * LIMBS * sizeof *limbs);
+  for (const struct sent_sum *sum = first; sum < first + count; sum++, limbs += LIMBS) {
     int64_t span;
     TRY(await_word(device, &sum->span, &span));
     for (int i = 0; i < span_count(span); i++)
       TRY(await_word(device, &sum->limbs[i], &limbs[span_first(span) + i]));
+  }
+  return LATUNE_OK;
+}
+
+latune_status sums_collect(struct device *device, const struct sum_buffers *buffers,
+                           const struct operation_case *c, double *sums) {
+  const struct operation *operation = case_operation(c);
+  int64_t limbs[MAX_SUMS * LIMBS];
+  for (uint32_t source = 0; source < case_sources(c); source++, sums += operation->sums) {
+    TRY(sums_await(device, buffers, c, source, limbs));
+    sums_round(operation, limbs, case_sites(c), sums);
   }
   return LATUNE_OK;
 }

@@ -1,9 +1,51 @@
 #include "kernels/workload.h"
 
 #include <ctype.h>
+#include <math.h>
 
 /* Distinct, so that a mix-up shows; and small, so that repeated launches stay finite. */
 static const double scalars[MAX_SCALARS][2] = {{0.625, -0.3}, {-0.45, 0.7}, {0.35, 0.15}};
+
+static latune_complex scalar_of(const struct operation *operation, size_t index, uint32_t source) {
+  const double shrunk = 1 - source / 128.0;
+  return (latune_complex){shrunk * scalars[index][0],
+                          isupper(operation->scalars[index]) ? shrunk * scalars[index][1] : 0};
+}
+
+/* A source's terms make (i n) n / (4 n (i n)), where n is 2^source. That
+ * is a quarter, and rounds nothing. */
+static latune_status add_terms(struct workload *workload, latune_scalar *scalar) {
+  enum { STRIDE = 3 };
+  double terms[MAX_SOURCES][STRIDE];
+  for (int source = 0; source < MAX_SOURCES; source++)
+    terms[source][0] = 0, terms[source][1] = ldexp(1, source), terms[source][2] = ldexp(4, source);
+  TRY(workload->device->backend->allocate(workload->device, sizeof terms,
+                                          (void **)&workload->terms));
+  scalar->times[0] = scalar->over[1] = (latune_term){workload->terms, STRIDE, true};
+  scalar->times[1] = (latune_term){workload->terms + 1, STRIDE, false};
+  scalar->over[0] = (latune_term){workload->terms + 2, STRIDE, false};
+  return device_copy_now(workload->device, workload->terms, terms, sizeof terms);
+}
+
+static latune_status add_scalars(struct workload *workload) {
+  const struct operation_case *c = &workload->c;
+  const struct operation *operation = case_operation(c);
+  const double undo_terms = c->device_scalars ? 4 : 1;
+  latune_scalar terms = {0};
+  if (c->device_scalars) TRY(add_terms(workload, &terms));
+  for (size_t i = 0; operation->scalars[i]; i++) {
+    for (uint32_t source = 0; source < case_sources(c); source++) {
+      const latune_complex value = scalar_of(operation, i, source);
+      workload->factors[i][source] = (latune_complex){undo_terms * value.re, undo_terms * value.im};
+    }
+    workload->scalars[i] = terms;
+    workload->scalars[i].factors = workload->factors[i];
+    workload->call.scalars[i][0] = scalar_of(operation, i, 0).re;
+    workload->call.scalars[i][1] = scalar_of(operation, i, 0).im;
+  }
+  if (!case_is_plain(c) && !operation->link_count) workload->call.given = workload->scalars;
+  return LATUNE_OK;
+}
 
 static latune_status add_field(struct workload *workload, int f, bool awkward) {
   const struct operation_case *c = &workload->c;
@@ -11,7 +53,7 @@ static latune_status add_field(struct workload *workload, int f, bool awkward) {
   shape.padding = awkward ? 12 * (uint32_t)(f + 1) : 0;
   if (!c->full && awkward != (case_operation(c)->link_count && f == STENCIL_IN))
     shape.parity = LATUNE_ODD;
-  TRY(field_create(workload->device, &shape, NULL, &workload->fields[f]));
+  TRY(field_create(workload->device, &shape, case_sources(c), NULL, &workload->fields[f]));
   workload->call.fields[f] = workload->fields[f];
   /* Padding reads as NaN, which would show in any result that it entered. */
   const struct storage *storage = &workload->fields[f]->storage;
@@ -43,13 +85,10 @@ latune_status workload_create(struct device *device, const struct operation_case
     TRY(add_field(workload, f, layout == LAYOUT_AWKWARD));
   for (int which = 0; which < operation->link_count; which++)
     TRY(add_links(workload, which, layout == LAYOUT_AWKWARD));
-  for (const char *name = operation->scalars; *name; name++) {
-    const int index = tolower(*name) - 'a';
-    workload->call.scalars[index][0] = scalars[index][0];
-    workload->call.scalars[index][1] = isupper(*name) ? scalars[index][1] : 0;
-  }
+  TRY(add_scalars(workload));
   if (operation->sums) {
     TRY(sum_buffers_create(device, 1, &workload->sums));
+    if (c->later_sources) TRY(sum_buffers_allow_batches(device, &workload->sums));
     workload->call.sums = &workload->sums;
   }
   return workload_refill(workload);
@@ -61,38 +100,55 @@ void workload_destroy(struct workload *workload) {
   for (size_t which = 0; which < COUNT_OF(workload->links); which++)
     gauge_destroy(workload->links[which]);
   sum_buffers_destroy(workload->device, &workload->sums);
+  workload->device->backend->release(workload->device, workload->terms);
   *workload = (struct workload){0};
 }
 
 latune_status workload_refill(struct workload *workload) {
   for (int f = 0; f < MAX_FIELDS; f++)
-    if (workload->fields[f]) TRY(field_randomize(workload->fields[f], (uint64_t)f + 1));
+    if (workload->fields[f])
+      TRY(field_randomize(workload->fields[f],
+                          (uint64_t)f + 1 + (uint64_t)f * workload->c.later_sources));
   return LATUNE_OK;
 }
 
-latune_status workload_run(struct workload *workload, struct launch_rule rule,
-                           double sums[MAX_SUMS]) {
+struct operation_call workload_source_call(const struct workload *workload, uint32_t source) {
+  const struct operation *operation = case_operation(&workload->c);
+  struct operation_call call = workload->call;
+  for (int f = 0; f < MAX_FIELDS; f++)
+    if (call.fields[f]) call.fields[f] = field_source(call.fields[f], source);
+  for (size_t i = 0; call.given && operation->scalars[i]; i++) {
+    call.scalars[i][0] = scalar_of(operation, i, source).re;
+    call.scalars[i][1] = scalar_of(operation, i, source).im;
+  }
+  call.given = NULL;
+  return call;
+}
+
+latune_status workload_run_call(struct workload *workload, const struct operation_call *call,
+                                struct launch_rule rule, double *sums) {
   struct device *device = workload->device;
   const struct operation *operation = case_operation(&workload->c);
   struct operation_case c;
   struct launch_target target;
   struct launch launch;
   union packed_arguments arguments;
-  TRY(operation->family->classify(&workload->call, &c));
+  TRY(operation->family->classify(call, &c));
   TRY(case_target(device, &c, rule.code, &target));
   rule.block = MIN(rule.block, target.function->max_block);
   TRY(rule_resolve(device, target, rule, &launch));
-  operation->family->pack(&workload->call, &c, &arguments);
-  sums_expect(&workload->sums, operation->sums);
-  TRY(operation_enqueue(device, &launch, true,
-                        &arguments)); /* so that checks see both directions */
-  if (workload->call.device_result)
-    return device_copy_now(device, sums, workload->call.device_result,
-                           (size_t)operation->sums * sizeof *sums);
-  int64_t limbs[MAX_SUMS * LIMBS];
-  TRY(sums_await(device, &workload->sums, operation->sums, limbs));
-  sums_round(operation, limbs, case_sites(&c), sums);
-  return LATUNE_OK;
+  operation->family->pack(call, &c, &arguments);
+  sums_expect(&workload->sums, &c);
+  /* Every other launch goes backwards, so that checks see both directions. */
+  TRY(operation_enqueue(device, &launch, true, &arguments));
+  if (!operation->sums) return LATUNE_OK;
+  if (!call->device_result) return sums_collect(device, &workload->sums, &c, sums);
+  return device_copy_now(device, sums, call->device_result,
+                         case_sources(&c) * (size_t)operation->sums * sizeof *sums);
+}
+
+latune_status workload_run(struct workload *workload, struct launch_rule rule, double *sums) {
+  return workload_run_call(workload, &workload->call, rule, sums);
 }
 
 latune_status case_add_programs(const struct device *device, const struct operation_case *c,

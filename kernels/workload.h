@@ -11,6 +11,10 @@ struct workload {
   struct latune_gauge *links[2];
   struct sum_buffers sums;
   struct operation_call call;
+  /* For a case that is not plain. The terms are on the device. */
+  latune_scalar scalars[MAX_SCALARS];
+  latune_complex factors[MAX_SCALARS][MAX_SOURCES];
+  double *terms;
 };
 
 /* The plain layout is that of sweeps. The awkward one is for checks: fields are on the odd sites,
@@ -25,9 +29,15 @@ void workload_destroy(struct workload *workload);
 /* Gives the spinor fields the values that they were created with. */
 latune_status workload_refill(struct workload *workload);
 
-/* Launches once by `rule`, and waits for the sums if there are any. */
-latune_status workload_run(struct workload *workload, struct launch_rule rule,
-                           double sums[MAX_SUMS]);
+/* Launches once by `rule`, and waits for the sums of all sources if there are any. */
+latune_status workload_run(struct workload *workload, struct launch_rule rule, double *sums);
+
+/* The plain call that must give one source the same bits. */
+struct operation_call workload_source_call(const struct workload *workload, uint32_t source);
+
+/* Runs such a call as workload_run does. */
+latune_status workload_run_call(struct workload *workload, const struct operation_call *call,
+                                struct launch_rule rule, double *sums);
 
 /* Adds the programs that a workload needs: those that fill its fields, its default code variant,
  * and the others that `codes` names; all if it is empty. */

@@ -14,6 +14,7 @@ static inline latune_status launch(latune_context *context, enum operation_id op
     call.scalars[i][0] = scalars[i][0], call.scalars[i][1] = scalars[i][1];
   for (int f = 0; f < MAX_FIELDS; f++) call.fields[f] = fields[f];
   call.links[0] = links[0], call.links[1] = links[1];
+  call.given = NULL;
   call.dagger = dagger;
   call.device_result = device_sums;
   return context_launch(context, &call, sums);

@@ -2,8 +2,10 @@
 #include "api/builtin/launch.h"
 
 #include "api/builtin/planning.h"
+#include "api/builtin/precompile.h"
 #include "api/ranks.h"
 #include "kernels/operands.h"
+#include "kernels/scalars.h"
 
 __attribute__((cold)) static latune_status
 foreign_handle(const struct operation *operation, const char *kind, const char *name, bool null) {
@@ -43,10 +45,12 @@ __attribute__((cold, noinline)) static latune_status settle(latune_context *cont
                                                             const struct operation_case *c,
                                                             struct case_plan **plan) {
   const bool capturing = device_is_capturing(context->device);
+  if (c->device_scalars) TRY(scalars_check_memory(context->device, call));
   if (!*plan) TRY(plan_add(&context->plans, c, plan));
   if (capturing && (*plan)->plan.launch.function) return LATUNE_OK;
   const double start = clock_seconds();
-  const latune_status status = plan_case(&context->runtime, call, capturing, *plan);
+  latune_status status = precompile_stored(context, c);
+  if (status == LATUNE_OK) status = plan_case(&context->runtime, call, capturing, *plan);
   context->runtime.preparing_seconds += clock_seconds() - start;
   return status;
 }
@@ -61,21 +65,21 @@ static latune_status find_plan(latune_context *context, const struct operation_c
   return LATUNE_OK;
 }
 
-/* A reduction waits for its `limbs` unless that is NULL. */
+/* A reduction that `sends` is to be waited for next. */
 static latune_status launch(latune_context *context, const struct operation_call *call,
-                            const struct operation_case *c, bool textures, int64_t *limbs) {
+                            const struct operation_case *c, bool textures, bool sends) {
   struct device *device = context->device;
   const struct operation *operation = case_operation(c);
   union packed_arguments arguments;
   struct case_plan *plan;
-  if (limbs && device_is_capturing(device))
+  if (sends && device_is_capturing(device))
     return FAIL(LATUNE_ERROR_CAPTURE,
                 "%s cannot return sums while the stream is being captured; use latune_%s_async",
                 operation->name, operation->name);
   TRY(find_plan(context, call, c, textures, &plan));
   if (__builtin_expect(context->profile != NULL, 0)) plan_count(plan, 1);
   operation->family->pack(call, c, &arguments);
-  if (limbs) sums_expect(&context->sums, operation->sums);
+  if (sends) sums_expect(&context->sums, c);
   latune_status status =
       operation_enqueue(device, &plan->plan.launch, plan->outgrows_cache, &arguments);
   if (status == LATUNE_ERROR_LAUNCH &&
@@ -85,8 +89,7 @@ static latune_status launch(latune_context *context, const struct operation_call
     TRY(plan_default(&context->runtime, plan));
     status = operation_enqueue(device, &plan->plan.launch, plan->outgrows_cache, &arguments);
   }
-  return status == LATUNE_OK && limbs ? sums_await(device, &context->sums, operation->sums, limbs)
-                                      : status;
+  return status;
 }
 
 static latune_status accept(latune_context *context, struct operation_call *call,
@@ -96,16 +99,19 @@ static latune_status accept(latune_context *context, struct operation_call *call
   return operations[call->operation].family->classify(call, c);
 }
 
+/* A reduction waits for this rank's `sums` unless that is NULL. */
 static latune_status launch_here(latune_context *context, struct operation_call *call,
-                                 struct operation_case *c, int64_t *limbs) {
+                                 struct operation_case *c, double *sums) {
   bool textures, switched;
   TRY(accept(context, call, c, &textures));
-  if (operations[call->operation].sums && !limbs && !call->device_result)
+  if (operations[call->operation].sums && !sums && !call->device_result)
     return FAIL(LATUNE_ERROR_ARGUMENT, "%s: the place for the sums is NULL",
                 operations[call->operation].name);
   TRY(context->device->backend->enter(context->device, &switched));
   if (operations[call->operation].sums) sums_choose_scratch(context->device, &context->sums);
-  return context_leave(context, switched, launch(context, call, c, textures, limbs));
+  latune_status status = launch(context, call, c, textures, sums != NULL);
+  if (status == LATUNE_OK && sums) status = sums_collect(context->device, &context->sums, c, sums);
+  return context_leave(context, switched, status);
 }
 
 /* Whatever goes wrong here, a reduction joins the sum, or the other ranks would wait for ever. */
@@ -113,23 +119,26 @@ __attribute__((noinline)) static latune_status
 launch_on_ranks(latune_context *context, struct operation_call *call, double *sums) {
   const struct operation *operation = &operations[call->operation];
   struct operation_case c = {0};
+  double own[MAX_SOURCES * MAX_SUMS];
   int64_t limbs[MAX_SUMS * LIMBS] = {0};
   if (call->device_result)
     return FAIL(LATUNE_ERROR_ARGUMENT, "latune_%s_async cannot sum across ranks; use latune_%s",
                 operation->name, operation->name);
-  const latune_status status = launch_here(context, call, &c, sums ? limbs : NULL);
-  return operation->sums ? ranks_sum(&context->ranks, status, &c, limbs, sums) : status;
+  latune_status status = launch_here(context, call, &c, sums ? own : NULL);
+  for (uint32_t source = 0; operation->sums && source < case_sources(&c); source++) {
+    if (status == LATUNE_OK)
+      status = sums_await(context->device, &context->sums, &c, source, limbs);
+    TRY(ranks_sum(&context->ranks, status, &c, limbs, source, sums));
+  }
+  return status;
 }
 
 __attribute__((flatten)) latune_status context_launch(latune_context *context,
                                                       struct operation_call *call, double *sums) {
   struct operation_case c;
-  int64_t limbs[MAX_SUMS * LIMBS];
   if (!context) return foreign_handle(&operations[call->operation], "the", "context", true);
   if (context->ranks.count > 1) return launch_on_ranks(context, call, sums);
-  TRY(launch_here(context, call, &c, sums ? limbs : NULL));
-  if (sums) sums_round(case_operation(&c), limbs, case_sites(&c), sums);
-  return LATUNE_OK;
+  return launch_here(context, call, &c, sums);
 }
 
 /* Any scalars will do, since the fields are restored; zeros would let a GPU draw less power. */

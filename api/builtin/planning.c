@@ -13,7 +13,7 @@ static int tuning_launches(const struct operation_case *c) {
  * to the part of the space in which sweeps find their winners. */
 static latune_status describe(struct runtime *runtime, const struct operation_case *c,
                               const char *objective, struct builtin *builtin) {
-  char *name = (char *)case_operation(c)->family->codes[0].name;
+  char *name = (char *)case_code_table(c).items[0].name;
   const struct launch_choices choices = {
       .rules = {[KNOB_BLOCK] = {{64, 128, 256, 384, 512, 640, 1024}, 7},
                 [KNOB_SHARED] = {{SHARED_NONE}, 1},
@@ -28,7 +28,7 @@ static latune_status adopt(const struct builtin *builtin, const struct choice *c
   TRY(launch_space_rule(&builtin->tunable.space, &builtin->codes, choice->point, &rule));
   TRY(plan_adopt(&plan->plan, choice, &builtin->tunable.space));
   plan->outgrows_cache = builtin->outgrows_cache;
-  plan->textured = case_operation(&plan->c)->family->codes[rule.code].path == PATH_TEXTURE;
+  plan->textured = case_code_table(&plan->c).items[rule.code].path == PATH_TEXTURE;
   return LATUNE_OK;
 }
 

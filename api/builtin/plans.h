@@ -29,10 +29,11 @@ struct plan_table {
 /* The slot that has the case's plan, or where it would go. The capacity must not be 0. */
 static inline struct case_plan **plan_slot(const struct plan_table *table,
                                            const struct operation_case *c) {
-  uint64_t words[2];
-  _Static_assert(sizeof words == sizeof *c, "a case is two words");
+  uint64_t words[3];
+  _Static_assert(sizeof words == sizeof *c, "a case is three words");
   memcpy(words, c, sizeof words);
-  size_t at = (words[0] * 0x9e3779b97f4a7c15U + words[1]) * 0xbf58476d1ce4e5b9U >> 40;
+  size_t at =
+      ((words[0] + (words[2] << 20)) * 0x9e3779b97f4a7c15U + words[1]) * 0xbf58476d1ce4e5b9U >> 40;
   for (;; at++) {
     struct case_plan **slot = &table->slots[at & (table->capacity - 1)];
     if (!*slot || memcmp(&(*slot)->c, c, sizeof *c) == 0) return slot;

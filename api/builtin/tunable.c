@@ -68,12 +68,13 @@ static void list_written(struct tunable *tunable, const struct operation_call *c
     const struct storage *storage = &call->fields[f]->storage;
     bool also_read = false; /* in this role or another */
     for (int g = 0; g < operation->field_count; g++)
-      also_read |= operation->read >> g & 1 && call->fields[g] &&
-                   fields_overlap(call->fields[f], call->fields[g]);
+      also_read |=
+          operation->read >> g & 1 && call->fields[g] &&
+          storage_overlaps(&call->fields[g]->storage, storage->records.data, storage->bytes);
     tunable->written[tunable->written_count++] = (struct written_buffer){
         .memory = storage->records.data, .bytes = storage->bytes, .also_read = also_read};
   }
-  const size_t sums = (size_t)operation->sums;
+  const size_t sums = (size_t)operation->sums * call->fields[0]->sources;
   if (sums)
     tunable->written[tunable->written_count++] =
         call->device_result

@@ -2,36 +2,38 @@
 #include "api/context.h"
 #include "bench/kernels/cublas.h"
 #include "bench/kernels/results.h"
+#include "bench/kernels/solves.h"
 #include "cli/options.h"
 #include "kernels/workload.h"
 #include "tuner/measure/bandwidth.h"
 
 #include <math.h>
 
-/* Leaves out the kernels that have no call here, and unless volumes were named, stencils on 8^4. */
-static latune_status list_cases(const struct arguments *arguments, struct case_list *cases) {
-  latune_status status;
-  struct selection selection;
-  size_t kept = 0;
-  CHECK(read_selection(arguments, "all", "8^4,16^4,24^4,32^4,48^4", &selection));
-  CHECK(selection_add_variants(&selection, "y_precision=same,parity=one,dagger=0,fused=0"));
-  selection_widen(&selection);
-  CHECK(selection_expand(&selection, cases));
-  for (const struct operation_case *c = cases->items; c < cases->items + cases->count; c++) {
-    const uint16_t side = c->lattice.extent[0];
-    if (!lattice_equal(c->lattice, (struct lattice){{side, side, side, side}}))
-      CHECK(FAIL(LATUNE_ERROR_ARGUMENT,
-                 "the benchmark's lattices have four equal extents, as in 32^4"));
-    if (call_of(c) && (!c->recon || side > 8 || option_given(arguments, "volume")))
-      cases->items[kept++] = *c;
+static latune_status read_cubes(const struct arguments *arguments, struct selection *selection) {
+  TRY(read_selection(arguments, "all", "8^4,16^4,24^4,32^4,48^4", selection));
+  for (size_t i = 0; i < selection->lattice_count; i++) {
+    const uint16_t side = selection->lattices[i].extent[0];
+    if (!lattice_equal(selection->lattices[i], (struct lattice){{side, side, side, side}}))
+      return FAIL(LATUNE_ERROR_ARGUMENT,
+                  "the benchmark's lattices have four equal extents, as in 32^4");
   }
+  return LATUNE_OK;
+}
+
+/* Leaves out the kernels that have no call here, and unless volumes were named, stencils on 8^4. */
+static latune_status list_cases(const struct arguments *arguments, struct selection *selection,
+                                struct case_list *cases) {
+  size_t kept = 0;
+  TRY(selection_add_variants(selection, "y_precision=same,parity=one,dagger=0,fused=0"));
+  selection_widen(selection);
+  TRY(selection_expand(selection, cases));
+  for (const struct operation_case *c = cases->items; c < cases->items + cases->count; c++)
+    if (call_of(c) && (!c->recon || c->lattice.extent[0] > 8 || option_given(arguments, "volume")))
+      cases->items[kept++] = *c;
   cases->count = kept;
-  if (!kept)
-    CHECK(FAIL(LATUNE_ERROR_ARGUMENT,
-               "the benchmark has none of those kernels; --help lists its own"));
-done:
-  selection_free(&selection);
-  return status;
+  if (kept) return LATUNE_OK;
+  return FAIL(LATUNE_ERROR_ARGUMENT,
+              "the benchmark has none of those kernels; --help lists its own");
 }
 
 /* Compiling and loading come first and all at once, so that they are no part of a tuning's time. */
@@ -77,14 +79,20 @@ static latune_status run(const struct arguments *arguments) {
   latune_status status;
   struct case_list cases = {0};
   struct results results = {0};
+  struct selection selection = {0};
   latune_context *context = NULL;
   long long loop_ms = 20;
   size_t format = 0;
   CHECK(option_choice(arguments, "format", NAME_TABLE(result_formats), &format));
   CHECK(option_integer(arguments, "loop", 1, 10000, &loop_ms));
-  CHECK(list_cases(arguments, &cases));
+  CHECK(read_cubes(arguments, &selection));
+  CHECK(list_cases(arguments, &selection, &cases));
   CHECK(NEW(results.items, cases.count));
   CHECK(open_context(arguments, &context));
+  if (option_given(arguments, "solves")) {
+    status = time_solves(context, &selection, result_formats[format].name);
+    goto done;
+  }
   CHECK(copy_bandwidth(context->device, &results.copy_gbytes_per_s));
   fprintf(stderr, "%zu cases on %s, whose copy bandwidth is %.0f GB/s\n", cases.count,
           context->device->model.name, results.copy_gbytes_per_s);
@@ -98,12 +106,14 @@ done:
   latune_close(context);
   free(results.items);
   free(cases.items);
+  selection_free(&selection);
   return status;
 }
 
 static const struct option_spec options[] = {
     {"kernel", "LIST",
      "axpy, caxpby, axpy_zpbx, norm2, cdot, axpy_norm, wilson_dslash, staggered_dslash"},
+    {"solves", NULL, "time whole solves, and not kernels"},
     {"volume", "LIST", "lattices (default: 8^4,16^4,24^4,32^4,48^4)"},
     {"precision", "LIST", "double, single, half (default: all)"},
     {"spin", "LIST", "wilson, staggered (default: both)"},

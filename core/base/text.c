@@ -117,9 +117,10 @@ static const char *name_at(struct name_table table, size_t row) {
 latune_status name_find(struct name_table table, const char *what, const char *name, size_t *row) {
   const char *nearest = "";
   size_t least = SIZE_MAX;
-  for (*row = 0; *row < table.count; ++*row) {
-    const char *known = name_at(table, *row);
-    if (strcasecmp(known, name) == 0) return LATUNE_OK;
+  for (*row = 0; *row < table.count; ++*row)
+    if (strcasecmp(name_at(table, *row), name) == 0) return LATUNE_OK;
+  for (size_t i = 0; i < table.count; i++) {
+    const char *known = name_at(table, i);
     const size_t distance = edit_distance(known, name);
     if (distance < least) least = distance, nearest = known;
   }

@@ -53,8 +53,11 @@ void device_unload_binaries(struct device *device) { unload_functions(device, fa
 void device_close(struct device *device) {
   if (!device) return;
   bool switched = false;
-  if (device->functions || device->checksum_total) device->backend->enter(device, &switched);
+  if (device->functions || device->checksum_total || device->staging_room)
+    device->backend->enter(device, &switched);
   device->backend->release(device, device->checksum_total);
+  device->backend->release(device, device->staging_room);
+  device->backend->release_mapped(device, device->staging_pinned);
   unload_functions(device, true);
   if (switched) device->backend->leave(device);
   if (device->compile_count) cache_trim();
@@ -98,14 +101,33 @@ latune_status device_binary_function(struct device *device, const struct binary 
 
 latune_status device_run(struct device *device, const struct program *program, uint32_t items,
                          const void *arguments) {
+  const struct function *function;
+  TRY(device_function(device, program, &function));
+  return device_run_function(device, function, items, arguments);
+}
+
+latune_status device_run_function(struct device *device, const struct function *function,
+                                  uint32_t items, const void *arguments) {
   enum { BLOCK = 128 };
-  struct launch launch = {
-      .block = {BLOCK, 1, 1}, .grid = {1, 1, 1}, .carveout_percent = CARVEOUT_AUTOMATIC};
+  struct launch launch = {.function = function,
+                          .block = {BLOCK, 1, 1},
+                          .grid = {1, 1, 1},
+                          .carveout_percent = CARVEOUT_AUTOMATIC};
   launch.grid[0] = (unsigned)divide_up(items, BLOCK);
   if (!device_is_gpu(device))
     launch.grid[0] = MIN(launch.grid[0], (unsigned)device->model.processors);
-  TRY(device_function(device, program, &launch.function));
   return device->backend->launch(device, &launch, arguments);
+}
+
+latune_status device_allocate_zeroed(struct device *device, size_t bytes, void **memory) {
+  latune_status status;
+  *memory = NULL;
+  TRY(device->backend->allocate(device, bytes, memory));
+  CHECK(device->backend->fill(device, *memory, 0, bytes));
+  CHECK(device->backend->synchronize(device));
+done:
+  if (status != LATUNE_OK) device->backend->release(device, *memory), *memory = NULL;
+  return status;
 }
 
 latune_status device_copy_now(struct device *device, void *to, const void *from, size_t bytes) {
@@ -120,11 +142,12 @@ struct runs device_runs(const struct device *device, uint64_t count) {
       (uint32_t)MIN(1024 * (uint64_t)device->model.processors, count / 16 / length + 1), length};
 }
 
+const struct program checksum_program = {
+    .entry = "checksum", .files = {"core/portable/checksum.h"}, .cpu_entry = checksum};
+
 /* The kernel reads whole words, so the host takes the odd bytes at either end. */
 latune_status device_checksum(struct device *device, const void *memory, size_t bytes,
                               uint64_t *sum) {
-  static const struct program program = {
-      .entry = "checksum", .files = {"core/portable/checksum.h"}, .cpu_entry = checksum};
   const size_t head = MIN(-(uintptr_t)memory % 4, bytes), tail = (bytes - head) % 4;
   const struct runs runs = device_runs(device, (bytes - head) / 4);
   uint32_t ends[2] = {0};
@@ -136,7 +159,7 @@ latune_status device_checksum(struct device *device, const void *memory, size_t 
                                                .items = runs.items,
                                                .run = runs.length};
   TRY(device->backend->fill(device, device->checksum_total, 0, sizeof *sum));
-  TRY(device_run(device, &program, arguments.items, &arguments));
+  TRY(device_run(device, &checksum_program, arguments.items, &arguments));
   TRY(device_copy_now(device, sum, device->checksum_total, sizeof *sum));
   if (head) TRY(device_copy_now(device, &ends[0], memory, head));
   if (tail) TRY(device_copy_now(device, &ends[1], (const char *)memory + bytes - tail, tail));

@@ -68,6 +68,8 @@ struct device_backend {
   latune_status (*exchange)(struct device *, void *memory, void *mapped, size_t bytes, bool writes);
   /* Fails if it can tell that kernels cannot reach that much memory there. */
   latune_status (*check_memory)(struct device *, const void *memory, size_t bytes);
+  /* Whether that is host memory which the device cannot copy by itself. */
+  bool (*is_pageable)(struct device *, const void *memory, size_t bytes);
   /* Either side may be host or device memory. */
   latune_status (*copy)(struct device *, void *to, const void *from, size_t bytes);
   latune_status (*fill)(struct device *, void *memory, unsigned char byte, size_t bytes);
@@ -76,6 +78,8 @@ struct device_backend {
                          uint32_t *first_texel);
   void (*texture_destroy)(struct device *, uint64_t texture);
 
+  /* Whether `load` would have nothing to compile. */
+  bool (*is_compiled)(struct device *, const struct program *);
   /* Compiles in parallel whatever is not in the cubin cache. Failures are left for `load`. */
   void (*precompile)(struct device *, const struct program *programs, size_t count);
   latune_status (*load)(struct device *, const struct program *, struct function *);
@@ -116,6 +120,7 @@ struct device {
   struct logger logger;
   struct function *functions;
   uint64_t *checksum_total;
+  void *staging_room, *staging_pinned; /* staging.h allocates these at their first use */
   /* Its work may never end, so all that would wait for it fails, and its memory is not freed. */
   bool abandoned;
   bool went_backwards;  /* the latest built-in kernel did, through its fields */
@@ -159,14 +164,24 @@ void device_unload_binaries(struct device *device);
 latune_status device_run(struct device *device, const struct program *program, uint32_t items,
                          const void *arguments);
 
+/* The same for a function, which spares hashing the program's source each time. */
+latune_status device_run_function(struct device *device, const struct function *function,
+                                  uint32_t items, const void *arguments);
+
 /* How a pass over `count` elements is dealt out: each item takes every `items`-th run. */
 struct runs {
   uint32_t items, length;
 };
 struct runs device_runs(const struct device *device, uint64_t count);
 
+/* Allocates memory and waits until it is zero, so that any stream may use it. On failure `*memory`
+ * is NULL. */
+latune_status device_allocate_zeroed(struct device *device, size_t bytes, void **memory);
+
 /* Copies, and waits for the copy. */
 latune_status device_copy_now(struct device *device, void *to, const void *from, size_t bytes);
+
+extern const struct program checksum_program;
 
 /* Waits for a checksum of `bytes` of device memory. */
 latune_status device_checksum(struct device *device, const void *memory, size_t bytes,

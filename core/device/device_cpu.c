@@ -23,10 +23,20 @@ static latune_status cpu_enter(struct device *device, bool *switched) {
   return LATUNE_OK;
 }
 
+static bool cpu_is_pageable(struct device *device, const void *memory, size_t bytes) {
+  (void)device, (void)memory, (void)bytes;
+  return true;
+}
+
 static void cpu_texture_create(struct device *device, void *memory, size_t bytes, uint64_t *texture,
                                uint32_t *first_texel) {
   (void)device, (void)memory, (void)bytes;
   *texture = *first_texel = 0;
+}
+
+static bool cpu_is_compiled(struct device *device, const struct program *program) {
+  (void)device, (void)program;
+  return true;
 }
 
 static void cpu_precompile(struct device *device, const struct program *programs, size_t count) {
@@ -142,9 +152,11 @@ static const struct device_backend cpu_backend = {
     .exchange = cpu_exchange,
     .free_bytes = cpu_free_bytes,
     .check_memory = cpu_check_memory,
+    .is_pageable = cpu_is_pageable,
     .copy = cpu_copy,
     .fill = cpu_fill,
     .texture_create = cpu_texture_create,
+    .is_compiled = cpu_is_compiled,
     .precompile = cpu_precompile,
     .load = cpu_load,
     .load_binary = cpu_load_binary,

@@ -25,7 +25,8 @@ struct launch_rule rule_simplify(struct device *device, struct launch_target tar
     rule.carveout = CARVEOUT_AUTOMATIC;
     return rule;
   }
-  const int covering = (int)divide_up(covering_blocks(target, rule.block), (uint64_t)processors);
+  const int covering =
+      (int)divide_up(covering_blocks(target, rule.block) * target.rows, (uint64_t)processors);
   if (rule.grid >= covering) rule.grid = GRID_COVER;
   if (rule.shared >= (rule.grid == GRID_COVER ? covering : rule.grid) ||
       (rule.shared != SHARED_NONE &&
@@ -57,11 +58,11 @@ latune_status rule_resolve(const struct device *device, struct launch_target tar
   if (!device_is_gpu(device))
     grid = rule.grid == GRID_COVER ? processors : MIN((uint64_t)rule.grid, processors);
   else if (rule.grid != GRID_COVER)
-    grid = MIN(grid, (uint64_t)rule.grid * processors);
+    grid = MIN(grid, MAX((uint64_t)rule.grid * processors / target.rows, 1));
   *launch = (struct launch){
       .function = target.function,
       .block = {(unsigned)rule.block, 1, 1},
-      .grid = {(unsigned)grid, 1, 1},
+      .grid = {(unsigned)grid, target.rows, 1},
       .shared_bytes =
           rule.shared == SHARED_NONE
               ? 0

@@ -14,10 +14,12 @@ struct launch_rule {
   int code;     /* which code variant */
 };
 
-/* What a rule is applied to: a function, and the threads that cover its work. */
+/* What a rule is applied to: a function, and the threads that cover its work. Work that comes in
+ * several like parts has a row of the grid for each, and the rows share out the rule's blocks. */
 struct launch_target {
   const struct function *function;
-  uint64_t threads;
+  uint64_t threads; /* in one row */
+  unsigned rows;
 };
 
 /* What the occupancy API suggests: the block that fills an SM, and one full wave of them. */

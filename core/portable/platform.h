@@ -45,6 +45,11 @@ SITE_FUNCTION uint32_t lower_halves(uint32_t low, uint32_t high) {
 
 SITE_FUNCTION void atomic_add(uint64_t *total, uint64_t value) { atomicAdd(total, value); }
 
+/* Few values are the largest so far, so looking first spares nearly all the atomics. */
+SITE_FUNCTION void atomic_max(uint64_t *largest, uint64_t value) {
+  if (value > __ldcg(largest)) atomicMax(largest, value);
+}
+
 /* In single precision these are the hardware's approximations, good to a few units in the last
  * place and a tenth of the cost. */
 SITE_FUNCTION void sincos_pi_double(double x, double *sine, double *cosine) {
@@ -118,6 +123,13 @@ SITE_FUNCTION uint32_t lower_halves(uint32_t low, uint32_t high) {
 SITE_FUNCTION void atomic_add(uint64_t *total, uint64_t value) {
 #pragma omp atomic
   *total += value;
+}
+
+SITE_FUNCTION void atomic_max(uint64_t *largest, uint64_t value) {
+  uint64_t seen = __atomic_load_n(largest, __ATOMIC_RELAXED);
+  while (value > seen && !__atomic_compare_exchange_n(largest, &seen, value, true, __ATOMIC_RELAXED,
+                                                      __ATOMIC_RELAXED))
+    continue;
 }
 
 SITE_FUNCTION void sincos_pi_double(double x, double *sine, double *cosine) {
@@ -196,14 +208,17 @@ SITE_FUNCTION void await_previous_kernel(void) {
 #endif
 }
 
-/* Defines a kernel that calls `body(fixed, arguments, item)` for each of `arguments.items`. */
-#define ITEM_KERNEL(name, arguments_type, body)                                                    \
-  extern "C" __global__ void name(const __grid_constant__ arguments_type arguments) {              \
+/* Defines a kernel that calls `body(fixed, arguments, item)` for each item below `count`, which may
+ * be an expression in `fixed` and `arguments`. */
+#define COUNTED_KERNEL(name, arguments_type, count, body)                                          \
+  extern "C" __global__ void name(const __grid_constant__ arguments_type launched) {               \
+    const int *const fixed = nullptr;                                                              \
+    const arguments_type *const arguments = &launched;                                             \
     await_previous_kernel();                                                                       \
     const uint64_t threads = (uint64_t)gridDim.x * blockDim.x;                                     \
-    for (uint64_t item = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x; item < arguments.items;  \
+    for (uint64_t item = (uint64_t)blockIdx.x * blockDim.x + threadIdx.x; item < (count);          \
          item += threads)                                                                          \
-      body(nullptr, &arguments, (uint32_t)item);                                                   \
+      body(fixed, arguments, (uint32_t)item);                                                      \
   }
 
 #else
@@ -219,15 +234,16 @@ SITE_FUNCTION void store_words(uint32_t *address, int count, int path, const uin
   memcpy(address, words, (size_t)count * sizeof *words);
 }
 
-#define ITEM_KERNEL(name, arguments_type, body)                                                    \
+#define FOR_EACH_ITEM _Pragma("omp parallel for schedule(static, chunk) num_threads(threads)") for
+
+#define COUNTED_KERNEL(name, arguments_type, count, body)                                          \
   static void name(const int *fixed, const void *untyped, uint32_t chunk, int threads) {           \
     const arguments_type *arguments = untyped;                                                     \
-    _Pragma(                                                                                       \
-        "omp parallel for schedule(static, chunk) num_threads(threads)") for (uint32_t item = 0;   \
-                                                                              item <               \
-                                                                              arguments->items;    \
-                                                                              item++)              \
-        body(fixed, arguments, item);                                                              \
+    const uint32_t items = (count);                                                                \
+    FOR_EACH_ITEM(uint32_t item = 0; item < items; item++) body(fixed, arguments, item);           \
   }
 
 #endif
+
+#define ITEM_KERNEL(name, arguments_type, body)                                                    \
+  COUNTED_KERNEL(name, arguments_type, arguments->items, body)

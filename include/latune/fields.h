@@ -17,6 +17,16 @@ LATUNE_API latune_status latune_field_create(latune_context *context, latune_lat
                                              latune_spin spin, latune_parity parity,
                                              latune_precision precision, latune_field **field);
 
+/* Creates a batch of 1 to 64 such fields, its sources, which a kernel takes in one launch. */
+LATUNE_API latune_status latune_field_create_batch(latune_context *context, latune_lattice lattice,
+                                                   latune_spin spin, latune_parity parity,
+                                                   latune_precision precision, int sources,
+                                                   latune_field **batch);
+
+/* A view of one source of a batch, counted from 0. The batch owns the view. */
+LATUNE_API latune_status latune_field_source(latune_context *context, latune_field *batch,
+                                             int source, latune_field **view);
+
 /* Creates a field over device memory that stays the caller's, and that is aligned to 16 bytes and
  * latune_field_bytes() long. docs/kernels.md gives the layout. `padding` is the unused sites after
  * each row, a multiple of 4; latune leaves them as they are. */
@@ -36,19 +46,30 @@ LATUNE_API latune_status latune_field_destroy(latune_context *context, latune_fi
 LATUNE_API latune_status latune_field_view(latune_context *context, latune_field *field,
                                            latune_parity parity, latune_field **view);
 
-/* Where the field is in device memory. It stays there, laid out as for latune_field_wrap. */
+/* Where the field is in device memory. It stays there, laid out as for latune_field_wrap. A batch's
+ * sources follow one another. */
 LATUNE_API latune_status latune_field_memory(latune_context *context, latune_field *field,
                                              void **memory);
 
-/* Copy from and to a host array [t][z][y][x][spin][colour][re, im] of doubles (LATUNE_DOUBLE) or
- * floats (LATUNE_SINGLE), and wait. For one parity it has those sites alone, at index x / 2. */
+/* Copy from and to an array [t][z][y][x][spin][colour][re, im] of doubles (LATUNE_DOUBLE) or
+ * floats (LATUNE_SINGLE), and wait. It may be in host or device memory. For one parity it has those
+ * sites alone, at index x / 2, and for a batch one source after another. */
 LATUNE_API latune_status latune_field_upload(latune_context *context, latune_field *field,
                                              const void *host, latune_precision host_precision);
 LATUNE_API latune_status latune_field_download(latune_context *context, const latune_field *field,
                                                void *host, latune_precision host_precision);
 
+/* The same, for an array whose sites are in this order. */
+LATUNE_API latune_status latune_field_upload_ordered(latune_context *context, latune_field *field,
+                                                     const void *array, latune_precision precision,
+                                                     latune_order order);
+LATUNE_API latune_status latune_field_download_ordered(latune_context *context,
+                                                       const latune_field *field, void *array,
+                                                       latune_precision precision,
+                                                       latune_order order);
+
 /* Queues a fill with numbers in [-1, 1) that depend, rounding aside, only on the seed and the site.
- */
+ * Source s of a batch takes seed + s. */
 LATUNE_API latune_status latune_field_randomize(latune_context *context, latune_field *field,
                                                 uint64_t seed);
 
@@ -75,14 +96,36 @@ LATUNE_API latune_status latune_gauge_create(latune_context *context, latune_lat
 /* Waits for the context's stream, and frees a gauge field. A NULL field is allowed. */
 LATUNE_API latune_status latune_gauge_destroy(latune_context *context, latune_gauge *gauge);
 
-/* Copy from and to a host array [t][z][y][x][mu = x, y, z, t][row][column][re, im], and wait. A
- * link that the format cannot hold is an error that names it, and leaves the field as it was. With
- * 18 reals in half precision an upload changes the field's scale, so graphs must be captured again.
+/* Copy from and to an array [t][z][y][x][mu = x, y, z, t][row][column][re, im] in host or device
+ * memory, and wait. A link that the format cannot hold is an error that names it, and leaves the
+ * field as it was. One that it holds less well than the data's precision explains draws a warning,
+ * once for a context. With 18 reals in half precision an upload changes the field's scale, so
+ * graphs must be captured again.
  */
 LATUNE_API latune_status latune_gauge_upload(latune_context *context, latune_gauge *gauge,
                                              const void *host, latune_precision host_precision);
 LATUNE_API latune_status latune_gauge_download(latune_context *context, const latune_gauge *gauge,
                                                void *host, latune_precision host_precision);
+
+/* The same, for an array whose sites are in this order. For LATUNE_ORDER_QDP, `array` is four
+ * pointers in host memory, to the [site][row][column][re, im] of each direction. */
+LATUNE_API latune_status latune_gauge_upload_ordered(latune_context *context, latune_gauge *gauge,
+                                                     const void *array, latune_precision precision,
+                                                     latune_order order);
+LATUNE_API latune_status latune_gauge_download_ordered(latune_context *context,
+                                                       const latune_gauge *gauge, void *array,
+                                                       latune_precision precision,
+                                                       latune_order order);
+
+/* Copies links to a field of the same lattice and kind, in any precision and with any number of
+ * reals, on the device. It waits, and judges the links as an upload does. */
+LATUNE_API latune_status latune_gauge_copy(latune_context *context, const latune_gauge *from,
+                                           latune_gauge *to);
+
+/* Where the links of the even or the odd sites are in device memory, which docs/kernels.md lays
+ * out. Unless `scales` is NULL, it gets the factor that is left out of each direction's links. */
+LATUNE_API latune_status latune_gauge_memory(latune_context *context, latune_gauge *gauge,
+                                             latune_parity parity, void **memory, double scales[4]);
 
 /* Queues a fill with random SU(3) matrices that depend, rounding aside, only on the seed and
  * the link. With 12 or 8 reals they carry the options' factors. */

@@ -6,6 +6,9 @@
  * axpy, caxpy, axpy_zpbx, axpy_bzpcx, triple_cg_update and xmy_norm, and z in
  * caxpbypz_ymbw_cdot_uy_norm_y.
  *
+ * The fields may be batches, all with as many sources. Each source then gets the bits that it would
+ * alone, and a reduction gives all the sums of one source after those of the one before.
+ *
  * One field may fill two roles if the kernel writes neither, or if it is an element-wise kernel of
  * one step. A call that is refused writes nothing. No result depends on how it was launched. */
 #ifndef LATUNE_KERNELS_H
@@ -225,6 +228,18 @@ LATUNE_API latune_status latune_xpy_heavy_quark_residual_norm_async(latune_conte
                                                                     const latune_field *y,
                                                                     const latune_field *r,
                                                                     double *device_sums);
+
+/* Any kernel above, by its name, such as "axpy_norm", with scalars that may differ between sources
+ * and may come from device memory. The scalars and the fields are in the order of its function, and
+ * a scalar that is real there takes the real part. The sums are ignored if it has none. */
+LATUNE_API latune_status latune_apply(latune_context *context, const char *kernel,
+                                      const latune_scalar *scalars, size_t scalar_count,
+                                      latune_field *const *fields, size_t field_count,
+                                      double *sums);
+LATUNE_API latune_status latune_apply_async(latune_context *context, const char *kernel,
+                                            const latune_scalar *scalars, size_t scalar_count,
+                                            latune_field *const *fields, size_t field_count,
+                                            double *device_sums);
 
 /* Stencils map one parity to the other, and return at once. `in` must not be `out`, but `x` may.
  * The links have the fields' lattice and precision. */

@@ -83,6 +83,11 @@ LATUNE_API latune_status latune_set_stream(latune_context *context, void *stream
 /* Waits for the work on the context's stream. */
 LATUNE_API latune_status latune_synchronize(latune_context *context);
 
+/* Compiles built-in kernels on all cores at once, where their first calls would each compile one.
+ * `keys` has a line for each, as $LATUNE_PROFILE writes them: "axpy_norm 32^4 half scalars=device".
+ */
+LATUNE_API latune_status latune_precompile(latune_context *context, const char *keys);
+
 /* Does ahead of time what the first call of a kernel would: compiles it and follows the policy,
  * without changing a field. Use it before capturing a graph. `kernel` is a name such as
  * "axpy_norm", and `fields` are that function's, in its order. */

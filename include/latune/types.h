@@ -43,6 +43,22 @@ typedef struct latune_complex {
   double re, im;
 } latune_complex;
 
+/* A number in device memory for each source, such as a sum that an _async reduction left there.
+ * That of source s is values[s * stride], with its imaginary part after it if it is complex. */
+typedef struct latune_term {
+  const double *values; /* NULL for no term */
+  int stride;
+  int is_complex;
+} latune_term;
+
+/* A scalar of latune_apply: (factor times[0] times[1]) / (over[0] over[1]), in double. It is 0 if
+ * the divisor is. Set the factor, and leave zero what is not needed. */
+typedef struct latune_scalar {
+  latune_complex factor;
+  const latune_complex *factors; /* on the host, one for each source; NULL: `factor` for all */
+  latune_term times[2], over[2];
+} latune_scalar;
+
 /* Whether to apply a stencil or its Hermitian conjugate. */
 typedef enum latune_dagger { LATUNE_NO_DAGGER = 0, LATUNE_DAGGER = 1 } latune_dagger;
 
@@ -67,6 +83,14 @@ typedef enum latune_spin { LATUNE_STAGGERED = 1, LATUNE_WILSON = 4 } latune_spin
 
 /* The sites that a field covers. A site is even when x + y + z + t is. */
 typedef enum latune_parity { LATUNE_EVEN = 0, LATUNE_ODD = 1, LATUNE_FULL = 2 } latune_parity;
+
+/* The order of the sites in a caller's array. MILC's and QDP's have the even sites, in lexical
+ * order, before the odd ones. They differ only for links. */
+typedef enum latune_order {
+  LATUNE_ORDER_LEXICAL = 0, /* [t][z][y][x] */
+  LATUNE_ORDER_MILC = 1,    /* a site's four links are together */
+  LATUNE_ORDER_QDP = 2      /* each direction has an array of its own */
+} latune_order;
 
 /* What a gauge field is for: the Wilson stencil, or the one-hop or three-hop staggered term. */
 typedef enum latune_link_kind {

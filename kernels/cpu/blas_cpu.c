@@ -3,6 +3,7 @@
 #include "kernels/cpu/entries.h"
 
 #include "kernels/formulas.h"
+#include "kernels/site/batch.h"
 #include "kernels/site/blas.h"
 #include "kernels/site/exact_sum.h"
 
@@ -24,8 +25,8 @@ static void send_limbs(const int64_t *limbs, struct sent_sum *to) {
   to->span = span_of(first, end);
 }
 
-static void run(formula *apply, const int *fixed, const struct blas_arguments *arguments,
-                uint32_t chunk, int threads) {
+static void run_source(formula *apply, const int *fixed, const struct blas_arguments *arguments,
+                       uint32_t chunk, int threads) {
   const uint32_t tiles = tile_count(fixed, arguments);
   int64_t limbs[MAX_SUMS][LIMBS] = {{0}};
 #pragma omp parallel for schedule(static, chunk / LANES) num_threads(threads) reduction(+ : limbs)
@@ -41,6 +42,20 @@ static void run(formula *apply, const int *fixed, const struct blas_arguments *a
           limbs_round(limbs[s]) / (FIXED(SITE_RATIO) && s == 2 ? arguments->items : 1);
     else
       send_limbs(limbs[s], &arguments->sent[s]);
+  }
+}
+
+static void run(formula *apply, const int *fixed, const struct batch_arguments *batch,
+                uint32_t chunk, int threads) {
+  if (!FIXED(FACTOR_ROWS)) {
+    run_source(apply, fixed, &batch->first, chunk, threads);
+    return;
+  }
+  for (uint32_t source = 0; source < batch->sources; source++) {
+    cplx scalars[MAX_SCALARS] = {{0, 0}};
+    for (int i = 0; i < FIXED(SCALARS); i++) scalars[i] = source_scalar(batch, source, i);
+    const struct blas_arguments own = source_arguments(fixed, batch, source, scalars);
+    run_source(apply, fixed, &own, chunk, threads);
   }
 }
 

@@ -42,110 +42,61 @@ latune_status field_shape_check(const struct field_shape *shape) {
   return LATUNE_OK;
 }
 
-static latune_status create_halves(struct latune_field *field) {
-  const size_t bytes = field->storage.bytes / 2;
-  TRY(NEW(field->halves, 2));
-  for (size_t parity = 0; parity < 2; parity++) {
-    struct latune_field *half = &field->halves[parity];
-    *half = (struct latune_field){.device = field->device, .shape = field->shape, .is_view = true};
-    half->shape.parity = (latune_parity)parity;
-    TRY(storage_create(field->device, stride_of(&field->shape), bytes,
-                       (char *)field->storage.records.data + parity * bytes, &half->storage));
-  }
+static latune_status lay_out(struct latune_field *field, void *memory);
+
+static latune_status make_view(const struct latune_field *field, latune_parity parity,
+                               uint32_t sources, size_t offset_bytes, struct latune_field *view) {
+  *view = (struct latune_field){.device = field->device,
+                                .shape = field->shape,
+                                .sources = sources,
+                                .pitch = field->pitch,
+                                .is_view = true};
+  view->shape.parity = parity;
+  return lay_out(view, (char *)field->storage.records.data + offset_bytes);
+}
+
+/* Gives a field its storage and its views, which have views of their own. */
+static latune_status lay_out(struct latune_field *field, void *memory) {
+  const size_t bytes = field_bytes(&field->shape), pitch_bytes = (size_t)16 * field->pitch;
+  TRY(storage_create(field->device, stride_of(&field->shape),
+                     (field->sources - 1) * pitch_bytes + bytes, memory, &field->storage));
+  if (field->shape.parity == LATUNE_FULL) TRY(NEW(field->halves, 2));
+  for (size_t parity = 0; field->halves && parity < 2; parity++)
+    TRY(make_view(field, (latune_parity)parity, field->sources, parity * bytes / 2,
+                  &field->halves[parity]));
+  if (field->sources > 1) TRY(NEW(field->singles, field->sources));
+  for (size_t source = 0; field->singles && source < field->sources; source++)
+    TRY(make_view(field, field->shape.parity, 1, source * pitch_bytes, &field->singles[source]));
   return LATUNE_OK;
 }
 
-latune_status field_create(struct device *device, const struct field_shape *shape, void *memory,
-                           struct latune_field **field) {
-  latune_status status;
+latune_status field_create(struct device *device, const struct field_shape *shape, uint32_t sources,
+                           void *memory, struct latune_field **field) {
   *field = NULL;
   TRY(field_shape_check(shape));
   TRY(NEW(*field, 1));
-  **field = (struct latune_field){.device = device, .shape = *shape};
-  CHECK(storage_create(device, stride_of(shape), field_bytes(shape), memory, &(*field)->storage));
-  if (shape->parity == LATUNE_FULL) CHECK(create_halves(*field));
-done:
+  **field = (struct latune_field){.device = device,
+                                  .shape = *shape,
+                                  .sources = sources,
+                                  .pitch = (uint32_t)(field_bytes(shape) / 16)};
+  const latune_status status = lay_out(*field, memory);
   if (status != LATUNE_OK) field_destroy(*field), *field = NULL;
   return status;
 }
 
-void field_destroy(struct latune_field *field) {
-  if (!field || field->is_view) return;
-  for (int parity = 0; field->halves && parity < 2; parity++)
-    storage_destroy(field->device, &field->halves[parity].storage);
+static void release(struct latune_field *field) {
+  for (int parity = 0; field->halves && parity < 2; parity++) release(&field->halves[parity]);
+  for (uint32_t source = 0; field->singles && source < field->sources; source++)
+    release(&field->singles[source]);
   storage_destroy(field->device, &field->storage);
   free(field->halves);
+  free(field->singles);
+}
+
+void field_destroy(struct latune_field *field) {
+  if (!field || field->is_view) return;
+  release(field);
   free(field);
-}
-
-/* Where a site's first real number is in a host array. */
-static size_t host_offset(const struct field_shape *shape, int block, uint32_t site) {
-  int coordinate[4];
-  const size_t index =
-      shape->parity == LATUNE_FULL ? lattice_locate(shape->lattice, block, site, coordinate) : site;
-  return index * 2 * (size_t)field_values(shape);
-}
-
-static void pack_site(const struct field_shape *shape, const void *host, latune_precision precision,
-                      int block, uint32_t site, const struct records *to) {
-  cplx values[MAX_SITE_VALUES];
-  uint32_t words[MAX_RECORD_WORDS];
-  size_t at = host_offset(shape, block, site);
-  for (int i = 0; i < field_values(shape); i++, at += 2)
-    values[i] = make_cplx(host_read(host, precision, at), host_read(host, precision, at + 1));
-  encode_spinor(values, (int)shape->precision, field_values(shape), words);
-  store_record(to, record_words(shape), (uint32_t)block, site, PATH_PLAIN, words);
-}
-
-static void unpack_site(const struct field_shape *shape, const struct records *from, int block,
-                        uint32_t site, void *host, latune_precision precision) {
-  uint32_t words[MAX_RECORD_WORDS] = {0};
-  size_t at = host_offset(shape, block, site);
-  load_record(from, record_words(shape), (uint32_t)block, site, PATH_PLAIN, words);
-  for (int i = 0; i < field_values(shape); i++, at += 2) {
-    const cplx value = decode_spinor(words, (int)shape->precision, field_values(shape), i);
-    host_write(host, precision, at, value.re);
-    host_write(host, precision, at + 1, value.im);
-  }
-}
-
-latune_status field_upload(struct latune_field *field, const void *host,
-                           latune_precision precision) {
-  latune_status status = LATUNE_OK;
-  const struct storage *storage = &field->storage;
-  const uint32_t sites = lattice_half_volume(field->shape.lattice);
-  struct records mirror;
-  TRY(host_array_check(host, precision));
-  TRY(storage_mirror(storage, &mirror));
-  /* Padding may be in use by the owner of the memory, so it goes back as it was. */
-  if (field->shape.padding)
-    CHECK(device_copy_now(field->device, mirror.data, storage->records.data, storage->bytes));
-#pragma omp parallel for
-  for (uint32_t site = 0; site < sites; site++)
-    for (int block = 0; block < field_blocks(&field->shape); block++)
-      pack_site(&field->shape, host, precision, block, site, &mirror);
-  CHECK(device_copy_now(field->device, storage->records.data, mirror.data, storage->bytes));
-done:
-  free(mirror.data);
-  return status;
-}
-
-latune_status field_download(const struct latune_field *field, void *host,
-                             latune_precision precision) {
-  latune_status status;
-  const uint32_t sites = lattice_half_volume(field->shape.lattice);
-  struct records mirror;
-  TRY(host_array_check(host, precision));
-  TRY(storage_mirror(&field->storage, &mirror));
-  CHECK(device_copy_now(field->device, mirror.data, field->storage.records.data,
-                        field->storage.bytes));
-#pragma omp parallel for
-  for (uint32_t site = 0; site < sites; site++)
-    for (int block = 0; block < field_blocks(&field->shape); block++)
-      unpack_site(&field->shape, &mirror, block, site, host, precision);
-done:
-  free(mirror.data);
-  return status;
 }
 
 struct program field_random_program(const struct field_shape *shape) {
@@ -164,11 +115,14 @@ struct program field_random_program(const struct field_shape *shape) {
 latune_status field_randomize(struct latune_field *field, uint64_t seed) {
   const struct program program = field_random_program(&field->shape);
   const uint32_t sites = lattice_half_volume(field->shape.lattice);
-  const struct random_spinor_arguments arguments = {
-      .field = field->storage.records,
-      .seed = seed,
-      .items = sites * (uint32_t)field_blocks(&field->shape),
-      .sites = sites,
-      .first_parity = field->shape.parity == LATUNE_ODD};
-  return device_run(field->device, &program, arguments.items, &arguments);
+  for (uint32_t source = 0; source < field->sources; source++) {
+    const struct random_spinor_arguments arguments = {
+        .field = field_source(field, source)->storage.records,
+        .seed = seed + source,
+        .items = sites * (uint32_t)field_blocks(&field->shape),
+        .sites = sites,
+        .first_parity = field->shape.parity == LATUNE_ODD};
+    TRY(device_run(field->device, &program, arguments.items, &arguments));
+  }
+  return LATUNE_OK;
 }

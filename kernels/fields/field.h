@@ -12,13 +12,22 @@ struct field_shape {
   uint32_t padding; /* unused sites after each row; a multiple of 4 */
 };
 
+/* A batch has several sources of one shape. Its storage reaches from the first to the end of the
+ * last, so that of one parity's view has the other parity in its gaps. */
 struct latune_field {
   struct device *device;
   struct field_shape shape;
-  struct storage storage;      /* a block for each parity */
-  struct latune_field *halves; /* a full field's views of its even and odd sites */
+  struct storage storage;       /* a block for each parity */
+  uint32_t sources, pitch;      /* the pitch is in vectors */
+  struct latune_field *halves;  /* a full field's views of its even and odd sites */
+  struct latune_field *singles; /* a batch's views of its sources */
   bool is_view;
 };
+
+/* A source of a batch. Any other field is its own source 0. */
+static inline struct latune_field *field_source(const struct latune_field *field, uint32_t source) {
+  return field->singles ? &field->singles[source] : (struct latune_field *)field;
+}
 
 /* Complex numbers at a site, and blocks of sites. */
 static inline int field_values(const struct field_shape *shape) { return 3 * (int)shape->spin; }
@@ -32,22 +41,15 @@ latune_status field_shape_check(const struct field_shape *shape);
 /* The device memory of a field with a valid shape. */
 size_t field_bytes(const struct field_shape *shape);
 
-/* Creates a zeroed field, or one over `memory` if that is not NULL. */
-latune_status field_create(struct device *device, const struct field_shape *shape, void *memory,
-                           struct latune_field **field);
+/* Creates a zeroed field or batch, or one over `memory` if that is not NULL. */
+latune_status field_create(struct device *device, const struct field_shape *shape, uint32_t sources,
+                           void *memory, struct latune_field **field);
 
 /* Frees a field and its views. NULL and views are ignored. */
 void field_destroy(struct latune_field *field);
 
-/* Host arrays are [t][z][y][x][spin][colour][re, im] over the sites that the field covers, so for
- * one parity the x index is x / 2. Both calls wait. */
-latune_status field_upload(struct latune_field *field, const void *host,
-                           latune_precision precision);
-latune_status field_download(const struct latune_field *field, void *host,
-                             latune_precision precision);
-
 /* Queues a fill with numbers in [-1, 1). A seed gives a site the same numbers, up to rounding, in
- * every precision, with any padding and on every device. */
+ * every precision, with any padding and on every device. Source s gets seed + s. */
 latune_status field_randomize(struct latune_field *field, uint64_t seed);
 
 /* The program behind field_randomize. */

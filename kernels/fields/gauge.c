@@ -33,7 +33,7 @@ static latune_status check_shape(const struct gauge_shape *shape) {
 
 /* A stencil reads a spinor again one or three time slices later. Slabs are as thick as leaves the
  * spinors between those reads a small part of L2, through which the links stream as well. */
-static struct geometry make_geometry(const struct gauge_shape *shape, size_t l2_bytes) {
+struct geometry gauge_geometry(const struct gauge_shape *shape, size_t l2_bytes) {
   const uint16_t *extent = shape->lattice.extent;
   const uint32_t plane = extent[0] / 2U * extent[1];
   const bool wilson = shape->kind == LATUNE_WILSON_LINKS;
@@ -63,7 +63,7 @@ latune_status gauge_create(struct device *device, const struct gauge_shape *shap
   TRY(check_shape(shape));
   TRY(NEW(*gauge, 1));
   **gauge = (struct latune_gauge){
-      .device = device, .shape = *shape, .geometry = make_geometry(shape, device->model.l2_bytes)};
+      .device = device, .shape = *shape, .geometry = gauge_geometry(shape, device->model.l2_bytes)};
   set_factors(*gauge);
   for (int parity = 0; parity < 2; parity++)
     CHECK(storage_create(device, lattice_half_volume(shape->lattice),

@@ -28,17 +28,13 @@ struct latune_gauge {
 /* The bytes of one parity. */
 size_t gauge_parity_bytes(struct lattice lattice, int precision, int recon);
 
+/* The lattice as a stencil walks it, when each source has that much of the L2 cache. */
+struct geometry gauge_geometry(const struct gauge_shape *shape, size_t l2_bytes);
+
 /* Creates a field, whose links are undefined until they are uploaded or randomised. */
 latune_status gauge_create(struct device *device, const struct gauge_shape *shape,
                            struct latune_gauge **gauge);
 void gauge_destroy(struct latune_gauge *gauge);
-
-/* Host arrays are [t][z][y][x][mu][row][column][re, im]. A link that the format cannot hold is an
- * error that names it, and leaves the field as it was. Both calls wait. */
-latune_status gauge_upload(struct latune_gauge *gauge, const void *host,
-                           latune_precision precision);
-latune_status gauge_download(const struct latune_gauge *gauge, void *host,
-                             latune_precision precision);
 
 /* Queues a fill with random SU(3) matrices, times the factors if the links are compressed. */
 latune_status gauge_randomize(struct latune_gauge *gauge, uint64_t seed);

@@ -1,141 +1,196 @@
-/* Gauge fields to and from host arrays, whose links include all their factors. */
 #define REAL_BYTES 8
-#include "kernels/fields/gauge.h"
+#include "kernels/fields/transfer.h"
 
-#include "kernels/site/link.h"
+#include "core/device/staging.h"
+#include "kernels/site/link_transfer.h"
 
-/* Links are numbered 4 * site + mu within a parity. */
-struct place {
-  int mu, coordinate[4];
-  uint32_t site;
-  size_t host_offset;
-  double factor; /* the link over what is stored */
+struct program gauge_transfer_program(int precision, int recon) {
+  static const char *const names[] = {LINK_TRANSFER_CONSTANTS(CONSTANT_NAME) NULL};
+  return (struct program){.entry = "link_transfer",
+                          .library = site_files,
+                          .files = {"kernels/site/link_transfer.h"},
+                          .constant_names = names,
+                          .constants = {[FIXED_PRECISION] = precision, [FIXED_RECON] = recon},
+                          .real_bytes = REAL_BYTES,
+                          .cpu_entry = link_transfer};
+}
+
+/* One pass over the links of a field. */
+struct conversion {
+  struct device *device;
+  const struct function *function;
+  struct link_transfer_arguments arguments;
 };
 
-static struct place locate(const struct latune_gauge *gauge, int parity, uint32_t link) {
-  const struct gauge_shape *shape = &gauge->shape;
-  struct place place = {.mu = (int)(link % 4), .site = link / 4, .factor = gauge->scales[link % 4]};
-  place.host_offset =
-      18 * (4 * lattice_locate(shape->lattice, parity, place.site, place.coordinate) + link % 4);
-  const bool is_long = shape->kind == LATUNE_LONG_LINKS;
-  const int t = place.coordinate[3];
-  for (int crossing = shape->lattice.extent[3]; place.mu == 3 && crossing <= t + (is_long ? 3 : 1);
-       crossing += shape->lattice.extent[3])
-    place.factor *= gauge->boundary;
-  if (is_long && shape->recon != 18 && place.mu < 3) {
-    int exponent = t;
-    for (int nu = 0; nu < place.mu; nu++) exponent += place.coordinate[nu];
-    place.factor *= exponent % 2 ? -1 : 1;
-  }
-  return place;
+static latune_status begin(const struct latune_gauge *gauge, struct caller_array array,
+                           unsigned actions, struct conversion *conversion) {
+  const struct program program =
+      gauge_transfer_program((int)gauge->shape.precision, gauge->shape.recon);
+  *conversion = (struct conversion){
+      .device = gauge->device,
+      .arguments = {.parities = {gauge->parities[0].records, gauge->parities[1].records},
+                    .boundary = gauge->boundary,
+                    .actions = actions,
+                    .is_long = gauge->shape.kind == LATUNE_LONG_LINKS,
+                    .direction = ALL_DIRECTIONS}};
+  memcpy(conversion->arguments.scales, gauge->scales, sizeof gauge->scales);
+  TRY(array_describe(array, gauge->shape.lattice, &conversion->arguments.piece));
+  return device_function(gauge->device, &program, &conversion->function);
 }
 
-/* Stores a link, and returns the error of reading it back; infinity if it is not finite. */
-static double pack_link(const struct latune_gauge *gauge, const void *host,
-                        latune_precision precision, struct place place, const struct records *to) {
-  const struct gauge_shape *shape = &gauge->shape;
-  link_matrix u;
-  struct link l;
-  double error = 0, size = 1;
-  for (size_t i = 0; i < 9; i++)
-    u.at[i / 3][i % 3] =
-        make_cplx(host_read(host, precision, place.host_offset + 2 * i) / place.factor,
-                  host_read(host, precision, place.host_offset + 2 * i + 1) / place.factor);
-  store_link(to, shape->recon, (int)shape->precision, place.mu, place.site, &u);
-  load_link(to, shape->recon, (int)shape->precision, place.mu, place.site, PATH_PLAIN, &l);
-  link_matrix back = matrix_of(&l, shape->recon);
-  for (int i = 0; i < 9; i++) {
-    const double square = plus_square(0, minus(back.at[i / 3][i % 3], u.at[i / 3][i % 3]));
-    error = isnan(square) ? INFINITY : MAX(error, square);
-    if (shape->recon == 18) size = MAX(size, plus_square(0, u.at[i / 3][i % 3]));
-  }
-  return isinf(error) ? error : sqrt(error / size);
+static latune_status convert_piece(void *state, void *piece, size_t first, size_t count) {
+  struct conversion *conversion = state;
+  struct link_transfer_arguments *arguments = &conversion->arguments;
+  arguments->piece.data = piece;
+  arguments->piece.first = (uint32_t)first;
+  arguments->items = (uint32_t)count;
+  return device_run_function(conversion->device, conversion->function, arguments->items, arguments);
 }
 
-static latune_status pack_parity(const struct latune_gauge *gauge, const void *host,
-                                 latune_precision precision, int parity, const struct records *to) {
+static size_t link_count(const struct conversion *conversion) {
+  return (size_t)conversion->arguments.piece.half_volume * 2 * 4;
+}
+
+/* In QDP's order the array is four pointers, to the links of each direction. */
+static latune_status pass_array(struct conversion *conversion, struct caller_array array) {
+  const bool split = array.order == LATUNE_ORDER_QDP,
+             loads = conversion->arguments.actions & LINKS_LOADED;
+  void *const *parts = split ? array.data : &array.data;
+  const uint32_t part_count = split ? 4 : 1;
+  struct staged_array staged = {.count = link_count(conversion) / part_count,
+                                .element_bytes = 18 * (size_t)array.precision,
+                                .work = convert_piece,
+                                .state = conversion};
+  for (uint32_t mu = 0; mu < part_count; mu++) {
+    if (!parts[mu]) return FAIL(LATUNE_ERROR_ARGUMENT, "the array of %c links is NULL", "xyzt"[mu]);
+    TRY(staging_check(conversion->device, parts[mu], staged.count * staged.element_bytes));
+  }
+  for (uint32_t mu = 0; mu < part_count; mu++) {
+    staged.data = parts[mu];
+    if (split) conversion->arguments.direction = mu;
+    TRY((loads ? staging_receive : staging_send)(conversion->device, &staged));
+  }
+  return LATUNE_OK;
+}
+
+latune_status gauge_download(const struct latune_gauge *gauge, struct caller_array array) {
+  struct conversion conversion;
+  TRY(begin(gauge, array, LINKS_LOADED, &conversion));
+  return pass_array(&conversion, array);
+}
+
+/* Where links come from: the array, or another field by way of it. */
+struct link_origin {
+  struct caller_array array;
+  const struct latune_gauge *field; /* or NULL */
+  latune_precision precision;
+};
+
+static latune_status pass_origin(struct conversion *conversion, const struct link_origin *origin) {
+  enum { PIECE_LINKS = STAGING_BYTES / (18 * sizeof(double)) };
+  struct conversion loading;
+  if (!origin->field) return pass_array(conversion, origin->array);
+  TRY(begin(origin->field, origin->array, LINKS_LOADED, &loading));
+  for (size_t first = 0; first < link_count(conversion); first += PIECE_LINKS) {
+    const size_t count = MIN((size_t)PIECE_LINKS, link_count(conversion) - first);
+    TRY(convert_piece(&loading, origin->array.data, first, count));
+    TRY(convert_piece(conversion, origin->array.data, first, count));
+  }
+  return conversion->device->backend->synchronize(conversion->device);
+}
+
+static latune_status survey(const struct latune_gauge *gauge, const struct link_origin *origin,
+                            unsigned actions, struct link_findings *findings) {
+  latune_status status;
+  struct conversion conversion;
+  struct link_transfer_arguments *arguments = &conversion.arguments;
+  TRY(begin(gauge, origin->array, LINKS_SURVEYED | actions, &conversion));
   /* Real links are unitary only to about 2e-7, and 8 reals take a square root of that. */
-  const double tolerance = gauge->shape.precision == LATUNE_HALF ? 2e-2 : 1e-3;
-  const uint32_t links = 4 * lattice_half_volume(gauge->shape.lattice);
-  uint32_t first_bad = links;
-#pragma omp parallel for reduction(min : first_bad)
-  for (uint32_t link = 0; link < links; link++)
-    if (pack_link(gauge, host, precision, locate(gauge, parity, link), to) > tolerance)
-      first_bad = MIN(first_bad, link);
-  if (first_bad == links) return LATUNE_OK;
-  const struct place place = locate(gauge, parity, first_bad);
-  const int *at = place.coordinate;
+  arguments->tolerance =
+      MIN(gauge->shape.precision, origin->precision) == LATUNE_HALF ? 2e-2 : 1e-3;
+  TRY(device_allocate_zeroed(gauge->device, sizeof *findings, (void **)&arguments->findings));
+  CHECK(pass_origin(&conversion, origin));
+  CHECK(device_copy_now(gauge->device, findings, arguments->findings, sizeof *findings));
+done:
+  gauge->device->backend->release(gauge->device, arguments->findings);
+  return status;
+}
+
+static latune_status refuse(const struct gauge_shape *shape, uint64_t first_unfit) {
+  const uint32_t link = ~(uint32_t)(first_unfit >> 32);
+  int at[4];
+  for (uint32_t mu = 0, rest = link / 4; mu < 4; rest /= shape->lattice.extent[mu++])
+    at[mu] = (int)(rest % shape->lattice.extent[mu]);
   return FAIL(LATUNE_ERROR_ARGUMENT,
               "the %c link at site (x, y, z, t) = (%d, %d, %d, %d) does not fit %d reals in %s "
               "precision (it errs by %.2g); %s",
-              "xyzt"[place.mu], at[0], at[1], at[2], at[3], gauge -> shape.recon,
-              precision_name(gauge->shape.precision), pack_link(gauge, host, precision, place, to),
-              gauge->shape.recon == 18
+              ("xyzt")[link % 4], at[0], at[1], at[2], at[3], shape->recon,
+              precision_name(shape->precision), (double)bits_float((uint32_t)first_unfit),
+              shape->recon == 18
                   ? "check that its numbers are finite"
                   : "check the anisotropy, time boundary and Naik coefficient, or use more reals");
 }
 
-/* Half precision holds any matrices by dividing the whole field by its largest number. */
-static void scale_to_fit(struct latune_gauge *gauge, const void *host, latune_precision precision) {
-  const size_t count = (size_t)lattice_half_volume(gauge->shape.lattice) * 2 * 4 * 18;
-  double largest = 0;
-#pragma omp parallel for reduction(max : largest)
-  for (size_t i = 0; i < count; i++) {
-    const double size = fabs(host_read(host, precision, i));
-    if (size > largest && isfinite((float)size)) largest = size;
-  }
-  for (int mu = 0; mu < 4; mu++) gauge->scales[mu] = largest > 0 ? largest : 1;
+/* What rounding to a precision does to a link that has been through some arithmetic. */
+static double rounding_of(latune_precision precision) {
+  return precision == LATUNE_DOUBLE ? 1e-10 : precision == LATUNE_SINGLE ? 1e-5 : 1e-3;
 }
 
-latune_status gauge_upload(struct latune_gauge *gauge, const void *host,
-                           latune_precision precision) {
+/* Eight reals below double lose half their own digits by design, which is no fault of the data. */
+static double unexplained_error(const struct gauge_shape *shape, latune_precision data,
+                                const struct link_findings *findings) {
+  const double error = bits_double(findings->largest_error);
+  if (!findings->finer_than_single) data = MIN(data, LATUNE_SINGLE);
+  if (shape->recon == 8 && shape->precision != LATUNE_DOUBLE) return 0;
+  return error > rounding_of(MIN(data, shape->precision)) ? error : 0;
+}
+
+/* The links are judged before the field changes. Where there is room, they are stored beside it
+ * meanwhile, and cross the bus only once. */
+static latune_status take_links(struct latune_gauge *gauge, const struct link_origin *origin,
+                                double *unexplained) {
   latune_status status;
-  struct latune_gauge updated = *gauge;
-  struct records mirrors[2] = {0};
-  TRY(host_array_check(host, precision));
-  if (gauge->shape.recon == 18 && gauge->shape.precision == LATUNE_HALF)
-    scale_to_fit(&updated, host, precision);
-  for (int parity = 0; parity < 2; parity++) {
-    CHECK(storage_mirror(&gauge->parities[parity], &mirrors[parity]));
-    CHECK(pack_parity(&updated, host, precision, parity, &mirrors[parity]));
-  }
-  *gauge = updated;
-  for (int parity = 0; parity < 2; parity++)
-    CHECK(device_copy_now(gauge->device, gauge->parities[parity].records.data, mirrors[parity].data,
-                          gauge->parities[parity].bytes));
+  struct device *device = gauge->device;
+  const size_t parity_bytes = gauge->parities[0].bytes;
+  /* Half precision holds any matrices by dividing the whole field by its largest number. */
+  const bool rescales = gauge->shape.recon == 18 && gauge->shape.precision == LATUNE_HALF;
+  struct latune_gauge *beside = NULL, unscaled = *gauge;
+  struct link_findings findings = {0};
+  struct conversion storing;
+  for (int mu = 0; rescales && mu < 4; mu++) unscaled.scales[mu] = 1;
+  if (!rescales && !origin->field && device->backend->free_bytes(device) / 4 > parity_bytes)
+    TRY(gauge_create(device, &gauge->shape, &beside));
+  CHECK(survey(beside ? beside : &unscaled, origin, beside ? LINKS_STORED : 0, &findings));
+  if (findings.first_unfit) CHECK(refuse(&gauge->shape, findings.first_unfit));
+  if (unexplained) *unexplained = unexplained_error(&gauge->shape, origin->precision, &findings);
+  for (int mu = 0; rescales && mu < 4; mu++)
+    gauge->scales[mu] = findings.largest_number ? bits_double(findings.largest_number) : 1;
+  for (int parity = 0; beside && parity < 2; parity++)
+    CHECK(device_copy_now(device, gauge->parities[parity].records.data,
+                          beside->parities[parity].records.data, parity_bytes));
+  if (!beside) CHECK(begin(gauge, origin->array, LINKS_STORED, &storing));
+  if (!beside) CHECK(pass_origin(&storing, origin));
 done:
-  free(mirrors[0].data);
-  free(mirrors[1].data);
+  gauge_destroy(beside);
   return status;
 }
 
-static void unpack_link(const struct gauge_shape *shape, const struct records *from,
-                        struct place place, void *host, latune_precision precision) {
-  struct link l;
-  load_link(from, shape->recon, (int)shape->precision, place.mu, place.site, PATH_PLAIN, &l);
-  const link_matrix u = matrix_of(&l, shape->recon);
-  for (size_t i = 0; i < 9; i++) {
-    host_write(host, precision, place.host_offset + 2 * i, place.factor * u.at[i / 3][i % 3].re);
-    host_write(host, precision, place.host_offset + 2 * i + 1,
-               place.factor * u.at[i / 3][i % 3].im);
-  }
+latune_status gauge_upload(struct latune_gauge *gauge, struct caller_array array,
+                           double *unexplained) {
+  return take_links(gauge, &(struct link_origin){array, NULL, array.precision}, unexplained);
 }
 
-latune_status gauge_download(const struct latune_gauge *gauge, void *host,
-                             latune_precision precision) {
-  latune_status status;
-  const uint32_t links = 4 * lattice_half_volume(gauge->shape.lattice);
-  struct records mirror;
-  TRY(host_array_check(host, precision));
-  TRY(storage_mirror(&gauge->parities[0], &mirror));
-  for (int parity = 0; parity < 2; parity++) {
-    CHECK(device_copy_now(gauge->device, mirror.data, gauge->parities[parity].records.data,
-                          gauge->parities[parity].bytes));
-#pragma omp parallel for
-    for (uint32_t link = 0; link < links; link++)
-      unpack_link(&gauge->shape, &mirror, locate(gauge, parity, link), host, precision);
-  }
-done:
-  free(mirror.data);
-  return status;
+latune_status gauge_copy(const struct latune_gauge *from, struct latune_gauge *to,
+                         double *unexplained) {
+  char volumes[2][VOLUME_TEXT_BYTES];
+  struct link_origin origin = {
+      {NULL, LATUNE_DOUBLE, LATUNE_ORDER_MILC}, from, from->shape.precision};
+  if (!lattice_equal(from->shape.lattice, to->shape.lattice) || from->shape.kind != to->shape.kind)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "cannot copy %s links on %s to %s links on %s; they must be the same",
+                link_kind_name(from->shape.kind), lattice_format(from->shape.lattice, volumes[0]),
+                link_kind_name(to->shape.kind), lattice_format(to->shape.lattice, volumes[1]));
+  if (from == to) return LATUNE_OK;
+  TRY(staging_room(to->device, &origin.array.data));
+  return take_links(to, &origin, unexplained);
 }

@@ -56,14 +56,3 @@ const char *lattice_format(struct lattice lattice, char text[VOLUME_TEXT_BYTES])
   snprintf(text, VOLUME_TEXT_BYTES, "%ux%ux%ux%u", extent[0], extent[1], extent[2], extent[3]);
   return text;
 }
-
-size_t lattice_locate(struct lattice lattice, int parity, uint32_t site, int coordinate[4]) {
-  uint32_t rest = 2 * site;
-  for (int mu = 0; mu < 4; mu++) {
-    coordinate[mu] = (int)(rest % lattice.extent[mu]);
-    rest /= lattice.extent[mu];
-  }
-  const int shift = (parity + coordinate[1] + coordinate[2] + coordinate[3]) & 1;
-  coordinate[0] += shift;
-  return 2 * (size_t)site + (size_t)shift;
-}

@@ -27,7 +27,3 @@ static inline bool lattice_equal(struct lattice a, struct lattice b) {
 static inline uint32_t lattice_half_volume(struct lattice lattice) {
   return lattice.extent[0] / 2U * lattice.extent[1] * lattice.extent[2] * lattice.extent[3];
 }
-
-/* Site `site` of a parity is site 2 * site or 2 * site + 1 in [t][z][y][x] order. Returns which of
- * those, and gives its coordinates. */
-size_t lattice_locate(struct lattice lattice, int parity, uint32_t site, int coordinate[4]);

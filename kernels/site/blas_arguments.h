@@ -9,7 +9,7 @@ enum { MAX_FIELDS = 5, MAX_SCALARS = 3, MAX_SUMS = 3, LANES = 32, LIMBS = 64 };
 /* READS and WRITES are masks of fields, and ACCUMULATOR is the one in Y_PRECISION. An item is a
  * whole site if BY_SITE, and else one 16-byte vector; it has VALUES complex numbers in at most
  * WORDS words. A warp works on a tile of TILE items a lane, and loads IN_FLIGHT of them before it
- * computes. */
+ * computes. FACTOR_ROWS is 0 unless the kernel takes the arguments of kernels/site/batch.h. */
 #define BLAS_CONSTANTS(X)                                                                          \
   X(READS)                                                                                         \
   X(WRITES)                                                                                        \
@@ -23,7 +23,9 @@ enum { MAX_FIELDS = 5, MAX_SCALARS = 3, MAX_SUMS = 3, LANES = 32, LIMBS = 64 };
   X(WORDS)                                                                                         \
   X(TILE)                                                                                          \
   X(IN_FLIGHT)                                                                                     \
-  X(PATH)
+  X(PATH)                                                                                          \
+  X(SCALARS)                                                                                       \
+  X(FACTOR_ROWS)
 
 /* Hopper deals memory to the two halves of L2 in pieces this long, one of each aligned pair to
  * each.
@@ -37,6 +39,12 @@ struct sum_scratch {
   uint64_t limbs[MAX_SUMS][LIMBS];
   char gap[L2_PIECE_BYTES - sizeof(uint64_t) * MAX_SUMS * LIMBS];
   uint32_t finished_blocks;
+};
+
+/* The same for each source of a batch. */
+struct batch_scratch {
+  uint64_t limbs[MAX_SOURCES][MAX_SUMS][LIMBS];
+  uint32_t finished_blocks[MAX_SOURCES];
 };
 
 /* An exact sum on its way to the host, which waits for each cache line of it. So it
@@ -61,7 +69,8 @@ struct blas_arguments {
   uint32_t sites;             /* of one parity */
   uint32_t site_words;        /* 0 unless some field is padded */
   struct divisor site_eights; /* sites / 8, if one is; counting in eights keeps within its range */
-  struct sum_scratch *scratch;
-  struct sent_sum *sent; /* where the exact sums go, */
-  double *rounded;       /* unless this asks for them rounded */
+  uint64_t *limbs;            /* of a scratch, */
+  uint32_t *finished_blocks;  /* and its count */
+  struct sent_sum *sent;      /* where the exact sums go, */
+  double *rounded;            /* unless this asks for them rounded */
 };

@@ -43,15 +43,16 @@ SITE_FUNCTION void limbs_carry(int64_t *limbs, int bottom, int top) {
   }
 }
 
-/* The double nearest to the limbs' value. Overwrites them. */
-SITE_FUNCTION double limbs_round(int64_t *limbs) {
+/* The double nearest to the value of limbs that are zero outside `span`. Overwrites them. */
+SITE_FUNCTION double limbs_round_span(int64_t *limbs, int64_t span) {
   const uint64_t infinity = 0x7ffULL << 52;
   if (limbs[PLUS_INFINITY_LIMB])
     return bits_double(limbs[MINUS_INFINITY_LIMB] ? infinity | 1ULL << 51 : infinity);
   if (limbs[MINUS_INFINITY_LIMB]) return -bits_double(infinity);
-  int bottom = 0, top = TOP_LIMB;
+  if (!span_count(span)) return 0;
+  int bottom = span_first(span), top = bottom + span_count(span) - 1;
   DO_NOT_UNROLL
-  while (top && !limbs[top]) top--;
+  while (top > bottom && !limbs[top]) top--;
   DO_NOT_UNROLL
   while (bottom < top && !limbs[bottom]) bottom++;
   limbs_carry(limbs, bottom, top);
@@ -73,4 +74,8 @@ SITE_FUNCTION double limbs_round(int64_t *limbs) {
   }
   const double magnitude = ldexp((double)(leading | (rest != 0)), exponent);
   return negative ? -magnitude : magnitude;
+}
+
+SITE_FUNCTION double limbs_round(int64_t *limbs) {
+  return limbs_round_span(limbs, span_of(0, TOP_LIMB + 1));
 }

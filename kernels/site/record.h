@@ -15,6 +15,14 @@ struct records {
   uint32_t stride;      /* sites and padding; a multiple of 4, which keeps blocks aligned */
 };
 
+/* The sources of a batch follow one another, `pitch` vectors apart. */
+enum { MAX_SOURCES = 64 };
+
+SITE_FUNCTION struct records source_records(struct records first, uint32_t pitch, uint32_t source) {
+  first.data += 4 * (uint64_t)(pitch * source);
+  return first;
+}
+
 SITE_FUNCTION void load_vector(const struct records *from, uint32_t vector, int path,
                                uint32_t *words) {
   load_words(from->data + 4 * (uint64_t)vector, 4, path, from->texture, from->first_texel + vector,

@@ -5,7 +5,6 @@
 
 /* Shared memory has no native 64-bit atomic add, so a limb goes in as three 32-bit pieces. */
 enum { PIECES = 3, PIECE_BITS = 22, PIECE_MASK = (1 << PIECE_BITS) - 1 };
-#define ALL_LANES 0xffffffffU
 
 union block_sums {
   int pieces[FIXED_SUMS][PIECES][LIMBS];
@@ -27,7 +26,7 @@ SITE_FUNCTION void add_to_block(block_sums *block, int s, int limb, int64_t valu
 }
 
 /* Run by a block's first warp. Returns whether this block was the last. */
-SITE_FUNCTION bool add_to_grid(const block_sums *block, sum_scratch *scratch) {
+SITE_FUNCTION bool add_to_grid(const block_sums *block, const blas_arguments &arguments) {
   UNROLL
   for (int i = 0; i < 2 * FIXED_SUMS; i++) {
     const int s = i / 2, limb = i % 2 * LANES + threadIdx.x;
@@ -35,7 +34,7 @@ SITE_FUNCTION bool add_to_grid(const block_sums *block, sum_scratch *scratch) {
     UNROLL
     for (int p = 0; p < PIECES; p++)
       value += (uint64_t)(int64_t)block->pieces[s][p][limb] << p * PIECE_BITS;
-    if (value) atomicAdd(&scratch->limbs[s][limb], value);
+    if (value) atomicAdd(&arguments.limbs[s * LIMBS + limb], value);
   }
   /* One atomic that releases and acquires is quicker than a fence on each side of a plain one. */
   __syncwarp();
@@ -43,46 +42,50 @@ SITE_FUNCTION bool add_to_grid(const block_sums *block, sum_scratch *scratch) {
   if (threadIdx.x == 0)
     asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
                  : "=r"(earlier)
-                 : "l"(&scratch->finished_blocks), "r"(gridDim.x - 1)
+                 : "l"(arguments.finished_blocks), "r"(gridDim.x - 1)
                  : "memory");
   __syncwarp();
   return __shfl_sync(ALL_LANES, earlier, 0) == gridDim.x - 1;
 }
 
-/* Sends the limbs that are not zero. The host polls each word, so no fence or flag has to follow.
- */
-SITE_FUNCTION void send_limbs(int64_t lower, int64_t upper, sent_sum *to) {
+/* The span of the limbs that are not zero, of which each lane has two. */
+SITE_FUNCTION int64_t used_span(int64_t lower, int64_t upper) {
   const uint64_t used = (uint64_t)__ballot_sync(ALL_LANES, upper != 0) << LANES |
                         __ballot_sync(ALL_LANES, lower != 0);
-  const int first = used ? __ffsll((int64_t)used) - 1 : 0, end = LIMBS - leading_zeros(used),
-            lane = threadIdx.x;
+  return span_of(used ? __ffsll((int64_t)used) - 1 : 0, LIMBS - leading_zeros(used));
+}
+
+/* The host polls each word, so no fence or flag has to follow. */
+SITE_FUNCTION void send_limbs(int64_t lower, int64_t upper, int64_t span, sent_sum *to) {
+  const int first = span_first(span), end = first + span_count(span), lane = threadIdx.x;
   if (lane >= first && lane < end) to->limbs[lane - first] = lower;
   if (lane + LANES >= first && lane + LANES < end) to->limbs[lane + LANES - first] = upper;
-  if (lane == 0) to->span = span_of(first, end);
+  if (lane == 0) to->span = span;
 }
 
 SITE_FUNCTION void publish(const blas_arguments &arguments, block_sums *block) {
-  int64_t totals[FIXED_SUMS][2];
+  int64_t totals[FIXED_SUMS][2], own_span = 0;
   UNROLL
   for (int i = 0; i < 2 * FIXED_SUMS; i++)
-    totals[i / 2][i % 2] =
-        (int64_t)atomicExch(&arguments.scratch->limbs[i / 2][i % 2 * LANES + threadIdx.x], 0);
+    totals[i / 2][i % 2] = (int64_t)atomicExch(&arguments.limbs[i * LANES + threadIdx.x], 0);
   UNROLL
   for (int s = 0; s < FIXED_SUMS; s++) {
+    const int64_t span = used_span(totals[s][0], totals[s][1]);
+    if (threadIdx.x == s) own_span = span;
     if (arguments.rounded)
       block->limbs[s][threadIdx.x] = totals[s][0],
       block->limbs[s][LANES + threadIdx.x] = totals[s][1];
     else
-      send_limbs(totals[s][0], totals[s][1], &arguments.sent[s]);
+      send_limbs(totals[s][0], totals[s][1], span, &arguments.sent[s]);
   }
   __syncwarp();
   if (!arguments.rounded || threadIdx.x >= FIXED_SUMS) return;
-  const double sum = limbs_round(block->limbs[threadIdx.x]);
+  const double sum = limbs_round_span(block->limbs[threadIdx.x], own_span);
   arguments.rounded[threadIdx.x] =
       FIXED_SITE_RATIO && threadIdx.x == 2 ? sum / arguments.items : sum;
 }
 
-extern "C" __global__ void reduce(const __grid_constant__ blas_arguments arguments) {
+extern "C" __global__ void reduce(const __grid_constant__ launch_arguments launched) {
   __shared__ block_sums block;
   DO_NOT_UNROLL
   for (uint32_t i = threadIdx.x; i < FIXED_SUMS * PIECES * LIMBS; i += blockDim.x)
@@ -90,8 +93,9 @@ extern "C" __global__ void reduce(const __grid_constant__ blas_arguments argumen
 
   const uint32_t lane = threadIdx.x % LANES;
   int64_t lower[FIXED_SUMS] = {}, upper[FIXED_SUMS] = {};
-  const warp_walk walk = walk_of(arguments);
+  const warp_walk walk = walk_of(first_source(launched));
   await_previous_kernel();
+  const blas_arguments &arguments = own_source(launched);
   DO_NOT_UNROLL
   for (uint32_t tile = walk.first; tile < walk.tiles; tile += walk.step) {
     double sums[MAX_SUMS];
@@ -112,5 +116,5 @@ extern "C" __global__ void reduce(const __grid_constant__ blas_arguments argumen
     add_to_block(&block, s, lane + LANES, upper[s]);
   }
   __syncthreads();
-  if (threadIdx.x < LANES && add_to_grid(&block, arguments.scratch)) publish(arguments, &block);
+  if (threadIdx.x < LANES && add_to_grid(&block, arguments)) publish(arguments, &block);
 }

@@ -6,7 +6,8 @@
 
 struct position {
   uint32_t site;
-  uint32_t at[4]; /* x is the true coordinate, not halved */
+  uint32_t at[4];  /* x is the true coordinate, not halved */
+  uint32_t source; /* the first of a batch that this thread takes */
 };
 
 SITE_FUNCTION uint32_t constant_extent(const int *fixed, int mu) {
@@ -38,12 +39,36 @@ SITE_FUNCTION uint32_t step_of(const int *fixed, const struct stencil_arguments 
   return step;
 }
 
+SITE_FUNCTION uint32_t run_of(const int *fixed) { return (uint32_t)(FIXED(RUN) | !FIXED(RUN)); }
+
+/* Those of a batch are whole runs. */
+SITE_FUNCTION uint32_t stencil_items(const int *fixed, const struct stencil_arguments *arguments) {
+  if (!FIXED(RUN)) return arguments->sites;
+  return ((arguments->sites - 1) / run_of(fixed) + 1) * run_of(fixed) *
+         arguments->groups[FIXED(THREAD_SOURCES) - 1].value;
+}
+
+/* Which site, counted in the order of the walk, and which sources an item is. A run of sites is
+ * followed by the same run for the next sources, so that the warps of a block find each other's
+ * links in L1. Returns false for the items that fill up the last run. */
+SITE_FUNCTION bool deal_item(const int *fixed, const struct stencil_arguments *arguments,
+                             uint32_t *item, uint32_t *source) {
+  if (arguments->backwards) *item = stencil_items(fixed, arguments) - 1 - *item;
+  *source = 0;
+  if (!FIXED(RUN)) return true;
+  const struct divisor groups = arguments->groups[FIXED(THREAD_SOURCES) - 1];
+  const uint32_t run = run_of(fixed), runs_before = quotient(*item / run, groups);
+  *source = (*item / run - runs_before * groups.value) * (uint32_t)FIXED(THREAD_SOURCES);
+  *item = runs_before * run + *item % run;
+  return *item < arguments->sites;
+}
+
 /* The tiled order goes through all times of one slab before the next slab, so that a spinor is
  * still in L2 when the next time slice wants it. */
-SITE_FUNCTION struct position
-position_of(const int *fixed, const struct stencil_arguments *arguments, uint32_t item) {
-  if (arguments->backwards) item = arguments->items - 1 - item;
-  struct position position = {item, {0, 0, 0, 0}};
+SITE_FUNCTION struct position position_of(const int *fixed,
+                                          const struct stencil_arguments *arguments, uint32_t item,
+                                          uint32_t source) {
+  struct position position = {item, {0, 0, 0, 0}, source};
   if (FIXED(TILED)) {
     const struct divisor slab = arguments->geometry.slab;
     const uint32_t piece = quotient(item, slab), slabs = over_extent(fixed, arguments, 3, piece);
@@ -95,6 +120,18 @@ SITE_FUNCTION int spinor_path(const int *fixed) {
   return FIXED(STENCIL_PATH) == PATH_STREAMING ? PATH_READONLY : FIXED(STENCIL_PATH);
 }
 
+/* The neighbour's spinor in a thread's source number `own`. A thread that has more sources than are
+ * left works on the last one again, which keeps branches from between its loads. */
+SITE_FUNCTION void load_hop_spinor(const int *fixed, const struct stencil_arguments *arguments,
+                                   struct position position, int own, uint32_t site, int count,
+                                   uint32_t *words) {
+  uint32_t source = position.source + (uint32_t)own;
+  if (own && source >= arguments->sources) source = arguments->sources - 1;
+  const struct records in = source_records(arguments->in, arguments->in_pitch, source);
+  load_record(&in, spinor_words(count, FIXED(STENCIL_PRECISION)), 0, site, spinor_path(fixed),
+              words);
+}
+
 /* The link for a hop: the site's own going forwards, and going backwards the neighbour's, whose
  * adjoint is then applied. */
 SITE_FUNCTION void load_hop_link(const int *fixed, const struct stencil_arguments *arguments,
@@ -105,18 +142,42 @@ SITE_FUNCTION void load_hop_link(const int *fixed, const struct stencil_argument
 }
 
 SITE_FUNCTION void store_result(const int *fixed, const struct stencil_arguments *arguments,
-                                uint32_t site, int count, cplx *values) {
+                                struct position position, int own, int count, cplx *values) {
+  const uint32_t site = position.site, source = position.source + (uint32_t)own;
+  if (own && source >= arguments->sources) return;
   const int precision = FIXED(STENCIL_PRECISION), length = spinor_words(count, precision);
   const int path =
       FIXED(STENCIL_PATH) == PATH_STREAMING ? PATH_STREAMING : PATH_PLAIN; /* x may be out */
   uint32_t words[MAX_RECORD_WORDS] = {0};
   if (arguments->x.data) {
-    load_record(&arguments->x, length, 0, site, path, words);
+    const struct records x = source_records(arguments->x, arguments->x_pitch, source);
+    load_record(&x, length, 0, site, path, words);
     UNROLL
     for (int i = 0; i < count; i++)
       values[i] = plus_scaled(decode_spinor(words, precision, count, i),
                               factor(arguments, FACTOR_K), values[i]);
   }
   encode_spinor(values, precision, count, words);
-  store_record(&arguments->out, length, 0, site, path, words);
+  const struct records out = source_records(arguments->out, arguments->out_pitch, source);
+  store_record(&out, length, 0, site, path, words);
+}
+
+/* Adds hop number `index` to the sums of a thread's sources, which follow one another. */
+typedef void stencil_hop(const int *fixed, const struct stencil_arguments *arguments,
+                         struct position position, int index, cplx *sums);
+
+/* The one body of the stencils, for a site of `count` numbers that has `hops` hops. */
+SITE_FUNCTION void stencil_item(const int *fixed, const struct stencil_arguments *arguments,
+                                uint32_t item, int count, int hops, stencil_hop *hop) {
+  uint32_t source;
+  if (!deal_item(fixed, arguments, &item, &source)) return;
+  const struct position position = position_of(fixed, arguments, item, source);
+  cplx sums[FIXED_BOUND(THREAD_SOURCES, MAX_THREAD_SOURCES) * MAX_SITE_VALUES], *sum = sums;
+  UNROLL
+  for (int i = 0; i < FIXED(THREAD_SOURCES) * count; i++) sums[i] = make_cplx(0, 0);
+  UNROLL
+  for (int index = 0; index < hops; index++) hop(fixed, arguments, position, index, sums);
+  UNROLL
+  for (int own = 0; own < FIXED(THREAD_SOURCES); own++, sum += count)
+    store_result(fixed, arguments, position, own, count, sum);
 }

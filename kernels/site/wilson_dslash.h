@@ -34,27 +34,16 @@ SITE_FUNCTION cplx project(const uint32_t *words, int precision, int mu, int upp
 
 /* 1 + sign gamma has rank 2: only the upper two spins are multiplied by the link, and the lower
  * two are multiples of those. The norm and the link's factors ride on the final additions. */
-SITE_FUNCTION void wilson_hop(const int *fixed, const struct stencil_arguments *arguments,
-                              struct position position, int mu, bool forwards, cplx *sum) {
+SITE_FUNCTION void add_hop(const int *fixed, const struct link *u, const uint32_t *words, int mu,
+                           bool forwards, real sign, real scale, cplx *sum) {
   const int precision = FIXED(STENCIL_PRECISION);
-  const struct neighbour neighbour =
-      neighbour_of(fixed, arguments, position, mu, forwards ? 1 : -1);
-  uint32_t words[MAX_RECORD_WORDS] = {0};
-  struct link u;
-  load_record(&arguments->in, spinor_words(12, precision), 0, neighbour.site, spinor_path(fixed),
-              words);
-  load_hop_link(fixed, arguments, 0, FIXED(RECON), mu, forwards,
-                forwards ? position.site : neighbour.site, &u);
-  const real sign = forwards ? -factor(arguments, FACTOR_SIGN) : factor(arguments, FACTOR_SIGN);
-  real scale = factor(arguments, FACTOR_SCALES + mu) * spinor_norm(words, precision, 12);
-  if (mu == 3 && neighbour.across) scale *= factor(arguments, FACTOR_BOUNDARY);
   UNROLL
   for (int upper = 0; upper < 2; upper++) {
     const int lower = gamma_column(mu, upper);
     cplx projected[3], moved[3];
     UNROLL
     for (int c = 0; c < 3; c++) projected[c] = project(words, precision, mu, upper, c, sign);
-    link_times(&u, FIXED(RECON), !forwards, projected, moved);
+    link_times(u, FIXED(RECON), !forwards, projected, moved);
     UNROLL
     for (int c = 0; c < 3; c++) {
       sum[3 * upper + c] = plus_scaled(sum[3 * upper + c], scale, moved[c]);
@@ -64,16 +53,32 @@ SITE_FUNCTION void wilson_hop(const int *fixed, const struct stencil_arguments *
   }
 }
 
-SITE_FUNCTION void wilson_site(const int *fixed, const struct stencil_arguments *arguments,
-                               uint32_t item) {
-  const struct position position = position_of(fixed, arguments, item);
-  cplx sum[12];
+SITE_FUNCTION void wilson_hop(const int *fixed, const struct stencil_arguments *arguments,
+                              struct position position, int index, cplx *sums) {
+  const int mu = index / 2;
+  const bool forwards = index % 2 == 0;
+  const struct neighbour neighbour =
+      neighbour_of(fixed, arguments, position, mu, forwards ? 1 : -1);
+  const real sign = forwards ? -factor(arguments, FACTOR_SIGN) : factor(arguments, FACTOR_SIGN);
+  real scale = factor(arguments, FACTOR_SCALES + mu);
+  if (mu == 3 && neighbour.across) scale *= factor(arguments, FACTOR_BOUNDARY);
+  struct link u;
   UNROLL
-  for (int i = 0; i < 12; i++) sum[i] = make_cplx(0, 0);
-  UNROLL
-  for (int hop = 0; hop < 8; hop++)
-    wilson_hop(fixed, arguments, position, hop / 2, hop % 2 == 0, sum);
-  store_result(fixed, arguments, position.site, 12, sum);
+  for (int own = 0; own < FIXED(THREAD_SOURCES); own++, sums += 12) {
+    uint32_t words[MAX_RECORD_WORDS] = {0};
+    load_hop_spinor(fixed, arguments, position, own, neighbour.site, 12, words);
+    if (own == 0)
+      load_hop_link(fixed, arguments, 0, FIXED(RECON), mu, forwards,
+                    forwards ? position.site : neighbour.site, &u);
+    add_hop(fixed, &u, words, mu, forwards, sign,
+            scale * spinor_norm(words, FIXED(STENCIL_PRECISION), 12), sums);
+  }
 }
 
-ITEM_KERNEL(wilson_dslash, struct stencil_arguments, wilson_site)
+SITE_FUNCTION void wilson_site(const int *fixed, const struct stencil_arguments *arguments,
+                               uint32_t item) {
+  stencil_item(fixed, arguments, item, 12, 8, wilson_hop);
+}
+
+COUNTED_KERNEL(wilson_dslash, struct stencil_arguments, stencil_items(fixed, arguments),
+               wilson_site)

@@ -27,7 +27,7 @@ static const struct code_list codes = {{"only"}, 1};
 static struct launch resolved(uint64_t threads, struct launch_rule rule) {
   struct launch launch;
   assert_ok(
-      rule_resolve(&synthetic_gpu, (struct launch_target){&function, threads}, rule, &launch));
+      rule_resolve(&synthetic_gpu, (struct launch_target){&function, threads, 1}, rule, &launch));
   return launch;
 }
 
@@ -51,7 +51,7 @@ static void a_cap_lets_exactly_that_many_blocks_fit(void **state) {
 static void the_default_is_one_full_wave_of_the_suggested_block(void **state) {
   (void)state;
   const struct launch_rule rule =
-      rule_default(&synthetic_gpu, (struct launch_target){&function, 100000});
+      rule_default(&synthetic_gpu, (struct launch_target){&function, 100000, 1});
   assert_int_equal(rule.block, 768);
   assert_int_equal(rule.grid, 2);
 }
@@ -60,8 +60,8 @@ static void pruning_leaves_only_distinct_launches_that_can_run(void **state) {
   (void)state;
   struct space space = {0};
   assert_ok(launch_space_knobs(&synthetic_gpu, &(struct launch_choices){0}, &codes, &space));
-  assert_ok(launch_space_fill(&synthetic_gpu, (struct launch_target){&function, 20000}, &codes, 0,
-                              &space));
+  assert_ok(launch_space_fill(&synthetic_gpu, (struct launch_target){&function, 20000, 1}, &codes,
+                              0, &space));
   assert_in_range(space.searched, 28 * 2, 28 * 7 * 4 * 2 / 3);
   struct launch *launches = test_array(space.searched, sizeof *launches);
   for (size_t i = 0; i < space.searched; i++) {
@@ -79,7 +79,7 @@ static void pruning_leaves_only_distinct_launches_that_can_run(void **state) {
 
 static void an_old_driver_has_no_choice_of_carveout(void **state) {
   (void)state;
-  const struct launch_target target = {&function, 100000};
+  const struct launch_target target = {&function, 100000, 1};
   const struct launch_rule rule = {.block = 128, .grid = 4, .shared = SHARED_NONE, .carveout = 50};
   struct device old = synthetic_gpu;
   old.fixed_carveout = true;

@@ -7,19 +7,15 @@ static const struct launch_rule plain = {128, GRID_COVER, SHARED_NONE, CARVEOUT_
 static double x[REALS], y[REALS];
 
 static void sums_of(enum operation_id kernel, latune_precision precision, double *sums) {
-  const struct operation_case c = {test_lattice("8x6x4x4"),
-                                   (uint8_t)kernel,
-                                   (uint8_t)precision,
-                                   (uint8_t)precision,
-                                   LATUNE_WILSON,
-                                   0,
-                                   0,
-                                   0,
-                                   0};
+  const struct operation_case c = {.lattice = test_lattice("8x6x4x4"),
+                                   .operation = (uint8_t)kernel,
+                                   .precision = (uint8_t)precision,
+                                   .y_precision = (uint8_t)precision,
+                                   .spin = LATUNE_WILSON};
   struct workload workload;
   assert_ok(workload_create(device, &c, LAYOUT_AWKWARD, &workload));
-  assert_ok(field_upload(workload.fields[0], x, LATUNE_DOUBLE));
-  assert_ok(field_upload(workload.fields[1], y, LATUNE_DOUBLE));
+  assert_ok(field_upload(workload.fields[0], lexical_doubles(x)));
+  assert_ok(field_upload(workload.fields[1], lexical_doubles(y)));
   assert_ok(workload_run(&workload, plain, sums));
   workload_destroy(&workload);
 }

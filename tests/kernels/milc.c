@@ -31,8 +31,8 @@ static bool read_configuration(void) {
 /* Solves (1 - kappa D) S = B by turns on the parities: S = B + kappa D S. */
 static void solve(const struct test_operator *wilson, double complex *values) {
   struct latune_field *source = wilson->in, *solution = wilson->out;
-  assert_ok(field_upload(source, values, LATUNE_DOUBLE));
-  assert_ok(field_upload(solution, values, LATUNE_DOUBLE));
+  assert_ok(field_upload(source, lexical_doubles(values)));
+  assert_ok(field_upload(solution, lexical_doubles(values)));
   for (int i = 0; i < 2 * 30; i++)
     assert_ok(launch_call(
         &(struct operation_call){.operation = OPERATION_wilson_dslash,
@@ -40,7 +40,7 @@ static void solve(const struct test_operator *wilson, double complex *values) {
                                  .scalars = {{KAPPA}},
                                  .fields = {&solution->halves[i % 2], &solution->halves[!(i % 2)],
                                             &source->halves[i % 2]}}));
-  assert_ok(field_download(solution, values, LATUNE_DOUBLE));
+  assert_ok(field_download(solution, lexical_doubles(values)));
 }
 
 static void check_correlator(latune_precision precision, int recon) {

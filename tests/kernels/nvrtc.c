@@ -34,7 +34,7 @@ static void compile_programs(int arch, size_t step) {
   struct program_set set = {0};
   int failures = 0;
   for (const struct operation_case *c = cases.items; c < cases.items + cases.count; c++)
-    for (size_t code = 0; code < case_operation(c)->family->code_count; code++)
+    for (size_t code = 0; code < case_code_table(c).count; code++)
       if (!code || all_variants || case_operation(c)->link_count || code == 1 + c->operation % 3U)
         assert_ok(program_set_add(&set, case_program(c, (int)code)));
 #pragma omp parallel for schedule(dynamic) reduction(+ : failures)

@@ -66,9 +66,9 @@ static void one_field_in_two_roles_works_as_written_or_is_refused(void **state) 
   struct latune_field *x = wilson(LATUNE_DOUBLE, LATUNE_EVEN),
                       *z = wilson(LATUNE_DOUBLE, LATUNE_EVEN);
   static double complex before[LINKS / 8 * 12], after[COUNT_OF(before)];
-  assert_ok(field_download(x, before, LATUNE_DOUBLE));
+  assert_ok(field_download(x, lexical_doubles(before)));
   assert_ok(launch_call(&CALL(axpy, x, x)));
-  assert_ok(field_download(x, after, LATUNE_DOUBLE));
+  assert_ok(field_download(x, lexical_doubles(after)));
   for (size_t i = 0; i < COUNT_OF(before); i++) before[i] *= 3;
   assert_values_near(after, before, COUNT_OF(before), 1e-15);
   refused(CALL(axpy_zpbx, x, x, z), "fields x and y share memory");
@@ -114,12 +114,12 @@ static void links_come_back_and_one_that_does_not_fit_is_named(void **state) {
     struct latune_gauge *gauge;
     assert_ok(gauge_create(device, &shape, &gauge));
     reference_links(&shape, 1, links);
-    assert_ok(gauge_upload(gauge, links, LATUNE_DOUBLE));
+    assert_ok(gauge_upload(gauge, lexical_doubles(links), NULL));
     reference_links(&shape, 2, spoilt);
     spoilt[4 * (3 + 4 * (1 + 2 * (0 + 2 * 5))) + 2][2][1] += shape.recon == 18 ? NAN : 0.1;
-    assert_fails(gauge_upload(gauge, spoilt, LATUNE_DOUBLE), LATUNE_ERROR_ARGUMENT,
+    assert_fails(gauge_upload(gauge, lexical_doubles(spoilt), NULL), LATUNE_ERROR_ARGUMENT,
                  "the z link at site (x, y, z, t) = (3, 1, 0, 5)");
-    assert_ok(gauge_download(gauge, back, LATUNE_DOUBLE));
+    assert_ok(gauge_download(gauge, lexical_doubles(back)));
     assert_values_near(back[0][0], links[0][0], 9 * (size_t)LINKS,
                        (double[]){1e-13, 2e-6, 1e-3}[i % 3]);
     gauge_destroy(gauge);
@@ -134,7 +134,7 @@ static void a_random_gauge_field_is_su3(void **state) {
   struct latune_gauge *gauge;
   assert_ok(gauge_create(device, &shape, &gauge));
   assert_ok(gauge_randomize(gauge, 9));
-  assert_ok(gauge_download(gauge, links, LATUNE_DOUBLE));
+  assert_ok(gauge_download(gauge, lexical_doubles(links)));
   double complex trace = 0;
   for (size_t link = 0; link < LINKS; link++) {
     double complex(*u)[3] = links[link], determinant = 0;

@@ -12,7 +12,7 @@ latune_status launch_call(const struct operation_call *call) {
 static struct latune_gauge *uploaded(const struct gauge_shape *shape, reference_link *links) {
   struct latune_gauge *gauge;
   assert_ok(gauge_create(device, shape, &gauge));
-  assert_ok(gauge_upload(gauge, links, LATUNE_DOUBLE));
+  assert_ok(gauge_upload(gauge, lexical_doubles(links), NULL));
   return gauge;
 }
 
@@ -25,8 +25,8 @@ struct test_operator operator_create(struct gauge_shape shape, reference_link *l
   stencil.links[fat_links != NULL] = uploaded(&shape, links);
   shape.kind = LATUNE_FAT_LINKS, shape.recon = 18;
   if (fat_links) stencil.links[0] = uploaded(&shape, fat_links);
-  assert_ok(field_create(device, &spinors, NULL, &stencil.in));
-  assert_ok(field_create(device, &spinors, NULL, &stencil.out));
+  assert_ok(field_create(device, &spinors, 1, NULL, &stencil.in));
+  assert_ok(field_create(device, &spinors, 1, NULL, &stencil.out));
   return stencil;
 }
 
@@ -39,14 +39,14 @@ void operator_destroy(struct test_operator *stencil) {
 
 void test_operator_apply(const struct test_operator *stencil, bool dagger, const double complex *in,
                          double complex *out) {
-  assert_ok(field_upload(stencil->in, in, LATUNE_DOUBLE));
+  assert_ok(field_upload(stencil->in, lexical_doubles(in)));
   for (int parity = 0; parity < 2; parity++)
     assert_ok(launch_call(&(struct operation_call){
         .operation = stencil->links[1] ? OPERATION_staggered_dslash : OPERATION_wilson_dslash,
         .fields = {&stencil->out->halves[parity], &stencil->in->halves[!parity]},
         .links = {stencil->links[0], stencil->links[1]},
         .dagger = dagger}));
-  assert_ok(field_download(stencil->out, out, LATUNE_DOUBLE));
+  assert_ok(field_download(stencil->out, lexical_doubles(out)));
 }
 
 double complex *random_values(size_t count, uint64_t seed) {

@@ -56,7 +56,7 @@ struct latune_field *test_field(const char *volume, latune_precision precision, 
                                 latune_parity parity) {
   struct latune_field *field;
   assert_ok(field_create(device,
-                         &(struct field_shape){test_lattice(volume), precision, spin, parity, 0},
+                         &(struct field_shape){test_lattice(volume), precision, spin, parity, 0}, 1,
                          NULL, &field));
   return field;
 }

@@ -1,6 +1,7 @@
 /* What the C tests share. */
 #pragma once
 
+#include "kernels/fields/transfer.h"
 #include "kernels/selection.h"
 
 #include <math.h>

@@ -28,6 +28,7 @@ static inline struct cuda_state *state_of(const struct device *device) { return 
 size_t cuda_free_bytes(struct device *device);
 latune_status cuda_allocate(struct device *device, size_t bytes, void **memory);
 latune_status cuda_check_memory(struct device *device, const void *memory, size_t bytes);
+bool cuda_is_pageable(struct device *device, const void *memory, size_t bytes);
 void cuda_release(struct device *device, void *memory);
 latune_status cuda_allocate_mapped(struct device *device, size_t bytes, void **memory);
 void cuda_release_mapped(struct device *device, void *memory);
@@ -44,6 +45,7 @@ void cuda_texture_create(struct device *device, void *memory, size_t bytes, uint
 void cuda_texture_destroy(struct device *device, uint64_t texture);
 
 /* In functions.c. */
+bool cuda_is_compiled(struct device *device, const struct program *program);
 void cuda_precompile(struct device *device, const struct program *programs, size_t count);
 void cuda_unload(struct device *device, struct function *function);
 latune_status cuda_load(struct device *device, const struct program *program,

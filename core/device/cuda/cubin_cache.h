@@ -18,3 +18,6 @@ struct cubin_cache {
  * written costs one warning and the time to compile. The caller frees `cubin->data`. */
 latune_status cubin_cache_get(struct cubin_cache *cache, const struct program *program,
                               struct cubin *cubin);
+
+/* Whether that would not compile. */
+bool cubin_cache_has(struct cubin_cache *cache, const struct program *program);

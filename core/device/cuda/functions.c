@@ -7,6 +7,10 @@ static void count_compiles(struct device *device) {
   device->compile_count += atomic_exchange(&state_of(device)->cache.compiles, 0);
 }
 
+bool cuda_is_compiled(struct device *device, const struct program *program) {
+  return cubin_cache_has(&state_of(device)->cache, program);
+}
+
 void cuda_precompile(struct device *device, const struct program *programs, size_t count) {
 #pragma omp parallel for schedule(dynamic)                                                         \
     num_threads(MIN((int)count, omp_get_max_threads())) if (count > 1)

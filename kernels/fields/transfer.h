@@ -1,0 +1,40 @@
+/* Fields to and from a caller's arrays, which the device reorders and converts. All of these wait.
+ */
+#pragma once
+
+#include "kernels/fields/gauge.h"
+#include "kernels/site/array.h"
+
+/* In host or device memory, and laid out as docs/kernels.md says. */
+struct caller_array {
+  void *data;
+  latune_precision precision;
+  latune_order order;
+};
+
+static inline struct caller_array lexical_doubles(const void *data) {
+  return (struct caller_array){(void *)data, LATUNE_DOUBLE, LATUNE_ORDER_LEXICAL};
+}
+
+/* Checks an array's members, and describes its pieces but for where they are. */
+latune_status array_describe(struct caller_array array, struct lattice lattice,
+                             struct array_piece *piece);
+
+/* The array of a batch has one source after another. */
+latune_status field_upload(struct latune_field *field, struct caller_array array);
+latune_status field_download(const struct latune_field *field, struct caller_array array);
+
+/* A link that the format cannot hold is an error that names it, and leaves the field as it was.
+ * `*unexplained` is the largest error of a link if that is more than the precision of the data and
+ * of the field explain, and else 0. It may be NULL. */
+latune_status gauge_upload(struct latune_gauge *gauge, struct caller_array array,
+                           double *unexplained);
+latune_status gauge_download(const struct latune_gauge *gauge, struct caller_array array);
+
+/* As an upload of what `from` would download, but all on the device. */
+latune_status gauge_copy(const struct latune_gauge *from, struct latune_gauge *to,
+                         double *unexplained);
+
+/* The programs behind these. */
+struct program field_transfer_program(const struct field_shape *shape);
+struct program gauge_transfer_program(int precision, int recon);
