@@ -72,20 +72,54 @@ static bool allocator_was_here(const struct margin *margin) {
   return false;
 }
 
+/* Whether the word that has this byte now holds a link, or a size as glibc writes it: a multiple of
+ * 16 with two flags. */
+static bool is_allocators_word(const struct margin *margin, size_t distance) {
+  const size_t index = index_at(margin, distance), within = (uintptr_t)(margin->memory + index) % 8;
+  uint64_t word;
+  if (within > index || index - within + sizeof word > margin->bytes) return false;
+  memcpy(&word, after(margin) + index - within, sizeof word);
+  return (!(word & 0xa) && word >> 40 == 0) ||
+         is_link(margin->device, after(margin) + index - within, margin->memory + index - within);
+}
+
+/* The distance of the first change from `distance` on, or `quiet_bytes` if there is none. */
+static size_t next_change(const struct margin *margin, size_t distance) {
+  while (distance < margin->quiet_bytes && !changed_at(margin, distance)) distance++;
+  return distance;
+}
+
+/* Takes the changes from `distance` on for somebody else's, with the rest of the first one's word.
+ */
+static void give_up_from(struct margin *margin, size_t distance) {
+  distance = next_change(margin, distance);
+  if (distance == margin->quiet_bytes) return;
+  const size_t within = (uintptr_t)(margin->memory + index_at(margin, distance)) % 8;
+  margin->quiet_bytes = distance - MIN(distance, margin->upwards ? within : 7 - within);
+}
+
+/* Where the changes that an overrun made at the edge end, and the allocator's begin. */
+static size_t end_of_overrun(const struct margin *margin, size_t nearest) {
+  size_t end = nearest;
+  for (size_t next = nearest;
+       next < MIN(end + EDGE_BYTES, margin->quiet_bytes) && !is_allocators_word(margin, next);
+       next = next_change(margin, end))
+    end = next + 1;
+  return end;
+}
+
 latune_status margin_check(struct margin *margin, bool by_default, bool *overrun) {
-  size_t nearest = 0, farthest = margin->quiet_bytes;
   *overrun = false;
   if (!margin->bytes || memcmp(before(margin), after(margin), margin->bytes) == 0) return LATUNE_OK;
-  while (nearest < margin->quiet_bytes && !changed_at(margin, nearest)) nearest++;
-  if (by_default || allocator_was_here(margin)) { /* the rest of a changed word is theirs too */
-    const size_t within = (uintptr_t)(margin->memory + index_at(margin, nearest)) % 8;
-    if (nearest < margin->quiet_bytes)
-      margin->quiet_bytes = nearest - MIN(nearest, margin->upwards ? within : 7 - within);
-    return LATUNE_OK;
-  }
+  const size_t nearest = next_change(margin, 0);
+  if (by_default)
+    give_up_from(margin, nearest);
+  else if (allocator_was_here(margin))
+    give_up_from(margin, nearest < EDGE_BYTES ? end_of_overrun(margin, nearest) : nearest);
   *overrun = nearest < margin->quiet_bytes &&
              (nearest < EDGE_BYTES || margin->quiet_bytes == margin->bytes);
   if (!*overrun) return LATUNE_OK;
+  size_t farthest = margin->quiet_bytes;
   while (!changed_at(margin, farthest - 1)) farthest--;
   const size_t first = index_at(margin, margin->upwards ? nearest : farthest - 1);
   return margin->device->backend->exchange(margin->device, margin->memory + first,
