@@ -17,7 +17,6 @@ static void warn_of_profile(const latune_context *context) {
 static latune_status start(latune_context *context, latune_options *options,
                            const latune_ranks *ranks) {
   const char *profile = setting("LATUNE_PROFILE");
-  bool switched;
   TRY(complete_options(options));
   context->ranks = *ranks;
   TRY(device_open(options->device, &(struct logger){options->log, options->log_data},
@@ -28,11 +27,8 @@ static latune_status start(latune_context *context, latune_options *options,
                                       .deadline_seconds = options->deadline_seconds};
   TRY(objective_normalize(options->objective, &context->runtime.objective));
   runtime_use_database(&context->runtime, options->database, !context->only_sweeps && !ranks->rank);
-  if (context->only_sweeps) return LATUNE_OK;
   if (profile && absolute_path(profile, &context->profile) != LATUNE_OK) warn_of_profile(context);
-  TRY(context->device->backend->enter(context->device, &switched));
-  return context_leave(context, switched,
-                       sum_buffers_create(context->device, SUM_SLOTS, &context->sums));
+  return LATUNE_OK;
 }
 
 static latune_status distribute_winners(latune_context *context) {
@@ -88,9 +84,9 @@ void latune_close(latune_context *context) {
   struct device *device = context->device;
   while (context->kernels) latune_kernel_destroy(context, context->kernels);
   runtime_close(&context->runtime);
-  if (device && !context->only_sweeps) {
+  if (context->profile && write_profile(context) != LATUNE_OK) warn_of_profile(context);
+  if (device && device_is_in_use(device)) {
     bool switched = false;
-    if (context->profile && write_profile(context) != LATUNE_OK) warn_of_profile(context);
     /* The caller may have destroyed its stream already, so this waits for the whole device. */
     device->stream = NULL;
     if (device->backend->enter(device, &switched) == LATUNE_OK) device->backend->drain(device);

@@ -10,8 +10,8 @@
 struct latune_context {
   struct device *device;
   struct runtime runtime;
-  bool only_sweeps; /* it has no sum buffers and no winners, and nothing is launched through it */
-  struct sum_buffers sums;
+  bool only_sweeps;        /* it has no winners, and nothing is launched through it */
+  struct sum_buffers sums; /* from its first field on */
   struct plan_table plans;
   const struct plan *last;
   latune_ranks ranks;
@@ -27,8 +27,8 @@ struct latune_context {
   latune_kernel *kernels; /* the user's own, as a list */
 };
 
-/* Opens a context that serves only latune_tune on described arguments. That spares this process a
- * share of the GPU, and makes a bad database an error of the tuning. */
+/* Opens a context that serves only latune_tune on described arguments. That makes a bad database an
+ * error of the tuning. */
 latune_status context_open_for_sweeps(const latune_options *options, latune_context **context);
 
 /* Makes the device current for work that may wait or allocate, which a capturing stream does not

@@ -77,7 +77,8 @@ static latune_status sweep_on_device(latune_context *context, const latune_tune_
                                      struct problem_sweep *sweep, struct sweep_result *result) {
   latune_status status;
   bool switched = false;
-  if (options->arguments || sweep->kernel->problem.launcher || !context->only_sweeps)
+  if (options->arguments || sweep->kernel->problem.launcher || device_is_in_use(context->device) ||
+      context->device->stream)
     TRY(context_enter(context, context->device, "tune", &switched));
   CHECK(options->arguments ? user_kernel_take_call(sweep->kernel, options->arguments,
                                                    options->argument_count, &sweep->testbed.movable)

@@ -29,9 +29,11 @@ SWEPT = {
       int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) c[i] = (U + a[i] > U) * a[i]; }""",
 }
 TUNING = """
-import sys, numpy, latune
+import sys, time, numpy, latune
 data = [numpy.zeros(10**6, "f"), numpy.random.rand(10**6).astype("f") + 1, numpy.int32(10**6)]
+start = time.perf_counter()
 latune.tune_kernel("scale", sys.argv[1], 10**6, data, dict(U=range(1, 201)), quiet=True)
+print(time.perf_counter() - start)
 """
 
 
@@ -62,12 +64,13 @@ def time_hits(name: str, arrays: list[Any]) -> None:
     )
 
 
-def seconds_of(*command: str) -> float:
+def timed(*command: str) -> tuple[float, bytes]:
+    """Gives the seconds that a command takes from nothing, and its output."""
     with tempfile.TemporaryDirectory() as empty:
         env = {**os.environ, "XDG_CACHE_HOME": empty, "LATUNE_DB": f"{empty}/t.db"}
         start = time.perf_counter()
-        subprocess.run(command, env=env, check=True, capture_output=True)
-        return time.perf_counter() - start
+        output = subprocess.run(command, env=env, check=True, capture_output=True).stdout
+        return time.perf_counter() - start, output
 
 
 def time_sweeps(file: str, options: str) -> None:
@@ -75,13 +78,14 @@ def time_sweeps(file: str, options: str) -> None:
     flags = f"sweep {options} --source {file} --kernel scale --volume 1000000 --knob U=1:200"
     flags += " --arg out:float:SIZE_X --arg in:float:SIZE_X:fill=1+i%7 --arg int:SIZE_X"
     native = str(Path(latune.__file__).parent / "native/latune")
-    pairs = [
-        (seconds_of(sys.executable, "-c", TUNING, file), seconds_of(native, *flags.split()))
-        for _ in range(3)
-    ]
-    python, command = map(min, zip(*pairs, strict=True))
+    rounds = []
+    for _ in range(3):
+        process, printed = timed(sys.executable, "-c", TUNING, file)
+        rounds.append((float(printed), process, timed(native, *flags.split())[0]))
+    call, process, command = map(min, zip(*rounds, strict=True))
     print(
-        f"200 candidates: {python:.2f} s from Python, {command:.2f} s by the command: {python / command:.2f}"
+        f"200 candidates: {command:.2f} s by the command; tune_kernel takes {call / command:.2f} "
+        f"of that, or {process / command:.2f} with Python's start"
     )
 
 

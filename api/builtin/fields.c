@@ -37,6 +37,10 @@ static latune_status add_field(latune_context *context, const struct field_shape
   TRY(GROW(context->owned, context->owned_count));
   if (memory)
     TRY(context->device->backend->check_memory(context->device, memory, field_bytes(shape)));
+  if (!context->sums.sent) {
+    sum_buffers_destroy(context->device, &context->sums); /* what an attempt that failed has left */
+    TRY(sum_buffers_create(context->device, SUM_SLOTS, &context->sums));
+  }
   if (sources > 1) TRY(sum_buffers_allow_batches(context->device, &context->sums));
   TRY(field_create(context->device, shape, sources, memory, field));
   context->owned[context->owned_count++].field = *field;

@@ -139,6 +139,12 @@ static inline bool device_is_gpu(const struct device *device) {
   return device->index != LATUNE_DEVICE_CPU;
 }
 
+/* A GPU costs a process some tenths of a second and a share of its memory, from the first `enter`.
+ */
+static inline bool device_is_in_use(const struct device *device) {
+  return !device_is_gpu(device) || device->context;
+}
+
 /* The default stream cannot be captured, so the driver need not be asked about it. */
 static inline uint64_t device_capture(struct device *device) {
   return device->stream && device->backend->capture ? device->backend->capture(device) : 0;

@@ -128,6 +128,7 @@ static void every_public_function_does_what_its_kernel_does(void **state) {
   latune_context *context = open_context(LATUNE_POLICY_DEFAULT);
   struct case_list cases =
       test_cases("all", "4x2x2x2", "spin=staggered,parity=one,y_precision=same,recon=12");
+  random_field(context, 2, 1); /* with its first field a context gets ready for reductions */
   for (const struct operation_case *c = cases.items; c < cases.items + cases.count; c++) {
     struct workload workload;
     double sums[2][MAX_SUMS] = {{0}};
