@@ -41,15 +41,19 @@ static latune_spin spin_of(size_t operation) {
 /* Left alone, the assembler aims for occupancy. Given a cap, it spends all those registers on
  * loads in flight. These are steps of occupancy at which nothing spills on sm_90; a kernel that has
  * more arithmetic for each byte needs more warps. */
-static int register_cap(const struct operation_case *c, const struct code_variant *code) {
-  if (code->run && c->precision == LATUNE_DOUBLE &&
-      (is_wilson(c->operation) || code->thread_sources > 1))
-    return 255;
-  if (code->thread_sources > 1 && !is_wilson(c->operation)) return 128;
-  if (code->thread_sources > 1)
-    return c->precision == LATUNE_SINGLE && code->thread_sources > 2 ? 255 : 168;
+static int single_register_cap(const struct operation_case *c) {
   if (c->precision == LATUNE_DOUBLE) return is_wilson(c->operation) && c->recon != 8 ? 255 : 168;
   return is_wilson(c->operation) && (c->precision == LATUNE_SINGLE || c->recon == 18) ? 128 : 96;
+}
+
+/* A thread with several sources may spill a few words, which costs less than a step of occupancy.
+ */
+static int register_cap(const struct operation_case *c, const struct code_variant *code) {
+  if (code->thread_sources < 2) return single_register_cap(c);
+  if (c->precision == LATUNE_DOUBLE) return 255;
+  if (!is_wilson(c->operation)) return 128;
+  if (c->precision == LATUNE_HALF) return code->thread_sources == 2 ? 128 : 168;
+  return code->thread_sources == 2 ? 168 : 255;
 }
 
 static struct program stencil_program(const struct operation_case *c,

@@ -9,9 +9,10 @@ static struct member {
   latune_ranks ranks;
   void *offered;
   const char *database;
-  double norm, ratios[3];
+  double norm, ratios[3], batch_norms[3];
   int device, part; /* which random field it holds */
-  latune_status opened, summed, stencil, shared;
+  int sources;
+  latune_status opened, summed, batch_summed, stencil, shared;
   latune_origin first_origin, last_origin, own_origin;
   bool faulty;
   char params[200];
@@ -64,6 +65,14 @@ static void *play(void *data) {
   self->summed = latune_norm2(context, self->faulty ? NULL : x, &self->norm);
   latune_get_info(context, &info);
   self->first_origin = info.origin;
+  if (self->sources) {
+    latune_field *batch = NULL;
+    latune_field_create_batch(context, lattice, LATUNE_WILSON, LATUNE_EVEN, LATUNE_SINGLE,
+                              self->sources, &batch);
+    latune_field_randomize(context, batch, (uint64_t)self->part);
+    self->batch_summed =
+        latune_apply(context, "norm2", NULL, self->faulty, &batch, 1, self->batch_norms);
+  }
   latune_heavy_quark_residual_norm(context, x, x, self->ratios);
   if (latune_wilson_dslash(context, NULL, LATUNE_NO_DAGGER, x, x) &&
       strstr(latune_error_message(), "halos") &&
@@ -137,6 +146,20 @@ static void a_sum_is_global_with_the_same_bits_in_any_rank_order(void **state) {
   }
 }
 
+static void a_batch_is_summed_source_by_source_if_all_ranks_have_as_many(void **state) {
+  (void)state;
+  for (int differ = 0; differ < 2; differ++) {
+    cast(3);
+    for (int r = 0; r < 3; r++) members[r].sources = differ ? r + 1 : 2;
+    perform();
+    for (int r = 0; r < 3; r++) {
+      assert_int_equal(members[r].batch_summed, differ ? LATUNE_ERROR_RANK : LATUNE_OK);
+      if (!differ)
+        assert_memory_equal(&members[r].batch_norms[1], &members[r].norm, sizeof(double));
+    }
+  }
+}
+
 static void ranks_adopt_one_launch_and_rank_0_reads_for_all(void **state) {
   (void)state;
   for (int job = 0; job < 2; job++) {
@@ -157,7 +180,10 @@ static void a_rank_that_fails_hangs_nobody(void **state) {
   (void)state;
   cast(2);
   members[0].faulty = true;
+  members[0].sources = members[1].sources = 2;
   perform();
+  assert_int_equal(members[0].batch_summed, LATUNE_ERROR_ARGUMENT);
+  assert_int_equal(members[1].batch_summed, LATUNE_ERROR_RANK);
   assert_int_equal(members[0].summed, LATUNE_ERROR_ARGUMENT);
   assert_int_equal(members[1].summed, LATUNE_ERROR_RANK);
   assert_int_equal(members[0].last_origin, LATUNE_ORIGIN_EXACT); /* what only rank 1 found */
@@ -171,6 +197,7 @@ static void a_rank_that_fails_hangs_nobody(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       DATABASE_TEST(a_sum_is_global_with_the_same_bits_in_any_rank_order),
+      DATABASE_TEST(a_batch_is_summed_source_by_source_if_all_ranks_have_as_many),
       DATABASE_TEST(ranks_adopt_one_launch_and_rank_0_reads_for_all),
       DATABASE_TEST(a_rank_that_fails_hangs_nobody)};
   return RUN_ON_DEVICE(tests);

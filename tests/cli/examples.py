@@ -44,12 +44,19 @@ class ExampleTests:
             (self.dir / "t.db").unlink()
             shutil.rmtree(self.dir / "cache", ignore_errors=True)
 
+    def test_a_propagator_is_solved_for_twelve_sources(self):
+        output = self.run_program(EXAMPLES / "propagator", env={"LATUNE_POLICY": "default"}).stdout
+        pion = [float(each) for each in re.findall(r"C\(\d\) = (\S+)", output)]
+        self.assertTrue(pion[0] > pion[1] > pion[2] < pion[3] < pion[0])
+        self.assertLess(float(output.split()[-1]), 1e-9)
+
     def test_a_profile_tuned_offline_leaves_no_miss(self):
         residuals, *_ = self.cg(4, "single", LATUNE_POLICY="default", LATUNE_PROFILE="keys.tsv")
         rows = [line.split("\t") for line in (self.dir / "keys.tsv").read_text().splitlines()[1:]]
         calls = {tuple(row[:4]): int(row[4]) for row in rows}
         iterations = int(residuals[-2].split()[1].rstrip(":"))
-        self.assertEqual(calls["axpy_zpbx", "4x4x4x4", "single", "y_precision=double"], iterations)
+        updates_of_x = [count for key, count in calls.items() if "y_precision=double" in key[3]]
+        self.assertEqual(sum(updates_of_x), iterations)
         strict = {"LATUNE_POLICY": "error"}
         failure = self.run_program(self.examples / "cg", 4, "single", env=strict, status=1)
         self.assertIn("no current tuning", failure.stderr)

@@ -29,6 +29,15 @@ class Bench(Case):
             [row] = csv.DictReader(result.stdout.splitlines())
             self.assertEqual(bool(row["tuning_seconds"]), tuned)
 
+    def test_solves_have_the_rows_of_the_baseline(self):
+        result = self.run_program(*BENCH, *TINY, "--solves", "--format", "tsv")
+        heading, *rows = (line.split("\t") for line in result.stdout.splitlines())
+        self.assertEqual(heading, ["case", "extent", "ms"])
+        self.assertEqual(
+            [row[:2] for row in rows], [[case, "2"] for case in ("resident", "host", "batch12")]
+        )
+        self.assertTrue(all(float(row[2]) > 0 for row in rows))
+
     def test_cases_that_it_lacks_are_refused(self):
         for option, cause in ((["--kernel", "zero"], "none of"), (["--volume", "2^3x4"], "equal")):
             self.assertIn(cause, self.run_program(*BENCH, *option, status=2).stderr)

@@ -6,6 +6,10 @@ from examples import ExampleTests
 
 
 class Examples(ExampleTests, Case):
+    def test_reliable_updates_take_as_many_iterations_as_quda(self):
+        residuals, *_ = self.cg(8, LATUNE_POLICY="default")
+        self.assertIn("iteration  111:", residuals[-2])
+
     def test_a_c_function_is_tuned_by_the_command_and_launched_by_a_program(self):
         self.latune("sweep", "--problem", ROOT / "examples/problems/transpose.json", "--budget", 8)
         [(params,)] = self.sql("SELECT params FROM tunings")

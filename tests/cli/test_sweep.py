@@ -166,7 +166,7 @@ class Listing(Case):
     def test_check_prints_an_error_for_each_precision(self):
         result = self.latune("check", "--device", "cpu", "--kernel", "cdot", "--volume", "2^3x6")
         self.assertRegex(
-            result.stdout, r"(cdot +(double|single|half) +4 +\d\.\de[-+]\d+ .* ok\n){3}"
+            result.stdout, r"(cdot +(double|single|half) +6 +\d\.\de[-+]\d+ .* ok\n){3}"
         )
 
 

@@ -14,14 +14,37 @@ static struct check_result checked(struct device *on, const struct operation_cas
   return result;
 }
 
-/* 6x2x10x2 has 120 sites of each parity: no block size and no tile divides that. */
-static void every_kernel_matches_its_reference_with_and_without_padding(void **state) {
-  (void)state;
-  struct case_list cases = test_cases("all", "6x2x10x2,6x4x10x8", "");
+static void check_with_and_without_padding(const char *kernels, const char *volume) {
+  struct case_list cases = test_cases(kernels, volume, "");
   assert_ok(cases_precompile(device, cases.items, cases.count, &(struct words){0}));
   for (size_t i = 0; i < 2 * cases.count; i++)
     checked(device, &cases.items[i / 2], i % 2 ? LAYOUT_AWKWARD : LAYOUT_PLAIN);
   free(cases.items);
+}
+
+/* 6x2x10x2 has 120 sites of each parity: no block size and no tile divides that. A stencil's two
+ * neighbours differ only in a longer extent. */
+static void every_kernel_matches_its_reference_with_and_without_padding(void **state) {
+  (void)state;
+  check_with_and_without_padding("all", "6x2x10x2");
+  check_with_and_without_padding(device_is_gpu(device) ? "all" : "axpy_zpbx,axpy_norm,dslash",
+                                 "6x4x10x8");
+}
+
+static void each_source_of_a_batch_gets_the_bits_that_it_would_alone(void **state) {
+  (void)state;
+  const char *const forms[][2] = {
+      {"all", "sources=5,scalars=device,parity=full,dagger=1,fused=1"},
+      {"axpy,caxpy_dot_zy", "scalars=device,parity=one"},
+      {"cdot,axpy_bzpcx,dslash",
+       "sources=17,parity=one,y_precision=same,recon=12,dagger=0,fused=0"}};
+  for (size_t form = 0; form < COUNT_OF(forms); form++) {
+    struct case_list cases = test_cases(forms[form][0], "6x2x10x2", forms[form][1]);
+    assert_ok(cases_precompile(device, cases.items, cases.count, &(struct words){0}));
+    for (size_t i = 0; i < cases.count; i++)
+      checked(device, &cases.items[i], i % 2 ? LAYOUT_AWKWARD : LAYOUT_PLAIN);
+    free(cases.items);
+  }
 }
 
 /* With 512 sites of each parity every row is whole tiles. With 384 all are but the narrow one. */
@@ -89,6 +112,7 @@ static void sums_rounded_on_the_device_equal_those_rounded_on_the_host(void **st
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_kernel_matches_its_reference_with_and_without_padding),
+      cmocka_unit_test(each_source_of_a_batch_gets_the_bits_that_it_would_alone),
       cmocka_unit_test(padding_between_whole_tiles_is_stepped_over),
       cmocka_unit_test(the_gpu_and_the_cpu_give_the_same_bits),
       cmocka_unit_test(a_sum_has_the_same_bits_for_every_launch_shape),

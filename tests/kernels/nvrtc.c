@@ -4,19 +4,19 @@
 #include "kernels/family.h"
 #include "tests/support/support.h"
 
+#include <ctype.h>
 #include <glob.h>
 #include <unistd.h>
 
 static struct compiler compiler;
 
-static bool compiles_into_registers(const struct program *program) {
+static bool compiles_within(const struct program *program, long local_bytes) {
   struct cubin cubin;
   char *report = NULL;
   const bool compiled = compiler_compile(&compiler, program, &cubin, &report) == LATUNE_OK;
-  const char *frame = compiled ? strstr(report, program->entry) : NULL;
-  const bool clean =
-      frame && strstr(frame, " 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads") &&
-      !strstr(report, "warning");
+  const char *frame = compiled ? strstr(report, " bytes stack frame") : NULL;
+  while (frame && isdigit((unsigned char)frame[-1])) frame--;
+  const bool clean = frame && strtol(frame, NULL, 10) <= local_bytes && !strstr(report, "warning");
   if (!clean)
     fprintf(stderr, "%s for %s: %s\n", program->files[0], compiler.target,
             compiled ? report : error_message());
@@ -40,7 +40,7 @@ static void compile_programs(int arch, size_t step) {
 #pragma omp parallel for schedule(dynamic) reduction(+ : failures)
   for (size_t i = 0; i < set.count; i += step) {
     const struct program *program = &set.programs[i];
-    if (compiles_into_registers(program)) continue;
+    if (compiles_within(program, 0)) continue;
     for (int k = 0; program->constant_names[k]; k++)
       fprintf(stderr, "%s=%d\n", program->constant_names[k], program->constants[k]);
     failures++;
@@ -60,6 +60,31 @@ static void a_sample_compiles_for_other_generations(void **state) {
   compile_programs(75, 67);
   compile_programs(80, 71);
   if (compiler.major * 100 + compiler.minor >= 1208) compile_programs(100, 73);
+}
+
+/* A thread with several sources may spill a few words. */
+static void batches_and_transfers_compile_for_hopper(void **state) {
+  (void)state;
+  struct program_set set = {0};
+  struct case_list cases =
+      test_cases("axpy_zpbx,cdot,dslash", "32^4",
+                 "sources=12,y_precision=same,spin=wilson,recon=12,parity=one,dagger=0,fused=0");
+  assert_ok(compiler_choose(ANY_DRIVER, 90, &compiler));
+  for (const struct operation_case *c = cases.items; c < cases.items + cases.count; c++) {
+    const struct field_shape shape = case_field_shape(c, 0);
+    assert_ok(program_set_add(&set, case_program(c, 0)));
+    assert_ok(program_set_add(
+        &set, c->recon ? gauge_transfer_program(c->precision, c->precision == LATUNE_HALF ? 18 : 8)
+                       : field_transfer_program(&shape)));
+  }
+  int failures = 0;
+#pragma omp parallel for schedule(dynamic) reduction(+ : failures)
+  for (size_t i = 0; i < set.count; i++)
+    failures +=
+        !compiles_within(&set.programs[i], strstr(set.programs[i].entry, "dslash") ? 16 : 0);
+  program_set_free(&set);
+  free(cases.items);
+  assert_int_equal(failures, 0);
 }
 
 static void count_warning(latune_log_level level, const char *message, void *count) {
@@ -105,6 +130,7 @@ int main(int argc, char **argv) {
   if (argc > 1) cmocka_set_test_filter(argv[1]);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_kernel_compiles_for_hopper_with_no_local_memory),
+      cmocka_unit_test(batches_and_transfers_compile_for_hopper),
       cmocka_unit_test(a_sample_compiles_for_other_generations),
       cmocka_unit_test(the_cache_spares_a_compile_and_survives_damage)};
   return cmocka_run_group_tests(tests, NULL, NULL);

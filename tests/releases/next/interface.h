@@ -17,9 +17,31 @@ latune_status latune_read_view(const char *, const char *, const char *, latune_
                                void *);
 latune_status latune_replay(const latune_recording *, const latune_tune_options *,
                             latune_result **);
+latune_status latune_precompile(latune_context *, const char *);
+latune_status latune_apply(latune_context *, const char *, const latune_scalar *, size_t,
+                           latune_field *const *, size_t, double *);
+latune_status latune_apply_async(latune_context *, const char *, const latune_scalar *, size_t,
+                                 latune_field *const *, size_t, double *);
+latune_status latune_field_create_batch(latune_context *, latune_lattice, latune_spin,
+                                        latune_parity, latune_precision, int, latune_field **);
+latune_status latune_field_source(latune_context *, latune_field *, int, latune_field **);
+latune_status latune_field_upload_ordered(latune_context *, latune_field *, const void *,
+                                          latune_precision, latune_order);
+latune_status latune_field_download_ordered(latune_context *, const latune_field *, void *,
+                                            latune_precision, latune_order);
+latune_status latune_gauge_upload_ordered(latune_context *, latune_gauge *, const void *,
+                                          latune_precision, latune_order);
+latune_status latune_gauge_download_ordered(latune_context *, const latune_gauge *, void *,
+                                            latune_precision, latune_order);
+latune_status latune_gauge_copy(latune_context *, const latune_gauge *, latune_gauge *);
+latune_status latune_gauge_memory(latune_context *, latune_gauge *, latune_parity, void **,
+                                  double[4]);
 
 #define CONSTANT(name, value) _Static_assert((name) == (value), #name)
 CONSTANT(LATUNE_ERROR_REFERENCE, 13);
+CONSTANT(LATUNE_ORDER_LEXICAL, 0);
+CONSTANT(LATUNE_ORDER_MILC, 1);
+CONSTANT(LATUNE_ORDER_QDP, 2);
 CONSTANT(LATUNE_VARYING, 32);
 CONSTANT(LATUNE_SCRATCH, 64);
 CONSTANT(LATUNE_STOP, -2147483647 - 1);
@@ -117,3 +139,11 @@ MEMBER(latune_recording, precision, 40, 8);
 MEMBER(latune_recording, variant, 48, 8);
 MEMBER(latune_recording, within, 56, 8);
 MEMBER(latune_search, batch, 72, 8);
+MEMBER(latune_term, values, 0, 8);
+MEMBER(latune_term, stride, 8, 4);
+MEMBER(latune_term, is_complex, 12, 4);
+MEMBER(latune_scalar, factor, 0, 16);
+MEMBER(latune_scalar, factors, 16, 8);
+MEMBER(latune_scalar, times, 24, 32);
+MEMBER(latune_scalar, over, 56, 32);
+_Static_assert(sizeof(latune_scalar) == 88, "programs pass arrays of these");
