@@ -95,6 +95,7 @@ static latune_status read_address(struct capture *capture, json_object *item,
   *address = (struct address){event_count(item, "parameter"), event_count(item, "at"),
                               event_count(item, "region"), event_count(item, "offset")};
   if (address->value >= capture->parameter_count || address->buffer >= capture->region_count ||
+      !capture->parameters[address->value].value ||
       address->at + sizeof(void *) > capture->parameters[address->value].bytes ||
       address->offset > capture->regions[address->buffer].bytes)
     return damaged("addresses");
@@ -114,16 +115,19 @@ latune_status capture_open(const struct recording *recording, const struct recor
   TRY(read_launch(event, &capture->launch));
   TRY(read_code(recording->directory, event, &capture->binary));
   TRY(map_data(recording->directory, event, capture));
-  TRY(NEW(capture->parameters, event_length(event, "parameters")));
-  TRY(NEW(capture->regions, event_length(event, "regions")));
-  TRY(NEW(capture->addresses, event_length(event, "addresses")));
-  for (size_t i = 0; i < event_length(event, "parameters"); i++)
+  const size_t parameters = event_length(event, "parameters"),
+               regions = event_length(event, "regions"),
+               addresses = event_length(event, "addresses");
+  TRY(NEW(capture->parameters, parameters));
+  TRY(NEW(capture->regions, regions));
+  TRY(NEW(capture->addresses, addresses));
+  for (size_t i = 0; i < parameters; i++)
     TRY(read_parameter(event_item(event, "parameters", i),
                        &capture->parameters[capture->parameter_count++]));
-  for (size_t i = 0; i < event_length(event, "regions"); i++)
+  for (size_t i = 0; i < regions; i++)
     TRY(read_region(capture, event_item(event, "regions", i),
                     &capture->regions[capture->region_count++]));
-  for (size_t i = 0; i < event_length(event, "addresses"); i++)
+  for (size_t i = 0; i < addresses; i++)
     TRY(read_address(capture, event_item(event, "addresses", i),
                      &capture->addresses[capture->address_count++]));
   return LATUNE_OK;

@@ -58,12 +58,12 @@ static void list_strategies(struct table *table) {
 }
 
 static void list_codes(struct table *table) {
-  for (uint8_t operation = 0; operation < OPERATION_COUNT; operation++) {
+  for (int operation = 0; operation < OPERATION_COUNT; operation++) {
     const struct family *family = operations[operation].family;
     if (operation + 1 < OPERATION_COUNT && operations[operation + 1].family == family) continue;
     for (uint8_t batch = 0; batch < 2; batch++) {
-      const struct code_table codes =
-          family->codes(&(struct operation_case){.operation = operation, .later_sources = batch});
+      const struct code_table codes = family->codes(
+          &(struct operation_case){.operation = (uint8_t)operation, .later_sources = batch});
       for (size_t i = 0; i < codes.count; i++) {
         table_cell(table, "%s", codes.items[i].name);
         table_cell(table, "%s%s%s", family->group, batch ? " on a batch" : "",

@@ -43,9 +43,9 @@ struct code_list case_codes(const struct device *device, const struct operation_
 latune_status code_name_check(const char *name) {
   const char *names[2 * OPERATION_COUNT * MAX_CODES];
   size_t count = 0, row;
-  for (uint8_t i = 0; i < 2 * OPERATION_COUNT; i++) {
-    const struct code_table table =
-        case_code_table(&(struct operation_case){.operation = i / 2, .later_sources = i % 2});
+  for (int i = 0; i < 2 * OPERATION_COUNT; i++) {
+    const struct code_table table = case_code_table(
+        &(struct operation_case){.operation = (uint8_t)(i / 2), .later_sources = (uint8_t)(i % 2)});
     for (size_t code = 0; code < table.count; code++) names[count++] = table.items[code].name;
   }
   return name_find((struct name_table){names, count, sizeof *names}, "code variant", name, &row);

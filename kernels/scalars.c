@@ -61,8 +61,7 @@ latune_status scalars_check_memory(struct device *device, const struct operation
 }
 
 static struct scalar_term packed_term(const latune_term *term) {
-  return (struct scalar_term){term->values, (uint32_t)term->stride,
-                              term->values && term->is_complex};
+  return (struct scalar_term){term->values, (uint32_t)term->stride, term->is_complex != 0};
 }
 
 void scalars_pack(const struct operation_call *call, struct batch_arguments *packed) {

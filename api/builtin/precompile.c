@@ -54,16 +54,16 @@ static latune_status compile_cases(const struct runtime *runtime, const struct p
   latune_status status = LATUNE_OK;
   struct program_set set = {0};
   bool some_miss = false;
-  /* The stencils take longest, so they start first. */
-  for (size_t i = 0; i < 2 * cases->count; i++) {
-    const struct operation_case *c = &cases->entries[i % cases->count].c;
-    bool stored;
-    int code;
-    if ((case_operation(c)->link_count != 0) != (i < cases->count)) continue;
-    CHECK(find_code(runtime, c, &code, &stored));
-    if (stored || named) CHECK(program_set_add(&set, case_program(c, code)));
-    some_miss |= !stored;
-  }
+  for (int stencils = 1; stencils >= 0; stencils--) /* they take longest, so they start first */
+    for (size_t i = 0; i < cases->count; i++) {
+      const struct operation_case *c = &cases->entries[i].c;
+      bool stored;
+      int code;
+      if ((case_operation(c)->link_count != 0) != stencils) continue;
+      CHECK(find_code(runtime, c, &code, &stored));
+      if (stored || named) CHECK(program_set_add(&set, case_program(c, code)));
+      some_miss |= !stored;
+    }
   for (size_t i = 0; named && i < cases->count; i++)
     CHECK(add_field_programs(&cases->entries[i].c, &set));
   if (named && some_miss) CHECK(program_set_add(&set, checksum_program));

@@ -61,7 +61,8 @@ latune_status builtin_describe(struct device *device, const struct operation_cas
   return status;
 }
 
-static void list_written(struct tunable *tunable, const struct operation_call *call) {
+static void list_written(struct tunable *tunable, const struct operation_call *call,
+                         uint32_t sources) {
   const struct operation *operation = &operations[call->operation];
   for (int f = 0; f < operation->field_count; f++) {
     if (!(operation->written >> f & 1) || !call->fields[f]) continue;
@@ -74,7 +75,7 @@ static void list_written(struct tunable *tunable, const struct operation_call *c
     tunable->written[tunable->written_count++] = (struct written_buffer){
         .memory = storage->records.data, .bytes = storage->bytes, .also_read = also_read};
   }
-  const size_t sums = (size_t)operation->sums * call->fields[0]->sources;
+  const size_t sums = (size_t)operation->sums * sources;
   if (sums)
     tunable->written[tunable->written_count++] =
         call->device_result
@@ -88,7 +89,7 @@ latune_status builtin_bind(struct builtin *builtin, const struct operation_call 
   struct space *space = &tunable->space;
   const struct knob *code_knob = &space->knobs[space_find_role(space, KNOB_CODE)];
   case_operation(&builtin->c)->family->pack(call, &builtin->c, &builtin->arguments);
-  list_written(tunable, call);
+  list_written(tunable, call, case_sources(&builtin->c));
   for (int code = 0, next = 0; (size_t)next < code_knob->searched; code++) {
     if (strcmp(builtin->codes.names[code], code_knob->values[next].label) != 0) continue;
     next++;

@@ -21,7 +21,8 @@ SITE_FUNCTION struct wide_complex times_terms(struct wide_complex x,
   for (int i = 0; i < MAX_TERMS; i++) {
     const double *values = terms[i].values;
     const uint64_t at = (uint64_t)source * terms[i].stride;
-    x = wide_product(x, values ? values[at] : 1, terms[i].is_complex ? values[at + 1] : 0);
+    x = wide_product(x, values ? values[at] : 1,
+                     values && terms[i].is_complex ? values[at + 1] : 0);
   }
   return x;
 }

@@ -123,8 +123,8 @@ SITE_FUNCTION link_matrix matrix_of(const struct link *link, int recon) {
   link_matrix u;
   UNROLL
   for (int column = 0; column < 3; column++) {
-    const cplx unit[3] = {make_cplx(column == 0, 0), make_cplx(column == 1, 0),
-                          make_cplx(column == 2, 0)};
+    const cplx unit[3] = {make_cplx((real)(column == 0), 0), make_cplx((real)(column == 1), 0),
+                          make_cplx((real)(column == 2), 0)};
     cplx image[3];
     rotate(&link->rotations, unit, image);
     UNROLL

@@ -172,9 +172,8 @@ SITE_FUNCTION void stencil_item(const int *fixed, const struct stencil_arguments
   uint32_t source;
   if (!deal_item(fixed, arguments, &item, &source)) return;
   const struct position position = position_of(fixed, arguments, item, source);
-  cplx sums[FIXED_BOUND(THREAD_SOURCES, MAX_THREAD_SOURCES) * MAX_SITE_VALUES], *sum = sums;
-  UNROLL
-  for (int i = 0; i < FIXED(THREAD_SOURCES) * count; i++) sums[i] = make_cplx(0, 0);
+  cplx sums[FIXED_BOUND(THREAD_SOURCES, MAX_THREAD_SOURCES) * MAX_SITE_VALUES] = {{0, 0}},
+                                                              *sum = sums;
   UNROLL
   for (int index = 0; index < hops; index++) hop(fixed, arguments, position, index, sums);
   UNROLL
