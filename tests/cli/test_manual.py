@@ -11,7 +11,7 @@ from support import ROOT
 
 # `gpu` is for test_manual_gpu.py. `cluster`, `network` and `long` need what CI does not have.
 KINDS = {"sh", "sh ci", "sh gpu", "sh cluster", "sh network", "sh long", "sql", "python"}
-KINDS |= {"c ranks.c", "c formula", "c row", "text"}
+KINDS |= {"c ranks.c", "c formula", "c row", "c fragment", "text"}
 
 
 def anchors(page):
@@ -62,6 +62,14 @@ class Manual(ManualCase):
     def test_the_mpi_fragment_is_from_its_example(self):
         for line in blocks("c ranks.c")[0].text.splitlines():
             self.assertIn(line.rstrip(";"), (ROOT / "examples/ranks.c").read_text())
+
+    def test_fragments_of_c_compile(self):
+        opening = "void f(latune_context *context, latune_field *x, latune_field *y, double *sums)"
+        for block in blocks("c fragment"):
+            (self.dir / "f.c").write_text(
+                f"#include <latune/latune.h>\n{opening} {{\n{block.text}}}\n"
+            )
+            self.run_program("cc", "-fsyntax-only", "-Wall", "-Werror", f"-I{ROOT}/include", "f.c")
 
     def test_a_kernel_is_added_by_its_formula_and_its_row(self):
         tree = self.dir / "tree"
