@@ -1,0 +1,95 @@
+/* The public face of gauge fields. */
+#include "api/builtin/handles.h"
+#include "kernels/fields/transfer.h"
+
+static latune_status add_gauge(latune_context *context, const struct gauge_shape *shape,
+                               latune_gauge **gauge) {
+  TRY(GROW(context->owned, context->owned_count));
+  TRY(gauge_create(context->device, shape, gauge));
+  context->owned[context->owned_count++].gauge = *gauge;
+  return LATUNE_OK;
+}
+
+latune_status latune_gauge_create(latune_context *context, latune_lattice lattice,
+                                  latune_precision precision, const latune_gauge_options *options,
+                                  latune_gauge **gauge) {
+  latune_gauge_options chosen = LATUNE_GAUGE_OPTIONS_INIT;
+  TRY(handle_place_check(gauge));
+  *gauge = NULL;
+  TRY(read_sized(options, &chosen, "latune_gauge_options"));
+  struct gauge_shape shape = {.precision = precision,
+                              .kind = chosen.kind,
+                              .recon = chosen.recon,
+                              .anisotropy = chosen.anisotropy,
+                              .antiperiodic = chosen.antiperiodic,
+                              .naik = chosen.naik};
+  TRY(lattice_make(lattice.extent, &shape.lattice));
+  RETURN_ON_DEVICE(context, "create a gauge field", add_gauge(context, &shape, gauge));
+}
+
+latune_status latune_gauge_destroy(latune_context *context, latune_gauge *gauge) {
+  if (!gauge) return LATUNE_OK;
+  RETURN_ON_DEVICE(gauge, "destroy the gauge field",
+                   handle_release(context, (struct owned){.gauge = gauge}));
+}
+
+/* The links come from `other` unless that is NULL. */
+static latune_status take_links(latune_context *context, latune_gauge *gauge,
+                                const latune_gauge *other, struct caller_array array) {
+  double error = 0;
+  TRY(other ? gauge_copy(other, gauge, &error) : gauge_upload(gauge, array, &error));
+  if (error == 0 || context->warned_of_links) return LATUNE_OK;
+  context->warned_of_links = true;
+  log_line(&context->device->logger, LATUNE_LOG_WARNING,
+           "with %d reals in %s precision these links err by up to %.2g, which is more than the "
+           "precision of their data explains; make them more nearly SU(3), or use more reals",
+           gauge->shape.recon, precision_name(gauge->shape.precision), error);
+  return LATUNE_OK;
+}
+
+latune_status latune_gauge_upload_ordered(latune_context *context, latune_gauge *gauge,
+                                          const void *array, latune_precision precision,
+                                          latune_order order) {
+  const struct caller_array from = {(void *)array, precision, order};
+  RETURN_ON_DEVICE(gauge, "upload to the gauge field", take_links(context, gauge, NULL, from));
+}
+
+latune_status latune_gauge_download_ordered(latune_context *context, const latune_gauge *gauge,
+                                            void *array, latune_precision precision,
+                                            latune_order order) {
+  const struct caller_array to = {array, precision, order};
+  RETURN_ON_DEVICE(gauge, "download the gauge field", gauge_download(gauge, to));
+}
+
+latune_status latune_gauge_upload(latune_context *context, latune_gauge *gauge, const void *host,
+                                  latune_precision host_precision) {
+  return latune_gauge_upload_ordered(context, gauge, host, host_precision, LATUNE_ORDER_LEXICAL);
+}
+
+latune_status latune_gauge_download(latune_context *context, const latune_gauge *gauge, void *host,
+                                    latune_precision host_precision) {
+  return latune_gauge_download_ordered(context, gauge, host, host_precision, LATUNE_ORDER_LEXICAL);
+}
+
+latune_status latune_gauge_copy(latune_context *context, const latune_gauge *from,
+                                latune_gauge *to) {
+  TRY(handle_check_own(context, OWNER(from), context));
+  RETURN_ON_DEVICE(to, "copy to the gauge field",
+                   take_links(context, to, from, (struct caller_array){0}));
+}
+
+latune_status latune_gauge_memory(latune_context *context, latune_gauge *gauge,
+                                  latune_parity parity, void **memory, double scales[4]) {
+  TRY(handle_check_own(context, OWNER(gauge), memory));
+  if (parity != LATUNE_EVEN && parity != LATUNE_ODD)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "a gauge field has memory for LATUNE_EVEN and for LATUNE_ODD");
+  *memory = gauge->parities[parity].records.data;
+  if (scales) memcpy(scales, gauge->scales, sizeof gauge->scales);
+  return LATUNE_OK;
+}
+
+latune_status latune_gauge_randomize(latune_context *context, latune_gauge *gauge, uint64_t seed) {
+  RETURN_ON_DEVICE(gauge, "fill the gauge field",
+                   context_then_wait(context, gauge_randomize(gauge, seed)));
+}
