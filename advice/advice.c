@@ -74,7 +74,7 @@ static latune_status guess_output(struct replay *replay) {
 static latune_status reproduce(struct replay *replay) {
   const latune_status status = replay_with(replay, take_and_open);
   if (status == LATUNE_OK && !capture_has_output(replay->capture)) return guess_output(replay);
-  if (status != LATUNE_ERROR_REFERENCE) return status;
+  if (status != LATUNE_ERROR_CHECK) return status;
   TRY(replay_with(replay, variation_measure));
   return replay_with(replay, take_and_open);
 }
@@ -83,7 +83,7 @@ static latune_status explain_replay(const struct capture *capture, latune_status
   bool holds_addresses = false;
   for (size_t i = 0; i < capture->region_count; i++)
     holds_addresses |= capture->regions[i].holds_addresses;
-  if (status != LATUNE_ERROR_LAUNCH && status != LATUNE_ERROR_REFERENCE) return status;
+  if (status != LATUNE_ERROR_LAUNCH && status != LATUNE_ERROR_CHECK) return status;
   return FAIL(status, "%s%s%s", error_message(),
               holds_addresses ? "; its memory holds pointers, which a capture does not follow" : "",
               capture->may_use_textures

@@ -16,7 +16,7 @@ static latune_status replay_again(struct runner *runner) {
   double unused;
   latune_status status = runner->methods->measure(runner, STEP_VERIFY, &trial, &unused);
   if (status == LATUNE_OK && trial.status != TRIAL_OK)
-    status = FAIL(trial.status == TRIAL_WRONG ? LATUNE_ERROR_REFERENCE : LATUNE_ERROR_LAUNCH, "%s",
+    status = FAIL(trial.status == TRIAL_WRONG ? LATUNE_ERROR_CHECK : LATUNE_ERROR_LAUNCH, "%s",
                   trial.detail);
   free(trial.detail);
   return status;

@@ -22,7 +22,7 @@ struct replay {
 latune_status replay_take(struct replay *replay, struct problem *problem);
 void replay_close(struct replay *replay);
 
-/* Runs the present launch. This is LATUNE_ERROR_REFERENCE unless it gives the program's output
+/* Runs the present launch. This is LATUNE_ERROR_CHECK unless it gives the program's output
  * every time, and LATUNE_ERROR_LAUNCH if it faults. */
 latune_status replay_open(struct replay *replay);
 

@@ -86,8 +86,7 @@ static int observe(size_t argument, const void *got, const void *expected, size_
 static latune_status conclude(const struct observation *seen, struct captured_region *region) {
   if (!seen->differing) return LATUNE_OK;
   if (!seen->varies && seen->differing == REPLAYS)
-    return FAIL(LATUNE_ERROR_REFERENCE,
-                "its replays agree, but not with what it gave in the program");
+    return FAIL(LATUNE_ERROR_CHECK, "its replays agree, but not with what it gave in the program");
   for (size_t row = 0; row < COUNT_OF(real_types); row++) {
     const struct real_type *type = &real_types[row];
     const double tolerance = fmax(MARGIN * seen->as[row].error, type->least_tolerance);
@@ -97,7 +96,7 @@ static latune_status conclude(const struct observation *seen, struct captured_re
     region->absolute_tolerance = tolerance * seen->as[row].size;
     return LATUNE_OK;
   }
-  return FAIL(LATUNE_ERROR_REFERENCE,
+  return FAIL(LATUNE_ERROR_CHECK,
               "its output varies from one replay to the next by more than rounding");
 }
 
@@ -109,7 +108,7 @@ latune_status variation_measure(struct replay *replay, struct problem *problem) 
   problem->comparer = observe, problem->user_data = &observer;
   CHECK(replay_take(replay, problem));
   status = replay_open(replay);
-  if (status == LATUNE_ERROR_REFERENCE)
+  if (status == LATUNE_ERROR_CHECK)
     error_format("its replay changes memory that it left alone in the program");
   CHECK(status);
   for (size_t i = 0; i < capture->region_count; i++)

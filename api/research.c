@@ -45,15 +45,16 @@ static latune_status add_if_given(struct words *words, const char *word) {
   return word ? words_add(words, word) : LATUNE_OK;
 }
 
-static latune_status load_run(struct db *db, const latune_recording *recording, struct run *run) {
+static latune_status load_run(struct db *db, const latune_recorded_space *recorded,
+                              struct run *run) {
   latune_status status;
   struct filter filter = {.defaults = CASE_DEFAULTS};
   struct tuning_list list = {0};
-  CHECK(add_if_given(&filter.kernels, recording->kernel));
-  CHECK(add_if_given(&filter.devices, recording->device));
-  CHECK(add_if_given(&filter.volumes, recording->volume));
-  CHECK(add_if_given(&filter.precisions, recording->precision));
-  CHECK(words_split(&filter.variants, recording->variant ? recording->variant : "", ","));
+  CHECK(add_if_given(&filter.kernels, recorded->kernel));
+  CHECK(add_if_given(&filter.devices, recorded->device));
+  CHECK(add_if_given(&filter.volumes, recorded->volume));
+  CHECK(add_if_given(&filter.precisions, recorded->precision));
+  CHECK(words_split(&filter.variants, recorded->variant ? recorded->variant : "", ","));
   CHECK(filter_add_builtin_names(&filter));
   CHECK(db_require_tunings(db, &filter, &list));
   if (list.count > 1) {
@@ -88,8 +89,8 @@ done:
   return status;
 }
 
-static latune_status replay(const latune_recording *recording, const latune_tune_options *options,
-                            latune_result *result) {
+static latune_status replay(const latune_recorded_space *recorded,
+                            const latune_tune_options *options, latune_result *result) {
   latune_status status;
   struct sweep_settings settings;
   struct reporter reporter;
@@ -97,10 +98,10 @@ static latune_status replay(const latune_recording *recording, const latune_tune
   struct db *db = NULL;
   CHECK(settings_from_options(options, 0, &settings));
   settings.tuning.progress = reporter_start(options->progress, options->user_data, &reporter);
-  CHECK(open_for_reading(recording->database, &db));
-  CHECK(load_run(db, recording, &result->sweep.run));
-  if (recording->within) CHECK(list_space(recording->within, &within));
-  CHECK(replay_once(&settings.tuning, options->fraction, recording->within ? &within : NULL,
+  CHECK(open_for_reading(recorded->database, &db));
+  CHECK(load_run(db, recorded, &result->sweep.run));
+  if (recorded->allowed_by) CHECK(list_space(recorded->allowed_by, &within));
+  CHECK(replay_once(&settings.tuning, options->fraction, recorded->allowed_by ? &within : NULL,
                     &result->sweep.run));
   CHECK(result_describe(NULL, result));
 done:
@@ -110,17 +111,17 @@ done:
   return status;
 }
 
-latune_status latune_replay(const latune_recording *recording, const latune_tune_options *options,
-                            latune_result **result) {
-  latune_recording named = LATUNE_RECORDING_INIT;
+latune_status latune_replay(const latune_recorded_space *recorded,
+                            const latune_tune_options *options, latune_result **result) {
+  latune_recorded_space named = LATUNE_RECORDED_SPACE_INIT;
   latune_tune_options chosen = LATUNE_TUNE_OPTIONS_INIT;
   if (!result)
     return FAIL(LATUNE_ERROR_ARGUMENT, "latune_replay needs a place for the result, not NULL");
   *result = NULL;
-  TRY(read_sized(recording, &named, "latune_recording"));
+  TRY(read_sized(recorded, &named, "latune_recorded_space"));
   TRY(read_sized(options, &chosen, "latune_tune_options"));
   TRY(NEW(*result, 1));
   const latune_status status = replay(&named, &chosen, *result);
-  if (status != LATUNE_OK) latune_result_free(*result), *result = NULL;
+  if (status != LATUNE_OK) latune_result_destroy(*result), *result = NULL;
   return status;
 }

@@ -22,7 +22,7 @@ latune_status result_describe(struct user_kernel *kernel, latune_result *result)
   return !kernel || run->winner == NO_INDEX ? LATUNE_OK : describe_winner(kernel, result);
 }
 
-void latune_result_free(latune_result *result) {
+void latune_result_destroy(latune_result *result) {
   if (!result) return;
   sweep_result_free(&result->sweep);
   words_free(&result->params);

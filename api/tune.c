@@ -130,6 +130,6 @@ latune_status latune_tune(latune_context *context, latune_kernel *kernel,
   if (status == LATUNE_OK && result)
     *result = made;
   else
-    latune_result_free(made);
+    latune_result_destroy(made);
   return status;
 }

@@ -134,7 +134,7 @@ static latune_status tune_problem(struct session *session, struct problem *probl
   CHECK(status);
   CHECK(print_result(session, result));
 done:
-  latune_result_free(result);
+  latune_result_destroy(result);
   latune_kernel_destroy(session->context, kernel);
   return status;
 }

@@ -19,8 +19,8 @@ LATUNE_API latune_status latune_read_view(const char *database, const char *view
                                           const char *kernel, latune_row_callback callback,
                                           void *user_data);
 
-/* Names one key's current run. Start from LATUNE_RECORDING_INIT. */
-typedef struct latune_recording {
+/* Names one key's current run. Start from LATUNE_RECORDED_SPACE_INIT. */
+typedef struct latune_recorded_space {
   size_t size;
   const char *database; /* NULL for the usual one */
   /* What tells the key from the others; NULL where that is not needed. `device` is part of a name,
@@ -28,17 +28,17 @@ typedef struct latune_recording {
   const char *kernel, *device, *volume, *precision, *variant;
   /* If not NULL, only the points that this kernel's knobs, constraints and filter allow are
    * searched. Its source is not read. */
-  const latune_kernel_options *within;
-} latune_recording;
+  const latune_kernel_options *allowed_by;
+} latune_recorded_space;
 
-#define LATUNE_RECORDING_INIT                                                                      \
-  { sizeof(latune_recording), NULL, NULL, NULL, NULL, NULL, NULL, NULL }
+#define LATUNE_RECORDED_SPACE_INIT                                                                 \
+  { sizeof(latune_recorded_space), NULL, NULL, NULL, NULL, NULL, NULL, NULL }
 
 /* Searches as latune_tune does, but looks each outcome up, and stores nothing. The result has the
  * trials in the order of asking, and no launch. Its seconds, and the limit on them, are the
  * recorded ones. Of the `options`, which may be NULL, those for the strategy, the limits and the
  * callbacks count. The caller frees `*result`, which is NULL after a failure. */
-LATUNE_API latune_status latune_replay(const latune_recording *recording,
+LATUNE_API latune_status latune_replay(const latune_recorded_space *space,
                                        const latune_tune_options *options, latune_result **result);
 
 #ifdef __cplusplus

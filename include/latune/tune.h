@@ -72,13 +72,13 @@ typedef struct latune_tune_options {
 
 /* Searches the kernel's space, checks every candidate, stores the run, and makes later launches use
  * its winner. `options` may be NULL. So may `result`; if it is not, the caller frees `*result`,
- * which is NULL after a failure. LATUNE_ERROR_REFERENCE says that these data cannot tell a right
+ * which is NULL after a failure. LATUNE_ERROR_CHECK says that these data cannot tell a right
  * candidate from a wrong one. */
 LATUNE_API latune_status latune_tune(latune_context *context, latune_kernel *kernel,
                                      const latune_tune_options *options, latune_result **result);
 
 /* A result may outlive its kernel and its context. NULL is allowed. */
-LATUNE_API void latune_result_free(latune_result *result);
+LATUNE_API void latune_result_destroy(latune_result *result);
 
 #define LATUNE_NO_TRIAL SIZE_MAX
 

@@ -26,7 +26,7 @@ typedef enum latune_status {
   LATUNE_ERROR_NOT_TUNED = 10,  /* a miss, under LATUNE_POLICY_ERROR */
   LATUNE_ERROR_CAPTURE = 11,    /* not possible in a graph capture, which stays valid */
   LATUNE_ERROR_RANK = 12,       /* another rank failed, or communication did */
-  LATUNE_ERROR_REFERENCE = 13   /* the reference is unfit to check candidates against */
+  LATUNE_ERROR_CHECK = 13       /* candidates cannot be checked against this reference */
 } latune_status;
 
 /* Besides a GPU's number. The automatic choice is $LATUNE_DEVICE, else the GPU that is current for

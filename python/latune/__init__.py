@@ -1,16 +1,16 @@
 """latune finds the fastest right launch of a kernel, and remembers it. See docs/python.md."""
 
 from . import file_utils, util
+from ._callables import Tuned, autotune
 from ._context import Info
+from ._kernel import Kernel
 from ._kernel_tuner.run import run_kernel
 from ._kernel_tuner.tune import tune_kernel
 from ._library import library as _library_handle
+from ._research import Report, import_files, metrics, replay, report, rows, trials, tunings
 from ._search import Result
-from .callables import Tuned, autotune
+from ._strategy import Search
 from .errors import ArgumentError, CheckError, CompileError, Error, NotTunedError, UnavailableError
-from .kernel import Kernel
-from .research import Report, counters, import_files, replay, report, rows, trials, tunings
-from .strategy import Search
 
 __version__: str = _library_handle.latune_version().decode()
 __all__ = [
@@ -27,9 +27,9 @@ __all__ = [
     "Tuned",
     "UnavailableError",
     "autotune",
-    "counters",
     "file_utils",
     "import_files",
+    "metrics",
     "replay",
     "report",
     "rows",

@@ -18,9 +18,9 @@ from ._library import PathLike, library
 from ._returned import Returned
 from ._search import Meter, Result, SearchRequest
 from ._space import Knobs, Point, Restrictions, Space, label
+from ._strategy import Strategy
 from ._untouched import untouched
 from .errors import ArgumentError, Error
-from .strategy import Strategy
 
 LAUNCH_FAILED = 5
 
@@ -124,11 +124,12 @@ class Tuned:
         grid: Any = None,
         strategy: str | Strategy | None = None,
         budget: int | None = None,
+        seconds: float | None = None,
         retune: bool = False,
         **kwargs: Any,
     ) -> Result:
         """Sweeps on these arguments, which are left as they were. `grid` is for a Triton kernel."""
-        request = SearchRequest(strategy, budget=budget, retune=retune)
+        request = SearchRequest(strategy, budget=budget, seconds=seconds, retune=retune)
 
         def sweep(binding: Binding, packed: bytes, count: int) -> Result:
             context = binding.context
@@ -271,7 +272,7 @@ def autotune(
     repeatable: bool = False,
     objective: str | None = None,
     policy: Policy = "tune",
-    seconds: float = 60,
+    tuning_seconds: float = 60,
     database: PathLike | None = None,
     name: str | None = None,
     version: str = "",
@@ -281,7 +282,7 @@ def autotune(
     `outputs` names the arrays that it only writes, and `updates` those that it reads too; they are
     restored around trials, and compared with the default's. With neither, its result is compared.
     `varying` names arguments that do not decide which candidate is right. A miss follows `policy`, and
-    tunes for about `seconds`. Change `version` when code that latune cannot see has changed.
+    tunes for about `tuning_seconds`. Change `version` when code that latune cannot see has changed.
     """
     outputs, updates, varying = (
         [each] if isinstance(each, str) else each for each in (outputs, updates, varying)
@@ -297,5 +298,5 @@ def autotune(
         "objective": objective,
     }
     return lambda function: Tuned(
-        function, space, roles, varying, Contexts(database, policy, seconds), options
+        function, space, roles, varying, Contexts(database, policy, tuning_seconds), options
     )

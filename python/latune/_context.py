@@ -90,11 +90,11 @@ class Contexts(dict[int, Context]):
     def __missing__(self, device: int) -> Context:
         return self.setdefault(device, Context(device, *self.settings))
 
-    def info(self, space: Space) -> Info:
+    def info(self, space: Space | None) -> Info:
         if self.latest is None:
             raise ArgumentError("nothing has been launched yet")
         info = self.latest.info()
-        return info._replace(params=space.restore(info.params)) if info.params else info
+        return info._replace(params=space.restore(info.params)) if space and info.params else info
 
 
 def close(handle: c_void_p, options: c.Options, guard: Guard) -> None:

@@ -5,6 +5,7 @@ import struct
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from ctypes import c_size_t, c_void_p
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,12 +21,13 @@ from ._arrays import (
 )
 from ._context import Context, Contexts, Info, Policy
 from ._library import PathLike, library
+from ._problem_file import ProblemFile
 from ._readers import readers
 from ._search import Meter, Result, SearchRequest
 from ._source import Divisor, ProblemSize, Source, SourceKernel
 from ._space import Knobs, Restrictions, Space
+from ._strategy import Strategy
 from .errors import ArgumentError
-from .strategy import Strategy
 
 launch = library.latune_kernel_launch
 
@@ -51,10 +53,13 @@ class Kernel:
     to be right. `outputs` are the positions of the arrays that it only writes, `updates` of those that
     it reads too, and `varying` of integers that change from call to call. `symbols` names `__constant__`
     variables, which arrays after the kernel's own arguments fill. A miss follows `policy`, and tunes
-    for about `seconds`. `objective` is as for `latune sweep --objective`.
+    for about `tuning_seconds`. `objective` is as for `latune sweep --objective`.
     """
 
     _rebuild: Callable[[], "Kernel"]
+    _symbols: Sequence[str] = ()
+    _tolerances: tuple[float | None, float | None] = None, None
+    _flags = 0
 
     def __new__(cls, *args: Any, **kwargs: Any) -> "Kernel":
         kernel = super().__new__(cls)
@@ -87,15 +92,11 @@ class Kernel:
         repeatable: bool = False,
         objective: str | None = None,
         policy: Policy = "tune",
-        seconds: float = 10,
+        tuning_seconds: float = 10,
         database: PathLike | None = None,
     ) -> None:
-        if not outputs and not updates:
-            raise ArgumentError(
-                f"{kernel_name} needs outputs or updates, or nothing would be checked"
-            )
         space, divisors = Space(tune_params, restrictions), (grid_div_x, grid_div_y, grid_div_z)
-        self._source = SourceKernel(
+        source = SourceKernel(
             kernel_name,
             kernel_source,
             space,
@@ -105,13 +106,66 @@ class Kernel:
             None,
             compiler_options,
         )
+        self._begin(
+            source, outputs, updates, varying, objective, Contexts(database, policy, tuning_seconds)
+        )
+        self._symbols, self._tolerances, self._flags = (
+            symbols,
+            (atol, rtol),
+            c.REPEATABLE * repeatable,
+        )
+
+    @classmethod
+    def from_problem(
+        cls,
+        problem_file: PathLike,
+        *,
+        outputs: Collection[int] = (),
+        updates: Collection[int] = (),
+        varying: Collection[int] = (),
+        objective: str | None = None,
+        policy: Policy = "tune",
+        tuning_seconds: float = 10,
+        database: PathLike | None = None,
+    ) -> "Kernel":
+        """The kernel of a problem file, which finds what `latune sweep --problem` has stored."""
+        source = ProblemFile(Path(problem_file).absolute())
+        kernel = super().__new__(cls)
+        kernel._rebuild = functools.partial(
+            cls.from_problem,
+            source.path,
+            outputs=outputs,
+            updates=updates,
+            varying=varying,
+            objective=objective,
+            policy=policy,
+            tuning_seconds=tuning_seconds,
+            database=database,
+        )
+        kernel._begin(
+            source, outputs, updates, varying, objective, Contexts(database, policy, tuning_seconds)
+        )
+        return kernel
+
+    def _begin(
+        self,
+        source: SourceKernel | ProblemFile,
+        outputs: Collection[int],
+        updates: Collection[int],
+        varying: Collection[int],
+        objective: str | None,
+        contexts: Contexts,
+    ) -> None:
+        if not outputs and not updates:
+            raise ArgumentError(
+                f"{source.name} needs outputs or updates, or nothing would be checked"
+            )
+        self._source, self._contexts = source, contexts
         self._roles = dict.fromkeys(outputs, c.OUT) | dict.fromkeys(updates, c.INOUT)
-        self._varying, self._symbols, self._tolerances = varying, symbols, (atol, rtol)
-        self._flags, self._objective = c.REPEATABLE * repeatable, objective
-        self._contexts = Contexts(database, policy, seconds)
+        self._varying, self._objective = varying, objective
         self._bindings: dict[Hashable, Binding] = {}
         self._latest: Binding | None = None
-        self._meter = Meter(kernel_name)
+        self._meter = Meter(source.name)
 
     def __call__(self, problem_size: ProblemSize, *arguments: Any, stream: Any = None) -> None:
         """Queues the launch on `stream`, or else on the current stream of the arrays' library."""
@@ -137,11 +191,11 @@ class Kernel:
         budget: int | None = None,
         seconds: float | None = None,
         seed: int = 1,
-        counters: str | None = None,
+        metrics: str | None = None,
         retune: bool = False,
         quiet: bool = False,
     ) -> Result:
-        """Sweeps on these arguments, which are left as they were. `counters` is as for --metrics."""
+        """Sweeps on these arguments, which are left as they were. `metrics` is as for --metrics."""
         binding, fields = self._bind(problem_size, arguments)
         context = binding.context
         request = SearchRequest(
@@ -149,7 +203,7 @@ class Kernel:
             budget=budget,
             seconds=seconds,
             seed=seed,
-            counters=counters,
+            metrics=metrics,
             retune=retune,
             quiet=quiet,
         )

@@ -11,7 +11,7 @@ from ctypes import c_char_p, c_size_t, c_void_p
 from pathlib import Path
 
 from ._structs import decode
-from .errors import error_for
+from .errors import Error
 
 NATIVE = Path(__file__).parent / "native"
 COMMAND = NATIVE / "latune"
@@ -36,10 +36,17 @@ def offer_nvidia_wheels() -> None:
 offer_nvidia_wheels()
 library = ctypes.CDLL(str(NATIVE / "liblatune.so"))
 library.latune_version.restype = library.latune_error_message.restype = c_char_p
-library.latune_close.restype = library.latune_result_free.restype = None
+library.latune_close.restype = library.latune_result_destroy.restype = None
 library.latune_memory_allocate.argtypes = [c_void_p, c_size_t, c_void_p]
 library.latune_memory_copy.argtypes = [c_void_p, c_void_p, c_void_p, c_size_t]
 library.latune_result_trial.argtypes = [c_void_p, c_size_t, c_void_p]
+
+
+def error_for(status: int, message: str) -> Error:
+    kinds = {kind.status: kind for kind in Error.__subclasses__()}
+    error = kinds.get(status, Error)(message)
+    error.status = status
+    return error
 
 
 def check(status: int) -> None:

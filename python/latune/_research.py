@@ -13,16 +13,18 @@ from . import _structs as c
 from ._guard import Guard
 from ._library import PathLike, library, path_text, run_command
 from ._search import Result, Row, SearchRequest
-from .strategy import Strategy
+from ._strategy import Strategy
 
 
 def rows(view: str, database: PathLike | None = None, kernel: str | None = None) -> list[Row]:
-    """Reads a view of the database. Each knob also gets a column, unless its name is taken."""
+    """Reads a view of the database. `params` is a dict, and each knob also gets a column, unless its name is taken."""
     found: list[Row] = []
 
     def add(text: bytes, user_data: int) -> int:
         row = json.loads(c.decode(text))
         knobs = json.loads(row.get("params") or "{}")
+        if "params" in row:
+            row["params"] = knobs
         found.append(row | {name: value for name, value in knobs.items() if name not in row})
         return 0
 
@@ -42,7 +44,7 @@ def trials(database: PathLike | None = None, kernel: str | None = None) -> list[
     return rows("trials", database, kernel)
 
 
-def counters(database: PathLike | None = None, kernel: str | None = None) -> list[Row]:
+def metrics(database: PathLike | None = None, kernel: str | None = None) -> list[Row]:
     """A row for each counter that was read; `trial_id` joins it to its trial."""
     return rows("metrics", database, kernel)
 
@@ -78,7 +80,7 @@ def replay(
     variant: str | None = None,
 ) -> Result:
     """Searches one key's recorded trials, with no device. The last five arguments choose the key."""
-    recording = c.Recording(
+    recording = c.RecordedSpace(
         database=path_text(database),
         kernel=kernel,
         device=device,

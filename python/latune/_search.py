@@ -13,8 +13,8 @@ from . import _structs as c
 from ._guard import Guard
 from ._library import check, library
 from ._space import Point, Space
+from ._strategy import Dialogue, Strategy
 from .errors import ArgumentError
-from .strategy import Dialogue, Strategy
 
 Row = dict[str, Any]
 
@@ -75,7 +75,7 @@ class SearchRequest:
     seconds: float | None = None
     seed: int | None = None
     samples: int | None = None
-    counters: str | None = None
+    metrics: str | None = None
     retune: bool = False
     quiet: bool = False
     score: Callable[[Point, float], float] | None = None
@@ -101,7 +101,7 @@ class SearchRequest:
             seconds=self.seconds,
             seed=1 if self.seed is None else self.seed,
             samples=self.samples,
-            metrics=self.counters,
+            metrics=self.metrics,
             flags=c.RETUNE * self.retune,
             progress=guard.callback(c.ProgressCallback, report, 1),
             scorer=guard.callback(c.Scorer, score, math.nan) if self.score else None,
@@ -120,7 +120,7 @@ class SearchRequest:
             return read_result(handle, space)
         finally:
             meter.clear()
-            library.latune_result_free(handle)
+            library.latune_result_destroy(handle)
 
 
 def read_point(params: bytes, space: Space | None) -> Point:

@@ -29,13 +29,25 @@ LANGUAGES = {"c": False, "cuda": True, "cupy": True, "nvcuda": True, "pycuda": T
 def refuse_unsupported(**given: Any) -> None:
     for name, value in given.items():
         if value:
-            raise ArgumentError(f"latune does not support {name}; see docs/python.md")
+            raise ArgumentError(f"latune does not support {name}; see docs/kernel-tuner.md")
 
 
 def is_path(source: Any) -> bool:
     return isinstance(source, os.PathLike) or (
         isinstance(source, str) and not re.search(r"[\n{]|^#", source)
     )
+
+
+def extents_of(problem_size: Any) -> list[Any]:
+    is_several = isinstance(problem_size, tuple | list | np.ndarray)
+    extents = list(problem_size) if is_several else [problem_size]
+    if not 1 <= len(extents) <= 3 or any(
+        isinstance(each, int | np.integer) and each < 1 for each in extents
+    ):
+        raise ArgumentError(
+            f"problem_size needs one to three extents of 1 or more, not {problem_size!r}"
+        )
+    return extents
 
 
 @dataclass
@@ -158,18 +170,7 @@ class SourceKernel:
             return [
                 lambda point, axis=axis: problem_size(point)[axis] for axis in range(len(sample))
             ]
-        extents = (
-            list(problem_size)
-            if isinstance(problem_size, tuple | list | np.ndarray)
-            else [problem_size]
-        )
-        if not 1 <= len(extents) <= 3 or any(
-            isinstance(each, int | np.integer) and each < 1 for each in extents
-        ):
-            raise ArgumentError(
-                f"problem_size needs one to three extents of 1 or more, not {problem_size!r}"
-            )
-        return extents
+        return extents_of(problem_size)
 
     def product(self, divisor: Any, what: str) -> str:
         if isinstance(divisor, list | tuple):

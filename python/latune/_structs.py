@@ -248,7 +248,7 @@ class Trial(Sized):
     )
 
 
-class Recording(Sized):
+class RecordedSpace(Sized):
     _fields_ = members(
         size=c_size_t,
         database=c_char_p,
@@ -257,5 +257,5 @@ class Recording(Sized):
         volume=c_char_p,
         precision=c_char_p,
         variant=c_char_p,
-        within=POINTER(KernelOptions),
+        allowed_by=POINTER(KernelOptions),
     )

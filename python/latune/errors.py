@@ -35,10 +35,3 @@ class CheckError(Error):
     """The default fails the reference, or the data cannot tell a right candidate from a wrong one."""
 
     status = 13
-
-
-def error_for(status: int, message: str) -> Error:
-    kinds = {kind.status: kind for kind in Error.__subclasses__()}
-    error = kinds.get(status, Error)(message)
-    error.status = status
-    return error

@@ -33,8 +33,8 @@ def store_output_file(
     objective: str = "time",
 ) -> None:
     """Writes the results of tune_kernel."""
-    entries = [entry_of(row, tune_params, objective) for row in results]
-    write(output_filename, results=entries, metadata={"timeunit": "milliseconds"})
+    entries = [_entry_of(row, tune_params, objective) for row in results]
+    _write(output_filename, results=entries, metadata={"timeunit": "milliseconds"})
 
 
 def store_metadata_file(metadata_filename: PathLike) -> None:
@@ -51,10 +51,10 @@ def store_metadata_file(metadata_filename: PathLike) -> None:
         "hardware_description": [platform.machine()],
         "operating_system": platform.platform(),
     }
-    write(metadata_filename, metadata={"environment": environment, "hardware": hardware})
+    _write(metadata_filename, metadata={"environment": environment, "hardware": hardware})
 
 
-def entry_of(row: dict[str, Any], knobs: Collection[str], objective: str) -> dict[str, Any]:
+def _entry_of(row: dict[str, Any], knobs: Collection[str], objective: str) -> dict[str, Any]:
     status = row["status"] if "__error__" in row else "ok"
     others = {*knobs, *TIMES.values(), "timestamp"}
     measured = [name for name in row if name not in others and status == "ok"]
@@ -72,7 +72,7 @@ def entry_of(row: dict[str, Any], knobs: Collection[str], objective: str) -> dic
     }
 
 
-def write(name: PathLike, **parts: Any) -> None:
+def _write(name: PathLike, **parts: Any) -> None:
     path = Path(os.fspath(name).removesuffix(".json") + ".json")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps({"schema_version": "1.0.0", **parts}), encoding="utf-8")

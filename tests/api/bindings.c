@@ -63,7 +63,7 @@ static void a_miss_that_is_stopped_at_any_step_makes_no_launch(void **state) {
   assert_ok(latune_memory_release(context, memory));
   latune_close(context);
 
-  latune_recording recording = LATUNE_RECORDING_INIT;
+  latune_recorded_space recording = LATUNE_RECORDED_SPACE_INIT;
   latune_summary summary = LATUNE_SUMMARY_INIT;
   latune_result *result;
   int rows = 0;
@@ -74,7 +74,7 @@ static void a_miss_that_is_stopped_at_any_step_makes_no_launch(void **state) {
   assert_ok(latune_replay(&recording, NULL, &result));
   assert_ok(latune_result_summary(result, &summary));
   assert_int_equal(summary.trials, 3);
-  latune_result_free(result);
+  latune_result_destroy(result);
 }
 
 static void null_is_refused(void **state) {

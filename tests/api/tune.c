@@ -41,7 +41,7 @@ static void the_result_has_every_trial_and_later_launches_use_its_winner(void **
     assert_int_equal(trial.registers > 0, device_is_gpu(device));
   }
   REFUSED(latune_result_trial(result, 4, &trial), "no trial 4");
-  latune_result_free(result);
+  latune_result_destroy(result);
 }
 
 static int stop_after_three(const latune_progress *progress, void *best_us) {
@@ -67,7 +67,7 @@ static void a_callback_stops_it_and_the_same_call_goes_on(void **state) {
   assert_int_equal(run_sql("SELECT count(*) FROM trials"), 4);
   assert_int_equal(
       run_sql("SELECT count(*) FROM trial WHERE benchmark_us >= 12345 AND point IN (1, 2)"), 2);
-  latune_result_free(result);
+  latune_result_destroy(result);
   summing_close(&summing);
 }
 
@@ -89,7 +89,7 @@ static void a_budget_bounds_it_and_bad_options_are_named(void **state) {
   options.shard = 0, options.budget = 2;
   assert_ok(latune_tune(summing.context, summing.kernel, &options, &result));
   assert_true(summary_of(result).trials == 2 && summary_of(result).points == 4);
-  latune_result_free(result);
+  latune_result_destroy(result);
   summing_close(&summing);
 }
 
@@ -116,7 +116,7 @@ static void a_comparer_decides_in_place_of_the_tolerance(void **state) {
     summing_fill(&summing, value);
     assert_ok(latune_tune(summing.context, summing.kernel, &options, &result));
     assert_string_equal(summary_of(result).compiler_flags, value == 1 ? "-DU=8" : "-DU=4");
-    latune_result_free(result);
+    latune_result_destroy(result);
   }
   assert_true(calls >= 2);
   summing_close(&summing);

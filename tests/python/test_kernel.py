@@ -7,6 +7,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 
 import latune
+from support import ROOT
 from synthetic import KNOBS, SCALE, N, PythonCase, np, planted, scale_arguments
 
 
@@ -43,6 +44,23 @@ class Launching(PythonCase):
             "print(*kernel.info()[1:])"
         )
         self.assertEqual(printed.stdout, "exact {'U': 4} 0 0\n")
+
+    def test_a_problem_file_finds_the_winner_of_the_command(self):
+        file = ROOT / "examples/problems/transpose.json"
+        self.latune(
+            "sweep", "--problem", file, "--device", "cpu", "--volume", "64x64", "--budget", 4
+        )
+        [stored] = latune.tunings()
+        kernel = latune.Kernel.from_problem(file, outputs=[0], policy="error")
+        for each in kernel, pickle.loads(pickle.dumps(kernel)):
+            out, matrix = np.zeros((64, 64), np.float32), np.random.rand(64, 64).astype(np.float32)
+            each((64, 64), out, matrix, 64)
+            np.testing.assert_array_equal(out, matrix.T)
+            self.assertEqual(each.info()[1:3], ("exact", stored["params"]))
+        with self.assertRaisesRegex(latune.ArgumentError, "describes 3 arguments"):
+            kernel((64, 64), out, matrix)
+        with self.assertRaisesRegex(latune.ArgumentError, "must be integers"):
+            kernel("ROWS", out, matrix, 64)
 
     def test_a_miss_is_tuned_for_an_expression_but_for_time_in_place_of_energy(self):
         self.assertEqual(self.launch(scale_kernel(objective="time * U * U * U")), ("tuned", 1))

@@ -50,7 +50,7 @@ class Research(PythonCase):
         for read, view in [
             (latune.tunings, "tunings"),
             (latune.trials, "trials"),
-            (latune.counters, "metrics"),
+            (latune.metrics, "metrics"),
         ]:
             self.assertEqual(len(read(kernel="axpy")), self.count(f"{view} WHERE kernel = 'axpy'"))
         self.assertEqual(

@@ -91,6 +91,6 @@ int sweep_sum(size_t volume, int count, const char *knobs, unsigned flags) {
   assert_ok(latune_result_summary(result, &summary));
   assert_ok(latune_result_trial(result, summary.winner, &winner));
   const int u = u_of(winner.params);
-  latune_result_free(result);
+  latune_result_destroy(result);
   return u;
 }

@@ -53,14 +53,14 @@ static latune_status judge(const struct snapshot *snapshot, char *pieces) {
     TRY(examine(snapshot, i, pieces, &findings));
     if (findings.nan && !findings.number)
       return FAIL(
-          LATUNE_ERROR_REFERENCE,
+          LATUNE_ERROR_CHECK,
           "all that it writes to argument %zu is NaN or zero; give inputs in the range that the "
           "kernel needs",
           tunable->written[i].argument);
     compared = true, zero |= findings.zero, number |= findings.number;
   }
   if (!compared || number || (zero && !tunable->has_inputs)) return LATUNE_OK;
-  return FAIL(LATUNE_ERROR_REFERENCE,
+  return FAIL(LATUNE_ERROR_CHECK,
               "%s; check the arguments' order, values and contents, and the launch's size",
               zero ? "it writes nothing but zeros"
                    : "its outputs were never written, or only with what they held, such as zeros");
@@ -71,7 +71,7 @@ latune_status evidence_require(const struct snapshot *snapshot) {
   TRY(NEW(pieces, 2 * PIECE_BYTES));
   const latune_status status = judge(snapshot, pieces);
   free(pieces);
-  return status == LATUNE_ERROR_REFERENCE
+  return status == LATUNE_ERROR_CHECK
              ? FAIL(status, "the reference proves nothing: %s", error_message())
              : status;
 }

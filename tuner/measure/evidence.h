@@ -9,7 +9,7 @@
 enum { POISON = 0x3f };
 
 /* Judges the outputs of the launch that has just ended, against the snapshot from before it. If
- * they prove nothing this is LATUNE_ERROR_REFERENCE, with the cause and the remedy. */
+ * they prove nothing this is LATUNE_ERROR_CHECK, with the cause and the remedy. */
 latune_status evidence_require(const struct snapshot *snapshot);
 
 /* Whether some device memory holds only zeros. */

@@ -63,11 +63,11 @@ latune_status guards_check(struct guards *guards, bool by_default) {
   }
   if (!broken) return LATUNE_OK;
   if (broken->place == PLACE_INPUT)
-    return FAIL(LATUNE_ERROR_REFERENCE, "it writes into argument %zu, which is only an input%s",
+    return FAIL(LATUNE_ERROR_CHECK, "it writes into argument %zu, which is only an input%s",
                 broken->argument,
                 by_default ? "; declare that as inout or as scratch, or in Python among the updates"
                            : "");
-  return FAIL(LATUNE_ERROR_REFERENCE, "it writes %s of argument %zu%s",
+  return FAIL(LATUNE_ERROR_CHECK, "it writes %s of argument %zu%s",
               broken->place == PLACE_AFTER ? "past the end" : "before the start", broken->argument,
               by_default ? "; give that buffer's whole size" : "");
 }

@@ -24,5 +24,5 @@ void guards_close(struct guards *guards);
 latune_status guards_watch(struct guards *guards);
 
 /* Goes after they have ended, and repairs whatever they changed. A change is then
- * LATUNE_ERROR_REFERENCE, with the argument named. */
+ * LATUNE_ERROR_CHECK, with the argument named. */
 latune_status guards_check(struct guards *guards, bool by_default);

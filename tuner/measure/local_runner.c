@@ -14,7 +14,7 @@ static const struct batch_length {
 /* The driver's queue holds about a thousand launches, and a closed gate must not fill it. */
 enum { MAX_BATCH_LAUNCHES = 128 };
 
-/* Within this file, LATUNE_ERROR_REFERENCE means that a launch was wrong, and the message how. */
+/* Within this file, LATUNE_ERROR_CHECK means that a launch was wrong, and the message how. */
 
 /* Turns a failure that costs only the candidate into its status. */
 static latune_status absorb(struct local_runner *local, struct trial *trial, latune_status status) {
@@ -24,7 +24,7 @@ static latune_status absorb(struct local_runner *local, struct trial *trial, lat
   }
   if (status == LATUNE_ERROR_COMPILE) return trial_fail(trial, TRIAL_COMPILE_FAILED);
   if (status == LATUNE_ERROR_LAUNCH) return trial_fail(trial, TRIAL_LAUNCH_FAILED);
-  return status == LATUNE_ERROR_REFERENCE ? trial_fail(trial, TRIAL_WRONG) : status;
+  return status == LATUNE_ERROR_CHECK ? trial_fail(trial, TRIAL_WRONG) : status;
 }
 
 /* Ends some launches of one point, whose result so far is `status`. A refusal may be the first sign
@@ -116,15 +116,14 @@ static latune_status check_output(struct local_runner *local, size_t point, doub
   if (!local->second_reference.tunable) return LATUNE_OK;
   TRY(produce_output(local, point, true, time_us));
   const latune_status status = reference_compare(&local->second_reference);
-  return status == LATUNE_ERROR_REFERENCE
+  return status == LATUNE_ERROR_CHECK
              ? FAIL(status, "if the buffers that it updates do not start as zeros, %s",
                     error_message())
              : status;
 }
 
 static latune_status blame(latune_status status, const char *what) {
-  if (status == LATUNE_ERROR_REFERENCE)
-    return FAIL(status, "%s is wrong: %s", what, error_message());
+  if (status == LATUNE_ERROR_CHECK) return FAIL(status, "%s is wrong: %s", what, error_message());
   if (status != LATUNE_ERROR_LAUNCH && status != LATUNE_ERROR_DEVICE) return status;
   return FAIL(status, "%s failed: %s", what, error_message());
 }
@@ -142,7 +141,7 @@ static latune_status check_default(struct local_runner *local) {
   TRY(blame(produce_output(local, tunable->default_point, false, &local->runner.pacing.default_us),
             "the default launch"));
   const latune_status status = reference_compare(&local->reference);
-  if (status != LATUNE_ERROR_REFERENCE || !default_is_reference(tunable))
+  if (status != LATUNE_ERROR_CHECK || !default_is_reference(tunable))
     return blame(status, "the default launch");
   log_line(&tunable->device->logger, LATUNE_LOG_WARNING,
            "%s gives another output each time it runs (%s), so other launches will count as wrong; "
@@ -173,7 +172,7 @@ static latune_status take_second_reference(struct local_runner *local) {
   local->doubts_default = true;
   const latune_status status = produce_output(local, tunable->default_point, true, &unused);
   local->doubts_default = false;
-  if (status == LATUNE_ERROR_REFERENCE || status == LATUNE_ERROR_LAUNCH) return LATUNE_OK;
+  if (status == LATUNE_ERROR_CHECK || status == LATUNE_ERROR_LAUNCH) return LATUNE_OK;
   TRY(blame(status, "the default launch"));
   return reference_take(tunable, &local->second_reference);
 }

@@ -89,9 +89,9 @@ static latune_status find_mean_size(struct device *device, const struct written_
 }
 
 static latune_status differs(const struct written_buffer *buffer) {
-  return buffer->argument ? FAIL(LATUNE_ERROR_REFERENCE, "argument %zu differs from the reference",
-                                 buffer->argument)
-                          : FAIL(LATUNE_ERROR_REFERENCE, "its output differs from the default's");
+  return buffer->argument
+             ? FAIL(LATUNE_ERROR_CHECK, "argument %zu differs from the reference", buffer->argument)
+             : FAIL(LATUNE_ERROR_CHECK, "its output differs from the default's");
 }
 
 static latune_status explain(struct device *device, const struct written_buffer *buffer,

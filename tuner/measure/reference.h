@@ -21,6 +21,6 @@ struct reference {
 latune_status reference_take(const struct tunable *tunable, struct reference *reference);
 void reference_free(struct reference *reference);
 
-/* If what they hold now does not agree, this is LATUNE_ERROR_REFERENCE, and the message says
+/* If what they hold now does not agree, this is LATUNE_ERROR_CHECK, and the message says
  * where. */
 latune_status reference_compare(struct reference *reference);

@@ -29,7 +29,7 @@ struct runner;
 
 struct runner_methods {
   /* Takes the reference, and sets `pacing.default_us` roughly. If the reference proves nothing, or
-   * the default breaks a guard, this is LATUNE_ERROR_REFERENCE. Whatever the result, `close` must
+   * the default breaks a guard, this is LATUNE_ERROR_CHECK. Whatever the result, `close` must
    * follow. */
   latune_status (*open)(struct runner *);
   latune_status (*measure)(struct runner *, enum trial_step, struct trial *, double *time_us);

@@ -55,7 +55,7 @@ static bool has_own_reference(const struct problem *problem) {
 /* A stated default that is wrong is the user's to mend, but mere first values may well be. */
 static bool is_the_points_fault(const struct problem *problem, latune_status status) {
   return status == LATUNE_ERROR_COMPILE || status == LATUNE_ERROR_LAUNCH ||
-         (status == LATUNE_ERROR_REFERENCE && problem->flags & LATUNE_KERNEL_TUNER &&
+         (status == LATUNE_ERROR_CHECK && problem->flags & LATUNE_KERNEL_TUNER &&
           has_own_reference(problem));
 }
 
@@ -101,7 +101,7 @@ latune_status user_kernel_find_default(struct user_kernel *kernel, default_test 
       is_the_points_fault(&kernel->problem, status)) {
     snprintf(cause, sizeof cause, "%s", error_message());
     const bool is_expected =
-        kernel->problem.flags & LATUNE_KERNEL_TUNER && status != LATUNE_ERROR_REFERENCE;
+        kernel->problem.flags & LATUNE_KERNEL_TUNER && status != LATUNE_ERROR_CHECK;
     status = try_stand_ins(kernel, test, context);
     if (status == LATUNE_OK)
       status = announce(&kernel->binding.tunable,

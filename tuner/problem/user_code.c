@@ -197,7 +197,7 @@ latune_status user_kernel_require_constants(struct user_kernel *kernel) {
   TRY(user_kernel_binary(kernel, kernel->binding.tunable.default_point, &binary));
   if (!binary->unfilled) return LATUNE_OK;
   return FAIL(
-      LATUNE_ERROR_REFERENCE,
+      LATUNE_ERROR_CHECK,
       "the reference proves nothing: the kernel reads the __constant__ variable %s, which "
       "nothing fills; add the argument symbol:NAME:TYPE:COUNT for it, with :fill=0 if zeros "
       "are meant",

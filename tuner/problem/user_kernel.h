@@ -73,7 +73,7 @@ latune_status user_kernel_usage(struct user_kernel *kernel, size_t point, struct
 latune_status user_kernel_reads_same(struct user_kernel *kernel, size_t point, uint64_t source_hash,
                                      bool *same);
 
-/* Fails with LATUNE_ERROR_REFERENCE if the default reads __constant__ data that nothing fills. */
+/* Fails with LATUNE_ERROR_CHECK if the default reads __constant__ data that nothing fills. */
 latune_status user_kernel_require_constants(struct user_kernel *kernel);
 
 /* How many points a strategy should be asked for ahead, to keep the compilers busy. */

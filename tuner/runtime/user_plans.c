@@ -137,7 +137,7 @@ __attribute__((cold, noinline)) static latune_status settle(struct runtime *runt
   latune_status status = choose_for_call(runtime, &plans->kernel, request, &choice);
   if (status == LATUNE_OK)
     status = adopt(plans, choice, plan);
-  else if (status == LATUNE_ERROR_REFERENCE)
+  else if (status == LATUNE_ERROR_CHECK)
     status = put_off(plans, plan);
   runtime->preparing_seconds += clock_seconds() - start;
   return status;

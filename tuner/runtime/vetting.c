@@ -33,7 +33,7 @@ static latune_status require_filled_inputs(const struct vetting *vetting) {
     TRY(memory_is_zero(vetting->tunable->device, vetting->request.arguments[i].data,
                        argument->bytes, &zero));
     if (zero)
-      return FAIL(LATUNE_ERROR_REFERENCE,
+      return FAIL(LATUNE_ERROR_CHECK,
                   "the reference proves nothing while argument %zu is all zeros", i + 1);
   }
   return LATUNE_OK;
@@ -269,7 +269,7 @@ done:
   status = testbed_close(&vetting.testbed, status);
   kernel->progress = (struct progress){0};
   vetting.tunable->objective = kernel->problem.objective;
-  if (status == LATUNE_OK || status == LATUNE_ERROR_REFERENCE) /* a launch would follow */
+  if (status == LATUNE_OK || status == LATUNE_ERROR_CHECK) /* a launch would follow */
     TRY(progress_poll(request.progress));
   return status;
 }

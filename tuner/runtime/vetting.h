@@ -15,7 +15,7 @@ struct vetting_request {
 };
 
 /* Chooses a point, but leaves the choice's launch unset. The arguments' memory is as it was, unless
- * the device was lost. LATUNE_ERROR_REFERENCE says that these arguments cannot tell right from
+ * the device was lost. LATUNE_ERROR_CHECK says that these arguments cannot tell right from
  * wrong, and that nothing was stored. */
 latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kernel,
                               struct vetting_request request, struct choice *choice);

@@ -10,10 +10,10 @@ from typing import Any
 from .. import _structs as c
 from .._guard import Guard
 from .._library import PathLike, library
+from .._research import import_files, rows
 from .._search import Result, Row, SearchRequest
 from .._space import Space
 from ..errors import ArgumentError
-from ..research import import_files, rows
 
 
 class Cache:
@@ -33,7 +33,7 @@ class Cache:
                     raise ArgumentError(
                         f"the cache {self.path} is for the kernel {tuning['kernel']}, not {name}"
                     )
-            recording = c.Recording(database=str(database))
+            recording = c.RecordedSpace(database=str(database))
             if space:
                 within = c.KernelOptions(
                     name=name,
@@ -43,7 +43,7 @@ class Cache:
                     flags=c.KERNEL_TUNER,
                     **space.options(guard),
                 )
-                recording.within = pointer(within)
+                recording.allowed_by = pointer(within)
             return request.run(name, guard, space, (library.latune_replay, byref(recording)))
 
     def read(self, header: Row) -> Row:

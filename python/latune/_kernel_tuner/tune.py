@@ -12,8 +12,8 @@ from .._library import PathLike, library
 from .._search import Result, Row, SearchRequest
 from .._source import Divisor, ProblemSize, Source, SourceKernel, refuse_unsupported
 from .._space import Knobs, Restrictions, Space, plain
+from .._strategy import Strategy
 from ..errors import ArgumentError
-from ..strategy import Strategy
 from ..util import get_config_string
 from .arguments import USUAL_ATOL, Arguments
 from .cache import Cache, listed
@@ -67,7 +67,7 @@ def tune_kernel(
     """Tunes a CUDA kernel or a C function as Kernel Tuner does, and stores the run in `database`.
 
     Returns a row for each candidate, with times in milliseconds, and the environment, which has the
-    best row as "best_config". docs/python.md lists what differs from Kernel Tuner.
+    best row as "best_config". docs/kernel-tuner.md lists what differs from Kernel Tuner.
     """
     refuse_unsupported(
         platform=platform,
