@@ -23,6 +23,7 @@ LATUNE_NO_LOCKS=$<TARGET_FILE:no_locks>;LATUNE_SYNTHETIC_METER=$<TARGET_FILE:syn
 endfunction()
 
 add_subdirectory(releases/0.1.0/examples)
+add_subdirectory(releases/0.2.0/examples)
 
 foreach(module no_locks synthetic_meter)
   add_library(${module} MODULE cli/${module}.c)

@@ -18,8 +18,8 @@ def code_hash(path):
     return hashlib.sha256(code.encode()).hexdigest()[:16]
 
 
-def rows(name):
-    files = [release / name for release in RELEASES if (release / name).exists()]
+def rows(name, releases=RELEASES):
+    files = [release / name for release in releases if (release / name).exists()]
     return [line.split() for file in files for line in file.read_text().splitlines()]
 
 
@@ -38,10 +38,19 @@ class Releases(Case):
             self.assertEqual({n for n in names if not re.search(r"^__|^\.gomp|:$", n)}, recorded)
 
     def test_the_frozen_examples_are_the_released_programs(self):
-        for name, recorded in rows("examples.txt"):
-            self.assertEqual(
-                code_hash(ROOT / "tests/releases/0.1.0/examples" / name), recorded, name
-            )
+        for release in RELEASES:
+            for name, recorded in rows("examples.txt", [release]):
+                self.assertEqual(code_hash(release / "examples" / name), recorded, name)
+
+    def test_the_programs_of_0_2_0_still_work(self):
+        built, kept = (
+            root / "tests/releases/0.2.0/examples" for root in (Path(LATUNE).parent, ROOT)
+        )
+        env = {"LATUNE_DEVICE": "cpu", "LATUNE_POLICY": "default"}
+        for solver in ("cg", "propagator"):  # each checks its own residual
+            self.assertIn("residual", self.run_program(built / solver, 2, env=env).stdout)
+        output = self.run_program(built / "own_function", kept / "problems/transpose.json", env=env)
+        self.assertIn("of the transpose: 5123", output.stdout)
 
     def test_every_command_and_option_is_still_there(self):
         for command, *options in rows("options.txt"):

@@ -1,11 +1,11 @@
-/* What has been added since 0.1.0, on 64-bit Linux. It freezes with the next release. */
+/* What release 0.2.0 added, on 64-bit Linux. */
 #include <latune/latune.h>
 #include <latune/strategy.h>
 
 /* The exported functions. */
 latune_status latune_tune(latune_context *, latune_kernel *, const latune_tune_options *,
                           latune_result **);
-void latune_result_free(latune_result *);
+void latune_result_destroy(latune_result *);
 latune_status latune_result_summary(const latune_result *, latune_summary *);
 latune_status latune_result_trial(const latune_result *, size_t, latune_trial *);
 latune_status latune_kernel_choose(latune_context *, latune_kernel *, const latune_argument *,
@@ -15,7 +15,7 @@ latune_status latune_memory_release(latune_context *, void *);
 latune_status latune_memory_copy(latune_context *, void *, const void *, size_t);
 latune_status latune_read_view(const char *, const char *, const char *, latune_row_callback,
                                void *);
-latune_status latune_replay(const latune_recording *, const latune_tune_options *,
+latune_status latune_replay(const latune_recorded_space *, const latune_tune_options *,
                             latune_result **);
 latune_status latune_precompile(latune_context *, const char *);
 latune_status latune_apply(latune_context *, const char *, const latune_scalar *, size_t,
@@ -38,7 +38,7 @@ latune_status latune_gauge_memory(latune_context *, latune_gauge *, latune_parit
                                   double[4]);
 
 #define CONSTANT(name, value) _Static_assert((name) == (value), #name)
-CONSTANT(LATUNE_ERROR_REFERENCE, 13);
+CONSTANT(LATUNE_ERROR_CHECK, 13);
 CONSTANT(LATUNE_ORDER_LEXICAL, 0);
 CONSTANT(LATUNE_ORDER_MILC, 1);
 CONSTANT(LATUNE_ORDER_QDP, 2);
@@ -130,14 +130,14 @@ MEMBER(latune_trial, benchmark_us, 80, 8);
 MEMBER(latune_trial, extra, 88, 8);
 MEMBER(latune_trial, objective, 96, 8);
 MEMBER(latune_trial, energy_j, 104, 8);
-MEMBER(latune_recording, size, 0, 8);
-MEMBER(latune_recording, database, 8, 8);
-MEMBER(latune_recording, kernel, 16, 8);
-MEMBER(latune_recording, device, 24, 8);
-MEMBER(latune_recording, volume, 32, 8);
-MEMBER(latune_recording, precision, 40, 8);
-MEMBER(latune_recording, variant, 48, 8);
-MEMBER(latune_recording, within, 56, 8);
+MEMBER(latune_recorded_space, size, 0, 8);
+MEMBER(latune_recorded_space, database, 8, 8);
+MEMBER(latune_recorded_space, kernel, 16, 8);
+MEMBER(latune_recorded_space, device, 24, 8);
+MEMBER(latune_recorded_space, volume, 32, 8);
+MEMBER(latune_recorded_space, precision, 40, 8);
+MEMBER(latune_recorded_space, variant, 48, 8);
+MEMBER(latune_recorded_space, allowed_by, 56, 8);
 MEMBER(latune_search, batch, 72, 8);
 MEMBER(latune_term, values, 0, 8);
 MEMBER(latune_term, stride, 8, 4);

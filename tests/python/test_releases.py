@@ -1,0 +1,52 @@
+"""The package offers what each release recorded, and no more."""
+
+import inspect
+import json
+import unittest
+
+import latune
+from support import ROOT
+
+
+def parameters(function):
+    """A parameter that may be given by position is numbered, since its place is promised too."""
+    return {
+        each.name: [
+            each.kind.name if each.kind > each.POSITIONAL_OR_KEYWORD else place,
+            *([] if each.default is each.empty else [repr(each.default)]),
+        ]
+        for place, each in enumerate(inspect.signature(function).parameters.values())
+    }
+
+
+def offered():
+    """Each public name, with its parameters if it is a function."""
+    named = {name: getattr(latune, name) for name in latune.__all__}
+    for prefix, owner in list(named.items()):
+        if inspect.ismodule(owner) or inspect.isclass(owner):
+            for name in [*vars(owner), *vars(owner).get("__annotations__", ())]:
+                member = getattr(owner, name, None)
+                is_own = getattr(member, "__module__", None) == getattr(owner, "__name__", None)
+                is_public = not name.startswith("_") or (
+                    prefix == "Kernel" and name in ("__init__", "__call__")
+                )
+                if is_public and (is_own or inspect.isclass(owner)):
+                    named[f"{prefix}.{name}"] = member
+    return {
+        name: parameters(each) if inspect.isfunction(each) or inspect.ismethod(each) else {}
+        for name, each in named.items()
+    }
+
+
+class Releases(unittest.TestCase):
+    def test_names_and_signatures_are_as_recorded(self):
+        now, recorded = offered(), set()
+        for file in sorted(ROOT.glob("tests/releases/*/python.jsonl")):
+            for name, promised in map(json.loads, file.read_text().splitlines()):
+                recorded.add(name)
+                self.assertEqual({each: now[name].get(each) for each in promised}, promised, name)
+        self.assertEqual(set(now), recorded)
+
+
+if __name__ == "__main__":
+    unittest.main()

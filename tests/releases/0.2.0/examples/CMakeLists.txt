@@ -1,0 +1,1 @@
+latune_examples(released_0_2_0_)
