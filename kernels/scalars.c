@@ -30,6 +30,8 @@ bool scalars_have_terms(const struct operation_call *call) {
 static const char *fault_of(const struct operation_call *call, const latune_term *term) {
   const struct operation *operation = &operations[call->operation];
   if (term->stride < 0) return "has a negative stride";
+  if (term->is_complex && term->stride == 1 && call->fields[0]->sources > 1)
+    return "is complex, and its stride counts doubles, so it must be 2 or more";
   if ((uintptr_t)term->values % sizeof *term->values) return "is not aligned to 8 bytes";
   const struct storage sums = {.records.data = (void *)call->device_result,
                                .bytes = call->fields[0]->sources * (size_t)operation->sums *

@@ -84,6 +84,11 @@ static latune_status read_value(struct selection *selection, size_t axis, char *
 static latune_status read_variant(struct selection *selection, size_t axis, char *item) {
   char *equals = strchr(item, '='), yes[] = "1";
   if (equals) *equals = '\0';
+  if (*item >= '0' && *item <= '9')
+    return FAIL(
+        LATUNE_ERROR_ARGUMENT,
+        "the variant '%.100s' has no name; repeat it for each value, as in sources=4,sources=12",
+        item);
   TRY(name_find((struct name_table){axes + 1, AXIS_COUNT - 1, sizeof *axes}, "variant", item,
                 &axis));
   return read_value(selection, axis + 1, equals ? equals + 1 : yes);

@@ -24,9 +24,11 @@ static latune_status read_scalars(const latune_scalar *scalars, size_t count,
                                   struct operation_call *call) {
   const struct operation *operation = &operations[call->operation];
   const size_t taken = strlen(operation->scalars);
-  if (count != taken || (count && !scalars))
+  if (count && !scalars)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s: the scalars are NULL", operation->name);
+  if (count != taken)
     return FAIL(LATUNE_ERROR_ARGUMENT, "%s takes %zu scalar%s, not %zu", operation->name, taken,
-                taken == 1 ? "" : "s", scalars ? count : 0);
+                taken == 1 ? "" : "s", count);
   for (size_t i = 0; i < count; i++) {
     const latune_complex first = scalars[i].factors ? scalars[i].factors[0] : scalars[i].factor;
     call->scalars[i][0] = first.re, call->scalars[i][1] = first.im;

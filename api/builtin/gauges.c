@@ -42,7 +42,7 @@ static latune_status take_links(latune_context *context, latune_gauge *gauge,
   context->warned_of_links = true;
   log_line(&context->device->logger, LATUNE_LOG_WARNING,
            "with %d reals in %s precision these links err by up to %.2g, which is more than the "
-           "precision of their data explains; make them more nearly SU(3), or use more reals",
+           "precision of their data explains; more reals would hold them",
            gauge->shape.recon, precision_name(gauge->shape.precision), error);
   return LATUNE_OK;
 }
@@ -85,6 +85,7 @@ latune_status latune_gauge_memory(latune_context *context, latune_gauge *gauge,
     return FAIL(LATUNE_ERROR_ARGUMENT,
                 "a gauge field has memory for LATUNE_EVEN and for LATUNE_ODD");
   *memory = gauge->parities[parity].records.data;
+  gauge->is_filled = true;
   if (scales) memcpy(scales, gauge->scales, sizeof gauge->scales);
   return LATUNE_OK;
 }

@@ -25,7 +25,8 @@ latune_status handle_release(latune_context *context, struct owned handle) {
     *owned = context->owned[--context->owned_count];
     return status;
   }
-  return FAIL(LATUNE_ERROR_ARGUMENT, "cannot destroy a view of a field; destroy the full field");
+  return FAIL(LATUNE_ERROR_ARGUMENT,
+              "cannot destroy a view of a field; destroy the full field or the batch");
 }
 
 latune_status context_then_wait(latune_context *context, latune_status status) {

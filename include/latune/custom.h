@@ -177,8 +177,8 @@ LATUNE_API latune_status latune_kernel_choose(latune_context *context, latune_ke
                                               const latune_argument *arguments, size_t count,
                                               const char **params);
 
-/* Memory for arguments, on the context's device, for callers with no allocator of their own. It
- * must be released before the context is closed; NULL may be released too. */
+/* Memory for arguments and sums, on the context's device, for callers with no allocator of their
+ * own. It must be released before the context is closed; NULL may be released too. */
 LATUNE_API latune_status latune_memory_allocate(latune_context *context, size_t bytes,
                                                 void **memory);
 LATUNE_API latune_status latune_memory_release(latune_context *context, void *memory);

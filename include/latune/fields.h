@@ -47,7 +47,7 @@ LATUNE_API latune_status latune_field_view(latune_context *context, latune_field
                                            latune_parity parity, latune_field **view);
 
 /* Where the field is in device memory. It stays there, laid out as for latune_field_wrap. A batch's
- * sources follow one another. */
+ * sources follow one another, so in a view of one parity they are a full field apart. */
 LATUNE_API latune_status latune_field_memory(latune_context *context, latune_field *field,
                                              void **memory);
 
@@ -108,7 +108,7 @@ LATUNE_API latune_status latune_gauge_download(latune_context *context, const la
                                                void *host, latune_precision host_precision);
 
 /* The same, for an array whose sites are in this order. For LATUNE_ORDER_QDP, `array` is four
- * pointers in host memory, to the [site][row][column][re, im] of each direction. */
+ * pointers, to the [site][row][column][re, im] of each direction. */
 LATUNE_API latune_status latune_gauge_upload_ordered(latune_context *context, latune_gauge *gauge,
                                                      const void *array, latune_precision precision,
                                                      latune_order order);

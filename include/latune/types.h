@@ -44,7 +44,8 @@ typedef struct latune_complex {
 } latune_complex;
 
 /* A number in device memory for each source, such as a sum that an _async reduction left there.
- * That of source s is values[s * stride], with its imaginary part after it if it is complex. */
+ * That of source s is values[s * stride], with its imaginary part after it if it is complex.
+ * A stride of 0 gives all sources the same number. */
 typedef struct latune_term {
   const double *values; /* NULL for no term */
   int stride;

@@ -96,6 +96,7 @@ latune_status gauge_randomize(struct latune_gauge *gauge, uint64_t seed) {
       gauge_random_program((int)gauge->shape.precision, gauge->shape.recon);
   const uint32_t sites = lattice_half_volume(gauge->shape.lattice);
   set_factors(gauge);
+  gauge->is_filled = true;
   for (uint32_t parity = 0; parity < 2; parity++) {
     const struct random_link_arguments arguments = {gauge->parities[parity].records, seed,
                                                     4 * sites, sites, parity};

@@ -23,6 +23,7 @@ struct latune_gauge {
   /* A link is what is stored, times its direction's scale, times `boundary` if it crosses the time
    * boundary, and for compressed long links times the staggered phase. */
   double scales[4], boundary;
+  bool is_filled; /* or its memory has been given out */
 };
 
 /* The bytes of one parity. */

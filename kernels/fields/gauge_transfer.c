@@ -55,13 +55,17 @@ static size_t link_count(const struct conversion *conversion) {
 static latune_status pass_array(struct conversion *conversion, struct caller_array array) {
   const bool split = array.order == LATUNE_ORDER_QDP,
              loads = conversion->arguments.actions & LINKS_LOADED;
-  void *const *parts = split ? array.data : &array.data;
+  void *parts[4] = {array.data};
   const uint32_t part_count = split ? 4 : 1;
   struct staged_array staged = {.count = link_count(conversion) / part_count,
                                 .element_bytes = 18 * (size_t)array.precision,
                                 .work = convert_piece,
                                 .state = conversion};
+  if (split) TRY(device_copy_now(conversion->device, parts, array.data, sizeof parts));
   for (uint32_t mu = 0; mu < part_count; mu++) {
+    if ((uintptr_t)parts[mu] >> 57) /* no address has those bits, and nearly every number does */
+      return FAIL(LATUNE_ERROR_ARGUMENT, "LATUNE_ORDER_QDP takes four pointers, one for each "
+                                         "direction, and not the links themselves");
     if (!parts[mu]) return FAIL(LATUNE_ERROR_ARGUMENT, "the array of %c links is NULL", "xyzt"[mu]);
     TRY(staging_check(conversion->device, parts[mu], staged.count * staged.element_bytes));
   }
@@ -170,6 +174,7 @@ static latune_status take_links(struct latune_gauge *gauge, const struct link_or
                           beside->parities[parity].records.data, parity_bytes));
   if (!beside) CHECK(begin(gauge, origin->array, LINKS_STORED, &storing));
   if (!beside) CHECK(pass_origin(&storing, origin));
+  gauge->is_filled = true;
 done:
   gauge_destroy(beside);
   return status;
@@ -190,6 +195,10 @@ latune_status gauge_copy(const struct latune_gauge *from, struct latune_gauge *t
                 "cannot copy %s links on %s to %s links on %s; they must be the same",
                 link_kind_name(from->shape.kind), lattice_format(from->shape.lattice, volumes[0]),
                 link_kind_name(to->shape.kind), lattice_format(to->shape.lattice, volumes[1]));
+  if (!from->is_filled)
+    return FAIL(
+        LATUNE_ERROR_ARGUMENT,
+        "the gauge field to copy from has no links yet; it comes before the one to copy to");
   if (from == to) return LATUNE_OK;
   TRY(staging_room(to->device, &origin.array.data));
   return take_links(to, &origin, unexplained);

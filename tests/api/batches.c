@@ -142,13 +142,16 @@ static void misuse_is_refused_with_its_cause(void **state) {
           "field in has 2");
   REFUSED(latune_axpy_norm(context, 1, x, x, host), "share memory");
   REFUSED(latune_apply(context, "axpby", &a, 1, fields, 2, NULL), "takes 2 scalars, not 1");
-  REFUSED(latune_apply(context, "axpy", NULL, 1, fields, 2, NULL), "takes 1 scalar, not 0");
+  REFUSED(latune_apply(context, "axpy", NULL, 1, fields, 2, NULL), "the scalars are NULL");
   REFUSED(latune_apply(context, "wilson_dslash", &a, 1, fields, 2, NULL), "is a stencil");
   REFUSED(latune_apply(context, "axpy_norm", &a, 1, fields, 2, NULL), "the sums is NULL");
   REFUSED(latune_apply_async(context, "axpy_norm", &a, 1, fields, 2, sums),
           "shares memory with the sums");
   a.over[0].stride = -1;
   REFUSED(latune_apply(context, "axpy", &a, 1, fields, 2, NULL), "scalar a has a negative stride");
+  a.over[0] = (latune_term){sums, 1, 1};
+  REFUSED(latune_apply(context, "axpy", &a, 1, fields, 2, NULL), "must be 2 or more");
+  if (device_is_gpu(device)) REFUSED(latune_cdot_norm_a_async(context, x, x, sums), "past the end");
   a.over[0] = (latune_term){host, 1, 0};
   if (device_is_gpu(device))
     REFUSED(latune_apply(context, "axpy", &a, 1, fields, 2, NULL), "not device memory");

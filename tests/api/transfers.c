@@ -93,6 +93,9 @@ static void links_go_in_and_out_in_the_orders_of_milc_and_qdp(void **state) {
     assert_ok(latune_gauge_download_ordered(context, field, array, LATUNE_DOUBLE, order));
     for (int i = 0; i < LINKS; i++)
       assert_memory_equal(reordered[places[i]], back[i], sizeof *back);
+    if (!milc)
+      REFUSED(latune_gauge_upload_ordered(context, field, links, LATUNE_DOUBLE, order),
+              "four pointers");
     parts[2] = NULL;
     if (!milc)
       REFUSED(latune_gauge_upload_ordered(context, field, array, LATUNE_DOUBLE, order),
@@ -111,6 +114,7 @@ static void links_are_copied_to_any_precision_and_format(void **state) {
   latune_gauge *from = gauge(LATUNE_DOUBLE, LATUNE_WILSON_LINKS, 12),
                *wide = gauge(LATUNE_DOUBLE, LATUNE_WILSON_LINKS, 18);
   assert_ok(latune_gauge_upload(context, from, links, LATUNE_DOUBLE));
+  REFUSED(latune_gauge_copy(context, wide, from), "no links yet");
   for (int i = 0; i < 9; i++) {
     latune_gauge *to = gauge(all_precisions[i / 3], LATUNE_WILSON_LINKS, recons[i % 3]);
     assert_ok(latune_gauge_copy(context, from, to));
