@@ -157,7 +157,7 @@ static void pack_batch(const struct operation_call *call, const struct operation
   if (!c->later_sources || !case_operation(c)->sums) return;
   struct batch_scratch *scratch = &call->sums->for_batches[call->sums->current];
   packed->first.limbs = (uint64_t *)scratch->limbs;
-  packed->first.finished_blocks = scratch->finished_blocks;
+  packed->first.count_offset = offsetof(struct batch_scratch, finished_blocks) / sizeof(uint32_t);
 }
 
 static void blas_pack(const struct operation_call *call, const struct operation_case *c,
@@ -175,7 +175,7 @@ static void blas_pack(const struct operation_call *call, const struct operation_
   if (packed->site_words) packed->site_eights = divisor_of(packed->sites / 8);
   if (case_operation(c)->sums) {
     packed->limbs = (uint64_t *)call->sums->scratch->limbs;
-    packed->finished_blocks = &call->sums->scratch->finished_blocks;
+    packed->count_offset = offsetof(struct sum_scratch, finished_blocks) / sizeof(uint32_t);
     packed->sent = call->sums->sent;
     packed->rounded = call->device_result;
   }

@@ -58,7 +58,7 @@ SITE_FUNCTION struct blas_arguments source_arguments(const int *fixed,
   if (!FIXED(SUMS)) return own;
   const uint64_t earlier_sums = (uint64_t)source * (uint32_t)FIXED(SUMS);
   own.limbs += (uint64_t)source * MAX_SUMS * LIMBS;
-  own.finished_blocks += source;
+  own.count_offset -= source * (2 * MAX_SUMS * LIMBS - 1); /* the counts are side by side */
   own.sent += earlier_sums;
   if (own.rounded) own.rounded += earlier_sums;
   return own;

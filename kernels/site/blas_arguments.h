@@ -60,6 +60,8 @@ SITE_FUNCTION int span_count(int64_t span) { return (int)(span >> 8); }
 
 struct blas_arguments {
   uint32_t backwards; /* from the last tile to the first, which changes no result */
+  uint32_t
+      count_offset; /* from `limbs` to that scratch's count of finished blocks, in such counts */
   struct records fields[MAX_FIELDS];
   union {
     double as_double[2 * MAX_SCALARS];
@@ -69,8 +71,7 @@ struct blas_arguments {
   uint32_t sites;             /* of one parity */
   uint32_t site_words;        /* 0 unless some field is padded */
   struct divisor site_eights; /* sites / 8, if one is; counting in eights keeps within its range */
-  uint64_t *limbs;            /* of a scratch, */
-  uint32_t *finished_blocks;  /* and its count */
+  uint64_t *limbs;            /* of a scratch */
   struct sent_sum *sent;      /* where the exact sums go, */
   double *rounded;            /* unless this asks for them rounded */
 };

@@ -42,7 +42,7 @@ SITE_FUNCTION bool add_to_grid(const block_sums *block, const blas_arguments &ar
   if (threadIdx.x == 0)
     asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;"
                  : "=r"(earlier)
-                 : "l"(arguments.finished_blocks), "r"(gridDim.x - 1)
+                 : "l"((uint32_t *)arguments.limbs + arguments.count_offset), "r"(gridDim.x - 1)
                  : "memory");
   __syncwarp();
   return __shfl_sync(ALL_LANES, earlier, 0) == gridDim.x - 1;
