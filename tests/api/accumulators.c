@@ -51,9 +51,12 @@ static latune_kernel_options source_with(const char *body) {
   options.source_file = device_is_gpu(device) ? "add.cu" : "add.c";
   write_file(options.source_file,
              "%s void add(int *total) {\n"
-             "  for (volatile int i = 0; i < (STORES ? 1 : 200000); i = i + 1) {}\n"
+             "  if (!STORES) for (%s) {}\n"
              "  %s\n}\n",
-             device_is_gpu(device) ? "__global__" : "", body);
+             device_is_gpu(device) ? "__global__" : "",
+             device_is_gpu(device) ? "long long end = clock64() + 200000; clock64() < end;"
+                                   : "volatile int i = 0; i < 200000; i = i + 1",
+             body);
   return options;
 }
 
