@@ -22,6 +22,7 @@
   X(CtxGetDevice, 2000)                                                                            \
   X(CtxSynchronize, 2000)                                                                          \
   X(PointerGetAttribute, 4000)                                                                     \
+  X(PointerGetAttributes, 7000)                                                                    \
   X(ThreadExchangeStreamCaptureMode, 10010)                                                        \
   X(CtxPushCurrent, 4000)                                                                          \
   X(CtxPopCurrent, 4000)                                                                           \

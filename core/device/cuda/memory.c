@@ -107,13 +107,15 @@ latune_status cuda_check_memory(struct device *device, const void *memory, size_
               "%zu bytes are needed at %p, which is past the end of its allocation", bytes, memory);
 }
 
-/* An array that is pinned only in part counts too, since the driver refuses to copy it whole. */
+/* An array that is pinned only in part counts too, since the driver refuses to copy it whole. Asked
+ * for several attributes, the driver gives zeros for memory that it does not know, where asked for
+ * one it gives an error, which compute-sanitizer would report as the program's. */
 bool cuda_is_pageable(struct device *device, const void *memory, size_t bytes) {
-  CUmemorytype type = CU_MEMORYTYPE_HOST;
-  if (DRIVER(PointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, (CUdeviceptr)memory)) !=
-      CUDA_SUCCESS)
-    return true;
-  return type == CU_MEMORYTYPE_HOST && cuda_check_memory(device, memory, bytes) != LATUNE_OK;
+  CUpointer_attribute attribute = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+  unsigned type = 0;
+  DRIVER(PointerGetAttributes(1, &attribute, (void *[]){&type}, (CUdeviceptr)memory));
+  return !type ||
+         (type == CU_MEMORYTYPE_HOST && cuda_check_memory(device, memory, bytes) != LATUNE_OK);
 }
 
 void cuda_release(struct device *device, void *memory) {
