@@ -58,6 +58,7 @@ SITE_FUNCTION int64_t span_of(int first, int end) { return first | (end - first)
 SITE_FUNCTION int span_first(int64_t span) { return (int)(span & 0xff); }
 SITE_FUNCTION int span_count(int64_t span) { return (int)(span >> 8); }
 
+/* At 232 bytes, a launch on Hopper took 0.2 to 0.4 us longer than at these 224. */
 struct blas_arguments {
   uint32_t backwards; /* from the last tile to the first, which changes no result */
   uint32_t
