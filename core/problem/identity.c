@@ -44,7 +44,6 @@ latune_status problem_hash_settings(const struct problem *problem, uint64_t *has
   latune_status status;
   struct words settings = {0};
   CHECK(list_options(&problem->options, &settings));
-  CHECK(list_launch(problem, &settings));
   for (size_t i = 0; i < settings.count; i++) *hash = hash_text(*hash, settings.items[i]);
   *hash = hash_text(*hash, problem->kernel_tuner ? "kernel_tuner" : "");
 done:

@@ -12,7 +12,9 @@ enum { WIDEST_ACCESS_BYTES = 16 };
 latune_status problem_describe(const struct problem *problem, const char *default_params,
                                char **description);
 
-/* Extends a hash of the code by what says how a point is compiled and launched. */
+/* Extends a hash of the code by what says how a point is compiled. The rules for the launch are
+ * only in the description, so a winner found under another spelling of them is a neighbour's, and
+ * is used once it has been checked. */
 latune_status problem_hash_settings(const struct problem *problem, uint64_t *hash);
 
 /* The volume of the problem's key, such as "4096x4096". Returns `text`. */

@@ -62,6 +62,15 @@ class Launching(PythonCase):
         with self.assertRaisesRegex(latune.ArgumentError, "must be integers"):
             kernel("ROWS", out, matrix, 64)
 
+    def test_the_file_that_flags_wrote_finds_the_winner_of_those_flags(self):
+        (self.dir / "scale.c").write_text(SCALE)
+        flags = f"sweep --source scale.c --kernel scale --volume {N} --knob U=1,2,4 --arg out:float:SIZE_X"
+        flags += " --arg in:float:SIZE_X --arg float:3 --arg int:SIZE_X"
+        self.latune(*flags.split())
+        self.latune(*flags.split(), "--write-problem", "scale.json")
+        kernel = latune.Kernel.from_problem("scale.json", outputs=[0], policy="error")
+        self.assertEqual(self.launch(kernel), ("exact", 4))
+
     def test_a_miss_is_tuned_for_an_expression_but_for_time_in_place_of_energy(self):
         self.assertEqual(self.launch(scale_kernel(objective="time * U * U * U")), ("tuned", 1))
         for origin in ("tuned", "exact"):
