@@ -14,7 +14,7 @@ static void write_device_findings(const struct report *report, size_t device, FI
     mean_add(&gain, tuning_gain(tuning), tuning);
     mean_add(&rate, tuning->gbytes_per_s, tuning);
     /* Up to a few times L2, much of the traffic still never reaches DRAM. */
-    if (!(tuning->footprint_bytes < 4 * tuning->l2_bytes))
+    if (tuning->l2_bytes > 0 && tuning->footprint_bytes >= 4 * tuning->l2_bytes)
       mean_add(&share, share_of_limit(report, tuning), tuning);
   }
   html_print(file, "<li><b>%s</b> has %zu tuning%s.", name, keys, keys == 1 ? "" : "s");

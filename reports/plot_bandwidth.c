@@ -60,7 +60,7 @@ static latune_status plot_bandwidth(struct page page, struct span span, bool ali
   }
   return plot_end(&plot, "lines", page.file,
                   alike ? "Bandwidth by least traffic. The dashed level is the copy bandwidth; "
-                          "right of the dotted line the fields outgrow L2."
+                          "right of a dotted line, if there is one, the fields outgrow L2."
                         : "The bandwidth that the imported entries state, for all their variants.");
 }
 
