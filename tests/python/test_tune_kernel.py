@@ -329,6 +329,13 @@ class Caches(PythonCase):
         )
         self.assertAlmostEqual(times[2][2], times[0][2])
 
+    def test_one_with_no_device_as_kernel_tuner_writes_for_c_is_taken(self):
+        tune(cache="c")
+        file = self.dir / "c.json"
+        file.write_text(json.dumps(json.loads(file.read_text()) | {"device_name": ""}, indent=0))
+        for simulated in (True, False):
+            self.assertEqual(len(tune(cache="c", simulation_mode=simulated)[0]), 4)
+
     def test_its_other_entries_are_kept_even_if_it_was_left_open(self):
         tune(knobs={"U": [1, 2]}, cache="c")
         path = self.dir / "c.json"

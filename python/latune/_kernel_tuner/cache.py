@@ -1,7 +1,9 @@
 """Kernel Tuner's cache files. latune's importer reads them."""
 
+import contextlib
 import json
 import os
+import re
 import tempfile
 from ctypes import byref, pointer
 from pathlib import Path
@@ -26,7 +28,9 @@ class Cache:
         guard = Guard()
         with tempfile.TemporaryDirectory(prefix="latune-") as directory:
             database = Path(directory, "cache.db")
-            import_files(self.path, database=database)
+            import_files(
+                self.path, database=database, device="CPU" if self.names_no_device() else None
+            )
             for tuning in rows("tunings", database):
                 self.device = tuning["device"]
                 if tuning["kernel"] != name:
@@ -46,27 +50,40 @@ class Cache:
                 recording.allowed_by = pointer(within)
             return request.run(name, guard, space, (library.latune_replay, byref(recording)))
 
+    def load(self) -> Any:
+        """Kernel Tuner leaves a cache open until it has finished."""
+        text = self.path.read_text(encoding="utf-8-sig").rstrip()
+        is_closed = text.endswith("}") and text.count("{") == text.count("}")
+        try:
+            return json.loads(text if is_closed else text.rstrip(",") + "}}")
+        except ValueError as error:
+            raise self.damaged(error) from None
+
+    def damaged(self, error: Exception) -> ArgumentError:
+        return ArgumentError(
+            f"the cache {self.path} is damaged, or is not Kernel Tuner's: {error!r}"
+        )
+
+    def names_no_device(self) -> bool:
+        """So it is with Kernel Tuner's caches of C functions."""
+        with contextlib.suppress(OSError), self.path.open("rb") as file:
+            return re.search(rb'"device_name":\s*""', file.read(4096)) is not None
+        return False
+
     def read(self, header: Row) -> Row:
         """Gives its entries, if it is for the same kernel, device, size and knobs."""
         if not self.path.exists():
             return {}
-        text = self.path.read_text(encoding="utf-8-sig").rstrip()
-        try:  # Kernel Tuner leaves a cache open until it has finished
-            cache = json.loads(
-                text
-                if text.endswith("}") and text.count("{") == text.count("}")
-                else text.rstrip(",") + "}}"
-            )
+        cache = self.load()
+        try:
             differing = [
                 key
                 for key in ("kernel_name", "device_name", "problem_size", "tune_params_keys")
-                if listed(cache[key]) != listed(header[key])
+                if listed(cache[key]) != listed(header[key]) and cache[key] != ""
             ]
             entries = dict(cache["cache"])
         except (ValueError, KeyError, TypeError) as error:
-            raise ArgumentError(
-                f"the cache {self.path} is damaged, or is not Kernel Tuner's: {error!r}"
-            ) from None
+            raise self.damaged(error) from None
         for key in differing:
             raise ArgumentError(
                 f"the cache {self.path} has {key} {cache[key]!r}, not {header[key]!r}; choose another file"

@@ -171,6 +171,13 @@ def environment(
         "total_compile_time": sum(row["compile_time"] for row in results),
         "total_benchmark_time": sum(row["benchmark_time"] for row in results),
     }
+    unmeasured = (
+        "overhead_time",
+        "total_framework_time",
+        "total_strategy_time",
+        "total_verification_time",
+    )
+    env |= dict.fromkeys(unmeasured, 0.0)
     return env | ({"simulated_time": 1000 * result.seconds} if simulated else {})
 
 
