@@ -335,6 +335,9 @@ class Caches(PythonCase):
         file.write_text(json.dumps(json.loads(file.read_text()) | {"device_name": ""}, indent=0))
         for simulated in (True, False):
             self.assertEqual(len(tune(cache="c", simulation_mode=simulated)[0]), 4)
+        file.write_text(json.dumps(json.loads(file.read_text()) | {"kernel_name": ""}, indent=0))
+        with self.assertRaisesRegex(latune.ArgumentError, "has kernel_name ''"):
+            tune(cache="c")
 
     def test_its_other_entries_are_kept_even_if_it_was_left_open(self):
         tune(knobs={"U": [1, 2]}, cache="c")

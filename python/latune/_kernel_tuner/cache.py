@@ -79,7 +79,8 @@ class Cache:
             differing = [
                 key
                 for key in ("kernel_name", "device_name", "problem_size", "tune_params_keys")
-                if listed(cache[key]) != listed(header[key]) and cache[key] != ""
+                if listed(cache[key]) != listed(header[key])
+                and (key, cache[key]) != ("device_name", "")
             ]
             entries = dict(cache["cache"])
         except (ValueError, KeyError, TypeError) as error:
