@@ -14,6 +14,7 @@ RELEASED = Path(LATUNE).parent / "tests/releases/0.1.0/examples"
 class ExampleTests:
     device = "cpu"
     examples = EXAMPLES
+    updates_of_x = ["axpy", "axpy_zpbx"], "scalars=device,y_precision=double"
 
     def setUp(self):
         super().setUp()
@@ -55,8 +56,10 @@ class ExampleTests:
         rows = [line.split("\t") for line in (self.dir / "keys.tsv").read_text().splitlines()[1:]]
         calls = {tuple(row[:4]): int(row[4]) for row in rows}
         iterations = int(residuals[-2].split()[1].rstrip(":"))
-        updates_of_x = [count for key, count in calls.items() if "y_precision=double" in key[3]]
-        self.assertEqual(sum(updates_of_x), iterations)
+        names, variant = self.updates_of_x
+        self.assertEqual(
+            sum(calls[name, "4x4x4x4", "single", variant] for name in names), iterations
+        )
         strict = {"LATUNE_POLICY": "error"}
         failure = self.run_program(self.examples / "cg", 4, "single", env=strict, status=1)
         self.assertIn("no current tuning", failure.stderr)

@@ -60,6 +60,7 @@ class Releases(Case):
 
 class ReleasedExamples(ExampleTests, Case):
     examples = RELEASED
+    updates_of_x = ["axpy_zpbx"], "y_precision=double"
 
     def test_its_plugin_is_asked_for_one_point_at_a_time(self):
         self.latune(

@@ -14,9 +14,14 @@ static bool compiles_within(const struct program *program, long local_bytes) {
   struct cubin cubin;
   char *report = NULL;
   const bool compiled = compiler_compile(&compiler, program, &cubin, &report) == LATUNE_OK;
-  const char *frame = compiled ? strstr(report, " bytes stack frame") : NULL;
+  const char *frame = compiled ? strstr(report, program->entry) : NULL;
+  if (frame) frame = strstr(frame, " bytes stack frame");
   while (frame && isdigit((unsigned char)frame[-1])) frame--;
-  const bool clean = frame && strtol(frame, NULL, 10) <= local_bytes && !strstr(report, "warning");
+  const bool clean =
+      frame && strtol(frame, NULL, 10) <= local_bytes &&
+      (local_bytes ||
+       strstr(frame, "0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads")) &&
+      !strstr(report, "warning");
   if (!clean)
     fprintf(stderr, "%s for %s: %s\n", program->files[0], compiler.target,
             compiled ? report : error_message());
