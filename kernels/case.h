@@ -42,6 +42,11 @@ static inline const struct operation *case_operation(const struct operation_case
   return &operations[c->operation];
 }
 
+/* Of all sources together. */
+static inline size_t case_sum_count(const struct operation_case *c) {
+  return case_sources(c) * (size_t)case_operation(c)->sums;
+}
+
 /* Of one source. */
 static inline uint32_t case_sites(const struct operation_case *c) {
   return lattice_half_volume(c->lattice) << c->full;

@@ -3,7 +3,7 @@
 
 #include "kernels/family.h"
 
-/* These three are for a call whose scalars are `given`. */
+/* The first three are for a call whose scalars are `given`. */
 
 /* Whether some scalar reads device memory. */
 bool scalars_have_terms(const struct operation_call *call);

@@ -71,7 +71,7 @@ void sums_choose_scratch(struct device *device, struct sum_buffers *buffers) {
 }
 
 void sums_expect(const struct sum_buffers *buffers, const struct operation_case *c) {
-  int count = case_operation(c)->sums * (int)case_sources(c);
+  size_t count = case_sum_count(c);
   /* A tuning that lost the device leaves its poison here, so the span is not trusted. */
   for (struct sent_sum *sum = buffers->sent; count-- > 0; sum++)
     if (sum->span != UNWRITTEN) mark_unwritten(sum, MIN(span_count(sum->span), LIMBS));

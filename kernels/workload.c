@@ -143,8 +143,7 @@ latune_status workload_run_call(struct workload *workload, const struct operatio
   TRY(operation_enqueue(device, &launch, true, &arguments));
   if (!operation->sums) return LATUNE_OK;
   if (!call->device_result) return sums_collect(device, &workload->sums, &c, sums);
-  return device_copy_now(device, sums, call->device_result,
-                         case_sources(&c) * (size_t)operation->sums * sizeof *sums);
+  return device_copy_now(device, sums, call->device_result, case_sum_count(&c) * sizeof *sums);
 }
 
 latune_status workload_run(struct workload *workload, struct launch_rule rule, double *sums) {

@@ -48,8 +48,7 @@ __attribute__((cold, noinline)) static latune_status settle(latune_context *cont
   if (c->device_scalars) TRY(scalars_check_memory(context->device, call));
   if (c->later_sources && call->device_result)
     TRY(context->device->backend->check_memory(context->device, call->device_result,
-                                               case_sources(c) * (size_t)case_operation(c)->sums *
-                                                   sizeof(double)));
+                                               case_sum_count(c) * sizeof(double)));
   if (!*plan) TRY(plan_add(&context->plans, c, plan));
   if (capturing && (*plan)->plan.launch.function) return LATUNE_OK;
   const double start = clock_seconds();
