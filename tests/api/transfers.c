@@ -4,17 +4,15 @@
 #include "tests/support/contexts.h"
 
 /* Its arrays go in several pieces, which end within a row of sites. */
-enum { X = 6, Y = 4, Z = 10, T = 6, VOLUME = X * Y * Z * T, LINKS = 4 * VOLUME };
-static const latune_lattice lattice = {{X, Y, Z, T}};
+enum { NX = 6, NY = 4, NZ = 10, NT = 6, VOLUME = NX * NY * NZ * NT, LINKS = 4 * VOLUME };
+static const latune_lattice lattice = {{NX, NY, NZ, NT}};
 
 static latune_context *context;
 static reference_link links[LINKS], back[LINKS], reordered[LINKS];
 
 /* Where MILC and QDP keep a site, by its lexical index. */
 static int even_odd(int site) {
-  const int sum = site % X
-  +site / X
-  % Y + site / (X * Y) % Z + site / (X * Y * Z);
+  const int sum = site % NX + site / NX % NY + site / (NX * NY) % NZ + site / (NX * NY * NZ);
   return site / 2 + sum % 2 * (VOLUME / 2);
 }
 
@@ -165,7 +163,7 @@ static void the_memory_of_links_is_laid_out_as_the_manual_says(void **state) {
   assert_ok(latune_memory_copy(context, stored, memory, sizeof stored));
   for (int i = 0; i < 12 * LINKS; i++) {
     const int site = i / 48, mu = i / 12 % 4, real = i % 12;
-    const double sign = mu == 3 && site >= VOLUME - VOLUME / T ? -1 : 1;
+    const double sign = mu == 3 && site >= VOLUME - VOLUME / NT ? -1 : 1;
     if (even_odd(site) >= VOLUME / 2)
       assert_near(sign * scales[mu] * stored[mu][real / 4][site / 2][real % 4],
                   ((double *)links[4 * site + mu])[real], 1e-6);
