@@ -3,9 +3,9 @@
 #include "capture/program.h"
 #include "cli/advice_output.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/table.h"
-#include "core/base/files.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -20,12 +20,13 @@ static const struct option_spec options[] = {
      "tune the kernels with this in their names (default: those with 1% of the time)"},
     {"save", "DIR", "keep each tuned launch there, as a problem file with its data"},
     {"limit", "MIB", "the most that captures may take in $TMPDIR (default: 4096)"},
-    {"seconds", "N", "search each kernel for this long (default: about 600 of its launches)"},
+    {"seconds", "N",
+     "search each kernel for this long (default: about 600 launches, or 150 candidates)"},
     {"metrics", "LIST", "counters to record: default, full, none or CUPTI's names"},
     {"format", "table|json", "how to give the advice (default: table)"},
     {"out", "FILE",
      "write the advice there, or for - after the program's output (default: standard error)"},
-    {"device", "N", "the GPU on which to replay (default: GPU 0)"},
+    {"device", "N", "the GPU on which to replay (default: $LATUNE_DEVICE, else GPU 0)"},
     DB_OPTION,
     {0}};
 
@@ -37,7 +38,7 @@ struct session {
   struct adviser adviser;
   struct advice *advice;
   size_t advice_count, as_json;
-  const char *out; /* NULL if the advice goes to */
+  const char *out; /* the file for the advice; NULL if it goes to `stream` */
   FILE *stream;
   char *database;
   int device;
@@ -57,9 +58,9 @@ static latune_status read_search(const struct arguments *arguments,
 }
 
 /* It leaves no file for the program to come across. */
-static latune_status check_writable(const char *path) {
+static latune_status check_writable(const struct arguments *arguments) {
   struct replacement trial;
-  const latune_status status = replacement_open(path, &trial);
+  const latune_status status = output_open(arguments, "out", &trial);
   replacement_close(&trial, LATUNE_ERROR_INTERRUPTED);
   return status;
 }
@@ -79,15 +80,15 @@ static latune_status prepare(const struct arguments *arguments, struct session *
   TRY(read_search(arguments, &session->adviser.settings));
   TRY(read_device(arguments, &session->device));
   TRY(database_path(arguments, &session->database));
-  TRY(check_path(session->database, DB_WRITE));
+  TRY(names_directory(session->database, DB_WRITE) ? check_directory_writable(session->database)
+                                                   : check_path(session->database, DB_WRITE));
   TRY(open_database_if_present(arguments, &db));
   db_close(db);
   if (save) TRY(check_directory_writable(save));
   session->adviser.save_directory = save, session->adviser.database = session->database;
   session->out = option_text(arguments, "out", NULL);
   session->stream = stderr;
-  if (!session->out || strcmp(session->out, "-") != 0)
-    return session->out ? check_writable(session->out) : LATUNE_OK;
+  if (!session->out || strcmp(session->out, "-") != 0) return check_writable(arguments);
   session->out = NULL;
   session->stream = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
   return session->stream ? LATUNE_OK : FAIL(LATUNE_ERROR_FILE, "standard output is closed");
@@ -142,11 +143,12 @@ static void warn_of_gaps(const struct session *session) {
   }
 }
 
-static latune_status write_advice(const struct session *session) {
+static latune_status write_advice(const struct arguments *arguments,
+                                  const struct session *session) {
   const struct advice_list list = {&session->recording, session->advice, session->advice_count,
                                    session->program.seconds};
   struct replacement out = {0};
-  latune_status status = session->out ? replacement_open(session->out, &out) : LATUNE_OK;
+  latune_status status = session->out ? output_open(arguments, "out", &out) : LATUNE_OK;
   if (status == LATUNE_OK)
     status = (session->as_json ? print_advice_json
                                : print_advice)(out.file ? out.file : session->stream, &list);
@@ -155,13 +157,13 @@ static latune_status write_advice(const struct session *session) {
 }
 
 /* After a failure, the advice so far is still given. */
-static latune_status give_advice(struct session *session) {
+static latune_status give_advice(const struct arguments *arguments, struct session *session) {
   char cause[ERROR_MESSAGE_BYTES];
   TRY(recording_read(session->program.directory, &session->recording));
   warn_of_gaps(session);
   const latune_status status = advise_all(session);
   snprintf(cause, sizeof cause, "%s", error_message());
-  TRY(write_advice(session));
+  TRY(write_advice(arguments, session));
   return status == LATUNE_OK ? status : FAIL(status, "%s", cause);
 }
 
@@ -196,7 +198,8 @@ static latune_status run(const struct arguments *arguments) {
   CHECK(GROW(command.items, command.count)); /* the NULL at the end */
   status = program_run(command.items, &session.capturing, &session.program);
   has_run = status == LATUNE_OK || status == LATUNE_ERROR_LAUNCH;
-  if (status == LATUNE_OK && !session.program.was_told_to_end) status = give_advice(&session);
+  if (status == LATUNE_OK && !session.program.was_told_to_end)
+    status = give_advice(arguments, &session);
 done:
   if (has_run) exit_status(status); /* which prints a failure */
   words_free(&command);

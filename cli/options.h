@@ -18,7 +18,7 @@ enum { DB_PATIENCE_MS = 120000 };
   }
 
 #define DEVICE_OPTION                                                                              \
-  { "device", "N|cpu", "the device (default: GPU 0, else the CPU)" }
+  { "device", "N|cpu", "the device (default: $LATUNE_DEVICE, else GPU 0, else the CPU)" }
 
 #define FILTER_OPTIONS                                                                             \
   {"kernel", "LIST", "only these kernels, or blas, reduce, dslash"},                               \

@@ -4,6 +4,9 @@
 #include "cli/command.h"
 #include "core/base/files.h"
 
+/* Fails if the file is the database. */
+latune_status output_spare_database(const struct arguments *arguments, const char *option);
+
 /* As replacement_open, but `file` is NULL if the option was not given. It refuses to write over the
  * database. */
 latune_status output_open(const struct arguments *arguments, const char *option,

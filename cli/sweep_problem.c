@@ -2,6 +2,7 @@
 #include "api/result.h"
 #include "api/user_kernels.h"
 #include "cli/options.h"
+#include "cli/output.h"
 #include "cli/problem_flags.h"
 #include "cli/progress.h"
 #include "cli/sweep_options.h"
@@ -29,6 +30,7 @@ static latune_status write_problem(const struct sweep_command_line *line, struct
   size_t points;
   if (strchr(option_text(line->arguments, "volume", ""), ','))
     return FAIL(LATUNE_ERROR_ARGUMENT, "a problem file holds one volume; give only one");
+  TRY(output_spare_database(line->arguments, "write-problem"));
   TRY(problem_require_usable(problem));
   TRY(finish_without_device(problem));
   TRY(problem_count_points(problem, &points));

@@ -8,7 +8,7 @@ import time
 import unittest
 from pathlib import Path
 
-from support import LATUNE, Case
+from support import LATUNE, SMALL, Case
 
 SHOW_DIRECTORY = 'cd "$LATUNE_CAPTURE_DIRECTORY"; echo secret >data; pwd'
 
@@ -53,14 +53,22 @@ class Program(Case):
 
     def test_bad_options_are_refused_before_the_program_runs(self):
         (self.dir / "text").write_text("no database")
+        self.latune("sweep", *SMALL)
         for options, status, part in [
             (["--format", "xml"], 2, "xml"),
             (["--limit", "0"], 2, "limit"),
             (["--db", "text"], 1, "text"),
             (["--out", "text/advice"], 1, "text"),
             (["--save", "text/saved"], 1, "text"),
+            (["--db", "new.db", "--out", "new.db"], 2, "the database itself"),
+            (["--out", "t.db"], 2, "the database itself"),
         ]:
             self.refuses(["advise", *options, "--", "touch", "ran"], status, part)
+
+    def test_the_database_may_be_a_directory(self):
+        for _ in ("new", "present"):
+            ran = self.latune("advise", "--db", "tunings/", "--", "echo", "own")
+            self.assertEqual(ran.stdout, "own\n")
 
     def test_captures_are_private_and_deleted(self):
         result = self.latune("advise", "--", "sh", "-c", f"{SHOW_DIRECTORY}; stat -c %a .")
