@@ -117,6 +117,9 @@ latune_status problem_from_flags(const struct arguments *arguments, const char *
   CHECK(read_launch(arguments, &description.options));
   CHECK(read_data(arguments, volume, &description));
   CHECK(problem_from_options(&description.options, logger, problem));
+  /* The options cannot tell the usual tolerance from none, and the flag overrides a file's. */
+  if (option_given(arguments, "tolerance") && !description.arguments.count)
+    problem_set_tolerance(problem, description.options.tolerance);
 done:
   words_free(&description.settings);
   words_free(&description.flags);

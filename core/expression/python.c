@@ -62,6 +62,11 @@ static latune_status write_constant(struct writer *writer, struct value value,
   return LATUNE_OK;
 }
 
+static bool names_axis(const char *name, const char *stem) {
+  return text_starts_with(name, stem) && strlen(name) == strlen(stem) + 1 &&
+         strchr("XYZ", name[strlen(stem)]);
+}
+
 /* A constant that is no knob is written as its value, since other tuners do not know its name. */
 static latune_status write_variable(struct writer *writer, const struct variable *variable,
                                     struct phrase *phrase) {
@@ -69,11 +74,9 @@ static latune_status write_variable(struct writer *writer, const struct variable
   for (size_t i = 0; is_knob && i < variable->domain.count; i++)
     note_value(variable->domain.items[i], phrase);
   note_value(variable->value, phrase);
-  if (!is_knob && text_starts_with(variable->name, "SIZE_") && strchr("XYZ", variable->name[5]) &&
-      strlen(variable->name) == 6)
+  if (!is_knob && names_axis(variable->name, "SIZE_"))
     SET_TEXT(phrase, "ProblemSize[%d]", variable->name[5] - 'X');
-  else if (!is_knob && value_is_whole(variable->value) &&
-           !text_starts_with(variable->name, "BLOCK_"))
+  else if (!is_knob && value_is_whole(variable->value) && !names_axis(variable->name, "BLOCK_"))
     return write_constant(writer, variable->value, phrase);
   else
     phrase->text = variable->name;

@@ -9,12 +9,10 @@ static latune_status write_number(const struct scope *scope, const char *text,
     number = INTEGER_VALUE(whole);
   else
     TRY(scope_constant(scope, text, &number));
-  if (value_is_whole(number)) return element_write_integer(to, element, 0, number.integer);
-  if (!element_is_real(element) && number.real != floor(number.real))
+  if (!element_is_real(element) && value_real(number) != floor(value_real(number)))
     return FAIL(LATUNE_ERROR_ARGUMENT, "%s '%.100s' is not valid; give a whole number",
                 element_name(element), expression_body(text));
-  element_write(to, element, 0, number.real);
-  return LATUNE_OK;
+  return element_write_value(to, element, 0, number);
 }
 
 /* Appends a number or a vector where CUDA C would put it in a struct. `*alignment` is the largest

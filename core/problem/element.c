@@ -94,10 +94,12 @@ void element_write(void *array, enum element_type element, size_t index, double 
   }
 }
 
-latune_status element_write_integer(void *array, enum element_type element, size_t index,
-                                    int64_t value) {
+latune_status element_write_value(void *array, enum element_type element, size_t index,
+                                  struct value number) {
+  int64_t value = 0;
+  if (!element_is_real(element)) TRY(value_integer(number, &value));
   if (element_is_real(element))
-    element_write(array, element, index, (double)value);
+    element_write(array, element, index, value_real(number));
   else if (value >= facts[element].least && value <= facts[element].most)
     memcpy((char *)array + index * facts[element].bytes, &value, facts[element].bytes);
   else

@@ -1,7 +1,7 @@
 /* The names, sizes and conversions of element types, on the host. */
 #pragma once
 
-#include "core/base/basics.h"
+#include "core/expression/expression.h"
 #include "core/portable/element.h"
 
 size_t element_bytes(enum element_type element);
@@ -18,6 +18,7 @@ latune_status element_parse(const char *name, enum element_type *element, size_t
 /* Stores a number, rounded to nearest if the type is real, and else cut to a whole one. */
 void element_write(void *array, enum element_type element, size_t index, double value);
 
-/* Stores an integer exactly. It fails if an integer type cannot hold it. */
-latune_status element_write_integer(void *array, enum element_type element, size_t index,
-                                    int64_t value);
+/* Stores an expression's number: an integer exactly, and a real as above. It fails if an integer
+ * type cannot hold it. */
+latune_status element_write_value(void *array, enum element_type element, size_t index,
+                                  struct value number);

@@ -28,12 +28,23 @@ static latune_status check(const struct problem *problem) {
                                  : FAIL(LATUNE_ERROR_ARGUMENT, "the tolerance must be 0 or more");
 }
 
+/* The default launch gets the same arguments, and its block need not be among those listed. */
+static void count_default_block(const struct problem *problem, struct scope *scope) {
+  for (size_t k = 0; k < problem->knob_count; k++) {
+    const struct problem_knob *knob = &problem->knobs[k];
+    if (knob->role == KNOB_BLOCK && knob->present &&
+        words_find(&knob->values, knob->present) == knob->values.count)
+      scope->variables[k].domain.count++;
+  }
+}
+
 latune_status problem_finish(struct problem *problem) {
   latune_status status;
   struct scope scope = {0};
   TRY(check(problem));
   TRY(problem_add_implied_knobs(problem));
   CHECK(scope_open(problem, &scope));
+  count_default_block(problem, &scope);
   for (size_t i = 0; i < problem->argument_count; i++)
     if (problem->arguments[i].expression &&
         (status = argument_evaluate(&problem->arguments[i], &scope)) != LATUNE_OK)

@@ -95,10 +95,7 @@ static latune_status fill_by_formula(const struct problem *problem, char *to,
     if (!value_is_number(value))
       CHECK(FAIL(LATUNE_ERROR_ARGUMENT, "'%.100s' is not a number", expression_body(text)));
     if (!varies && value_real(value) == 0) break;
-    if (value_is_whole(value))
-      CHECK(element_write_integer(to, element, i, value.integer));
-    else
-      element_write(to, element, i, value.real);
+    CHECK(element_write_value(to, element, i, value));
   }
 done:
   expression_free(formula);

@@ -76,15 +76,19 @@ static latune_status take_arguments(struct problem *problem, const char *const *
   return LATUNE_OK;
 }
 
+void problem_set_tolerance(struct problem *problem, double tolerance) {
+  problem->tolerance = tolerance;
+  for (size_t i = 0; i < problem->argument_count; i++)
+    problem->arguments[i].absolute_tolerance = problem->arguments[i].relative_tolerance = NAN;
+}
+
 latune_status problem_take_options(struct problem *problem, const latune_kernel_options *options) {
   TRY(take_code(problem, options));
   TRY(take_shape(problem, options));
-  for (size_t i = 0; options->tolerance != USUAL_TOLERANCE && i < problem->argument_count; i++)
-    problem->arguments[i].absolute_tolerance = problem->arguments[i].relative_tolerance = NAN;
+  if (options->tolerance != USUAL_TOLERANCE) problem_set_tolerance(problem, options->tolerance);
   TRY(take_arguments(problem, options->arguments));
   if (options->reference) TRY(take_reference(problem, options->reference));
   problem->comparer = options->comparer;
-  if (options->tolerance != USUAL_TOLERANCE) problem->tolerance = options->tolerance;
   if (options->flops > 0) problem->flops = options->flops;
   if (options->bytes > 0) problem->bytes = options->bytes;
   TRY(override(&problem->objective, options->objective));

@@ -111,3 +111,6 @@ static inline size_t problem_dimensions(const struct problem *problem) {
 
 /* Gives a path that does not depend on the working directory. The caller frees it. */
 latune_status problem_path(const struct problem *problem, const char *path, char **whole);
+
+/* Sets one tolerance, in place of any that the arguments have. */
+void problem_set_tolerance(struct problem *problem, double tolerance);

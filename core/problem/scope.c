@@ -103,15 +103,16 @@ latune_status scope_params(const struct scope *scope, char **params) {
 
 latune_status scope_constant(const struct scope *scope, const char *text, struct value *number) {
   struct expression *expression;
-  const char *varying = NULL;
+  size_t varying = NO_INDEX;
   TRY(expression_parse(text, scope->variables, scope->count, &expression));
   for (size_t k = 0; k < scope->knob_count + 3; k++)
-    if (scope->variables[k].domain.count != 1 && expression_uses(expression, k))
-      varying = scope->variables[k].name;
+    if (scope->variables[k].domain.count != 1 && expression_uses(expression, k)) varying = k;
   expression_free(expression);
-  if (varying)
+  if (varying != NO_INDEX)
     return FAIL(LATUNE_ERROR_ARGUMENT,
-                "'%.100s' changes with %s, and all candidates get the same arguments; use max(%s)",
-                expression_body(text), varying, varying);
+                "'%.100s' changes with %s, and the default and all candidates get the same "
+                "arguments; use max(%s)",
+                expression_body(text), scope->variables[varying].name,
+                varying < scope->knob_count ? scope->variables[varying].name : "KNOB");
   return expression_number(text, scope->variables, scope->count, number);
 }

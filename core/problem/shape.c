@@ -11,12 +11,17 @@ static latune_status parse(const struct shape *shape, const char *text,
               : LATUNE_OK;
 }
 
-/* A knob that is called BLOCK_X, and is no extent of the block, hides that from expressions. The
- * limit then applies only at the launch. */
+/* A knob that is called BLOCK_X, and is not the block's first extent, hides that from expressions.
+ * The limit then applies only at the launch. */
 static bool can_limit_threads(const struct problem *problem) {
+  const char *extent = problem->block ? expression_body(problem->block) : "";
   for (size_t d = 0; d < 3; d++) {
     const struct problem_knob *knob = problem_find_knob(problem, block_names[d]);
-    if (knob && knob->role != KNOB_BLOCK) return false;
+    extent += strspn(extent, " ");
+    if (knob && (knob->role != KNOB_BLOCK || identifier_find(extent, knob->name) != extent))
+      return false;
+    extent += length_outside_brackets(extent, ',');
+    extent += *extent == ',';
   }
   return problem->language != LANGUAGE_C;
 }

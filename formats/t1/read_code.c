@@ -1,6 +1,8 @@
 /* A problem file's source, compiler and reference kernel. */
 #include "formats/t1/sections.h"
 
+#include <ctype.h>
+
 static latune_status read_source(const struct t1_reader *reader, struct t1_field kernel,
                                  struct source *source) {
   const char *name, *file;
@@ -20,15 +22,22 @@ static latune_status add_option(const struct t1_reader *reader, const char *opti
   return status;
 }
 
+/* The next option starts after a space, outside brackets, and is no negative number. */
+static size_t option_length(const char *text) {
+  const char *end = text + length_outside_brackets(text, ' ');
+  while (*end && !(end[1] == '-' && (end[2] == '-' || isalpha((unsigned char)end[2]))))
+    end += 1 + length_outside_brackets(end + 1, ' ');
+  return (size_t)(end - text);
+}
+
 /* KTT joins its options and splits them again, so one item may hold several. */
 static latune_status read_options(const struct t1_reader *reader, struct t1_field options) {
   for (size_t i = 0; i < field_length(options); i++) {
     const char *text;
     TRY(field_text(field_item(options, i), true, &text));
     for (text += strspn(text, " "); *text; text += strspn(text, " ")) {
-      const char *next = strstr(text, " -");
       char *option;
-      TRY(text_format(&option, "%.*s", (int)(next ? (size_t)(next - text) : strlen(text)), text));
+      TRY(text_format(&option, "%.*s", (int)option_length(text), text));
       const latune_status status = add_option(reader, option);
       text += strlen(option);
       free(option);

@@ -204,7 +204,7 @@ static void put_arguments(struct writer *writer, json_object *kernel) {
     if (!expected) expected = put(writer, kernel, "ReferenceArguments", json_object_new_array());
     entry = put(writer, expected, NULL, json_object_new_object());
     put_text(writer, entry, "Name", "expected");
-    put_text(writer, entry, "TargetName", name);
+    put_text(writer, entry, "TargetName", argument->symbol ? argument->symbol : name);
     put_content(writer, entry, &argument->expected, argument->element);
   }
 }

@@ -1,5 +1,6 @@
 """The types, contents and comparisons of a problem's arguments, and the types of its knobs."""
 
+import json
 import struct
 import unittest
 
@@ -85,6 +86,19 @@ class Arguments(SourceCase):
         source = "void k(int *x, int *y) { *x = 1; }"
         self.refuses(self.command(source, "out:int:1", "in:int:1:expect-fill=1"), 2, "is written")
         self.refuses(self.command(source, "out:int:SIZE_X", "in:int:1"), 2, "--volume")
+
+    def test_an_integer_must_fit_its_type_however_it_is_written(self):
+        for spec in ("int:3000000000", "int:3e9", "long:1e19", "in:int:1:fill=3e9"):
+            command = self.command("void k(int *x, ...) { *x = 1; }", "out:int:1", spec)
+            self.refuses(command, 2, "argument 2")
+
+    def test_arguments_suit_a_default_block_that_is_not_listed(self):
+        command = "sweep --source k.cu --kernel k --volume 4096 --dry-run --format json".split()
+        plan = self.latune(*command, "--knob=BLOCK_X=32,64", "--arg=out:char:max(BLOCK_X)").stdout
+        self.assertEqual(json.loads(plan)[0]["memory_bytes"], 256)
+        self.refuses([*command, "--knob=BLOCK_X=64", "--arg=int:BLOCK_X"], 2, "use max(BLOCK_X)")
+        own = ["--knob=W=32,64", "--block-size=W", "--arg=int:max(BLOCK_X)"]
+        self.refuses(command + own, 2, "use max(KNOB)")
 
     def test_scratch_is_not_compared_and_partial_sums_are_added_up(self):
         source = """void k(int *scratch, float *sums, const float *in) {

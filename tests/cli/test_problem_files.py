@@ -105,6 +105,8 @@ class Tuning(ProblemCase):
         wrong = changed(KERNEL + "ReferenceArguments.0.DataSource", "1.5 * i + 0.01")
         self.refuses(self.save(wrong), 1, "default launch is wrong", "argument 1", "number")
         wrong["KernelSpecification"]["ReferenceArguments"][0]["ValidationThreshold"] = 0.02
+        for tolerance in ("1e-5", "2e-5"):
+            self.refuses([*self.save(wrong), "--tolerance", tolerance], 1, "launch is wrong")
         self.latune(*self.save(wrong))
 
 
@@ -219,6 +221,11 @@ class Spaces(ProblemCase):
             else:
                 self.refuses([*command, "--dry-run"], 2, "empty")
 
+    def test_a_block_knob_may_stand_on_another_axis(self):
+        flags = "sweep --source k.cu --kernel k --volume 4096 --knob BLOCK_X=32,64,128".split()
+        self.assertEqual(self.points(*flags, "--block-size", "1,BLOCK_X"), 3)
+        self.assertEqual(self.points(*flags, "--block-size", "BLOCK_X, 16"), 2)
+
     def test_the_limit_is_on_allowed_points_and_not_on_their_product(self):
         command = ["sweep", "--source", "absent.c", "--kernel", "k"]
         for k in range(70):
@@ -246,6 +253,19 @@ class Writing(ProblemCase):
         trials = "SELECT params, status, is_default FROM trials"
         self.assertCountEqual(self.sql(trials, db="saved.db"), self.sql(trials))
         self.assertEqual(self.count("trials"), 6)
+
+    def test_macros_and_symbols_survive_saving_and_reading(self):
+        self.write("k.c", "float t[1]; void k(float *x) { *x = LAST + DROP + U - U; }")
+        flags = "sweep --source k.c --kernel k --knob U=1,2,3 -DBLOCK_SIZE=2 -DN=4".split()
+        flags += ["-DLAST=(N -N)", "-DDROP=N - 1", "--constraint=U <= BLOCK_SIZE"]
+        self.latune(*flags, "--arg=inout:float:1:symbol=t:expect-fill=3", "--write-problem=p.json")
+        self.assertIn('"U <= 2"', (self.dir / "p.json").read_text())
+        self.latune("sweep", "--problem", "p.json")
+        self.assertEqual(self.statuses(), {1: "ok", 2: "ok"})
+
+    def test_it_is_never_saved_over_the_database(self):
+        self.latune(*self.save(PROBLEM))
+        self.refuses([*self.save(PROBLEM), "--write-problem", "t.db"], 2, "the database itself")
 
     def test_every_option_for_a_gpu_survives_saving_and_reading(self):
         flags = "sweep --source k.cu --kernel k<T> --volume 100x200 --knob T=float,double --knob C=1,2".split()
