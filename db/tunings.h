@@ -56,8 +56,9 @@ static inline bool tuning_fits_in_l2(const struct tuning *tuning) {
          variant_has(tuning->key.variant, COMMON_DEFAULTS, "cache", "hot");
 }
 
-/* Lists tunings by kernel, variant, precision, size, architecture and device, so that equal keys
- * of different devices are neighbours. The caller frees the list, whatever the result. */
+/* Lists tunings by kernel, variant, precision, size, problem, architecture and device, so that
+ * equal keys of different devices are neighbours. The caller frees the list, whatever the result.
+ */
 latune_status db_tunings(struct db *db, const struct filter *filter, struct tuning_list *list);
 
 /* The same, but an empty result is an error that says what the database does hold. */

@@ -24,9 +24,20 @@ static void add_limits(struct plot *plot, const struct report *report, const str
   }
 }
 
-/* `alike` tunings differ only in volume and device, and are joined by lines. */
+/* Two problems of one size, such as with other compiler options, lie on no line. */
+static bool has_one_key_for_each_volume(struct span span) {
+  for (const struct tuning *at = span.tunings + 1; at < span.tunings + span.count; at++)
+    if (strcmp(at->key.volume, at[-1].key.volume) == 0 &&
+        strcmp(at->key.variant, at[-1].key.variant) != 0)
+      return false;
+  return true;
+}
+
+/* `alike` tunings differ only in volume, problem and device. */
 static latune_status plot_bandwidth(struct page page, struct span span, bool alike) {
   const struct key *key = &span.tunings->key;
+  const bool joined = alike && has_one_key_for_each_volume(span);
+  struct key subject_key = *key;
   struct extent extent = {0};
   struct plot plot;
   char subject[256], volume[32];
@@ -36,9 +47,13 @@ static latune_status plot_bandwidth(struct page page, struct span span, bool ali
       mean_add(&extent.rates, tuning->gbytes_per_s, tuning);
     }
   if (!extent.sizes.count) return LATUNE_OK;
+  char variant[64];
+  snprintf(variant, sizeof variant, "%.*s", (int)variant_length_without_problem(key->variant),
+           key->variant);
+  subject_key.variant = variant;
   const struct plot_texts texts = {
       "bandwidth against volume", NULL,
-      alike ? plot_subject(key, false, subject) : short_name(key->kernel, subject),
+      alike ? plot_subject(&subject_key, false, subject) : short_name(key->kernel, subject),
       alike ? "volume (extents)" : "volume (sites, or bytes)", "bandwidth (GB/s)"};
   TRY(plot_begin(&page.report->plots, texts, &plot));
   plot_set(&plot, "log_x", 1);
@@ -51,7 +66,7 @@ static latune_status plot_bandwidth(struct page page, struct span span, bool ali
     EACH_TUNING (tuning, span) {
       if (report_device(page.report, tuning) != device || !(tuning->gbytes_per_s > 0)) continue;
       if (!last)
-        plot_series(&plot, tuning->key.device, alike ? STYLE_LINE : STYLE_POINTS, device, device);
+        plot_series(&plot, tuning->key.device, joined ? STYLE_LINE : STYLE_POINTS, device, device);
       plot_row(&plot, volume_size(tuning->key.volume), tuning->gbytes_per_s, 0,
                short_volume(tuning->key.volume, volume), NULL);
       last = tuning;
@@ -68,9 +83,7 @@ latune_status plot_bandwidths(struct page page, struct span kernel) {
   if (strcmp(kernel.tunings->origin, "quda") == 0) return plot_bandwidth(page, kernel, false);
   for (size_t first = 0, end = 0; first < kernel.count; first = end) {
     const struct key *key = &kernel.tunings[first].key;
-    while (end < kernel.count && strcmp(kernel.tunings[end].key.variant, key->variant) == 0 &&
-           key_is_kin(&kernel.tunings[end].key, key))
-      end++;
+    while (end < kernel.count && key_is_kin(&kernel.tunings[end].key, key)) end++;
     TRY(plot_bandwidth(page, (struct span){kernel.tunings + first, end - first}, true));
   }
   return LATUNE_OK;

@@ -53,16 +53,18 @@ const char *problem_id(const char *description, char id[PROBLEM_ID_BYTES]) {
 
 /* The problem's pair comes last, since a user's kernel has no others but `cache` and `objective`.
  */
-static size_t length_without_problem(const char *variant) {
+size_t variant_length_without_problem(const char *variant) {
   const char *pair = strstr(variant, "," PROBLEM_PAIR "=");
   return pair                                          ? (size_t)(pair - variant)
          : text_starts_with(variant, PROBLEM_PAIR "=") ? 0
                                                        : strlen(variant);
 }
 
-bool variants_are_kin(const char *a, const char *b) {
-  const size_t length = length_without_problem(a);
-  return length == length_without_problem(b) && strncmp(a, b, length) == 0;
+int variants_compare_but_problem(const char *a, const char *b) {
+  const size_t first = variant_length_without_problem(a),
+               second = variant_length_without_problem(b);
+  const int order = strncmp(a, b, MIN(first, second));
+  return order ? order : COMPARE(first, second);
 }
 
 bool key_is_kin(const struct key *a, const struct key *b) {

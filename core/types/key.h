@@ -27,8 +27,16 @@ bool key_equal_but_device(const struct key *a, const struct key *b);
 enum { PROBLEM_ID_BYTES = 13 };
 const char *problem_id(const char *description, char id[PROBLEM_ID_BYTES]);
 
-/* Whether two variants differ in nothing but that. */
-bool variants_are_kin(const char *a, const char *b);
+/* The length of the start of a variant that leaves out its problem. */
+size_t variant_length_without_problem(const char *variant);
+
+/* Orders two variants as strcmp would if neither named a problem. */
+int variants_compare_but_problem(const char *a, const char *b);
+
+/* Whether two variants differ in nothing but their problem. */
+static inline bool variants_are_kin(const char *a, const char *b) {
+  return variants_compare_but_problem(a, b) == 0;
+}
 
 /* Whether two keys differ in nothing but device, volume and problem. */
 bool key_is_kin(const struct key *a, const struct key *b);

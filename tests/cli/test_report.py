@@ -207,6 +207,22 @@ class Synthetic(ReportCase):
         )
         self.assertEqual(page.tables["side-by-side"][1][-1], "50.0 % at worst | grid=4")
 
+    def test_the_sizes_of_a_users_kernel_share_a_line_and_the_largest_is_on_the_roofline(self):
+        (self.dir / "k.c").write_text("void k(char *x, int n) { while (n--) x[n] = 1; }")
+        command = "sweep --source k.c --kernel k --arg out:char:SIZE_X --arg int:SIZE_X --bytes 8"
+        sizes = [100, 200, 300, 400, 500]
+        for size in sizes:
+            self.latune(*command.split(), "--volume", size, "--flops", size)
+        self.report()
+        self.assertEqual(len(list(self.dir.glob("out/*/*against-volume*.tsv"))), 1)
+        line = self.series("k-bandwidth-against-volume")[0]
+        self.assertEqual((line.style, [row[0] for row in line.rows]), ("line", sizes))
+        [(intensity, _, _)] = self.series("k-roofline")[0].rows
+        self.assertAlmostEqual(intensity, 500 / 8, 2)
+        self.latune(*command.split(), "--volume", 300, "-DOTHER")
+        self.report()
+        self.assertEqual(self.series("k-bandwidth-against-volume")[0].style, "points")
+
     def test_an_imported_space_gets_its_knobs_its_curves_and_a_word_on_counters(self):
         spaces.import_cache(self)
         self.latune("replay", "--strategy", "local", "--budget", 10, "--repeats", 3)
