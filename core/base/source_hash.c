@@ -1,8 +1,8 @@
 #include "core/base/source_hash.h"
 
-#include <ctype.h>
+#include "core/base/text.h"
 
-static bool is_word_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
+#include <ctype.h>
 
 /* The length of the comment, space or continued line that `at` starts with; else 0. */
 static size_t gap_length(const char *at, bool in_directive) {
@@ -23,7 +23,7 @@ static size_t literal_length(const char *at) {
 
 /* A gap counts where closing it would join two tokens, or give a macro parameters. */
 static bool gap_counts(char before, char after, bool follows_macro_name) {
-  return (is_word_character(before) && is_word_character(after)) ||
+  return (is_identifier_character(before) && is_identifier_character(after)) ||
          (before == after && strchr("+-&|<>", before)) || (follows_macro_name && after == '(');
 }
 
@@ -38,9 +38,11 @@ uint64_t hash_source_code(uint64_t hash, const char *text) {
       text += length, after_gap = true;
       continue;
     }
-    const bool starts_word = is_word_character(*text) && (after_gap || !is_word_character(last));
+    const bool starts_word =
+        is_identifier_character(*text) && (after_gap || !is_identifier_character(last));
     if (starts_word && words++ == 0 && in_directive) directive = text;
-    const bool defines = directive && *directive == 'd' && words == 2 && is_word_character(last);
+    const bool defines =
+        directive && *directive == 'd' && words == 2 && is_identifier_character(last);
     if (after_gap && gap_counts(last, *text, defines)) hash = hash_bytes(hash, " ", 1);
     length = *text == '"' || *text == '\'' ? literal_length(text) : 1;
     if (!(*text == '"' && directive && strncmp(directive, "include", 7) == 0))

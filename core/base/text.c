@@ -184,8 +184,6 @@ latune_status text_set(char **text, const char *value) {
   return LATUNE_OK;
 }
 
-static bool is_identifier_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
-
 size_t identifier_length(const char *text) {
   size_t length = 0;
   while (is_identifier_character(text[length])) length++;

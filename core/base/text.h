@@ -3,6 +3,7 @@
 
 #include "core/base/basics.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 /* A list of strings that it owns. Zero is the empty list. */
@@ -69,6 +70,8 @@ latune_status text_format(char **text, const char *format, ...)
 
 /* Replaces `*text`, which may be NULL, by a copy of `value`, which may be NULL too. */
 latune_status text_set(char **text, const char *value);
+
+static inline bool is_identifier_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
 
 /* The length of the C identifier that `text` starts with; 0 if there is none. */
 size_t identifier_length(const char *text);

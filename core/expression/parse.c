@@ -37,13 +37,12 @@ static bool is_python(const struct parser *parser) {
   return parser->tree->dialect == DIALECT_PYTHON;
 }
 
-static bool is_word_character(char c) { return isalnum((unsigned char)c) || c == '_'; }
-
 static bool accept(struct parser *parser, const char *symbol) {
   const size_t length = strlen(symbol);
   while (isspace((unsigned char)*parser->at)) parser->at++;
-  const bool found = strncmp(parser->at, symbol, length) == 0 &&
-                     !(is_word_character(*symbol) && is_word_character(parser->at[length]));
+  const bool found =
+      strncmp(parser->at, symbol, length) == 0 &&
+      !(is_identifier_character(*symbol) && is_identifier_character(parser->at[length]));
   if (found) parser->at += length;
   return found;
 }
@@ -113,7 +112,7 @@ static latune_status read_name(struct parser *parser, enum node_kind kind, int *
   size_t length = 0;
   accept(parser, "");
   /* A counter's name, such as dram__bytes_read.sum, has dots. */
-  while (is_word_character(parser->at[length]) ||
+  while (is_identifier_character(parser->at[length]) ||
          (parser->at[length] == '.' && memmem(parser->at, length, "__", 2)))
     length++;
   return length ? add_text(parser, kind, length, node) : unexpected(parser);

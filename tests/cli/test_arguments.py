@@ -138,6 +138,14 @@ class Arguments(SourceCase):
         wrong = self.sql("SELECT volume, params FROM trials WHERE status = 'wrong'")
         self.assertEqual(wrong, [("4", '{"U":3}'), ("3x3", '{"U":2}')])
 
+    def test_a_negative_literal_is_a_macro_and_no_option(self):
+        self.latune(
+            *self.command(
+                "void k(float *x) { *x = S * S; }", "out:float:1", knob="S=1.0f,-1.0f,-.5f"
+            )
+        )
+        self.assertEqual(self.statuses("S"), {"1.0f": "ok", "-1.0f": "ok", "-.5f": "wrong"})
+
     def test_knobs_are_reals_booleans_types_or_compiler_options(self):
         source = "void k(double *x) { *x = (T)(R * 4) + B + __OPTIMIZE__; }"
         command = self.command(source, "out:double:1", knob="R=0.5,0.6")

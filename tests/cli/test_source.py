@@ -84,6 +84,29 @@ class Failures(SourceCase):
         self.assertRegex(self.latune(*sum_sweep(), status=1).stderr, r"sum.c:\d+:\d+: error")
         self.assertFalse((self.dir / "t.db").exists())
 
+    def test_a_missing_library_is_named_and_found_once_it_is_there(self):
+        self.write("k.c", "void k(int *x) { *x = 1; }")
+        command = "sweep --source k.c --kernel k --arg out:int:1 --compiler-option -llate".split()
+        env = {"LIBRARY_PATH": str(self.dir), "XDG_CACHE_HOME": str(self.dir / "cache")}
+        self.assertIn("-llate", self.latune(*command, status=1, env=env).stderr)
+        self.write("liblate.a", "!<arch>\n")
+        self.latune(*command, env=env)
+
+    def test_a_compiler_that_lost_a_stage_is_run_again(self):
+        self.write("k.c", "void k(int *x) { *x = 1; }")
+        self.write(
+            "cc",
+            """#!/bin/sh
+case "$*" in *-shared*) [ -z "$DIES" ] || { echo "error: 'cicc' died due to signal 9"; exit 1; } ;; esac
+exec cc "$@"
+""",
+        )
+        (self.dir / "cc").chmod(0o755)
+        command = "sweep --source k.c --kernel k --arg out:int:1".split()
+        env = {"CC": str(self.dir / "cc")}
+        self.assertIn("signal 9", self.latune(*command, status=1, env=env | {"DIES": "1"}).stderr)
+        self.latune(*command, env=env)
+
     def test_a_reference_that_proves_nothing_is_refused(self):
         command = "sweep --source k.c --kernel k --knob U=1,2 --arg out:float:8 --arg in:float:8"
         for body, cause in [

@@ -5,14 +5,14 @@
 
 #include <poll.h>
 
-enum { MOST_JOBS = 256, KEPT_CODE_BYTES = 256 << 20, PATIENCE_MILLISECONDS = 100 };
+enum { MOST_WORKERS = 256, KEPT_CODE_BYTES = 256 << 20, PATIENCE_MILLISECONDS = 100 };
 
 /* What a compiler usually needs, which bounds their number. */
 static const size_t USUAL_BYTES = (size_t)1 << 30;
 
 size_t pool_jobs(struct pool *pool) {
   if (!pool->jobs) pool->jobs = MAX(1, MIN(granted_cores(), granted_memory_bytes() / USUAL_BYTES));
-  return pool->jobs = MIN(pool->jobs, MOST_JOBS);
+  return pool->jobs = MIN(pool->jobs, MOST_WORKERS);
 }
 
 /* Few compilers are large at the same time, so each may take more than its share. */
@@ -158,7 +158,7 @@ static latune_status collect(struct pool *pool, struct pool_slot *slot, bool ove
 }
 
 latune_status pool_advance(struct pool *pool, int milliseconds, int file, bool *readable) {
-  struct pollfd files[MOST_JOBS + 1];
+  struct pollfd files[MOST_WORKERS + 1];
   *readable = false;
   TRY(start_waiting(pool));
   const size_t count = pool->slot_count;

@@ -44,20 +44,27 @@ static bool is_template_parameter(const char *text, const char *name) {
   for (const char *at = text; (at = identifier_find(at, "template"));) {
     at += strlen("template");
     at += strspn(at, " \t\r\n");
+    if (*at != '<') continue;
     const char *end = at;
     for (int depth = 0; *end && (depth += (*end == '<') - (*end == '>')) > 0;) end++;
     for (const char *use = at; (use = identifier_find(use + 1, name)) && use < end;) {
       const char *before = use - 1;
       while (isspace((unsigned char)*before)) before--;
-      if (isalnum((unsigned char)*before) || *before == '_') return true; /* it follows a type */
+      if (is_identifier_character(*before)) return true; /* it follows a type */
     }
   }
   return false;
 }
 
+/* A negative literal, such as -1.0f, is no option. */
+static bool is_option(struct value value) {
+  return value.kind == VALUE_TEXT && value.text[0] == '-' &&
+         (value.text[1] == '-' || isalpha((unsigned char)value.text[1]));
+}
+
 static bool chooses_options(const struct variable *knob) {
   for (size_t v = 0; v < knob->domain.count; v++)
-    if (knob->domain.items[v].kind == VALUE_TEXT && *knob->domain.items[v].text == '-') return true;
+    if (is_option(knob->domain.items[v])) return true;
   return false;
 }
 

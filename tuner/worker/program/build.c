@@ -128,13 +128,21 @@ latune_status build_read_preprocessed(struct build *build, const char *toolkit) 
   return LATUNE_OK;
 }
 
-/* The line of the first error, which is all that a list of failures has room for. */
+static const char *line_start(const char *text, const char *at) {
+  while (at > text && at[-1] != '\n') at--;
+  return at;
+}
+
+/* The line of the first error, which is all that a list of failures has room for. A linker gives
+ * its reason without that word, on the line before the compiler's. */
 static const char *first_error(const char *log) {
   const char *found = log;
-  while ((found = strstr(found, "error")) && (found[5] == '_' || isalnum((unsigned char)found[5])))
-    found++;
-  while (found && found > log && found[-1] != '\n') found--;
-  return found ? found : log;
+  while ((found = strstr(found, "error")) && is_identifier_character(found[5])) found++;
+  if (!found) return log;
+  const char *line = line_start(log, found);
+  const bool of_linker = text_starts_with(found, "error: ld returned") ||
+                         text_starts_with(found, "error: linker command");
+  return of_linker && line > log ? line_start(log, line - 1) : line;
 }
 
 /* That line, and those that quote the source under it. */
@@ -158,11 +166,15 @@ static void conclude(struct build *build, latune_status status) {
   binary->mentions = build->inputs.mentions;
 }
 
-/* A compiler that ran out of memory, or was killed, may do better another time. */
-static bool is_lasting(const struct binary *binary, latune_status status) {
-  return status == LATUNE_OK ||
-         (status == LATUNE_ERROR_COMPILE && binary->log && !strcasestr(binary->log, "memory") &&
-          !strstr(binary->log, "Killed") && !strstr(binary->log, "space"));
+/* Only a fault of the source is worth keeping. A compiler that was killed, or that lacked memory,
+ * disk or a library, may do better another time. */
+static bool is_lasting(const char *log, latune_status status) {
+  static const char *const passing[] = {"memory", "killed",      "died due to signal", "no space",
+                                        "quota",  "ld returned", "linker command"};
+  if (status != LATUNE_ERROR_COMPILE || !log) return status == LATUNE_OK;
+  for (size_t i = 0; i < COUNT_OF(passing); i++)
+    if (strcasestr(log, passing[i])) return false;
+  return true;
 }
 
 static latune_status prepare(struct build *build, const struct compiler_steps *steps) {
@@ -193,14 +205,14 @@ void build_recipe(struct recipe *recipe, struct binary *binary, bool *compiled,
     text_set(cache_problem, error_message());
   *compiled = prepared && !found;
   if (*compiled) status = steps->compile(&build);
+  const bool keeps = *compiled && is_lasting(build.binary.log, status);
   if (!found) {
     conclude(&build, status);
     build.binary.compile_seconds = clock_seconds() - start;
     *binary = build.binary;
     build.binary = (struct binary){0};
   }
-  if (*compiled && is_lasting(binary, status) &&
-      entry_write(name, &build.inputs, binary) != LATUNE_OK)
+  if (keeps && entry_write(name, &build.inputs, binary) != LATUNE_OK)
     text_set(cache_problem, error_message());
   scratch_remove(SCRATCH_OF_BUILD);
   binary_free(&build.binary);
