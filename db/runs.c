@@ -36,6 +36,8 @@ static latune_status read_space(const struct reading *reading, sqlite3_stmt *row
       if (indices[i] >= space->knobs[i].count) return damaged(reading, "a point has no such value");
     TRY(space_add_point(space, indices));
   }
+  /* A space without knobs has one point, which takes no bytes. */
+  if (!point_bytes) TRY(space_add_point(space, (uint16_t[1]){0}));
   space->searched = MIN((size_t)column_integer(row, "searched"), space->point_count);
   return LATUNE_OK;
 }

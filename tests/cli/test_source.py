@@ -84,6 +84,16 @@ class Failures(SourceCase):
         self.assertRegex(self.latune(*sum_sweep(), status=1).stderr, r"sum.c:\d+:\d+: error")
         self.assertFalse((self.dir / "t.db").exists())
 
+    def test_a_kernel_without_knobs_is_read_back_by_every_command(self):
+        self.write("k.c", "void k(int *x) { *x = 1; }")
+        self.latune(*"sweep --source k.c --kernel k --arg out:int:1".split())
+        self.latune("replay", "--repeats", 1)
+        self.latune("prune")
+        self.latune("merge", "t.db", "--db", "merged.db")
+        for name in ["csv", "t4", "kernel-tuner"]:
+            self.latune("export", "--format", name, "--out", name, "--db", "merged.db")
+        self.assertEqual(len((self.dir / "csv").read_text().splitlines()), 2)
+
     def test_a_missing_library_is_named_and_found_once_it_is_there(self):
         self.write("k.c", "void k(int *x) { *x = 1; }")
         command = "sweep --source k.c --kernel k --arg out:int:1 --compiler-option -llate".split()
