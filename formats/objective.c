@@ -13,9 +13,9 @@ static const struct {
 
 static latune_status set(struct run *run, const char *name, bool maximize) {
   const bool is_time = strcasecmp(name, "time") == 0;
-  if (!*name || *name == '-' || strchr(name, ','))
-    return FAIL(LATUNE_ERROR_FILE,
-                "the objective '%.100s' is empty, starts with '-' or has a comma; rename it", name);
+  if (!*name || *name == '-')
+    return FAIL(LATUNE_ERROR_FILE, "the objective '%.100s' is empty or starts with '-'; rename it",
+                name);
   if (is_time && maximize) return FAIL(LATUNE_ERROR_FILE, "time can only be minimized");
   return is_time ? LATUNE_OK : text_format(&run->objective, "%s%s", maximize ? "-" : "", name);
 }
@@ -63,9 +63,12 @@ latune_status objective_variant(const struct run *run, const char *stated, char 
   latune_status status;
   struct words pairs = {0}, kept = {0};
   CHECK(words_split(&pairs, stated, ","));
-  if (run->objective)
+  if (run->objective) {
     CHECK(words_format(&kept, "%s=%s", objective_is_maximized(run) ? "maximize" : "minimize",
                        objective_name(run)));
+    /* A comma would start another pair. */
+    for (char *comma = kept.items[0]; (comma = strchr(comma, ','));) *comma = ';';
+  }
   for (size_t i = 0; i < pairs.count; i++)
     if (!text_starts_with(pairs.items[i], "maximize=") &&
         !text_starts_with(pairs.items[i], "minimize="))

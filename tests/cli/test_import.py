@@ -181,6 +181,12 @@ class Objectives(Imports):
         self.latune("import", "out", "--minimize", "time", "--db", "time.db")
         self.check("", 48, 3, "b", "time.db")
 
+    def test_an_objective_may_have_a_comma(self):
+        self.latune(*self.write(scored("max(a,b)")), "--minimize", "max(a,b)")
+        self.check("minimize=max(a;b)", 64, 1, "b")
+        self.latune("export", "--format", "t4", "--out", "out")
+        self.assertIn("already there", self.latune("import", "out").stdout)
+
     def test_t4_states_its_objectives_in_each_result(self):
         content = spaces.t4()
         for number, result in enumerate(content["results"]):
