@@ -125,6 +125,20 @@ static void what_was_tuned_during_a_lock_is_stored_after_it(void **state) {
   assert_true(warning_count == 1 && strstr(last_warning, "locked"));
 }
 
+static void tunings_that_could_not_be_read_at_first_are_used_once_they_can(void **state) {
+  (void)state;
+  latune_context *context = open_context(LATUNE_POLICY_TUNE);
+  scale(context, 2);
+  latune_close(context);
+  assert_int_equal(rename(test_database, "aside"), 0);
+  write_file(test_database, "not a database, though long enough to be one");
+  context = open_context(LATUNE_POLICY_TUNE);
+  assert_int_equal(rename("aside", test_database), 0);
+  assert_int_equal(scale(context, 4), LATUNE_ORIGIN_TUNED);
+  assert_int_equal(scale(context, 2), LATUNE_ORIGIN_EXACT);
+  latune_close(context);
+}
+
 static void closing_stores_what_a_directory_could_not_take_before(void **state) {
   write_file("blocked", "%s", "");
   snprintf(test_database, sizeof test_database, "blocked/parts/");
@@ -167,6 +181,7 @@ int main(int argc, char **argv) {
       SCRATCH_TEST(the_cache_is_never_under_the_working_directory),
       SCRATCH_TEST(a_database_that_cannot_be_reached_draws_a_warning),
       SCRATCH_TEST(what_was_tuned_during_a_lock_is_stored_after_it),
+      SCRATCH_TEST(tunings_that_could_not_be_read_at_first_are_used_once_they_can),
       SCRATCH_TEST(closing_stores_what_a_directory_could_not_take_before),
       SCRATCH_TEST(a_profile_that_does_not_fit_is_taken_back_whole)};
   return RUN_ON_DEVICE(tests);

@@ -53,6 +53,8 @@ static latune_status catch_up(struct runtime *runtime) {
   struct db *db = NULL;
   size_t added;
   if (runtime->is_unread) CHECK(load(runtime, RETRY_PATIENCE_MS, &winners));
+  for (size_t i = 0; i < winners.count; i++)
+    CHECK(winner_list_add(&runtime->winners, &winners.items[i]));
   runtime->is_unread = false;
   if (!runtime->backlog) goto done;
   CHECK(db_open(runtime->database, DB_APPEND, RETRY_PATIENCE_MS, &db));
