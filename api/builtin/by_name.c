@@ -3,16 +3,17 @@
 
 #include "api/ranks.h"
 
+/* Sets the call's operation as soon as it is known, since other ranks wait for a failed sum too. */
 static latune_status read_call(const char *kernel, latune_field *const *fields, size_t field_count,
                                const char *for_stencils, struct operation_call *call) {
   size_t row;
-  if (!kernel || !fields)
-    return FAIL(LATUNE_ERROR_ARGUMENT, "a kernel's name and its fields are needed, not NULL");
+  if (!kernel) return FAIL(LATUNE_ERROR_ARGUMENT, "a kernel's name is needed, not NULL");
   TRY(name_find(NAME_TABLE(operations), "kernel", kernel, &row));
   if (operations[row].link_count)
     return FAIL(LATUNE_ERROR_ARGUMENT, "%s is a stencil; use %s", operations[row].name,
                 for_stencils);
   *call = (struct operation_call){.operation = (enum operation_id)row};
+  if (!fields) return FAIL(LATUNE_ERROR_ARGUMENT, "%s: the fields are NULL", operations[row].name);
   if (field_count != (size_t)operations[row].field_count)
     return FAIL(LATUNE_ERROR_ARGUMENT, "%s takes %d fields, not %zu", operations[row].name,
                 operations[row].field_count, field_count);

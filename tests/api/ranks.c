@@ -72,6 +72,7 @@ static void *play(void *data) {
     latune_field_randomize(context, batch, (uint64_t)self->part);
     self->batch_summed =
         latune_apply(context, "norm2", NULL, self->faulty, &batch, 1, self->batch_norms);
+    latune_apply(context, "norm2", NULL, 0, self->faulty ? NULL : &x, 1, &(double){0});
   }
   latune_heavy_quark_residual_norm(context, x, x, self->ratios);
   if (latune_wilson_dslash(context, NULL, LATUNE_NO_DAGGER, x, x) &&
