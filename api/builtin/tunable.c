@@ -61,19 +61,30 @@ latune_status builtin_describe(struct device *device, const struct operation_cas
   return status;
 }
 
+_Static_assert(MAX_WRITTEN > MAX_FIELDS * MAX_SOURCES, "a call's fields and sums must fit");
+
+/* A view of one parity of a batch has the other parity between its sources. That is not the
+ * kernel's to save and restore, since another stream may be writing it. */
+static void list_field(struct tunable *tunable, const struct latune_field *field, bool also_read) {
+  const bool has_gaps =
+      field->storage.bytes > field->sources * field_source(field, 0)->storage.bytes;
+  for (uint32_t source = 0; source < (has_gaps ? field->sources : 1); source++) {
+    const struct storage *storage = &(has_gaps ? field_source(field, source) : field)->storage;
+    tunable->written[tunable->written_count++] = (struct written_buffer){
+        .memory = storage->records.data, .bytes = storage->bytes, .also_read = also_read};
+  }
+}
+
 static void list_written(struct tunable *tunable, const struct operation_call *call,
                          uint32_t sources) {
   const struct operation *operation = &operations[call->operation];
   for (int f = 0; f < operation->field_count; f++) {
     if (!(operation->written >> f & 1) || !call->fields[f]) continue;
-    const struct storage *storage = &call->fields[f]->storage;
     bool also_read = false; /* in this role or another */
     for (int g = 0; g < operation->field_count; g++)
-      also_read |=
-          operation->read >> g & 1 && call->fields[g] &&
-          storage_overlaps(&call->fields[g]->storage, storage->records.data, storage->bytes);
-    tunable->written[tunable->written_count++] = (struct written_buffer){
-        .memory = storage->records.data, .bytes = storage->bytes, .also_read = also_read};
+      also_read |= operation->read >> g & 1 && call->fields[g] &&
+                   fields_overlap(call->fields[g], call->fields[f]);
+    list_field(tunable, call->fields[f], also_read);
   }
   const size_t sums = (size_t)operation->sums * sources;
   if (sums)

@@ -6,6 +6,9 @@
 #include "core/types/key.h"
 #include "core/types/space.h"
 
+/* A kernel may list each part of a buffer that has gaps, so there are more than arguments. */
+enum { MAX_WRITTEN = 3 * MAX_ARGUMENTS };
+
 struct written_buffer {
   void *memory;
   size_t bytes;
@@ -52,7 +55,7 @@ struct tunable {
   const char *objective; /* as in objective.h; it is borrowed */
   double flops, bytes, footprint_bytes; /* of one launch; `bytes` is its least traffic */
 
-  struct written_buffer written[MAX_ARGUMENTS];
+  struct written_buffer written[MAX_WRITTEN];
   size_t written_count;
   struct guarded_range *guarded;
   size_t guarded_count;

@@ -1,4 +1,6 @@
 /* Batches and scalars on the device, through the public interface. */
+#include "api/context.h"
+#include "kernels/operands.h"
 #include "tests/support/contexts.h"
 
 #include <complex.h>
@@ -117,6 +119,32 @@ a_stencil_tuned_between_the_parities_of_one_batch_gives_each_source_its_own_bits
   latune_close(context);
 }
 
+static const struct device_backend *real_backend;
+static latune_field *spared;
+static int copies_seen;
+
+static latune_status watched_copy(struct device *on, void *to, const void *from, size_t bytes) {
+  for (int s = 0; s < SOURCES; s++)
+    assert_false(storage_overlaps(&source_of(spared, s)->storage, to, bytes));
+  copies_seen++;
+  return real_backend->copy(on, to, from, bytes);
+}
+
+static void tuning_on_one_parity_of_a_batch_restores_nothing_of_the_other(void **state) {
+  (void)state;
+  static struct device_backend watched;
+  context = open_context(LATUNE_POLICY_TUNE);
+  latune_field *all = batch(LATUNE_FULL, LATUNE_SINGLE, SOURCES, 1);
+  spared = half_of(all, LATUNE_ODD);
+  watched = *(real_backend = context->device->backend);
+  watched.copy = watched_copy;
+  context->device->backend = &watched;
+  assert_ok(latune_ax(context, 2, half_of(all, LATUNE_EVEN)));
+  context->device->backend = real_backend;
+  assert_true(info_of(context).origin == LATUNE_ORIGIN_TUNED && copies_seen >= SOURCES);
+  latune_close(context);
+}
+
 static void misuse_is_refused_with_its_cause(void **state) {
   (void)state;
   latune_field *view;
@@ -165,6 +193,7 @@ int main(int argc, char **argv) {
       DATABASE_TEST(sums_come_source_by_source_and_feed_the_next_kernel),
       DATABASE_TEST(
           a_stencil_tuned_between_the_parities_of_one_batch_gives_each_source_its_own_bits),
+      DATABASE_TEST(tuning_on_one_parity_of_a_batch_restores_nothing_of_the_other),
       DATABASE_TEST(misuse_is_refused_with_its_cause)};
   return RUN_ON_DEVICE(tests);
 }

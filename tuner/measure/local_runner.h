@@ -18,7 +18,7 @@ struct local_runner {
   struct snapshot snapshot;
   struct guards guards;
   struct reference reference;
-  enum second_start second_starts[MAX_ARGUMENTS]; /* of the buffers that do start as zeros */
+  enum second_start second_starts[MAX_WRITTEN]; /* of the buffers that do start as zeros */
   struct reference second_reference;
   bool doubts_default; /* it runs from a start that no call gave, so its overruns are undone too */
   const struct function *launched[16]; /* the latest functions to have had a first launch */

@@ -34,7 +34,7 @@ latune_status reference_take(const struct tunable *tunable, struct reference *re
 void reference_free(struct reference *reference) {
   if (!reference->tunable) return;
   struct device *device = reference->tunable->device;
-  for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
+  for (size_t i = 0; i < MAX_WRITTEN; i++) {
     const struct expectation *expectation = &reference->each[i];
     if (expectation->copy)
       (expectation->copy_is_mapped ? device->backend->release_mapped

@@ -12,7 +12,7 @@ struct reference {
     void *copy;
     bool copy_is_mapped; /* it is on the host, since the device is full */
     double mean_size;    /* NaN until it is needed */
-  } each[MAX_ARGUMENTS];
+  } each[MAX_WRITTEN];
   struct compare_outcome *outcome; /* on the device */
 };
 

@@ -40,7 +40,7 @@ latune_status snapshot_restore(const struct snapshot *snapshot) {
 }
 
 void snapshot_free(struct snapshot *snapshot) {
-  for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
+  for (size_t i = 0; i < MAX_WRITTEN; i++) {
     if (snapshot->copies[i].on_host)
       free(snapshot->copies[i].memory);
     else if (snapshot->copies[i].memory)

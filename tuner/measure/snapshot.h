@@ -8,7 +8,7 @@ struct snapshot {
   struct {
     void *memory;
     bool on_host;
-  } copies[MAX_ARGUMENTS];
+  } copies[MAX_WRITTEN];
   size_t count; /* of the copies that were made */
 };
 
