@@ -1,5 +1,6 @@
 #include "api/builtin/precompile.h"
 
+#include "core/types/objective.h"
 #include "kernels/fields/transfer.h"
 #include "kernels/profile.h"
 
@@ -73,10 +74,14 @@ done:
   return status;
 }
 
-/* A key that is no built-in case, such as that of a user's kernel, is passed over. */
+/* A key that is no built-in case, such as that of a user's kernel, is passed over. The objective is
+ * no part of a case. */
 static void add_stored_case(const struct key *key, struct profile *cases) {
   char line[512];
-  profile_parse((char *)key_format(key, line, sizeof line), cases);
+  key_format(key, line, sizeof line);
+  char *objective = strstr(line, OBJECTIVE_PAIR "=");
+  if (objective) memset(objective, ' ', strcspn(objective, ","));
+  profile_parse(line, cases);
 }
 
 latune_status precompile_stored(latune_context *context, const struct operation_case *c) {

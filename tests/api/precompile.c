@@ -41,8 +41,7 @@ static void named_kernels_are_compiled_with_those_that_fill_their_fields(void **
   latune_close(context);
 }
 
-static void a_first_call_compiles_all_that_is_tuned_on_its_lattice(void **state) {
-  (void)state;
+static void assert_that_a_first_call_compiles_its_lattice(void) {
   double sum;
   omp_set_num_threads(2);
   latune_context *context = open_context(LATUNE_POLICY_TUNE);
@@ -55,6 +54,14 @@ static void a_first_call_compiles_all_that_is_tuned_on_its_lattice(void **state)
   require(strstr(compiled, "ax.h") && strstr(compiled, "norm2.h") && !strstr(compiled, "zero.h"),
           "%s", compiled);
   latune_close(context);
+}
+
+static void a_first_call_compiles_all_that_is_tuned_on_its_lattice(void **state) {
+  assert_that_a_first_call_compiles_its_lattice();
+  new_database(state);
+  setenv("LATUNE_OBJECTIVE", "2*time", 1);
+  assert_that_a_first_call_compiles_its_lattice();
+  unsetenv("LATUNE_OBJECTIVE");
 }
 
 int main(int argc, char **argv) {
