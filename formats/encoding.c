@@ -20,9 +20,3 @@ latune_status utf8_length(const char *text, size_t bytes, size_t *length, bool *
   *cut = error == EINVAL && !has_zero;
   return LATUNE_OK;
 }
-
-size_t line_number(const char *text, const char *at) {
-  size_t line = 1;
-  for (; text < at; text++) line += *text == '\n' || (*text == '\r' && text[1] != '\n');
-  return line;
-}

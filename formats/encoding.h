@@ -6,6 +6,3 @@
 /* Counts the bytes at the start of `text` that are UTF-8, up to any zero byte. Sets `*cut` if all
  * that follows them is the start of a character. */
 latune_status utf8_length(const char *text, size_t bytes, size_t *length, bool *cut);
-
-/* The number of the line, from 1, that has the byte at `at`. */
-size_t line_number(const char *text, const char *at);

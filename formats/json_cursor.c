@@ -1,6 +1,6 @@
 #include "formats/json_cursor.h"
 
-#include "formats/encoding.h"
+#include "core/base/text.h"
 
 #include <ctype.h>
 

@@ -216,3 +216,9 @@ latune_status builder_finish(struct text_builder *builder, char **text) {
   if (fclose(builder->file) != 0 || failed) free(builder->text), builder->text = NULL;
   return ALLOCATED(*text = builder->text);
 }
+
+size_t line_number(const char *text, const char *at) {
+  size_t line = 1;
+  for (; text < at; text++) line += *text == '\n' || (*text == '\r' && text[1] != '\n');
+  return line;
+}

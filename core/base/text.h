@@ -79,6 +79,9 @@ size_t identifier_length(const char *text);
 /* The first place in `text` where `name` stands as a whole identifier, or NULL. */
 const char *identifier_find(const char *text, const char *name);
 
+/* The number of the line, from 1, that has the byte at `at`. */
+size_t line_number(const char *text, const char *at);
+
 bool text_starts_with(const char *text, const char *start);
 bool text_ends_with(const char *text, const char *end);
 

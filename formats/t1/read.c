@@ -8,12 +8,10 @@ static latune_status parse(const char *text, json_object **file) {
   *file = json_tokener_parse_ex(tokener, text, (int)strlen(text) + 1);
   const enum json_tokener_error error = json_tokener_get_error(tokener);
   const size_t end = MIN((size_t)tokener->char_offset, strlen(text));
-  size_t line = 1;
   json_tokener_free(tokener);
-  for (size_t i = 0; i < end; i++) line += text[i] == '\n';
   if (!text[strspn(text, " \t\r\n")]) return FAIL(LATUNE_ERROR_FILE, "it is empty");
   if (error != json_tokener_success || text[end])
-    return FAIL(LATUNE_ERROR_FILE, "line %zu is not valid JSON (%s)", line,
+    return FAIL(LATUNE_ERROR_FILE, "line %zu is not valid JSON (%s)", line_number(text, text + end),
                 error == json_tokener_success ? "text after the end"
                                               : json_tokener_error_desc(error));
   return json_object_is_type(*file, json_type_object)

@@ -125,6 +125,7 @@ class Reading(ProblemCase):
         for saved, part in [
             ("My problem\n" + text, "line 1"),
             (text[:-9], "not valid JSON"),
+            ("{\r\r!", "line 3 is not valid JSON"),
             ("", "empty"),
             ("[" * 99, "nesting"),
         ]:
