@@ -1,4 +1,5 @@
 #include "tuner/replay.h"
+#include "cli/json_output.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/replay_output.h"
@@ -22,7 +23,8 @@ static void store_curve(struct session *session, int64_t run_id, const struct re
                         .seed = session->request.seed,
                         .points = replay->curve,
                         .count = replay->steps};
-  memcpy(curve.strategy, session->label, sizeof curve.strategy);
+  snprintf(curve.strategy, sizeof curve.strategy, "%.*s", (int)sizeof curve.strategy - 1,
+           session->label);
   if (!session->storing || db_add_curve(session->db, run_id, &curve) == LATUNE_OK) return;
   print_warning("the curves are not stored: %s", error_message());
   session->storing = false;
@@ -98,11 +100,7 @@ static latune_status run(const struct arguments *arguments) {
   for (size_t i = 0; i < list.count; i++) CHECK(replay_key(&session, &list.items[i], &strategy_us));
   fprintf(stderr, "%s took at most %.3g us a step, averaged over a key's replay\n", session.label,
           strategy_us);
-  if (format == 0)
-    CHECK(replay_results_print(session.results));
-  else
-    puts(json_object_to_json_string_ext(session.results,
-                                        JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED));
+  CHECK(format == 0 ? replay_results_print(session.results) : print_json(session.results));
 done:
   status = replacement_close(&trace, status);
   json_object_put(session.results);

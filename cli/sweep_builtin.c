@@ -1,6 +1,7 @@
 /* `latune sweep` of the built-in kernels. */
 #include "api/builtin/sweep.h"
 #include "api/tune.h"
+#include "cli/json_output.h"
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/sweep_options.h"

@@ -1,6 +1,7 @@
 /* `latune sweep --source` and `--problem`: a kernel of the user's, with no host code. */
 #include "api/result.h"
 #include "api/user_kernels.h"
+#include "cli/json_output.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/problem_flags.h"

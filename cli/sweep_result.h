@@ -3,16 +3,9 @@
 
 #include "tuner/sweep.h"
 
-#include <json.h>
-
 /* Writes to standard error a line on a run that has just been made: its time, its ties, and how
  * many candidates failed in each way. The first failure of each kind follows, and any warning. */
 latune_status print_run_summary(const char *label, const struct sweep_result *result);
 
 /* Says so if the winner that programs get is another. */
 latune_status print_stored_winner(const struct sweep_result *result);
-
-/* Appends to an array the object for a key in `--dry-run --format json`. */
-latune_status add_plan_row(json_object *rows, const struct key *key, size_t points,
-                           size_t memory_bytes);
-latune_status print_json(json_object *value);
