@@ -16,7 +16,7 @@ struct adviser {
 /* Zero is a valid one to free. */
 struct advice {
   const struct recorded_kernel *kernel;
-  char *refusal; /* why it was not tuned, in which case the rest is zero; or NULL */
+  char *refusal; /* why it was not tuned, in which case it has no run or gain; or NULL */
   struct run run;
   struct usage present, best;
   struct freedom freedom;

@@ -7,7 +7,8 @@ from ._kernel import Kernel
 from ._kernel_tuner.run import run_kernel
 from ._kernel_tuner.tune import tune_kernel
 from ._library import library as _library_handle
-from ._research import Report, import_files, metrics, replay, report, rows, trials, tunings
+from ._report import Report, report
+from ._research import import_files, metrics, replay, rows, trials, tunings
 from ._search import Result
 from ._strategy import Search
 from .errors import ArgumentError, CheckError, CompileError, Error, NotTunedError, UnavailableError

@@ -21,9 +21,10 @@ from ._arrays import (
 )
 from ._context import Context, Contexts, Info, Policy
 from ._library import PathLike, library
+from ._meter import Meter
 from ._problem_file import ProblemFile
 from ._readers import readers
-from ._search import Meter, Result, SearchRequest
+from ._search import Result, SearchRequest
 from ._source import Divisor, ProblemSize, Source, SourceKernel
 from ._space import Knobs, Restrictions, Space
 from ._strategy import Strategy

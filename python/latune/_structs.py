@@ -16,7 +16,7 @@ from ctypes import (
 )
 from typing import Any
 
-VALUE, IN, OUT, INOUT, FLOATS, DOUBLES, VARYING = 0, 1, 2, 3, 4, 8, 32
+VALUE, IN, OUT, INOUT, VARYING = 0, 1, 2, 3, 32
 REPEATABLE, KERNEL_TUNER, ALWAYS_COMPARE, NO_MARGINS = 2, 4, 8, 16
 RETUNE = 1
 DEVICE_CPU = -1
