@@ -75,6 +75,10 @@ def view_of(array: Any) -> View:
     if isinstance(array, np.ndarray):
         if not array.dtype.isnative:
             raise ArgumentError(f"an array of {array.dtype} has the wrong byte order; use astype")
+        if array.dtype.hasobject:
+            raise ArgumentError(
+                "an array of Python objects cannot be copied or compared; use astype"
+            )
         return View(
             array.ctypes.data,
             array.shape,

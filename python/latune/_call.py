@@ -17,7 +17,7 @@ from .errors import ArgumentError
 
 class Call:
     """Its arrays are buffers. All else that may decide which candidate is right is one hashed value:
-    the arrays' shapes and strides, and the other arguments but for reals and the `varying` ones."""
+    the arrays' shapes and strides, and the other arguments' names and values, but for reals and the `varying` ones."""
 
     def __init__(
         self, arguments: Mapping[str, Any], roles: Mapping[str, int], varying: Collection[str]
@@ -26,22 +26,31 @@ class Call:
         self.views: list[View] = []
         self.roles: list[int] = []
         self.settings: list[Hashable] = []
+        self.empty_count = 0  # of the arrays, which are left out of those lists
         for name, value in arguments.items():
-            before = len(self.arrays)
+            before, empty_before = len(self.arrays), self.empty_count
             if name not in varying:
+                self.settings.append(name)
                 self.add(value, roles.get(name, c.IN))
             if name in roles and (
-                len(self.arrays) == before or not all(view.writable for view in self.views[before:])
+                (len(self.arrays), self.empty_count) == (before, empty_before)
+                or not all(view.writable for view in self.views[before:])
             ):
                 raise ArgumentError(
                     f"{name} is among the outputs or updates, but is no writable array"
                 )
 
+    def has_output(self) -> bool:
+        """With no element written, any candidate would pass a check."""
+        return self.roles.count(c.IN) < len(self.roles)
+
     def add(self, value: Any, role: int) -> None:
         if is_array(value):
             view = view_of(value)
             self.settings.append(view[1:5])
-            if 0 not in view.shape:
+            if 0 in view.shape:
+                self.empty_count += 1
+            else:
                 self.arrays.append(value)
                 self.views.append(view)
                 self.roles.append(role)

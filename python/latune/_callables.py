@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import itertools
 from collections.abc import Callable, Collection, Hashable, Mapping
 from ctypes import byref, c_char_p, c_size_t, c_void_p
 from dataclasses import dataclass
@@ -15,8 +14,9 @@ from ._call import Call
 from ._context import Context, Contexts, Info, Policy, logger
 from ._fingerprint import is_triton_kernel, label_of, version_of
 from ._library import PathLike, library
+from ._meter import Meter
 from ._returned import Returned
-from ._search import Meter, Result, SearchRequest
+from ._search import Result, SearchRequest
 from ._space import Knobs, Point, Restrictions, Space, label
 from ._strategy import Strategy
 from ._untouched import untouched
@@ -94,7 +94,10 @@ class Tuned:
         self._positional = [
             name for name, each in parameters.items() if each.kind < each.VAR_POSITIONAL
         ]
-        for name in {*roles, *varying} - set(parameters):
+        by_kind = {each.kind: name for name, each in parameters.items()}
+        self._rest = by_kind.get(inspect.Parameter.VAR_POSITIONAL, "*")
+        nameable = set(parameters) - {by_kind.get(inspect.Parameter.VAR_KEYWORD)}
+        for name in {*roles, *varying} - nameable:
             raise ArgumentError(f"{self._name} has no parameter {name!r}")
         self._version = ""  # is taken at the first call, when all that it names is defined
         self._bindings: dict[Hashable, Binding] = {}
@@ -139,9 +142,12 @@ class Tuned:
             )
 
         function = self._function if grid is None else self._function[grid]
-        result: Result = self._ask(
+        self._holders.clear()  # the shape of a result may depend on the data
+        result: Result | None = self._ask(
             sweep, functools.partial(function, *args, **kwargs), None if callable(grid) else grid
         )
+        if not result:
+            raise ArgumentError(f"the output of {self._name} is empty, so nothing could be checked")
         return result
 
     def info(self) -> Info:
@@ -152,7 +158,8 @@ class Tuned:
         self, function: Callable[..., Any], args: Any, kwargs: Any, grid: Any = None
     ) -> Any:
         run = functools.partial(function, *args, **kwargs)
-        return run(**self._points(self._ask(choose, run, grid)))
+        params = self._ask(choose, run, grid)
+        return run(**(self._points(params) if params else self._space.first()))
 
     def _ask(
         self,
@@ -160,20 +167,23 @@ class Tuned:
         run: "functools.partial[Any]",
         grid: Any,
     ) -> Any:
-        """Puts a question to latune, which may try candidates before it answers."""
+        """Puts a question to latune, which may try candidates before it answers. It gives None if
+        the call has no output to check them by."""
         if not self._space.values.keys().isdisjoint(run.keywords):
             raise ArgumentError(
                 f"{self._name} was given {', '.join(self._space.values.keys() & run.keywords)}, which is tuned"
             )
-        names = itertools.chain(self._positional, map(str, itertools.count()))
         arguments = {
             "": grid,
-            **dict(zip(names, run.args, strict=False)),
+            **dict(zip(self._positional, run.args, strict=False)),
+            self._rest: run.args[len(self._positional) :],
             **dict(sorted(run.keywords.items())),
         }
         call = Call(arguments, self._roles, self._varying)
         self._version = self._version or version_of(self._function)
         holders = [] if self._roles else self._add_result(call, run)
+        if not call.has_output():
+            return None
         binding = self._bind(call)
         context = self._contexts.latest = binding.context
         packed, _value = call.pack()
@@ -186,8 +196,10 @@ class Tuned:
             )
             try:
                 return question(binding, packed, len(call.views) + 1)
-            except Error as error:
-                if error.status == LAUNCH_FAILED and trials.first_failure:
+            except BaseException as error:
+                self._holders.clear()  # the next try may bring other data
+                failed = isinstance(error, Error) and error.status == LAUNCH_FAILED
+                if failed and trials.first_failure:
                     raise trials.first_failure from None
                 raise
             finally:
@@ -210,7 +222,7 @@ class Tuned:
                 )
             self._holders[key] = returned.holders()
         call.add(self._holders[key], c.OUT)
-        return self._holders[key]
+        return self._holders[key] if call.has_output() else self._holders.pop(key)
 
     def _bind(self, call: Call) -> Binding:
         key = call.extents(), *call.roles, *(view[4:6] for view in call.views)

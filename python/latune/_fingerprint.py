@@ -27,6 +27,9 @@ def stable_repr(value: Any) -> str:
 def label_of(value: Any) -> str:
     """A text that can be a knob's value, and tells this value from others."""
     text = stable_repr(value)
+    if repr(value) == object.__repr__(value):
+        attributes = getattr(value, "__dict__", {}).items()
+        text += stable_repr([each for each in attributes if is_constant(each[1])])
     label = re.sub(r"[^\w.,:()\[\]<> +-]", "_", text, flags=re.ASCII)[:60]
     return label if label == text else f"{label}~{digest(text).hex()[:8]}"
 
@@ -74,12 +77,16 @@ def add_function(function: Any, parts: list[str], seen: set[int]) -> None:
         with contextlib.suppress(ValueError):  # which an empty cell gives
             named.append(cell.cell_contents)
     for value in named:
-        if is_triton_kernel(value) or (
-            inspect.isfunction(value) and value.__globals__ is function.__globals__
-        ):
+        if is_triton_kernel(value) or is_in_module_of(function, value):
             add_callable(value, parts, seen)
+        elif callable(value) and is_in_module_of(function, inner := inspect.unwrap(value)):
+            add_callable(inner, parts, seen)
         elif value is not None and is_constant(value):
             parts.append(repr(value))
+
+
+def is_in_module_of(function: Any, value: Any) -> bool:
+    return inspect.isfunction(value) and value.__globals__ is function.__globals__
 
 
 def is_constant(value: Any) -> bool:

@@ -25,9 +25,11 @@ class Returned:
             return  # a launch on a GPU gives its compiled kernel, which is no result
         if hasattr(value, "mask") and isinstance(value, np.ma.MaskedArray):
             self.add([value.filled(), np.ma.getmaskarray(value)], seen)
+        elif isinstance(value, int) and value.bit_length() > 63:  # NumPy would make it an object
+            self.add(np.frombuffer(hex(value).encode(), np.uint8), seen)
         elif is_array(value) or isinstance(value, NUMBERS):
             self.parts.append(value)
-            self.outline.append(str(value.dtype) if is_array(value) else "number")
+            self.outline.append(str(value.dtype) if is_array(value) else np.array(value).dtype.kind)
         elif isinstance(value, list | tuple | dict):
             self.outline.append(stable_repr(list(value)) if isinstance(value, dict) else len(value))
             for each in value.values() if isinstance(value, dict) else value:

@@ -114,8 +114,8 @@ class SourceKernel:
             if shared is None
             else "python:" + self.space.expression(shared, "smem_args"),
             **self.code(guard),
-            **self.space.options(guard),
             **self.launch(problem_size),
+            **self.space.options(guard),  # last, since an expression may add a test
         )
 
     def macros(self) -> list[str]:

@@ -43,8 +43,9 @@ class Watched(dict[str, Any]):
         self.read = read
 
     def __getitem__(self, name: str) -> Any:
+        value = super().__getitem__(name)
         self.read.add(name)
-        return super().__getitem__(name)
+        return value
 
     def __getattribute__(self, name: str) -> Any:
         if name in ("get", "items", "values", "copy", "keys"):
@@ -74,9 +75,7 @@ class Space:
                 raise ArgumentError(f"the knob {name!r} needs a C identifier for a name")
             if isinstance(values, str) or not isinstance(values, Iterable):
                 raise ArgumentError(f"the knob {name} needs a list of values, not {values!r}")
-            self.values[name] = {
-                spelled(name, value, stand_ins): value for value in map(plain, values)
-            }
+            self.values[name] = by_spelling(name, map(plain, values), stand_ins)
             if not self.values[name]:
                 raise ArgumentError(f"the knob {name} has no values")
         if not self.values:
@@ -89,11 +88,16 @@ class Space:
     def test_of(self, restriction: Any) -> Callable[[Point], Any]:
         """A callable takes the point, or else knobs by their names."""
         try:
-            names = list(inspect.signature(restriction).parameters)
+            parameters = list(inspect.signature(restriction).parameters.values())
         except TypeError:
             raise ArgumentError(
                 f"restrictions must be strings or callables, not {restriction!r}"
             ) from None
+        names = [each.name for each in parameters]
+        for each in reversed(parameters):
+            if each.default is each.empty or each.name in self.values:
+                break
+            names.pop()
         if names and all(name in self.values for name in names):
             return lambda point: restriction(*(point[name] for name in names))
         if len(names) == len(self.values) > 1:
@@ -137,6 +141,20 @@ class Space:
     def tabulate(self, function: Callable[[Point], Any], what: str) -> str:
         """Workers cannot call Python, so they get a table over the knobs that the function reads."""
         read: set[str] = set()
+
+        def must_evaluate(point: Point) -> bool:
+            function(point)
+            return True
+
+        def entry(point: Point) -> int:
+            """A failure counts only at a point that passes the restrictions, so it waits for them."""
+            try:
+                value = function(Watched(point, read))
+            except Exception:
+                self.tests += [] if must_evaluate in self.tests else [must_evaluate]
+                return 1
+            return int(value)
+
         while True:
             names = [name for name in self.values if name in read]
             lists = [list(self.values[name]) for name in names]
@@ -148,7 +166,7 @@ class Space:
                 {**self.first(), **dict(zip(names, values, strict=True))}
                 for values in itertools.product(*lists)
             )
-            table = [int(function(Watched(point, read))) for point in points]
+            table = list(map(entry, points))
             if len(names) == len(read):
                 break
         terms = [
@@ -157,6 +175,23 @@ class Space:
             for place, value in enumerate(lists[k])
         ]
         return f"{table}[sum([{','.join(terms)}])]" if terms else str(table[0])
+
+
+def by_spelling(
+    name: str, values: Iterable[Any], stand_ins: Callable[[Any], str] | None
+) -> dict[Any, Any]:
+    """A repeated value counts once. Two that latune or Python would confuse are refused."""
+    originals: dict[Any, Any] = {}
+    labelled: dict[str, Any] = {}
+    for value in values:
+        key = spelled(name, value, stand_ins)
+        for first in originals.setdefault(key, value), labelled.setdefault(label(key), value):
+            if first is not value and (type(first) is not type(value) or first != value):
+                raise ArgumentError(
+                    f"the knob {name} has the values {first!r} and {value!r}, which cannot be told "
+                    "apart; keep one, or give their class a __repr__"
+                )
+    return originals
 
 
 def spelled(name: str, value: Any, stand_ins: Callable[[Any], str] | None) -> Any:

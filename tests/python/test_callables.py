@@ -210,6 +210,8 @@ class Callables(PythonCase):
                 lambda odd: {"ab"[odd]: x},
                 lambda odd: np.ma.array(x, mask=x > 8 - odd),
                 lambda odd: x.astype("f4") if odd else x,
+                lambda odd: 3.9 if odd else 3,
+                lambda odd: 2**70 + odd,
             ]
         ):
 
@@ -220,6 +222,67 @@ class Callables(PythonCase):
 
             result(x)
             self.assertEqual(outcome(result), ("tuned", 2), number)
+
+    def test_an_edit_of_a_decorated_helper_is_noticed(self):
+        cached = PROGRAM.replace("def weight", "@__import__('functools').cache\ndef weight")
+        printed = [self.script(cached.format(weight)).stdout.split()[1] for weight in (1, 1, 2)]
+        self.assertEqual(printed, ["tuned", "exact", "tuned"])
+
+    def test_the_same_value_under_another_keyword_is_checked_anew(self):
+        @latune.autotune({"U": [1, 8]})
+        def square(x, U, twice=2, exponent=2):
+            return raised(x, exponent, U)
+
+        x = np.arange(4.0)
+        square(x, twice=3)
+        self.assertEqual(outcome(square), ("tuned", 8))
+        np.testing.assert_array_equal(square(x, exponent=3), x**3)
+
+    def test_an_empty_output_runs_the_default_and_proves_nothing(self):
+        @latune.autotune({"U": [1, 8]})
+        def cubes(x, U):
+            return raised(x[x > 1], 3, U)
+
+        @latune.autotune({"U": [1, 8]}, outputs=["out"])
+        def tell(out, told, U):
+            told.append(U)
+
+        self.assertEqual(cubes(np.zeros(2)).size, 0)
+        self.assertEqual(cubes(np.array([0.0, 2])).tolist(), [8])
+        with self.assertRaisesRegex(latune.ArgumentError, "is empty"):
+            cubes.tune(np.zeros(2))
+        tell(np.empty(0), told := [])
+        self.assertEqual(told, [1])
+
+    def test_the_shape_of_a_result_may_depend_on_the_data(self):
+        @latune.autotune({"U": [1, 8]})
+        def squares(x, U):
+            return raised(x[x > 1], 2, U)
+
+        squares(np.array([0.0, 2, 3]))
+        result = squares.tune(np.array([0.0, 0, 3]), retune=True)
+        self.assertEqual([trial["status"] for trial in result.trials], ["ok", "ok"])
+
+    def test_any_number_of_arguments_may_be_updates(self):
+        @latune.autotune({"U": [1, 8]}, updates=["totals"])
+        def add(*totals, U):
+            linger(U)
+            for total in totals:
+                total += 1
+
+        add(first := np.ones(2), second := np.ones(2))
+        self.assertEqual(([*first, *second], outcome(add)), ([2] * 4, ("tuned", 8)))
+
+    def test_knob_values_are_told_apart_or_refused(self):
+        @latune.autotune({"power": [Power(2.0), Power(3.0)]})
+        def apply(x, power):
+            return x**power.exponent
+
+        self.assertEqual(apply(np.array([2.0])), 4)
+        self.assertEqual([trial["status"] for trial in latune.trials()], ["ok", "wrong"])
+        for values in [1, True], [1, 1.0], ["1", 1], [object(), object()]:
+            with self.assertRaisesRegex(latune.ArgumentError, "cannot be told apart"):
+                latune.autotune({"U": values})(linger)
 
     def test_it_is_pickled_as_a_function_is(self):
         self.assertIs(pickle.loads(pickle.dumps(Power.of)), Power.of)
@@ -237,6 +300,8 @@ class Callables(PythonCase):
             (lambda out, U: None, {}, {}, "name its outputs"),
             (both, {"outputs": ["result"]}, {}, "no parameter 'result'"),
             (both, {"outputs": ["out"]}, {"U": 1}, "was given U"),
+            (lambda out, U: out.astype(object), {}, {}, "Python objects"),
+            (lambda out, **rest: None, {"outputs": ["rest"]}, {}, "no parameter 'rest'"),
         ]:
             with self.subTest(part), self.assertRaisesRegex(latune.ArgumentError, part):
                 latune.autotune(KNOBS, **options)(function)(np.zeros(2), **arguments)
