@@ -54,6 +54,11 @@ def check(status: int) -> None:
         raise error_for(status, decode(library.latune_error_message()))
 
 
+def json_path(path: PathLike) -> Path:
+    """Kernel Tuner adds the suffix to a name that lacks it."""
+    return Path(os.fspath(path).removesuffix(".json") + ".json")
+
+
 def path_text(path: PathLike | None) -> str | None:
     return None if path is None else os.fspath(path)
 

@@ -1,13 +1,11 @@
 """What scripts use of kernel_tuner.file_utils: files in the T4 format."""
 
 import json
-import os
 import platform
 from collections.abc import Collection, Sequence
-from pathlib import Path
 from typing import Any
 
-from ._library import PathLike, library, run_command
+from ._library import PathLike, json_path, library, run_command
 
 TIMES = {
     "compilation": "compile_time",
@@ -73,6 +71,6 @@ def _entry_of(row: dict[str, Any], knobs: Collection[str], objective: str) -> di
 
 
 def _write(name: PathLike, **parts: Any) -> None:
-    path = Path(os.fspath(name).removesuffix(".json") + ".json")
+    path = json_path(name)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps({"schema_version": "1.0.0", **parts}), encoding="utf-8")

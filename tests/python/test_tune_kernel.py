@@ -127,6 +127,11 @@ class Checking(PythonCase):
 
 
 class Describing(PythonCase):
+    def test_verify_gets_an_atol_of_zero(self):
+        told = set()
+        tune(answer=ANSWER, atol=0, verify=lambda answer, outputs, atol: not told.add(atol))
+        self.assertEqual(told, {0})
+
     def test_a_stricter_verify_is_not_answered_from_the_cache(self):
         faulty = {"compiler_options": planted(8, "out[0] = 7"), "cache": "kept.json"}
         faulty["answer"] = [3 * np.arange(N, dtype=np.float32), None, None, None]
@@ -148,12 +153,23 @@ class Describing(PythonCase):
             ["U > 1", "kind == 'c,d' or U == 8"],
             lambda p: p["U"] > 1 and (p["kind"] == "c,d" or p["U"] == 8),
             ["1 < U", lambda kind, U: kind == "c,d" or U == 8],
+            lambda p, most=8: p["U"] > 1 and (p["kind"] == "c,d" or p["U"] == most),
         ]:
             results, _ = tune(knobs=knobs, restrictions=restrictions)
             self.assertCountEqual(
                 [(row["U"], row["kind"]) for row in results],
                 [(2, "c,d"), (4, "c,d"), (8, "c,d"), (8, "a b")],
             )
+
+    def test_a_size_may_fail_where_the_restrictions_forbid(self):
+        def divisor(p):
+            return eval("max(8 // (U - 2), 1)", {}, p)
+
+        for restrictions in "U != 2", lambda U: U != 2:
+            results, _ = tune(grid_div_x=divisor, restrictions=restrictions)
+            self.assertEqual(statuses(results), {1: "ok", 4: "ok", 8: "ok"})
+        with self.assertRaises(ZeroDivisionError):
+            tune(grid_div_x=divisor)
 
     def test_the_grid_and_the_block_are_as_kernel_tuner_has_them(self):
         source = "void shape(int *out) { out[0] = block_size_x; }"
@@ -328,6 +344,12 @@ class Caches(PythonCase):
             (times[2].keys(), times[2][8], env["best_config"]["U"]), ({2, 4, 8}, None, 4)
         )
         self.assertAlmostEqual(times[2][2], times[0][2])
+
+    def test_a_brace_in_a_message_is_no_damage(self):
+        for _ in range(2):
+            results, _ = tune(cache="c", compiler_options=planted(8, '_Static_assert(U < 8, "}")'))
+            self.assertEqual(statuses(results)[8], "compile_failed")
+        self.assertIn('}\\"', (self.dir / "c.json").read_text())
 
     def test_one_with_no_device_as_kernel_tuner_writes_for_c_is_taken(self):
         tune(cache="c")

@@ -162,7 +162,7 @@ class Arguments:
             outputs[index] = np.empty_like(self.data[index])
             ctypes.memmove(outputs[index].ctypes.data, got, size)
             return index == self.compared[-1] and not verify(
-                answer, list(outputs), atol=self.atol or USUAL_ATOL
+                answer, list(outputs), atol=USUAL_ATOL if self.atol is None else self.atol
             )
 
         return guard.callback(c.Comparer, compare, c.STOP)

@@ -11,7 +11,7 @@ from typing import Any
 
 from .. import _structs as c
 from .._guard import Guard
-from .._library import PathLike, library
+from .._library import PathLike, json_path, library
 from .._research import import_files, rows
 from .._search import Result, Row, SearchRequest
 from .._space import Space
@@ -20,7 +20,7 @@ from ..errors import ArgumentError
 
 class Cache:
     def __init__(self, path: PathLike) -> None:
-        self.path = Path(os.fspath(path).removesuffix(".json") + ".json").absolute()
+        self.path = json_path(path).absolute()
         self.device = ""
 
     def replay(self, name: str, request: SearchRequest, space: Space | None) -> Result:
@@ -53,9 +53,10 @@ class Cache:
     def load(self) -> Any:
         """Kernel Tuner leaves a cache open until it has finished."""
         text = self.path.read_text(encoding="utf-8-sig").rstrip()
-        is_closed = text.endswith("}") and text.count("{") == text.count("}")
+        with contextlib.suppress(ValueError):
+            return json.loads(text)
         try:
-            return json.loads(text if is_closed else text.rstrip(",") + "}}")
+            return json.loads(text.rstrip(",") + "}}")
         except ValueError as error:
             raise self.damaged(error) from None
 
