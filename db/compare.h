@@ -11,7 +11,8 @@ struct comparison_of_tunings {
   } * changes; /* `slower + faster` of them, in the order of the new set */
 };
 
-/* A key has changed if its time moved by more than the threshold and by more than the noise. This
- * sorts `old`. The changes point into both lists, and the caller frees `comparison->changes`. */
+/* A key has changed if its time, or its objective, moved by more than the threshold and by more
+ * than the noise. This sorts `old`. The changes point into both lists, and the caller frees
+ * `comparison->changes`. */
 latune_status tunings_compare(struct tuning_list *old, const struct tuning_list *new,
                               double threshold_percent, struct comparison_of_tunings *comparison);

@@ -68,8 +68,8 @@ latune_status db_require_tunings(struct db *db, const struct filter *filter,
 /* Adds to the error message the kernels, volumes, precisions, variants and devices in a list. */
 void tuning_list_explain(const struct tuning_list *list);
 
-/* The row that a run with a winner would have. It borrows the run's key, and the caller frees only
- * its `params`. */
+/* The key, settings and figures of the row that a run with a winner would have. It borrows the
+ * run's key, and the caller frees only its `params`. */
 latune_status tuning_of_run(const struct run *run, struct tuning *tuning);
 
 void tuning_list_free(struct tuning_list *list);

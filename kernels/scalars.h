@@ -8,7 +8,7 @@
 /* Whether some scalar reads device memory. */
 bool scalars_have_terms(const struct operation_call *call);
 
-/* Refuses a term that is malformed, or that the kernel would write while it reads it. */
+/* Refuses a term that is malformed, or that shares memory with the sums. */
 latune_status scalars_check(const struct operation_call *call);
 
 /* Fails if the device can tell that a term is not in its memory. This asks the driver. */

@@ -38,7 +38,7 @@ struct report {
   struct tuning_list tunings;
   struct key_group *keys;
   size_t key_count;
-  const struct tuning **devices; /* the newest tuning of each; oldest architecture first */
+  const struct tuning **devices; /* each one's newest, from a sweep if any; oldest card first */
   size_t device_count;
   struct plots plots;
 };
@@ -72,7 +72,8 @@ const char *short_volume(const char *volume, char text[32]);
  * `text`. */
 const char *plot_subject(const struct key *key, bool volume, char text[256]);
 
-/* A geometric mean, with its extremes. Start one at zero; it passes over what is not finite. */
+/* A geometric mean, with its extremes. Start one at zero; it passes over what is not positive and
+ * finite. */
 struct mean {
   size_t count;
   double logarithms, least, most;

@@ -27,9 +27,11 @@ void costs_close(struct costs *costs);
 latune_status cost_with_energy(struct costs *costs, const struct trial *trial, double energy_j,
                                double *cost);
 
-/* The same if it draws `watts`, or the usual power. The second's `costs` is a struct costs. */
+/* The cost of a trial if it draws `watts`. */
 latune_status cost_at_power(struct costs *costs, const struct trial *trial, double watts,
                             double *cost);
+
+/* The same at the default's power. It serves as a callback, whose context is a struct costs. */
 latune_status cost_of(void *costs, const struct trial *trial, double *cost);
 
 /* Meters a trial for that many steps of the counter. A trial that fails gets its status. */

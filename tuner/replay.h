@@ -37,4 +37,6 @@ struct replay_progress {
   double seconds;  /* of compiling and timing, as recorded; NaN if it was not */
 };
 
+/* Adds a trial's recorded seconds to the progress, and takes its time if that is the best so far.
+ */
 void replay_advance(struct replay_progress *progress, const struct trial *trial, double optimum_us);

@@ -59,8 +59,10 @@ void trials_free(struct trials *trials);
 latune_status trials_get(struct trials *trials, size_t point, struct trial **trial);
 latune_status trials_anticipate(struct trials *trials, size_t point);
 
-/* The median and spread of `count` more samples; NaN if the trial fails. */
 struct summary;
+
+/* The median and spread of `count` new samples, at most MAX_FIXED_SAMPLES; NaN if the trial fails.
+ */
 latune_status trials_sample(struct trials *trials, struct trial *trial, int count,
                             struct summary *summary);
 

@@ -29,6 +29,8 @@ latune_status words_split(struct words *words, const char *text, const char *sep
 
 /* The same for one separator, which does not count inside quotes or any kind of brackets. */
 latune_status words_split_outside_brackets(struct words *words, const char *text, char separator);
+
+/* The length of `text` up to the first separator that counts in that way. */
 size_t length_outside_brackets(const char *text, char separator);
 
 /* Whether the list holds `word`, in any letter case. */

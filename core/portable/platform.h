@@ -68,7 +68,8 @@ SITE_FUNCTION float reciprocal_float(float x) {
 }
 
 /* The library's forms branch for rare arguments, and the assembler moves no load across a branch.
- * These refine the hardware's 20 bits with none, and take what is not a normal number for 0. */
+ * These refine the hardware's 20 bits with none. The root of less than a normal number is 0, and
+ * the reciprocal needs a normal one. */
 SITE_FUNCTION double square_root_double(double x) {
   double inverse;
   asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(x));

@@ -68,7 +68,7 @@ struct run {
   int samples;      /* of every candidate, if that was asked for in place of a race */
   bool narrowed, raced, disturbed;
   bool is_format_1; /* it was measured by release 0.1.0 */
-  bool raced_again; /* since it was disturbed, after which it counts like any other */
+  bool raced_again; /* since it was disturbed, so a later sweep need not repeat it */
   double tuning_seconds;
 
   struct trial *trials;
@@ -98,7 +98,7 @@ struct trial trial_at(size_t point);
 /* Gives a trial a failure, whose detail is the thread's error message. */
 latune_status trial_fail(struct trial *trial, enum trial_status status);
 
-/* Copies a trial over one that it frees, and leaves it the other's point. */
+/* Copies all of a trial but its point, and frees the texts that `to` had. */
 latune_status trial_copy(const struct trial *from, struct trial *to);
 
 void trial_set_launch(struct trial *trial, const struct launch *launch);

@@ -68,8 +68,8 @@ LATUNE_API latune_status latune_field_download_ordered(latune_context *context,
                                                        latune_precision precision,
                                                        latune_order order);
 
-/* Queues a fill with numbers in [-1, 1) that depend, rounding aside, only on the seed and the site.
- * Source s of a batch takes seed + s. */
+/* Fills it with numbers in [-1, 1) that depend, rounding aside, only on the seed and the site, and
+ * waits. Source s of a batch takes seed + s. */
 LATUNE_API latune_status latune_field_randomize(latune_context *context, latune_field *field,
                                                 uint64_t seed);
 
@@ -99,9 +99,8 @@ LATUNE_API latune_status latune_gauge_destroy(latune_context *context, latune_ga
 /* Copy from and to an array [t][z][y][x][mu = x, y, z, t][row][column][re, im] in host or device
  * memory, and wait. A link that the format cannot hold is an error that names it, and leaves the
  * field as it was. One that it holds less well than the data's precision explains draws a warning,
- * once for a context. With 18 reals in half precision an upload changes the field's scale, so
- * graphs must be captured again.
- */
+ * once for a context. With 18 reals in half precision an upload, a copy or a random fill changes
+ * the field's scale, so graphs must be captured again. */
 LATUNE_API latune_status latune_gauge_upload(latune_context *context, latune_gauge *gauge,
                                              const void *host, latune_precision host_precision);
 LATUNE_API latune_status latune_gauge_download(latune_context *context, const latune_gauge *gauge,
@@ -127,8 +126,8 @@ LATUNE_API latune_status latune_gauge_copy(latune_context *context, const latune
 LATUNE_API latune_status latune_gauge_memory(latune_context *context, latune_gauge *gauge,
                                              latune_parity parity, void **memory, double scales[4]);
 
-/* Queues a fill with random SU(3) matrices that depend, rounding aside, only on the seed and
- * the link. With 12 or 8 reals they carry the options' factors. */
+/* Fills it with random SU(3) matrices that depend, rounding aside, only on the seed and the link,
+ * and waits. With 12 or 8 reals they carry the options' factors. */
 LATUNE_API latune_status latune_gauge_randomize(latune_context *context, latune_gauge *gauge,
                                                 uint64_t seed);
 

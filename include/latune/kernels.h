@@ -89,8 +89,8 @@ LATUNE_API latune_status latune_triple_cg_update(latune_context *context, double
  * part first; t is a temporary; a mean is over sites, and takes 1 for a ratio whose divisor is 0.
  *
  * The _async form does not wait, and leaves the same doubles in device memory. Only it can be
- * captured into a graph. A context's reductions share one accumulator, so they must not run at the
- * same time on different streams. */
+ * captured into a graph. Those of up to 256 streams, and of as many graphs, may run at the same
+ * time. */
 
 /* sums: |x|^2 */
 LATUNE_API latune_status latune_norm2(latune_context *context, const latune_field *x,

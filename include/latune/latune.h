@@ -100,7 +100,7 @@ LATUNE_API latune_status latune_prepare_dslash(latune_context *context, const la
                                                const latune_field *x, const latune_field *in,
                                                latune_field *out);
 
-/* Start from LATUNE_INFO_INIT. The strings last until the context's next launch or its closing. */
+/* Start from LATUNE_INFO_INIT. The strings last until the next call that is given the context. */
 typedef struct latune_info {
   size_t size;
   const char *device;

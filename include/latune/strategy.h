@@ -53,7 +53,8 @@ typedef struct latune_strategy {
   /* The next point to try, or LATUNE_NO_POINT to end the search. Asking for a point again is free.
    */
   size_t (*ask)(void *state);
-  /* Follows each `ask`. The time is NaN if the point failed. May be NULL. */
+  /* Follows each `ask`, in their order, but as many as `batch` asks later. The time is NaN if the
+   * point failed. May be NULL. */
   void (*tell)(void *state, size_t point, double time_us);
   void (*stop)(void *state);
 } latune_strategy;

@@ -39,6 +39,7 @@ typedef struct latune_tune_options {
   const latune_argument *arguments;
   size_t argument_count;
 
+  /* A problem file's Search and Budget stand in for a strategy and limits that are not given. */
   const char *strategy; /* NULL: the plugin's, else "auto" with a limit, else "exhaustive" */
   const char *strategy_options; /* "NAME=VALUE,NAME=VALUE" */
   const char *plugin;           /* a shared library with a strategy; see strategy.h */
@@ -109,7 +110,9 @@ LATUNE_API latune_status latune_result_summary(const latune_result *result,
 typedef struct latune_trial {
   size_t size;
   const char *params; /* its knobs, as JSON */
-  const char *status; /* "ok", "wrong", "compile_failed", "launch_failed", "failed" or "timeout" */
+  /* "ok", "wrong", "compile_failed", "launch_failed", "failed" or "timeout"; in a replay also
+   * "invalid" or "unmeasured". */
+  const char *status;
   const char *detail; /* why it is not ok; else NULL */
   double time_us, spread_us, compile_us;
   int samples;

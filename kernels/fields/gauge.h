@@ -4,12 +4,13 @@
 #include "kernels/fields/field.h"
 #include "kernels/site/geometry.h"
 
-/* The factors that uploaded links include. Only 12 and 8 reals need them, to get back to SU(3). */
 struct gauge_shape {
   struct lattice lattice;
   latune_precision precision;
   latune_link_kind kind;
   int recon;
+  /* The factors that uploaded links include. Only 12 and 8 reals need them, to get back to SU(3).
+   */
   double anisotropy; /* spatial links include its inverse */
   bool antiperiodic; /* links across the time boundary include -1 */
   double naik;       /* long links include it, and the staggered phase */

@@ -1,6 +1,5 @@
 /* Gauge links: 3 x 3 complex matrices, stored as 18, 12 or 8 reals. The short forms hold SU(3)
- * matrices, and the half-precision forms numbers in [-1, 1]; kernels/fields/gauge.c takes the
- * factors out. */
+ * matrices, and the half-precision forms numbers in [-1, 1]; an upload takes the factors out. */
 #pragma once
 
 #include "kernels/site/convert.h"

@@ -32,8 +32,8 @@ struct batch {
 };
 
 /* The time of one launch, as the batch's mean. A cold timer empties the cache and times a single
- * launch, whatever the batch says; so does any timer for a tunable that goes one at a time, and
- * ungated if that may wait. */
+ * launch, whatever the batch says; so does any timer for a tunable that goes one at a time, which
+ * has no gate unless it is a captured launch. */
 latune_status timer_measure(struct timer *timer, const struct batch *batch, double *time_us);
 
 /* Launches once, with no gate and whatever the cache holds, and waits. */

@@ -8,9 +8,8 @@
 struct problem_sweep {
   struct user_kernel *kernel; /* which has taken its arguments */
   struct sweep_settings settings;
-  struct testbed_request
-      testbed; /* its settings, but for the deadline, and its counters come from the above */
-  const char *database; /* NULL to store nothing */
+  struct testbed_request testbed; /* the sweep fills in its settings and counters */
+  const char *database;           /* NULL to store nothing */
   struct shard shard;
 };
 

@@ -79,5 +79,6 @@ latune_status user_kernel_require_constants(struct user_kernel *kernel);
 /* How many points a strategy should be asked for ahead, to keep the compilers busy. */
 size_t user_kernel_batch(struct user_kernel *kernel, const struct strategy *strategy);
 
+/* What a search uses to compile candidates, and a binding to load them. Both borrow the kernel. */
 struct preparer user_kernel_preparer(struct user_kernel *kernel);
 struct code_supply user_kernel_supply(struct user_kernel *kernel);

@@ -45,6 +45,7 @@ latune_status user_plans_run(struct runtime *runtime, struct user_plans *plans,
                              const latune_argument *arguments, size_t count, enum plan_use use,
                              const struct plan **used);
 
+/* Whether a plan is one of these, and so ends with them. */
 bool user_plans_own(const struct user_plans *plans, const struct plan *plan);
 
 /* Makes later calls look at the stored winners again: all of them, or as plan_reconsider says. */

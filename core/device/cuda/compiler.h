@@ -37,6 +37,7 @@ struct cubin {
   size_t bytes;
 };
 
+/* A `driver_major` that rules out no NVRTC. */
 enum { ANY_DRIVER = 20 };
 
 /* Loads an NVRTC for `arch`, such as 90, and sets its target. That is the one which $LATUNE_NVRTC

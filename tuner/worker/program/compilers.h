@@ -40,7 +40,7 @@ void build_start_again(struct build *build);
 latune_status build_write_source(const struct build *build, const char *suffix, const char *ending,
                                  char **path);
 
-/* Prints the first two of those. */
+/* Prints the point's constants, and the text under its own name. */
 void print_source(FILE *file, const struct recipe *recipe);
 
 /* The directory of the recipe's file, as a length of its path; 0 if it has none. */
