@@ -4,6 +4,7 @@
 #include "advice/space.h"
 #include "advice/variation.h"
 #include "capture/journal.h"
+#include "core/base/words.h"
 #include "tuner/problem/problem_sweep.h"
 
 /* A search gets the time of so many launches, within these bounds. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "advice/freedom.h"
+#include "core/base/words.h"
 #include "tuner/sweep.h"
 
 struct adviser {

@@ -2,6 +2,8 @@
 
 #include "advice/space.h"
 #include "core/base/files.h"
+#include "core/base/replacement.h"
+#include "core/base/temporaries.h"
 #include "core/problem/knobs.h"
 #include "formats/t1/t1.h"
 

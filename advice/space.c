@@ -1,5 +1,6 @@
 #include "advice/space.h"
 
+#include "core/base/words.h"
 #include "core/device/launch_rules.h"
 #include "core/problem/knobs.h"
 

@@ -1,5 +1,6 @@
 #include "api/options.h"
 
+#include "core/base/parsing.h"
 #include "core/base/sized.h"
 #include "core/device/device.h"
 

@@ -6,6 +6,7 @@
 #include "api/user_kernels.h"
 #include "core/base/sized.h"
 #include "db/db.h"
+#include "db/filter.h"
 #include "db/views.h"
 #include "kernels/selection.h"
 #include "tuner/replay_once.h"

@@ -1,6 +1,7 @@
 #include "api/result.h"
 
 #include "core/base/sized.h"
+#include "core/base/words.h"
 #include "core/types/energy.h"
 #include "core/types/space_json.h"
 

@@ -1,6 +1,7 @@
 /* What stands behind a latune_result. */
 #pragma once
 
+#include "core/base/words.h"
 #include "latune/latune.h"
 #include "tuner/problem/problem_sweep.h"
 

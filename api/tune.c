@@ -3,6 +3,7 @@
 #include "api/result.h"
 #include "api/user_kernels.h"
 #include "core/base/sized.h"
+#include "core/base/words.h"
 #include "core/device/metrics.h"
 #include "core/problem/call.h"
 #include "core/types/objective.h"

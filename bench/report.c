@@ -6,6 +6,7 @@
 #include "reports/report.h"
 #include "bench/bench.h"
 #include "db/db.h"
+#include "db/filter.h"
 
 #include <limits.h>
 

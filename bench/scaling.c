@@ -1,6 +1,7 @@
 /* How the processor time and memory of show, merge and opening grow from 0.5 to 5 million trials.
  * It writes synthetic databases in the current directory, and removes them. */
 #include "bench/synthetic.h"
+#include "core/base/parsing.h"
 
 #include <sys/resource.h>
 #include <sys/wait.h>

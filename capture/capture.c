@@ -2,6 +2,7 @@
 
 #include "capture/event.h"
 #include "core/base/files.h"
+#include "core/base/words.h"
 #include "core/problem/image.h"
 
 #include <fcntl.h>

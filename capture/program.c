@@ -1,7 +1,8 @@
 #include "capture/program.h"
 
 #include "capture/journal.h"
-#include "core/base/files.h"
+#include "core/base/temporaries.h"
+#include "core/base/words.h"
 
 #include <errno.h>
 #include <fcntl.h>

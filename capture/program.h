@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "core/base/words.h"
 
 /* Zero is a valid one to end. */
 struct program_run {

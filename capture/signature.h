@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "core/base/words.h"
 #include "core/problem/element.h"
 
 /* Zero is a valid one to free. */

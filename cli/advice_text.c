@@ -1,5 +1,6 @@
 /* Advice for people to read. */
 #include "cli/advice_output.h"
+#include "cli/messages.h"
 #include "cli/table.h"
 #include "core/device/metrics.h"
 

@@ -2,10 +2,13 @@
 #include "api/tune.h"
 #include "capture/program.h"
 #include "cli/advice_output.h"
+#include "cli/messages.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "cli/table.h"
+#include "core/base/parsing.h"
+#include "core/base/replacement.h"
+#include "core/base/words.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,6 +1,8 @@
 #include "kernels/check.h"
 #include "cli/check_arch.h"
 #include "cli/options.h"
+#include "core/base/words.h"
+#include "kernels/programs.h"
 #include "kernels/workload.h"
 
 struct verdict {

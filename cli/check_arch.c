@@ -1,5 +1,8 @@
 #include "cli/check_arch.h"
 
+#include "core/base/parsing.h"
+#include "core/base/words.h"
+#include "kernels/programs.h"
 #include "kernels/workload.h"
 
 #include <limits.h>

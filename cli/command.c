@@ -1,7 +1,9 @@
 #include "cli/command.h"
 
+#include "cli/messages.h"
 #include "cli/signals.h"
-#include "cli/table.h"
+#include "core/base/parsing.h"
+#include "core/base/words.h"
 
 #include <errno.h>
 #include <getopt.h>

@@ -1,7 +1,9 @@
 /* Subcommands and their options. */
 #pragma once
 
+#include "core/base/parsing.h"
 #include "core/base/text.h"
+#include "core/base/words.h"
 
 enum { EXIT_USAGE = 2, MAX_OPTIONS = 64 };
 

@@ -1,6 +1,8 @@
 #include "db/compare.h"
+#include "cli/messages.h"
 #include "cli/options.h"
 #include "cli/table.h"
+#include "db/filter.h"
 
 static latune_status read_tunings(const char *path, const struct filter *filter,
                                   struct tuning_list *list) {

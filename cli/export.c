@@ -1,5 +1,8 @@
 #include "cli/options.h"
 #include "cli/output.h"
+#include "core/base/parsing.h"
+#include "core/base/replacement.h"
+#include "db/filter.h"
 #include "formats/formats.h"
 #include "formats/header.h"
 
@@ -33,7 +36,7 @@ static latune_status write_winners(struct db *db, const struct tuning_list *list
   struct header header = {0};
   for (size_t i = 0; i < list->count && status == LATUNE_OK; i++) {
     struct run run;
-    if (strcmp(list->items[i].origin, "quda") == 0) continue;
+    if (strcmp(list->items[i].origin, ORIGIN_QUDA) == 0) continue;
     status = db_load_run(db, list->items[i].run_id, &run);
     if (status == LATUNE_OK) status = header_add(&header, &run);
     run_free(&run);

@@ -1,5 +1,6 @@
+#include "cli/messages.h"
 #include "cli/options.h"
-#include "cli/table.h"
+#include "core/base/words.h"
 #include "formats/formats.h"
 #include "formats/objective.h"
 

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/table.h"
+#include "core/base/parsing.h"
 #include "core/device/metrics.h"
 #include "kernels/family.h"
 #include "tuner/search/strategy.h"

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "core/base/parsing.h"
 
 extern const struct command advise_command, sweep_command, show_command, report_command,
     check_command, list_command, import_command, export_command, replay_command, compare_command,

@@ -1,6 +1,6 @@
 #include "db/merge.h"
+#include "cli/messages.h"
 #include "cli/options.h"
-#include "cli/table.h"
 
 #include <sys/stat.h>
 

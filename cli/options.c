@@ -1,8 +1,10 @@
 #include "cli/options.h"
 
 #include "api/builtin/filter.h"
-#include "cli/table.h"
+#include "cli/messages.h"
 #include "core/base/files.h"
+#include "core/base/words.h"
+#include "db/filter.h"
 
 latune_status read_strategy(const struct arguments *arguments, const char *fallback,
                             struct strategy *strategy) {

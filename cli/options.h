@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "db/db.h"
+#include "db/filter.h"
 #include "db/tunings.h"
 #include "kernels/selection.h"
 #include "tuner/search/strategy.h"

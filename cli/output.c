@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include "cli/options.h"
+#include "core/base/replacement.h"
 
 #include <sys/stat.h>
 

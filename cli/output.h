@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "core/base/files.h"
+#include "core/base/replacement.h"
 
 /* Fails if the file is the database. */
 latune_status output_spare_database(const struct arguments *arguments, const char *option);

@@ -1,6 +1,8 @@
 #include "cli/problem_flags.h"
 
 #include "api/user_kernels.h"
+#include "core/base/parsing.h"
+#include "core/base/words.h"
 
 /* The options, and the strings that they point to. */
 struct description {

@@ -1,7 +1,7 @@
 #include "cli/progress.h"
 
+#include "cli/messages.h"
 #include "cli/signals.h"
-#include "cli/table.h"
 
 #include <stdio.h>
 #include <sys/ioctl.h>

@@ -1,5 +1,6 @@
 #include "db/prune.h"
 #include "cli/options.h"
+#include "db/filter.h"
 
 static latune_status run(const struct arguments *arguments) {
   latune_status status;

@@ -1,9 +1,12 @@
 #include "tuner/replay.h"
 #include "cli/json_output.h"
+#include "cli/messages.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/replay_output.h"
-#include "cli/table.h"
+#include "core/base/parsing.h"
+#include "core/base/replacement.h"
+#include "db/filter.h"
 
 #include <limits.h>
 #include <math.h>

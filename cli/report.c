@@ -1,6 +1,7 @@
 #include "reports/report.h"
 #include "cli/options.h"
 #include "cli/signals.h"
+#include "db/filter.h"
 #include "kernels/profile.h"
 
 static latune_status read_workload(const char *path, struct workload_entry **entries,

@@ -1,7 +1,9 @@
 #include "cli/options.h"
 #include "cli/winners.h"
 #include "core/base/csv.h"
+#include "core/base/parsing.h"
 #include "core/types/space_json.h"
+#include "db/filter.h"
 
 #include <json.h>
 #include <math.h>

@@ -2,6 +2,7 @@
 #include "api/builtin/sweep.h"
 #include "api/tune.h"
 #include "cli/json_output.h"
+#include "cli/messages.h"
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/sweep_options.h"
@@ -9,6 +10,8 @@
 #include "cli/table.h"
 #include "cli/winners.h"
 #include "core/types/objective.h"
+#include "core/types/space_json.h"
+#include "db/filter.h"
 #include "kernels/family.h"
 #include "kernels/profile.h"
 
@@ -34,15 +37,14 @@ done:
 
 static latune_status read_request(const struct sweep_command_line *line,
                                   struct builtin_request *request) {
-  static const char *const names[RULE_COUNT] = {"block", "grid", "shared", "carveout", "code"};
   const struct arguments *arguments = line->arguments;
   struct launch_choices *choices = &request->choices;
   latune_tune_options tuning = line->tuning;
   if (!tuning.strategy && !tuning.plugin) tuning.strategy = "exhaustive";
   TRY(read_cases(arguments, &request->cases));
   for (enum knob_role role = KNOB_BLOCK; role <= KNOB_CODE; role++)
-    if (option_given(arguments, names[role]))
-      TRY(launch_choices_parse(choices, role, option_text(arguments, names[role], "")));
+    if (option_given(arguments, knob_role_name(role)))
+      TRY(launch_choices_parse(choices, role, option_text(arguments, knob_role_name(role), "")));
   for (size_t i = 0; i < choices->codes.count; i++) TRY(code_name_check(choices->codes.items[i]));
   TRY(settings_from_options(&tuning, line->deadline_seconds, &request->settings));
   TRY(read_objective(arguments, &request->objective));

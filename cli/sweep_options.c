@@ -1,6 +1,7 @@
 #include "cli/sweep_options.h"
 
 #include "cli/options.h"
+#include "core/base/parsing.h"
 #include "core/types/objective.h"
 #include "tuner/trials.h"
 

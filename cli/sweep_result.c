@@ -1,6 +1,6 @@
 #include "cli/sweep_result.h"
 
-#include "cli/table.h"
+#include "cli/messages.h"
 #include "core/types/energy.h"
 #include "core/types/space_json.h"
 

@@ -1,5 +1,8 @@
 #include "cli/table.h"
 
+#include "cli/messages.h"
+#include "core/base/words.h"
+
 #include <math.h>
 #include <stdarg.h>
 
@@ -23,24 +26,6 @@ void table_number(struct table *table, int decimals, double value, const char *u
     table_cell(table, "%.*f%s", decimals, value, unit);
   else
     table_cell(table, "-");
-}
-
-void print_plain(FILE *file, const char *text, bool keep_newlines) {
-  for (; *text; text++) {
-    const bool control = (unsigned char)*text < ' ' || *text == 0x7f;
-    fputc(!control || (keep_newlines && *text == '\n') ? *text : ' ', file);
-  }
-}
-
-void print_warning(const char *format, ...) {
-  char text[ERROR_MESSAGE_BYTES];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(text, sizeof text, format, arguments);
-  va_end(arguments);
-  fputs("latune: warning: ", stderr);
-  print_plain(stderr, text, false);
-  fputc('\n', stderr);
 }
 
 static size_t characters(const char *text) {
@@ -78,10 +63,3 @@ latune_status table_write(struct table *table, FILE *file) {
   words_free(&table->cells);
   return table->failed ? FAIL_MEMORY() : LATUNE_OK;
 }
-
-static void print_logged(latune_log_level level, const char *message, void *unused) {
-  (void)unused;
-  if (level == LATUNE_LOG_WARNING) print_warning("%s", message);
-}
-
-const struct logger warning_printer = {print_logged, NULL};

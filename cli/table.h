@@ -1,8 +1,8 @@
 /* Aligned tables for the terminal. */
 #pragma once
 
-#include "core/base/log.h"
 #include "core/base/text.h"
+#include "core/base/words.h"
 
 /* Start one as {.alignment = "llr"}: a letter for each column, l or r. */
 struct table {
@@ -21,12 +21,3 @@ void table_number(struct table *table, int decimals, double value, const char *u
 /* Prints the table, without columns that are empty below the first row, and frees it. */
 latune_status table_write(struct table *table, FILE *file);
 static inline latune_status table_print(struct table *table) { return table_write(table, stdout); }
-
-/* Prints text without its control characters, which a terminal would act on. */
-void print_plain(FILE *file, const char *text, bool keep_newlines);
-
-/* Prints a line of warning to standard error, likewise. */
-void print_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
-/* Prints the warnings of the layers below with print_warning. */
-extern const struct logger warning_printer;

@@ -1,5 +1,6 @@
 #include "cli/winners.h"
 
+#include "cli/messages.h"
 #include "cli/table.h"
 #include "core/types/space_json.h"
 

@@ -1,10 +1,12 @@
 #include "db/connection.h"
 
+#include "core/base/words.h"
+
 #include <math.h>
 
 extern const struct embedded_file sql_files[];
 
-latune_status db_failure(const struct db *db) {
+static latune_status db_failure(const struct db *db) {
   const char *remedy = "check the file and its directory";
   switch (sqlite3_errcode(db->connection) & 0xff) {
   case SQLITE_NOMEM: return FAIL_MEMORY();

@@ -3,6 +3,7 @@
 
 #include "core/base/embedded.h"
 #include "core/base/text.h"
+#include "core/base/words.h"
 #include "core/types/key.h"
 #include "db/mode.h"
 
@@ -79,9 +80,6 @@ latune_status db_execute(struct db *db, const char *sql);
 
 /* Ends a transaction: commits it if `status` is LATUNE_OK, and else rolls it back. */
 latune_status db_finish(struct db *db, latune_status status);
-
-/* The error for the connection's last failure, with a remedy. */
-latune_status db_failure(const struct db *db);
 
 /* Columns by name. NULL reads as 0, NaN or "". Text lasts until the next row. */
 int column_index(sqlite3_stmt *row, const char *name);

@@ -1,7 +1,8 @@
 #include "db/directory.h"
 
-#include "core/base/files.h"
+#include "core/base/replacement.h"
 #include "core/base/temporaries.h"
+#include "core/base/words.h"
 #include "db/connection.h"
 #include "db/format.h"
 #include "db/insert.h"

@@ -1,5 +1,6 @@
 #include "db/insert.h"
 
+#include "core/base/words.h"
 #include "core/types/space_json.h"
 #include "db/connection.h"
 #include "db/runs.h"

@@ -1,6 +1,7 @@
 /* Reading runs back. */
 #pragma once
 
+#include "core/base/words.h"
 #include "core/types/run.h"
 #include "db/mode.h"
 

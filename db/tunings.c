@@ -1,77 +1,9 @@
 #include "db/tunings.h"
 
+#include "core/base/words.h"
 #include "core/types/space_json.h"
 #include "db/connection.h"
-
-#include <strings.h>
-
-void filter_free(struct filter *filter) {
-  words_free(&filter->devices);
-  words_free(&filter->kernels);
-  words_free(&filter->volumes);
-  words_free(&filter->precisions);
-  words_free(&filter->variants);
-}
-
-latune_status filter_add_kernels(struct filter *filter, const char *list) {
-  while (*(list += strspn(list, ", "))) {
-    size_t length = 0;
-    for (int depth = 0; list[length] && (list[length] != ',' || depth > 0); length++)
-      depth += (strchr("<(", list[length]) != NULL) - (strchr(">)", list[length]) != NULL);
-    const char *next = list + length;
-    while (list[length - 1] == ' ') length--;
-    TRY(words_add_part(&filter->kernels, list, length));
-    list = next;
-  }
-  return LATUNE_OK;
-}
-
-/* What the empty variant is called in a filter. */
-static const char NO_VARIANT[] = "none";
-
-static bool allows(const struct words *words, const char *word) {
-  return !words->count || words_contain(words, word);
-}
-
-/* A template's name stands for it with any arguments. */
-static bool allows_kernel(const struct words *names, const char *kernel) {
-  const size_t length = strcspn(kernel, "<");
-  for (size_t i = 0; i < names->count; i++)
-    if (strlen(names->items[i]) == length && strncasecmp(names->items[i], kernel, length) == 0)
-      return true;
-  return allows(names, kernel);
-}
-
-static bool allows_device(const struct words *parts, const char *device) {
-  for (size_t i = 0; i < parts->count; i++)
-    if (strcasestr(device, parts->items[i])) return true;
-  return !parts->count;
-}
-
-/* An imported variant may have items that are not `name=value`. */
-static bool has_item(const char *variant, const char *item) {
-  for (size_t length; *variant; variant += length + !!variant[length]) {
-    length = strcspn(variant, ",");
-    if (length == strlen(item) && strncasecmp(variant, item, length) == 0) return true;
-  }
-  return false;
-}
-
-static bool allows_variant(const struct filter *filter, const char *variant) {
-  const struct words *pairs = &filter->variants;
-  for (size_t i = 0; i < pairs->count; i++) {
-    char name[64];
-    const size_t length = strcspn(pairs->items[i], "=");
-    bool found = has_item(*variant ? variant : NO_VARIANT, pairs->items[i]);
-    snprintf(name, sizeof name, "%.*s", (int)length, pairs->items[i]);
-    for (char **pair = pairs->items; pair < pairs->items + pairs->count; pair++)
-      if (strcspn(*pair, "=") == length && strncasecmp(*pair, name, length) == 0)
-        found |= variant_has(variant, filter->defaults, name,
-                             (*pair)[length] ? *pair + length + 1 : "1");
-    if (!found) return false;
-  }
-  return true;
-}
+#include "db/filter.h"
 
 struct listing {
   const struct filter *filter;
@@ -81,16 +13,13 @@ struct listing {
 static latune_status read_tuning(void *context, sqlite3_stmt *row) {
   const struct filter *filter = ((struct listing *)context)->filter;
   struct tuning_list *list = ((struct listing *)context)->list;
-  if (!allows_device(&filter->devices, column_text(row, "device")) ||
-      !allows_kernel(&filter->kernels, column_text(row, "kernel")) ||
-      !allows(&filter->volumes, column_text(row, "volume")) ||
-      !allows(&filter->precisions, column_text(row, "precision")) ||
-      !allows_variant(filter, column_text(row, "variant")))
-    return LATUNE_OK;
+  const struct key key = {(char *)column_text(row, "device"), (char *)column_text(row, "kernel"),
+                          (char *)column_text(row, "volume"), (char *)column_text(row, "precision"),
+                          (char *)column_text(row, "variant")};
+  if (!filter_allows(filter, &key)) return LATUNE_OK;
   TRY(GROW(list->items, list->count));
   struct tuning *tuning = &list->items[list->count++];
   *tuning = (struct tuning){.run_id = column_integer(row, "run_id"),
-                            .trial_id = column_integer(row, "trial_id"),
                             .params = strdup(column_text(row, "params")),
                             .time_us = column_real(row, "time_us"),
                             .spread_us = column_real(row, "spread_us"),

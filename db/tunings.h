@@ -1,26 +1,15 @@
 /* The current winners, filtered. */
 #pragma once
 
+#include "core/base/words.h"
 #include "core/types/run.h"
+#include "db/filter.h"
 #include "db/mode.h"
-
-/* An empty list lets everything through. Letter case is ignored. */
-struct filter {
-  struct words devices; /* parts of names */
-  struct words kernels, volumes, precisions;
-  struct words variants; /* name=value; values of one name are alternatives */
-  const char *defaults;  /* of variants, as for variant_has; may be NULL if `variants` is empty */
-};
-
-/* Adds the names in a list with commas. Those inside a template's brackets belong to the name. */
-latune_status filter_add_kernels(struct filter *filter, const char *list);
-
-void filter_free(struct filter *filter);
 
 /* A row of the `tunings` view. What is unknown is NaN. */
 struct tuning {
   struct key key;
-  int64_t run_id, trial_id;
+  int64_t run_id;
   char *params;
   char arch[32], origin[16], measured_at[32], driver[48], compiler[48];
   double time_us, spread_us, default_time_us, gbytes_per_s, gflops, copy_gbytes_per_s;

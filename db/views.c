@@ -1,5 +1,6 @@
 #include "db/views.h"
 
+#include "core/base/parsing.h"
 #include "core/types/space_json.h"
 #include "db/connection.h"
 

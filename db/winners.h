@@ -1,6 +1,7 @@
 /* The winners of measured runs, and what checks have found, held in memory for programs. */
 #pragma once
 
+#include "core/base/words.h"
 #include "core/types/run.h"
 #include "core/types/tunable.h"
 #include "db/mode.h"
@@ -28,6 +29,9 @@ struct winner {
   } facts;
 };
 
+/* The number of an architecture such as sm_90; 0 for any other. */
+int generation_of(const char *arch);
+
 /* Of two winners for one key and source, the better run's comes first. */
 struct winner_list {
   struct winner *items;
@@ -54,20 +58,3 @@ const struct winner *winners_find(const struct winner_list *list, const struct w
 /* The caller frees `*packed`. Unpacking appends, and trusts its input. */
 latune_status winners_pack(const struct winner_list *list, char **packed, size_t *bytes);
 latune_status winners_unpack(char *packed, size_t bytes, struct winner_list *list);
-
-struct winner_query {
-  const struct key *key;
-  const struct device_model *model;
-  uint64_t source_hash, former_hash; /* as in a tunable */
-  bool anywhere;                     /* other volumes and devices too */
-};
-
-/* Whether two keys have the same device and volume. */
-bool keys_share_place(const struct key *a, const struct key *b);
-
-/* Lists the winners of a kernel, precision, variant and source, closest first: those of the key's
- * device and volume, then its device's by volume, then other devices' by architecture and size.
- * Among problems, a thorough search comes first and then the key's own. The caller frees `*ranked`,
- * whose entries last until the list changes. */
-latune_status winners_rank(const struct winner_list *list, struct winner_query query,
-                           const struct winner ***ranked, size_t *count);

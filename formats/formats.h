@@ -1,6 +1,7 @@
 /* Other tuners' files, to runs and back. There is no SQL here. */
 #pragma once
 
+#include "core/base/words.h"
 #include "core/types/run.h"
 
 enum { MAX_IMPORT_BYTES = 512 << 20 };

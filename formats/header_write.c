@@ -1,6 +1,7 @@
 /* A header's text. Names from a database become identifiers of letters, digits and underscores, or
  * string literals. None goes into a comment. */
 #include "core/base/embedded.h"
+#include "core/base/words.h"
 #include "core/types/objective.h"
 #include "formats/header.h"
 

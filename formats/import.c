@@ -1,4 +1,5 @@
 /* Reading a file that may be gzipped, up to a limit, and passing it to its format. */
+#include "core/base/words.h"
 #include "formats/encoding.h"
 #include "formats/formats.h"
 #include "formats/import_json.h"

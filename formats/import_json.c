@@ -2,6 +2,7 @@
  * rows, one at a time. */
 #include "formats/import_json.h"
 
+#include "core/base/words.h"
 #include "formats/encoding.h"
 #include "formats/json_cursor.h"
 #include "formats/objective.h"

@@ -1,5 +1,7 @@
 #include "formats/objective.h"
 
+#include "core/base/words.h"
+
 #include <strings.h>
 
 /* A cache does not say which way is better. Kernel Tuner itself assumes these. */

@@ -1,6 +1,7 @@
 /* Finding a tune cache's heading and rows among its lines. */
 #include "formats/quda.h"
 
+#include "core/base/words.h"
 #include "formats/cards.h"
 #include "formats/quda_row.h"
 

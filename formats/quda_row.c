@@ -1,5 +1,6 @@
 #include "formats/quda_row.h"
 
+#include "core/base/parsing.h"
 #include "core/types/space_json.h"
 #include "formats/json_cursor.h"
 
@@ -156,7 +157,7 @@ latune_status run_of_row(const struct row *heading, const struct row *row,
                 heading->count, row->count == 1 ? "; a note starts with #" : "");
   if (!*name) return FAIL(LATUNE_ERROR_FILE, "it names no kernel");
   TRY(run_begin(run));
-  snprintf(run->origin, sizeof run->origin, "quda");
+  snprintf(run->origin, sizeof run->origin, ORIGIN_QUDA);
   run->model = *model;
   TRY(full_volume(cell_of(heading, row, "volume"), name, aux, &volume));
   char *kernel = readable_name(name);

@@ -1,4 +1,5 @@
 /* The T4 results format of the Auto-Tuning Association, version 1.0.0. */
+#include "core/base/parsing.h"
 #include "core/types/space_json.h"
 #include "formats/objective.h"
 #include "formats/record.h"

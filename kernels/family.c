@@ -1,5 +1,7 @@
 #include "kernels/family.h"
 
+#include "core/base/parsing.h"
+
 struct case_cost case_cost(const struct operation_case *c) {
   const struct operation *operation = case_operation(c);
   const int values = 3 * c->spin;

@@ -1,6 +1,6 @@
 #include "kernels/operation.h"
 
-#include "core/base/text.h"
+#include "core/base/parsing.h"
 #include "kernels/cpu/entries.h"
 #include "kernels/family.h"
 

@@ -1,7 +1,9 @@
 #include "kernels/profile.h"
 
 #include "core/base/files.h"
+#include "core/base/parsing.h"
 #include "core/base/text.h"
+#include "core/base/words.h"
 #include "kernels/selection.h"
 
 #include <inttypes.h>

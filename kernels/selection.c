@@ -1,6 +1,7 @@
 #include "kernels/selection.h"
 
-#include "core/base/text.h"
+#include "core/base/parsing.h"
+#include "core/base/words.h"
 #include "kernels/family.h"
 
 enum { MAX_AXIS_VALUES = 4 };

@@ -1,6 +1,7 @@
 /* A case with fields of its own, filled at random: what sweeps and checks run. */
 #pragma once
 
+#include "core/base/words.h"
 #include "kernels/sums.h"
 
 /* It points into itself, so it must not move. */
@@ -38,12 +39,3 @@ struct operation_call workload_source_call(const struct workload *workload, uint
 /* Runs such a call as workload_run does. */
 latune_status workload_run_call(struct workload *workload, const struct operation_call *call,
                                 struct launch_rule rule, double *sums);
-
-/* Adds the programs that a workload needs: those that fill its fields, its default code variant,
- * and the others that `codes` names; all if it is empty. */
-latune_status case_add_programs(const struct device *device, const struct operation_case *c,
-                                const struct words *codes, struct program_set *set);
-
-/* Compiles those of all these cases, in parallel. */
-latune_status cases_precompile(struct device *device, const struct operation_case *cases,
-                               size_t count, const struct words *codes);

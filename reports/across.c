@@ -1,4 +1,6 @@
 /* The devices side by side. Only equal keys are compared. */
+#include "reports/mean.h"
+#include "reports/names.h"
 #include "reports/sections.h"
 
 enum { MOST_BARS = 28 };

@@ -4,6 +4,7 @@
 #include "core/types/space_json.h"
 #include "core/types/usage.h"
 #include "db/runs.h"
+#include "reports/mean.h"
 #include "reports/sections.h"
 
 static latune_status write_usage(FILE *file, const struct run *run, const char *params) {

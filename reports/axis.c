@@ -1,5 +1,6 @@
 #include "reports/axis.h"
 
+#include "core/types/space_json.h"
 #include "reports/sections.h"
 
 enum { MOST_LABELS = 9 };
@@ -9,8 +10,8 @@ const char *axis_label(const struct run *run, const struct knob *knob) {
                                        "shared memory (cap on resident blocks)",
                                        "carve-out (% of L1)", "code variant"};
   static const char *const on_cpu[] = {"block size (items in a chunk)", "grid (threads)"};
-  static const char *const names[] = {"block", "grid", "shared", "carveout", "code"};
-  if (knob->role == KNOB_USER || strcmp(knob->name, names[knob->role]) != 0) return knob->name;
+  if (knob->role == KNOB_USER || strcmp(knob->name, knob_role_name(knob->role)) != 0)
+    return knob->name;
   return knob->role <= KNOB_GRID && strncmp(run->model.arch, "cpu", 3) == 0 ? on_cpu[knob->role]
                                                                             : on_gpu[knob->role];
 }

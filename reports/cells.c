@@ -1,5 +1,6 @@
 /* Table cells that several sections use. */
 #include "core/types/space_json.h"
+#include "reports/names.h"
 #include "reports/sections.h"
 #include "reports/staging.h"
 
@@ -36,7 +37,7 @@ double share_of_limit(const struct report *report, const struct tuning *tuning) 
 }
 
 void write_figure_cells(const struct report *report, const struct tuning *tuning, FILE *file) {
-  const bool measured = strcmp(tuning->origin, "measured") == 0;
+  const bool measured = strcmp(tuning->origin, ORIGIN_MEASURED) == 0;
   html_print(file, "<td class=device>%s<td class=launch>", tuning->key.device);
   write_launch(file, tuning->params);
   html_print(file,

@@ -1,4 +1,5 @@
 /* The main findings, as sentences computed from the data. */
+#include "reports/mean.h"
 #include "reports/sections.h"
 
 static void write_device_findings(const struct report *report, size_t device, FILE *file) {
@@ -8,7 +9,7 @@ static void write_device_findings(const struct report *report, size_t device, FI
   EACH_TUNING (tuning, all_tunings(report)) {
     if (report_device(report, tuning) != device) continue;
     keys++;
-    measured += strcmp(tuning->origin, "measured") == 0;
+    measured += strcmp(tuning->origin, ORIGIN_MEASURED) == 0;
     tied += tuning->ties > 0;
     disturbed += tuning->disturbed;
     mean_add(&gain, tuning_gain(tuning), tuning);

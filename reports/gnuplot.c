@@ -1,5 +1,6 @@
 /* Running gnuplot: with no shell, and on file names of our own making. */
 #include "core/base/files.h"
+#include "core/base/words.h"
 #include "reports/plot.h"
 
 #include <errno.h>

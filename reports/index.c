@@ -1,4 +1,5 @@
 /* index.html: the devices, the winners, the findings, and the devices side by side. */
+#include "reports/names.h"
 #include "reports/sections.h"
 #include "reports/staging.h"
 

@@ -62,28 +62,5 @@ size_t report_device(const struct report *report, const struct tuning *tuning);
 /* A key's tuning on a device, or NULL. */
 const struct tuning *tuning_on(const struct report *report, struct span key, size_t device);
 
-/* A kernel's name without its template arguments, which is what a page is for. Returns `text`. */
-const char *short_name(const char *kernel, char text[128]);
-
-/* 32^4 or 32^3x64 where that is shorter. Returns `text`, or else `volume`. */
-const char *short_volume(const char *volume, char text[32]);
-
-/* A key as the subject of a plot, with no device; `volume` says whether to name that. Returns
- * `text`. */
-const char *plot_subject(const struct key *key, bool volume, char text[256]);
-
-/* A geometric mean, with its extremes. Start one at zero; it passes over what is not positive and
- * finite. */
-struct mean {
-  size_t count;
-  double logarithms, least, most;
-  const struct tuning *least_at, *most_at;
-};
-
-void mean_add(struct mean *mean, double value, const struct tuning *tuning);
-static inline double mean_of(const struct mean *mean) {
-  return mean->count ? exp(mean->logarithms / (double)mean->count) : NAN;
-}
-
 /* Fills in a group's slowdowns and compromise, from the run of each of its tunings. */
 latune_status portability_of(struct key_group *key, const struct run *runs);

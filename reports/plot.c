@@ -1,6 +1,8 @@
 #include "reports/plot.h"
 
 #include "core/base/embedded.h"
+#include "core/base/parsing.h"
+#include "core/base/words.h"
 #include "reports/html.h"
 
 #include <errno.h>

@@ -7,6 +7,7 @@
 
 #include "core/base/progress.h"
 #include "core/base/text.h"
+#include "core/base/words.h"
 
 enum { PLOT_NAME_BYTES = 176 };
 

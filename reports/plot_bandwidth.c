@@ -1,4 +1,6 @@
 /* Bandwidth against volume, with the copy ceiling and the size at which fields outgrow L2. */
+#include "reports/mean.h"
+#include "reports/names.h"
 #include "reports/sections.h"
 
 struct extent {
@@ -80,7 +82,7 @@ static latune_status plot_bandwidth(struct page page, struct span span, bool ali
 }
 
 latune_status plot_bandwidths(struct page page, struct span kernel) {
-  if (strcmp(kernel.tunings->origin, "quda") == 0) return plot_bandwidth(page, kernel, false);
+  if (strcmp(kernel.tunings->origin, ORIGIN_QUDA) == 0) return plot_bandwidth(page, kernel, false);
   for (size_t first = 0, end = 0; first < kernel.count; first = end) {
     const struct key *key = &kernel.tunings[first].key;
     while (end < kernel.count && key_is_kin(&kernel.tunings[end].key, key)) end++;

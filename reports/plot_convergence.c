@@ -1,5 +1,6 @@
 /* How fast each replayed strategy nears a key's optimum. */
 #include "db/curves.h"
+#include "reports/names.h"
 #include "reports/sections.h"
 
 struct drawing {

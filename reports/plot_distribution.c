@@ -1,5 +1,7 @@
 /* How the times of all of a key's candidates are spread. */
 #include "core/base/statistics.h"
+#include "reports/mean.h"
+#include "reports/names.h"
 #include "reports/sections.h"
 
 enum { QUANTILES = 200 };

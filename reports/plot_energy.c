@@ -1,6 +1,8 @@
 /* Energy against time, and the candidates that no other beats in both: the Pareto front. */
 #include "core/types/energy.h"
 #include "core/types/space_json.h"
+#include "reports/mean.h"
+#include "reports/names.h"
 #include "reports/sections.h"
 
 struct metered {

@@ -1,6 +1,7 @@
 /* How a key's time depends on two knobs: those that interact most, if any do. */
 #include "core/base/statistics.h"
 #include "reports/axis.h"
+#include "reports/names.h"
 #include "reports/sections.h"
 
 enum { MOST_CELLS = 1 << 14 };

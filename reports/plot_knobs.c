@@ -1,5 +1,7 @@
 /* How a key's time depends on each of its knobs. */
 #include "reports/axis.h"
+#include "reports/mean.h"
+#include "reports/names.h"
 #include "reports/sections.h"
 
 enum { MOST_KNOB_PLOTS = 12 };

@@ -1,4 +1,6 @@
 /* Time against the registers that a candidate uses, and whether it spills. */
+#include "reports/mean.h"
+#include "reports/names.h"
 #include "reports/sections.h"
 
 enum { MOST_DOTS = 1500 };

@@ -1,4 +1,5 @@
 /* Arithmetic rate against intensity, under the measured copy bandwidth and the nominal peak. */
+#include "reports/mean.h"
 #include "reports/sections.h"
 
 /* Fused multiply-adds for each clock and SM, from the CUDA programming guide. */

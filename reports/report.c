@@ -1,3 +1,4 @@
+#include "core/base/words.h"
 #include "reports/sections.h"
 #include "reports/staging.h"
 

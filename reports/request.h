@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/progress.h"
+#include "db/filter.h"
 #include "db/tunings.h"
 
 /* A key that an application uses, on whatever device, and how often. */

@@ -1,6 +1,7 @@
 /* The parts of the pages. Each writes nothing where it has nothing to show. */
 #pragma once
 
+#include "reports/mean.h"
 #include "reports/model.h"
 
 /* The pages. The kernels' come first, since the index needs what they work out. */

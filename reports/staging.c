@@ -1,6 +1,7 @@
 #include "reports/staging.h"
 
 #include "core/base/files.h"
+#include "core/base/temporaries.h"
 #include "core/base/text.h"
 
 #include <errno.h>

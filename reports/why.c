@@ -1,5 +1,6 @@
 /* Why a winner wins: its hardware counters beside the default's, and along the block sizes. */
 #include "core/device/metrics.h"
+#include "reports/names.h"
 #include "reports/sections.h"
 
 #define STALLS "smsp__average_warps_issue_stalled_long_scoreboard_per_issue_active.ratio"

@@ -1,5 +1,7 @@
 #include "tuner/costs.h"
 
+#include "core/base/words.h"
+
 #include <math.h>
 
 latune_status costs_meter(struct costs *costs, struct trial *trial, int steps,

@@ -1,5 +1,7 @@
 #include "tuner/counting.h"
 
+#include "core/base/words.h"
+
 static latune_status count_some(struct runner *runner, const size_t *trials, size_t count,
                                 struct run *run) {
   latune_status status;

@@ -1,5 +1,6 @@
 #include "tuner/shard.h"
 
+#include "core/base/parsing.h"
 #include "core/portable/random.h"
 
 #include <unistd.h>

@@ -1,5 +1,6 @@
 #include "tuner/sweep.h"
 
+#include "core/base/words.h"
 #include "core/types/space_json.h"
 #include "db/db.h"
 

@@ -2,6 +2,7 @@
  * again. */
 #pragma once
 
+#include "core/base/words.h"
 #include "db/mode.h"
 #include "tuner/tune.h"
 

@@ -1,5 +1,6 @@
 #include "tuner/transfer.h"
 
+#include "db/filter.h"
 #include "db/runs.h"
 
 /* 0 for a tuning that says nothing of the key, or is the key's own. */

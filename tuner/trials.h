@@ -1,6 +1,7 @@
 /* The trials of a tuning in progress: each point is tried once, and none is lost. */
 #pragma once
 
+#include "core/base/words.h"
 #include "core/types/objective.h"
 #include "tuner/measure/runner.h"
 

@@ -1,6 +1,7 @@
 #include "tuner/tune.h"
 
 #include "core/base/statistics.h"
+#include "core/base/words.h"
 #include "core/types/space_json.h"
 #include "tuner/counting.h"
 #include "tuner/energy_race.h"

@@ -1,6 +1,7 @@
 /* Tuning one key. This runs no SQL, and knows nothing of what the kernel does. */
 #pragma once
 
+#include "core/base/words.h"
 #include "tuner/search/score.h"
 #include "tuner/search/search.h"
 #include "tuner/transfer.h"

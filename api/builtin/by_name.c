@@ -2,6 +2,7 @@
 #include "api/builtin/launch.h"
 
 #include "api/ranks.h"
+#include "core/base/parsing.h"
 
 /* Sets the call's operation as soon as it is known, since other ranks wait for a failed sum too. */
 static latune_status read_call(const char *kernel, latune_field *const *fields, size_t field_count,

@@ -1,6 +1,7 @@
 /* What a filter on stored tunings means for the built-in kernels. */
 #pragma once
 
+#include "db/filter.h"
 #include "db/tunings.h"
 
 /* Adds the operations of a group such as `blas`, and the stored spelling of a lattice such as

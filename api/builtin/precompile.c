@@ -1,6 +1,7 @@
 #include "api/builtin/precompile.h"
 
 #include "core/types/objective.h"
+#include "db/ranking.h"
 #include "kernels/fields/transfer.h"
 #include "kernels/profile.h"
 

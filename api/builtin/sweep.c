@@ -1,7 +1,9 @@
 #include "api/builtin/sweep.h"
 
 #include "api/builtin/tunable.h"
+#include "core/base/words.h"
 #include "db/runs.h"
+#include "kernels/programs.h"
 #include "kernels/workload.h"
 #include "tuner/measure/bandwidth.h"
 #include "tuner/measure/local_runner.h"

@@ -4,6 +4,9 @@
 #include "bench/kernels/results.h"
 #include "bench/kernels/solves.h"
 #include "cli/options.h"
+#include "core/base/parsing.h"
+#include "core/base/words.h"
+#include "kernels/programs.h"
 #include "kernels/workload.h"
 #include "tuner/measure/bandwidth.h"
 

@@ -1,6 +1,7 @@
 #include "capture/library/kernels.h"
 
 #include "capture/journal.h"
+#include "core/base/words.h"
 
 #include <pthread.h>
 #include <search.h>

@@ -2,6 +2,7 @@
 
 #include "capture/journal.h"
 #include "core/base/files.h"
+#include "core/base/temporaries.h"
 
 #include <dirent.h>
 #include <errno.h>

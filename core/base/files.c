@@ -1,19 +1,14 @@
 #include "core/base/files.h"
 
-#include "core/base/temporaries.h"
 #include "core/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <inttypes.h>
-#include <libgen.h>
 #include <stdio.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static latune_status file_error(const char *action, const char *path) {
+latune_status file_error(const char *action, const char *path) {
   return FAIL(LATUNE_ERROR_FILE, "cannot %s %s: %s", action, path, strerror(errno));
 }
 
@@ -113,99 +108,4 @@ latune_status file_append(const char *path, const void *data, size_t bytes) {
   if (file < 0) return file_error("write", path);
   const latune_status status = append(file, path, data, bytes);
   return close(file) != 0 && status == LATUNE_OK ? file_error("write", path) : status;
-}
-
-static const char *target_of(const struct replacement *replacement) {
-  return replacement->resolved ? replacement->resolved : replacement->path;
-}
-
-/* A link such as /dev/stdout stands for an open file, whatever name that has. */
-latune_status replacement_open(const char *path, struct replacement *replacement) {
-  struct stat facts;
-  *replacement = (struct replacement){.path = path};
-  if (lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode) && !text_starts_with(path, "/dev/") &&
-      !text_starts_with(path, "/proc/"))
-    replacement->resolved = realpath(path, NULL);
-  if (lstat(target_of(replacement), &facts) != 0 || S_ISREG(facts.st_mode))
-    TRY(temporary_beside(target_of(replacement), &replacement->temporary));
-  replacement->file =
-      replacement->temporary ? fopen(replacement->temporary, "wbxe") : fopen(path, "wbe");
-  return replacement->file ? LATUNE_OK : file_error("write", path);
-}
-
-latune_status replacement_close(struct replacement *replacement, latune_status status) {
-  const char *temporary = replacement->temporary;
-  if (replacement->file) {
-    const bool failed = ferror(replacement->file);
-    if ((fclose(replacement->file) != 0 || failed) && status == LATUNE_OK)
-      status = file_error("write", replacement->path);
-    if (temporary && status == LATUNE_OK && rename(temporary, target_of(replacement)) != 0)
-      status = file_error("write", replacement->path);
-    if (temporary && status != LATUNE_OK) remove(temporary);
-  }
-  temporary_release(replacement->temporary);
-  free(replacement->resolved);
-  return status;
-}
-
-latune_status file_replace(const char *path, const void *data, size_t bytes) {
-  struct replacement replacement;
-  latune_status status = replacement_open(path, &replacement);
-  if (status == LATUNE_OK && fwrite(data, 1, bytes, replacement.file) != bytes)
-    status = file_error("write", path);
-  return replacement_close(&replacement, status);
-}
-
-/* EINVAL comes from file systems on which a directory has nothing to flush. */
-latune_status replacement_publish(struct replacement *replacement, latune_status writing) {
-  const char *path = replacement->path;
-  if (writing == LATUNE_OK &&
-      (fflush(replacement->file) != 0 || fsync(fileno(replacement->file)) != 0))
-    writing = file_error("write", path);
-  TRY(replacement_close(replacement, writing));
-  char *copy = strdup(path);
-  TRY(ALLOCATED(copy));
-  const int directory = open(dirname(copy), O_RDONLY | O_CLOEXEC);
-  const bool flushed = directory >= 0 && (fsync(directory) == 0 || errno == EINVAL);
-  const latune_status status = flushed ? LATUNE_OK : file_error("write", path);
-  if (directory >= 0) close(directory);
-  free(copy);
-  return status;
-}
-
-latune_status random_name(char text[33]) {
-  uint64_t bits[2];
-  if (getentropy(bits, sizeof bits) != 0) return file_error("read", "the system's random source");
-  snprintf(text, 33, "%016" PRIx64 "%016" PRIx64, bits[0], bits[1]);
-  return LATUNE_OK;
-}
-
-latune_status temporary_path(const char *suffix, char **path) {
-  const char *directory = getenv("TMPDIR");
-  char name[33];
-  TRY(random_name(name));
-  return text_format(path, "%s/latune-%s%s", directory && *directory == '/' ? directory : "/tmp",
-                     name, suffix);
-}
-
-latune_status temporary_directory(char **path) {
-  TRY(temporary_path("", path));
-  if (mkdir(*path, 0700) == 0) return LATUNE_OK;
-  error_format("cannot create %s: %s; set TMPDIR to a place that you can write", *path,
-               strerror(errno));
-  free(*path);
-  *path = NULL;
-  return LATUNE_ERROR_FILE;
-}
-
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
-  (void)facts, (void)kind, (void)place;
-  remove(path);
-  return 0;
-}
-
-/* A process that is still running may add a file during a pass. */
-void remove_tree(const char *path) {
-  for (int pass = 0; pass < 8 && !file_is_absent(path); pass++)
-    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "core/base/words.h"
 
 /* Zero is an empty packet to write. After a failure nothing more is written, and reads give zeros,
  * so it is enough to look at packet_status once. */

@@ -1,10 +1,12 @@
 #include "core/base/temporaries.h"
 
+#include "core/base/files.h"
 #include "core/base/text.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <ftw.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <sys/random.h>
@@ -26,12 +28,18 @@ static void swap_slot(char *from, char *to) {
 
 void temporary_list(char *path) { swap_slot(NULL, path); }
 
+latune_status random_name(char text[33]) {
+  uint64_t bits[2];
+  if (getentropy(bits, sizeof bits) != 0) return file_error("read", "the system's random source");
+  snprintf(text, 33, "%016" PRIx64 "%016" PRIx64, bits[0], bits[1]);
+  return LATUNE_OK;
+}
+
 latune_status temporary_beside(const char *path, char **temporary) {
-  uint64_t bits;
+  char name[33];
   *temporary = NULL;
-  if (getentropy(&bits, sizeof bits) != 0)
-    return FAIL(LATUNE_ERROR_FILE, "cannot read the system's random source: %s", strerror(errno));
-  TRY(text_format(temporary, "%s.%012" PRIx64 ".tmp", path, bits >> 16));
+  TRY(random_name(name));
+  TRY(text_format(temporary, "%s.%.12s.tmp", path, name));
   temporary_list(*temporary);
   return LATUNE_OK;
 }
@@ -62,4 +70,34 @@ void temporaries_delete_abandoned(const char *directory, const char *pattern) {
         time(NULL) - facts.st_mtime > ABANDONED_SECONDS)
       unlinkat(dirfd(listing), entry->d_name, 0);
   closedir(listing);
+}
+
+latune_status temporary_path(const char *suffix, char **path) {
+  const char *directory = getenv("TMPDIR");
+  char name[33];
+  TRY(random_name(name));
+  return text_format(path, "%s/latune-%s%s", directory && *directory == '/' ? directory : "/tmp",
+                     name, suffix);
+}
+
+latune_status temporary_directory(char **path) {
+  TRY(temporary_path("", path));
+  if (mkdir(*path, 0700) == 0) return LATUNE_OK;
+  error_format("cannot create %s: %s; set TMPDIR to a place that you can write", *path,
+               strerror(errno));
+  free(*path);
+  *path = NULL;
+  return LATUNE_ERROR_FILE;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
+  (void)facts, (void)kind, (void)place;
+  remove(path);
+  return 0;
+}
+
+/* A process that is still running may add a file during a pass. */
+void remove_tree(const char *path) {
+  for (int pass = 0; pass < 8 && !file_is_absent(path); pass++)
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }

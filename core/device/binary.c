@@ -1,5 +1,7 @@
 #include "core/device/binary.h"
 
+#include "core/base/words.h"
+
 void binary_pack(struct packet *packet, struct binary *binary) {
   PACKET_VALUE(packet, binary->status);
   packet_text(packet, &binary->log);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/packet.h"
+#include "core/base/words.h"
 
 /* What is known of a candidate before it runs. Counts that the compiler did not give are 0. */
 struct code_facts {

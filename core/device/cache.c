@@ -1,8 +1,9 @@
 #include "core/device/cache.h"
 
 #include "core/base/files.h"
+#include "core/base/parsing.h"
+#include "core/base/replacement.h"
 #include "core/base/temporaries.h"
-#include "core/base/text.h"
 
 #include <dirent.h>
 #include <fcntl.h>

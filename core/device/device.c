@@ -1,7 +1,7 @@
 #include "core/device/device.h"
 
 #include "core/base/forks.h"
-#include "core/base/text.h"
+#include "core/base/parsing.h"
 #include "core/device/cache.h"
 #include "core/portable/checksum.h"
 

@@ -1,5 +1,5 @@
 /* The CPU device: OpenMP threads, and work that is done by the time a call returns. */
-#include "core/base/files.h"
+#include "core/base/replacement.h"
 #include "core/base/temporaries.h"
 #include "core/device/cpu_memory.h"
 #include "core/device/crowding.h"

@@ -1,5 +1,8 @@
 #include "core/device/launch_space.h"
 
+#include "core/base/parsing.h"
+#include "core/base/words.h"
+
 #include <strings.h>
 
 /* A numeric rule, and the one value that it has a word for. */

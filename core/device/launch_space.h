@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "core/base/words.h"
 #include "core/device/launch_rules.h"
 #include "core/types/space.h"
 

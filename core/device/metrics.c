@@ -1,5 +1,8 @@
 #include "core/device/metrics.h"
 
+#include "core/base/parsing.h"
+#include "core/base/words.h"
+
 #include <strings.h>
 
 const struct known_metric known_metrics[] = {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "core/base/words.h"
 
 struct known_metric {
   const char *name, *description;

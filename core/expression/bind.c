@@ -1,4 +1,6 @@
 /* Making an expression: parsing it, and binding each name to what it stands for. */
+#include "core/base/parsing.h"
+#include "core/base/words.h"
 #include "core/expression/tree.h"
 
 #include <strings.h>

@@ -1,4 +1,5 @@
 /* From text to a tree. One grammar serves both dialects, with a column of precedences for each. */
+#include "core/base/words.h"
 #include "core/expression/tree.h"
 
 #include <ctype.h>

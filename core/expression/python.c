@@ -1,4 +1,5 @@
 /* Writing an expression in Python's notation, with the meaning that it has in C's. */
+#include "core/base/words.h"
 #include "core/expression/tree.h"
 
 enum { MOST_BYTES = 1 << 16 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "core/base/words.h"
 #include "core/expression/expression.h"
 
 enum { MAX_LOOP_DEPTH = 16, NO_NODE = -1 };

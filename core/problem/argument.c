@@ -1,5 +1,8 @@
 #include "core/problem/argument.h"
 
+#include "core/base/parsing.h"
+#include "core/base/words.h"
+
 #include <strings.h>
 
 latune_status arguments_add(struct argument **arguments, size_t *count, struct argument **added) {

@@ -1,4 +1,6 @@
 /* Working out the bytes of a described argument: a buffer's count, or a value's content. */
+#include "core/base/parsing.h"
+#include "core/base/words.h"
 #include "core/problem/scope.h"
 
 static latune_status write_number(const struct scope *scope, const char *text,

@@ -1,8 +1,9 @@
 #include "core/problem/element.h"
 
-#include "core/base/text.h"
+#include "core/base/parsing.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <strings.h>
 
 /* Each type's own name stands at its own index, and other spellings follow. */

@@ -1,4 +1,5 @@
 /* Checking a problem that has been filled in, and working out what follows from it. */
+#include "core/base/words.h"
 #include "core/problem/knobs.h"
 #include "core/problem/scope.h"
 

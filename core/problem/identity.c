@@ -1,5 +1,6 @@
 #include "core/problem/identity.h"
 
+#include "core/base/words.h"
 #include "core/problem/data_file.h"
 #include "core/types/space_json.h"
 

@@ -1,4 +1,6 @@
 /* The knobs for the block and the grid, which a problem has without listing them. */
+#include "core/base/parsing.h"
+#include "core/base/words.h"
 #include "core/problem/knobs.h"
 
 /* By the number of dimensions: the values to try, and a block of 256 threads. */

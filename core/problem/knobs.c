@@ -1,5 +1,7 @@
 #include "core/problem/knobs.h"
 
+#include "core/base/parsing.h"
+#include "core/base/words.h"
 #include "core/types/space_json.h"
 
 #include <ctype.h>

@@ -1,4 +1,6 @@
 /* Filling a problem from latune_kernel_options, which is also where the command's flags go. */
+#include "core/base/parsing.h"
+#include "core/base/words.h"
 #include "core/problem/knobs.h"
 
 /* An empty string counts as not given. */

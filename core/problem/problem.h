@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/packet.h"
+#include "core/base/words.h"
 #include "core/device/binary.h"
 #include "core/problem/argument.h"
 #include "core/types/space.h"

@@ -1,6 +1,7 @@
 /* The names that a problem's expressions may use, with their values at one point. */
 #pragma once
 
+#include "core/base/words.h"
 #include "core/expression/expression.h"
 #include "core/problem/problem.h"
 

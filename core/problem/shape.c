@@ -1,5 +1,6 @@
 #include "core/problem/shape.h"
 
+#include "core/base/words.h"
 #include "core/problem/knobs.h"
 #include "core/types/objective.h"
 

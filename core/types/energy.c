@@ -1,5 +1,7 @@
 #include "core/types/energy.h"
 
+#include "core/base/words.h"
+
 #include <math.h>
 
 #define THROTTLED_METRIC "throttled"

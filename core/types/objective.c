@@ -1,5 +1,7 @@
 #include "core/types/objective.h"
 
+#include "core/base/words.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>

@@ -1,6 +1,8 @@
 #include "core/types/run.h"
 
-#include "core/base/files.h"
+#include "core/base/parsing.h"
+#include "core/base/temporaries.h"
+#include "core/base/words.h"
 
 #include <math.h>
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "core/base/words.h"
 #include "core/device/device.h"
 #include "core/types/key.h"
 #include "core/types/space.h"
@@ -40,6 +41,7 @@ struct metric {
 
 /* The origins of latune's own runs. Only a measured one has a winner. */
 #define ORIGIN_MEASURED "measured"
+#define ORIGIN_QUDA "quda"   /* a line of a tune cache, which has only its winner */
 #define ORIGIN_FAULT "fault" /* one trial, which cost the process its device */
 #define ORIGIN_CHECK "check" /* one trial: another problem's winner, checked for this one */
 #define ORIGIN_CHECKPOINT "checkpoint" /* trials of a sweep that has not finished */

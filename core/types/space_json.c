@@ -1,5 +1,6 @@
 #include "core/types/space_json.h"
 
+#include "core/base/parsing.h"
 #include "core/base/text.h"
 
 #include <json.h>

@@ -1,6 +1,7 @@
 /* How to build and launch a winner without latune. */
 #pragma once
 
+#include "core/base/words.h"
 #include "core/types/run.h"
 
 /* It owns its strings. Zero is a valid one to free. */

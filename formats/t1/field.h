@@ -2,6 +2,8 @@
 #pragma once
 
 #include "core/base/log.h"
+#include "core/base/parsing.h"
+#include "core/base/words.h"
 #include "core/problem/problem.h"
 
 #include <json.h>

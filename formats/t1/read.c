@@ -1,4 +1,5 @@
 #include "core/base/files.h"
+#include "core/base/words.h"
 #include "formats/t1/sections.h"
 #include "formats/t1/t1.h"
 

@@ -1,4 +1,6 @@
 /* A problem file's arguments, and the values that are expected of them. */
+#include "core/base/parsing.h"
+#include "core/base/words.h"
 #include "core/problem/scope.h"
 #include "formats/t1/sections.h"
 

@@ -1,4 +1,6 @@
 /* A problem file's source, compiler and reference kernel. */
+#include "core/base/parsing.h"
+#include "core/base/words.h"
 #include "formats/t1/sections.h"
 
 #include <ctype.h>

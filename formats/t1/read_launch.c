@@ -1,4 +1,5 @@
 /* A problem file's extents, block, grid and shared memory. */
+#include "core/base/parsing.h"
 #include "core/problem/knobs.h"
 #include "core/problem/scope.h"
 #include "formats/t1/sections.h"

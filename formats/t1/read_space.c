@@ -1,4 +1,6 @@
 /* A problem file's knobs, conditions and search. */
+#include "core/base/parsing.h"
+#include "core/base/words.h"
 #include "core/problem/knobs.h"
 #include "core/problem/scope.h"
 #include "formats/t1/sections.h"

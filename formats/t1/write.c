@@ -1,5 +1,6 @@
 /* Saving a problem. What T1 has a field for goes there, so that other tuners can read the file. */
-#include "core/base/files.h"
+#include "core/base/replacement.h"
+#include "core/base/words.h"
 #include "core/problem/scope.h"
 #include "formats/t1/t1.h"
 

@@ -1,7 +1,6 @@
 #define REAL_BYTES 8
 #include "kernels/fields/field.h"
 
-#include "core/base/text.h"
 #include "kernels/site/random_spinor.h"
 
 const char *precision_name(latune_precision precision) {

@@ -2,6 +2,7 @@
  * library's allocations, through the linker's --wrap, and at each of SQLite's allocations and
  * writes. A sanitized build finds the leaks. */
 #include "db/db.h"
+#include "db/filter.h"
 #include "db/merge.h"
 #include "db/tunings.h"
 #include "formats/formats.h"

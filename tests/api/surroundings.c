@@ -1,6 +1,8 @@
 /* A context whose program changes directory, or whose files cannot be used for a while. */
 #include "api/context.h"
 #include "core/base/files.h"
+#include "core/base/replacement.h"
+#include "core/base/words.h"
 #include "core/device/cache.h"
 #include "tests/support/summing.h"
 #include "tuner/problem/hash_0_1.h"

@@ -1,5 +1,6 @@
 #include "db/connection.h"
 #include "db/db.h"
+#include "db/filter.h"
 #include "db/tunings.h"
 #include "tests/support/support.h"
 #include "tests/support/synthetic_run.h"

@@ -1,4 +1,6 @@
 /* Extreme numbers, and extreme sizes. */
+#include "core/base/words.h"
+#include "kernels/programs.h"
 #include "kernels/workload.h"
 #include "tests/support/support.h"
 

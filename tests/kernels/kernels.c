@@ -1,4 +1,6 @@
+#include "core/base/words.h"
 #include "kernels/check.h"
+#include "kernels/programs.h"
 #include "kernels/workload.h"
 #include "tests/support/support.h"
 

@@ -1,5 +1,5 @@
 /* Every kernel compiles for a GPU, which takes only NVRTC. */
-#include "core/base/files.h"
+#include "core/base/replacement.h"
 #include "core/device/cuda/cubin_cache.h"
 #include "kernels/family.h"
 #include "tests/support/support.h"

@@ -1,6 +1,6 @@
 #include "tests/support/contexts.h"
 
-#include "core/base/files.h"
+#include "core/base/temporaries.h"
 
 #include <sqlite3.h>
 #include <stdio.h>

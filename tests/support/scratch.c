@@ -1,6 +1,8 @@
 #include "tests/support/scratch.h"
 
 #include "core/base/files.h"
+#include "core/base/replacement.h"
+#include "core/base/temporaries.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,5 @@
 #include "tests/support/support.h"
 
-#include "core/base/text.h"
-
 struct device *device;
 const latune_precision all_precisions[3] = {LATUNE_DOUBLE, LATUNE_SINGLE, LATUNE_HALF};
 

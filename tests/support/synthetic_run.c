@@ -1,5 +1,6 @@
 #include "tests/support/synthetic_run.h"
 
+#include "core/base/words.h"
 #include "core/types/space_json.h"
 #include "tests/support/support.h"
 

@@ -2,6 +2,7 @@
  */
 #include "tuner/costs.h"
 
+#include "core/base/words.h"
 #include "tests/support/support.h"
 
 static size_t readings;

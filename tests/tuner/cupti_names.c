@@ -1,4 +1,5 @@
 /* Counters' names on chips that are not there, from CUPTI's own tables. */
+#include "core/base/words.h"
 #include "core/device/cuda/library.h"
 #include "core/device/metrics.h"
 #include "tests/support/support.h"

@@ -1,5 +1,7 @@
 /* Tuning a built-in kernel leaves its fields as they were. */
 #include "api/builtin/tunable.h"
+#include "core/base/words.h"
+#include "kernels/programs.h"
 #include "kernels/workload.h"
 #include "tests/support/support.h"
 #include "tuner/measure/local_runner.h"

@@ -1,4 +1,5 @@
 /* The tuner alone, on a synthetic tunable whose launches advance a synthetic clock. */
+#include "core/base/words.h"
 #include "core/portable/random.h"
 #include "core/types/space_json.h"
 #include "tests/support/support.h"

@@ -1,7 +1,7 @@
-/* The files that a compiler read or looked for, and the cache of binaries that rests on them. */
+/* The files that a compiler read or looked for. */
 #pragma once
 
-#include "core/device/binary.h"
+#include "core/base/words.h"
 #include "tuner/compile/recipe.h"
 
 /* Zero is the empty list. */
@@ -18,18 +18,13 @@ void inputs_begin(const struct recipe *recipe, struct inputs *inputs);
 /* Adds a file as it is now, unless it is listed. A relative path starts at the recipe's directory.
  */
 latune_status inputs_add(const struct recipe *recipe, const char *path, struct inputs *inputs);
+
+/* Whether each file is still as it was, or still absent. */
+latune_status inputs_check(const struct recipe *recipe, const struct inputs *inputs,
+                           bool *unchanged);
+
 void inputs_free(struct inputs *inputs);
 
 /* Extends `hash` by a source's lines, so that line ends, empty lines and a byte-order mark do not
  * count. */
 uint64_t hash_lines(uint64_t hash, const char *text);
-
-/* The name under which a recipe's binary is cached. `extra` tells compilers and inputs apart where
- * the recipe does not. */
-enum { ENTRY_NAME_BYTES = 48 };
-latune_status entry_name(struct recipe *recipe, uint64_t extra, char name[ENTRY_NAME_BYTES]);
-
-/* Reads a cached binary, if all of its inputs are as they were. A damaged entry is an error. */
-latune_status entry_read(const char *name, const struct recipe *recipe, struct binary *binary,
-                         bool *found);
-latune_status entry_write(const char *name, struct inputs *inputs, struct binary *binary);

@@ -1,6 +1,7 @@
 #include "tuner/compile/pool.h"
 
 #include "core/base/resources.h"
+#include "tuner/compile/binary_cache.h"
 #include "tuner/compile/inputs.h"
 
 #include <poll.h>

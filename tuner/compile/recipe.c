@@ -1,5 +1,6 @@
 #include "tuner/compile/recipe.h"
 
+#include "core/base/words.h"
 #include "core/problem/knobs.h"
 
 #include <ctype.h>

@@ -1,6 +1,7 @@
 /* All that a compiler needs to make one binary of a user's source. */
 #pragma once
 
+#include "core/base/words.h"
 #include "core/problem/shape.h"
 
 /* The macros that a point gets only if the source mentions one of them, so that points which differ

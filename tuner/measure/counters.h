@@ -1,6 +1,7 @@
 /* A device's hardware counters, where they are to be had. */
 #pragma once
 
+#include "core/base/words.h"
 #include "tuner/measure/profiler.h"
 
 /* Zero reads nothing. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "core/base/words.h"
 #include "core/device/device.h"
 
 struct profiler;

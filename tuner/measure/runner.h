@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/base/progress.h"
+#include "core/base/words.h"
 #include "core/types/energy.h"
 #include "core/types/tunable.h"
 

@@ -1,6 +1,7 @@
 #include "tuner/problem/hash_0_1.h"
 
 #include "core/base/files.h"
+#include "core/base/words.h"
 
 #include <limits.h>
 

@@ -2,6 +2,7 @@
  * else in this process, in place. */
 #pragma once
 
+#include "core/base/words.h"
 #include "tuner/measure/local_runner.h"
 #include "tuner/problem/worker_runner.h"
 

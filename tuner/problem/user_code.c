@@ -20,8 +20,10 @@ static latune_status move_to_reference(struct shape *shape, struct launch *launc
   return LATUNE_OK;
 }
 
-latune_status user_kernel_recipe(struct user_kernel *kernel, size_t point, struct launch *launch,
-                                 struct recipe *recipe) {
+/* The recipe of a point, and its launch but for the function. The caller frees the recipe, whatever
+ * the result. */
+static latune_status user_kernel_recipe(struct user_kernel *kernel, size_t point,
+                                        struct launch *launch, struct recipe *recipe) {
   const struct tunable *tunable = &kernel->binding.tunable;
   struct shape *shape = &kernel->binding.shape;
   const bool is_reference = point == REFERENCE_POINT;

@@ -1,5 +1,6 @@
 #include "tuner/problem/user_kernel.h"
 
+#include "core/base/words.h"
 #include "core/problem/call.h"
 #include "core/problem/identity.h"
 #include "core/types/objective.h"

@@ -61,11 +61,6 @@ latune_status user_kernel_compile_default(struct user_kernel *kernel);
 latune_status user_kernel_binary(struct user_kernel *kernel, size_t point,
                                  const struct binary **binary);
 
-/* The recipe of a point, and its launch but for the function. The caller frees the recipe, whatever
- * the result. */
-latune_status user_kernel_recipe(struct user_kernel *kernel, size_t point, struct launch *launch,
-                                 struct recipe *recipe);
-
 /* Fills in a zeroed usage for a point. The caller frees it, whatever the result. */
 latune_status user_kernel_usage(struct user_kernel *kernel, size_t point, struct usage *usage);
 

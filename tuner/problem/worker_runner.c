@@ -1,5 +1,6 @@
 #include "tuner/problem/worker_runner.h"
 
+#include "core/base/words.h"
 #include "core/types/space_json.h"
 
 #include <poll.h>

@@ -2,6 +2,7 @@
  * crashes or hangs costs that worker, and the next trial gets another. */
 #pragma once
 
+#include "core/base/words.h"
 #include "tuner/problem/user_kernel.h"
 #include "tuner/worker/protocol.h"
 

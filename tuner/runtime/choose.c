@@ -1,7 +1,9 @@
 #include "tuner/runtime/choose.h"
 
 #include "core/base/forks.h"
+#include "core/base/words.h"
 #include "core/types/objective.h"
+#include "db/ranking.h"
 #include "tuner/measure/local_runner.h"
 
 latune_status rank_usable(const struct runtime *runtime, const struct tunable *tunable,

@@ -1,6 +1,7 @@
 /* What a running program knows of tunings, and how it comes by more. */
 #pragma once
 
+#include "core/base/words.h"
 #include "db/winners.h"
 #include "latune/latune.h"
 #include "tuner/tune.h"

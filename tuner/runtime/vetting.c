@@ -1,6 +1,8 @@
 #include "tuner/runtime/vetting.h"
 
+#include "core/base/words.h"
 #include "core/problem/call.h"
+#include "db/ranking.h"
 #include "tuner/measure/evidence.h"
 #include "tuner/problem/hash_0_1.h"
 #include "tuner/problem/testbed.h"

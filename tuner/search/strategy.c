@@ -1,7 +1,9 @@
 #include "tuner/search/strategy.h"
 
+#include "core/base/parsing.h"
 #include "core/base/sized.h"
 #include "core/base/text.h"
+#include "core/base/words.h"
 
 #include <dlfcn.h>
 

@@ -1,4 +1,5 @@
 /* Which NVRTC to load, where several may be installed, and what to have it compile for. */
+#include "core/base/words.h"
 #include "core/device/cuda/compiler.h"
 #include "core/device/cuda/library.h"
 

@@ -1,5 +1,7 @@
 #include "core/device/cuda/compiler.h"
 
+#include "core/base/words.h"
+
 #include <stdio.h>
 
 static latune_status list_options(const struct program *program, const char *arch,

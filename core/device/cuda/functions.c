@@ -1,4 +1,5 @@
 /* Loading and launching kernels on a GPU. */
+#include "core/base/words.h"
 #include "core/device/cuda/backend.h"
 
 #include <omp.h>

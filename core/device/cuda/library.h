@@ -3,6 +3,7 @@
 
 #include "core/base/library.h"
 #include "core/base/text.h"
+#include "core/base/words.h"
 
 /* Adds the places where lib<name>.so.<major> may be, in the order to try: the loader's path, the
  * folders in $LATUNE_CUDA_PATH, where the build found it, $CUDA_HOME, and the toolkits under

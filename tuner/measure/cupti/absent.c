@@ -1,4 +1,5 @@
 /* Stands for the profiler in a build without CUPTI's headers. */
+#include "core/base/words.h"
 #include "tuner/measure/profiler.h"
 
 static latune_status absent(void) {

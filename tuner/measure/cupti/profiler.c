@@ -1,5 +1,6 @@
 #include "tuner/measure/profiler.h"
 
+#include "core/base/words.h"
 #include "core/device/cuda/library.h"
 #include "tuner/measure/cupti/selection.h"
 

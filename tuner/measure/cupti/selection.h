@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "core/base/words.h"
 #include "tuner/measure/cupti/host.h"
 
 /* Zero is a valid one to free. */

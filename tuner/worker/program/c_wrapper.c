@@ -1,6 +1,7 @@
 #include "tuner/worker/program/c_wrapper.h"
 
 #include "core/base/embedded.h"
+#include "core/base/words.h"
 
 #include <ctype.h>
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/text.h"
+#include "core/base/words.h"
 
 /* Finds the definition of `name` in preprocessed C, and writes what is to follow that source:
  * `latune_call`, which takes an array of pointers to the arguments; `latune_parameter_bytes`, which

@@ -1,5 +1,7 @@
 /* C or C++ source for the CPU device, through the host's compiler, into a shared library. */
 #include "core/base/files.h"
+#include "core/base/replacement.h"
+#include "core/base/words.h"
 #include "tuner/worker/program/c_wrapper.h"
 #include "tuner/worker/program/compilers.h"
 

@@ -1,6 +1,7 @@
 /* The compilers of users' source. They run in a worker, whose directory is the recipe's. */
 #pragma once
 
+#include "core/base/words.h"
 #include "tuner/compile/inputs.h"
 
 /* One recipe on its way to a binary. Temporary files go in `scratch`, an empty directory. */

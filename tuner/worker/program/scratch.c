@@ -1,6 +1,6 @@
 #include "tuner/worker/program/scratch.h"
 
-#include "core/base/files.h"
+#include "core/base/temporaries.h"
 
 #include <pthread.h>
 

@@ -1,5 +1,6 @@
 #include "tuner/worker/program/session.h"
 
+#include "core/base/words.h"
 #include "tuner/measure/bandwidth.h"
 
 #include <omp.h>

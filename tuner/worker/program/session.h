@@ -1,6 +1,7 @@
 /* A worker's trials of one problem, on private copies of its buffers. */
 #pragma once
 
+#include "core/base/words.h"
 #include "tuner/measure/local_runner.h"
 #include "tuner/measure/private_buffers.h"
 #include "tuner/problem/binding.h"

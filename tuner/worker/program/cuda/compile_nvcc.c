@@ -1,5 +1,6 @@
 /* CUDA source through nvcc, for files that hold host code too. */
 #include "core/base/files.h"
+#include "core/base/words.h"
 #include "tuner/worker/program/cuda/inspect.h"
 
 #include <limits.h>

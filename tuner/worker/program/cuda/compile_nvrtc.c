@@ -1,4 +1,5 @@
 /* CUDA source through NVRTC. */
+#include "core/base/words.h"
 #include "core/device/cuda/compiler.h"
 #include "tuner/worker/program/cuda/inspect.h"
 #include "tuner/worker/program/cuda/opened_files.h"

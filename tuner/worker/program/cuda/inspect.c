@@ -1,5 +1,6 @@
 #include "tuner/worker/program/cuda/inspect.h"
 
+#include "core/base/words.h"
 #include "core/problem/knobs.h"
 #include "tuner/worker/program/cuda/kernel_names.h"
 

@@ -1,6 +1,7 @@
 /* What NVRTC's and nvcc's output says of a kernel before it is ever loaded. */
 #pragma once
 
+#include "core/base/words.h"
 #include "tuner/worker/program/compilers.h"
 
 /* Completes a binary that has its cubin and the assembler's log. If it has no entry yet, that is

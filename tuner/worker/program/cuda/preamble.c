@@ -1,5 +1,6 @@
 #include "tuner/worker/program/cuda/preamble.h"
 
+#include "core/base/words.h"
 #include "tuner/worker/program/compilers.h"
 
 #include <limits.h>

@@ -2,6 +2,7 @@
  * It reuses them only under the very same macros, so they have to come before the knobs. */
 #pragma once
 
+#include "core/base/words.h"
 #include "tuner/compile/recipe.h"
 
 /* Lists the toolkit's headers that the source includes at its top, as far as it is safe to include

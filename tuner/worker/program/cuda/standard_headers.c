@@ -1,6 +1,7 @@
 #include "tuner/worker/program/cuda/standard_headers.h"
 
 #include "core/base/embedded.h"
+#include "core/base/words.h"
 
 #define FOLDER "tuner/worker/program/cuda/headers/"
 

@@ -1,5 +1,7 @@
 #include "tuner/worker/program/cuda/toolkit_headers.h"
 
+#include "core/base/words.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
