@@ -84,7 +84,8 @@ static void write_contents(const struct report *report, const struct key_group *
     const struct key *names = &key->span.tunings->key;
     char volume[32];
     html_print(file, "<li><a href=#key-%zu>%s %s %s</a>\n", (size_t)(key - report->keys) + 1,
-               short_volume(names->volume, volume), names->precision, names->variant);
+               short_volume(names->volume, volume),
+               strcmp(names->precision, "unknown") != 0 ? names->precision : "", names->variant);
   }
   fputs("</ul>\n", file);
 }

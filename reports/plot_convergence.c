@@ -15,6 +15,7 @@ static latune_status add_curve(void *context, const struct curve *curve) {
   const struct plot_texts texts = {"replayed searches", drawing->key->device,
                                    plot_subject(drawing->key, true, subject), "evaluations",
                                    "fraction of the optimum"};
+  if (curve->count < 2) return LATUNE_OK;
   if (!drawing->plot.plots) TRY(plot_begin(&drawing->page.report->plots, texts, &drawing->plot));
   plot_series(&drawing->plot, curve->strategy, STYLE_CURVE, NOT_A_DEVICE + drawing->plot.series,
               drawing->plot.series);

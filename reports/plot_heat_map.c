@@ -49,6 +49,8 @@ static latune_status plot_cells(struct page page, const struct run *run, const s
     plot_row(&plot, (double)x, (double)y, cells[i], axis_tick(&axes[0], x), axis_tick(&axes[1], y));
     cells[filled++] = cells[i];
   }
+  /* The winner by another objective need not be the fastest. */
+  plot_set(&plot, "z_least", run->objective ? run_best_time(run) / winner->time_us : 1);
   plot_set(&plot, "z_most", fmax(1.25, 2.5 * summarize(cells, filled).median - 1.5));
   plot_series(&plot, "", STYLE_MARKER, 0, 0);
   plot_point(&plot, (double)ring[0], (double)ring[1]);

@@ -24,4 +24,4 @@ style(i) = int(word(styles, i))
 # take the x tics from the data, and 2 to slant them too.
 series = 0; styles = ''; colours = ''; shapes = ''; titled = ''
 log_x = 0; log_y = 0; labelled = 0; x_step = 0
-x_least = NaN; x_most = NaN; y_least = NaN; y_most = NaN; z_most = NaN
+x_least = NaN; x_most = NaN; y_least = NaN; y_most = NaN; z_least = NaN; z_most = NaN

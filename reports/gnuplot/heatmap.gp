@@ -1,6 +1,6 @@
 # Series 1 has the cells, at whole x and y, and series 2 the one to mark. The colours are viridis.
 set palette defined (0 '#fde725', 1 '#5ec962', 2 '#21918c', 3 '#3b528b', 4 '#440154')
-set cbrange [1:z_most]
+set cbrange [z_least:z_most]
 set cblabel 'time over the winner'
 set autoscale xfix
 set autoscale yfix
