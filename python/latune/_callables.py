@@ -15,7 +15,7 @@ from ._context import Context, Contexts, Info, Policy, logger
 from ._fingerprint import is_triton_kernel, label_of, version_of
 from ._library import PathLike, library
 from ._meter import Meter
-from ._returned import Returned
+from ._returned import Returned, any_is_empty
 from ._search import Result, SearchRequest
 from ._space import Knobs, Point, Restrictions, Space, label
 from ._strategy import Strategy
@@ -147,7 +147,7 @@ class Tuned:
             sweep, functools.partial(function, *args, **kwargs), None if callable(grid) else grid
         )
         if not result:
-            raise ArgumentError(f"the output of {self._name} is empty, so nothing could be checked")
+            raise ArgumentError(f"an output of {self._name} is empty, so it could not be checked")
         return result
 
     def info(self) -> Info:
@@ -159,7 +159,13 @@ class Tuned:
     ) -> Any:
         run = functools.partial(function, *args, **kwargs)
         params = self._ask(choose, run, grid)
-        return run(**(self._points(params) if params else self._space.first()))
+        if params:
+            return run(**self._points(params))
+        result = run(**self._space.first())
+        if not self._roles and not any_is_empty(Returned(result).parts):
+            kept = self._holders.items()  # the next call may have a result to check by
+            self._holders = {key: holders for key, holders in kept if not any_is_empty(holders)}
+        return result
 
     def _ask(
         self,
@@ -182,7 +188,7 @@ class Tuned:
         call = Call(arguments, self._roles, self._varying)
         self._version = self._version or version_of(self._function)
         holders = [] if self._roles else self._add_result(call, run)
-        if not call.has_output():
+        if not call.has_output() or any_is_empty(holders):
             return None
         binding = self._bind(call)
         context = self._contexts.latest = binding.context
@@ -222,7 +228,7 @@ class Tuned:
                 )
             self._holders[key] = returned.holders()
         call.add(self._holders[key], c.OUT)
-        return self._holders[key] if call.has_output() else self._holders.pop(key)
+        return self._holders[key]
 
     def _bind(self, call: Call) -> Binding:
         key = call.extents(), *call.roles, *(view[4:6] for view in call.views)

@@ -56,3 +56,8 @@ class Returned:
             raise ArgumentError("its result has another shape than the default's")
         for part, holder in zip(self.parts, holders, strict=True):
             holder[...] = part.detach() if hasattr(part, "detach") else part
+
+
+def any_is_empty(parts: list[Any]) -> bool:
+    """Such a part would pass any check, though other data may fill it."""
+    return any(0 in getattr(part, "shape", ()) for part in parts)

@@ -71,7 +71,7 @@ class Space:
                 f'the knobs must be a dict such as {{"tile": [1, 2]}}, not {knobs!r}'
             )
         for name, values in knobs.items():
-            if not (isinstance(name, str) and name.isidentifier()):
+            if not (isinstance(name, str) and name.isidentifier() and name.isascii()):
                 raise ArgumentError(f"the knob {name!r} needs a C identifier for a name")
             if isinstance(values, str) or not isinstance(values, Iterable):
                 raise ArgumentError(f"the knob {name} needs a list of values, not {values!r}")

@@ -241,14 +241,16 @@ class Callables(PythonCase):
     def test_an_empty_output_runs_the_default_and_proves_nothing(self):
         @latune.autotune({"U": [1, 8]})
         def cubes(x, U):
-            return raised(x[x > 1], 3, U)
+            return raised(x[x > 1], 3, U), len(x)
 
         @latune.autotune({"U": [1, 8]}, outputs=["out"])
         def tell(out, told, U):
             told.append(U)
 
-        self.assertEqual(cubes(np.zeros(2)).size, 0)
-        self.assertEqual(cubes(np.array([0.0, 2])).tolist(), [8])
+        self.assertEqual(cubes(np.zeros(2))[0].size, 0)
+        for _ in range(2):
+            self.assertEqual(cubes(np.array([0.0, 2]))[0].tolist(), [8])
+        self.assertEqual(outcome(cubes), ("tuned", 1))
         with self.assertRaisesRegex(latune.ArgumentError, "is empty"):
             cubes.tune(np.zeros(2))
         tell(np.empty(0), told := [])
