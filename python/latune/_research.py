@@ -50,6 +50,8 @@ def import_files(
     database: PathLike | None = None,
     device: str | None = None,
     kernel: str | None = None,
+    minimize: str | None = None,
+    maximize: str | None = None,
 ) -> None:
     """Stores Kernel Tuner caches, T4 results or QUDA tune caches, as `latune import` does."""
     run_command(
@@ -58,6 +60,8 @@ def import_files(
         db=database,
         device=device,
         kernel=kernel,
+        minimize=minimize,
+        maximize=maximize,
     )
 
 

@@ -345,6 +345,16 @@ class Caches(PythonCase):
         )
         self.assertAlmostEqual(times[2][2], times[0][2])
 
+    def test_one_with_an_objective_of_its_own_is_simulated(self):
+        options = {"objective": "slowness", "objective_higher_is_better": True, "cache": "c"}
+        metrics = {"slowness": lambda p: p["time"]}
+        for more in (
+            {"metrics": metrics},
+            {"metrics": metrics, "simulation_mode": True},
+            {"simulation_mode": True},
+        ):
+            self.assertEqual(tune(**options, **more)[1]["best_config"]["U"], 1)
+
     def test_a_brace_in_a_message_is_no_damage(self):
         for _ in range(2):
             results, _ = tune(cache="c", compiler_options=planted(8, '_Static_assert(U < 8, "}")'))

@@ -28,9 +28,9 @@ class Cache:
         guard = Guard()
         with tempfile.TemporaryDirectory(prefix="latune-") as directory:
             database = Path(directory, "cache.db")
-            import_files(
-                self.path, database=database, device="CPU" if self.names_no_device() else None
-            )
+            # A replay needs only times. Any other objective stays among each entry's values.
+            device = "CPU" if self.names_no_device() else None
+            import_files(self.path, database=database, device=device, minimize="time")
             for tuning in rows("tunings", database):
                 self.device = tuning["device"]
                 if tuning["kernel"] != name:
