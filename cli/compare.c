@@ -45,7 +45,8 @@ static latune_status compare_lists(struct tuning_list *old, const struct tuning_
   TRY(table_print(&table));
   if (!tally.common)
     return FAIL(LATUNE_ERROR_DATABASE,
-                "no timed key is in both databases (%zu and %zu keys); a key includes its device",
+                "no timed key is in both databases (%zu and %zu keys); a key includes its device, "
+                "and in its variant the problem and the objective, which `latune show` lists",
                 old->count, new->count);
   printf("%zu keys in common: %zu slower, %zu faster; %zu only in the old, %zu only in the new\n",
          tally.common, tally.slower, tally.faster, old->count - tally.common,

@@ -1,4 +1,5 @@
 /* From a file's trials to a finished run: its key, winner and id. */
+#include "core/types/objective.h"
 #include "formats/cards.h"
 #include "formats/objective.h"
 #include "formats/record.h"
@@ -50,7 +51,11 @@ static latune_status label(const struct recording *recording, const struct logge
   if (!volume)
     log_line(logger, LATUNE_LOG_WARNING, "the size of '%s' is stored as unknown; --volume names it",
              kernel);
-  CHECK(objective_variant(run, member_text(about, "variant"), &variant));
+  /* The key of a run that latune measured names its objective already. */
+  const char *exported = member_text(about, "variant");
+  CHECK(!labels->objective && strstr(exported, OBJECTIVE_PAIR "=")
+            ? text_set(&variant, exported)
+            : objective_variant(run, exported, &variant));
   CHECK(key_make(device, kernel, volume ? volume : "unknown",
                  first_of(NULL, member_text(about, "precision"), "unknown"), variant, &run->key));
 done:
@@ -103,7 +108,7 @@ latune_status recording_finish(const struct recording *recording, const char *no
   struct run *run = recording->run;
   json_object *about = recording->about;
   const double default_row = number_of(member(about, "default_row", json_type_int));
-  if (!run->trial_count || !run->space.knob_count)
+  if (!run->trial_count || (!run->space.knob_count && !about))
     return FAIL(LATUNE_ERROR_FILE, "it has no configurations");
   if (strlen(member_text(about, "measured_at")) >= sizeof run->measured_at)
     return FAIL(LATUNE_ERROR_FILE, "its measured_at is too long to be a time");
