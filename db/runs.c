@@ -215,6 +215,15 @@ latune_status db_list_runs(struct db *db, const struct key *key, uint64_t source
                   &(struct listing){db, choice != RUNS_STANDING_HEADINGS, list});
 }
 
+latune_status db_has_later_source(struct db *db, const struct key *key, uint64_t source_hash,
+                                  bool *later) {
+  int64_t answer;
+  TRY(db_query_integer(db, "has_later_source",
+                       BINDINGS(BIND_KEY(key), BIND_INTEGER("source_hash", source_hash)), &answer));
+  *later = answer != 0;
+  return LATUNE_OK;
+}
+
 static latune_status read_first_params(void *params, sqlite3_stmt *row) {
   return *(char **)params ? LATUNE_OK : text_set(params, column_text(row, "params"));
 }

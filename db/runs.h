@@ -24,6 +24,10 @@ enum run_choice {
 latune_status db_list_runs(struct db *db, const struct key *key, uint64_t source_hash,
                            enum run_choice choice, struct run_list *list);
 
+/* Whether the key's current run is of another source than this. */
+latune_status db_has_later_source(struct db *db, const struct key *key, uint64_t source_hash,
+                                  bool *later);
+
 /* The winner of the best standing run of a key and source, or NULL. The caller frees it. */
 latune_status db_best_params(struct db *db, const struct key *key, uint64_t source_hash,
                              char **params);

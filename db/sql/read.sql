@@ -32,6 +32,13 @@ WHERE (k.device, k.kernel, k.volume, k.precision, k.variant)
   AND r.source_hash = :source_hash AND r.origin = 'measured'
 ORDER BY r.replaced, r.share, r.doubtful, r.partial, r.measured_at DESC, r.uid;
 
+-- name: has_later_source
+SELECT r.source_hash <> :source_hash FROM tuning_key k JOIN standing_run r ON r.key_id = k.id
+WHERE (k.device, k.kernel, k.volume, k.precision, k.variant)
+      = (:device, :kernel, :volume, :precision, :variant)
+  AND r.origin = 'measured'
+ORDER BY r.measured_at DESC, r.source_hash LIMIT 1;
+
 -- name: checkpoints
 SELECT r.id FROM tuning_key k JOIN run r ON r.key_id = k.id
 WHERE (k.device, k.kernel, k.volume, k.precision, k.variant)

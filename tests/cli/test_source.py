@@ -49,6 +49,26 @@ class Identity(SourceCase):
         moved = [part.replace("sum.c", "moved/sum.c") for part in command]
         self.assertIn("tuned already", self.latune(*moved).stderr)
 
+    def test_a_key_with_an_objective_is_the_same_after_an_export(self):
+        self.latune(*sum_sweep(), "--objective", "max(time,1)*U")
+        for name in ["t4", "kernel-tuner"]:
+            self.latune("export", "--format", name, "--out", name)
+            self.latune("import", name, "--db", f"{name}.db")
+            self.assertIn("1 keys in common", self.latune("compare", "t.db", f"{name}.db").stdout)
+
+    def test_undoing_an_edit_brings_back_the_winner_that_is_right_without_it(self):
+        self.plant(8, "REMAINDER")
+        self.latune(*sum_sweep())
+        for name, old, new in [
+            ("sum.c", "HEADER_OF(U)", "HEADER_OF(1)"),
+            ("planted_8.h", "(1)", "(0)"),
+        ]:
+            text = (self.dir / name).read_text()
+            for content, u in (text.replace(old, new), 8), (text, 4):
+                self.write(name, content)
+                self.assertEqual((self.flags(*sum_sweep()), self.stored()), (f"-DU={u}", [u]), name)
+            self.assertIn("tuned already", self.latune(*sum_sweep()).stderr)
+
 
 class Failures(SourceCase):
     def test_each_costs_one_candidate_and_is_counted_by_its_kind(self):
@@ -92,6 +112,8 @@ class Failures(SourceCase):
         self.latune("merge", "t.db", "--db", "merged.db")
         for name in ["csv", "t4", "kernel-tuner"]:
             self.latune("export", "--format", name, "--out", name, "--db", "merged.db")
+        for name in ["t4", "kernel-tuner"]:
+            self.assertIn("1 ok", self.latune("import", name, "--db", f"{name}.db").stdout)
         self.assertEqual(len((self.dir / "csv").read_text().splitlines()), 2)
 
     def test_a_missing_library_is_named_and_found_once_it_is_there(self):

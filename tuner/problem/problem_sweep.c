@@ -76,16 +76,42 @@ static latune_status list_good(const struct sweeping *sweeping, struct db *db,
   return LATUNE_OK;
 }
 
+/* After an edit has been undone, the source has a finished run, but `show` and the header still
+ * give the edit's winner, which may be wrong for it. Only a new run can take that one's place. */
+static latune_status is_outranked_by_other_code(struct user_kernel *kernel, struct db *db,
+                                                bool *outranked) {
+  latune_status status;
+  const struct tunable *tunable = &kernel->binding.tunable;
+  struct run_list runs;
+  size_t point = NO_INDEX;
+  bool same = true;
+  TRY(db_has_later_source(db, &tunable->key, tunable->source_hash, outranked));
+  if (*outranked) return LATUNE_OK;
+  CHECK(db_list_runs(db, &tunable->key, tunable->source_hash, RUNS_STANDING, &runs));
+  const struct run *best = runs.items;
+  if (best && best->trials[best->winner].code.source_hash)
+    CHECK(run_find_trial(best, best->winner, &tunable->space, &point));
+  if (point != NO_INDEX)
+    CHECK(
+        user_kernel_reads_same(kernel, point, best->trials[best->winner].code.source_hash, &same));
+  *outranked = !same;
+done:
+  run_list_free(&runs);
+  return status;
+}
+
 static latune_status find_finished(struct sweeping *sweeping, bool can_count) {
   latune_status status;
   const char *path = sweeping->sweep->database;
   struct sweep_result *result = sweeping->result;
   struct run_list runs = {0};
   struct db *db;
+  bool outranked = false;
   if (sweeping->sweep->settings.retune || !path || access(path, F_OK) != 0) return LATUNE_OK;
   TRY(db_open(path, DB_READ, SWEEP_PATIENCE_MS, &db));
   CHECK(list_good(sweeping, db, RUNS_STANDING, can_count, &runs));
-  if (!runs.count) goto done;
+  if (runs.count) CHECK(is_outranked_by_other_code(sweeping->kernel, db, &outranked));
+  if (!runs.count || outranked) goto done;
   db_warn(db, &sweeping->kernel->pool.device->logger);
   *result = (struct sweep_result){.run = runs.items[0], .was_finished = true};
   runs.items[0] = (struct run){0};
