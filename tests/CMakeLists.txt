@@ -17,7 +17,7 @@ LATUNE_NO_LOCKS=$<TARGET_FILE:no_locks>;LATUNE_SYNTHETIC_METER=$<TARGET_FILE:syn
   # Processes that share a card spoil each other's timing, and some tests check which launch wins.
   if(label STREQUAL gpu)
     set_tests_properties(${name} PROPERTIES RESOURCE_LOCK card)
-  elseif(name MATCHES "^(accumulators|checking|tune|callbacks|in_place|forks|surroundings|cli_advise|cli_source|cli_objectives|cli_long_sweeps|cli_problem_files|python_(kernel|callables|tune_kernel))$")
+  elseif(name MATCHES "^(accumulators|checking|tune|callbacks|in_place|forks|surroundings|never_wrong|cli_advise|cli_header|cli_source|cli_objectives|cli_long_sweeps|cli_problem_files|python_(kernel|research|callables|tune_kernel))$")
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON) # and so do those that share the CPU
   endif()
 endfunction()

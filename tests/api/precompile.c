@@ -58,7 +58,7 @@ static void assert_that_a_first_call_compiles_its_lattice(void) {
 
 static void a_first_call_compiles_all_that_is_tuned_on_its_lattice(void **state) {
   assert_that_a_first_call_compiles_its_lattice();
-  new_database(state);
+  remove_database(state);
   setenv("LATUNE_OBJECTIVE", "2*time", 1);
   assert_that_a_first_call_compiles_its_lattice();
   unsetenv("LATUNE_OBJECTIVE");

@@ -12,7 +12,7 @@ static struct member {
   double norm, ratios[3], batch_norms[3];
   int device, part; /* which random field it holds */
   int sources;
-  latune_status opened, summed, batch_summed, stencil, shared;
+  latune_status opened, summed, batch_summed, named_summed, stencil, shared;
   latune_origin first_origin, last_origin, own_origin;
   bool faulty;
   char params[200];
@@ -72,7 +72,8 @@ static void *play(void *data) {
     latune_field_randomize(context, batch, (uint64_t)self->part);
     self->batch_summed =
         latune_apply(context, "norm2", NULL, self->faulty, &batch, 1, self->batch_norms);
-    latune_apply(context, "norm2", NULL, 0, self->faulty ? NULL : &x, 1, &(double){0});
+    self->named_summed =
+        latune_apply(context, "norm2", NULL, 0, self->faulty ? NULL : &x, 1, &(double){0});
   }
   latune_heavy_quark_residual_norm(context, x, x, self->ratios);
   if (latune_wilson_dslash(context, NULL, LATUNE_NO_DAGGER, x, x) &&
@@ -185,6 +186,8 @@ static void a_rank_that_fails_hangs_nobody(void **state) {
   perform();
   assert_int_equal(members[0].batch_summed, LATUNE_ERROR_ARGUMENT);
   assert_int_equal(members[1].batch_summed, LATUNE_ERROR_RANK);
+  assert_int_equal(members[0].named_summed, LATUNE_ERROR_ARGUMENT);
+  assert_int_equal(members[1].named_summed, LATUNE_ERROR_RANK);
   assert_int_equal(members[0].summed, LATUNE_ERROR_ARGUMENT);
   assert_int_equal(members[1].summed, LATUNE_ERROR_RANK);
   assert_int_equal(members[0].last_origin, LATUNE_ORIGIN_EXACT); /* what only rank 1 found */

@@ -61,8 +61,8 @@ class Recording:
         self.time(symbol, 8)
         return self.events[-2]
 
-    def command(self, then="", tail=""):
+    def command(self, tail=""):
         lines = "".join(json.dumps(event) + "\n" for event in self.events)
         (self.directory / "journal").write_text(lines + tail)
-        script = f'cp "$0"/* "$LATUNE_CAPTURE_DIRECTORY"; {then}'
+        script = 'cp "$0"/* "$LATUNE_CAPTURE_DIRECTORY"'
         return ["sh", "-c", script, os.fspath(self.directory)]

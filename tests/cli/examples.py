@@ -46,7 +46,9 @@ class ExampleTests:
             shutil.rmtree(self.dir / "cache", ignore_errors=True)
 
     def test_a_propagator_is_solved_for_twelve_sources(self):
-        output = self.run_program(EXAMPLES / "propagator", env={"LATUNE_POLICY": "default"}).stdout
+        output = self.run_program(
+            self.examples / "propagator", env={"LATUNE_POLICY": "default"}
+        ).stdout
         pion = [float(each) for each in re.findall(r"C\(\d\) = (\S+)", output)]
         self.assertTrue(pion[0] > pion[1] > pion[2] < pion[3] < pion[0])
         self.assertLess(float(output.split()[-1]), 1e-9)

@@ -73,8 +73,8 @@ class ReportCase(Case):
         )
         return json.loads(re.search(r"SEEN(\{.*\})", dump.stdout)[1])
 
-    def kernel_page(self, number=1):
-        return Page(self.dir / f"out/latune-report/kernel-{number}.html")
+    def kernel_page(self):
+        return Page(self.dir / "out/latune-report/kernel-1.html")
 
     def series(self, plot):
         """A plot's series, with the style that its script gives each."""

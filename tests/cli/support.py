@@ -15,6 +15,15 @@ SMALL = ["--device", "cpu", "--kernel", "axpy", "--volume", "2^4", "--precision"
 MPIRUN = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe"]
 MPIRUN += ["--mca", "oob_tcp_if_include", "lo", "--mca", "btl", "self,vader"]
 SKIPPED = 77
+DATA = Path(os.environ.get("LATUNE_TEST_DATA", "/nonexistent"))
+
+
+def run_or_skip():
+    """Runs the module's tests, and reports a skip if each of them was skipped."""
+    result = unittest.main(argv=sys.argv[:1], exit=False).result
+    if not result.wasSuccessful():
+        sys.exit(1)
+    sys.exit(SKIPPED if len(result.skipped) >= result.testsRun else 0)
 
 
 def skip_without_gpu():

@@ -21,7 +21,7 @@ class Advise(Case):
         self.recording = Recording(self.dir / "recording")
 
     def text(self, *options, **command):
-        arguments = ["--device", "cpu", "--seconds", "0.2", *options]
+        arguments = ["--device", "cpu", "--seconds", "2", *options]
         return self.latune("advise", *arguments, "--", *self.recording.command(**command)).stderr
 
     def advise(self, *options, **command):

@@ -1,6 +1,6 @@
 import unittest
 
-from support import MPIRUN, Case, skip_without_gpu
+from support import MPIRUN, Case, run_or_skip, skip_without_gpu
 
 from examples import EXAMPLES
 
@@ -20,4 +20,4 @@ class Ranks(Case):
 
 if __name__ == "__main__":
     skip_without_gpu()
-    unittest.main()
+    run_or_skip()

@@ -6,17 +6,15 @@ import os
 import re
 import unittest
 import zlib
-from pathlib import Path
 
 import spaces
-from support import SMALL, Case
+from support import DATA, SMALL, Case
 
 LABELS = ["--device", "synthetic A100", "--kernel", "synthetic", "--volume", "64x32"]
 TRIALS = (
     "SELECT device, arch, kernel, volume, precision, variant, params, status, time_us, spread_us,"
     " samples FROM trials ORDER BY params"
 )
-DATA = Path(os.environ.get("LATUNE_TEST_DATA", "/nonexistent"))
 SIMULATION = """
 import json, kernel_tuner
 file = json.load(open("out.json"))

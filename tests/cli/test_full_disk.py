@@ -7,7 +7,7 @@ import sys
 import unittest
 
 import spaces
-from support import SKIPPED, Case
+from support import SKIPPED, Case, run_or_skip
 
 NAMESPACE = ["unshare", "--map-root-user", "--mount"]
 FULL = "No space left on device"
@@ -64,7 +64,7 @@ class FullDisk(Case):
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["inside"]:
-        unittest.main(argv=sys.argv[:1])
+        run_or_skip()
     if not shutil.which("unshare") or subprocess.call([*NAMESPACE, "true"]):
         print("skipped: there are no mount namespaces")
         sys.exit(SKIPPED)

@@ -6,7 +6,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support import LATUNE, Case
+from support import LATUNE, Case, run_or_skip
 
 LABELS = ["--device", "synthetic A100"]
 NAMES = ["--kernel", "synthetic", "--volume", "64"]
@@ -99,4 +99,4 @@ class Memory(Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    run_or_skip()

@@ -2,7 +2,7 @@
 
 import unittest
 
-from support import Case, skip_without_gpu
+from support import SMALL, Case, skip_without_gpu
 
 SOURCE = """__global__ void k(float *out, const float *in) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -31,6 +31,11 @@ class Objectives(Case):
         self.assertGreater(min(read["clock_mhz"], read["temperature_c"]), 0)
 
     def test_the_fewest_instructions(self):
+        if (
+            "no counters"
+            in self.latune("sweep", *SMALL[2:], "--budget", 1, "--db", "probe.db").stderr
+        ):
+            self.skipTest("this machine gives no counters")
         counted = self.sweep("smsp__inst_executed.sum")["smsp__inst_executed.sum"]
         [(objective,)] = self.sql("SELECT winner_objective FROM run_context")
         self.assertAlmostEqual(objective / counted, 1, delta=0.01)

@@ -3,15 +3,11 @@
 import copy
 import itertools
 import json
-import os
 import random
 import unittest
-from pathlib import Path
 
 from summing import SourceCase
-from support import ROOT
-
-DATA = Path(os.environ.get("LATUNE_TEST_DATA", ""))
+from support import DATA, ROOT
 
 SOURCE = """#include <unistd.h>
 #ifndef kernel_tuner

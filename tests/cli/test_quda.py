@@ -1,13 +1,10 @@
 import json
-import os
 import re
 import shutil
 import unittest
-from pathlib import Path
 
-from support import SMALL, Case
+from support import DATA, SMALL, Case
 
-DATA = Path(os.environ.get("LATUNE_TEST_DATA", "/nonexistent"))
 TOP = "tunecache\t1.1.0\tcpu_arch=x86_64,gpu_arch=sm_35\t# synthetic\n\n"
 NEW = TOP + (
     "   volume\tname\taux\tblock.x\tblock.y\tgrid.x\tshared_bytes\taux.x\ttime\tcomment\n"

@@ -60,6 +60,7 @@ class Releases(Case):
 
 class ReleasedExamples(ExampleTests, Case):
     examples = RELEASED
+    test_a_propagator_is_solved_for_twelve_sources = None  # it had no such example
     updates_of_x = ["axpy_zpbx"], "y_precision=double"
 
     def test_its_plugin_is_asked_for_one_point_at_a_time(self):

@@ -3,17 +3,16 @@
 import itertools
 import json
 import math
-import os
 import random
 import shlex
 import statistics
 import unittest
-from pathlib import Path
 
 import spaces
 from pages import BROWSER, ReportCase, skip_without_gnuplot
+from support import DATA
 
-PUBLIC = Path(os.environ["LATUNE_TEST_DATA"], "spaces")
+PUBLIC = DATA / "spaces"
 KNOBS = {
     "idle": [1, 2, 3],
     "small": [1, 2, 3, 4],

@@ -8,7 +8,7 @@ static void ignore(latune_log_level level, const char *message, void *data) {
 
 /* Each of the synthetic rows ends at a `|`, which is taken out. */
 static void check_every_length(const char *marked) {
-  const struct import_labels labels = {.device = "A100", .kernel = "k", .volume = "1"};
+  const struct import_labels labels = {.device = "synthetic A100", .kernel = "k", .volume = "1"};
   char text[1024];
   size_t bytes = 0, whole_rows = 0;
   for (const char *at = marked; *at; at++) {

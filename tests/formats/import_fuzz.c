@@ -7,7 +7,8 @@
 #include "tests/support/support.h"
 
 static const char *const synthetic_files[] = {
-    "{\"device_name\":\"A100\",\"kernel_name\":\"k\",\"problem_size\":[4,2],\"tune_params_keys\":["
+    "{\"device_name\":\"synthetic "
+    "A100\",\"kernel_name\":\"k\",\"problem_size\":[4,2],\"tune_params_keys\":["
     "\"a\",\"b\"],"
     "\"tune_params\":{\"a\":[1,2],\"b\":[\"x\",0.5]},\"latune\":{\"roles\":{\"a\":\"grid\"},"
     "\"default_row\":1,\"bytes\":8},"
@@ -92,7 +93,8 @@ static latune_status read_text(const char *text, struct run *run) {
   return status;
 }
 
-static void export_and_read(const struct run *run, run_writer *write) {
+/* Returns whether the format could hold the run. */
+static bool export_and_read(const struct run *run, run_writer *write) {
   struct text_builder builder;
   struct run again;
   char *text;
@@ -105,12 +107,13 @@ static void export_and_read(const struct run *run, run_writer *write) {
     run_free(&again);
   }
   free(text);
+  return status == LATUNE_OK;
 }
 
 static void a_mutated_file_is_refused_or_read_soundly(void **state) {
   (void)state;
   uint64_t random = 1;
-  long accepted = 0;
+  long accepted = 0, caches = 0, t4_files = 0;
   for (long round = 0; round < rounds; round++) {
     char text[2048];
     struct run run;
@@ -119,8 +122,8 @@ static void a_mutated_file_is_refused_or_read_soundly(void **state) {
       mutate(text, sizeof text, &random);
     if (read_text(text, &run) == LATUNE_OK) {
       struct db *db;
-      export_and_read(&run, write_kernel_tuner);
-      export_and_read(&run, write_t4);
+      caches += export_and_read(&run, write_kernel_tuner);
+      t4_files += export_and_read(&run, write_t4);
       if (accepted++ % 16 == 0) {
         assert_ok(db_open(NULL, DB_WRITE, 0, &db));
         assert_ok(db_add_run(db, &run));
@@ -132,6 +135,7 @@ static void a_mutated_file_is_refused_or_read_soundly(void **state) {
     run_free(&run);
   }
   assert_in_range(accepted, rounds / 50, rounds * 9 / 10);
+  assert_true(caches > accepted / 2 && t4_files > accepted / 2);
 }
 
 int main(int argc, char **argv) {

@@ -62,16 +62,7 @@ class Launching(PythonCase):
         with self.assertRaisesRegex(latune.ArgumentError, "must be integers"):
             kernel("ROWS", out, matrix, 64)
 
-    def test_the_file_that_flags_wrote_finds_the_winner_of_those_flags(self):
-        (self.dir / "scale.c").write_text(SCALE)
-        flags = f"sweep --source scale.c --kernel scale --volume {N} --knob U=1,2,4 --arg out:float:SIZE_X"
-        flags += " --arg in:float:SIZE_X --arg float:3 --arg int:SIZE_X"
-        self.latune(*flags.split())
-        self.latune(*flags.split(), "--write-problem", "scale.json")
-        kernel = latune.Kernel.from_problem("scale.json", outputs=[0], policy="error")
-        self.assertEqual(self.launch(kernel), ("exact", 4))
-
-    def test_a_winner_under_other_launch_rules_is_checked_before_use(self):
+    def test_the_file_that_flags_wrote_finds_their_winner_and_checks_it(self):
         (self.dir / "scale.c").write_text(SCALE)
         flags = f"sweep --source scale.c --kernel scale --volume {N} --knob U=1,2,4 --arg out:float:SIZE_X"
         flags += " --arg in:float:SIZE_X --arg float:3 --arg int:SIZE_X"

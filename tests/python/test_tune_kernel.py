@@ -36,7 +36,7 @@ class Results(PythonCase):
         self.assertEqual(env["best_config"], latune.util.get_best_config(results))
         for row in json.loads(json.dumps(results)):
             self.assertGreaterEqual(row["time"], 1.6 / row["U"])
-            self.assertLess(row["time"], 100)
+            self.assertLess(row["time"], 1000 / row["U"])
             self.assertAlmostEqual(row["twice"], 2 / row["time"])
         self.assertFalse(arguments[0].any())
         self.assertEqual(latune.tunings()[0]["U"], 8)

@@ -14,7 +14,7 @@ static latune_status select_for(const char *chip, const char *list,
   struct words wanted = {0};
   size_t bytes = 0;
   host.chip = chip;
-  if (cupti_host_open(&host) != CUPTI_SUCCESS) skip();
+  assert_int_equal(cupti_host_open(&host), CUPTI_SUCCESS);
   assert_ok(metrics_parse(list, &wanted));
   const latune_status status = counters_select(&host, &wanted, selection);
   if (status == LATUNE_OK) assert_int_equal(cupti_host_config(&host, NULL, &bytes), CUPTI_SUCCESS);
@@ -64,6 +64,12 @@ int main(void) {
     printf("skipped: %s\n", error_message());
     return EXIT_SKIPPED;
   }
+  host.chip = "GH100";
+  if (cupti_host_open(&host) != CUPTI_SUCCESS) {
+    puts("skipped: CUPTI does not open here");
+    return EXIT_SKIPPED;
+  }
+  cupti_host_close(&host);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_generation_has_all_the_default_counters),
       cmocka_unit_test(a_missing_counter_costs_only_itself)};
