@@ -97,15 +97,27 @@ struct kernel *kernels_count_launch(const char *symbol, const struct kept *shape
   return kernel;
 }
 
-/* A kernel's only capture goes only for a kernel that has taken longer, or is not yet timed. */
+/* A kernel's only capture goes if its time is slight, or for a longer kernel that has none. */
+static bool yields_to(const struct kernel *kernel, const struct kernel *keeper) {
+  return *kernel->largest.data.name && kernel != keeper &&
+         (!may_matter(kernel) ||
+          (kernel->nanoseconds && kernel->nanoseconds < keeper->nanoseconds &&
+           !*keeper->largest.data.name));
+}
+
+static size_t withdrawable_bytes(const struct kernel *keeper) {
+  size_t bytes = 0;
+  for (const struct kernel *kernel = all; kernel; kernel = kernel->next) {
+    bytes += store_file_bytes(&kernel->latest.data);
+    if (yields_to(kernel, keeper)) bytes += store_file_bytes(&kernel->largest.data);
+  }
+  return bytes;
+}
+
 static bool withdraw_one(const struct kernel *keeper) {
   struct kernel *least = NULL;
   for (struct kernel *kernel = all; kernel; kernel = kernel->next) {
-    const bool may_go = *kernel->latest.data.name ||
-                        (*kernel->largest.data.name && kernel != keeper &&
-                         (!may_matter(kernel) ||
-                          (kernel->nanoseconds && kernel->nanoseconds < keeper->nanoseconds &&
-                           !*keeper->largest.data.name)));
+    const bool may_go = *kernel->latest.data.name || yields_to(kernel, keeper);
     if (may_go && (!least || kernel->nanoseconds < least->nanoseconds)) least = kernel;
   }
   if (!least) return false;
@@ -123,7 +135,9 @@ latune_status kernels_reserve(const struct kernel *kernel, const struct stored_f
                               size_t bytes) {
   latune_status status;
   do status = store_reserve(file, bytes);
-  while (status == LATUNE_ERROR_MEMORY && bytes <= store_limit_bytes() && withdraw_one(kernel));
+  while (status == LATUNE_ERROR_MEMORY && bytes <= store_limit_bytes() &&
+         store_used_bytes() <= store_limit_bytes() + withdrawable_bytes(kernel) &&
+         withdraw_one(kernel));
   return status;
 }
 

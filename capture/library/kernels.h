@@ -26,7 +26,7 @@ struct kernel *kernels_count_launch(const char *symbol, const struct kept *shape
 /* Counts time that went on capturing, of which the program should not get too much. */
 void kernels_add_overhead(double seconds);
 
-/* As store_reserve, but it withdraws lesser captures to make room for one of `kernel`. */
+/* As store_reserve, but it withdraws lesser captures if that makes room for one of `kernel`. */
 latune_status kernels_reserve(const struct kernel *kernel, const struct stored_file *file,
                               size_t bytes);
 

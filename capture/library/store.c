@@ -76,7 +76,13 @@ void store_delete(struct stored_file *file) {
   *file->name = '\0';
 }
 
-static size_t directory_bytes(void) {
+size_t store_file_bytes(const struct stored_file *file) {
+  char path[PATH_MAX];
+  struct stat facts;
+  return *file->name && stat(path_of(file->name, path), &facts) == 0 ? (size_t)facts.st_size : 0;
+}
+
+size_t store_used_bytes(void) {
   size_t bytes = 0;
   struct stat facts;
   DIR *listing = opendir(directory);
@@ -91,7 +97,7 @@ static size_t directory_bytes(void) {
  * it is written it takes none. */
 latune_status store_reserve(const struct stored_file *file, size_t bytes) {
   if (bytes <= limit_bytes && ftruncate(file->descriptor, (off_t)bytes) != 0) return disk_failure();
-  if (bytes <= limit_bytes && directory_bytes() <= limit_bytes) return LATUNE_OK;
+  if (bytes <= limit_bytes && store_used_bytes() <= limit_bytes) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_MEMORY,
               "its %zu MiB did not fit in the limit of %zu MiB for all captures; raise --limit, or "
               "choose it alone with --kernel",

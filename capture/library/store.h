@@ -29,6 +29,8 @@ void store_delete(struct stored_file *file); /* whether it is open, closed or no
 /* Makes an open file that long. Past the limit this is LATUNE_ERROR_MEMORY. */
 latune_status store_reserve(const struct stored_file *file, size_t bytes);
 size_t store_limit_bytes(void);
+size_t store_used_bytes(void); /* by all processes, with what has been asked for */
+size_t store_file_bytes(const struct stored_file *file); /* 0 for none */
 
 latune_status store_write(const struct stored_file *file, size_t at, const void *data,
                           size_t bytes);
