@@ -59,6 +59,12 @@ static json_object *json_of(const struct column *column) {
                                              : json_object_new_string(column->text);
 }
 
+/* Only JSON has these: scripts may rely on the number of columns in CSV. */
+static void add_objective(json_object *row, const struct tuning *tuning) {
+  json_object_object_add(row, "objective_value", json_object_new_double(tuning->objective));
+  json_object_object_add(row, "objective_gain", json_object_new_double(tuning->objective_gain));
+}
+
 static latune_status print_json(const struct tuning_list *list) {
   struct column columns[COLUMN_COUNT];
   for (size_t i = 0; i < list->count; i++) {
@@ -67,6 +73,7 @@ static latune_status print_json(const struct tuning_list *list) {
     list_columns(&list->items[i], columns);
     for (size_t c = 0; c < COLUMN_COUNT; c++)
       json_object_object_add(row, columns[c].name, json_of(&columns[c]));
+    if (list->items[i].objective_gain > 0) add_objective(row, &list->items[i]);
     printf("%s\n%s", i ? "," : "[", json_text(row));
     json_object_put(row);
   }

@@ -163,6 +163,16 @@ class Expressions(ObjectiveCase):
         self.assertEqual(self.winner("--objective", "1 / time", "--samples", 3), 4)
         self.assertEqual(self.count("tunings WHERE variant LIKE 'objective=1/time,%'"), 1)
 
+    def test_json_has_the_objective_unless_it_is_the_time(self):
+        self.winner()
+        self.winner("--objective", "time + 1000")
+        rows = json.loads(self.latune("show", "--format", "json").stdout)
+        timed, summed = sorted(rows, key=lambda row: "objective=" in row["variant"])
+        self.assertAlmostEqual(summed["objective_value"], summed["time_us"] + 1000)
+        gain = (summed["default_time_us"] + 1000) / summed["objective_value"]
+        self.assertAlmostEqual(summed["objective_gain"], gain)
+        self.assertEqual(summed.keys() - timed.keys(), {"objective_value", "objective_gain"})
+
     def test_equal_code_may_differ_in_its_objective(self):
         printed = self.latune(*SWEEP, "--knob", "W=1,2", "--objective", "time / W").stdout
         self.assertTrue(printed.endswith("-DU=1 -DW=2\n"))
