@@ -20,6 +20,13 @@ LATUNE_NO_LOCKS=$<TARGET_FILE:no_locks>;LATUNE_SYNTHETIC_METER=$<TARGET_FILE:syn
   elseif(name MATCHES "^(accumulators|checking|tune|callbacks|in_place|forks|surroundings|never_wrong|cli_advise|cli_header|cli_source|cli_objectives|cli_long_sweeps|cli_problem_files|python_(kernel|research|callables|tune_kernel))$")
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON) # and so do those that share the CPU
   endif()
+  # The longest start first, so that no core waits for one at the end.
+  if(name MATCHES "^(nvrtc|nvrtc_source|injection|cli_manual|cli_install|python_install)$")
+    set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
+  if(name MATCHES "^(kernels|cli_(cluster|crashes|examples|long_sweeps|objectives|releases))$")
+    set_property(TEST ${name} APPEND PROPERTY LABELS slow)
+  endif()
 endfunction()
 
 add_subdirectory(releases/0.1.0/examples)
