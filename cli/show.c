@@ -59,10 +59,16 @@ static json_object *json_of(const struct column *column) {
                                              : json_object_new_string(column->text);
 }
 
+static void add_columns(json_object *row, const struct column *columns, size_t count) {
+  for (size_t c = 0; c < count; c++)
+    json_object_object_add(row, columns[c].name, json_of(&columns[c]));
+}
+
 /* Only JSON has these: scripts may rely on the number of columns in CSV. */
 static void add_objective(json_object *row, const struct tuning *tuning) {
-  json_object_object_add(row, "objective_value", json_object_new_double(tuning->objective));
-  json_object_object_add(row, "objective_gain", json_object_new_double(tuning->objective_gain));
+  const struct column columns[] = {{"objective_value", NULL, tuning->objective},
+                                   {"objective_gain", NULL, tuning->objective_gain}};
+  add_columns(row, columns, COUNT_OF(columns));
 }
 
 static latune_status print_json(const struct tuning_list *list) {
@@ -71,8 +77,7 @@ static latune_status print_json(const struct tuning_list *list) {
     json_object *row = json_object_new_object();
     TRY(ALLOCATED(row));
     list_columns(&list->items[i], columns);
-    for (size_t c = 0; c < COLUMN_COUNT; c++)
-      json_object_object_add(row, columns[c].name, json_of(&columns[c]));
+    add_columns(row, columns, COLUMN_COUNT);
     if (list->items[i].objective_gain > 0) add_objective(row, &list->items[i]);
     printf("%s\n%s", i ? "," : "[", json_text(row));
     json_object_put(row);
