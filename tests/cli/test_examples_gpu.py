@@ -1,3 +1,4 @@
+import itertools
 import re
 import unittest
 
@@ -10,8 +11,9 @@ class Examples(ExampleTests, Case):
     device = "0"
 
     def test_a_graph_replays_correctly_with_an_empty_database_and_after_preparing(self):
-        for arguments in [[], ["prepare"]]:
-            output = self.run_program(RELEASED / "graph", *arguments).stdout
+        for examples, arguments in itertools.product([RELEASED, EXAMPLES], [[], ["prepare"]]):
+            (self.dir / "t.db").unlink(missing_ok=True)
+            output = self.run_program(examples / "graph", *arguments).stdout
             self.assertIn("refused, as it should be", output)
             self.assertEqual(re.findall(r"y = (\S+)", output), ["0.25", "1", "2.25", "4"])
             self.assertEqual("\n0 trials" in output, not arguments)

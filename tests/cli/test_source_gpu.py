@@ -4,7 +4,7 @@ import unittest
 
 from support import ROOT, Case, skip_without_gpu
 
-from examples import RELEASED
+from examples import EXAMPLES, RELEASED
 
 TRAPS = """#include "limit.h"
 #if MODE == 3
@@ -36,8 +36,8 @@ class Source(Case):
             RELEASED / "own_source", ROOT / "tests/releases/0.1.0/examples/kernels.cu"
         ).stdout
         self.assertRegex(output, r"transpose: 15\n(.*\n)*.*histogram: 65536")
-        for tuning in [True, False]:
-            output = self.run_program(RELEASED / "own_callback").stdout
+        for examples, tuning in [(RELEASED, True), (RELEASED, False), (EXAMPLES, False)]:
+            output = self.run_program(examples / "own_callback").stdout
             self.assertEqual("after 0 trials" not in output, tuning)
             self.assertIn(
                 "values run from 1 to 4194304\n41944 multiples of 100, up to 4194300", output
