@@ -55,6 +55,6 @@ latune_status check_path(const char *path, enum db_mode mode) {
   if (mode_creates(mode)) return check_writable(path);
   if (exists) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_DATABASE,
-              "cannot read %s: %s; `latune sweep` makes a database, and --db names another", path,
+              "cannot read %s: %s; name another database, or make one with `latune sweep`", path,
               strerror(errno));
 }
