@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 file(STRINGS include/latune/latune.h version REGEX "^#define LATUNE_VERSION_")
 string(REGEX MATCHALL "[0-9]+" version "${version}")
 list(JOIN version . version)
-project(latune VERSION ${version} LANGUAGES C CXX ASM DESCRIPTION "A GPU autotuner with lattice QCD kernels")
+project(latune VERSION ${version} LANGUAGES C CXX ASM
+  DESCRIPTION "An autotuner for CUDA kernels and C functions, which checks every candidate")
 
 option(LATUNE_CUDA "Use the CUDA toolkit if there is one" ON)
 option(LATUNE_TESTS "Build the tests if cmocka is installed" ${PROJECT_IS_TOP_LEVEL})

@@ -7,7 +7,8 @@ install(TARGETS latune_cli)
 install(TARGETS latune_worker DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/latune")
 install(DIRECTORY include/latune TYPE INCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
-install(DIRECTORY docs examples include TYPE DOC) # the manual links to both
+# The manual links to the examples and the headers.
+install(DIRECTORY docs examples include TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 
 install(EXPORT latune NAMESPACE latune:: FILE latune-config.cmake DESTINATION "${package_directory}")
 write_basic_package_version_file(latune-config-version.cmake COMPATIBILITY AnyNewerVersion)
