@@ -24,7 +24,7 @@ bool is_chosen(const struct recording *recording, const struct recorded_kernel *
     if (strstr(kernel->signature.name, names->items[i]) ||
         strcmp(kernel->symbol, names->items[i]) == 0)
       return true;
-  const bool lost_its_time = kernel->launches == 0 && recording->ended < recording->processes;
+  const bool lost_its_time = kernel->launches == 0; /* to a fault of its own or of the program */
   return !names->count && (lost_its_time || (kernel->seconds > 0 &&
                                              kernel->seconds >= LEAST_SHARE * recording->seconds));
 }

@@ -30,7 +30,8 @@ struct advice {
   char *saved, *unsaved;    /* the problem file, or why there is none; both NULL unless asked for */
 };
 
-/* Whether a kernel has one of the `names` in its own, or with no names took enough of the time. */
+/* Whether a kernel has one of the `names` in its own, or with no names took enough of the time or
+ * was never timed. */
 bool is_chosen(const struct recording *recording, const struct recorded_kernel *kernel,
                const struct words *names);
 

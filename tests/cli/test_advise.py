@@ -123,6 +123,16 @@ class Advise(Case):
         self.assertEqual(kernels["together"]["not_tuned"], "so")
         self.assertEqual(self.sql("SELECT kernel FROM tunings"), [("scale",)])
 
+    def test_a_kernel_that_never_finished_has_its_reason_though_the_program_exits(self):
+        reason = "an illegal memory access"
+        self.recording.events.append({"event": "refusal", "kernel": "faulting", "reason": reason})
+        self.assertIn(f"faulting\n  Not tuned: {reason}", self.text())
+
+    def test_a_launch_that_writes_nothing_keeps_its_block_and_draws_no_warning(self):
+        self.recording.capture("scale", after=b"", parameters=["ff" * 8, "00" * 8 + "ff" * 8])
+        self.assertEqual(self.advise()["scale"]["block_size"], "unproven")
+        self.assertNotIn("warning", self.warnings)
+
     def test_damaged_captures_are_named(self):
         self.recording.capture("scale")["regions"][1]["bytes"] = 1 << 40
         self.recording.capture("stride")["addresses"][1]["at"] = 12

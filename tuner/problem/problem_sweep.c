@@ -181,8 +181,10 @@ static latune_status find_or_open(void *context) {
                                                                : LATUNE_OK;
 }
 
+/* A capture has no --arg to mend, and its advice says what was left unproven. */
 static void warn_if_nothing_is_compared(const struct user_kernel *kernel) {
   const struct problem *problem = &kernel->problem;
+  if (problem->binary) return;
   for (size_t i = 0; i < problem->argument_count; i++)
     if (problem->arguments[i].role & LATUNE_OUT &&
         problem->arguments[i].comparison != COMPARE_NOTHING)
