@@ -1,7 +1,8 @@
-# Draws the README's picture from the one key in a database:
+# Draws the README's picture from the sample data. It takes the card that was swept first, since
+# a later one starts with that card's winner:
 #
-#     latune sweep --problem examples/problems/matmul.json --budget 100 --db gain.db
-#     sqlite3 gain.db 'SELECT time_us / 1e3, is_default FROM trials ORDER BY trial_id' > gain.txt
+#     sqlite3 data/hopper.db "SELECT time_us / 1e3, is_default FROM trials
+#       WHERE kernel = 'matmul' AND device LIKE '%H200%' ORDER BY trial_id" > gain.txt
 #     gnuplot docs/images/gain.gp > docs/images/gain.svg
 set datafile separator '|'
 stats 'gain.txt' using ($2 == 1 ? $1 : NaN) name 'present' nooutput
@@ -10,7 +11,7 @@ stats 'gain.txt' using 1 name 'all' nooutput
 set terminal svg size 720,320 font 'sans,13' background 'white'
 set border 3 linecolor '#57606a'
 set tics nomirror
-set title 'A 2048 x 2048 matrix product on an H100'
+set title 'A 2048 x 2048 matrix product on an H200'
 set xlabel 'candidates, in the order of trying'
 set ylabel 'time (ms)'
 set logscale y 2

@@ -40,8 +40,8 @@ class Formats(Case):
         tables = ["tuning_key", "space", "config", "run", "trial", "metric", "curve", "tunings"]
         return {table: self.sql(f"SELECT * FROM {table}", db=db) for table in tables}
 
-    def test_the_sample_migrates_with_every_row_also_when_killed_midway(self):
-        shutil.copyfile(ROOT / "data/hopper.db", self.dir / "sample.db")
+    def test_the_sample_of_0_1_0_migrates_with_every_row_also_when_killed_midway(self):
+        shutil.copyfile(FORMATS / "hopper-0.1.0.db", self.dir / "sample.db")
         self.assertEqual(self.sql("PRAGMA user_version", db="sample.db"), [(1,)])
         before = self.contents("sample.db")
         (self.dir / "empty.db").touch()

@@ -60,9 +60,12 @@ class Header(Case):
         self.refuses(HEADER, 2, *variants, "--variant")
         self.latune(*HEADER, "--variant", variants[0])
 
-    def test_every_winner_of_the_sample_data(self):
+    def test_every_built_in_winner_of_the_sample_data(self):
         shutil.copy(ROOT / "data/hopper.db", self.dir / "t.db")
-        rows = self.sql("SELECT device, kernel, precision, variant, volume, params FROM tunings")
+        rows = self.sql(
+            "SELECT device, kernel, precision, variant, volume, params FROM tunings"
+            " WHERE precision <> 'unknown'"
+        )
         statements, expected = [], ""
         for device, kernel, precision, variant, volume, params in rows:
             name = "_".join(re.findall(r"\w+", f"{kernel} {precision} {variant}"))

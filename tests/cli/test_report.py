@@ -57,9 +57,9 @@ class Sample(ReportCase):
     def test_the_winners_and_findings(self):
         page = self.report()
         expected = self.sql(
-            "SELECT device, printf('%.2f %.2f %d %.2f %.1f %.0f', time_us, spread_us, ties,"
-            " default_time_us / time_us, gbytes_per_s, 100 * gbytes_per_s / copy_gbytes_per_s)"
-            " FROM tunings"
+            "SELECT device, printf('%.2f %.2f %d %.2f ', time_us, spread_us, ties,"
+            " default_time_us / time_us) || iif(gbytes_per_s IS NULL, '– –', printf('%.1f %.0f',"
+            " gbytes_per_s, 100 * gbytes_per_s / copy_gbytes_per_s)) FROM tunings"
         )
         shown = [(row[3], " ".join(row[5:11])) for row in page.tables["winner-table"][1:]]
         self.assertEqual(sorted(shown), sorted(expected))
@@ -89,7 +89,7 @@ class Sample(ReportCase):
             losses, speeds = zip(*pairs, strict=True)
             self.assertEqual(
                 page.tables["portability"][row][column],
-                f"{100 * (geometric_mean(losses) - 1):.1f} % | known for {len(losses)} of 90;"
+                f"{100 * (geometric_mean(losses) - 1):.1f} % | known for {len(losses)} of 94;"
                 f" at worst {100 * (max(losses) - 1):.1f} %",
             )
             if row == 1:
@@ -162,9 +162,8 @@ class Sample(ReportCase):
         seen = self.browse(IN_THE_BROWSER)
         times = [f"{time:.2f}" for (time,) in self.sql("SELECT time_us FROM tunings ORDER BY 1")]
         self.assertEqual((seen["up"], seen["down"]), (times, times[::-1]))
-        self.assertEqual(
-            list(dict.fromkeys(seen["volumes"])), ["8^4", "16^4", "24^4", "32^4", "48^4"]
-        )
+        by_sites = "8^4 16^4 24^4 32^4 2048x2048 48^4 4096x4096 4096x8192 67108864"
+        self.assertEqual(list(dict.fromkeys(seen["volumes"])), by_sites.split())
         self.assertEqual(seen["filtered"], ["cdot"] * 5)
         self.assertEqual(seen["images"], [1, 1])
 
