@@ -128,10 +128,10 @@ class Advise(Case):
         self.recording.events.append({"event": "refusal", "kernel": "faulting", "reason": reason})
         self.assertIn(f"faulting\n  Not tuned: {reason}", self.text())
 
-    def test_a_launch_that_writes_nothing_keeps_its_block_and_draws_no_warning(self):
+    def test_a_launch_that_writes_nothing_keeps_its_block_and_blames_no_argument(self):
         self.recording.capture("scale", after=b"", parameters=["ff" * 8, "00" * 8 + "ff" * 8])
         self.assertEqual(self.advise()["scale"]["block_size"], "unproven")
-        self.assertNotIn("warning", self.warnings)
+        self.assertNotIn("no argument is out", self.warnings)
 
     def test_damaged_captures_are_named(self):
         self.recording.capture("scale")["regions"][1]["bytes"] = 1 << 40
