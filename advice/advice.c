@@ -13,9 +13,6 @@ static const double SEARCH_LAUNCHES = 600, LEAST_SECONDS = 1.2, MOST_SECONDS = 3
 /* A launch hangs if it takes this many times as long as in the program, and a second at least. */
 static const double DEADLINE_LAUNCHES = 300;
 
-/* A smaller gain may not outlast a move to another process, and is not worth an edit. */
-static const double LEAST_GAIN = 1.03, LEAST_SAVING_US = 0.3;
-
 enum { MOST_GUESSED_OUTPUTS = 4 };
 
 bool is_chosen(const struct recording *recording, const struct recorded_kernel *kernel,
@@ -129,24 +126,14 @@ done:
   return status;
 }
 
-/* The square of a median's standard error, as a fraction of it. */
-static double variance_of(const struct trial *trial) {
-  return pow(1.2533 * trial->spread_us / trial->time_us, 2) / trial->samples;
-}
-
 static void weigh(const struct recording *recording, const struct capture *capture,
-                  struct advice *advice) {
+                  double overhead_us, struct advice *advice) {
   const struct run *run = &advice->run;
-  const struct trial *present = &run->trials[run->default_trial], *best = &run->trials[run->winner];
-  advice->gain = present->time_us / best->time_us;
-  advice->uncertainty =
-      best == present ? 0 : 2 * advice->gain * sqrt(variance_of(present) + variance_of(best));
-  advice->is_worthwhile = advice->gain >= LEAST_GAIN &&
-                          present->time_us - best->time_us >= LEAST_SAVING_US &&
-                          !(advice->gain - advice->uncertainty <= 1);
+  advice->gain =
+      gain_between(&run->trials[run->default_trial], &run->trials[run->winner], overhead_us);
   advice->alike = recorded_total(advice->kernel, NULL, capture->launch.block);
   const double saved_seconds =
-      advice->is_worthwhile ? advice->alike.seconds * (1 - 1 / advice->gain) : 0;
+      advice->gain.is_worthwhile ? advice->alike.seconds * (1 - 1 / advice->gain.ratio) : 0;
   advice->program_gain =
       saved_seconds > 0 ? recording->seconds / (recording->seconds - saved_seconds) : 1;
   for (size_t i = 0; i < capture->region_count; i++)
@@ -163,6 +150,7 @@ static latune_status tune_capture(struct adviser *adviser, struct capture *captu
                                   struct advice *advice) {
   latune_status status;
   struct replay *replay;
+  double overhead_us;
   if (device_is_gpu(adviser->device) && strcmp(capture->device, adviser->device->model.name) != 0)
     return FAIL(LATUNE_ERROR_UNAVAILABLE,
                 "it ran on another kind of GPU, the %s; choose that with --device",
@@ -173,9 +161,10 @@ static latune_status tune_capture(struct adviser *adviser, struct capture *captu
                             .deadline_seconds =
                                 seconds > 0 ? fmax(DEADLINE_LAUNCHES * seconds, 1) : MOST_SECONDS};
   CHECK(explain_replay(capture, reproduce(replay)));
+  CHECK(replay_overhead(replay, &overhead_us));
   CHECK(freedom_find(replay, &advice->freedom));
   CHECK(sweep(adviser, replay, advice));
-  weigh(adviser->recording, capture, advice);
+  weigh(adviser->recording, capture, overhead_us, advice);
   if (adviser->save_directory) CHECK(save(adviser->save_directory, capture, advice));
 done:
   replay_close(replay);

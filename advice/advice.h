@@ -2,6 +2,7 @@
 #pragma once
 
 #include "advice/freedom.h"
+#include "advice/gain.h"
 #include "core/base/words.h"
 #include "tuner/sweep.h"
 
@@ -21,9 +22,8 @@ struct advice {
   struct run run;
   struct usage present, best;
   struct freedom freedom;
-  double tolerance;         /* the widest that its reals were given; 0 if bits were compared */
-  double gain, uncertainty; /* two standard errors */
-  bool is_worthwhile;
+  double tolerance; /* the widest that its reals were given; 0 if bits were compared */
+  struct gain gain;
   struct timed_shape alike; /* the program's launches with the present block */
   double program_gain;      /* of all its time on the GPU, if those gain as much */
   double seconds;           /* that all this took */

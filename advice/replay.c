@@ -11,10 +11,9 @@ void replay_close(struct replay *replay) {
   replay->kernel = (struct user_kernel){0};
 }
 
-static latune_status replay_again(struct runner *runner) {
+static latune_status step_at_present(struct runner *runner, enum trial_step step, double *time_us) {
   struct trial trial = trial_at(runner->tunable->default_point);
-  double unused;
-  latune_status status = runner->methods->measure(runner, STEP_VERIFY, &trial, &unused);
+  latune_status status = runner->methods->measure(runner, step, &trial, time_us);
   if (status == LATUNE_OK && trial.status != TRIAL_OK)
     status = FAIL(trial.status == TRIAL_WRONG ? LATUNE_ERROR_CHECK : LATUNE_ERROR_LAUNCH, "%s",
                   trial.detail);
@@ -28,8 +27,13 @@ latune_status replay_open(struct replay *replay) {
   TRY(testbed_open(&replay->kernel, &request, &replay->testbed));
   struct runner *runner = replay->testbed.runner;
   runner->pacing.deadline_seconds = replay->deadline_seconds;
-  for (int i = 1; i < REPLAYS; i++) TRY(replay_again(runner));
+  double unused;
+  for (int i = 1; i < REPLAYS; i++) TRY(step_at_present(runner, STEP_VERIFY, &unused));
   return LATUNE_OK;
+}
+
+latune_status replay_overhead(struct replay *replay, double *time_us) {
+  return step_at_present(replay->testbed.runner, STEP_OVERHEAD, time_us);
 }
 
 latune_status replay_try(struct replay *replay, size_t point, struct trial *trial) {

@@ -26,5 +26,8 @@ void replay_close(struct replay *replay);
  * every time, and LATUNE_ERROR_LAUNCH if it faults. */
 latune_status replay_open(struct replay *replay);
 
+/* What timing adds to each time of an open replay. */
+latune_status replay_overhead(struct replay *replay, double *time_us);
+
 /* Checks and times a point. The trial has no detail. */
 latune_status replay_try(struct replay *replay, size_t point, struct trial *trial);

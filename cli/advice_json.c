@@ -32,13 +32,13 @@ static void put_shape(json_object *object, const unsigned grid[3], const unsigne
 }
 
 static void put_launch(json_object *to, const char *name, const struct launch *launch,
-                       const struct run *run, size_t trial) {
+                       double time_us, const struct run *run, size_t trial) {
   json_object *object = put(to, name, json_object_new_object());
   put_shape(object, launch->grid, launch->block, launch->shared_bytes);
   put_number(object, "carveout",
              launch->carveout_percent == CARVEOUT_AUTOMATIC ? NAN
                                                             : (double)launch->carveout_percent);
-  put_number(object, "time_us", run->trials[trial].time_us);
+  put_number(object, "time_us", time_us);
   json_object *counters = put(object, "counters", json_object_new_object());
   for (size_t i = 0; i < run->metric_names.count; i++)
     put_number(counters, run->metric_names.items[i],
@@ -49,11 +49,13 @@ static void put_advice(json_object *object, const struct advice *advice) {
   static const char *const findings[] = {"free", "matters", "shared", "unproven"};
   put_text(object, "not_tuned", advice->refusal);
   if (advice->refusal) return;
-  put_launch(object, "present", &advice->present.launch, &advice->run, advice->run.default_trial);
-  if (advice->is_worthwhile)
-    put_launch(object, "better", &advice->best.launch, &advice->run, advice->run.winner);
-  put_number(object, "gain", advice->gain);
-  put_number(object, "gain_uncertainty", advice->uncertainty);
+  put_launch(object, "present", &advice->present.launch, advice->gain.present_us, &advice->run,
+             advice->run.default_trial);
+  if (advice->gain.is_worthwhile)
+    put_launch(object, "better", &advice->best.launch, advice->gain.best_us, &advice->run,
+               advice->run.winner);
+  put_number(object, "gain", advice->gain.ratio);
+  put_number(object, "gain_uncertainty", advice->gain.uncertainty);
   put_number(object, "gpu_time_gain", advice->program_gain);
   put_text(object, "block_size", findings[advice->freedom.finding]);
   put(object, "any_grid", json_object_new_boolean(advice->freedom.may.have_any_grid));

@@ -14,7 +14,7 @@ struct advice_list {
 static inline double total_gain(const struct advice_list *list) {
   double share = 1;
   for (size_t i = 0; i < list->count; i++)
-    if (list->items[i].is_worthwhile) share -= 1 - 1 / list->items[i].program_gain;
+    if (list->items[i].gain.is_worthwhile) share -= 1 - 1 / list->items[i].program_gain;
   return 1 / share;
 }
 

@@ -61,12 +61,11 @@ static latune_status print_times(FILE *file, const struct advice_list *list) {
 }
 
 static void print_launch(FILE *file, const char *label, const struct launch *launch,
-                         const struct trial *trial) {
+                         double time_us) {
   char time[24];
   fprintf(file, "  %-7s %7s  <<<dim3(%u, %u, %u), dim3(%u, %u, %u), %u>>>", label,
-          format_seconds(1e-6 * trial->time_us, time), launch->grid[0], launch->grid[1],
-          launch->grid[2], launch->block[0], launch->block[1], launch->block[2],
-          launch->shared_bytes);
+          format_seconds(1e-6 * time_us, time), launch->grid[0], launch->grid[1], launch->grid[2],
+          launch->block[0], launch->block[1], launch->block[2], launch->shared_bytes);
   if (launch->carveout_percent != CARVEOUT_AUTOMATIC)
     fprintf(file, ", carve-out %d%%", launch->carveout_percent);
   fputc('\n', file);
@@ -108,7 +107,7 @@ static void print_counters(FILE *file, const struct run *run) {
 
 static void print_gain(FILE *file, const struct advice *advice) {
   char saved[24];
-  print_launch(file, "better", &advice->best.launch, &advice->run.trials[advice->run.winner]);
+  print_launch(file, "better", &advice->best.launch, advice->gain.best_us);
   print_edits(file, advice);
   if (advice->alike.launches > 0)
     fprintf(file,
@@ -116,7 +115,7 @@ static void print_gain(FILE *file, const struct advice *advice) {
             "GPU time.\n",
             advice->alike.launches, advice->alike.launches == 1 ? "" : "es",
             advice->alike.launches == 1 ? "s" : "",
-            format_seconds(advice->alike.seconds * (1 - 1 / advice->gain), saved),
+            format_seconds(advice->alike.seconds * (1 - 1 / advice->gain.ratio), saved),
             advice->program_gain);
   print_counters(file, &advice->run);
 }
@@ -161,15 +160,14 @@ static void print_kernel(FILE *file, const struct advice *advice) {
     print_line(file, "  Not tuned: ", advice->refusal);
     return;
   }
-  if (advice->is_worthwhile)
-    fprintf(file, "  Another launch is %.2f +- %.2f times as fast.\n", advice->gain,
-            ceil(100 * advice->uncertainty) / 100);
+  if (advice->gain.is_worthwhile)
+    fprintf(file, "  Another launch is %.2f +- %.2f times as fast.\n", advice->gain.ratio,
+            ceil(100 * advice->gain.uncertainty) / 100);
   else
     fprintf(file, "  Nothing to gain: none of %zu other launches is clearly faster.\n",
             advice->run.trial_count - 1);
-  print_launch(file, "present", &advice->present.launch,
-               &advice->run.trials[advice->run.default_trial]);
-  if (advice->is_worthwhile) print_gain(file, advice);
+  print_launch(file, "present", &advice->present.launch, advice->gain.present_us);
+  if (advice->gain.is_worthwhile) print_gain(file, advice);
   print_findings(file, advice);
   if (advice->saved) print_line(file, "  Saved as ", advice->saved);
   if (advice->unsaved) print_line(file, "  Not saved: ", advice->unsaved);
@@ -184,7 +182,7 @@ latune_status print_advice(FILE *file, const struct advice_list *list) {
   if (list->recording->launches > 0) TRY(print_times(file, list));
   for (size_t i = 0; i < list->count; i++) {
     print_kernel(file, &list->items[i]);
-    tuned += !list->items[i].refusal, worthwhile += list->items[i].is_worthwhile;
+    tuned += !list->items[i].refusal, worthwhile += list->items[i].gain.is_worthwhile;
   }
   if (worthwhile)
     fprintf(file,

@@ -69,6 +69,8 @@ __global__ void talkative(float *out) {
   if (++out[INDEX] > 0 && INDEX == 0) printf("from the GPU\n");
 }
 
+__global__ void far_out_of_bounds(float *out) { out[size_t{1} << 40] = 1; }
+
 float *filled(float offset) {
   std::vector<float> values(COUNT);
   for (int i = 0; i < COUNT; i++) values[i] = offset + float(i % 997) / 7;
@@ -135,6 +137,7 @@ int main(int argc, char **argv) {
     if (scene == "out_of_reach") out_of_reach(out, in);
     if (scene == "threads") threads(out);
     if (scene == "talk") talkative<<<64, 64>>>(out);
+    if (scene == "fault") far_out_of_bounds<<<1, 1>>>(out);
     if (scene == "crash") cudaDeviceSynchronize(), fflush(stdout), usleep(300000), abort();
   }
   std::vector<float> values(COUNT);

@@ -40,9 +40,12 @@ class Advise(Case):
         self.assertEqual(scale["tolerance"], 0)
         self.assertAlmostEqual(self.whole["gpu_time_gain"], 2 / (1 + 1 / scale["gain"]))
         self.assertIn("graph", kernels["other"]["not_tuned"])
-        ((kernel, gain),) = self.sql("SELECT kernel, default_time_us / time_us FROM tunings")
+        ((kernel, *stored),) = self.sql("SELECT kernel, default_time_us, time_us FROM tunings")
         self.assertEqual(kernel, "scale")
-        self.assertAlmostEqual(gain, scale["gain"])
+        present, better = scale["present"]["time_us"], scale["better"]["time_us"]
+        self.assertAlmostEqual(present / better, scale["gain"])
+        self.assertLess(better, stored[1])
+        self.assertAlmostEqual(stored[0] - present, stored[1] - better, places=5)
         self.latune("report", "--out", "report")
         self.assertIn("scale", (self.dir / "report/index.html").read_text())
 

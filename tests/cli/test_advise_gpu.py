@@ -118,6 +118,10 @@ class Advise(Case):
         self.assertIn("present", kernels["talkative"])
         self.assertIn("1 of 1 processes did not exit", self.advised.stderr)
 
+    def test_a_kernel_that_faults_in_the_program_has_the_drivers_message(self):
+        kernels = self.advise([self.scenes, "fault"], "--metrics", "none")
+        self.assertIn("illegal memory access", kernels["far_out_of_bounds"]["not_tuned"])
+
     def test_a_launch_beyond_the_limit_is_listed(self):
         kernels = self.advise([self.scenes, "talk"], "--limit", "8")
         self.assertIn("raise --limit", kernels["talkative"]["not_tuned"])

@@ -273,6 +273,7 @@ static latune_status take_step(struct local_runner *local, enum trial_step step,
   double *estimate_us = &local->runner.pacing.default_us;
   if (step == STEP_SCREEN) return screen(local, trial);
   if (step == STEP_METER) return meter(local, trial->point);
+  if (step == STEP_OVERHEAD) return timer_overhead(local->timer, time_us);
   if (step == STEP_SAMPLE) return sample(local, trial->point, RACING, time_us);
   if (step == STEP_VERIFY)
     return trial->point == local->runner.tunable->default_point &&

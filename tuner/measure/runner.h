@@ -13,7 +13,8 @@ enum trial_step {
   STEP_SCREEN,    /* gives a new trial its launch and one quick sample; checks it, if untrusted */
   STEP_SAMPLE,    /* takes a longer sample */
   STEP_VERIFY,    /* marks the trial wrong unless its output agrees with the reference */
-  STEP_METER      /* sets the runner's `energy` */
+  STEP_METER,     /* sets the runner's `energy` */
+  STEP_OVERHEAD   /* gives the time of a batch with no launch in it */
 };
 
 struct pacing {

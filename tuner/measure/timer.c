@@ -1,5 +1,6 @@
 #include "tuner/measure/timer.h"
 
+#include "core/base/statistics.h"
 #include "tuner/measure/gate.h"
 
 #include <sys/time.h>
@@ -78,7 +79,7 @@ static latune_status time_behind(struct timer *timer, struct gate *gate, bool fl
   }
   TRY(timer_wait(timer));
   TRY(timer->device->backend->elapsed(timer->device, time_us));
-  *time_us /= batch->launches;
+  *time_us /= MAX(batch->launches, 1);
   return LATUNE_OK;
 }
 
@@ -98,4 +99,12 @@ latune_status timer_measure(struct timer *timer, const struct batch *batch, doub
   if (timer->flush || alone) timed.launches = 1, timed.warm_up = false;
   return time_behind(timer, alone && !batch->tunable->is_captured ? NULL : timer->gate,
                      timer->flush, &timed, time_us);
+}
+
+latune_status timer_overhead(struct timer *timer, double *time_us) {
+  double times_us[33];
+  for (size_t i = 0; i < COUNT_OF(times_us); i++)
+    TRY(time_behind(timer, timer->gate, false, &(struct batch){0}, &times_us[i]));
+  *time_us = summarize(times_us, COUNT_OF(times_us)).median;
+  return LATUNE_OK;
 }

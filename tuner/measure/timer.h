@@ -42,5 +42,8 @@ latune_status timer_launch_once(struct timer *timer, const struct batch *batch, 
 /* Times all of the batch's launches with no gate, whatever the tunable and the cache. */
 latune_status timer_launch_freely(struct timer *timer, const struct batch *batch, double *time_us);
 
+/* What the events themselves add to a batch. */
+latune_status timer_overhead(struct timer *timer, double *time_us);
+
 /* Puts the cache in the state in which launches are timed, and waits. */
 latune_status timer_prepare_cache(struct timer *timer, const struct batch *batch);
