@@ -13,7 +13,7 @@ struct synthetic {
   uint32_t accumulated[4], output[4];
   uint64_t random;
   double now_us, marks[2], noise, contrast, slowdown, wrong_us;
-  int launches, launches_until_lost;
+  int launches, launches_until_lost, timings, paused_timing;
 };
 
 static struct synthetic synthetic;
@@ -28,6 +28,7 @@ static latune_status elapsed(struct device *unused, double *time_us) {
   (void)unused;
   *time_us = (synthetic.marks[1] - synthetic.marks[0]) *
              (1 + synthetic.noise * random_signed(&synthetic.random));
+  if (++synthetic.timings == synthetic.paused_timing) *time_us += 4000;
   return LATUNE_OK;
 }
 
@@ -187,6 +188,27 @@ static void noise_alone_seldom_replaces_the_default(void **state) {
   assert_in_range(kept, 47, 50);
 }
 
+/* The pause strikes each timing in turn, in a whole race and in one that has no time left. */
+static void one_pause_of_the_cpu_never_changes_the_winner(void **state) {
+  (void)state;
+  char *best[] = {"{\"block_x\":32,\"block_y\":4,\"tile\":2}"};
+  const struct tune_settings settings[] = {{0}, {.seconds = 1e-9, .known = &(struct words){best, 1}}};
+  for (size_t i = 0; i < COUNT_OF(settings); i++)
+    for (int paused = 1; paused == 1 || paused <= synthetic.timings; paused++) {
+      struct run run;
+      set_up(1, 0.001, 0.1);
+      synthetic.paused_timing = paused;
+      assert_ok(run_tuner(settings[i], &run));
+      size_t winner;
+      assert_ok(run_find_trial(&run, run.winner, &synthetic.tunable.space, &winner));
+      const double time_us = run.trials[run.winner].time_us;
+      require(is_point(winner, 32, 4, 2) && fabs(time_us - 50) < 1,
+              "with settings %zu and timing %d paused, point %zu won with %g us", i, paused, winner,
+              time_us);
+      tear_down(&run);
+    }
+}
+
 static void a_budget_bounds_the_search_and_known_winners_are_timed_too(void **state) {
   (void)state;
   char *known[] = {"{\"block_x\":32,\"block_y\":4,\"tile\":2}", "{\"threads\":2}"};
@@ -240,6 +262,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(the_true_best_wins_and_each_candidate_has_its_status),
       cmocka_unit_test(whatever_may_win_on_energy_is_checked_first),
       cmocka_unit_test(noise_alone_seldom_replaces_the_default),
+      cmocka_unit_test(one_pause_of_the_cpu_never_changes_the_winner),
       cmocka_unit_test(a_budget_bounds_the_search_and_known_winners_are_timed_too),
       cmocka_unit_test(a_default_that_drifts_marks_the_run_disturbed),
       cmocka_unit_test(buffers_are_restored_after_an_error_or_an_interruption)};

@@ -238,12 +238,14 @@ static latune_status screen(struct local_runner *local, struct trial *trial) {
     TRY(check_output(local, trial->point, &trial->time_us));
   /* On a CPU one pause by the scheduler would put the best candidate out of the race, so the lesser
    * of two times counts there. */
-  const double checked_us = trial->time_us;
-  const bool may_pause = !device_is_gpu(tunable->device) && checked_us < LONGEST_PAUSE_US;
+  double other_us = trial->time_us;
+  const bool may_pause = !device_is_gpu(tunable->device) && other_us < LONGEST_PAUSE_US;
   const bool may_have_compiled = tunable->any_stream; /* as a callback's first launch does */
-  if (may_pause || may_have_compiled || !(hopeless_us > 0 && checked_us > hopeless_us))
+  if (may_pause || may_have_compiled || !(hopeless_us > 0 && other_us > hopeless_us))
     TRY(time_batch(local, &batch, &trial->time_us));
-  if (may_pause && checked_us > 0) trial->time_us = fmin(trial->time_us, checked_us);
+  if (may_pause && other_us == 0 && trial->time_us < LONGEST_PAUSE_US)
+    TRY(time_batch(local, &batch, &other_us));
+  if (may_pause && other_us > 0) trial->time_us = fmin(trial->time_us, other_us);
   trial->samples = 1;
   trial->benchmark_us = 1e6 * (clock_seconds() - resolved);
   return LATUNE_OK;

@@ -119,7 +119,11 @@ static latune_status take_sample(struct contest *contest, struct entrant *entran
   /* The screening sample is left out: it was chosen for being low. */
   trial->samples = ++entrant->count;
   memcpy(scratch, entrant->samples, sizeof scratch);
-  const struct summary summary = summarize(scratch, (size_t)entrant->count);
+  struct summary summary = summarize(scratch, (size_t)entrant->count);
+  /* On a CPU a sample may hold a pause by the scheduler, and a median needs three to withstand one.
+   * Until then the least time so far counts. */
+  if (entrant->count < 3 && !device_is_gpu(runner->tunable->device))
+    summary = (struct summary){fmin(trial->time_us, entrant->samples[entrant->count - 1]), 0};
   trial->time_us = summary.median;
   trial->spread_us = summary.spread;
   return contest->rules.cost_of(contest->rules.context, trial, &entrant->cost);
