@@ -11,6 +11,7 @@ from summing import SourceCase, sum_sweep
 from support import LATUNE, MPIRUN
 
 # Synthetic: each launch leaves a line in a file, and a U above $STALL stalls until it is stopped.
+# A U of 5 or more is too slow to be timed again in the race, even on a busy machine.
 LOGGED = """#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -20,7 +21,7 @@ void k(int *x) {
   fclose(log);
   const char *stall = getenv("STALL"), *slow = getenv("SLOW");
   if (stall && U > atoi(stall)) sleep(1000);
-  usleep(slow && U == atoi(slow) ? 4000000 : U == 2 ? 50 : 1500 * U);
+  usleep(slow && U == atoi(slow) ? 4000000 : U == 2 ? 50 : U < 5 ? 3000 : 25000);
   *x = 1;
 }
 """

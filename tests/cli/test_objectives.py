@@ -11,16 +11,16 @@ from support import LATUNE, SMALL
 METER = {"LATUNE_NVML": os.environ["LATUNE_SYNTHETIC_METER"]}
 
 # By the knob U: a launch's microseconds and watts. U=5 would use least, and is wrong. U=6 and U=7
-# keep U=3 out of the race on time.
+# keep U=3 out of the race on time, and use far more than U=1 even if a busy machine stretches it.
 CANDIDATES = [
     (1000, 400),
     (400, 700),
     (520, 300),
-    (800, 140),
+    (900, 128),
     (4000, 600),
     (500, 50),
-    (460, 690),
-    (480, 690),
+    (460, 1600),
+    (480, 1600),
 ]
 SOURCE = f"""
 #include <dlfcn.h>

@@ -18,7 +18,9 @@ def weight():
 
 @latune.autotune({{"U": [1, 2, 4]}}, updates=["total"])
 def add(total, values, *, U):
-    time.sleep(0.004 / U)
+    end = time.perf_counter() + 0.0016 / U
+    while time.perf_counter() < end:
+        pass
     total += weight() * values
 
 total = numpy.ones(8)

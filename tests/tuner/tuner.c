@@ -192,7 +192,8 @@ static void noise_alone_seldom_replaces_the_default(void **state) {
 static void one_pause_of_the_cpu_never_changes_the_winner(void **state) {
   (void)state;
   char *best[] = {"{\"block_x\":32,\"block_y\":4,\"tile\":2}"};
-  const struct tune_settings settings[] = {{0}, {.seconds = 1e-9, .known = &(struct words){best, 1}}};
+  const struct tune_settings settings[] = {{0},
+                                           {.seconds = 1e-9, .known = &(struct words){best, 1}}};
   for (size_t i = 0; i < COUNT_OF(settings); i++)
     for (int paused = 1; paused == 1 || paused <= synthetic.timings; paused++) {
       struct run run;
