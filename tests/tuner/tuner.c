@@ -188,26 +188,28 @@ static void noise_alone_seldom_replaces_the_default(void **state) {
   assert_in_range(kept, 47, 50);
 }
 
-/* The pause strikes each timing in turn, in a whole race and in one that has no time left. */
+static void pause_each_timing_in_turn(struct tune_settings settings) {
+  for (int paused = 1; paused == 1 || paused <= synthetic.timings; paused++) {
+    struct run run;
+    size_t winner;
+    set_up(1, 0.001, 0.1);
+    synthetic.paused_timing = paused;
+    assert_ok(run_tuner(settings, &run));
+    assert_ok(run_find_trial(&run, run.winner, &synthetic.tunable.space, &winner));
+    const double time_us = run.trials[run.winner].time_us;
+    require(is_point(winner, 32, 4, 2) && fabs(time_us - 50) < 1,
+            "with timing %d paused, point %zu won with %g us", paused, winner, time_us);
+    tear_down(&run);
+  }
+}
+
+/* The second race has no time left, and so takes one sample in each stage. */
 static void one_pause_of_the_cpu_never_changes_the_winner(void **state) {
   (void)state;
   char *best[] = {"{\"block_x\":32,\"block_y\":4,\"tile\":2}"};
-  const struct tune_settings settings[] = {{0},
-                                           {.seconds = 1e-9, .known = &(struct words){best, 1}}};
-  for (size_t i = 0; i < COUNT_OF(settings); i++)
-    for (int paused = 1; paused == 1 || paused <= synthetic.timings; paused++) {
-      struct run run;
-      set_up(1, 0.001, 0.1);
-      synthetic.paused_timing = paused;
-      assert_ok(run_tuner(settings[i], &run));
-      size_t winner;
-      assert_ok(run_find_trial(&run, run.winner, &synthetic.tunable.space, &winner));
-      const double time_us = run.trials[run.winner].time_us;
-      require(is_point(winner, 32, 4, 2) && fabs(time_us - 50) < 1,
-              "with settings %zu and timing %d paused, point %zu won with %g us", i, paused, winner,
-              time_us);
-      tear_down(&run);
-    }
+  pause_each_timing_in_turn((struct tune_settings){0});
+  pause_each_timing_in_turn(
+      (struct tune_settings){.seconds = 1e-9, .known = &(struct words){best, 1}});
 }
 
 static void a_budget_bounds_the_search_and_known_winners_are_timed_too(void **state) {
