@@ -72,6 +72,7 @@ struct contest {
   struct entrant *entrants;
   size_t count;
   int rounds;
+  bool has_cuts;
 };
 
 /* A user's candidates differ by factors, and may take long. Those this many margins behind the
@@ -116,13 +117,12 @@ static latune_status take_sample(struct contest *contest, struct entrant *entran
   if (trial->status == TRIAL_OK)
     TRY(runner->methods->measure(runner, STEP_SAMPLE, trial, &entrant->samples[entrant->count]));
   if (trial->status != TRIAL_OK) return LATUNE_OK;
-  /* The screening sample is left out: it was chosen for being low. */
   trial->samples = ++entrant->count;
   memcpy(scratch, entrant->samples, sizeof scratch);
+  /* The median leaves out the screening sample, which was chosen for being low. But it needs three
+   * samples to withstand a pause by another process, so an earlier cut goes by the least time. */
   struct summary summary = summarize(scratch, (size_t)entrant->count);
-  /* On a CPU a sample may hold a pause by the scheduler, and a median needs three to withstand one.
-   * Until then the least time so far counts. */
-  if (entrant->count < 3 && !device_is_gpu(runner->tunable->device))
+  if (contest->has_cuts && entrant->count < 3)
     summary = (struct summary){fmin(trial->time_us, entrant->samples[entrant->count - 1]), 0};
   trial->time_us = summary.median;
   trial->spread_us = summary.spread;
@@ -179,7 +179,7 @@ static void crown(struct entrant *finalists, size_t count, struct run *run) {
 static latune_status enter(struct runner *runner, struct race_rules rules, struct run *run,
                            bool finalists_only, struct contest *contest) {
   struct trial *standard = &run->trials[run->default_trial];
-  *contest = (struct contest){.runner = runner, .rules = rules};
+  *contest = (struct contest){.runner = runner, .rules = rules, .has_cuts = !finalists_only};
   TRY(NEW(contest->entrants, run->trial_count));
   contest->entrants[0].trial = standard;
   for (size_t i = 0; i < run->trial_count; i++) {
