@@ -16,6 +16,17 @@ MPIRUN = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe"]
 MPIRUN += ["--mca", "oob_tcp_if_include", "lo", "--mca", "btl", "self,vader"]
 SKIPPED = 77
 DATA = Path(os.environ.get("LATUNE_TEST_DATA", "/nonexistent"))
+# For synthetic C kernels. It spins, since a busy machine takes long to wake a sleeper.
+LINGER = """#include <time.h>
+static double now_us(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return 1e6 * now.tv_sec + 1e-3 * now.tv_nsec;
+}
+static void linger(double microseconds) {
+  for (const double end = now_us() + microseconds; now_us() < end;) {}
+}
+"""
 
 
 def run_or_skip():

@@ -6,7 +6,7 @@ import unittest
 from pathlib import Path
 
 from pages import ReportCase, skip_without_gnuplot
-from support import LATUNE, SMALL
+from support import LATUNE, LINGER, SMALL
 
 METER = {"LATUNE_NVML": os.environ["LATUNE_SYNTHETIC_METER"]}
 
@@ -25,20 +25,14 @@ CANDIDATES = [
 SOURCE = f"""
 #include <dlfcn.h>
 #include <stdlib.h>
-#include <time.h>
+{LINGER}
 static const double table[][2] = {str(CANDIDATES).translate(str.maketrans("[]()", "{}{}"))};
-static double now_us(void) {{
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return 1e6 * now.tv_sec + 1e-3 * now.tv_nsec;
-}}
 void k(int *out) {{
   static void (*draw)(double);
-  const double end = now_us() + table[U][0];
   if (!draw && getenv("LATUNE_NVML"))
     draw = dlsym(dlopen(getenv("LATUNE_NVML"), RTLD_NOW), "synthetic_draw");
   if (draw) draw(table[U][1]);
-  while (now_us() < end) {{}}
+  linger(table[U][0]);
   *out = U == 5 ? 2 : 1;
 }}
 """

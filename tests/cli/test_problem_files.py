@@ -7,23 +7,21 @@ import random
 import unittest
 
 from summing import SourceCase
-from support import DATA, ROOT
+from support import DATA, LINGER, ROOT
 
-SOURCE = """#include <time.h>
+SOURCE = (
+    LINGER
+    + """
 #ifndef kernel_tuner
 #error Kernel Tuner's macro is missing
 #endif
-static double now_us(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return 1e6 * now.tv_sec + 1e-3 * now.tv_nsec;
-}
 float weights[4];
 void scale(float *out, const float *in, int n) {
   for (int i = 0; i < n - (TILE == 8); i++) out[i] = (T)in[i] * weights[i % 4];
-  for (const double end = now_us() + 1000 / TILE; now_us() < end;) {}
+  linger(1000 / TILE);
 }
 """
+)
 PROBLEM = {
     "ConfigurationSpace": {
         "TuningParameters": [

@@ -4,9 +4,10 @@ import importlib.util
 import logging
 import os
 import sys
+import time
 from unittest import mock
 
-from support import SKIPPED, Case
+from support import LINGER, SKIPPED, Case
 
 if not importlib.util.find_spec("numpy"):
     print("skipped: needs NumPy")
@@ -15,25 +16,28 @@ if not importlib.util.find_spec("numpy"):
 import numpy as np
 
 # It is faster the larger U is. If U is FAULTY, then FAULT happens.
-SCALE = """
-#include <time.h>
+SCALE = (
+    LINGER
+    + """
 #ifndef FAULTY
 #define FAULTY 0
 #define FAULT
 #endif
-static double now_us(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return 1e6 * now.tv_sec + 1e-3 * now.tv_nsec;
-}
 void scale(float *out, float *in, float factor, int n) {
-  for (const double end = now_us() + 1600 / U; now_us() < end;) {}
+  linger(1600 / U);
   for (int i = 0; i < n; i++) out[i] = factor * in[i];
   if (U == FAULTY) { FAULT; }
 }
 """
+)
 KNOBS = {"U": [1, 2, 4, 8]}
 N = 100
+
+
+def linger(u):
+    end = time.perf_counter() + 0.0016 / u
+    while time.perf_counter() < end:
+        pass
 
 
 def planted(u, fault):

@@ -8,19 +8,18 @@ import types
 import unittest
 
 import latune
-from synthetic import KNOBS, PythonCase, np
+from synthetic import KNOBS, PythonCase, linger, np
 
 PROGRAM = """
-import time, numpy, latune
+import numpy, latune
+from synthetic import linger
 
 def weight():
     return {}
 
 @latune.autotune({{"U": [1, 2, 4]}}, updates=["total"])
 def add(total, values, *, U):
-    end = time.perf_counter() + 0.0016 / U
-    while time.perf_counter() < end:
-        pass
+    linger(U)
     total += weight() * values
 
 total = numpy.ones(8)
@@ -42,12 +41,6 @@ class Model:
 Model().apply(numpy.ones(2))
 print(Model.apply.info().origin)
 """
-
-
-def linger(u):
-    end = time.perf_counter() + 0.0016 / u
-    while time.perf_counter() < end:
-        pass
 
 
 def raised(x, exponent, u):
