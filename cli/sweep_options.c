@@ -40,7 +40,8 @@ const struct option_spec sweep_options[] = {
     {"shard", "I/N",
      "take part I, from 0, of the keys or of a problem's points (default: this rank under mpirun "
      "or srun)"},
-    {"dry-run", NULL, "list the keys, with their memory and a rough time"},
+    {"dry-run", NULL,
+     "list the keys, with their memory and a rough time; for a problem, count its points"},
     {"format", "NAME", "of --dry-run: table or json (default: table)"},
     DEVICE_OPTION,
     DB_OPTION,

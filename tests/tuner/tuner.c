@@ -12,8 +12,9 @@ struct synthetic {
   struct device_backend backend;
   uint32_t accumulated[4], output[4];
   uint64_t random;
-  double now_us, marks[2], noise, contrast, slowdown, wrong_us;
+  double now_us, marks[2], noise, contrast, slowdown, best_us, wrong_us;
   int launches, launches_until_lost, timings, paused_timing;
+  enum { NO_SPELL, SPELL_TO_COME, IN_SPELL } spell; /* slows the best until another runs */
 };
 
 static struct synthetic synthetic;
@@ -58,8 +59,11 @@ static latune_status enqueue(const struct tunable *tunable, size_t point,
   if (is_point(point, 64, 8, 4)) return FAIL(LATUNE_ERROR_LAUNCH, "a synthetic refusal");
   synthetic.accumulated[0] += miscounts ? 2 : 1;
   if (!skips_output) synthetic.output[1] = synthetic.accumulated[0];
+  if (synthetic.spell == SPELL_TO_COME && distance == 0) synthetic.spell = IN_SPELL;
+  if (synthetic.spell == IN_SPELL && distance > 0) synthetic.spell = NO_SPELL;
+  const double factor = synthetic.spell == IN_SPELL ? 3 : 1 + synthetic.contrast * distance;
   synthetic.now_us +=
-      (miscounts || skips_output ? synthetic.wrong_us : 50 * (1 + synthetic.contrast * distance)) +
+      (miscounts || skips_output ? synthetic.wrong_us : synthetic.best_us * factor) +
       synthetic.slowdown * synthetic.launches;
   return LATUNE_OK;
 }
@@ -73,6 +77,7 @@ static void set_up(uint64_t seed, double noise, double contrast) {
                                  .random = seed,
                                  .noise = noise,
                                  .contrast = contrast,
+                                 .best_us = 50,
                                  .wrong_us = 25};
   synthetic.backend.mark = mark;
   synthetic.backend.elapsed = elapsed;
@@ -104,7 +109,7 @@ static latune_status run_tuner(struct tune_settings settings, struct run *run) {
   struct local_runner local;
   if (!settings.strategy.methods.name)
     assert_ok(strategy_find("exhaustive", NULL, &settings.strategy));
-  settings.leaders = 16;
+  if (!settings.leaders) settings.leaders = 16;
   assert_ok(timer_open(&synthetic.device, false, &timer));
   local_runner_make(&synthetic.tunable, &timer, NULL, synthetic.launches_until_lost % 2, &local);
   const latune_status status = tune(&synthetic.tunable, &local.runner, false, &settings, run);
@@ -212,6 +217,36 @@ static void one_pause_of_the_cpu_never_changes_the_winner(void **state) {
       (struct tune_settings){.seconds = 1e-9, .known = &(struct words){best, 1}});
 }
 
+static void set_up_a_users_long_kernel(void) {
+  set_up(1, 0.001, 0.5);
+  synthetic.best_us = 500;
+  synthetic.tunable.untrusted = true;
+}
+
+static void a_slow_spell_of_the_cpu_does_not_make_a_leader_hopeless(void **state) {
+  (void)state;
+  struct run run;
+  size_t winner;
+  set_up_a_users_long_kernel();
+  synthetic.spell = SPELL_TO_COME;
+  assert_ok(run_tuner((struct tune_settings){.leaders = 96}, &run));
+  assert_int_equal(synthetic.spell, NO_SPELL);
+  assert_ok(run_find_trial(&run, run.winner, &synthetic.tunable.space, &winner));
+  assert_true(is_point(winner, 32, 4, 2));
+  tear_down(&run);
+}
+
+static void a_slow_default_gets_the_samples_asked_for_in_a_disturbed_run(void **state) {
+  (void)state;
+  struct run run;
+  set_up_a_users_long_kernel();
+  synthetic.slowdown = 0.3;
+  assert_ok(run_tuner((struct tune_settings){.trials.samples = 8}, &run));
+  assert_true(run.disturbed);
+  assert_int_equal(run.trials[run.default_trial].samples, 8);
+  tear_down(&run);
+}
+
 static void a_budget_bounds_the_search_and_known_winners_are_timed_too(void **state) {
   (void)state;
   char *known[] = {"{\"block_x\":32,\"block_y\":4,\"tile\":2}", "{\"threads\":2}"};
@@ -266,6 +301,8 @@ int main(int argc, char **argv) {
       cmocka_unit_test(whatever_may_win_on_energy_is_checked_first),
       cmocka_unit_test(noise_alone_seldom_replaces_the_default),
       cmocka_unit_test(one_pause_of_the_cpu_never_changes_the_winner),
+      cmocka_unit_test(a_slow_spell_of_the_cpu_does_not_make_a_leader_hopeless),
+      cmocka_unit_test(a_slow_default_gets_the_samples_asked_for_in_a_disturbed_run),
       cmocka_unit_test(a_budget_bounds_the_search_and_known_winners_are_timed_too),
       cmocka_unit_test(a_default_that_drifts_marks_the_run_disturbed),
       cmocka_unit_test(buffers_are_restored_after_an_error_or_an_interruption)};

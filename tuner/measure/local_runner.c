@@ -222,8 +222,6 @@ static latune_status close_runner(struct runner *runner, latune_status status) {
   return local_runner_close((struct local_runner *)runner, status);
 }
 
-static const double LONGEST_PAUSE_US = 50e3;
-
 static latune_status screen(struct local_runner *local, struct trial *trial) {
   const struct tunable *tunable = local->runner.tunable;
   const double start = clock_seconds(), hopeless_us = local->runner.pacing.hopeless_us;
@@ -239,11 +237,11 @@ static latune_status screen(struct local_runner *local, struct trial *trial) {
   /* On a CPU one pause by the scheduler would put the best candidate out of the race, so the lesser
    * of two times counts there. */
   double other_us = trial->time_us;
-  const bool may_pause = !device_is_gpu(tunable->device) && other_us < LONGEST_PAUSE_US;
+  const bool may_pause = may_hold_pause(tunable, other_us);
   const bool may_have_compiled = tunable->any_stream; /* as a callback's first launch does */
   if (may_pause || may_have_compiled || !(hopeless_us > 0 && other_us > hopeless_us))
     TRY(time_batch(local, &batch, &trial->time_us));
-  if (may_pause && other_us == 0 && trial->time_us < LONGEST_PAUSE_US)
+  if (other_us == 0 && may_hold_pause(tunable, trial->time_us))
     TRY(time_batch(local, &batch, &other_us));
   if (may_pause && other_us > 0) trial->time_us = fmin(trial->time_us, other_us);
   trial->samples = 1;

@@ -76,15 +76,16 @@ struct contest {
 };
 
 /* A user's candidates differ by factors, and may take long. Those this many margins behind the
- * fastest cannot win, so no time goes to them. */
+ * fastest cannot win, so no time goes to them, unless their only sample may hold a pause. */
 static const double HOPELESS_MARGINS = 3;
 
 static bool is_hopeless(const struct contest *contest, const struct entrant *entrant,
                         double margin) {
+  const struct tunable *tunable = contest->runner->tunable;
+  if (entrant->trial->samples < 2 && may_hold_pause(tunable, entrant->trial->time_us)) return false;
   double least = contest->entrants->cost;
   for (size_t i = 1; i <= contest->count; i++) least = fmin(least, contest->entrants[i].cost);
-  return contest->runner->tunable->untrusted &&
-         contest->runner->pacing.default_us > LONG_LAUNCH_US &&
+  return tunable->untrusted && contest->runner->pacing.default_us > LONG_LAUNCH_US &&
          entrant->cost > least * (1 + HOPELESS_MARGINS * margin);
 }
 
@@ -132,7 +133,8 @@ static latune_status take_sample(struct contest *contest, struct entrant *entran
 /* A default that is far behind is needed only for the gain, so it runs in one round of four. */
 static latune_status take_round(struct contest *contest) {
   struct entrant *entrants = contest->entrants;
-  const bool rests = contest->rounds % 4 && is_hopeless(contest, entrants, stages->margin);
+  const bool rests =
+      contest->has_cuts && contest->rounds % 4 && is_hopeless(contest, entrants, stages->margin);
   TRY(progress_poll(contest->rules.progress));
   /* What one launch leaves in the caches favours or hinders the next, so the order varies. */
   uint64_t state = (uint64_t)contest->rounds++;

@@ -54,6 +54,12 @@ struct runner {
   bool overdue;
 };
 
+/* Whether much of this time may have gone to other processes on the CPU. */
+static inline bool may_hold_pause(const struct tunable *tunable, double time_us) {
+  enum { LONGEST_PAUSE_US = 50000 };
+  return !device_is_gpu(tunable->device) && time_us < LONGEST_PAUSE_US;
+}
+
 /* Fails unless the default's trial, without which tuning cannot go on, has worked. */
 static inline latune_status require_default(const struct trial *trial) {
   return trial->status == TRIAL_OK
