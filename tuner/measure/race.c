@@ -76,17 +76,21 @@ struct contest {
 };
 
 /* A user's candidates differ by factors, and may take long. Those this many margins behind the
- * fastest cannot win, so no time goes to them, unless their only sample may hold a pause. */
-static const double HOPELESS_MARGINS = 3;
+ * fastest cannot win, so no time goes to them. But a busy CPU can stretch both of a screening's
+ * times several fold, so more is needed of a candidate that has only those. */
+static const double HOPELESS_MARGINS = 3, HOPELESS_IF_STRETCHED = 5;
 
 static bool is_hopeless(const struct contest *contest, const struct entrant *entrant,
                         double margin) {
   const struct tunable *tunable = contest->runner->tunable;
-  if (entrant->trial->samples < 2 && may_hold_pause(tunable, entrant->trial->time_us)) return false;
+  const double factor =
+      entrant->trial->samples < 2 && may_hold_pause(tunable, entrant->trial->time_us)
+          ? HOPELESS_IF_STRETCHED
+          : 1 + HOPELESS_MARGINS * margin;
   double least = contest->entrants->cost;
   for (size_t i = 1; i <= contest->count; i++) least = fmin(least, contest->entrants[i].cost);
   return tunable->untrusted && contest->runner->pacing.default_us > LONG_LAUNCH_US &&
-         entrant->cost > least * (1 + HOPELESS_MARGINS * margin);
+         entrant->cost > least * factor;
 }
 
 /* Ranks and verifies until the first `keep` are all right. */
