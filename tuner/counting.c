@@ -2,43 +2,43 @@
 
 #include "core/base/words.h"
 
-static latune_status count_some(struct runner *runner, const size_t *trials, size_t count,
-                                struct run *run) {
-  latune_status status;
-  const size_t names = runner->counter_names->count;
-  size_t points[COUNTED_AT_ONCE];
-  double *values;
-  for (size_t i = 0; i < count; i++) points[i] = run->trials[trials[i]].point;
-  CHECK(NEW(values, count * names));
-  CHECK(runner->methods->count(runner, points, count, values));
-  for (size_t i = 0; i < count * names; i++)
-    CHECK(run_add_metric(run, trials[i / names], run->metric_names.count + i % names,
-                         isfinite(values[i]) ? values[i] : NAN));
-done:
-  free(values);
-  return status;
+static latune_status read_values(struct runner *runner, const struct run *run, const size_t *trials,
+                                 size_t count, struct progress progress, double *values) {
+  for (size_t first = 0; first < count; first += COUNTED_AT_ONCE) {
+    const size_t some = MIN(count - first, COUNTED_AT_ONCE);
+    size_t points[COUNTED_AT_ONCE];
+    for (size_t i = 0; i < some; i++) points[i] = run->trials[trials[first + i]].point;
+    TRY(progress_poll(progress));
+    TRY(runner->methods->count(runner, points, some,
+                               values + first * runner->counter_names->count));
+  }
+  return LATUNE_OK;
 }
 
 latune_status count_trials(struct runner *runner, bool for_all, struct progress progress,
                            struct run *run) {
-  const size_t earlier_count = run->metric_count;
-  size_t trials[COUNTED_AT_ONCE];
-  if (!runner->counter_names) return LATUNE_OK;
-  for (size_t i = 0, count = 0; i < run->trial_count; i++) {
+  latune_status status;
+  const struct words *names = runner->counter_names;
+  const size_t first_name = run->metric_names.count;
+  size_t *trials, count = 0;
+  double *values = NULL;
+  if (!names) return LATUNE_OK;
+  TRY(NEW(trials, run->trial_count));
+  for (size_t i = 0; i < run->trial_count; i++)
     if (run->trials[i].status == TRIAL_OK &&
         (for_all || run->trials[i].finalist || run_on_winners_line(run, i)))
       trials[count++] = i;
-    if (count < COUNTED_AT_ONCE && (i + 1 < run->trial_count || !count)) continue;
-    TRY(progress_poll(progress));
-    const latune_status status = count_some(runner, trials, count, run);
-    if (status == LATUNE_ERROR_UNAVAILABLE) {
-      run->metric_count = earlier_count;
-      runner->counter_names = NULL;
-      return LATUNE_OK;
-    }
-    TRY(status);
-    count = 0;
-  }
+  CHECK(NEW(values, count * names->count));
+  CHECK(read_values(runner, run, trials, count, progress, values));
+  CHECK(words_extend(&run->metric_names, names));
+  for (size_t i = 0; i < count * names->count; i++)
+    CHECK(run_add_metric(run, trials[i / names->count], first_name + i % names->count,
+                         isfinite(values[i]) ? values[i] : NAN));
   run->metrics_for_all = for_all;
-  return words_extend(&run->metric_names, runner->counter_names);
+done:
+  free(values);
+  free(trials);
+  if (status != LATUNE_ERROR_UNAVAILABLE) return status;
+  runner->counter_names = NULL;
+  return LATUNE_OK;
 }

@@ -1,7 +1,7 @@
 import shutil
 import unittest
 
-from support import LATUNE, Case, skip_without_gpu
+from support import LATUNE, ROOT, Case, skip_without_gpu
 
 NARROW = [
     "sweep",
@@ -31,6 +31,16 @@ class Gpu(Case):
         )
         self.assertAlmostEqual(traffic / (48**4 / 2 * 96 * 3), 1, delta=0.1)
         self.refuses([*NARROW, "--metrics", "dram__bytes_raed.sum"], 2, "did you mean")
+
+    def test_every_candidate_of_a_problem_can_have_counters(self):
+        options = "--strategy random --budget 140 --samples 3 --metrics-for all".split()
+        problem = ROOT / "examples/problems/rms_norm.json"
+        result = self.latune("sweep", "--problem", problem, *options)
+        if "no counters" in result.stderr:
+            self.skipTest(result.stderr)
+        counted = self.count("metrics WHERE name = 'dram__bytes_read.sum' AND value > 0")
+        self.assertGreaterEqual(counted, 140)
+        self.assertEqual(counted, self.count("trials WHERE status = 'ok'"))
 
     def test_blocking_launches_do_not_hang_the_gate(self):
         blocking = {"CUDA_LAUNCH_BLOCKING": "1"}
