@@ -93,7 +93,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as directory:
         os.chdir(directory)
         if "--gpu" in sys.argv:
-            time_sweeps("scale.cu", "--block 256 --strategy exhaustive --metrics none")
+            time_sweeps("scale.cu", "--knob BLOCK_X=256 --strategy exhaustive --metrics none")
             return
         subprocess.run(
             "cc -DU=1 -O3 -shared -fPIC -xc - -o add.so".split(),

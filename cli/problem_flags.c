@@ -7,7 +7,7 @@
 /* The options, and the strings that they point to. */
 struct description {
   latune_kernel_options options;
-  struct words settings, flags, arguments;
+  struct words flags, arguments;
   char *knobs, *constraints;
 };
 
@@ -58,10 +58,7 @@ static latune_status read_code(const struct arguments *arguments, struct descrip
 static latune_status read_space(const struct arguments *arguments,
                                 struct description *description) {
   latune_kernel_options *options = &description->options;
-  if (option_given(arguments, "block"))
-    TRY(words_format(&description->settings, "BLOCK_X=%s", option_text(arguments, "block", "")));
-  TRY(words_extend(&description->settings, option_values(arguments, "knob")));
-  TRY(words_join(&description->settings, " ", &description->knobs));
+  TRY(words_join(option_values(arguments, "knob"), " ", &description->knobs));
   TRY(words_join(option_values(arguments, "constraint"), ";", &description->constraints));
   options->knobs = description->knobs;
   options->constraint = description->constraints;
@@ -123,7 +120,6 @@ latune_status problem_from_flags(const struct arguments *arguments, const char *
   if (option_given(arguments, "tolerance") && !description.arguments.count)
     problem_set_tolerance(problem, description.options.tolerance);
 done:
-  words_free(&description.settings);
   words_free(&description.flags);
   words_free(&description.arguments);
   free(description.knobs);

@@ -75,8 +75,8 @@ const struct option_spec sweep_options[] = {
     {"write-problem", "FILE", "save these options as a T1 file, and tune nothing"},
     {0}};
 
-static const char *const only_built_in[] = {"precision", "spin",   "recon", "variant", "keys",
-                                            "grid",      "shared", "code",  NULL};
+static const char *const only_built_in[] = {"precision", "spin", "recon",  "variant", "keys",
+                                            "block",     "grid", "shared", "code",    NULL};
 static const char *const only_problems[] = {"arg",
                                             "knob",
                                             "constraint",

@@ -9,7 +9,7 @@ COUNT = 1 << 24
 
 def sweep(faults: int) -> own.Sweep:
     source = ["--source", Path(__file__).with_name("faulting.cu"), "--kernel", "scale"]
-    knobs = ["--knob", "VERSION=1:100", "--block", 256, f"-DFAULTS={faults}"]
+    knobs = ["--knob", "BLOCK_X=256", "--knob", "VERSION=1:100", f"-DFAULTS={faults}"]
     arguments = [f"--arg={spec}:{COUNT}" for spec in ("out:float", "in:float", "int")]
     return own.sweep(*source, "--volume", COUNT, *knobs, *arguments)
 

@@ -59,8 +59,8 @@ class Advise(Case):
             smooth["saved"],
             "--source",
             EXAMPLE,
-            "--block",
-            "4,16",
+            "--knob",
+            "BLOCK_X=4,16",
             "--metrics",
             "none",
         )

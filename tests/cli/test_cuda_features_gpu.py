@@ -64,7 +64,7 @@ ONES = "--arg out:int:4096:expect-fill=1"
 class Features(Case):
     def sweep(self, source, options, kernel="k"):
         (self.dir / "k.cu").write_text(source)
-        common = "sweep --source k.cu --volume 4096 --block 256 --metrics none --kernel"
+        common = "sweep --source k.cu --volume 4096 --knob BLOCK_X=256 --metrics none --kernel"
         self.latune(*common.split(), kernel, *options.split())
 
     def by(self, knob, column="status", rows="trials"):

@@ -19,7 +19,7 @@ MARK = "sweep --source k.cu --kernel mark --volume 100000 --arg out:int:100000 -
 class Faults(Case):
     def test_a_sweep_stores_each_fault_and_goes_on(self):
         (self.dir / "k.cu").write_text(SOURCE)
-        command = [*MARK.split(), "--block", "32,64,128,256,512", "--deadline", "0.3"]
+        command = [*MARK.split(), "--knob", "BLOCK_X=32,64,128,256,512", "--deadline", "0.3"]
         first = self.latune(*command).stderr
         self.assertIn('mark faulted with {"BLOCK_X":64}', first)
         self.assertRegex(first, r'mark faulted with {"BLOCK_X":512}: .*deadline')

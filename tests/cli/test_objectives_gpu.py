@@ -11,7 +11,7 @@ SOURCE = """__global__ void k(float *out, const float *in) {
   out[i] = x == -1 ? 0 : in[i];
 }
 """
-SWEEP = "sweep --source k.cu --kernel k --volume 16777216 --block 256 --knob WASTE=400,1"
+SWEEP = "sweep --source k.cu --kernel k --volume 16777216 --knob BLOCK_X=256 --knob WASTE=400,1"
 SWEEP += " --arg out:float:SIZE_X --arg in:float:SIZE_X --repeatable --metrics none --objective"
 
 

@@ -18,7 +18,7 @@ __global__ void scale(float *x, const float *factor, int n) {
 """
 SCALE = [
     *"sweep --source k.cu -I include --kernel scale --volume 4000000 --metrics none".split(),
-    *"--block 128,256,512,1024 --knob MODE=1,2,3 --shared-bytes (MODE==2)*300000".split(),
+    *"--knob BLOCK_X=128,256,512,1024 --knob MODE=1,2,3 --shared-bytes (MODE==2)*300000".split(),
     *"--arg inout:float:4000000 --arg in:float:1:factor.raw --arg int:4000000".split(),
 ]
 
