@@ -6,7 +6,8 @@
 extern const struct embedded_file sql_files[];
 
 /* A change to the schema adds a file here, and a database to tests/db/formats. */
-static const char *const step_files[] = {"db/sql/format_1.sql", "db/sql/format_2.sql"};
+static const char *const step_files[] = {"db/sql/format_1.sql", "db/sql/format_2.sql",
+                                         "db/sql/format_3.sql"};
 
 enum { APPLICATION_ID = 0x4c54554e /* "LTUN" */, FORMAT_VERSION = COUNT_OF(step_files) };
 

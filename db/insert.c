@@ -149,7 +149,6 @@ static latune_status add_run_context(struct db *db, const struct run *run, int64
       run->default_trial == NO_INDEX ? &none : &run->trials[run->default_trial];
   const bool is_sample = run->space_size > run->space.searched;
   int64_t problem = 0;
-  if (run->is_format_1) return LATUNE_OK;
   if (run->problem)
     TRY(find_or_add(db, "find_problem", "add_problem",
                     BINDINGS(BIND_TEXT("description", run->problem)), &problem));
@@ -157,7 +156,6 @@ static latune_status add_run_context(struct db *db, const struct run *run, int64
       BIND_INTEGER("run_id", run_id),
       BIND_UNLESS_ZERO("problem_id", problem),
       BIND_IF(is_sample, "space_size", run->space_size),
-      BIND_INTEGER("raced_again", run->raced_again),
       BIND_TEXT("note", run->note),
       BIND_TEXT("usage", run->usage),
       BIND_TEXT("objective", run->objective),

@@ -11,7 +11,7 @@ struct target {
   bool own_is_thorough; /* some winner of the key itself is; they keep their order in the list */
 };
 
-enum { MEASURES = 8 };
+enum { MEASURES = 7 };
 
 static void measure_distance(const struct winner *winner, const struct target *target,
                              double distance[MEASURES]) {
@@ -26,7 +26,6 @@ static void measure_distance(const struct winner *winner, const struct target *t
   distance[4] = strcmp(winner->key.volume, key->volume) != 0;
   distance[5] = !(own ? target->own_is_thorough : winner->facts.thorough);
   distance[6] = !own;
-  distance[7] = winner->facts.source_hash != target->query.source_hash;
 }
 
 static int closest_first(const void *first, const void *second, void *target) {
@@ -40,14 +39,6 @@ static int closest_first(const void *first, const void *second, void *target) {
   return COMPARE(a, b);
 }
 
-static bool has_source(const struct winner_facts *facts, const struct winner_query *query) {
-  if (facts->source_hash == query->source_hash) return true;
-  const bool same_kind_of_device = !facts->generation == !generation_of(query->model->arch);
-  return facts->is_format_1 &&
-         (query->former_hash == ANY_SOURCE ? same_kind_of_device
-                                           : facts->source_hash == query->former_hash);
-}
-
 latune_status winners_rank(const struct winner_list *list, struct winner_query query,
                            const struct winner ***ranked, size_t *count) {
   struct target target = {query, false};
@@ -55,7 +46,7 @@ latune_status winners_rank(const struct winner_list *list, struct winner_query q
   *count = 0;
   for (size_t i = 0; i < list->count; i++) {
     const struct winner *winner = &list->items[i];
-    if (winner->facts.verdict != VERDICT_WON || !has_source(&winner->facts, &query) ||
+    if (winner->facts.verdict != VERDICT_WON || winner->facts.source_hash != query.source_hash ||
         !key_is_kin(&winner->key, query.key) ||
         !(query.anywhere || keys_share_place(&winner->key, query.key)))
       continue;

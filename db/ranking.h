@@ -6,8 +6,8 @@
 struct winner_query {
   const struct key *key;
   const struct device_model *model;
-  uint64_t source_hash, former_hash; /* as in a tunable */
-  bool anywhere;                     /* other volumes and devices too */
+  uint64_t source_hash;
+  bool anywhere; /* other volumes and devices too */
 };
 
 /* Whether two keys have the same device and volume. */

@@ -75,8 +75,6 @@ static latune_status read_run(void *context, sqlite3_stmt *row) {
                       .raced = column_integer(row, "raced"),
                       .samples = (int)column_integer(row, "samples"),
                       .disturbed = column_integer(row, "disturbed"),
-                      .raced_again = column_integer(row, "raced_again"),
-                      .is_format_1 = !*column_text(row, "raced_again"),
                       .space_size = (size_t)column_integer(row, "space_size"),
                       .tuning_seconds = column_real(row, "tuning_seconds"),
                       .winner = NO_INDEX,

@@ -27,7 +27,7 @@ static bool is_thorough(bool partial, int64_t evaluated) {
 /* Every program's start waits for this, so columns are taken by position. */
 static latune_status read_winner(void *context, sqlite3_stmt *row) {
   enum { DEVICE, KERNEL, VOLUME, PRECISION, VARIANT, SOURCE_HASH, PARAMS, ARCH, PROCESSORS };
-  enum { OWN_SOURCE_HASH = PROCESSORS + 1, PARTIAL, EVALUATED, ORIGIN, STATUS, IS_FORMAT_1 };
+  enum { OWN_SOURCE_HASH = PROCESSORS + 1, PARTIAL, EVALUATED, ORIGIN, STATUS };
   const struct winner winner = {
       {text_at(row, DEVICE), text_at(row, KERNEL), text_at(row, VOLUME), text_at(row, PRECISION),
        text_at(row, VARIANT)},
@@ -37,7 +37,6 @@ static latune_status read_winner(void *context, sqlite3_stmt *row) {
        .generation = generation_of(text_at(row, ARCH)),
        .processors = sqlite3_column_int(row, PROCESSORS) & 0xffffff,
        .verdict = verdict_of(text_at(row, ORIGIN), strcmp(text_at(row, STATUS), "ok") == 0),
-       .is_format_1 = sqlite3_column_int(row, IS_FORMAT_1),
        .thorough =
            is_thorough(sqlite3_column_int(row, PARTIAL), sqlite3_column_int64(row, EVALUATED))}};
   return winner_list_add(context, &winner);

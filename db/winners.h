@@ -24,7 +24,6 @@ struct winner {
     uint64_t own_source_hash;   /* as in the trial's code_facts */
     int generation, processors; /* the architecture's number, such as 90 */
     enum verdict verdict;
-    bool is_format_1;
     bool thorough; /* its search was complete, or longer than one in a miss */
   } facts;
 };

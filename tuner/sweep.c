@@ -23,7 +23,7 @@ bool sweep_is_satisfied(const struct sweep_settings *settings, const struct run 
   for (size_t i = 0; i < settings->metrics.count; i++)
     counted &= words_contain(&run->metric_names, settings->metrics.items[i]);
   return (tried_all || (spent && same_space)) && (counted || !can_count) &&
-         run->samples >= tuning->trials.samples && (!run->disturbed || run->raced_again);
+         run->samples >= tuning->trials.samples;
 }
 
 static latune_status store(void *db, const struct run *run) { return db_add_run(db, run); }

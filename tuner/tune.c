@@ -163,7 +163,7 @@ static latune_status pick_winner(struct tuning_job *job, double first_us) {
   TRY(race(job->runner, rules, run));
   last_us = run->trials[run->default_trial].time_us;
   if (!run->raced) TRY(time_default(job, &last_us));
-  run->disturbed = run->raced_again = has_drifted(first_us, last_us);
+  run->disturbed = has_drifted(first_us, last_us);
   if (run->disturbed) TRY(race_again(job->runner, rules, run));
   TRY(apply_objective(job));
   return trials_update_twins(&job->trials);

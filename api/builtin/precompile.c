@@ -25,7 +25,7 @@ static latune_status find_code(const struct runtime *runtime, const struct opera
   TRY(case_key(c, device->model.name, false, runtime->objective, &key));
   CHECK(winners_rank(&runtime->winners,
                      (struct winner_query){&key, &device->model, case_source_hash(device, c),
-                                           ANY_SOURCE, runtime->policy == LATUNE_POLICY_NEAREST},
+                                           runtime->policy == LATUNE_POLICY_NEAREST},
                      &ranked, &count));
   for (size_t i = 0; count && i < codes.count; i++) {
     char quoted[64];

@@ -45,7 +45,6 @@ latune_status builtin_describe(struct device *device, const struct operation_cas
                               .flops = cost.flops,
                               .bytes = cost.bytes,
                               .footprint_bytes = (double)cost.footprint_bytes,
-                              .former_hash = ANY_SOURCE,
                               .objective = objective,
                               .find_default = find_default,
                               .resolve = resolve,

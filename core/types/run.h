@@ -69,8 +69,6 @@ struct run {
   size_t evaluated; /* points of the searched space that were tried */
   int samples;      /* of every candidate, if that was asked for in place of a race */
   bool narrowed, raced, disturbed;
-  bool is_format_1; /* it was measured by release 0.1.0 */
-  bool raced_again; /* since it was disturbed, so a later sweep need not repeat it */
   double tuning_seconds;
 
   struct trial *trials;

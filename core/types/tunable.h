@@ -39,9 +39,6 @@ struct guarded_range {
 /* The point that `resolve` and `enqueue` take for the reference kernel. */
 #define REFERENCE_POINT (NO_INDEX - 1)
 
-/* For a kernel whose launches all give the same bits, any tuning from release 0.1.0 is safe. */
-#define ANY_SOURCE UINT64_MAX
-
 struct tunable {
   struct device *device;
   struct key key;
@@ -49,10 +46,9 @@ struct tunable {
   size_t default_point;
   bool narrowed; /* the space is less than the kernel's standard one */
   uint64_t source_hash;
-  uint64_t former_hash;  /* what release 0.1.0 called the same source, or ANY_SOURCE */
-  char compiler[48];     /* if it is not the device's own; else empty */
-  char *description;     /* of a user's problem, as JSON; else NULL */
-  const char *objective; /* as in objective.h; it is borrowed */
+  char compiler[48];                    /* if it is not the device's own; else empty */
+  char *description;                    /* of a user's problem, as JSON; else NULL */
+  const char *objective;                /* as in objective.h; it is borrowed */
   double flops, bytes, footprint_bytes; /* of one launch; `bytes` is its least traffic */
 
   struct written_buffer written[MAX_WRITTEN];

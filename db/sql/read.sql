@@ -4,7 +4,7 @@ FROM tunings t LEFT JOIN run_context x ON x.run_id = t.run_id;
 
 -- name: run
 SELECT r.*, k.device, k.kernel, k.volume, k.precision, k.variant, s.searched, s.knobs, s.points,
-       x.space_size, x.raced_again, x.note, x.objective, x.usage, p.description
+       x.space_size, x.note, x.objective, x.usage, p.description
 FROM run r JOIN tuning_key k ON k.id = r.key_id JOIN space s ON s.id = r.space_id
 LEFT JOIN run_context x ON x.run_id = r.id LEFT JOIN problem p ON p.id = x.problem_id
 WHERE r.id = :run_id;
@@ -30,7 +30,7 @@ SELECT r.id, r.params FROM tuning_key k JOIN standing_run r ON r.key_id = k.id
 WHERE (k.device, k.kernel, k.volume, k.precision, k.variant)
       = (:device, :kernel, :volume, :precision, :variant)
   AND r.source_hash = :source_hash AND r.origin = 'measured'
-ORDER BY r.replaced, r.share, r.doubtful, r.partial, r.measured_at DESC, r.uid;
+ORDER BY r.doubtful, r.replaced, r.share, r.partial, r.measured_at DESC, r.uid;
 
 -- name: has_later_source
 SELECT r.source_hash <> :source_hash FROM tuning_key k JOIN standing_run r ON r.key_id = k.id
@@ -52,7 +52,7 @@ SELECT variant, params, own FROM (
          (k.device, k.variant) = (:device, :variant) AS own,
          row_number() OVER (
            PARTITION BY k.id, r.source_hash
-           ORDER BY r.replaced, r.share, r.doubtful, r.partial, r.measured_at DESC, r.uid) AS place
+           ORDER BY r.doubtful, r.replaced, r.share, r.partial, r.measured_at DESC, r.uid) AS place
   FROM tuning_key k JOIN standing_run r ON r.key_id = k.id
   WHERE (k.kernel, k.volume, k.precision) = (:kernel, :volume, :precision)
     AND r.origin = 'measured')
@@ -61,14 +61,14 @@ ORDER BY own DESC, measured_at DESC, params;
 
 -- name: verdicts
 SELECT k.device, k.kernel, k.volume, k.precision, k.variant, r.source_hash, r.params, r.arch,
-       r.processors, r.winner_source_hash, r.partial, r.evaluated, r.origin, 'ok', r.is_format_1
+       r.processors, r.winner_source_hash, r.partial, r.evaluated, r.origin, 'ok'
 FROM standing_run r JOIN tuning_key k ON k.id = r.key_id
 WHERE r.origin = 'measured'
-ORDER BY r.replaced, r.share, r.doubtful, r.partial, r.measured_at DESC, r.uid;
+ORDER BY r.doubtful, r.replaced, r.share, r.partial, r.measured_at DESC, r.uid;
 
 -- name: single_verdicts
 SELECT k.device, k.kernel, k.volume, k.precision, k.variant, r.source_hash, c.params, r.arch,
-       r.processors, x.source_hash, r.partial, r.evaluated, r.origin, t.status, 0
+       r.processors, x.source_hash, r.partial, r.evaluated, r.origin, t.status
 FROM run r CROSS JOIN trial t ON t.run_id = r.id JOIN config c ON c.id = t.config_id
 JOIN tuning_key k ON k.id = r.key_id LEFT JOIN trial_context x ON x.trial_id = t.id
 WHERE r.origin IN ('fault', 'check');

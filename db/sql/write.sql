@@ -55,12 +55,14 @@ SELECT id FROM problem WHERE description = :description;
 INSERT INTO problem (description) VALUES (:description);
 
 -- name: add_run_context
+-- A run with nothing to say here gets no row. No view reads `raced_again`, which cannot be NULL.
 INSERT INTO run_context (
   run_id, problem_id, space_size, raced_again, note, objective, winner_objective,
   default_objective, winner_source_hash, usage)
-VALUES (
-  :run_id, :problem_id, :space_size, :raced_again, :note, :objective, :winner_objective,
-  :default_objective, :winner_source_hash, :usage);
+SELECT :run_id, :problem_id, :space_size, 0, :note, :objective, :winner_objective,
+       :default_objective, :winner_source_hash, :usage
+WHERE coalesce(:problem_id, :space_size, :note, :objective, :winner_objective, :default_objective,
+               :winner_source_hash, :usage) IS NOT NULL;
 
 -- name: add_trial_context
 INSERT INTO trial_context (

@@ -66,13 +66,11 @@ static void a_candidate_that_strays_is_wrong_and_its_writes_are_undone(void **st
   assert_int_equal(run_sql("SELECT count(*) FROM trials WHERE detail LIKE '%into argument 2%'"), 1);
 }
 
-/* The hash is the one that release 0.1.0 stored for this kernel. */
-static void a_winner_that_release_0_1_stored_is_found_and_checked(void **state) {
+static void another_problems_winner_is_found_and_checked(void **state) {
   (void)state;
   int mode;
   program_run(LATUNE_POLICY_TUNE, &mode);
-  run_sql("DELETE FROM run_context; UPDATE tuning_key SET variant = ''; UPDATE run SET source_hash "
-          "= 945538247753586876");
+  run_sql("DELETE FROM run_context; UPDATE tuning_key SET variant = ''");
   assert_true(program_run(LATUNE_POLICY_ERROR, &mode) == LATUNE_ORIGIN_EXACT && mode == 1);
   run_sql("UPDATE run SET params = json_set(params, '$.MODE', 2) WHERE origin = 'measured'");
   assert_true(program_run(LATUNE_POLICY_ERROR, &mode) == LATUNE_ORIGIN_DEFAULT && mode == 0);
@@ -102,7 +100,7 @@ static void too_short_a_search_asks_for_a_sweep_and_is_not_stored(void **state) 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       DATABASE_TEST(a_candidate_that_strays_is_wrong_and_its_writes_are_undone),
-      DATABASE_TEST(a_winner_that_release_0_1_stored_is_found_and_checked),
+      DATABASE_TEST(another_problems_winner_is_found_and_checked),
       DATABASE_TEST(too_short_a_search_asks_for_a_sweep_and_is_not_stored)};
   return RUN_ON_DEVICE(tests);
 }

@@ -79,6 +79,7 @@ static void nearest_prefers_this_device_then_the_closest_volume(void **state) {
 static void an_entry_that_is_stale_imported_or_past_the_limits_is_a_miss(void **state) {
   (void)state;
   const char *const changes[] = {"UPDATE run SET source_hash = 1",
+                                 "DELETE FROM run_context; UPDATE run SET source_hash = 1",
                                  "UPDATE run SET origin = 'quda'",
                                  "UPDATE run SET params = 'nonsense'",
                                  "UPDATE run SET params = json_set(params, '$.block', 4096)",
@@ -93,16 +94,27 @@ static void an_entry_that_is_stale_imported_or_past_the_limits_is_a_miss(void **
   }
 }
 
-static void a_tuning_from_release_0_1_counts_whatever_its_hash_and_its_knobs(void **state) {
+static void a_tuning_counts_whatever_knobs_it_names(void **state) {
   (void)state;
   const unsigned default_block = program_run(LATUNE_POLICY_DEFAULT, 2).block;
   program_run(LATUNE_POLICY_TUNE, 2);
-  run_sql("DELETE FROM run_context; UPDATE run SET source_hash = 1, "
+  run_sql("UPDATE run SET "
           "params = json_remove(json_set(params, '$.block', 96, '$.retired', 1), '$.code')");
   const struct outcome old = program_run(LATUNE_POLICY_ERROR, 2);
   assert_true(old.origin == LATUNE_ORIGIN_EXACT && old.block == 96);
   run_sql("UPDATE run SET params = json_remove(params, '$.block')");
   assert_int_equal(program_run(LATUNE_POLICY_ERROR, 2).block, default_block);
+}
+
+static void an_undisturbed_run_is_launched_before_a_later_disturbed_one(void **state) {
+  (void)state;
+  program_run(LATUNE_POLICY_TUNE, 2);
+  run_sql("UPDATE run SET origin = 'quda'");
+  program_run(LATUNE_POLICY_TUNE, 2);
+  run_sql("UPDATE run SET origin = 'measured', disturbed = id = 2, "
+          "params = json_set(params, '$.block', 32 * id); "
+          "UPDATE run_context SET raced_again = run_id = 2");
+  assert_int_equal(program_run(LATUNE_POLICY_ERROR, 2).block, 32);
 }
 
 static void preparing_tunes_and_changes_no_field(void **state) {
@@ -188,7 +200,8 @@ int main(int argc, char **argv) {
       DATABASE_TEST(the_error_policy_names_the_key_and_the_environment_overrides_it),
       DATABASE_TEST(nearest_prefers_this_device_then_the_closest_volume),
       DATABASE_TEST(an_entry_that_is_stale_imported_or_past_the_limits_is_a_miss),
-      DATABASE_TEST(a_tuning_from_release_0_1_counts_whatever_its_hash_and_its_knobs),
+      DATABASE_TEST(a_tuning_counts_whatever_knobs_it_names),
+      DATABASE_TEST(an_undisturbed_run_is_launched_before_a_later_disturbed_one),
       DATABASE_TEST(preparing_tunes_and_changes_no_field),
       DATABASE_TEST(a_locked_damaged_or_unwritable_database_stops_nothing),
       DATABASE_TEST(threads_with_a_context_each_share_a_new_database)};

@@ -5,7 +5,6 @@
 #include "core/base/words.h"
 #include "core/device/cache.h"
 #include "tests/support/summing.h"
-#include "tuner/problem/hash_0_1.h"
 
 #include <signal.h>
 #include <sqlite3.h>
@@ -65,25 +64,6 @@ static void a_kernel_finds_its_source_headers_and_data_from_another_directory(vo
   assert_ok(latune_tune(summing.context, summing.kernel, &tuning, NULL));
   summing_close(&summing);
   assert_int_equal(run_sql("SELECT count(DISTINCT params) FROM trials WHERE status = 'ok'"), 4);
-}
-
-static void the_hash_of_release_0_1_is_the_same_from_another_directory(void **state) {
-  (void)state;
-  struct problem problem;
-  uint64_t here, there, edited;
-  write_file("code/beside.h", "int a;");
-  write_file("include/far.h", "int b;");
-  assert_ok(problem_begin(&problem));
-  assert_ok(text_set(&problem.source.path, "code/k.cu"));
-  assert_ok(text_set(&problem.source.text, "#include \"beside.h\"\n#include <far.h>\n"));
-  assert_ok(words_add(&problem.options, "-Iinclude"));
-  assert_ok(hash_as_in_0_1(&problem, 12, &here));
-  enter("elsewhere");
-  assert_ok(hash_as_in_0_1(&problem, 12, &there));
-  write_file("../include/far.h", "int c;");
-  assert_ok(hash_as_in_0_1(&problem, 12, &edited));
-  problem_free(&problem);
-  assert_true(here == there && there != edited);
 }
 
 static void the_cache_is_never_under_the_working_directory(void **state) {
@@ -179,7 +159,6 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(the_database_and_the_profile_stay_where_they_were_named),
       SCRATCH_TEST(a_kernel_finds_its_source_headers_and_data_from_another_directory),
-      SCRATCH_TEST(the_hash_of_release_0_1_is_the_same_from_another_directory),
       SCRATCH_TEST(the_cache_is_never_under_the_working_directory),
       SCRATCH_TEST(a_database_that_cannot_be_reached_draws_a_warning),
       SCRATCH_TEST(what_was_tuned_during_a_lock_is_stored_after_it),

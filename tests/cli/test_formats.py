@@ -1,6 +1,7 @@
 """Every released format opens whole. The files in tests/db/formats never change."""
 
 import contextlib
+import json
 import shutil
 import signal
 import sqlite3
@@ -8,11 +9,12 @@ import subprocess
 import time
 import unittest
 
+from summing import SourceCase, sum_sweep
 from support import LATUNE, ROOT, SMALL, Case
 
 FORMATS = ROOT / "tests/db/formats"
 VIEWS = {1: ["tunings", "trials", "metrics", "convergence"]}
-VIEWS[2] = [*VIEWS[1], "problems", "resources", "revocations"]
+VIEWS[2] = VIEWS[3] = [*VIEWS[1], "problems", "resources", "revocations"]
 
 
 class Formats(Case):
@@ -36,6 +38,10 @@ class Formats(Case):
                 for db in (f"merged-{version}.db", "written.db"):
                     self.assertCountEqual(self.sql(query, db=db), rows)
 
+    def test_a_merge_adds_nothing_to_the_runs_of_format_1(self):
+        self.latune("merge", FORMATS / "synthetic-1.db")
+        self.assertEqual([self.count(t) for t in ("run", "run_context")], [10, 0])
+
     def contents(self, db):
         tables = ["tuning_key", "space", "config", "run", "trial", "metric", "curve", "tunings"]
         return {table: self.sql(f"SELECT * FROM {table}", db=db) for table in tables}
@@ -56,7 +62,7 @@ class Formats(Case):
             process.wait()
             killed_midway += (self.dir / "t.db-journal").exists()
             self.latune("merge", "empty.db")
-            self.assertEqual(self.sql("PRAGMA user_version"), [(2,)])
+            self.assertEqual(self.sql("PRAGMA user_version"), [(3,)])
             self.assertEqual(self.sql("PRAGMA integrity_check"), [("ok",)])
             self.assertEqual(self.contents("t.db"), before)
             if killed_midway == 2:
@@ -84,6 +90,48 @@ class Formats(Case):
             before = self.count(rows)
             self.latune(*command)
             self.assertNotEqual(self.count(rows), before)
+
+
+class Disturbed(SourceCase):
+    def store_in_format_2(self, disturbed_run):
+        """Copies t.db to old.db, as release 0.2.0 stores it if only that run was disturbed."""
+        (self.dir / "old.db").unlink(missing_ok=True)
+        with contextlib.closing(sqlite3.connect(self.dir / "old.db")) as old, old:
+            for step in (1, 2):
+                old.executescript((ROOT / f"db/sql/format_{step}.sql").read_text())
+            old.executescript("PRAGMA application_id = 0x4c54554e; PRAGMA user_version = 2")
+            old.execute("ATTACH ? AS new", [str(self.dir / "t.db")])
+            for (table,) in self.sql("SELECT name FROM sqlite_schema WHERE type = 'table'"):
+                old.execute(f"INSERT INTO {table} SELECT * FROM new.{table}")
+            old.execute("UPDATE run SET disturbed = id = ?", [disturbed_run])
+            old.execute(
+                "INSERT OR IGNORE INTO run_context (run_id, raced_again) SELECT id, 0 FROM run"
+            )
+            old.execute("UPDATE run_context SET raced_again = run_id = ?", [disturbed_run])
+
+    def current_run(self):
+        """For a reader of old.db, and in the file's own view once it has been written to."""
+        shown = self.latune("show", "--db", "old.db", "--format", "json").stdout
+        (self.dir / "empty.db").touch()
+        self.latune("merge", "empty.db", "--db", "old.db")
+        [(run, measured_at)] = self.sql("SELECT run_id, measured_at FROM tunings", db="old.db")
+        self.assertEqual([row["measured_at"] for row in json.loads(shown)], [measured_at])
+        return run
+
+    def test_an_undisturbed_run_goes_first(self):
+        for sweep in (["sweep", *SMALL, "--block", "32,64"], sum_sweep()):
+            (self.dir / "t.db").unlink(missing_ok=True)
+            self.latune(*sweep)
+            self.latune(*sweep, "--retune")
+            for disturbed, undisturbed in [(1, 2), (2, 1)]:
+                self.store_in_format_2(disturbed)
+                self.assertEqual(self.current_run(), undisturbed)
+
+    def test_a_problems_better_winner_stays_until_an_undisturbed_run_has_tried_it(self):
+        self.latune(*sum_sweep(knob="U=1,2"))
+        self.latune(*sum_sweep())
+        self.store_in_format_2(disturbed_run=2)
+        self.assertEqual(self.current_run(), 2)
 
 
 if __name__ == "__main__":

@@ -173,12 +173,13 @@ class Results(SourceCase):
         self.assertEqual(self.sql("SELECT params, status FROM revocations"), [('{"U":8}', "wrong")])
         self.assertEqual(self.flags(*sum_sweep(), env={"SYNTHETIC": "1"}), "-DU=4")
 
-    def test_a_disturbed_run_counts_once_it_has_raced_again(self):
+    def test_the_block_of_a_problem_is_a_knob_and_no_option(self):
+        self.refuses([*sum_sweep(), "--block", 32], 2, "--block is for the built-in kernels")
+
+    def test_a_disturbed_run_counts_as_finished(self):
         self.latune(*sum_sweep())
         self.sql("UPDATE run SET disturbed = 1")
-        for raced_again in (1, 0):
-            self.sql("UPDATE run_context SET raced_again = ?", raced_again)
-            self.assertEqual("tuned already" in self.latune(*sum_sweep()).stderr, raced_again)
+        self.assertIn("tuned already", self.latune(*sum_sweep()).stderr)
 
 
 class Intent(SourceCase):

@@ -270,7 +270,7 @@ static void a_default_that_drifts_marks_the_run_disturbed(void **state) {
   set_up(1, 0.001, 0.1);
   synthetic.slowdown = 0.1;
   assert_ok(run_tuner((struct tune_settings){0}, &run));
-  assert_true(run.disturbed && run.raced_again);
+  assert_true(run.disturbed);
   tear_down(&run);
 }
 

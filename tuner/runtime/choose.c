@@ -8,10 +8,10 @@
 
 latune_status rank_usable(const struct runtime *runtime, const struct tunable *tunable,
                           bool capturing, const struct winner ***ranked, size_t *count) {
-  const struct winner_query query = {
-      &tunable->key, &runtime->device->model, tunable->source_hash, tunable->former_hash,
-      .anywhere = runtime->policy == LATUNE_POLICY_NEAREST ||
-                  (runtime->policy == LATUNE_POLICY_TUNE && capturing)};
+  const struct winner_query query = {&tunable->key, &runtime->device->model, tunable->source_hash,
+                                     .anywhere =
+                                         runtime->policy == LATUNE_POLICY_NEAREST ||
+                                         (runtime->policy == LATUNE_POLICY_TUNE && capturing)};
   return winners_rank(&runtime->winners, query, ranked, count);
 }
 

@@ -4,7 +4,6 @@
 #include "core/problem/call.h"
 #include "db/ranking.h"
 #include "tuner/measure/evidence.h"
-#include "tuner/problem/hash_0_1.h"
 #include "tuner/problem/testbed.h"
 #include "tuner/runtime/choose.h"
 
@@ -244,14 +243,6 @@ static latune_status choose(struct vetting *vetting, struct choice *choice) {
   return LATUNE_OK;
 }
 
-/* A source that release 0.1.0 could not read has no winners from that release. */
-static void find_former_hash(struct user_kernel *kernel) {
-  struct tunable *tunable = &kernel->binding.tunable;
-  if (!tunable->former_hash && hash_as_in_0_1(&kernel->problem, tunable->device->compiler_major,
-                                              &tunable->former_hash) != LATUNE_OK)
-    tunable->former_hash = tunable->source_hash;
-}
-
 latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kernel,
                               struct vetting_request request, struct choice *choice) {
   latune_status status;
@@ -264,7 +255,6 @@ latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kerne
   CHECK(user_kernel_find_default(kernel, NULL, NULL));
   CHECK(binding_resolve(&kernel->binding, vetting.tunable->default_point, &bound));
   CHECK(user_kernel_identify(kernel, false));
-  find_former_hash(kernel);
   status = choose(&vetting, choice);
 done:
   pool_rest(&kernel->pool);

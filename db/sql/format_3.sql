@@ -1,0 +1,60 @@
+-- The step from format 2 to format 3. It changes only how runs rank.
+
+-- The runs whose winners stand. Of one key and source, the best sorts first by the columns from
+-- `doubtful` to `partial`, and then by being latest. Runs of a user's problem may have had spaces
+-- that do not overlap, so they compare by their winners' share of the default's objective, and a
+-- disturbed one gives way only once an undisturbed one has tried its winner.
+-- A bound on the slowdown holds only within one run, so there the widest search is best. Imported
+-- spaces may be parts of one, so they compare by their winners' results, and one is replaced only
+-- by a later one that has all of its configurations.
+DROP VIEW standing_run;
+CREATE VIEW standing_run AS
+SELECT r.id, r.uid, r.key_id, r.origin, r.source_hash, r.measured_at, r.params, r.arch, r.processors,
+       r.evaluated, x.winner_source_hash,
+       r.disturbed AND (x.problem_id IS NULL OR EXISTS (
+         SELECT 1 FROM run calm
+         CROSS JOIN trial t ON t.run_id = calm.id AND t.status = 'ok'
+         CROSS JOIN config c ON c.id = t.config_id AND c.params = r.params
+         WHERE calm.key_id = r.key_id AND calm.source_hash = r.source_hash AND NOT calm.disturbed
+           AND calm.origin = 'measured' AND calm.id NOT IN (SELECT run_id FROM revocations)))
+       AS doubtful,
+       CASE WHEN r.origin IN ('kernel-tuner', 't4') THEN EXISTS (
+         SELECT 1 FROM run later
+         WHERE later.key_id = r.key_id AND later.origin IN ('kernel-tuner', 't4')
+           AND (later.measured_at, r.uid) > (r.measured_at, later.uid)
+           AND later.winner_trial IS NOT NULL AND later.evaluated >= r.evaluated
+           AND NOT EXISTS (SELECT config_id FROM trial WHERE run_id = r.id
+                           EXCEPT SELECT config_id FROM trial WHERE run_id = later.id))
+       ELSE x.problem_id IS NOT NULL AND r.uid IN (SELECT replaced_uid FROM replacement)
+       END AS replaced,
+       CASE WHEN r.origin IN ('kernel-tuner', 't4') THEN coalesce(x.winner_objective, r.time_us)
+       WHEN x.objective LIKE 'energy within %' THEN 1.0 / r.evaluated
+       WHEN x.problem_id IS NOT NULL THEN
+         coalesce(x.winner_objective / x.default_objective, r.time_us / r.default_time_us, 1)
+       END AS share,
+       r.partial
+FROM run r LEFT JOIN run_context x ON x.run_id = r.id
+WHERE r.winner_trial IS NOT NULL AND r.id NOT IN (SELECT run_id FROM revocations);
+
+-- Which run is current depends only on the runs, never on the order in which they arrived.
+DROP VIEW tunings;
+CREATE VIEW tunings AS
+SELECT k.device, r.arch, k.kernel, k.volume, k.precision, k.variant, r.winner_trial AS trial_id,
+       r.params, r.time_us, r.spread_us, r.default_time_us,
+       coalesce(r.bytes / r.time_us / 1e3, r.stated_gbytes_per_s) AS gbytes_per_s,
+       coalesce(r.flops / r.time_us / 1e3, r.stated_gflops) AS gflops,
+       r.origin, r.measured_at, r.id AS run_id, r.ties, r.disturbed, r.partial,
+       r.copy_gbytes_per_s, r.footprint_bytes, r.l2_bytes, r.processors, r.clock_khz, r.driver,
+       r.compiler
+FROM (
+  SELECT id, row_number() OVER (
+    PARTITION BY key_id
+    ORDER BY origin <> 'measured', source_used_at DESC, source_hash, doubtful, replaced, share,
+             partial, measured_at DESC, uid) AS place
+  FROM (
+    SELECT id, key_id, origin, source_hash, doubtful, replaced, share, partial, measured_at, uid,
+           max(measured_at) OVER (PARTITION BY key_id, source_hash) AS source_used_at
+    FROM standing_run)) AS ranked
+JOIN run r ON r.id = ranked.id
+JOIN tuning_key k ON k.id = r.key_id
+WHERE ranked.place = 1;
