@@ -32,3 +32,14 @@ latune_status latune_memory_copy(latune_context *context, void *to, const void *
   TRY(enter(context, "copy", &switched));
   return context_leave(context, switched, device_copy_now(context->device, to, from, bytes));
 }
+
+latune_status latune_memory_checksum(latune_context *context, const void *memory, size_t bytes,
+                                     uint64_t *checksum) {
+  bool switched;
+  if (!memory || !checksum)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "latune_memory_checksum needs memory and a place for the checksum, not NULL");
+  TRY(enter(context, "take a checksum", &switched));
+  return context_leave(context, switched,
+                       device_checksum(context->device, memory, bytes, checksum));
+}

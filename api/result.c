@@ -3,6 +3,7 @@
 #include "core/base/sized.h"
 #include "core/base/words.h"
 #include "core/types/energy.h"
+#include "core/types/objective.h"
 #include "core/types/space_json.h"
 
 static latune_status describe_winner(struct user_kernel *kernel, latune_result *result) {
@@ -83,5 +84,41 @@ latune_status latune_result_trial(const latune_result *result, size_t index, lat
                         .objective = own->objective,
                         .energy_j = run_metric(&result->sweep.run, index, ENERGY_METRIC)};
   memcpy(trial, &ours, trial->size);
+  return LATUNE_OK;
+}
+
+/* After a race, only the times of those who reached its end can be compared closely. */
+static double rank_of(const struct run *run, size_t index) {
+  const struct trial *trial = &run->trials[index];
+  if (run->raced && !trial->tied && index != run->winner) return NAN;
+  return run->objective ? trial->objective : trial->time_us;
+}
+
+latune_status latune_result_best(const latune_result *result, latune_scorer scorer, void *user_data,
+                                 size_t *index) {
+  if (!result || !index)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "latune_result_best needs a result and a place for the index, not NULL");
+  const struct run *run = &result->sweep.run;
+  double least = NAN;
+  *index = LATUNE_NO_TRIAL;
+  for (size_t i = 0; i < run->trial_count; i++) {
+    if (run->trials[i].status != TRIAL_OK) continue;
+    const double rank = scorer ? scorer(result->params.items[i], run->trials[i].time_us, user_data)
+                               : rank_of(run, i);
+    if (!isnan(rank) && !(rank >= least)) least = rank, *index = i;
+  }
+  return LATUNE_OK;
+}
+
+latune_status latune_objective_is_maximized(const char *name, int *maximized) {
+  bool maximize;
+  if (!name || !maximized)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "latune_objective_is_maximized needs a name and a place for the answer, not NULL");
+  if (!objective_is_known(name, &maximize))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "it is not known whether more or less of '%.100s' is better",
+                name);
+  *maximized = maximize;
   return LATUNE_OK;
 }

@@ -1,17 +1,9 @@
 #include "formats/objective.h"
 
 #include "core/base/words.h"
+#include "core/types/objective.h"
 
 #include <strings.h>
-
-/* A cache does not say which way is better. Kernel Tuner itself assumes these. */
-static const struct {
-  const char *name;
-  bool maximize;
-} known[] = {{"time", false},   {"energy", false},  {"cost", false},    {"loss", false},
-             {"fitness", true}, {"GFLOP/s", true},  {"TFLOP/s", true},  {"GB/s", true},
-             {"TB/s", true},    {"GFLOPS/W", true}, {"TFLOPS/W", true}, {"GFLOP/J", true},
-             {"TFLOP/J", true}};
 
 static latune_status set(struct run *run, const char *name, bool maximize) {
   const bool is_time = strcasecmp(name, "time") == 0;
@@ -36,8 +28,8 @@ latune_status objective_choose(json_object *stated, json_object *maximize,
                 name);
   if (!*name) return LATUNE_OK;
   if (maximize) return set(run, name, json_object_get_boolean(maximize));
-  for (size_t i = 0; i < COUNT_OF(known); i++)
-    if (strcasecmp(known[i].name, name) == 0) return set(run, name, known[i].maximize);
+  bool usually;
+  if (objective_is_known(name, &usually)) return set(run, name, usually);
   return FAIL(LATUNE_ERROR_FILE,
               "it does not say whether more or less of its objective is better; give --minimize "
               "'%.100s' or --maximize '%.100s'",

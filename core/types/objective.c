@@ -148,3 +148,18 @@ latune_status objective_evaluate(struct objective *objective, size_t point,
   if (!(isfinite(*value) && *value > 0)) *value = NAN;
   return LATUNE_OK;
 }
+
+/* A cache does not say which way is better. Kernel Tuner itself assumes these. */
+static const struct {
+  const char *name;
+  bool maximize;
+} known[] = {{"time", false},   {"energy", false},  {"cost", false},    {"loss", false},
+             {"fitness", true}, {"GFLOP/s", true},  {"TFLOP/s", true},  {"GB/s", true},
+             {"TB/s", true},    {"GFLOPS/W", true}, {"TFLOPS/W", true}, {"GFLOP/J", true},
+             {"TFLOP/J", true}};
+
+bool objective_is_known(const char *name, bool *maximize) {
+  for (size_t i = 0; i < COUNT_OF(known); i++)
+    if (strcasecmp(known[i].name, name) == 0) return *maximize = known[i].maximize, true;
+  return false;
+}

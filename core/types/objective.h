@@ -49,3 +49,6 @@ struct measures {
 /* Gains are ratios, so a value that is not a positive number is given as NaN. */
 latune_status objective_evaluate(struct objective *objective, size_t point,
                                  struct measures measures, double *value);
+
+/* Whether it goes without saying which way a measurement is better; `*maximize` then says which. */
+bool objective_is_known(const char *name, bool *maximize);

@@ -187,6 +187,10 @@ LATUNE_API latune_status latune_memory_release(latune_context *context, void *me
 LATUNE_API latune_status latune_memory_copy(latune_context *context, void *to, const void *from,
                                             size_t bytes);
 
+/* Waits for a number that changes when the device's memory does, to tell what a launch wrote. */
+LATUNE_API latune_status latune_memory_checksum(latune_context *context, const void *memory,
+                                                size_t bytes, uint64_t *checksum);
+
 #ifdef __cplusplus
 }
 #endif

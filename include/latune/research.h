@@ -19,6 +19,10 @@ LATUNE_API latune_status latune_read_view(const char *database, const char *view
                                           const char *kernel, latune_row_callback callback,
                                           void *user_data);
 
+/* Says whether more is better of a measurement with a usual name, such as "GB/s" or "loss", as an
+ * import assumes. Any other name is LATUNE_ERROR_ARGUMENT. */
+LATUNE_API latune_status latune_objective_is_maximized(const char *name, int *maximized);
+
 /* Names one key's current run. Start from LATUNE_RECORDED_SPACE_INIT. */
 typedef struct latune_recorded_space {
   size_t size;

@@ -131,6 +131,12 @@ typedef struct latune_trial {
 LATUNE_API latune_status latune_result_trial(const latune_result *result, size_t index,
                                              latune_trial *trial);
 
+/* Finds the working trial that `scorer` gives the least. With no scorer, that is the trial with the
+ * least time or objective, where the winner may be one that is tied with it and preferred.
+ * `*index` is LATUNE_NO_TRIAL if there is none. */
+LATUNE_API latune_status latune_result_best(const latune_result *result, latune_scorer scorer,
+                                            void *user_data, size_t *index);
+
 #ifdef __cplusplus
 }
 #endif

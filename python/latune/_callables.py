@@ -12,6 +12,7 @@ from . import _structs as c
 from ._arrays import common_device, stream_finder
 from ._call import Call
 from ._context import Context, Contexts, Info, Policy, logger
+from ._copies.blocks import Blocks
 from ._fingerprint import is_triton_kernel, label_of, version_of
 from ._library import PathLike, library
 from ._meter import Meter
@@ -19,7 +20,6 @@ from ._returned import Returned, any_is_empty
 from ._search import Result, SearchRequest
 from ._space import Knobs, Point, Restrictions, Space, label
 from ._strategy import Strategy
-from ._untouched import untouched
 from .errors import ArgumentError, Error
 
 LAUNCH_FAILED = 5
@@ -213,15 +213,17 @@ class Tuned:
                 if trials.meter:
                     trials.meter.clear()
 
-    def _add_result(self, call: Call, run: Callable[..., Any]) -> list[Any]:
+    def _add_result(self, call: Call, run: "functools.partial[Any]") -> list[Any]:
         """A function that writes nothing is checked by its result, whose shape only a call shows."""
         key = tuple(call.settings), *(view.device for view in call.views)
         if key not in self._holders:
-            context = self._contexts[common_device(call.views)]
-            with context.lock:
-                context.set_stream(stream_finder(call.arrays, context.device)())
-                with untouched(self._name, context, call.views):
-                    returned = Returned(run(**self._space.first()))
+            blocks = Blocks(call.arrays)
+            args, kwargs = blocks.within(run.args), blocks.within(run.keywords)
+            returned = Returned(run.func(*args, **kwargs, **self._space.first()))
+            if any(piece.has_changed() for piece in blocks.pieces.values()):
+                raise ArgumentError(
+                    f"{self._name} writes into an argument, so name its outputs or updates"
+                )
             if not returned.parts:
                 raise ArgumentError(
                     f"{self._name} returns no array or number, so name its outputs or updates"

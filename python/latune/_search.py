@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Mapping
-from ctypes import byref, c_void_p, pointer
+from ctypes import byref, c_size_t, c_void_p, pointer
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,6 +29,7 @@ class Result:
     seconds: float
     was_stored: bool
     compiler_flags: str
+    _best: int = field(default=c.NO_TRIAL, repr=False)  # by the scorer, if there was one
 
 
 @dataclass
@@ -76,13 +77,14 @@ class SearchRequest:
         self, name: str, guard: Guard, space: Space | None, call: tuple[Any, ...], **data: Any
     ) -> Result:
         """`call` is latune_tune or latune_replay, with the arguments before the options."""
-        meter, handle = Meter(name), c_void_p()
+        meter, handle, best = Meter(name), c_void_p(), c_size_t()
         options = self.options(guard, space, meter)
         for member, value in data.items():
             setattr(options, member, value)
         try:
             guard.call(*call, byref(options), byref(handle))
-            return read_result(handle, space)
+            guard.call(library.latune_result_best, handle, options.scorer, None, byref(best))
+            return read_result(handle, space, best.value)
         finally:
             meter.clear()
             library.latune_result_destroy(handle)
@@ -108,7 +110,7 @@ def read_trial(handle: c_void_p, index: int, space: Space | None) -> Row:
     }
 
 
-def read_result(handle: c_void_p, space: Space | None) -> Result:
+def read_result(handle: c_void_p, space: Space | None, best: int) -> Result:
     summary = c.Summary()
     check(library.latune_result_summary(handle, byref(summary)))
     trials = [read_trial(handle, index, space) for index in range(summary.trials)]
@@ -124,4 +126,5 @@ def read_result(handle: c_void_p, space: Space | None) -> Result:
         summary.seconds,
         bool(summary.was_stored),
         c.decode(summary.compiler_flags),
+        best,
     )

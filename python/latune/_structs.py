@@ -82,6 +82,9 @@ class Search(Sized):
         points=POINTER(c_uint16),
         budget=c_size_t,
         seed=c_uint64,
+        options=POINTER(c_double),
+        prior=POINTER(c_double),
+        batch=c_size_t,
     )
 
 
@@ -121,6 +124,8 @@ class Options(Sized):
         deadline_seconds=c_double,
         log=LogCallback,
         log_data=c_void_p,
+        ranks=c_void_p,
+        objective=c_char_p,
     )
 
 
@@ -135,6 +140,7 @@ class Info(Sized):
         params=c_char_p,
         trials=c_size_t,
         compiles=c_size_t,
+        preparing_seconds=c_double,
     )
 
 
@@ -224,6 +230,10 @@ class Summary(Sized):
         disturbed=c_int,
         kernel=c_char_p,
         compiler_flags=c_char_p,
+        block=c_uint * 3,
+        grid=c_uint * 3,
+        shared_bytes=c_uint,
+        stored_params=c_char_p,
     )
 
 

@@ -61,6 +61,12 @@ class Results(PythonCase):
         self.assertEqual(env["best_config"]["U"], 2)
         self.assertTrue(told[1] < told[0] == told[2])
 
+    def test_the_usual_objectives_need_no_direction(self):
+        for name, best in [("GFLOPS/W", 8), ("TFLOP/J", 8), ("loss", 1)]:
+            self.assertEqual(tune(metrics={name: "U"}, objective=name)[1]["best_config"]["U"], best)
+        with self.assertRaisesRegex(latune.ArgumentError, "needs objective_higher_is_better"):
+            tune(metrics={"luck": "U"}, objective="luck")
+
     def test_t4_files_are_read_by_the_importer(self):
         results, _ = tune(compiler_options=planted(8, "out[0] = 1"))
         latune.file_utils.store_output_file("out", results, KNOBS)
@@ -354,6 +360,8 @@ class Caches(PythonCase):
             {"simulation_mode": True},
         ):
             self.assertEqual(tune(**options, **more)[1]["best_config"]["U"], 1)
+        with self.assertRaisesRegex(latune.Error, "GB/s"):
+            tune(cache="c", simulation_mode=True, objective="GB/s")
 
     def test_a_brace_in_a_message_is_no_damage(self):
         for _ in range(2):

@@ -16,6 +16,7 @@ from .._research import import_files, rows
 from .._search import Result, Row, SearchRequest
 from .._space import Space
 from ..errors import ArgumentError
+from .results import Measures
 
 
 class Cache:
@@ -23,31 +24,30 @@ class Cache:
         self.path = json_path(path).absolute()
         self.device = ""
 
-    def replay(self, name: str, request: SearchRequest, space: Space | None) -> Result:
-        """Searches those of its entries that the space allows; with no space, all of them."""
+    def replay(self, name: str, request: SearchRequest, space: Space, measures: Measures) -> Result:
+        """Searches those of its entries that the space allows."""
         guard = Guard()
         with tempfile.TemporaryDirectory(prefix="latune-") as directory:
             database = Path(directory, "cache.db")
-            # A replay needs only times. Any other objective stays among each entry's values.
             device = "CPU" if self.names_no_device() else None
-            import_files(self.path, database=database, device=device, minimize="time")
+            way = "maximize" if measures.sign < 0 else "minimize"
+            goal = {"minimize": "time"} if measures.is_computed else {way: measures.objective}
+            import_files(self.path, database=database, device=device, **goal)
             for tuning in rows("tunings", database):
                 self.device = tuning["device"]
                 if tuning["kernel"] != name:
                     raise ArgumentError(
                         f"the cache {self.path} is for the kernel {tuning['kernel']}, not {name}"
                     )
-            recording = c.RecordedSpace(database=str(database))
-            if space:
-                within = c.KernelOptions(
-                    name=name,
-                    problem=(1, 0, 0),
-                    source_text="",
-                    block_size="1",
-                    flags=c.KERNEL_TUNER,
-                    **space.options(guard),
-                )
-                recording.allowed_by = pointer(within)
+            within = c.KernelOptions(
+                name=name,
+                problem=(1, 0, 0),
+                source_text="",
+                block_size="1",
+                flags=c.KERNEL_TUNER,
+                **space.options(guard),
+            )
+            recording = c.RecordedSpace(database=str(database), allowed_by=pointer(within))
             return request.run(name, guard, space, (library.latune_replay, byref(recording)))
 
     def load(self) -> Any:

@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Callable, Mapping
+from ctypes import byref, c_int
 from datetime import datetime, timezone
 from typing import Any
 
 from .. import util
-from .._search import Result, Row
+from .._library import library
+from .._search import Row
 from .._space import Point, plain
 from ..errors import ArgumentError
 
 Metrics = Mapping[str, str | Callable[[Row], Any]]
 FAILURES = {"compile_failed": util.CompilationFailedConfig, "invalid": util.InvalidConfig}
-HIGHER_IS_BETTER = {"time": False, "energy": False, "cost": False, "loss": False}
-HIGHER_IS_BETTER |= dict.fromkeys(["fitness", "GFLOP/s", "TFLOP/s", "GB/s", "TB/s"], True)
 
 
 def milliseconds(microseconds: float) -> float:
@@ -30,9 +30,12 @@ class Measures:
         self.is_computed = self.objective == "time" or self.objective in self.metrics
         if not self.is_computed and not recorded:
             raise ArgumentError(f'objective={objective!r} is neither "time" nor among the metrics')
-        if higher is None and self.objective not in HIGHER_IS_BETTER:
+        maximized = c_int(bool(higher))
+        if higher is None and library.latune_objective_is_maximized(
+            self.objective.encode(), byref(maximized)
+        ):
             raise ArgumentError(f"objective={objective!r} needs objective_higher_is_better")
-        self.sign = -1 if (HIGHER_IS_BETTER[self.objective] if higher is None else higher) else 1
+        self.sign = -1 if maximized else 1
         self.is_least_time = self.objective == "time" and self.sign == 1
 
     def with_metrics(self, row: Row) -> Row:
@@ -64,18 +67,3 @@ class Measures:
             }
         time = trial["time_us"] / 1000
         return self.with_metrics({**trial["params"], "time": time, "times": [time]} | row)
-
-    def best(self, result: Result, rows: list[Row]) -> Row | None:
-        """Only a race's finalists have times that can be compared closely."""
-        trials = result.trials
-        tied = [
-            row
-            for row, trial in zip(rows, trials, strict=True)
-            if trial["tied"] or trial is result.winner
-        ]
-        working = [row for row in (tied if self.is_least_time else rows) if "__error__" not in row]
-        if any(self.objective not in row for row in working):
-            raise ArgumentError(
-                f"objective={self.objective!r} is in neither the metrics nor the cache"
-            )
-        return min(working, key=lambda row: self.sign * row[self.objective], default=None)

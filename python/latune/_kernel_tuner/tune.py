@@ -90,7 +90,7 @@ def tune_kernel(
     if simulation_mode:
         if file is None:
             raise ArgumentError("simulation_mode needs a cache")
-        result = file.replay(kernel_name, request, space)
+        result = file.replay(kernel_name, request, space, measures)
         header["device_name"] = file.device
         results = [measures.row(trial) for trial in result.trials]
     else:
@@ -130,7 +130,7 @@ def tune_kernel(
     env |= {
         "iterations": iterations,
         "compiler_options": compiler_options,
-        "best_config": measures.best(result, results),
+        "best_config": None if result._best == c.NO_TRIAL else results[result._best],
     }
     if not quiet:
         show(results, env, [*space.values, "time", *measures.metrics], verbose)
