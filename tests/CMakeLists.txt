@@ -14,11 +14,9 @@ function(latune_add_test name label)
     ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;LATUNE=$<TARGET_FILE:latune_cli>;\
 OMP_WAIT_POLICY=passive;LATUNE_TEST_DATA=${LATUNE_TEST_DATA};PYTHONDONTWRITEBYTECODE=1;\
 LATUNE_NO_LOCKS=$<TARGET_FILE:no_locks>;LATUNE_SYNTHETIC_METER=$<TARGET_FILE:synthetic_meter>")
-  # Processes that share a card spoil each other's timing, and some tests check which launch wins.
-  if(label STREQUAL gpu)
-    set_tests_properties(${name} PROPERTIES RESOURCE_LOCK card)
-  elseif(name MATCHES "^(accumulators|checking|tune|callbacks|in_place|forks|surroundings|never_wrong|cli_advise|cli_header|cli_source|cli_objectives|cli_long_sweeps|cli_problem_files|python_(kernel|research|callables|tune_kernel))$")
-    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON) # and so do those that share the CPU
+  # Processes that share the CPU spoil each other's timing, and these check which launch wins.
+  if(name MATCHES "^(accumulators|checking|tune|callbacks|in_place|forks|surroundings|never_wrong|cli_advise|cli_header|cli_source|cli_objectives|cli_long_sweeps|cli_problem_files|python_(kernel|research|callables|tune_kernel))$")
+    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
   endif()
   # The longest start first, so that no core waits for one at the end.
   if(name MATCHES "^(nvrtc|nvrtc_source|injection|cli_manual|cli_install|python_install)$")
@@ -26,6 +24,58 @@ LATUNE_NO_LOCKS=$<TARGET_FILE:no_locks>;LATUNE_SYNTHETIC_METER=$<TARGET_FILE:syn
   endif()
   if(name MATCHES "^(kernels|cli_(cluster|crashes|examples|long_sweeps|objectives|releases))$")
     set_property(TEST ${name} APPEND PROPERTY LABELS slow)
+  endif()
+endfunction()
+
+# Processes share a card by time slices, which spoils only timing and counters. So a program's tests
+# run on a GPU in parts, and $TEST_PART tells it which: `alone` is the tests with that mark, and K/N
+# is every Nth of the others from the Kth. Without the variable it runs them all.
+set(wholly_alone checking_gpu faults_gpu tune_gpu cli_objectives_gpu)
+set(parts_of_kernels_gpu 2)
+set(parts_of_cli_advise_gpu 2)
+set(parts_of_cli_cuda_features_gpu 2)
+set(parts_of_cli_examples_gpu 3)
+set(parts_of_cli_gpu 4)
+set(parts_of_cli_manual_gpu 2)
+
+function(latune_add_part name part)
+  latune_add_test(${name} gpu ${ARGN})
+  if(part STREQUAL alone OR part STREQUAL all)
+    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+  elseif(name MATCHES "^(kernels|cli|python)_") # the longest, which start first
+    set_tests_properties(${name} PROPERTIES COST 50)
+  else() # before those that run alone, which then find the built-in kernels compiled
+    set_tests_properties(${name} PROPERTIES COST 10)
+  endif()
+  if(NOT part STREQUAL all)
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT TEST_PART=${part})
+  endif()
+endfunction()
+
+function(latune_add_gpu_tests name source)
+  if(name IN_LIST wholly_alone)
+    latune_add_part(${name} all ${ARGN})
+    return()
+  endif()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${source}")
+  file(STRINGS "${PROJECT_SOURCE_DIR}/${source}" marks REGEX "@alone$|ALONE\\(")
+  if(marks)
+    latune_add_part(${name}_alone alone ${ARGN})
+  endif()
+  if(DEFINED parts_of_${name})
+    foreach(number RANGE 1 ${parts_of_${name}})
+      latune_add_part(${name}_${number} ${number}/${parts_of_${name}} ${ARGN})
+    endforeach()
+  else()
+    latune_add_part(${name} 1/1 ${ARGN})
+  endif()
+endfunction()
+
+function(latune_add_script name label script)
+  if(label STREQUAL gpu)
+    latune_add_gpu_tests(${name} ${script} ${ARGN} "${PROJECT_SOURCE_DIR}/${script}")
+  else()
+    latune_add_test(${name} ${label} ${ARGN} "${PROJECT_SOURCE_DIR}/${script}")
   endif()
 endfunction()
 
@@ -60,7 +110,7 @@ foreach(source IN LISTS programs)
   file(STRINGS "${PROJECT_SOURCE_DIR}/${source}" on_device REGEX RUN_ON_DEVICE)
   if(on_device)
     latune_add_test(${name} cpu test_${name} cpu)
-    latune_add_test(${name}_gpu gpu test_${name} gpu)
+    latune_add_gpu_tests(${name}_gpu ${source} test_${name} gpu)
   elseif(name MATCHES "nvrtc|cupti")
     latune_add_test(${name} nvrtc test_${name})
   else()
@@ -87,7 +137,7 @@ foreach(script IN LISTS scripts)
   else()
     set(label cpu)
   endif()
-  latune_add_test(${name} ${label} Python3::Interpreter "${PROJECT_SOURCE_DIR}/${script}")
+  latune_add_script(${name} ${label} ${script} Python3::Interpreter)
 endforeach()
 
 # The sanitizers' library cannot be loaded into Python, so these have a label of their own.
@@ -102,7 +152,7 @@ foreach(script IN LISTS scripts)
   else()
     set(label python)
   endif()
-  latune_add_test(${name} ${label}
+  latune_add_script(${name} ${label} ${script}
     env "PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/tests/cli"
-    sh -c [[exec "${KERNEL_TUNER_PYTHON:-$0}" "$1"]] ${Python3_EXECUTABLE} "${PROJECT_SOURCE_DIR}/${script}")
+    sh -c [[exec "${KERNEL_TUNER_PYTHON:-$0}" "$1"]] ${Python3_EXECUTABLE})
 endforeach()

@@ -115,7 +115,7 @@ static void a_list_with_room_for_one_call_is_still_tuned(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(a_callback_that_stores_where_it_should_add_is_wrong),
-      SCRATCH_TEST(nor_does_such_a_stored_winner_pass_its_check),
-      SCRATCH_TEST(a_list_with_room_for_one_call_is_still_tuned)};
+      ALONE(SCRATCH_TEST(nor_does_such_a_stored_winner_pass_its_check)),
+      ALONE(SCRATCH_TEST(a_list_with_room_for_one_call_is_still_tuned))};
   return RUN_ON_DEVICE(tests);
 }

@@ -161,7 +161,7 @@ static void bad_descriptions_name_their_fault(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      DATABASE_TEST(tuning_gives_the_right_result_and_each_candidate_its_status),
+      ALONE(DATABASE_TEST(tuning_gives_the_right_result_and_each_candidate_its_status)),
       DATABASE_TEST(a_second_run_launches_once_unless_the_tuning_is_stale),
       DATABASE_TEST(a_callback_that_waits_does_not_hang_even_if_declared_repeatable),
       DATABASE_TEST(bad_descriptions_name_their_fault)};

@@ -196,13 +196,13 @@ static void threads_with_a_context_each_share_a_new_database(void **state) {
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      DATABASE_TEST(a_miss_tunes_and_the_next_run_finds_it_with_the_same_answer),
+      ALONE(DATABASE_TEST(a_miss_tunes_and_the_next_run_finds_it_with_the_same_answer)),
       DATABASE_TEST(the_error_policy_names_the_key_and_the_environment_overrides_it),
       DATABASE_TEST(nearest_prefers_this_device_then_the_closest_volume),
       DATABASE_TEST(an_entry_that_is_stale_imported_or_past_the_limits_is_a_miss),
       DATABASE_TEST(a_tuning_counts_whatever_knobs_it_names),
       DATABASE_TEST(an_undisturbed_run_is_launched_before_a_later_disturbed_one),
-      DATABASE_TEST(preparing_tunes_and_changes_no_field),
+      ALONE(DATABASE_TEST(preparing_tunes_and_changes_no_field)),
       DATABASE_TEST(a_locked_damaged_or_unwritable_database_stops_nothing),
       DATABASE_TEST(threads_with_a_context_each_share_a_new_database)};
   return RUN_ON_DEVICE(tests);

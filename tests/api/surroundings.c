@@ -158,7 +158,7 @@ static void a_profile_that_does_not_fit_is_taken_back_whole(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(the_database_and_the_profile_stay_where_they_were_named),
-      SCRATCH_TEST(a_kernel_finds_its_source_headers_and_data_from_another_directory),
+      ALONE(SCRATCH_TEST(a_kernel_finds_its_source_headers_and_data_from_another_directory)),
       SCRATCH_TEST(the_cache_is_never_under_the_working_directory),
       SCRATCH_TEST(a_database_that_cannot_be_reached_draws_a_warning),
       SCRATCH_TEST(what_was_tuned_during_a_lock_is_stored_after_it),

@@ -1,6 +1,7 @@
 """What the command-line tests share. $LATUNE names the program."""
 
 import contextlib
+import itertools
 import os
 import sqlite3
 import subprocess
@@ -29,10 +30,35 @@ static void linger(double microseconds) {
 """
 
 
+def alone(test):
+    """Marks a test that another process on the same card could make fail."""
+    test.is_alone = True
+    return test
+
+
+class PartLoader(unittest.TestLoader):
+    """Loads the tests that $TEST_PART picks, as tests/CMakeLists.txt describes."""
+
+    def __init__(self):
+        super().__init__()
+        self.wanted = os.environ.get("TEST_PART")
+        self.unmarked = itertools.count()
+
+    def is_wanted(self, test):
+        if hasattr(test, "is_alone"):
+            return self.wanted == "alone"
+        number, _, parts = self.wanted.partition("/")
+        return bool(parts) and next(self.unmarked) % int(parts) + 1 == int(number)
+
+    def getTestCaseNames(self, case):
+        names = super().getTestCaseNames(case)
+        return [name for name in names if not self.wanted or self.is_wanted(getattr(case, name))]
+
+
 def run_or_skip():
     """Runs the module's tests, and reports a skip if each of them was skipped."""
-    result = unittest.main(argv=sys.argv[:1], exit=False).result
-    if not result.wasSuccessful():
+    result = unittest.main(exit=False, verbosity=2, testLoader=PartLoader()).result
+    if not result.wasSuccessful() or not (result.testsRun or result.skipped):
         sys.exit(1)
     sys.exit(SKIPPED if len(result.skipped) >= result.testsRun else 0)
 

@@ -10,7 +10,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from support import ROOT, SKIPPED, Case, skip_without_gpu
+from support import ROOT, SKIPPED, Case, alone, run_or_skip, skip_without_gpu
 
 EXAMPLE = ROOT / "examples/unmodified.cu"
 TORCH = """
@@ -45,6 +45,7 @@ class Advise(Case):
         kernels = json.loads((self.dir / "advice.json").read_text())["kernels"]
         return {kernel["kernel"]: kernel for kernel in kernels}
 
+    @alone
     def test_the_example_gets_better_launches_and_its_capture_tunes_its_source(self):
         kernels = self.advise([self.example], "--save", "saved", status=0)
         smooth, count = kernels["smooth"], kernels["count_bright"]
@@ -66,6 +67,7 @@ class Advise(Case):
         )
         self.assertEqual(self.count("tunings"), 3)
 
+    @alone
     def test_only_kernels_that_allow_it_get_another_block(self):
         kernels = self.advise([self.scenes, "shapes"], "--metrics", "none", "--seconds", "0.3")
         found = {
@@ -140,4 +142,4 @@ if __name__ == "__main__":
     if not shutil.which("nvcc"):
         print("skipped: needs nvcc")
         sys.exit(SKIPPED)
-    unittest.main()
+    run_or_skip()

@@ -7,9 +7,8 @@ arrive makes the candidate wrong.
 import os
 import re
 import subprocess
-import unittest
 
-from support import LATUNE, Case, skip_without_gpu
+from support import LATUNE, Case, run_or_skip, skip_without_gpu
 
 CLUSTERS = """#include <cooperative_groups.h>
 __global__ void k(int *out) {
@@ -128,4 +127,4 @@ class Features(Case):
 
 if __name__ == "__main__":
     skip_without_gpu()
-    unittest.main()
+    run_or_skip()

@@ -1,8 +1,7 @@
 import itertools
 import re
-import unittest
 
-from support import Case, skip_without_gpu
+from support import Case, run_or_skip, skip_without_gpu
 
 from examples import EXAMPLES, RELEASED, ExampleTests
 
@@ -26,4 +25,4 @@ class Examples(ExampleTests, Case):
 
 if __name__ == "__main__":
     skip_without_gpu()
-    unittest.main()
+    run_or_skip()

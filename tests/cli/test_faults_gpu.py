@@ -1,8 +1,6 @@
 """Candidates that really fault or overrun."""
 
-import unittest
-
-from support import Case, skip_without_gpu
+from support import Case, alone, run_or_skip, skip_without_gpu
 
 SOURCE = """// Synthetic: one block size traps, and one takes a few seconds.
 __global__ void mark(int *x, int n) {
@@ -17,6 +15,7 @@ MARK = "sweep --source k.cu --kernel mark --volume 100000 --arg out:int:100000 -
 
 
 class Faults(Case):
+    @alone
     def test_a_sweep_stores_each_fault_and_goes_on(self):
         (self.dir / "k.cu").write_text(SOURCE)
         command = [*MARK.split(), "--knob", "BLOCK_X=32,64,128,256,512", "--deadline", "0.3"]
@@ -40,4 +39,4 @@ class Faults(Case):
 
 if __name__ == "__main__":
     skip_without_gpu()
-    unittest.main()
+    run_or_skip()

@@ -1,7 +1,7 @@
 import shutil
 import unittest
 
-from support import LATUNE, ROOT, Case, skip_without_gpu
+from support import LATUNE, ROOT, Case, alone, run_or_skip, skip_without_gpu
 
 NARROW = [
     "sweep",
@@ -17,6 +17,7 @@ NARROW = [
 
 
 class Gpu(Case):
+    @alone
     def test_counters_match_least_traffic_and_are_added_when_missing(self):
         self.latune(*NARROW, "--volume", "48^4", "--metrics", "none")
         self.assertEqual(self.count("metrics"), 0)
@@ -32,6 +33,7 @@ class Gpu(Case):
         self.assertAlmostEqual(traffic / (48**4 / 2 * 96 * 3), 1, delta=0.1)
         self.refuses([*NARROW, "--metrics", "dram__bytes_raed.sum"], 2, "did you mean")
 
+    @alone
     def test_every_candidate_of_a_problem_can_have_counters(self):
         options = "--strategy random --budget 140 --samples 3 --metrics-for all".split()
         problem = ROOT / "examples/problems/rms_norm.json"
@@ -48,14 +50,24 @@ class Gpu(Case):
         self.assertEqual(result.stderr.count("without the gate"), 1)
         self.assertEqual(self.count("tunings"), 1)
 
-    @unittest.skipUnless(shutil.which("compute-sanitizer"), "compute-sanitizer is not installed")
-    def test_compute_sanitizer_is_clean(self):
+
+@unittest.skipUnless(shutil.which("compute-sanitizer"), "compute-sanitizer is not installed")
+class Sanitizer(Case):
+    def check(self, tool, kernels):
         cases = ["--volume", "6x2x10x2", "--variant", "parity=full,y_precision=same,dagger,fused"]
-        for tool, kernels in [("memcheck", "axpy_zpbx,axpy_norm,dslash"), ("racecheck", "cdot")]:
-            sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", 9]
-            self.run_program(*sanitizer, LATUNE, "check", "--kernel", kernels, *cases)
+        sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", 9]
+        self.run_program(*sanitizer, LATUNE, "check", "--kernel", kernels, *cases)
+
+    def test_element_wise_kernels_stay_in_their_memory(self):
+        self.check("memcheck", "axpy_zpbx,axpy_norm")
+
+    def test_stencils_stay_in_their_memory(self):
+        self.check("memcheck", "dslash")
+
+    def test_a_reduction_has_no_race(self):
+        self.check("racecheck", "cdot")
 
 
 if __name__ == "__main__":
     skip_without_gpu()
-    unittest.main()
+    run_or_skip()

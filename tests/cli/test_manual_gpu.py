@@ -1,19 +1,25 @@
 import re
 import shutil
-import unittest
 
 from manual import ManualCase, blocks
-from support import ROOT, skip_without_gpu
+from support import ROOT, run_or_skip, skip_without_gpu
 
 from examples import EXAMPLES
 
 
 class Manual(ManualCase):
-    def test_its_kernels_are_tuned_reported_and_launched_by_another_process(self):
-        for block in blocks("sh gpu"):
+    def follow_all(self, chosen):
+        self.assertTrue(chosen)
+        for block in chosen:
             launches = re.findall(r"<<<dim3\(\d+, \d+, 1\), dim3", self.follow(block).stdout)
             sweeps = re.findall(r"latune sweep.*--(?:source|problem)", block.text)
             self.assertEqual(len(launches), len(sweeps))
+
+    def test_each_sweep_on_the_other_pages_prints_a_launch(self):
+        self.follow_all([block for block in blocks("sh gpu") if block.page.stem != "your-kernel"])
+
+    def test_its_kernels_are_tuned_reported_and_launched_by_another_process(self):
+        self.follow_all([block for block in blocks("sh gpu") if block.page.stem == "your-kernel"])
         shutil.copy(self.dir / "your-kernel/default.db", self.dir / "t.db")
         self.assertEqual(self.count("tunings"), 6)
         failures = self.sql("SELECT kernel, status, detail FROM trials WHERE status <> 'ok'")
@@ -34,4 +40,4 @@ class Manual(ManualCase):
 
 if __name__ == "__main__":
     skip_without_gpu()
-    unittest.main()
+    run_or_skip()

@@ -1,8 +1,6 @@
 """Objectives that read a GPU's own meter and counters."""
 
-import unittest
-
-from support import SMALL, Case, skip_without_gpu
+from support import SMALL, Case, run_or_skip, skip_without_gpu
 
 SOURCE = """__global__ void k(float *out, const float *in) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -43,4 +41,4 @@ class Objectives(Case):
 
 if __name__ == "__main__":
     skip_without_gpu()
-    unittest.main()
+    run_or_skip()

@@ -110,9 +110,9 @@ class Replay(Case):
             asked = [row["params"] for row in self.replay(strategy, 25, 1)[1]]
             seen = {tuple(json.loads(params)[name] for name in spaces.KNOBS) for params in asked}
             changed = spaces.cache(
-                time=lambda *point, seen=seen: spaces.synthetic_time(*point)
-                if point in seen
-                else 1e-3
+                time=lambda *point, seen=seen: (
+                    spaces.synthetic_time(*point) if point in seen else 1e-3
+                )
             )
             changed["cache"] = dict(reversed(changed["cache"].items()))
             changed["tune_params"] = {name: values[::-1] for name, values in spaces.KNOBS.items()}

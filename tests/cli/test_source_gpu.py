@@ -1,8 +1,7 @@
 import json
 import struct
-import unittest
 
-from support import ROOT, Case, skip_without_gpu
+from support import ROOT, Case, run_or_skip, skip_without_gpu
 
 from examples import EXAMPLES, RELEASED
 
@@ -73,4 +72,4 @@ class Source(Case):
 
 if __name__ == "__main__":
     skip_without_gpu()
-    unittest.main()
+    run_or_skip()

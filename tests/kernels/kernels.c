@@ -4,23 +4,61 @@
 #include "kernels/workload.h"
 #include "tests/support/support.h"
 
-static struct check_result checked(struct device *on, const struct operation_case *c,
-                                   enum workload_layout layout) {
+#include <omp.h>
+
+/* A check is many short launches and a slow reference. Threads of one process share their time
+ * slices on a card, where processes would each wait for their own. */
+enum { THREADS_ON_A_GPU = 8 };
+
+struct outcome {
+  enum workload_layout layout;
   struct check_result result;
-  assert_ok(operation_check(on, c, layout, &result));
-  require(check_passed(&result),
-          "%s in precision %d and %d, spin %d, full %d, recon %d, layout %d: error %g of %g, same "
-          "bits %d, padding intact %d",
-          case_operation(c)->name, c->precision, c->y_precision, c->spin, c->full, c->recon,
-          (int)layout, result.error, result.tolerance, result.same_bits, result.padding_intact);
-  return result;
+  char error[ERROR_MESSAGE_BYTES];
+};
+
+/* Runs in each thread of a team. */
+static void check_share(int index, struct case_list cases, struct outcome *outcomes) {
+  struct device *own;
+  bool switched;
+  latune_status ready = device_open(index, NULL, &own);
+  if (ready == LATUNE_OK) ready = own->backend->enter(own, &switched);
+#pragma omp for schedule(dynamic, 4)
+  for (size_t i = 0; i < cases.count; i++)
+    if (ready != LATUNE_OK ||
+        operation_check(own, &cases.items[i], outcomes[i].layout, &outcomes[i].result) != LATUNE_OK)
+      snprintf(outcomes[i].error, sizeof outcomes[i].error, "failed: %s", error_message());
+  if (ready == LATUNE_OK && switched) own->backend->leave(own);
+  if (own) device_close(own);
+}
+
+/* Every case must pass, in the layouts `even` and `odd` by turns. The caller frees the outcomes. */
+static struct outcome *checked(int index, struct case_list cases, enum workload_layout even,
+                               enum workload_layout odd) {
+  struct outcome *outcomes = test_array(cases.count, sizeof *outcomes);
+  for (size_t i = 0; i < cases.count; i++) outcomes[i].layout = i % 2 ? odd : even;
+  assert_ok(cases_precompile(device, cases.items, cases.count, &(struct words){0}));
+#pragma omp parallel num_threads(                                                                  \
+    MIN(THREADS_ON_A_GPU, omp_get_max_threads())) if (index != LATUNE_DEVICE_CPU)
+  check_share(index, cases, outcomes);
+  for (size_t i = 0; i < cases.count; i++) {
+    const struct operation_case *c = &cases.items[i];
+    const struct check_result *result = &outcomes[i].result;
+    require(!*outcomes[i].error, "%s %s", case_operation(c)->name, outcomes[i].error);
+    require(
+        check_passed(result),
+        "%s in precision %d and %d, spin %d, full %d, recon %d, layout %d: error %g of %g, same "
+        "bits %d, padding intact %d",
+        case_operation(c)->name, c->precision, c->y_precision, c->spin, c->full, c->recon,
+        (int)outcomes[i].layout, result->error, result->tolerance, result->same_bits,
+        result->padding_intact);
+  }
+  return outcomes;
 }
 
 static void check_with_and_without_padding(const char *kernels, const char *volume) {
   struct case_list cases = test_cases(kernels, volume, "");
-  assert_ok(cases_precompile(device, cases.items, cases.count, &(struct words){0}));
-  for (size_t i = 0; i < 2 * cases.count; i++)
-    checked(device, &cases.items[i / 2], i % 2 ? LAYOUT_AWKWARD : LAYOUT_PLAIN);
+  free(checked(device->index, cases, LAYOUT_PLAIN, LAYOUT_PLAIN));
+  free(checked(device->index, cases, LAYOUT_AWKWARD, LAYOUT_AWKWARD));
   free(cases.items);
 }
 
@@ -42,9 +80,7 @@ static void each_source_of_a_batch_gets_the_bits_that_it_would_alone(void **stat
        "sources=17,parity=one,y_precision=same,recon=12,dagger=0,fused=0"}};
   for (size_t form = 0; form < COUNT_OF(forms); form++) {
     struct case_list cases = test_cases(forms[form][0], "6x2x10x2", forms[form][1]);
-    assert_ok(cases_precompile(device, cases.items, cases.count, &(struct words){0}));
-    for (size_t i = 0; i < cases.count; i++)
-      checked(device, &cases.items[i], i % 2 ? LAYOUT_AWKWARD : LAYOUT_PLAIN);
+    free(checked(device->index, cases, LAYOUT_PLAIN, LAYOUT_AWKWARD));
     free(cases.items);
   }
 }
@@ -53,20 +89,21 @@ static void each_source_of_a_batch_gets_the_bits_that_it_would_alone(void **stat
 static void padding_between_whole_tiles_is_stepped_over(void **state) {
   (void)state;
   struct case_list cases = test_cases("axpy,cdot,axpy_norm", "4x4x8x8,6x4x4x8", "");
-  for (size_t i = 0; i < cases.count; i++) checked(device, &cases.items[i], LAYOUT_AWKWARD);
+  free(checked(device->index, cases, LAYOUT_AWKWARD, LAYOUT_AWKWARD));
   free(cases.items);
 }
 
 static void the_gpu_and_the_cpu_give_the_same_bits(void **state) {
   (void)state;
-  struct device *cpu;
   if (!device_is_gpu(device)) skip();
   struct case_list cases = test_cases("blas,reduce", "6x4x10x6", "parity=full");
-  assert_ok(device_open(LATUNE_DEVICE_CPU, NULL, &cpu));
-  for (const struct operation_case *c = cases.items; c < cases.items + cases.count; c++)
-    require(checked(device, c, LAYOUT_PLAIN).checksum == checked(cpu, c, LAYOUT_PLAIN).checksum,
-            "%s differs in precision %d", case_operation(c)->name, c->precision);
-  device_close(cpu);
+  struct outcome *gpu = checked(device->index, cases, LAYOUT_PLAIN, LAYOUT_PLAIN),
+                 *cpu = checked(LATUNE_DEVICE_CPU, cases, LAYOUT_PLAIN, LAYOUT_PLAIN);
+  for (size_t i = 0; i < cases.count; i++)
+    require(gpu[i].result.checksum == cpu[i].result.checksum, "%s differs in precision %d",
+            case_operation(&cases.items[i])->name, cases.items[i].precision);
+  free(gpu);
+  free(cpu);
   free(cases.items);
 }
 

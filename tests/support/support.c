@@ -23,6 +23,38 @@ int close_test_device(int failures) {
   return failures != 0;
 }
 
+static char alone_mark;
+
+struct CMUnitTest alone(struct CMUnitTest test) {
+  test.initial_state = &alone_mark;
+  return test;
+}
+
+/* Copies the tests of `part` to `chosen`, and counts them. */
+static size_t choose(const char *part, const struct CMUnitTest *tests, size_t count,
+                     struct CMUnitTest *chosen) {
+  char *rest;
+  const size_t number = strtoul(part, &rest, 10);
+  const size_t parts = *rest == '/' ? strtoul(rest + 1, NULL, 10) : 0;
+  size_t taken = 0, sharing = 0;
+  for (size_t i = 0; i < count; i++)
+    if (tests[i].initial_state == &alone_mark ? strcmp(part, "alone") == 0
+                                              : parts && sharing++ % parts + 1 == number)
+      chosen[taken++] = tests[i];
+  return taken;
+}
+
+int run_on_device(int argc, char **argv, const struct CMUnitTest *tests, size_t count) {
+  const char *part = getenv("TEST_PART");
+  open_test_device(argc, argv);
+  struct CMUnitTest *chosen = test_array(count, sizeof *chosen);
+  if (part) count = choose(part, tests, count, chosen), tests = chosen;
+  if (!count) fprintf(stderr, "part %s has no tests\n", part);
+  const bool failed = !count || _cmocka_run_group_tests("tests", tests, count, NULL, NULL);
+  free(chosen);
+  return close_test_device(failed);
+}
+
 void stop_test(const char *file, int line, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

@@ -17,10 +17,16 @@ extern struct device *device;
 
 /* Opens the device that the program's argument names, "cpu" or "gpu"; skips if there is no GPU. */
 void open_test_device(int argc, char **argv);
-
-#define RUN_ON_DEVICE(tests)                                                                       \
-  (open_test_device(argc, argv), close_test_device(cmocka_run_group_tests(tests, NULL, NULL)))
 int close_test_device(int failures);
+
+/* Runs on that device the tests that $TEST_PART picks, as tests/CMakeLists.txt describes, and gives
+ * the exit status. */
+#define RUN_ON_DEVICE(tests) run_on_device(argc, argv, tests, COUNT_OF(tests))
+int run_on_device(int argc, char **argv, const struct CMUnitTest *tests, size_t count);
+
+/* Marks a test that another process on the same card could make fail. */
+#define ALONE(test) alone((struct CMUnitTest)test) /* NOLINT(bugprone-macro-parentheses) */
+struct CMUnitTest alone(struct CMUnitTest test);
 
 /* Ends the test, in a way that static analysis can see. */
 _Noreturn void stop_test(const char *file, int line, const char *format, ...)
