@@ -100,7 +100,7 @@ static void too_short_a_search_asks_for_a_sweep_and_is_not_stored(void **state) 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       ALONE(DATABASE_TEST(a_candidate_that_strays_is_wrong_and_its_writes_are_undone)),
-      DATABASE_TEST(another_problems_winner_is_found_and_checked),
+      ALONE(DATABASE_TEST(another_problems_winner_is_found_and_checked)),
       DATABASE_TEST(too_short_a_search_asks_for_a_sweep_and_is_not_stored)};
   return RUN_ON_DEVICE(tests);
 }
