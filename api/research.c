@@ -9,7 +9,7 @@
 #include "db/filter.h"
 #include "db/views.h"
 #include "kernels/selection.h"
-#include "tuner/replay_once.h"
+#include "tuner/replay.h"
 
 static latune_status open_for_reading(const char *given, struct db **db) {
   char *path = NULL;
@@ -96,16 +96,19 @@ static latune_status replay(const latune_recorded_space *recorded,
   struct sweep_settings settings;
   struct reporter reporter;
   struct space within = {0};
+  struct replay search = {0};
   struct db *db = NULL;
   CHECK(settings_from_options(options, 0, &settings));
   settings.tuning.progress = reporter_start(options->progress, options->user_data, &reporter);
   CHECK(open_for_reading(recorded->database, &db));
   CHECK(load_run(db, recorded, &result->sweep.run));
   if (recorded->allowed_by) CHECK(list_space(recorded->allowed_by, &within));
-  CHECK(replay_once(&settings.tuning, options->fraction, recorded->allowed_by ? &within : NULL,
-                    &result->sweep.run));
+  CHECK(replay_begin(&result->sweep.run, &settings.tuning, options->fraction,
+                     recorded->allowed_by ? &within : NULL, &search));
+  CHECK(replay_once(&search));
   CHECK(result_describe(NULL, result));
 done:
+  replay_free(&search);
   space_free(&within);
   db_close(db);
   words_free(&settings.metrics);

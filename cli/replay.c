@@ -13,7 +13,8 @@
 
 struct session {
   struct db *db;
-  struct replay_request request;
+  struct tune_settings settings;
+  size_t repeats;
   char label[160];
   bool transfer, storing;
   FILE *trace;
@@ -22,8 +23,8 @@ struct session {
 
 /* The results are worth having from a database that cannot be written, too. */
 static void store_curve(struct session *session, int64_t run_id, const struct replay *replay) {
-  struct curve curve = {.repeats = session->request.repeats,
-                        .seed = session->request.seed,
+  struct curve curve = {.repeats = session->repeats,
+                        .seed = session->settings.limits.seed,
                         .points = replay->curve,
                         .count = replay->steps};
   snprintf(curve.strategy, sizeof curve.strategy, "%.*s", (int)sizeof curve.strategy - 1,
@@ -39,8 +40,8 @@ static latune_status replay_key(struct session *session, const struct tuning *tu
   struct run run;
   struct replay replay = {0};
   struct donors donors = {0};
-  struct replay_request request = session->request;
-  request.donors = &donors;
+  struct tune_settings settings = session->settings;
+  settings.donors = &donors;
   CHECK(db_load_run(session->db, tuning->run_id, &run));
   if (run.winner == NO_INDEX)
     CHECK(FAIL(LATUNE_ERROR_DATABASE, "a run has no trials; restore the database from a copy"));
@@ -50,10 +51,11 @@ static latune_status replay_key(struct session *session, const struct tuning *tu
     print_warning("a replay of %.200s seeks the least time, not its objective", run.key.kernel);
   warn_unless_research_quality(&run);
   if (session->transfer) CHECK(donors_load(session->db, &run.key, &donors));
-  CHECK(replay_run(&run, &request, &replay));
+  CHECK(replay_begin(&run, &settings, 0, NULL, &replay));
+  CHECK(replay_repeat(&replay, session->repeats));
   *strategy_us = fmax(*strategy_us, replay.strategy_us);
-  if (session->trace) CHECK(trace_write(session->trace, &request, &run, &replay));
-  CHECK(replay_results_add(session->results, session->label, &request, &run, &replay));
+  if (session->trace) CHECK(trace_write(session->trace, &replay));
+  CHECK(replay_results_add(session->results, session->label, &replay));
   store_curve(session, tuning->run_id, &replay);
 done:
   replay_free(&replay);
@@ -62,8 +64,8 @@ done:
   return status;
 }
 
-static latune_status read_request(const struct arguments *arguments, struct strategy *strategy,
-                                  struct session *session) {
+static latune_status read_request(const struct arguments *arguments, struct session *session) {
+  struct strategy *strategy = &session->settings.strategy;
   long long budget = 100, repeats = 100, seed = 1, batch = 1;
   char name[80], batches[40] = "";
   TRY(read_strategy(arguments, "auto", strategy));
@@ -71,8 +73,8 @@ static latune_status read_request(const struct arguments *arguments, struct stra
   TRY(option_integer(arguments, "repeats", 1, MAX_REPLAY_STEPS, &repeats));
   TRY(option_integer(arguments, "seed", 0, LLONG_MAX, &seed));
   TRY(option_integer(arguments, "batch", 1, 1024, &batch));
-  session->request = (struct replay_request){strategy,       (size_t)budget, (size_t)repeats,
-                                             (uint64_t)seed, NULL,           (size_t)batch};
+  session->settings.limits = (struct search_limits){(size_t)budget, (size_t)batch, (uint64_t)seed};
+  session->repeats = (size_t)repeats;
   session->transfer = option_given(arguments, "transfer");
   if (batch > 1) snprintf(batches, sizeof batches, " in batches of %lld", batch);
   snprintf(session->label, sizeof session->label, "%s%s%s",
@@ -85,7 +87,6 @@ static latune_status run(const struct arguments *arguments) {
   static const char *const formats[] = {"table", "json"};
   latune_status status;
   struct filter filter;
-  struct strategy strategy;
   struct session session = {.storing = true, .results = json_object_new_array()};
   struct tuning_list list = {0};
   struct replacement trace = {0};
@@ -94,7 +95,7 @@ static latune_status run(const struct arguments *arguments) {
   CHECK(read_filter(arguments, &filter));
   CHECK(ALLOCATED(session.results));
   CHECK(option_choice(arguments, "format", NAME_TABLE(formats), &format));
-  CHECK(read_request(arguments, &strategy, &session));
+  CHECK(read_request(arguments, &session));
   CHECK(open_database(arguments, DB_UPDATE, &session.db));
   CHECK(db_require_tunings(session.db, &filter, &list));
   CHECK(output_open(arguments, "trace", &trace));

@@ -17,10 +17,10 @@ static void write_key(FILE *file, const struct key *key) {
   for (size_t i = 0; i < COUNT_OF(texts); i++) csv_text(file, texts[i], ',');
 }
 
-latune_status trace_write(FILE *file, const struct replay_request *request, const struct run *run,
-                          const struct replay *replay) {
+latune_status trace_write(FILE *file, const struct replay *replay) {
+  const struct run *run = replay->run;
   const double optimum_us = run_best_time(run);
-  for (size_t repeat = 0; repeat < request->repeats; repeat++) {
+  for (size_t repeat = 0; repeat < replay->repeats; repeat++) {
     const size_t *tried = replay->trials + repeat * replay->steps;
     struct replay_progress progress = {.best_us = NAN};
     for (size_t step = 0; step < replay->steps && tried[step] != NO_INDEX; step++) {
@@ -43,8 +43,8 @@ latune_status trace_write(FILE *file, const struct replay_request *request, cons
 }
 
 latune_status replay_results_add(json_object *results, const char *strategy,
-                                 const struct replay_request *request, const struct run *run,
                                  const struct replay *replay) {
+  const struct run *run = replay->run;
   const struct curve_point *last = &replay->curve[replay->steps - 1];
   const char *const texts[][2] = {
       {"device", run->key.device}, {"arch", run->model.arch},         {"kernel", run->key.kernel},
@@ -54,9 +54,9 @@ latune_status replay_results_add(json_object *results, const char *strategy,
     const char *name;
     double value;
     bool whole;
-  } numbers[] = {{"points", (double)replay->points, true},
-                 {"budget", (double)request->budget, true},
-                 {"repeats", (double)request->repeats, true},
+  } numbers[] = {{"points", (double)replay->search.view.point_count, true},
+                 {"budget", (double)replay->settings->limits.budget, true},
+                 {"repeats", (double)replay->repeats, true},
                  {"optimum_us", run_best_time(run), false},
                  {"fraction_of_optimum", last->fraction, false},
                  {"standard_error", last->standard_error, false},

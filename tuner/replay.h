@@ -2,35 +2,41 @@
 #pragma once
 
 #include "db/curves.h"
-#include "tuner/search/search.h"
-#include "tuner/transfer.h"
+#include "tuner/tune.h"
 
 enum { MAX_REPLAY_STEPS = 20000000 };
 
-struct replay_request {
-  const struct strategy *strategy;
-  size_t budget, repeats;
-  uint64_t seed;
-  const struct donors *donors; /* may be NULL */
-  size_t batch;                /* as in search_limits */
-};
-
 struct replay {
-  size_t points; /* in the space, which is the recorded trials */
-  size_t steps;  /* the budget, or all the points if they are fewer */
-  size_t
-      *trials; /* [repeat * steps + step]: what was tried; NO_INDEX once the strategy has stopped */
+  struct run *run;
+  const struct tune_settings *settings;
+  struct search_space search; /* of the recorded points */
+  size_t *trial_of;           /* each point's */
+  size_t steps;               /* the budget, or all the points if they are fewer */
+
+  /* What replay_repeat finds. */
+  size_t repeats;
+  size_t *trials; /* [repeat * steps + step]: what was tried; NO_INDEX once the search has ended */
   struct curve_point *curve; /* after each step */
   double strategy_us;        /* the strategy's own processor time for a step */
 };
 
-/* The strategy sees the space and the times that it asks for, and `donors` if there are any. The
- * caller frees the replay, whatever the result. */
-latune_status replay_run(const struct run *run, const struct replay_request *request,
-                         struct replay *replay);
+/* Prepares searches of a run's trials, and borrows the run and the settings. Of those it heeds the
+ * strategy, limits, scoring, donors, seconds and progress. `fraction` is as for budget_within.
+ * `within` may be NULL; if not, only its searched points may be asked for. The caller frees the
+ * replay, whatever the result. */
+latune_status replay_begin(struct run *run, const struct tune_settings *settings, double fraction,
+                           const struct space *within, struct replay *replay);
 void replay_free(struct replay *replay);
 
-/* One repeat so far. Start one at zero. */
+/* Averages searches, each with a seed of its own. They may run in several threads, so the settings
+ * must have no callbacks and no limit on time. */
+latune_status replay_repeat(struct replay *replay, size_t repeats);
+
+/* Searches as a live tuning with the same seed would. The run then has only the trials that were
+ * asked for, in that order, with the fastest as its winner, and the replay can only be freed. */
+latune_status replay_once(struct replay *replay);
+
+/* One search so far. Start one at zero. */
 struct replay_progress {
   double best_us;
   double fraction; /* the best recorded time over `best_us`; 0 until a point has worked */
