@@ -27,6 +27,7 @@ static int compare_paths(const void *a, const void *b) {
   return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
+/* The message of any failure names the file. */
 static latune_status merge_part(struct db *db, const char *path) {
   struct db *part = NULL;
   struct stat facts;
@@ -34,10 +35,16 @@ static latune_status merge_part(struct db *db, const char *path) {
   /* SQLite would take an empty file for a new database. */
   if (stat(path, &facts) == 0 && !facts.st_size)
     return FAIL(LATUNE_ERROR_DATABASE, "%s is empty; restore it from a copy, or delete it", path);
-  latune_status status = format_open(path, DB_IMMUTABLE, 0, &part);
-  if (status == LATUNE_OK) status = db_merge(db, part, &added);
+  TRY(format_open(path, DB_IMMUTABLE, 0, &part));
+  /* A database's errors name its path, and a row that the union refuses is the file's fault. */
+  char *directory = db->path;
+  db->path = part->path;
+  const latune_status status = db_merge(db, part, &added);
+  db->path = directory;
   db_disconnect(part);
-  return status;
+  return status == LATUNE_OK || status == LATUNE_ERROR_DATABASE
+             ? status
+             : FAIL(status, "%s: %s", path, error_message());
 }
 
 static latune_status read_part(struct db *db, const char *path, bool *vanished) {
@@ -50,8 +57,7 @@ static latune_status read_part(struct db *db, const char *path, bool *vanished) 
     *vanished = true;
     return LATUNE_OK;
   }
-  TRY(strstr(error_message(), path) ? words_add(&db->causes, error_message())
-                                    : words_format(&db->causes, "%s: %s", path, error_message()));
+  TRY(words_add(&db->causes, error_message()));
   return words_add(&db->skipped, path);
 }
 

@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-enum { MOST_REASONS = 64, MOST_SHOWN = 8, REASON_BYTES = 200 };
+enum { MOST_REASONS = 64, MOST_SHOWN = 8, REASON_BYTES = 400 };
 
 /* The failures of one status whose messages differ only in their numbers. */
 struct reason {
@@ -17,14 +17,12 @@ static bool has_failed(const struct trial *trial) {
   return trial->status != TRIAL_OK && trial->status != TRIAL_UNMEASURED;
 }
 
-/* A compiler's log may start with warnings, or with the name of a function. */
+/* The first line of a failure's detail gives its reason. */
 static const char *message_of(const struct trial *trial, char text[REASON_BYTES]) {
   const char *detail = trial->detail ? trial->detail : "";
-  const char *error = trial->status == TRIAL_COMPILE_FAILED ? strstr(detail, "error") : NULL;
-  const char *start = error ? error : detail;
-  size_t length = MIN(strcspn(start, "\n"), REASON_BYTES - 1);
-  while (length && (start[length] & 0xc0) == 0x80) length--;
-  snprintf(text, REASON_BYTES, "%.*s", (int)length, start);
+  size_t length = MIN(strcspn(detail, "\n"), REASON_BYTES - 1);
+  while (length && (detail[length] & 0xc0) == 0x80) length--;
+  snprintf(text, REASON_BYTES, "%.*s", (int)length, detail);
   return text;
 }
 

@@ -59,7 +59,7 @@ latune_status compiler_compile(const struct compiler *compiler, const struct pro
   CHECK(NEW(log, log_bytes + 1));
   compiler->nvrtcGetProgramLog(unit, log);
   if (result != NVRTC_SUCCESS)
-    CHECK(FAIL(LATUNE_ERROR_COMPILE, "cannot compile %s for %s (%s):\n%s", program->files[0], arch,
+    CHECK(FAIL(LATUNE_ERROR_COMPILE, "cannot compile %s for %s (%s): %s", program->files[0], arch,
                compiler->nvrtcGetErrorString(result), log));
   CHECK(compiler_take_code(compiler, unit, cubin));
   if (report) *report = log, log = NULL;
