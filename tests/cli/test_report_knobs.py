@@ -150,7 +150,10 @@ class Knobs(ReportCase):
         spaces.import_cache(self)
         usage = {"kernel": "k<2>", "flags": ["-DA=1", spaces.HOSTILE], "shared_bytes": 64}
         usage |= {"block": [8, 4, 1], "grid": [9, 3, 1], "cluster": [3, 1, 1], "carveout": 25}
-        self.sql("UPDATE run_context SET usage = ?", json.dumps(usage))
+        self.sql(
+            "INSERT INTO run_context (run_id, raced_again, usage) VALUES (1, 0, ?)",
+            json.dumps(usage),
+        )
         launch = (
             "k<2><<<dim3(9, 3, 1), dim3(8, 4, 1), 64>>>(...);\nin clusters of 3 x 1 x 1 blocks\n"
         )
