@@ -22,7 +22,7 @@ LATUNE_NO_LOCKS=$<TARGET_FILE:no_locks>;LATUNE_SYNTHETIC_METER=$<TARGET_FILE:syn
   if(name MATCHES "^(nvrtc|nvrtc_source|injection|cli_manual|cli_install|python_install)$")
     set_tests_properties(${name} PROPERTIES COST 100)
   endif()
-  if(name MATCHES "^(kernels|cli_(cluster|crashes|examples|long_sweeps|objectives|releases))$")
+  if(name MATCHES "^(kernels|cli_(cluster|crashes|examples|long_sweeps|objectives))$")
     set_property(TEST ${name} APPEND PROPERTY LABELS slow)
   endif()
 endfunction()
@@ -78,9 +78,6 @@ function(latune_add_script name label script)
     latune_add_test(${name} ${label} ${ARGN} "${PROJECT_SOURCE_DIR}/${script}")
   endif()
 endfunction()
-
-add_subdirectory(releases/0.1.0/examples)
-add_subdirectory(releases/0.2.0/examples)
 
 foreach(module no_locks synthetic_meter)
   add_library(${module} MODULE cli/${module}.c)

@@ -8,13 +8,10 @@ from pathlib import Path
 from support import LATUNE
 
 EXAMPLES = Path(os.environ.get("LATUNE_EXAMPLES", Path(LATUNE).parent / "examples"))
-RELEASED = Path(LATUNE).parent / "tests/releases/0.1.0/examples"
 
 
 class ExampleTests:
     device = "cpu"
-    examples = EXAMPLES
-    updates_of_x = ["axpy", "axpy_zpbx"], "scalars=device,y_precision=double"
 
     def setUp(self):
         super().setUp()
@@ -22,13 +19,13 @@ class ExampleTests:
 
     def cg(self, *arguments, **env):
         """Returns the residuals as printed, the trials and the compiles."""
-        output = self.run_program(self.examples / "cg", *arguments, env=env).stdout
+        output = self.run_program(EXAMPLES / "cg", *arguments, env=env).stdout
         counts = re.search(r"(\d+) trials and (\d+) compiles", output)
         self.assertIn("time to solution", output)
         return re.findall(r".*residual.*", output), int(counts[1]), int(counts[2])
 
     def test_first(self):
-        output = self.run_program(self.examples / "first").stdout
+        output = self.run_program(EXAMPLES / "first").stdout
         norm = float(re.search(r"= (\S+)", output)[1])
         self.assertAlmostEqual(norm / (8**3 * 16 / 2 * 24), 4 / 3, delta=0.02)
         self.assertEqual(self.count("tunings"), 2)
@@ -46,9 +43,7 @@ class ExampleTests:
             shutil.rmtree(self.dir / "cache", ignore_errors=True)
 
     def test_a_propagator_is_solved_for_twelve_sources(self):
-        output = self.run_program(
-            self.examples / "propagator", env={"LATUNE_POLICY": "default"}
-        ).stdout
+        output = self.run_program(EXAMPLES / "propagator", env={"LATUNE_POLICY": "default"}).stdout
         pion = [float(each) for each in re.findall(r"C\(\d\) = (\S+)", output)]
         self.assertTrue(pion[0] > pion[1] > pion[2] < pion[3] < pion[0])
         self.assertLess(float(output.split()[-1]), 1e-9)
@@ -58,12 +53,12 @@ class ExampleTests:
         rows = [line.split("\t") for line in (self.dir / "keys.tsv").read_text().splitlines()[1:]]
         calls = {tuple(row[:4]): int(row[4]) for row in rows}
         iterations = int(residuals[-2].split()[1].rstrip(":"))
-        names, variant = self.updates_of_x
+        names, variant = ["axpy", "axpy_zpbx"], "scalars=device,y_precision=double"
         self.assertEqual(
             sum(calls[name, "4x4x4x4", "single", variant] for name in names), iterations
         )
         strict = {"LATUNE_POLICY": "error"}
-        failure = self.run_program(self.examples / "cg", 4, "single", env=strict, status=1)
+        failure = self.run_program(EXAMPLES / "cg", 4, "single", env=strict, status=1)
         self.assertIn("no current tuning", failure.stderr)
         self.latune("sweep", "--keys", "keys.tsv", "--block", "64,128", "--metrics", "none")
         stored = self.sql("SELECT kernel, volume, precision, variant FROM tunings")

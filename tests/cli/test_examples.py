@@ -2,7 +2,7 @@ import unittest
 
 from support import ROOT, Case
 
-from examples import ExampleTests
+from examples import EXAMPLES, ExampleTests
 
 
 class Examples(ExampleTests, Case):
@@ -13,7 +13,7 @@ class Examples(ExampleTests, Case):
     def test_a_c_function_is_tuned_by_the_command_and_launched_by_a_program(self):
         self.latune("sweep", "--problem", ROOT / "examples/problems/transpose.json", "--budget", 8)
         [(params,)] = self.sql("SELECT params FROM tunings")
-        program = [self.examples / "own_function", ROOT / "examples/problems/transpose.json"]
+        program = [EXAMPLES / "own_function", ROOT / "examples/problems/transpose.json"]
         output = self.run_program(*program, env={"LATUNE_POLICY": "error"}).stdout
         self.assertIn(f"{params}, from the database", output)
         self.assertIn("row 3, column 5 of the transpose: 5123", output)

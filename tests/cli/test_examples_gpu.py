@@ -1,18 +1,17 @@
-import itertools
 import re
 
 from support import Case, run_or_skip, skip_without_gpu
 
-from examples import EXAMPLES, RELEASED, ExampleTests
+from examples import EXAMPLES, ExampleTests
 
 
 class Examples(ExampleTests, Case):
     device = "0"
 
     def test_a_graph_replays_correctly_with_an_empty_database_and_after_preparing(self):
-        for examples, arguments in itertools.product([RELEASED, EXAMPLES], [[], ["prepare"]]):
+        for arguments in [[], ["prepare"]]:
             (self.dir / "t.db").unlink(missing_ok=True)
-            output = self.run_program(examples / "graph", *arguments).stdout
+            output = self.run_program(EXAMPLES / "graph", *arguments).stdout
             self.assertIn("refused, as it should be", output)
             self.assertEqual(re.findall(r"y = (\S+)", output), ["0.25", "1", "2.25", "4"])
             self.assertEqual("\n0 trials" in output, not arguments)

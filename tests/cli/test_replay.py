@@ -152,6 +152,10 @@ class Replay(Case):
         )
         self.refuses(["replay", "--plugin", "space.json"], 1, "cannot load the plugin")
 
+    def test_a_plugin_that_does_not_ask_ahead_is_asked_for_one_point_at_a_time(self):
+        self.latune("sweep", *SMALL, "--plugin", PLUGIN, "--budget", 5, "--batch", 4)
+        self.assertEqual(self.count("run WHERE strategy = 'descent' AND evaluated >= 5"), 1)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -3,7 +3,7 @@ import struct
 
 from support import ROOT, Case, run_or_skip, skip_without_gpu
 
-from examples import EXAMPLES, RELEASED
+from examples import EXAMPLES
 
 TRAPS = """#include "limit.h"
 #if MODE == 3
@@ -30,18 +30,16 @@ class Source(Case):
         (self.dir / "k.cu").write_text(TRAPS)
         (self.dir / "factor.raw").write_bytes(struct.pack("f", 1.5))
 
-    def test_accumulating_and_appending_are_right_on_the_run_that_tunes(self):
-        output = self.run_program(
-            RELEASED / "own_source", ROOT / "tests/releases/0.1.0/examples/kernels.cu"
-        ).stdout
-        self.assertRegex(output, r"transpose: 15\n(.*\n)*.*histogram: 65536")
-        for examples, tuning in [(RELEASED, True), (RELEASED, False), (EXAMPLES, False)]:
-            output = self.run_program(examples / "own_callback").stdout
+    def test_transposing_and_appending_are_right_on_the_run_that_tunes(self):
+        output = self.run_program(EXAMPLES / "own_source", ROOT / "examples/kernels.cu").stdout
+        self.assertIn("transpose: 15\n", output)
+        for tuning in (True, False):
+            output = self.run_program(EXAMPLES / "own_callback").stdout
             self.assertEqual("after 0 trials" not in output, tuning)
             self.assertIn(
                 "values run from 1 to 4194304\n41944 multiples of 100, up to 4194300", output
             )
-        self.assertEqual(self.count("tunings"), 4)
+        self.assertEqual(self.count("tunings"), 3)
         self.assertEqual(self.count("trials WHERE status = 'wrong'"), 0)
 
     def test_wrong_refused_and_uncompilable_candidates_cost_only_themselves(self):

@@ -1,4 +1,5 @@
-/* The interface of 0.1.0 on 64-bit Linux. Any change to it makes this file fail to compile. */
+/* The C interface on 64-bit Linux. Removing or changing any of it makes this file fail to compile.
+ */
 #include <latune/latune.h>
 #include <latune/strategy.h>
 
@@ -158,6 +159,39 @@ latune_status latune_prepare_dslash(latune_context *, const latune_gauge *, cons
                                     latune_dagger, const latune_field *, const latune_field *,
                                     latune_field *);
 latune_status latune_get_info(latune_context *, latune_info *);
+latune_status latune_tune(latune_context *, latune_kernel *, const latune_tune_options *,
+                          latune_result **);
+void latune_result_destroy(latune_result *);
+latune_status latune_result_summary(const latune_result *, latune_summary *);
+latune_status latune_result_trial(const latune_result *, size_t, latune_trial *);
+latune_status latune_kernel_choose(latune_context *, latune_kernel *, const latune_argument *,
+                                   size_t, const char **);
+latune_status latune_memory_allocate(latune_context *, size_t, void **);
+latune_status latune_memory_release(latune_context *, void *);
+latune_status latune_memory_copy(latune_context *, void *, const void *, size_t);
+latune_status latune_read_view(const char *, const char *, const char *, latune_row_callback,
+                               void *);
+latune_status latune_replay(const latune_recorded_space *, const latune_tune_options *,
+                            latune_result **);
+latune_status latune_precompile(latune_context *, const char *);
+latune_status latune_apply(latune_context *, const char *, const latune_scalar *, size_t,
+                           latune_field *const *, size_t, double *);
+latune_status latune_apply_async(latune_context *, const char *, const latune_scalar *, size_t,
+                                 latune_field *const *, size_t, double *);
+latune_status latune_field_create_batch(latune_context *, latune_lattice, latune_spin,
+                                        latune_parity, latune_precision, int, latune_field **);
+latune_status latune_field_source(latune_context *, latune_field *, int, latune_field **);
+latune_status latune_field_upload_ordered(latune_context *, latune_field *, const void *,
+                                          latune_precision, latune_order);
+latune_status latune_field_download_ordered(latune_context *, const latune_field *, void *,
+                                            latune_precision, latune_order);
+latune_status latune_gauge_upload_ordered(latune_context *, latune_gauge *, const void *,
+                                          latune_precision, latune_order);
+latune_status latune_gauge_download_ordered(latune_context *, const latune_gauge *, void *,
+                                            latune_precision, latune_order);
+latune_status latune_gauge_copy(latune_context *, const latune_gauge *, latune_gauge *);
+latune_status latune_gauge_memory(latune_context *, latune_gauge *, latune_parity, void **,
+                                  double[4]);
 
 #define CONSTANT(name, value) _Static_assert((name) == (value), #name)
 CONSTANT(LATUNE_OK, 0);
@@ -208,6 +242,21 @@ CONSTANT(LATUNE_POLICY_TUNE, 0);
 CONSTANT(LATUNE_POLICY_NEAREST, 1);
 CONSTANT(LATUNE_POLICY_DEFAULT, 2);
 CONSTANT(LATUNE_POLICY_ERROR, 3);
+CONSTANT(LATUNE_ERROR_CHECK, 13);
+CONSTANT(LATUNE_ORDER_LEXICAL, 0);
+CONSTANT(LATUNE_ORDER_MILC, 1);
+CONSTANT(LATUNE_ORDER_QDP, 2);
+CONSTANT(LATUNE_VARYING, 32);
+CONSTANT(LATUNE_SCRATCH, 64);
+CONSTANT(LATUNE_STOP, -2147483647 - 1);
+CONSTANT(LATUNE_KERNEL_TUNER, 4);
+CONSTANT(LATUNE_ALWAYS_COMPARE, 8);
+CONSTANT(LATUNE_NO_MARGINS, 16);
+CONSTANT(LATUNE_RETUNE, 1);
+CONSTANT(LATUNE_TRANSFER, 2);
+CONSTANT(LATUNE_COLD_CACHE, 4);
+CONSTANT(LATUNE_METRICS_FOR_ALL, 8);
+CONSTANT(LATUNE_HOST_SNAPSHOT, 16);
 
 #define MEMBER(type, name, offset, bytes)                                                          \
   _Static_assert(offsetof(type, name) == (offset) && sizeof(((type *)0)->name) == (bytes), #name)
@@ -228,6 +277,7 @@ MEMBER(latune_launch, shared_bytes, 40, 4);
 MEMBER(latune_launch, knobs, 48, 8);
 MEMBER(latune_launch, arguments, 56, 8);
 MEMBER(latune_launch, user_data, 64, 8);
+MEMBER(latune_launch, labels, 72, 8);
 MEMBER(latune_kernel_options, size, 0, 8);
 MEMBER(latune_kernel_options, name, 8, 8);
 MEMBER(latune_kernel_options, problem, 16, 24);
@@ -246,6 +296,20 @@ MEMBER(latune_kernel_options, flags, 136, 4);
 MEMBER(latune_kernel_options, tolerance, 144, 8);
 MEMBER(latune_kernel_options, flops, 152, 8);
 MEMBER(latune_kernel_options, bytes, 160, 8);
+MEMBER(latune_kernel_options, problem_file, 168, 8);
+MEMBER(latune_kernel_options, arguments, 176, 8);
+MEMBER(latune_kernel_options, block_size, 184, 8);
+MEMBER(latune_kernel_options, grid_size, 192, 8);
+MEMBER(latune_kernel_options, cluster, 200, 8);
+MEMBER(latune_kernel_options, carveout, 208, 8);
+MEMBER(latune_kernel_options, compiler, 216, 8);
+MEMBER(latune_kernel_options, reference, 224, 8);
+MEMBER(latune_kernel_options, reference_block, 232, 8);
+MEMBER(latune_kernel_options, comparer, 240, 8);
+MEMBER(latune_kernel_options, filter, 248, 8);
+MEMBER(latune_kernel_options, generator, 256, 8);
+MEMBER(latune_kernel_options, progress, 264, 8);
+MEMBER(latune_kernel_options, objective, 272, 8);
 MEMBER(latune_gauge_options, size, 0, 8);
 MEMBER(latune_gauge_options, kind, 8, 4);
 MEMBER(latune_gauge_options, recon, 12, 4);
@@ -267,6 +331,7 @@ MEMBER(latune_options, deadline_seconds, 32, 8);
 MEMBER(latune_options, log, 40, 8);
 MEMBER(latune_options, log_data, 48, 8);
 MEMBER(latune_options, ranks, 56, 8);
+MEMBER(latune_options, objective, 64, 8);
 MEMBER(latune_info, size, 0, 8);
 MEMBER(latune_info, device, 8, 8);
 MEMBER(latune_info, origin, 16, 4);
@@ -291,6 +356,7 @@ MEMBER(latune_search, budget, 40, 8);
 MEMBER(latune_search, seed, 48, 8);
 MEMBER(latune_search, options, 56, 8);
 MEMBER(latune_search, prior, 64, 8);
+MEMBER(latune_search, batch, 72, 8);
 MEMBER(latune_strategy_option, name, 0, 8);
 MEMBER(latune_strategy_option, standard, 8, 8);
 MEMBER(latune_strategy_option, least, 16, 8);
@@ -304,3 +370,77 @@ MEMBER(latune_strategy, start, 32, 8);
 MEMBER(latune_strategy, ask, 40, 8);
 MEMBER(latune_strategy, tell, 48, 8);
 MEMBER(latune_strategy, stop, 56, 8);
+MEMBER(latune_progress, size, 0, 8);
+MEMBER(latune_progress, fraction, 8, 8);
+MEMBER(latune_progress, trials, 16, 8);
+MEMBER(latune_progress, best_us, 24, 8);
+MEMBER(latune_tune_options, size, 0, 8);
+MEMBER(latune_tune_options, arguments, 8, 8);
+MEMBER(latune_tune_options, argument_count, 16, 8);
+MEMBER(latune_tune_options, strategy, 24, 8);
+MEMBER(latune_tune_options, strategy_options, 32, 8);
+MEMBER(latune_tune_options, plugin, 40, 8);
+MEMBER(latune_tune_options, budget, 48, 8);
+MEMBER(latune_tune_options, seconds, 56, 8);
+MEMBER(latune_tune_options, seed, 64, 8);
+MEMBER(latune_tune_options, jobs, 72, 8);
+MEMBER(latune_tune_options, batch, 80, 8);
+MEMBER(latune_tune_options, samples, 88, 4);
+MEMBER(latune_tune_options, metrics, 96, 8);
+MEMBER(latune_tune_options, flags, 104, 4);
+MEMBER(latune_tune_options, shard, 108, 4);
+MEMBER(latune_tune_options, shards, 112, 4);
+MEMBER(latune_tune_options, progress, 120, 8);
+MEMBER(latune_tune_options, user_data, 128, 8);
+MEMBER(latune_tune_options, scorer, 136, 8);
+MEMBER(latune_tune_options, own_strategy, 144, 8);
+MEMBER(latune_tune_options, contents, 152, 8);
+MEMBER(latune_tune_options, fraction, 160, 8);
+MEMBER(latune_content, initial, 0, 8);
+MEMBER(latune_content, expected, 8, 8);
+MEMBER(latune_summary, size, 0, 8);
+MEMBER(latune_summary, points, 8, 8);
+MEMBER(latune_summary, trials, 16, 8);
+MEMBER(latune_summary, winner, 24, 8);
+MEMBER(latune_summary, default_trial, 32, 8);
+MEMBER(latune_summary, seconds, 40, 8);
+MEMBER(latune_summary, was_stored, 48, 4);
+MEMBER(latune_summary, disturbed, 52, 4);
+MEMBER(latune_summary, kernel, 56, 8);
+MEMBER(latune_summary, compiler_flags, 64, 8);
+MEMBER(latune_summary, block, 72, 12);
+MEMBER(latune_summary, grid, 84, 12);
+MEMBER(latune_summary, shared_bytes, 96, 4);
+MEMBER(latune_summary, stored_params, 104, 8);
+MEMBER(latune_trial, size, 0, 8);
+MEMBER(latune_trial, params, 8, 8);
+MEMBER(latune_trial, status, 16, 8);
+MEMBER(latune_trial, detail, 24, 8);
+MEMBER(latune_trial, time_us, 32, 8);
+MEMBER(latune_trial, spread_us, 40, 8);
+MEMBER(latune_trial, compile_us, 48, 8);
+MEMBER(latune_trial, samples, 56, 4);
+MEMBER(latune_trial, tied, 60, 4);
+MEMBER(latune_trial, registers, 64, 4);
+MEMBER(latune_trial, spill_bytes, 68, 4);
+MEMBER(latune_trial, static_shared_bytes, 72, 4);
+MEMBER(latune_trial, benchmark_us, 80, 8);
+MEMBER(latune_trial, extra, 88, 8);
+MEMBER(latune_trial, objective, 96, 8);
+MEMBER(latune_trial, energy_j, 104, 8);
+MEMBER(latune_recorded_space, size, 0, 8);
+MEMBER(latune_recorded_space, database, 8, 8);
+MEMBER(latune_recorded_space, kernel, 16, 8);
+MEMBER(latune_recorded_space, device, 24, 8);
+MEMBER(latune_recorded_space, volume, 32, 8);
+MEMBER(latune_recorded_space, precision, 40, 8);
+MEMBER(latune_recorded_space, variant, 48, 8);
+MEMBER(latune_recorded_space, allowed_by, 56, 8);
+MEMBER(latune_term, values, 0, 8);
+MEMBER(latune_term, stride, 8, 4);
+MEMBER(latune_term, is_complex, 12, 4);
+MEMBER(latune_scalar, factor, 0, 16);
+MEMBER(latune_scalar, factors, 16, 8);
+MEMBER(latune_scalar, times, 24, 32);
+MEMBER(latune_scalar, over, 56, 32);
+_Static_assert(sizeof(latune_scalar) == 88, "programs pass arrays of these");

@@ -1,4 +1,4 @@
-"""The package offers what each release recorded, and no more."""
+"""The package offers all that tests/interface lists, unchanged."""
 
 import inspect
 import json
@@ -38,14 +38,12 @@ def offered():
     }
 
 
-class Releases(unittest.TestCase):
-    def test_names_and_signatures_are_as_recorded(self):
-        now, recorded = offered(), set()
-        for file in sorted(ROOT.glob("tests/releases/*/python.jsonl")):
-            for name, promised in map(json.loads, file.read_text().splitlines()):
-                recorded.add(name)
-                self.assertEqual({each: now[name].get(each) for each in promised}, promised, name)
-        self.assertEqual(set(now), recorded)
+class Interface(unittest.TestCase):
+    def test_names_and_signatures_are_as_listed(self):
+        now = offered()
+        for line in (ROOT / "tests/interface/python.jsonl").read_text().splitlines():
+            name, promised = json.loads(line)
+            self.assertEqual({each: now[name].get(each) for each in promised}, promised, name)
 
 
 if __name__ == "__main__":

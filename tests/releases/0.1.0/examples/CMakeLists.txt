@@ -1,1 +1,0 @@
-latune_examples(released_0_1_0_)
