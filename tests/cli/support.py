@@ -57,7 +57,9 @@ class PartLoader(unittest.TestLoader):
 
 def run_or_skip():
     """Runs the module's tests, and reports a skip if each of them was skipped."""
-    result = unittest.main(exit=False, verbosity=2, testLoader=PartLoader()).result
+    result = unittest.main(
+        argv=sys.argv[:1], exit=False, verbosity=2, testLoader=PartLoader()
+    ).result
     if not result.wasSuccessful() or not (result.testsRun or result.skipped):
         sys.exit(1)
     sys.exit(SKIPPED if len(result.skipped) >= result.testsRun else 0)
