@@ -169,6 +169,9 @@ latune_status latune_kernel_choose(latune_context *, latune_kernel *, const latu
 latune_status latune_memory_allocate(latune_context *, size_t, void **);
 latune_status latune_memory_release(latune_context *, void *);
 latune_status latune_memory_copy(latune_context *, void *, const void *, size_t);
+latune_status latune_memory_checksum(latune_context *, const void *, size_t, uint64_t *);
+latune_status latune_result_best(const latune_result *, latune_scorer, void *, size_t *);
+latune_status latune_objective_is_maximized(const char *, int *);
 latune_status latune_read_view(const char *, const char *, const char *, latune_row_callback,
                                void *);
 latune_status latune_replay(const latune_recorded_space *, const latune_tune_options *,
