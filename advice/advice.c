@@ -99,16 +99,17 @@ static latune_status sweep(const struct adviser *adviser, struct replay *replay,
   latune_status status;
   struct problem problem;
   struct sweep_result result = {0};
-  struct problem_sweep sweep = {
-      &replay->kernel,
-      adviser->settings,
-      {replay->worker, .settings.deadline_seconds = replay->deadline_seconds},
-      adviser->database,
-      {.count = 1}};
+  struct problem_sweep sweep = {&replay->kernel,
+                                adviser->settings,
+                                {replay->worker, .list = &replay->kernel.problem.arguments,
+                                 .settings.deadline_seconds = replay->deadline_seconds},
+                                adviser->database,
+                                {.count = 1}};
   struct tune_settings *tuning = &sweep.settings.tuning;
   const double launch_us = replay->testbed.runner->pacing.default_us;
   if (tuning->seconds == 0)
     tuning->seconds = fmin(fmax(1e-6 * SEARCH_LAUNCHES * launch_us, LEAST_SECONDS), MOST_SECONDS);
+  sweep.settings.is_fleeting = true;
   tuning->deadline_seconds = replay->deadline_seconds;
   replay_close(replay);
   CHECK(problem_begin(&problem));
@@ -117,8 +118,7 @@ static latune_status sweep(const struct adviser *adviser, struct replay *replay,
   CHECK(replay_take(replay, &problem));
   CHECK(problem_sweep_run(&sweep, &result));
   advice->run = result.run, result.run = (struct run){0};
-  CHECK(user_kernel_usage(&replay->kernel, replay->kernel.binding.tunable.default_point,
-                          &advice->present));
+  CHECK(user_kernel_usage(&replay->kernel, replay->kernel.tunable.default_point, &advice->present));
   CHECK(usage_of_run(&advice->run, &advice->best));
 done:
   sweep_result_free(&result);

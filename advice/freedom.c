@@ -59,7 +59,7 @@ latune_status freedom_add_probes(const struct capture *capture, int processors,
 /* Tries the present launch with one knob changed. */
 static latune_status probe(struct replay *replay, const char *name, unsigned value,
                            struct trial *trial) {
-  struct tunable *tunable = &replay->kernel.binding.tunable;
+  struct tunable *tunable = &replay->kernel.tunable;
   char params[64];
   size_t point;
   snprintf(params, sizeof params, "{\"%s\":%u}", name, value);
@@ -71,7 +71,7 @@ static latune_status probe(struct replay *replay, const char *name, unsigned val
  * others did nothing that shows. */
 static latune_status probe_grid(struct replay *replay, struct freedom *freedom, bool *is_telling) {
   const struct launch *launch = &replay->capture->launch;
-  const struct tunable *tunable = &replay->kernel.binding.tunable;
+  const struct tunable *tunable = &replay->kernel.tunable;
   struct trial present, other;
   TRY(replay_try(replay, tunable->default_point, &present));
   TRY(probe(replay, GRID_KNOB, probing_blocks(launch, tunable->device->model.processors), &other));

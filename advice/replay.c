@@ -22,7 +22,7 @@ static latune_status step_at_present(struct runner *runner, enum trial_step step
 }
 
 latune_status replay_open(struct replay *replay) {
-  const struct testbed_request request = {replay->worker,
+  const struct testbed_request request = {replay->worker, .list = &replay->kernel.problem.arguments,
                                           .settings.deadline_seconds = replay->deadline_seconds};
   TRY(testbed_open(&replay->kernel, &request, &replay->testbed));
   struct runner *runner = replay->testbed.runner;

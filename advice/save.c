@@ -30,7 +30,7 @@ static latune_status inexpressible(const char *cause) {
 
 static latune_status add_argument(struct saving *saving, const char *description,
                                   struct argument **argument) {
-  TRY(arguments_add(&saving->problem.arguments, &saving->problem.argument_count, argument));
+  TRY(arguments_add(&saving->problem.arguments, argument));
   return argument_parse(description, *argument);
 }
 
@@ -38,7 +38,7 @@ static latune_status write_content(const struct saving *saving, const char *endi
                                    const char *data, size_t bytes, struct content *content) {
   content->kind = CONTENT_FILE;
   TRY(text_format(&content->text, "%s/argument%zu%s.bin", saving->folder,
-                  saving->problem.argument_count, ending));
+                  saving->problem.arguments.count, ending));
   return file_replace(content->text, data, bytes);
 }
 
@@ -151,7 +151,7 @@ static latune_status add_variable(struct saving *saving, const struct captured_r
   if (region->written_bytes) return inexpressible("a kernel writes to a __device__ variable");
   CHECK(signature_read(region->symbol, &signature));
   CHECK(add_slice(saving, "symbol:NAME", (struct slice){region, .end = region->bytes}));
-  CHECK(text_set(&saving->problem.arguments[saving->problem.argument_count - 1].symbol,
+  CHECK(text_set(&saving->problem.arguments.items[saving->problem.arguments.count - 1].symbol,
                  signature.name));
 done:
   signature_free(&signature);
@@ -162,7 +162,7 @@ static latune_status describe(struct saving *saving) {
   const struct capture *capture = saving->capture;
   struct problem *problem = &saving->problem;
   TRY(capture_fill_launch(capture, problem));
-  TRY(text_set(&problem->source.text, ""));
+  TRY(text_set(&problem->code.source.text, ""));
   for (size_t d = 0; d < problem_dimensions(problem); d++)
     TRY(add_numbers(problem, block_names[d], &capture->launch.block[d], 1));
   TRY(add_present_settings(&capture->launch, problem));

@@ -4,8 +4,8 @@
 #include "api/user_kernels.h"
 #include "core/base/sized.h"
 #include "core/base/words.h"
+#include "core/data/call.h"
 #include "core/device/metrics.h"
-#include "core/problem/call.h"
 #include "core/types/objective.h"
 
 enum { MOST_JOBS = 1024 };
@@ -67,9 +67,9 @@ static latune_status take_wishes(struct user_kernel *kernel, latune_tune_options
     options->fraction = fmin(fmax(wishes->fraction, 0), 1);
     options->seconds = wishes->seconds;
   }
-  TRY(user_kernel_enumerate(kernel));
+  TRY(kernel_list_points(&kernel->tunable));
   options->budget =
-      budget_within(options->budget, options->fraction, kernel->binding.tunable.space.searched);
+      budget_within(options->budget, options->fraction, kernel->tunable.space.searched);
   return LATUNE_OK;
 }
 
@@ -77,16 +77,21 @@ static latune_status take_wishes(struct user_kernel *kernel, latune_tune_options
 static latune_status sweep_on_device(latune_context *context, const latune_tune_options *options,
                                      struct problem_sweep *sweep, struct sweep_result *result) {
   latune_status status;
+  const struct call call =
+      user_kernel_call(sweep->kernel, options->arguments, options->argument_count);
+  struct argument_list list = {0};
   bool switched = false;
-  if (options->arguments || sweep->kernel->problem.launcher || device_is_in_use(context->device) ||
-      context->device->stream)
+  if (options->arguments || !sweep->kernel->tunable.methods->is_portable ||
+      device_is_in_use(context->device) || context->device->stream)
     TRY(context_enter(context, context->device, "tune", &switched));
-  CHECK(options->arguments ? user_kernel_take_call(sweep->kernel, options->arguments,
-                                                   options->argument_count, &sweep->testbed.movable)
-                           : user_kernel_take_described(sweep->kernel));
-  if (options->contents) CHECK(problem_take_contents(&sweep->kernel->problem, options->contents));
+  CHECK(options->arguments ? arguments_of_call(&call, &list, &sweep->testbed.movable)
+                           : arguments_copy(call.described, &list));
+  if (options->contents) CHECK(arguments_take_contents(&list, options->contents));
+  sweep->testbed.list = &list;
   CHECK(problem_sweep_run(sweep, result));
 done:
+  sweep->testbed.list = NULL;
+  arguments_free(&list);
   return context_leave(context, switched, status);
 }
 

@@ -1,6 +1,7 @@
 #include "api/user_kernels.h"
 
 #include "core/base/sized.h"
+#include "core/problem/knobs.h"
 #include "core/types/objective.h"
 #include "formats/t1/t1.h"
 
@@ -8,11 +9,7 @@ latune_status problem_from_options(const latune_kernel_options *options,
                                    const struct logger *logger, struct problem *problem) {
   TRY(problem_begin(problem));
   if (options->problem_file) TRY(t1_read(options->problem_file, logger, problem));
-  TRY(problem_take_options(problem, options));
-  if (problem->launcher) problem->language = LANGUAGE_CALLBACK;
-  if (problem->source.path && text_ends_with(problem->source.path, ".c"))
-    problem->language = LANGUAGE_C;
-  return LATUNE_OK;
+  return problem_take_options(problem, options);
 }
 
 static bool is_cuda(const struct source *source) {
@@ -23,29 +20,15 @@ static bool is_cuda(const struct source *source) {
 /* Reads the source, which is C on the CPU device and CUDA on a GPU unless it is plainly the other.
  */
 static latune_status read_for_device(const struct device *device, struct problem *problem) {
-  const struct source *source = &problem->source;
+  const struct source *source = &problem->code.source;
   if (device_is_gpu(device) || !is_cuda(source)) TRY(problem_read_sources(problem));
-  if (problem->launcher) return LATUNE_OK;
-  if (device_is_gpu(device) && problem->language == LANGUAGE_C && !is_cuda(source))
+  if (problem->code.kind != KERNEL_SOURCE) return LATUNE_OK;
+  if (device_is_gpu(device) && problem->code.language == LANGUAGE_C && !is_cuda(source))
     return FAIL(LATUNE_ERROR_ARGUMENT, "%s is C, which is tuned on the CPU device; choose that",
                 source->path);
-  if (!device_is_gpu(device) && problem->language != LANGUAGE_C && is_cuda(source))
+  if (!device_is_gpu(device) && problem->code.language != LANGUAGE_C && is_cuda(source))
     return FAIL(LATUNE_ERROR_UNAVAILABLE, "CUDA source needs a GPU, and this is the CPU device");
-  problem->language = device_is_gpu(device) ? LANGUAGE_CUDA : LANGUAGE_C;
-  return LATUNE_OK;
-}
-
-/* Data files are read when the kernel is tuned, by when the working directory may be another. */
-static latune_status anchor_data_files(struct problem *problem) {
-  for (size_t i = 0; i < 2 * problem->argument_count; i++) {
-    struct argument *argument = &problem->arguments[i / 2];
-    struct content *content = i % 2 ? &argument->expected : &argument->initial;
-    char *whole;
-    if (content->kind != CONTENT_FILE) continue;
-    TRY(problem_path(problem, content->text, &whole));
-    free(content->text);
-    content->text = whole;
-  }
+  problem->code.language = device_is_gpu(device) ? LANGUAGE_CUDA : LANGUAGE_C;
   return LATUNE_OK;
 }
 
@@ -54,6 +37,15 @@ static latune_status settle_objective(struct problem *problem, const char *usual
   const latune_status status = objective_normalize(given ? given : usual, &problem->objective);
   free(given);
   return status;
+}
+
+static latune_status drop_carveouts(const struct device *device, struct problem *problem) {
+  struct problem_knob *knob = problem_find_knob(problem, "carveout");
+  if (!knob || knob->role != KNOB_CARVEOUT) return LATUNE_OK;
+  log_line(&device->logger, LATUNE_LOG_WARNING,
+           "the carve-out is not tuned, since that needs a driver for CUDA 12.5 or later");
+  words_free(&knob->values);
+  return words_add(&knob->values, knob->present);
 }
 
 static void kernel_free(latune_kernel *kernel) {
@@ -67,8 +59,9 @@ latune_status kernel_from_problem(latune_context *context, struct problem *probl
   TRY(problem_require_usable(problem));
   TRY(read_for_device(context->device, problem));
   TRY(settle_objective(problem, context->runtime.objective));
+  if (context->device->fixed_carveout) TRY(drop_carveouts(context->device, problem));
   TRY(problem_finish(problem));
-  TRY(anchor_data_files(problem));
+
   TRY(NEW(*kernel, 1));
   const latune_status status = user_plans_open(context->device, problem, &(*kernel)->plans);
   if (status != LATUNE_OK) {
@@ -76,7 +69,7 @@ latune_status kernel_from_problem(latune_context *context, struct problem *probl
     *kernel = NULL;
     return status;
   }
-  (*kernel)->plans.kernel.deadline_seconds = context->runtime.deadline_seconds;
+  (*kernel)->plans.kernel.compiling.deadline_seconds = context->runtime.deadline_seconds;
   (*kernel)->next = context->kernels;
   context->kernels = *kernel;
   return LATUNE_OK;
@@ -102,7 +95,7 @@ latune_status latune_kernel_create(latune_context *context, const latune_kernel_
 }
 
 latune_status kernel_check_own(const latune_context *context, const latune_kernel *kernel) {
-  if (context && kernel && kernel->plans.kernel.pool.device == context->device) return LATUNE_OK;
+  if (context && kernel && kernel->plans.kernel.tunable.device == context->device) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_ARGUMENT, "%s",
               !context ? "the context is NULL"
               : kernel ? "the kernel belongs to another context"

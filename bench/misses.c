@@ -19,24 +19,23 @@ struct packed_call {
   bool outgrows_cache;
 };
 
-static latune_status enqueue(const struct tunable *tunable, size_t point,
-                             const struct launch *launch) {
-  (void)point;
-  struct packed_call *call = tunable->state;
-  return operation_enqueue(tunable->device, launch, call->outgrows_cache, &call->arguments);
+static latune_status enqueue(const struct rig *rig, const struct candidate *candidate) {
+  struct packed_call *call = rig->state;
+  return operation_enqueue(rig->device, &candidate->launch, call->outgrows_cache, &call->arguments);
 }
 
 /* The time of `launch` over that of `best`. */
 static double slowdown(const struct workload *workload, struct launch launch, struct launch best) {
   struct packed_call call = {.outgrows_cache = case_outgrows_cache(workload->device, &workload->c)};
-  const struct tunable tunable = {.device = workload->device, .enqueue = enqueue, .state = &call};
+  const struct rig rig = {.device = workload->device, .enqueue = enqueue, .state = &call};
   struct timer timer;
   double times_us[2][ROUNDS];
   if (!launch.function) return NAN;
   case_operation(&workload->c)->family->pack(&workload->call, &workload->c, &call.arguments);
   must(timer_open(workload->device, false, &timer));
   for (int i = 0; i < 2 * ROUNDS; i++) {
-    const struct batch batch = {&tunable, 0, i % 2 ? launch : best, 8, true};
+    const struct batch batch = {&rig, &(struct candidate){.launch = i % 2 ? launch : best}, 8,
+                                true};
     if (i < 2) must(timer_prepare_cache(&timer, &batch));
     must(timer_measure(&timer, &batch, &times_us[i % 2][i / 2]));
   }

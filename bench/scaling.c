@@ -13,11 +13,11 @@
 
 enum { MOST_ROUNDS = 21 };
 
-struct usage {
+struct spending {
   double seconds, mebibytes;
 };
 
-static struct usage measure(char *const *command) {
+static struct spending measure(char *const *command) {
   struct rusage used;
   int status;
   fflush(stdout); /* or the child would print it again */
@@ -30,9 +30,9 @@ static struct usage measure(char *const *command) {
     fprintf(stderr, "%s %s failed\n", command[0], command[1]);
     exit(EXIT_FAILURE);
   }
-  return (struct usage){(double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
-                            1e-6 * (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec),
-                        (double)used.ru_maxrss / 1024};
+  return (struct spending){(double)(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+                               1e-6 * (double)(used.ru_utime.tv_usec + used.ru_stime.tv_usec),
+                           (double)used.ru_maxrss / 1024};
 }
 
 /* A child starts with its parent's memory, so the parent leaves all work to copies of itself. */
@@ -51,7 +51,7 @@ static void compare(const char *name, char **command, size_t rounds) {
   double seconds[2][MOST_ROUNDS], mebibytes[2] = {0};
   for (size_t i = 0; i < 2 * rounds; i++) {
     command[3] = i % 2 ? LARGE : SMALL;
-    const struct usage used = measure(command);
+    const struct spending used = measure(command);
     seconds[i % 2][i / 2] = used.seconds;
     mebibytes[i % 2] = MAX(mebibytes[i % 2], used.mebibytes);
     if (access(MERGED, F_OK) == 0 && remove(MERGED) != 0) exit(EXIT_FAILURE);

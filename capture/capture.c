@@ -3,7 +3,7 @@
 #include "capture/event.h"
 #include "core/base/files.h"
 #include "core/base/words.h"
-#include "core/problem/image.h"
+#include "core/data/image.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* A capture as a problem. Each parameter is a value, and each region a buffer that is no parameter.
  * The part of a region that the launch writes is a second buffer, which overlaps the first. */
 #include "capture/capture.h"
-#include "core/problem/image.h"
+#include "core/data/image.h"
 
 latune_status capture_fill_launch(const struct capture *capture, struct problem *problem) {
   const struct launch *launch = &capture->launch;
@@ -10,13 +10,13 @@ latune_status capture_fill_launch(const struct capture *capture, struct problem 
     if (threads > 1 || d == 0 || problem_dimensions(problem)) problem->extents[d] = threads;
     problem->present_block[d] = launch->block[d];
   }
-  return text_set(&problem->source.name, capture->signature->name);
+  return text_set(&problem->name, capture->signature->name);
 }
 
 static latune_status add_value(struct problem *problem,
                                const struct captured_parameter *parameter) {
   struct argument *argument;
-  TRY(arguments_add(&problem->arguments, &problem->argument_count, &argument));
+  TRY(arguments_add(&problem->arguments, &argument));
   TRY(NEW(argument->value, parameter->bytes));
   memcpy(argument->value, parameter->value, parameter->bytes);
   argument->role = LATUNE_VALUE, argument->bytes = parameter->bytes;
@@ -25,7 +25,7 @@ static latune_status add_value(struct problem *problem,
 
 static latune_status add_buffer(struct problem *problem, size_t offset, size_t bytes,
                                 struct argument **argument) {
-  TRY(arguments_add(&problem->arguments, &problem->argument_count, argument));
+  TRY(arguments_add(&problem->arguments, argument));
   (*argument)->role = LATUNE_IN, (*argument)->is_parameter = false;
   (*argument)->offset = offset, (*argument)->bytes = bytes;
   return LATUNE_OK;
@@ -43,7 +43,7 @@ static latune_status add_region(struct problem *problem, struct captured_region 
   if (!region->written_bytes && !region->is_overwritten) return LATUNE_OK;
   if (region->written_bytes && region->written_bytes < region->bytes)
     TRY(add_buffer(problem, offset + region->written_start, region->written_bytes, &argument));
-  region->written_argument = problem->argument_count - 1;
+  region->written_argument = problem->arguments.count - 1;
   argument->role = region->is_overwritten ? LATUNE_OUT : LATUNE_INOUT;
   argument->expected = (struct content){
       CONTENT_MEMORY, .memory = region->is_overwritten ? region->before : region->after};
@@ -60,21 +60,21 @@ static latune_status add_addresses(const struct capture *capture, size_t region,
                                    struct problem *problem) {
   for (size_t i = 0; i < capture->address_count; i++) {
     if (capture->addresses[i].buffer != region) continue;
-    TRY(GROW(problem->addresses, problem->address_count));
-    problem->addresses[problem->address_count] = capture->addresses[i];
-    problem->addresses[problem->address_count++].buffer = argument;
+    TRY(GROW(problem->arguments.addresses, problem->arguments.address_count));
+    problem->arguments.addresses[problem->arguments.address_count] = capture->addresses[i];
+    problem->arguments.addresses[problem->arguments.address_count++].buffer = argument;
   }
   return LATUNE_OK;
 }
 
 latune_status capture_fill_problem(struct capture *capture, struct problem *problem) {
   size_t end = 0;
-  problem->language = LANGUAGE_BINARY, problem->binary = &capture->binary;
+  problem->code.kind = KERNEL_CAPTURED, problem->code.binary = &capture->binary;
   TRY(capture_fill_launch(capture, problem));
   for (size_t i = 0; i < capture->parameter_count; i++)
     TRY(add_value(problem, &capture->parameters[i]));
   for (size_t i = 0; i < capture->region_count; i++) {
-    TRY(add_addresses(capture, i, problem->argument_count, problem));
+    TRY(add_addresses(capture, i, problem->arguments.count, problem));
     TRY(add_region(problem, &capture->regions[i], &end));
   }
   return LATUNE_OK;

@@ -3,7 +3,7 @@
 
 #include "core/base/text.h"
 #include "core/base/words.h"
-#include "core/problem/element.h"
+#include "core/data/element.h"
 
 /* Zero is a valid one to free. */
 struct signature {

@@ -23,7 +23,7 @@ struct session {
 
 /* A C function's block knobs depend on its source, which is therefore read if it is there. */
 static latune_status finish_without_device(struct problem *problem) {
-  if (problem->language == LANGUAGE_C) problem_read_sources(problem);
+  if (problem->code.language == LANGUAGE_C) problem_read_sources(problem);
   TRY(problem_finish(problem));
   return problem_check_objective(problem);
 }
@@ -46,14 +46,13 @@ static latune_status write_problem(const struct sweep_command_line *line, struct
 
 static latune_status print_plan(struct session *session, struct problem *problem) {
   char volume[64];
-  size_t points, bytes = 0;
+  size_t points;
   TRY(finish_without_device(problem));
   TRY(problem_count_points(problem, &points));
   if (problem_require_usable(problem) != LATUNE_OK) print_warning("%s", error_message());
-  const struct key key = {"", problem->source.name, (char *)problem_volume(problem, volume),
-                          "unknown", ""};
-  for (size_t i = 0; i < problem->argument_count; i++)
-    if (argument_is_buffer(&problem->arguments[i])) bytes += problem->arguments[i].bytes;
+  const struct key key = {"", problem->name, (char *)problem_volume(problem, volume), "unknown",
+                          ""};
+  const size_t bytes = arguments_bytes(&problem->arguments);
   if (session->line->as_json) return add_plan_row(session->plan, &key, points, bytes);
   print_plain(stdout, key.kernel, false);
   printf(" %s: %zu candidates on %.1f MiB\n", volume, points, (double)bytes / (1 << 20));
@@ -68,7 +67,7 @@ static latune_status open_context(struct session *session, const struct problem 
   TRY(database_path(line->arguments, &database));
   options.database = database;
   options.device = line->device != LATUNE_DEVICE_AUTOMATIC ? line->device
-                   : problem->language == LANGUAGE_C       ? LATUNE_DEVICE_CPU
+                   : problem->code.language == LANGUAGE_C  ? LATUNE_DEVICE_CPU
                                                            : shard_device(&line->shard);
   options.deadline_seconds = line->deadline_seconds;
   options.log = progress_log, options.log_data = &session->bar;
@@ -129,7 +128,7 @@ static latune_status tune_problem(struct session *session, struct problem *probl
   CHECK(kernel_from_problem(session->context, problem, &kernel));
   progress_begin(&session->bar, 1);
   progress_start_job(&session->bar,
-                     key_format(&kernel->plans.kernel.binding.tunable.key, name, sizeof name), 1);
+                     key_format(&kernel->plans.kernel.tunable.key, name, sizeof name), 1);
   status = latune_tune(session->context, kernel, &options, &result);
   progress_clear(&session->bar);
   if (status == LATUNE_ERROR_INTERRUPTED)

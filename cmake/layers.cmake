@@ -38,11 +38,11 @@ latune_embed(latune_kernels site_files kernels/site/* kernels/operations/*)
 
 # The parts of the tuner that know no database. The worker program is made of these.
 latune_layer(search SOURCES tuner/search/*.c USES core)
-latune_layer(measure SOURCES tuner/measure/*.c MORE ${latune_cupti_sources} USES core)
+latune_layer(measure SOURCES tuner/check/*.c tuner/measure/*.c MORE ${latune_cupti_sources} USES core)
 latune_layer(compile SOURCES tuner/compile/recipe.c tuner/compile/inputs.c
   tuner/compile/binary_cache.c USES core)
 include(cmake/worker.cmake)
-latune_layer(tuner SOURCES tuner/*.c tuner/compile/pool.c tuner/problem/*.c tuner/runtime/*.c
+latune_layer(tuner SOURCES tuner/*.c tuner/compile/pool.c tuner/code/*.c tuner/sweep/*.c tuner/problem/*.c tuner/runtime/*.c
   tuner/worker/*.c MORE $<TARGET_OBJECTS:latune_worker_data> USES search measure compile db)
 
 latune_layer(problem_files SOURCES formats/t1/*.c USES core)

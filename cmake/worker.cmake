@@ -1,6 +1,5 @@
 # The worker, a program that compiles and tries users' kernels. The tuner carries it as data.
-latune_glob(sources tuner/worker/program/*.c tuner/worker/channel.c
-  tuner/problem/binding.c tuner/problem/attach.c)
+latune_glob(sources tuner/worker/program/*.c tuner/worker/channel.c)
 add_executable(latune_worker ${sources} ${latune_cuda_worker_sources})
 set_target_properties(latune_worker PROPERTIES OUTPUT_NAME latune-worker LINKER_LANGUAGE C)
 target_link_libraries(latune_worker PRIVATE latune_measure latune_compile)

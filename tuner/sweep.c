@@ -4,26 +4,10 @@
 #include "core/types/space_json.h"
 #include "db/db.h"
 
-/* A search with a time limit ends somewhat before it. */
-static const double SPENT_SHARE = 0.75;
-
 void sweep_result_free(struct sweep_result *result) {
   run_free(&result->run);
   free(result->stored_params);
   *result = (struct sweep_result){0};
-}
-
-/* A budget spent on a wider space is spread thinner, so it counts only for the same space. */
-bool sweep_is_satisfied(const struct sweep_settings *settings, const struct run *run,
-                        bool tried_all, bool same_space, bool can_count) {
-  const struct tune_settings *tuning = &settings->tuning;
-  const bool spent = (tuning->limits.budget && run->evaluated >= tuning->limits.budget) ||
-                     (tuning->seconds > 0 && run->tuning_seconds >= SPENT_SHARE * tuning->seconds);
-  bool counted = !tuning->counters_for_all || run->metrics_for_all;
-  for (size_t i = 0; i < settings->metrics.count; i++)
-    counted &= words_contain(&run->metric_names, settings->metrics.items[i]);
-  return (tried_all || (spent && same_space)) && (counted || !can_count) &&
-         run->samples >= tuning->trials.samples;
 }
 
 static latune_status store(void *db, const struct run *run) { return db_add_run(db, run); }
@@ -66,7 +50,7 @@ static latune_status commit(struct db *db, struct sweep_result *result) {
 
 latune_status sweep_key(const struct sweep_settings *settings, struct sweep_job job, struct db *db,
                         struct sweep_result *result) {
-  const struct key *key = &job.tunable->key;
+  const struct key *key = &job.runner->tunable->key;
   struct words known = {0}, faults = {0};
   struct donors donors = {0};
   struct tune_settings tuning = settings->tuning;
@@ -75,16 +59,15 @@ latune_status sweep_key(const struct sweep_settings *settings, struct sweep_job 
   tuning.trials.faults = &faults;
   tuning.trials.earlier = job.checkpoints;
   tuning.on_fault = (struct run_handler){store, db};
-  /* The next capture has other data, on which these trials were not checked. */
-  if (!job.tunable->is_captured) tuning.trials.on_checkpoint = tuning.on_fault;
+  if (!settings->is_fleeting) tuning.trials.on_checkpoint = tuning.on_fault;
   *result = (struct sweep_result){0};
   for (size_t i = 0; i < job.checkpoints->count; i++)
     result->resumed |= !job.checkpoints->items[i].note && !tuning.trials.share;
   latune_status status = tuning.skips_race ? LATUNE_OK : db_known_winners(db, key, &known);
-  if (status == LATUNE_OK && !(settings->retune && job.tunable->untrusted))
-    status = db_faults(db, key, job.tunable->source_hash, &faults);
+  if (status == LATUNE_OK && !(settings->retune && job.runner->tunable->untrusted))
+    status = db_faults(db, key, job.runner->tunable->source_hash, &faults);
   if (status == LATUNE_OK && settings->transfer) status = donors_load(db, key, &donors);
-  CHECK(status == LATUNE_OK ? tune(job.tunable, job.runner, job.is_open, &tuning, &result->run)
+  CHECK(status == LATUNE_OK ? tune(job.runner, &tuning, &result->run)
                             : job.runner->methods->close(job.runner, status));
   result->run.copy_gbytes_per_s = job.copy_gbytes_per_s;
   if (job.id) snprintf(result->run.id, sizeof result->run.id, "%s", job.id);

@@ -13,6 +13,7 @@ struct sweep_settings {
   struct tune_settings tuning;
   struct words metrics;
   bool cold, host_snapshot, retune, transfer;
+  bool is_fleeting; /* the next sweep will have other data, so there are no checkpoints */
 };
 
 /* Zero is a valid one to free. */
@@ -25,15 +26,8 @@ struct sweep_result {
 
 void sweep_result_free(struct sweep_result *result);
 
-/* Whether a stored run searched with as much effort and care as the settings ask for. It is for the
- * caller to say whether that run `tried_all` the wanted points, or had the very `same_space`. */
-bool sweep_is_satisfied(const struct sweep_settings *settings, const struct run *run,
-                        bool tried_all, bool same_space, bool can_count);
-
 struct sweep_job {
-  struct tunable *tunable;
   struct runner *runner;
-  bool is_open;
   double copy_gbytes_per_s;
   const struct run_list *checkpoints; /* to go on from */
   const char *id;                     /* for the run; NULL for a random one */

@@ -126,7 +126,7 @@ latune_status trials_update_twins(struct trials *trials) {
 
 /* Settles what can be without running the candidate. */
 static latune_status prepare(struct trials *trials, size_t index) {
-  const struct preparer *preparer = &trials->rules->preparer;
+  struct candidate candidate;
   struct trial *trial = &trials->run.trials[index];
   const double start = clock_seconds();
   for (size_t i = 0; i < trials->fault_count; i++)
@@ -135,14 +135,14 @@ static latune_status prepare(struct trials *trials, size_t index) {
       error_format("skipped, since it has faulted before");
       return trial_fail(trial, TRIAL_FAILED);
     }
-  if (!preparer->prepare) return LATUNE_OK;
-  const latune_status status =
-      preparer->prepare(preparer->context, trial, &trials->launch_hashes[index]);
-  trials->runner->setup_seconds += clock_seconds() - start;
-  if (status == LATUNE_ERROR_COMPILE || status == LATUNE_ERROR_LAUNCH)
-    return trial_fail(trial,
-                      status == LATUNE_ERROR_COMPILE ? TRIAL_COMPILE_FAILED : TRIAL_LAUNCH_FAILED);
-  TRY(status);
+  const latune_status status = tunable_candidate(trials->runner->tunable, trial->point, &candidate);
+  const double seconds = clock_seconds() - start;
+  trials->runner->setup_seconds += seconds;
+  trial->compile_us = 1e6 * (candidate.binary ? candidate.binary->compile_seconds : seconds);
+  if (candidate.binary) trial->code = candidate.binary->facts;
+  if (status == LATUNE_OK || candidate.identity) trial_set_launch(trial, &candidate.launch);
+  if (status != LATUNE_OK || !candidate.identity) return trial_absorb(trial, status);
+  trials->launch_hashes[index] = candidate.identity;
   for (size_t k = 0; k < trials->run.space.knob_count; k++)
     if (objective_uses_knob(trials->objective, k))
       trials->launch_hashes[index] =
@@ -159,13 +159,11 @@ static latune_status make_trial(struct trials *trials, size_t index) {
   double unused;
   TRY(prepare(trials, index));
   if (trial->status != TRIAL_OK || trials->twins[index]) return LATUNE_OK;
-  const double compile_us = trial->compile_us;
+
   runner->pacing.hopeless_us = fmax(HOPELESS_FACTOR * trials->best_us, LEAST_HOPELESS_US);
   if (isnan(trials->best_us) || trial->point == runner->tunable->default_point)
     runner->pacing.hopeless_us = 0;
   TRY(runner->methods->measure(runner, STEP_SCREEN, trial, &unused));
-  runner->setup_seconds += 1e-6 * fmax(trial->compile_us, 0);
-  if (!isnan(compile_us)) trial->compile_us = compile_us;
   return trials->rules->samples && trial->status == TRIAL_OK ? measure_fully(trials, trial)
                                                              : LATUNE_OK;
 }
@@ -188,9 +186,9 @@ latune_status trials_get(struct trials *trials, size_t point, struct trial **tri
 }
 
 latune_status trials_anticipate(struct trials *trials, size_t point) {
-  const struct preparer *preparer = &trials->rules->preparer;
-  return preparer->anticipate && !trials->after[point]
-             ? preparer->anticipate(preparer->context, point)
+  struct tunable *tunable = trials->runner->tunable;
+  return tunable->methods->anticipate && !trials->after[point]
+             ? tunable->methods->anticipate(tunable, point)
              : LATUNE_OK;
 }
 

@@ -12,23 +12,11 @@ struct run_handler {
   void *context;
 };
 
-/* What knows a point's code before it runs. Zero is for kernels of which nothing is known. */
-struct preparer {
-  /* Says that the point will be prepared soon. */
-  latune_status (*anticipate)(void *context, size_t point);
-  /* Waits for its code, and fills in the trial's facts. Points with equal `*launch_hash` do the
-   * very same. LATUNE_ERROR_COMPILE and LATUNE_ERROR_LAUNCH cost only that point. */
-  latune_status (*prepare)(void *context, struct trial *trial, uint64_t *launch_hash);
-  void *context;
-  /* Gives a point's usage as JSON, which the caller frees. */
-  latune_status (*describe)(void *context, size_t point, char **json);
-};
-
 struct trial_rules {
   int samples; /* if not 0 there is no race: each candidate is checked, and timed this often */
   const struct words *faults; /* parameters never to launch; may be NULL */
   const bool *share; /* a flag for each point that this process is to search; NULL for all */
-  struct preparer preparer;
+
   const struct run_list *earlier;   /* checkpoints whose trials need no repeating; may be NULL */
   struct run_handler on_checkpoint; /* gets the new trials every few seconds */
 };

@@ -169,9 +169,18 @@ static latune_status pick_winner(struct tuning_job *job, double first_us) {
   return trials_update_twins(&job->trials);
 }
 
+static latune_status describe_winner(struct tunable *tunable, struct run *run) {
+  struct usage usage = {0};
+  if (!tunable->methods->usage) return LATUNE_OK;
+  latune_status status = tunable->methods->usage(tunable, run->trials[run->winner].point, &usage);
+  if (status == LATUNE_OK) status = usage_json(&usage, &run->usage);
+  usage_free(&usage);
+  return status;
+}
+
 static latune_status measure(struct tuning_job *job, const size_t *known, size_t known_count) {
   const struct tune_settings *settings = job->settings;
-  const struct preparer *preparer = &settings->trials.preparer;
+
   struct run *run = &job->trials.run;
   struct trial *trial;
   double first_us;
@@ -187,8 +196,7 @@ static latune_status measure(struct tuning_job *job, const size_t *known, size_t
   if (settings->skips_race) return LATUNE_OK;
   TRY(trials_save_if_due(&job->trials));
   TRY(pick_winner(job, first_us));
-  if (preparer->describe)
-    TRY(preparer->describe(preparer->context, run->trials[run->winner].point, &run->usage));
+  TRY(describe_winner(job->runner->tunable, run));
   return count_trials(job->runner, settings->counters_for_all, settings->progress, run);
 }
 
@@ -273,16 +281,16 @@ static latune_status begin(struct tunable *tunable, struct tuning_job *job, size
   return status;
 }
 
-latune_status tune(struct tunable *tunable, struct runner *runner, bool is_open,
-                   const struct tune_settings *settings, struct run *run) {
+latune_status tune(struct runner *runner, const struct tune_settings *settings, struct run *run) {
   latune_status status;
   struct tuning_job job = {.settings = settings, .runner = runner, .start = clock_seconds()};
+  struct tunable *tunable = runner->tunable;
   size_t *known = NULL, known_count = 0;
   *run = (struct run){0};
   runner->setup_seconds = 0;
   CHECK(begin(tunable, &job, &known, &known_count));
   runner->faulted_point = tunable->default_point;
-  if (!is_open) CHECK(runner->methods->open(runner));
+  CHECK(runner_open(runner));
   if (settings->waiting) *settings->waiting = (struct progress){while_waiting, &job};
   status = measure(&job, known, known_count);
   if (settings->waiting) *settings->waiting = settings->progress;

@@ -33,16 +33,15 @@ struct tune_settings {
    * device or passed its deadline. The run has that one trial. */
   struct run_handler on_fault;
   struct progress progress;
-  /* What the runner and the preparer poll while they wait, or NULL. It is replaced during the
+  /* What the runner and the compilers poll while they wait, or NULL. It is replaced during the
    * tuning, so that a long wait does not hold up checkpoints. */
   struct progress *waiting;
 };
 
-/* Searches, races and counts, and closes the runner; `is_open` says whether that has been opened.
+/* Searches, races and counts, and closes the runner, which may be open already.
  * Known parameters may add points to the tunable's space. The written buffers get their bits back,
  * after a failure too unless the device was lost. The caller frees `run` in either case. */
-latune_status tune(struct tunable *tunable, struct runner *runner, bool is_open,
-                   const struct tune_settings *settings, struct run *run);
+latune_status tune(struct runner *runner, const struct tune_settings *settings, struct run *run);
 
 /* Makes a run of one trial of the tunable, with that origin. The caller frees it, whatever the
  * result. */

@@ -6,9 +6,11 @@
 #include "tuner/runtime/runtime.h"
 
 /* Finds, borrows or tunes the launch for a case, as the policy says. While `capturing` nothing is
- * tuned. On failure the plan is as it was. */
+ * tuned. With no `call` it takes the default. On failure the plan is as it was. */
 latune_status plan_case(struct runtime *runtime, const struct operation_call *call, bool capturing,
                         struct case_plan *plan);
 
 /* Gives a plan the untuned launch. */
-latune_status plan_default(struct runtime *runtime, struct case_plan *plan);
+static inline latune_status plan_default(struct runtime *runtime, struct case_plan *plan) {
+  return plan_case(runtime, NULL, false, plan);
+}

@@ -7,6 +7,7 @@
 #include "kernels/workload.h"
 #include "tuner/measure/bandwidth.h"
 #include "tuner/measure/local_runner.h"
+#include "tuner/sweep/finished.h"
 
 /* What a trial costs whatever its size, as the traffic that a GPU moves in that time. */
 static const double TRIAL_OVERHEAD_BYTES = 1e8;
@@ -121,28 +122,13 @@ latune_status builtin_sweep_check_memory(const struct builtin_sweep *sweep) {
   return LATUNE_OK;
 }
 
-static latune_status is_finished(const struct builtin_sweep *sweep, const struct tunable *tunable,
-                                 struct db *db, bool *finished) {
-  const struct sweep_settings *settings = &sweep->request->settings;
-  struct run_list runs;
-  const latune_status status =
-      db_list_runs(db, &tunable->key, tunable->source_hash, RUNS_STANDING_HEADINGS, &runs);
-  for (size_t i = 0; status == LATUNE_OK && !settings->retune && i < runs.count; i++) {
-    const struct run *run = &runs.items[i];
-    *finished |=
-        space_includes(&run->space, &tunable->space) &&
-        sweep_is_satisfied(settings, run, run_is_complete(run),
-                           space_includes(&tunable->space, &run->space), sweep->counters.profiler);
-  }
-  run_list_free(&runs);
-  return status;
-}
-
 latune_status builtin_sweep_find_finished(struct builtin_sweep *sweep, struct db *db) {
   for (struct case_job *job = sweep->jobs; job < sweep->jobs + sweep->job_count; job++) {
     struct builtin builtin;
     latune_status status = describe(sweep, &job->c, &builtin);
-    if (status == LATUNE_OK) status = is_finished(sweep, &builtin.tunable, db, &job->finished);
+    if (status == LATUNE_OK)
+      status = sweep_find_finished(&sweep->request->settings, &builtin.tunable, db,
+                                   sweep->counters.profiler, &job->finished, NULL);
     builtin_free(&builtin);
     TRY(status);
   }
@@ -175,12 +161,13 @@ latune_status builtin_sweep_tune(struct builtin_sweep *sweep, const struct case_
   *result = (struct sweep_result){0};
   CHECK(describe(sweep, &job->c, &builtin));
   CHECK(workload_create(sweep->device, &job->c, LAYOUT_PLAIN, &workload));
-  CHECK(builtin_bind(&builtin, &workload.call));
-  CHECK(db_list_runs(db, &tunable->key, tunable->source_hash, RUNS_CHECKPOINTS, &checkpoints));
-  local_runner_make(tunable, &sweep->timer, &sweep->counters, settings.host_snapshot, &local);
+  builtin_bind(&builtin, &workload.call);
+  CHECK(tunable->methods->list_points(tunable));
+  CHECK(sweep_list_checkpoints(tunable, db, &checkpoints));
+  local_runner_make(tunable, &builtin.rig, &sweep->timer, &sweep->counters, settings.host_snapshot,
+                    &local);
   CHECK(sweep_key(&settings,
-                  (struct sweep_job){tunable, &local.runner, false, sweep->copy_gbytes_per_s,
-                                     &checkpoints, NULL},
+                  (struct sweep_job){&local.runner, sweep->copy_gbytes_per_s, &checkpoints, NULL},
                   db, result));
 done:
   run_list_free(&checkpoints);

@@ -3,10 +3,12 @@
 
 #include "core/types/tunable.h"
 #include "kernels/family.h"
+#include "tuner/check/rig.h"
 
 /* It points into itself, so it must not move. */
 struct builtin {
-  struct tunable tunable;
+  struct tunable tunable; /* first, so that its methods can find the rest */
+  struct rig rig;
   struct operation_case c;
   bool outgrows_cache;
   struct code_list codes;
@@ -20,7 +22,6 @@ latune_status builtin_describe(struct device *device, const struct operation_cas
                                const struct launch_choices *choices, bool cold,
                                const char *objective, struct builtin *builtin);
 
-/* Makes it ready to tune on a call's fields: compiles, and lists the points worth timing. */
-latune_status builtin_bind(struct builtin *builtin, const struct operation_call *call);
-
+/* Gives it a rig: a call's fields. */
+void builtin_bind(struct builtin *builtin, const struct operation_call *call);
 void builtin_free(struct builtin *builtin);

@@ -1,6 +1,6 @@
 #include "capture/library/regions.h"
 
-#include "core/problem/image.h"
+#include "core/data/image.h"
 
 /* Data pass through the host in pieces, which bounds the memory that capturing takes. */
 enum { PIECE_BYTES = 8 << 20, WORD = 8 };

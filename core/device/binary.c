@@ -2,6 +2,13 @@
 
 #include "core/base/words.h"
 
+uint64_t binary_hash(const struct binary *binary) {
+  uint64_t hash = hash_text(binary->facts.code_hash, binary->entry);
+  for (size_t i = 0; i < binary->symbols.count; i++)
+    hash = hash_text(hash, binary->symbols.items[i]);
+  return hash;
+}
+
 void binary_pack(struct packet *packet, struct binary *binary) {
   PACKET_VALUE(packet, binary->status);
   packet_text(packet, &binary->log);

@@ -4,6 +4,8 @@
 #include "core/base/packet.h"
 #include "core/base/words.h"
 
+enum language { LANGUAGE_CUDA, LANGUAGE_C };
+
 /* What is known of a candidate before it runs. Counts that the compiler did not give are 0. */
 struct code_facts {
   uint64_t source_hash; /* of the source and of every header of the user's that the compiler read */
@@ -27,6 +29,9 @@ struct binary {
   int compiler_major;
   double compile_seconds;
 };
+
+/* What binaries that load as the same function have in common. */
+uint64_t binary_hash(const struct binary *binary);
 
 /* Writes a binary, or reads one into a zeroed struct, which must then be freed. */
 void binary_pack(struct packet *packet, struct binary *binary);

@@ -93,10 +93,7 @@ latune_status device_function(struct device *device, const struct program *progr
 
 latune_status device_binary_function(struct device *device, const struct binary *binary,
                                      const struct function **function) {
-  uint64_t hash = hash_text(binary->facts.code_hash, binary->entry);
-  for (size_t i = 0; i < binary->symbols.count; i++)
-    hash = hash_text(hash, binary->symbols.items[i]);
-  return find_or_load(device, hash, NULL, binary, function);
+  return find_or_load(device, binary_hash(binary), NULL, binary, function);
 }
 
 latune_status device_run(struct device *device, const struct program *program, uint32_t items,

@@ -5,7 +5,7 @@
 #include "core/device/binary.h"
 #include "core/device/program.h"
 
-enum { CARVEOUT_AUTOMATIC = -1, WARP_LANES = 32, MAX_PARAMETERS = 128 };
+enum { CARVEOUT_AUTOMATIC = -1, WARP_LANES = 32, MOST_THREADS = 1024, MAX_PARAMETERS = 128 };
 
 /* What a run records of the machine that it was measured on. Unknown figures are 0. */
 struct device_model {

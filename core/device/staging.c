@@ -3,7 +3,7 @@
 #include <omp.h>
 
 /* Less than this is not worth a launch of its own, or waking a thread. */
-enum { LEAST_PIECE_BYTES = 64 << 10, THREAD_BYTES = 256 << 10, MOST_THREADS = 8 };
+enum { LEAST_PIECE_BYTES = 64 << 10, THREAD_BYTES = 256 << 10, MOST_COPIERS = 8 };
 
 struct pipeline {
   struct device *device;
@@ -60,7 +60,7 @@ static struct piece piece_at(const struct pipeline *line, size_t index) {
 /* One core copies at a fraction of the bus's speed. */
 static void copy_in_parallel(char *to, const char *from, size_t bytes) {
   const size_t threads =
-      MIN(bytes / THREAD_BYTES + 1, (size_t)MIN(omp_get_max_threads(), MOST_THREADS));
+      MIN(bytes / THREAD_BYTES + 1, (size_t)MIN(omp_get_max_threads(), MOST_COPIERS));
 #pragma omp parallel for num_threads((int)threads)
   for (size_t i = 0; i < threads; i++) {
     const size_t start = bytes * i / threads;

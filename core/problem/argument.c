@@ -5,40 +5,6 @@
 
 #include <strings.h>
 
-latune_status arguments_add(struct argument **arguments, size_t *count, struct argument **added) {
-  if (*count == MAX_ARGUMENTS)
-    return FAIL(LATUNE_ERROR_ARGUMENT, "there are more than %d arguments, which is the limit",
-                MAX_ARGUMENTS);
-  TRY(GROW(*arguments, *count));
-  *added = &(*arguments)[(*count)++];
-  **added = (struct argument){
-      .lanes = 1, .absolute_tolerance = NAN, .relative_tolerance = NAN, .is_parameter = true};
-  return LATUNE_OK;
-}
-
-void arguments_free(struct argument **arguments, size_t *count) {
-  while (*count) {
-    struct argument *argument = &(*arguments)[--*count];
-    free(argument->symbol);
-    free(argument->expression);
-    free(argument->initial.text);
-    free(argument->expected.text);
-    free(argument->value);
-  }
-  free(*arguments);
-  *arguments = NULL;
-}
-
-void argument_pack(struct packet *packet, struct argument *argument) {
-  PACKET_VALUE(packet, *argument); /* its pointers are replaced below */
-  size_t value_bytes = argument->value ? argument->bytes : 0;
-  packet_text(packet, &argument->symbol);
-  packet_text(packet, &argument->expression);
-  packet_text(packet, &argument->initial.text);
-  packet_text(packet, &argument->expected.text);
-  packet_blob(packet, &argument->value, &value_bytes);
-}
-
 /* Outputs start as zeros and are restored like inputs, so a histogram or a counter needs no more.
  */
 static const struct buffer_role {

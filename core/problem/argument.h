@@ -1,67 +1,12 @@
-/* What a problem says of each of its arguments. */
+/* Reading an argument from its description. */
 #pragma once
 
-#include "core/base/packet.h"
-#include "core/problem/element.h"
-#include "latune/custom.h"
-
-enum { MAX_ARGUMENTS = 128 };
-
-enum comparison {
-  COMPARE_BITS,
-  COMPARE_NUMBERS,   /* each element, within a tolerance */
-  COMPARE_ANY_ORDER, /* as a collection of 4-byte words */
-  COMPARE_SUM,       /* the sum of the elements: for partial sums, of which each block has one */
-  COMPARE_NOTHING
-};
-
-/* Where a buffer's data come from. */
-struct content {
-  enum { CONTENT_NONE, CONTENT_RANDOM, CONTENT_FORMULA, CONTENT_FILE, CONTENT_MEMORY } kind;
-  double below;       /* the bound on random values; 0 for the type's usual one */
-  char *text;         /* a path, or an expression in the element's index `i` */
-  const void *memory; /* the caller's, for as long as it tunes */
-};
-
-struct argument {
-  unsigned role; /* LATUNE_VALUE, LATUNE_IN, LATUNE_OUT or LATUNE_INOUT */
-  enum element_type element;
-  size_t lanes; /* the length of a vector type, and else 1; 0 for a struct */
-  enum comparison comparison;
-  /* If either is a number, an error may be `absolute + relative * |expected|`. If both are NaN, the
-   * problem's tolerance holds. */
-  double absolute_tolerance, relative_tolerance;
-  bool varies;       /* a value that does not decide which candidates are right */
-  char *symbol;      /* a variable of the source that the buffer is copied to; or NULL */
-  bool is_programs;  /* it comes from a program's call, and is not made from its description */
-  bool is_parameter; /* false if it only fills that symbol */
-  char *expression;  /* a buffer's count, or a value's parts; NULL if a program passed it */
-  struct content initial, expected; /* no initial content means zeros */
-
-  size_t bytes;
-  char *value; /* a value's bytes */
-  /* A buffer's places in the image of the problem's data. Buffers that overlap do so there too. */
-  size_t offset, expected_offset;
-};
+#include "core/data/arguments.h"
 
 struct scope;
-
-/* Appends a parameter of which nothing is known yet. */
-latune_status arguments_add(struct argument **arguments, size_t *count, struct argument **added);
-void arguments_free(struct argument **arguments, size_t *count);
-void argument_pack(struct packet *packet, struct argument *argument);
 
 /* Reads a description such as "int:512" or "out:float:SIZE_X:atol=1e-3". */
 latune_status argument_parse(const char *description, struct argument *argument);
 
 /* Works out `bytes`, and a value's content, from its expression. */
 latune_status argument_evaluate(struct argument *argument, const struct scope *scope);
-
-static inline bool argument_is_buffer(const struct argument *argument) {
-  return argument->role != LATUNE_VALUE;
-}
-
-static inline bool arguments_overlap(const struct argument *a, const struct argument *b) {
-  return argument_is_buffer(a) && argument_is_buffer(b) && a->offset < b->offset + b->bytes &&
-         b->offset < a->offset + a->bytes;
-}

@@ -1,19 +1,21 @@
 /* Checking a problem that has been filled in, and working out what follows from it. */
 #include "core/base/words.h"
+#include "core/data/image.h"
 #include "core/problem/knobs.h"
 #include "core/problem/scope.h"
 
 static latune_status check(const struct problem *problem) {
-  const char *name = problem->source.name;
+  const char *name = problem->name;
   const size_t *extents = problem->extents;
   if (!name || !*name) return FAIL(LATUNE_ERROR_ARGUMENT, "a kernel needs a name");
-  if (!(problem->source.path || problem->source.text || problem->binary) == !problem->launcher)
+  if (!(problem->code.source.path || problem->code.source.text || problem->code.binary) ==
+      !problem->code.launcher)
     return FAIL(LATUNE_ERROR_ARGUMENT,
                 "%s needs exactly one of source_file, source_text, generator and launcher", name);
-  if (problem->launcher && !problem->version)
+  if (problem->code.launcher && !problem->code.version)
     return FAIL(LATUNE_ERROR_ARGUMENT, "%s needs a version, which says when its tunings are stale",
                 name);
-  if (problem->launcher && problem->reference.name)
+  if (problem->code.launcher && problem->reference.name)
     return FAIL(LATUNE_ERROR_ARGUMENT, "a reference kernel needs source, and %s is a callback",
                 name);
   if (!extents[0] || (extents[2] && !extents[1]) || (extents[0] | extents[1] | extents[2]) >> 48)
@@ -21,7 +23,7 @@ static latune_status check(const struct problem *problem) {
                 "%s needs a problem of one to three extents, each from 1 to 2^48", name);
   if (problem->flags & LATUNE_ALWAYS_COMPARE && !problem->comparer)
     return FAIL(LATUNE_ERROR_ARGUMENT, "LATUNE_ALWAYS_COMPARE needs a comparer");
-  if (problem->generator && problem->reference.name && !problem->reference.path)
+  if (problem->code.generator && problem->reference.name && !problem->reference.source.path)
     return FAIL(LATUNE_ERROR_ARGUMENT, "with a generator, give the reference as FILE:NAME");
   if (problem->covers && problem->grid)
     return FAIL(LATUNE_ERROR_ARGUMENT, "give what a block covers or the grid's size, not both");
@@ -39,6 +41,20 @@ static void count_default_block(const struct problem *problem, struct scope *sco
   }
 }
 
+/* Data files are read when the kernel is tuned, by when the working directory may be another. */
+static latune_status anchor_data_files(struct problem *problem) {
+  for (size_t i = 0; i < 2 * problem->arguments.count; i++) {
+    struct argument *argument = &problem->arguments.items[i / 2];
+    struct content *content = i % 2 ? &argument->expected : &argument->initial;
+    char *whole;
+    if (content->kind != CONTENT_FILE) continue;
+    TRY(problem_path(problem, content->text, &whole));
+    free(content->text);
+    content->text = whole;
+  }
+  return LATUNE_OK;
+}
+
 latune_status problem_finish(struct problem *problem) {
   latune_status status;
   struct scope scope = {0};
@@ -46,10 +62,12 @@ latune_status problem_finish(struct problem *problem) {
   TRY(problem_add_implied_knobs(problem));
   CHECK(scope_open(problem, &scope));
   count_default_block(problem, &scope);
-  for (size_t i = 0; i < problem->argument_count; i++)
-    if (problem->arguments[i].expression &&
-        (status = argument_evaluate(&problem->arguments[i], &scope)) != LATUNE_OK)
+  for (size_t i = 0; i < problem->arguments.count; i++)
+    if (problem->arguments.items[i].expression &&
+        (status = argument_evaluate(&problem->arguments.items[i], &scope)) != LATUNE_OK)
       CHECK(FAIL(status, "argument %zu: %s", i + 1, error_message()));
+  CHECK(anchor_data_files(problem));
+  image_lay_out(&problem->arguments);
 done:
   scope_close(&scope);
   return status;

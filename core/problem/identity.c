@@ -1,7 +1,7 @@
 #include "core/problem/identity.h"
 
 #include "core/base/words.h"
-#include "core/problem/data_file.h"
+#include "core/data/data_file.h"
 #include "core/types/space_json.h"
 
 #include <inttypes.h>
@@ -102,16 +102,16 @@ static latune_status print_buffer(FILE *file, const struct argument *all, size_t
   return print_content(file, "expecting", &argument->expected);
 }
 
-static latune_status list_arguments(const struct problem *problem, struct words *lines) {
-  for (size_t i = 0; i < problem->argument_count; i++) {
+static latune_status list_arguments(const struct argument_list *list, struct words *lines) {
+  for (size_t i = 0; i < list->count; i++) {
     struct text_builder builder;
     latune_status status = LATUNE_OK;
     char *line;
     TRY(builder_open(&builder));
-    if (argument_is_buffer(&problem->arguments[i]))
-      status = print_buffer(builder.file, problem->arguments, i);
+    if (argument_is_buffer(&list->items[i]))
+      status = print_buffer(builder.file, list->items, i);
     else
-      print_value(builder.file, &problem->arguments[i]);
+      print_value(builder.file, &list->items[i]);
     if (builder_finish(&builder, &line) != LATUNE_OK) return FAIL_MEMORY();
     if (status == LATUNE_OK) status = words_add(lines, line);
     free(line);
@@ -123,13 +123,13 @@ static latune_status list_arguments(const struct problem *problem, struct words 
 static latune_status list_checks(const struct problem *problem, struct words *settings) {
   TRY(words_format(settings, "tolerance=%g", problem->tolerance));
   TRY(add_setting(settings, "reference", problem->reference.name));
-  TRY(add_setting(settings, "reference_block", problem->reference_block));
+  TRY(add_setting(settings, "reference_block", problem->reference.block));
   TRY(add_setting(settings, "comparer",
                   problem->flags & LATUNE_ALWAYS_COMPARE ? "always"
                   : problem->comparer                    ? "yes"
                                                          : NULL));
-  if (problem->comparer && !problem->launcher)
-    TRY(add_setting(settings, "comparer_version", problem->version));
+  if (problem->comparer && !problem->code.launcher)
+    TRY(add_setting(settings, "comparer_version", problem->code.version));
   return add_setting(settings, "repeatable", problem->flags & LATUNE_REPEATABLE ? "yes" : NULL);
 }
 
@@ -141,13 +141,13 @@ static bool add_list(json_object *object, const char *name, const struct words *
   return added;
 }
 
-latune_status problem_describe(const struct problem *problem, const char *default_params,
-                               char **description) {
+latune_status problem_describe(const struct problem *problem, const struct argument_list *list,
+                               const char *default_params, char **description) {
   latune_status status;
   struct words arguments = {0}, options = {0}, settings = {0};
   json_object *object = json_object_new_object();
   CHECK(ALLOCATED(object));
-  CHECK(list_arguments(problem, &arguments));
+  CHECK(list_arguments(list, &arguments));
   CHECK(list_options(&problem->options, &options));
   CHECK(list_launch(problem, &settings));
   CHECK(list_checks(problem, &settings));

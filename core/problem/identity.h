@@ -7,10 +7,10 @@
 /* Pointers are told apart by their alignment up to this, which is the widest load's. */
 enum { WIDEST_ACCESS_BYTES = 16 };
 
-/* Describes the problem, whose default has the parameters `default_params`, as a JSON object with
- * no code and no path in it. The caller frees the text. */
-latune_status problem_describe(const struct problem *problem, const char *default_params,
-                               char **description);
+/* Describes the problem on the arguments in `list`, whose default has the parameters
+ * `default_params`, as a JSON object with no code and no path in it. The caller frees the text. */
+latune_status problem_describe(const struct problem *problem, const struct argument_list *list,
+                               const char *default_params, char **description);
 
 /* Extends a hash of the code by what says how a point is compiled. The rules for the launch are
  * only in the description, so a winner found under another spelling of them is a neighbour's, and

@@ -52,13 +52,12 @@ static latune_status add_usual_block(struct problem *problem) {
       return FAIL(LATUNE_ERROR_ARGUMENT,
                   "the present block is too large, or has more extents than the problem");
     if (!listed && d < dimensions &&
-        (problem->language != LANGUAGE_C ||
-         (problem->source.text && identifier_find(problem->source.text, block_names[d]))))
+        (problem_has_grid(problem) ||
+         (problem->code.source.text && identifier_find(problem->code.source.text, block_names[d]))))
       TRY(problem_parse_knobs(problem, usual[dimensions - 1].knobs[d]));
     struct problem_knob *knob = problem_find_knob(problem, block_names[d]);
     if (!knob) continue;
-    const bool is_plain_knob =
-        listed && problem->language == LANGUAGE_C && !problem->present_block[0];
+    const bool is_plain_knob = listed && !problem_has_grid(problem) && !problem->present_block[0];
     TRY(make_block_knob(knob, is_plain_knob ? 0 : MAX(block[d], 1)));
     move_knob(problem, knob, place++);
   }
@@ -98,6 +97,6 @@ latune_status problem_add_implied_knobs(struct problem *problem) {
     TRY(join_names(problem, kernel_tuner_block_names, &problem->block));
   }
   TRY(problem->block ? mark_own_block(problem) : add_usual_block(problem));
-  return problem->flags & LATUNE_GRID_STRIDE && problem->language != LANGUAGE_C ? add_grid(problem)
-                                                                                : LATUNE_OK;
+  return problem->flags & LATUNE_GRID_STRIDE && problem_has_grid(problem) ? add_grid(problem)
+                                                                          : LATUNE_OK;
 }

@@ -1,10 +1,9 @@
 /* A problem's knobs: those that the user lists, and those that its launch shape implies. */
 #pragma once
 
+#include "core/device/device.h"
 #include "core/expression/expression.h"
 #include "core/problem/problem.h"
-
-enum { MOST_THREADS = 1024 };
 
 extern const char *const block_names[3];              /* BLOCK_X and so on */
 extern const char *const kernel_tuner_block_names[3]; /* block_size_x and so on */

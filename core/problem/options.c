@@ -10,24 +10,28 @@ static latune_status override(char **member, const char *given) {
 
 static latune_status take_code(struct problem *problem, const latune_kernel_options *options) {
   static const char *const compilers[] = {"auto", "nvrtc", "nvcc"};
-  size_t row = problem->compiler;
+  size_t row = problem->code.compiler;
   if (!!options->source_file + !!options->source_text + !!options->generator > 1)
     return FAIL(LATUNE_ERROR_ARGUMENT,
                 "a kernel needs exactly one of source_file, source_text, generator and launcher");
   if (options->source_file || options->source_text || options->generator || options->launcher) {
-    TRY(text_set(&problem->bad_source, NULL));
-    TRY(text_set(&problem->source.path, options->source_file));
-    TRY(text_set(&problem->source.text, options->generator ? "" : options->source_text));
+    TRY(text_set(&problem->code.bad_source, NULL));
+    TRY(text_set(&problem->code.source.path, options->source_file));
+    TRY(text_set(&problem->code.source.text, options->generator ? "" : options->source_text));
   }
-  TRY(override(&problem->source.name, options->name));
-  TRY(text_set(&problem->version, options->version));
-  problem->launcher = options->launcher;
-  problem->generator = options->generator;
+  TRY(override(&problem->name, options->name));
+  TRY(text_set(&problem->code.version, options->version));
+  problem->code.launcher = options->launcher;
+  if (options->launcher)
+    problem->code.kind = KERNEL_CALLBACK, problem->code.language = LANGUAGE_CUDA;
+  if (problem->code.source.path && text_ends_with(problem->code.source.path, ".c"))
+    problem->code.language = LANGUAGE_C;
+  problem->code.generator = options->generator;
   problem->user_data = options->user_data;
   for (const char *const *option = options->compiler_options; option && *option; option++)
     TRY(words_add(&problem->options, *option));
   if (options->compiler) TRY(name_find(NAME_TABLE(compilers), "compiler", options->compiler, &row));
-  problem->compiler = (enum cuda_compiler)row;
+  problem->code.compiler = (enum cuda_compiler)row;
   return LATUNE_OK;
 }
 
@@ -60,19 +64,20 @@ static latune_status take_reference(struct problem *problem, const char *text) {
   for (const char *at = text; *at; at++)
     if (*at == ':' && at[1] != ':' && at > text && at[-1] != ':') name = at + 1;
   TRY(text_set(&problem->reference.name, name));
-  TRY(text_set(&problem->reference.path, NULL));
-  return name == text ? LATUNE_OK
-                      : text_format(&problem->reference.path, "%.*s", (int)(name - 1 - text), text);
+  TRY(text_set(&problem->reference.source.path, NULL));
+  return name == text
+             ? LATUNE_OK
+             : text_format(&problem->reference.source.path, "%.*s", (int)(name - 1 - text), text);
 }
 
 static latune_status take_arguments(struct problem *problem, const char *const *descriptions) {
-  if (descriptions && *descriptions) arguments_free(&problem->arguments, &problem->argument_count);
+  if (descriptions && *descriptions) arguments_free(&problem->arguments);
   for (; descriptions && *descriptions; descriptions++) {
     struct argument *argument;
-    TRY(arguments_add(&problem->arguments, &problem->argument_count, &argument));
+    TRY(arguments_add(&problem->arguments, &argument));
     const latune_status status = argument_parse(*descriptions, argument);
     if (status != LATUNE_OK)
-      return FAIL(status, "argument %zu, %.200s: %s", problem->argument_count, *descriptions,
+      return FAIL(status, "argument %zu, %.200s: %s", problem->arguments.count, *descriptions,
                   error_message());
   }
   return LATUNE_OK;
@@ -80,8 +85,9 @@ static latune_status take_arguments(struct problem *problem, const char *const *
 
 void problem_set_tolerance(struct problem *problem, double tolerance) {
   problem->tolerance = tolerance;
-  for (size_t i = 0; i < problem->argument_count; i++)
-    problem->arguments[i].absolute_tolerance = problem->arguments[i].relative_tolerance = NAN;
+  for (size_t i = 0; i < problem->arguments.count; i++)
+    problem->arguments.items[i].absolute_tolerance =
+        problem->arguments.items[i].relative_tolerance = NAN;
 }
 
 latune_status problem_take_options(struct problem *problem, const latune_kernel_options *options) {
@@ -94,5 +100,5 @@ latune_status problem_take_options(struct problem *problem, const latune_kernel_
   if (options->flops > 0) problem->flops = options->flops;
   if (options->bytes > 0) problem->bytes = options->bytes;
   TRY(override(&problem->objective, options->objective));
-  return override(&problem->reference_block, options->reference_block);
+  return override(&problem->reference.block, options->reference_block);
 }

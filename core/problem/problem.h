@@ -2,13 +2,12 @@
  * and objective. Options and problem files fill one, and problem_finish makes it whole. */
 #pragma once
 
-#include "core/base/packet.h"
 #include "core/base/words.h"
 #include "core/device/binary.h"
 #include "core/problem/argument.h"
 #include "core/types/space.h"
 
-enum language { LANGUAGE_CUDA, LANGUAGE_C, LANGUAGE_CALLBACK, LANGUAGE_BINARY };
+enum kernel_kind { KERNEL_SOURCE, KERNEL_CALLBACK, KERNEL_CAPTURED };
 enum cuda_compiler { COMPILER_ANY, COMPILER_NVRTC, COMPILER_NVCC };
 
 struct problem_knob {
@@ -20,7 +19,7 @@ struct problem_knob {
 
 /* `text` is NULL until it has been read from `path`, which is NULL for source given as text. */
 struct source {
-  char *name; /* of the kernel or function */
+
   char *path, *text;
 };
 
@@ -30,25 +29,35 @@ struct search_wishes {
   double budget, fraction, seconds; /* the fraction is of the allowed points */
 };
 
-/* A pointer within a value: its 8 bytes from `at` on get the address of a place in a buffer. */
-struct address {
-  size_t value, at, buffer, offset; /* `value` and `buffer` are indices of arguments */
+/* Where the candidates' code comes from. Only the methods of its kind, in tuner/code, run it. */
+struct problem_code {
+  enum kernel_kind kind;
+  enum language language;
+  struct source source;
+  enum cuda_compiler compiler;
+  latune_generator generator; /* with one, the source's text is empty */
+  latune_launcher launcher;
+  char *version;
+  const struct binary *binary; /* that was captured */
+  char *bad_source; /* why a problem file's source cannot be tuned, unless options replace it */
+};
+
+/* A kernel whose output is right. Its name is NULL if the default launch is the reference. */
+struct reference_kernel {
+  char *name, *block;
+  struct source source; /* empty if it is in the problem's own */
 };
 
 /* A problem owns all that it points to, but for its binary and the callbacks' `user_data`. Its
- * expressions are NULL where the usual holds. Start one with problem_begin. */
+ * expressions are NULL where the usual holds. Start one with problem_begin; after problem_finish it
+ * is constant. */
 struct problem {
-  enum language language;
-  struct source source;
+  char *name; /* of the kernel or function */
+  struct problem_code code;
   char *directory; /* that relative paths start from */
   struct words options;
-  enum cuda_compiler compiler;
   bool kernel_tuner; /* the source expects Kernel Tuner's macros */
-  latune_launcher launcher;
-  latune_generator generator; /* with one, the source's text is empty */
   void *user_data;
-  char *version;
-  const struct binary *binary; /* for LANGUAGE_BINARY, the code of every point */
 
   size_t extents[3]; /* 0 for unused ones */
   struct problem_knob *knobs;
@@ -61,24 +70,16 @@ struct problem {
   char *block, *covers, *grid, *cluster, *shared_bytes;
   unsigned flags;
 
-  struct argument *arguments;
-  size_t argument_count;
-  struct address *addresses;
-  size_t address_count;
-
-  struct source reference; /* its name is NULL if the default launch is the reference */
-  char *reference_block;
+  struct argument_list arguments; /* as they are described; a program's call has its own list */
+  struct reference_kernel reference;
   latune_comparer comparer;
   double tolerance;
 
   char *objective; /* as it was given; NULL for the context's. A kernel has it normalised. */
   double flops, bytes;
   struct search_wishes search;
-  /* Why a problem file's source or block cannot be tuned, unless options replace it; or NULL. */
-  char *bad_source, *bad_block;
+  char *bad_block; /* as `bad_source`, for the block */
 };
-
-#define USUAL_TOLERANCE 1e-5
 
 latune_status problem_begin(struct problem *problem);
 void problem_free(struct problem *problem);
@@ -87,7 +88,7 @@ void problem_free(struct problem *problem);
 latune_status problem_take_options(struct problem *problem, const latune_kernel_options *options);
 
 /* Checks the problem, adds the knobs that it implies, and works out its arguments' sizes and
- * values. It reads no source, and `language` must have been set. */
+ * values. It reads no source, and the language must have been set. */
 latune_status problem_finish(struct problem *problem);
 
 /* Fails if it has a bad source or block. Its space can be counted all the same. */
@@ -96,14 +97,9 @@ latune_status problem_require_usable(const struct problem *problem);
 /* Reads whichever of its sources has no text yet. */
 latune_status problem_read_sources(struct problem *problem);
 
-/* Writes a problem, or reads one into a zeroed struct, which must then be freed. */
-void problem_pack(struct packet *packet, struct problem *problem);
-
-/* The failure that a callback's LATUNE_STOP becomes. */
-#define FAIL_STOPPED() FAIL(LATUNE_ERROR_INTERRUPTED, "a callback asked to stop")
-
-static inline bool problem_has_source(const struct problem *problem) {
-  return problem->language == LANGUAGE_CUDA || problem->language == LANGUAGE_C;
+/* A C function is simply called, so it has no block and no grid. */
+static inline bool problem_has_grid(const struct problem *problem) {
+  return problem->code.language != LANGUAGE_C;
 }
 
 static inline size_t problem_dimensions(const struct problem *problem) {

@@ -24,7 +24,7 @@ static bool can_limit_threads(const struct problem *problem) {
     extent += length_outside_brackets(extent, ',');
     extent += *extent == ',';
   }
-  return problem->language != LANGUAGE_C;
+  return problem_has_grid(problem);
 }
 
 latune_status shape_open(const struct problem *problem, struct shape *shape) {
@@ -164,9 +164,9 @@ static latune_status set_grid(struct shape *shape, int processors, struct launch
   for (size_t d = 0; d < 3; d++) {
     const uint64_t wanted = MIN((uint64_t)grid[d], blocks_left), unit = (uint64_t)cluster[d];
     const uint64_t blocks = divide_up(wanted, unit) * unit; /* a grid is whole clusters */
-    if (blocks > INT_MAX && shape->problem->language != LANGUAGE_C)
+    if (blocks > INT_MAX && problem_has_grid(shape->problem))
       return FAIL(LATUNE_ERROR_LAUNCH, "its grid is too large");
-    launch->grid[d] = shape->problem->language == LANGUAGE_C ? 1 : (unsigned)blocks;
+    launch->grid[d] = !problem_has_grid(shape->problem) ? 1 : (unsigned)blocks;
     launch->cluster[d] = shape->cluster ? (unsigned)unit : 0;
     blocks_left = divide_up(blocks_left, MAX(blocks, 1));
   }
@@ -201,8 +201,8 @@ latune_status shape_reference_launch(struct shape *shape, struct launch *launch)
   const struct problem *problem = shape->problem;
   struct expression *expression = NULL;
   int64_t block[3], grid[3];
-  for (size_t d = 0; d < 3; d++) block[d] = problem->reference_block ? 1 : usual_block(problem)[d];
-  TRY(parse(shape, problem->reference_block, &expression));
+  for (size_t d = 0; d < 3; d++) block[d] = problem->reference.block ? 1 : usual_block(problem)[d];
+  TRY(parse(shape, problem->reference.block, &expression));
   const latune_status status = evaluate(shape, expression, "the reference's block", 1, block, 3);
   expression_free(expression);
   TRY(status);

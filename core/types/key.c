@@ -101,6 +101,19 @@ static const char *find_value(const char *variant, const char *name) {
   return NULL;
 }
 
+void variant_remove(char *variant, const char *name) {
+  for (char *pair = variant, *end; *pair; pair = end + !!*end) {
+    end = pair + strcspn(pair, ",");
+    if (!text_starts_with(pair, name) || pair[strlen(name)] != '=') continue;
+    if (*end)
+      end++;
+    else if (pair > variant)
+      pair--;
+    memmove(pair, end, strlen(end) + 1);
+    return;
+  }
+}
+
 bool variant_has(const char *variant, const char *defaults, const char *name, const char *value) {
   const char *found = find_value(variant, name);
   if (!found) found = find_value(defaults, name);

@@ -59,5 +59,8 @@ const char *key_format(const struct key *key, char *text, size_t bytes);
 latune_status variant_make(struct variant_pair *pairs, size_t count, const char *defaults,
                            char **variant);
 
+/* Takes the pair of that name out of a variant, if it has one. */
+void variant_remove(char *variant, const char *name);
+
 /* Whether a variant has `value` for `name`, in any letter case, if only by default. */
 bool variant_has(const char *variant, const char *defaults, const char *name, const char *value);

@@ -65,6 +65,11 @@ latune_status trial_fail(struct trial *trial, enum trial_status status) {
   return text_set(&trial->detail, error_message());
 }
 
+latune_status trial_absorb(struct trial *trial, latune_status status) {
+  if (status == LATUNE_ERROR_COMPILE) return trial_fail(trial, TRIAL_COMPILE_FAILED);
+  return status == LATUNE_ERROR_LAUNCH ? trial_fail(trial, TRIAL_LAUNCH_FAILED) : status;
+}
+
 latune_status trial_copy(const struct trial *from, struct trial *to) {
   const struct trial own = *to;
   *to = *from;

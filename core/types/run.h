@@ -98,6 +98,10 @@ struct trial trial_at(size_t point);
 /* Gives a trial a failure, whose detail is the thread's error message. */
 latune_status trial_fail(struct trial *trial, enum trial_status status);
 
+/* The same for a `status` that costs only the candidate: LATUNE_ERROR_COMPILE or
+ * LATUNE_ERROR_LAUNCH. Any other is returned. */
+latune_status trial_absorb(struct trial *trial, latune_status status);
+
 /* Copies all of a trial but its point, and frees the texts that `to` had. */
 latune_status trial_copy(const struct trial *from, struct trial *to);
 

@@ -22,7 +22,7 @@ static json_object *list_of(const unsigned extents[3]) {
 
 latune_status usage_json(const struct usage *usage, char **json) {
   latune_status status;
-  const struct launch *launch = &usage->launch;
+  const struct launch *launch = usage->is_plain_call ? &(struct launch){0} : &usage->launch;
   const unsigned *const shapes[] = {launch->block, launch->grid, launch->cluster};
   json_object *object = json_object_new_object(), *flags = json_object_new_array();
   CHECK(ALLOCATED(object && flags));

@@ -9,6 +9,7 @@ struct usage {
   char *kernel;         /* with the values of its template arguments */
   struct words flags;   /* for the compiler; they set the knobs */
   struct launch launch; /* with no function; all 0 if it is not known */
+  bool is_plain_call;   /* of a C function, whose launch is not worth storing */
 };
 
 void usage_free(struct usage *usage);

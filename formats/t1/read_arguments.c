@@ -172,7 +172,7 @@ static latune_status read_argument(struct t1_reader *reader, struct t1_field ent
   if (type == LOCAL) return add_local_memory(reader, entry);
   TRY(field_text(field_member(entry, "Name"), false, &name));
   TRY(words_add(names, name ? name : ""));
-  TRY(field_blame(entry, arguments_add(&problem->arguments, &problem->argument_count, &argument)));
+  TRY(field_blame(entry, arguments_add(&problem->arguments, &argument)));
   TRY(read_type(entry, argument));
   return type == SCALAR ? read_value(reader, entry, argument)
                         : read_buffer(reader, entry, type == SYMBOL, argument);
@@ -191,7 +191,8 @@ static latune_status read_expectation(struct t1_reader *reader, struct t1_field 
   TRY(field_check_object(reader, entry, members));
   TRY(field_text(target, true, &name));
   const size_t index = words_find(names, name);
-  struct argument *argument = index < names->count ? &reader->problem->arguments[index] : NULL;
+  struct argument *argument =
+      index < names->count ? &reader->problem->arguments.items[index] : NULL;
   if (!argument || !(argument->role & LATUNE_OUT) || argument->expected.kind)
     return FIELD_FAIL(
         target, "is '%.100s', which is not an argument that is written, or has a reference already",

@@ -6,11 +6,11 @@
 #include <ctype.h>
 
 static latune_status read_source(const struct t1_reader *reader, struct t1_field kernel,
-                                 struct source *source) {
+                                 char **kernel_name, struct source *source) {
   const char *name, *file;
   TRY(field_text(field_member(kernel, "KernelName"), true, &name));
   TRY(field_text(field_member(kernel, "KernelFile"), false, &file));
-  TRY(text_set(&source->name, name));
+  TRY(text_set(kernel_name, name));
   return file ? t1_find_file(reader, file, &source->path) : LATUNE_OK;
 }
 
@@ -53,11 +53,11 @@ static latune_status read_language(const struct t1_reader *reader, struct t1_fie
   static const char *const languages[] = {"CUDA", "C", "OpenCL", "Vulkan", "HIP", "Hypertuner"};
   size_t row = LANGUAGE_CUDA;
   TRY(field_choice(field, NAME_TABLE(languages), &row));
-  reader->problem->language = row == LANGUAGE_C ? LANGUAGE_C : LANGUAGE_CUDA;
+  reader->problem->code.language = row == LANGUAGE_C ? LANGUAGE_C : LANGUAGE_CUDA;
   return row <= LANGUAGE_C
              ? LATUNE_OK
              : text_format(
-                   &reader->problem->bad_source,
+                   &reader->problem->code.bad_source,
                    "%s: %s is %s, and latune tunes CUDA and C; give such a source in its place",
                    reader->path, field.name, languages[row]);
 }
@@ -68,17 +68,17 @@ latune_status t1_read_code(struct t1_reader *reader, struct t1_field kernel) {
   const struct t1_field reference = field_member(kernel, "ReferenceKernel");
   size_t compiler = COMPILER_ANY;
   TRY(read_language(reader, field_member(kernel, "Language")));
-  TRY(read_source(reader, kernel, &problem->source));
-  if (!problem->source.path) {
-    TRY(text_set(&problem->source.text, ""));
-    if (!problem->bad_source)
-      TRY(text_format(&problem->bad_source,
+  TRY(read_source(reader, kernel, &problem->name, &problem->code.source));
+  if (!problem->code.source.path) {
+    TRY(text_set(&problem->code.source.text, ""));
+    if (!problem->code.bad_source)
+      TRY(text_format(&problem->code.bad_source,
                       "%s: %s.KernelFile is missing; give the source with --source", reader->path,
                       kernel.name));
   }
   TRY(read_options(reader, field_member(kernel, "CompilerOptions")));
   TRY(field_choice(field_member(kernel, "Compiler"), NAME_TABLE(compilers), &compiler));
-  problem->compiler = (enum cuda_compiler)compiler;
+  problem->code.compiler = (enum cuda_compiler)compiler;
   problem->kernel_tuner = true;
   TRY(field_flag(field_member(kernel, "KernelTunerMacros"), &problem->kernel_tuner));
   TRY(field_number(field_member(kernel, "Tolerance"), 0, &problem->tolerance));
@@ -86,5 +86,7 @@ latune_status t1_read_code(struct t1_reader *reader, struct t1_field kernel) {
   TRY(field_number(field_member(kernel, "Bytes"), 0, &problem->bytes));
   TRY(field_check_object(reader, reference,
                          (struct members){"KernelName KernelFile LocalSize", .strict = true}));
-  return reference.value ? read_source(reader, reference, &problem->reference) : LATUNE_OK;
+  return reference.value
+             ? read_source(reader, reference, &problem->reference.name, &problem->reference.source)
+             : LATUNE_OK;
 }

@@ -180,7 +180,7 @@ static latune_status read_sizes(struct t1_reader *reader, struct t1_field kernel
   if (sizes->extents.parts[0] && sizes->covered.parts[0]) return LATUNE_OK;
   TRY(read_triple(reader, global, &sizes->global));
   if (sizes->extents.parts[0]) return LATUNE_OK;
-  if (!sizes->global.parts[0] && reader->problem->language != LANGUAGE_C)
+  if (!sizes->global.parts[0] && problem_has_grid(reader->problem))
     return FIELD_FAIL(global, "%s", "is missing");
   const bool is_whole = sizes->counts_threads || sizes->covered.parts[0];
   return field_blame(global, set_extents(reader->problem, &sizes->global,
@@ -197,7 +197,7 @@ static latune_status read_settings(struct t1_reader *reader, struct t1_field ker
     TRY(text_set(&problem->shared_bytes, NULL));
   TRY(read_joined(reader, field_member(kernel, "ClusterSize"), &problem->cluster));
   TRY(read_joined(reader, field_member(field_member(kernel, "ReferenceKernel"), "LocalSize"),
-                  &problem->reference_block));
+                  &problem->reference.block));
   TRY(field_flag(field_member(kernel, "GridStride"), &strides));
   TRY(field_flag(field_member(kernel, "Repeatable"), &repeatable));
   problem->flags = (strides ? LATUNE_GRID_STRIDE : 0U) | (repeatable ? LATUNE_REPEATABLE : 0U);

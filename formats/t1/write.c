@@ -188,8 +188,8 @@ static void put_buffer(struct writer *writer, json_object *entry, const struct a
 
 static void put_arguments(struct writer *writer, json_object *kernel) {
   json_object *list = put(writer, kernel, "Arguments", json_object_new_array()), *expected = NULL;
-  for (size_t i = 0; i < writer->problem->argument_count; i++) {
-    const struct argument *argument = &writer->problem->arguments[i];
+  for (size_t i = 0; i < writer->problem->arguments.count; i++) {
+    const struct argument *argument = &writer->problem->arguments.items[i];
     json_object *entry = put(writer, list, NULL, json_object_new_object());
     char name[32], type[32];
     snprintf(name, sizeof name, "argument%zu", i + 1);
@@ -253,8 +253,9 @@ static void put_additions(struct writer *writer, json_object *kernel) {
   put_text(writer, kernel, "Carveout", carveouts);
   free(carveouts);
   put_triple(writer, kernel, "ClusterSize", problem->cluster);
-  if (problem->compiler)
-    put_text(writer, kernel, "Compiler", problem->compiler == COMPILER_NVCC ? "nvcc" : "nvrtc");
+  if (problem->code.compiler)
+    put_text(writer, kernel, "Compiler",
+             problem->code.compiler == COMPILER_NVCC ? "nvcc" : "nvrtc");
   if (!problem->kernel_tuner)
     put(writer, kernel, "KernelTunerMacros", json_object_new_boolean(false));
   if (problem->flags & LATUNE_GRID_STRIDE)
@@ -268,15 +269,15 @@ static void put_additions(struct writer *writer, json_object *kernel) {
   if (!problem->reference.name) return;
   json_object *reference = put(writer, kernel, "ReferenceKernel", json_object_new_object());
   put_text(writer, reference, "KernelName", problem->reference.name);
-  put_path(writer, reference, "KernelFile", "", problem->reference.path);
-  put_triple(writer, reference, "LocalSize", problem->reference_block);
+  put_path(writer, reference, "KernelFile", "", problem->reference.source.path);
+  put_triple(writer, reference, "LocalSize", problem->reference.block);
 }
 
 static void put_kernel(struct writer *writer, json_object *kernel) {
   const struct problem *problem = writer->problem;
-  put_text(writer, kernel, "Language", problem->language == LANGUAGE_C ? "C" : "CUDA");
-  put_text(writer, kernel, "KernelName", problem->source.name);
-  put_path(writer, kernel, "KernelFile", "", problem->source.path);
+  put_text(writer, kernel, "Language", problem->code.language == LANGUAGE_C ? "C" : "CUDA");
+  put_text(writer, kernel, "KernelName", problem->name);
+  put_path(writer, kernel, "KernelFile", "", problem->code.source.path);
   json_object *options = put(writer, kernel, "CompilerOptions", json_object_new_array());
   for (size_t i = 0; i < problem->options.count; i++) {
     const char *option = problem->options.items[i];

@@ -21,17 +21,19 @@ static latune_status compile(const char *name, const char *knobs, const char *co
   latune_kernel_options options = LATUNE_KERNEL_OPTIONS_INIT;
   struct user_kernel kernel = {0};
   struct problem problem;
-  const struct binary *binary;
+  struct candidate present;
   options.name = name, options.source_file = "k.cu", options.problem[0] = 64, options.knobs = knobs;
   options.compiler_options = flags, options.compiler = "nvrtc";
   CHECK(problem_from_options(&options, &card.logger, &problem));
   CHECK(problem_read_sources(&problem));
   CHECK(problem_finish(&problem));
   CHECK(user_kernel_open(&card, &problem, &kernel));
-  CHECK(user_kernel_compile_default(&kernel));
-  CHECK(user_kernel_binary(&kernel, kernel.binding.tunable.default_point, &binary));
-  *compiled = (struct compiled){kernel.binding.tunable.source_hash, binary->facts,
-                                .max_block = binary->max_block};
+  CHECK(source_methods.find_default(&kernel.tunable));
+  status = tunable_candidate(&kernel.tunable, kernel.tunable.default_point, &present);
+  CHECK(status == LATUNE_ERROR_LAUNCH ? LATUNE_OK : status); /* the card has no limits to pass */
+  const struct binary *binary = present.binary;
+  *compiled =
+      (struct compiled){kernel.tunable.source_hash, binary->facts, .max_block = binary->max_block};
   snprintf(compiled->entry, sizeof compiled->entry, "%s", binary->entry);
   snprintf(compiled->unfilled, sizeof compiled->unfilled, "%s",
            binary->unfilled ? binary->unfilled : "");

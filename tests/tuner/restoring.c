@@ -41,12 +41,13 @@ static bool tuning_keeps_the_bits(const struct operation_case *c, struct trial_r
   assert_ok(strategy_find("random", NULL, &settings.strategy));
   assert_ok(workload_create(device, c, LAYOUT_AWKWARD, &workload));
   assert_ok(builtin_describe(device, c, &(struct launch_choices){0}, how.cold, NULL, &builtin));
-  assert_ok(builtin_bind(&builtin, &workload.call));
+  builtin_bind(&builtin, &workload.call);
+  assert_ok(builtin.tunable.methods->list_points(&builtin.tunable));
   assert_ok(timer_open(device, how.cold, &timer));
   const uint64_t before = all_bits(&workload);
   if (how.restoring_off) protected = &workload, device->backend = &broken;
-  local_runner_make(&builtin.tunable, &timer, NULL, how.host_snapshot, &local);
-  const latune_status status = tune(&builtin.tunable, &local.runner, false, &settings, &run);
+  local_runner_make(&builtin.tunable, &builtin.rig, &timer, NULL, how.host_snapshot, &local);
+  const latune_status status = tune(&local.runner, &settings, &run);
   device->backend = real_backend;
   protected = NULL;
   assert_ok(status);

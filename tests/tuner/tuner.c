@@ -8,6 +8,7 @@
 
 struct synthetic {
   struct tunable tunable;
+  struct rig rig;
   struct device device;
   struct device_backend backend;
   uint32_t accumulated[4], output[4];
@@ -39,18 +40,22 @@ static bool is_point(size_t point, double x, double y, double tile) {
          space_value(space, point, 2)->number == tile;
 }
 
-static latune_status resolve(const struct tunable *tunable, size_t point, struct launch *launch) {
+static latune_status make(struct tunable *tunable, size_t point, struct candidate *candidate) {
   if (is_point(point, 8, 1, 4)) return FAIL(LATUNE_ERROR_COMPILE, "a synthetic compile error");
-  *launch = (struct launch){.block = {(unsigned)space_value(&tunable->space, point, 0)->number,
-                                      (unsigned)space_value(&tunable->space, point, 1)->number, 1},
-                            .grid = {3, 5, 1}};
+  candidate->callback.knobs[0] = (int)point;
+  candidate->launch =
+      (struct launch){.block = {(unsigned)space_value(&tunable->space, point, 0)->number,
+                                (unsigned)space_value(&tunable->space, point, 1)->number, 1},
+                      .grid = {3, 5, 1}};
   return LATUNE_OK;
 }
 
 /* The true best is 32 x 4 with tile 2. Two candidates are faster still, by being wrong. */
-static latune_status enqueue(const struct tunable *tunable, size_t point,
-                             const struct launch *launch) {
-  const double tile = space_value(&tunable->space, point, 2)->number;
+static latune_status enqueue(const struct rig *rig, const struct candidate *candidate) {
+  const size_t point = (size_t)candidate->callback.knobs[0];
+  const struct launch *launch = &candidate->launch;
+  (void)rig;
+  const double tile = space_value(&synthetic.tunable.space, point, 2)->number;
   const double distance = fabs(log2(launch->block[0] / 32.0)) + fabs(log2(launch->block[1] / 4.0)) +
                           fabs(log2(tile / 2));
   const bool miscounts = is_point(point, 16, 2, 1), skips_output = is_point(point, 64, 2, 1);
@@ -82,9 +87,11 @@ static void set_up(uint64_t seed, double noise, double contrast) {
   synthetic.backend.mark = mark;
   synthetic.backend.elapsed = elapsed;
   synthetic.device.backend = &synthetic.backend;
-  *tunable = (struct tunable){
+  static const struct code_methods methods = {.make = make};
+  *tunable = (struct tunable){&methods, .device = &synthetic.device};
+  synthetic.rig = (struct rig){
       .device = &synthetic.device,
-      .resolve = resolve,
+      .name = "synthetic",
       .enqueue = enqueue,
       .written_count = 2,
       .written = {{synthetic.accumulated, sizeof synthetic.accumulated, .also_read = true},
@@ -111,8 +118,9 @@ static latune_status run_tuner(struct tune_settings settings, struct run *run) {
     assert_ok(strategy_find("exhaustive", NULL, &settings.strategy));
   if (!settings.leaders) settings.leaders = 16;
   assert_ok(timer_open(&synthetic.device, false, &timer));
-  local_runner_make(&synthetic.tunable, &timer, NULL, synthetic.launches_until_lost % 2, &local);
-  const latune_status status = tune(&synthetic.tunable, &local.runner, false, &settings, run);
+  local_runner_make(&synthetic.tunable, &synthetic.rig, &timer, NULL,
+                    synthetic.launches_until_lost % 2, &local);
+  const latune_status status = tune(&local.runner, &settings, run);
   timer_close(&timer);
   assert_memory_equal(synthetic.accumulated, ((uint32_t[]){7, 8, 0, 0}),
                       sizeof synthetic.accumulated);
@@ -220,7 +228,7 @@ static void one_pause_of_the_cpu_never_changes_the_winner(void **state) {
 static void set_up_a_users_long_kernel(void) {
   set_up(1, 0.001, 0.5);
   synthetic.best_us = 500;
-  synthetic.tunable.untrusted = true;
+  synthetic.tunable.untrusted = synthetic.rig.traits.untrusted = true;
 }
 
 static void a_slow_spell_of_the_cpu_does_not_make_a_leader_hopeless(void **state) {

@@ -4,6 +4,7 @@
 
 #include "core/base/progress.h"
 #include "core/device/binary.h"
+#include "core/device/device.h"
 #include "tuner/compile/recipe.h"
 #include "tuner/worker/process.h"
 

@@ -27,8 +27,8 @@ static void note_element(const struct written_buffer *buffer, const char *elemen
 
 static latune_status examine(const struct snapshot *snapshot, size_t index, char *pieces,
                              struct findings *findings) {
-  struct device *device = snapshot->tunable->device;
-  const struct written_buffer *buffer = &snapshot->tunable->written[index];
+  struct device *device = snapshot->rig->device;
+  const struct written_buffer *buffer = &snapshot->rig->written[index];
   const size_t step = buffer->element == ELEMENT_BYTE ? 4 : element_bytes(buffer->element);
   char *now = pieces, *before = pieces + PIECE_BYTES;
   memset(before, POISON, PIECE_BYTES);
@@ -45,21 +45,21 @@ static latune_status examine(const struct snapshot *snapshot, size_t index, char
 }
 
 static latune_status judge(const struct snapshot *snapshot, char *pieces) {
-  const struct tunable *tunable = snapshot->tunable;
+  const struct rig *rig = snapshot->rig;
   bool compared = false, zero = false, number = false;
-  for (size_t i = 0; i < tunable->written_count; i++) {
+  for (size_t i = 0; i < rig->written_count; i++) {
     struct findings findings = {0};
-    if (tunable->written[i].comparison == COMPARE_NOTHING) continue;
+    if (rig->written[i].comparison == COMPARE_NOTHING) continue;
     TRY(examine(snapshot, i, pieces, &findings));
     if (findings.nan && !findings.number)
       return FAIL(
           LATUNE_ERROR_CHECK,
           "all that it writes to argument %zu is NaN or zero; give inputs in the range that the "
           "kernel needs",
-          tunable->written[i].argument);
+          rig->written[i].argument);
     compared = true, zero |= findings.zero, number |= findings.number;
   }
-  if (!compared || number || (zero && !tunable->has_inputs)) return LATUNE_OK;
+  if (!compared || number || (zero && !rig->has_inputs)) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_CHECK,
               "%s; check the arguments' order, values and contents, and the launch's size",
               zero ? "it writes nothing but zeros"

@@ -1,13 +1,13 @@
 #include "tuner/measure/guards.h"
 
-latune_status guards_open(const struct tunable *tunable, struct guards *guards) {
-  struct device *device = tunable->device;
+latune_status guards_open(const struct rig *rig, struct guards *guards) {
+  struct device *device = rig->device;
   *guards = (struct guards){0};
-  if (!tunable->guarded_count) return LATUNE_OK;
-  TRY(NEW(guards->each, tunable->guarded_count));
-  guards->tunable = tunable;
-  for (size_t i = 0; i < tunable->guarded_count; i++) {
-    const struct guarded_range *range = &tunable->guarded[i];
+  if (!rig->guarded_count) return LATUNE_OK;
+  TRY(NEW(guards->each, rig->guarded_count));
+  guards->rig = rig;
+  for (size_t i = 0; i < rig->guarded_count; i++) {
+    const struct guarded_range *range = &rig->guarded[i];
     struct guard *guard = &guards->each[i];
     if (range->is_margin) {
       TRY(margin_open(device, range, &guard->margin));
@@ -22,7 +22,7 @@ latune_status guards_open(const struct tunable *tunable, struct guards *guards) 
 }
 
 void guards_close(struct guards *guards) {
-  for (size_t i = 0; guards->tunable && i < guards->tunable->guarded_count; i++) {
+  for (size_t i = 0; guards->rig && i < guards->rig->guarded_count; i++) {
     free(guards->each[i].saved);
     margin_close(&guards->each[i].margin);
   }
@@ -31,9 +31,9 @@ void guards_close(struct guards *guards) {
 }
 
 latune_status guards_watch(struct guards *guards) {
-  for (size_t i = 0; guards->tunable && i < guards->tunable->guarded_count; i++)
+  for (size_t i = 0; guards->rig && i < guards->rig->guarded_count; i++)
     TRY(margin_watch(&guards->each[i].margin));
-  guards->watching = guards->tunable;
+  guards->watching = guards->rig;
   return LATUNE_OK;
 }
 
@@ -49,16 +49,16 @@ static latune_status check_fixed(struct device *device, const struct guarded_ran
 
 /* All margins are read before anything else happens, since latune's own memory may lie in one. */
 latune_status guards_check(struct guards *guards, bool by_default) {
-  const struct tunable *tunable = guards->tunable;
+  const struct rig *rig = guards->rig;
   const struct guarded_range *broken = NULL;
   if (!guards->watching) return LATUNE_OK;
-  for (size_t i = 0; i < tunable->guarded_count; i++) TRY(margin_read(&guards->each[i].margin));
+  for (size_t i = 0; i < rig->guarded_count; i++) TRY(margin_read(&guards->each[i].margin));
   guards->watching = false;
-  for (size_t i = 0; i < tunable->guarded_count; i++) {
-    const struct guarded_range *range = &tunable->guarded[i];
+  for (size_t i = 0; i < rig->guarded_count; i++) {
+    const struct guarded_range *range = &rig->guarded[i];
     bool changed;
     TRY(range->is_margin ? margin_check(&guards->each[i].margin, by_default, &changed)
-                         : check_fixed(tunable->device, range, &guards->each[i], &changed));
+                         : check_fixed(rig->device, range, &guards->each[i], &changed));
     if (changed && !broken) broken = range;
   }
   if (!broken) return LATUNE_OK;

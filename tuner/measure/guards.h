@@ -2,22 +2,22 @@
  */
 #pragma once
 
-#include "core/types/tunable.h"
+#include "tuner/check/rig.h"
 #include "tuner/measure/margin.h"
 
 /* Zero guards nothing. */
 struct guards {
-  const struct tunable *tunable;
+  const struct rig *rig;
   struct guard {
     uint64_t checksum;
     char *saved; /* on the host, unless the range has an original there */
     struct margin margin;
-  } * each; /* for each of the tunable's guarded ranges */
+  } * each; /* for each of the rig's guarded ranges */
   bool watching;
 };
 
 /* Notes what the ranges hold now. Whatever the result, guards_close must follow. */
-latune_status guards_open(const struct tunable *tunable, struct guards *guards);
+latune_status guards_open(const struct rig *rig, struct guards *guards);
 void guards_close(struct guards *guards);
 
 /* Goes before a candidate's launches. */

@@ -5,7 +5,7 @@
  * with such bytes, a change is an overrun only if it touches the buffer's edge. */
 #pragma once
 
-#include "core/types/tunable.h"
+#include "tuner/check/rig.h"
 
 enum { MARGIN_BYTES = 16384 };
 

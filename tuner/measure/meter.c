@@ -101,8 +101,8 @@ static latune_status measure(struct watch *watch, struct timer *timer, struct ba
   return LATUNE_OK;
 }
 
-latune_status meter_check(const struct timer *timer, const struct tunable *tunable) {
-  if (!timer->flush && !tunable->one_at_a_time) return LATUNE_OK;
+latune_status meter_check(const struct timer *timer, const struct rig *rig) {
+  if (!timer->flush && !rig->traits.one_at_a_time) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_ARGUMENT,
               "energy is measured over launches with nothing between them, so %s",
               timer->flush ? "it needs a hot cache"

@@ -7,9 +7,9 @@
 #include "tuner/measure/nvml.h"
 #include "tuner/measure/timer.h"
 
-/* Fails if something has to happen between the tunable's launches, since the meter would count it.
+/* Fails if something has to happen between the rig's launches, since the meter would count it.
  */
-latune_status meter_check(const struct timer *timer, const struct tunable *tunable);
+latune_status meter_check(const struct timer *timer, const struct rig *rig);
 
 /* Repeats the batch's launch until the card has settled and the counter has then moved `steps` more
  * times, which is at least 2. A counter that stands still is LATUNE_ERROR_UNAVAILABLE. */

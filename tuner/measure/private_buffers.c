@@ -11,10 +11,10 @@ struct extent {
   size_t start, end, first, last;
 };
 
-static struct extent extent_around(const struct problem *problem, size_t index) {
-  const struct argument *all = problem->arguments;
+static struct extent extent_around(const struct argument_list *list, size_t index) {
+  const struct argument *all = list->items;
   struct extent extent = {all[index].offset, all[index].offset + all[index].bytes, index, index};
-  for (size_t i = 0; i < problem->argument_count; i++) {
+  for (size_t i = 0; i < list->count; i++) {
     const size_t start = all[i].offset, end = start + all[i].bytes;
     if (!argument_is_buffer(&all[i]) || start >= extent.end || end <= extent.start ||
         (start >= extent.start && end <= extent.end))
@@ -42,7 +42,7 @@ static latune_status add_band(struct private_buffers *buffers, struct guarded_ra
   return device_copy_now(buffers->device, band.memory, pattern, band.bytes);
 }
 
-static latune_status add_region(struct private_buffers *buffers, const struct problem *problem,
+static latune_status add_region(struct private_buffers *buffers, const struct argument_list *list,
                                 const struct image *image, struct extent extent) {
   struct device *device = buffers->device;
   const size_t lead = BAND_BYTES + extent.start % IMAGE_ALIGNMENT,
@@ -52,8 +52,8 @@ static latune_status add_region(struct private_buffers *buffers, const struct pr
   TRY(device->backend->allocate_fenced(device, &region->bytes, &region->memory));
   buffers->region_count++;
   char *data = (char *)region->memory + lead;
-  for (size_t i = 0; i < problem->argument_count; i++) {
-    const struct argument *argument = &problem->arguments[i];
+  for (size_t i = 0; i < list->count; i++) {
+    const struct argument *argument = &list->items[i];
     if (argument_is_buffer(argument) && argument->bytes && argument->offset >= extent.start &&
         argument->offset < extent.end)
       buffers->arguments[i].data = data + (argument->offset - extent.start);
@@ -65,20 +65,23 @@ static latune_status add_region(struct private_buffers *buffers, const struct pr
                                                   .place = PLACE_BEFORE});
 }
 
-latune_status private_buffers_make(struct device *device, const struct problem *problem,
+latune_status private_buffers_make(struct device *device, const struct argument_list *list,
                                    const struct image *image, struct private_buffers *buffers) {
   *buffers = (struct private_buffers){.device = device};
-  for (size_t i = 0; i < problem->argument_count; i++) {
-    const struct argument *argument = &problem->arguments[i];
-    buffers->arguments[i] = (latune_argument){argument->value, argument->bytes, argument->role};
+  for (size_t i = 0; i < list->count; i++) {
+    const struct argument *argument = &list->items[i];
+    buffers->arguments[i] = (latune_argument){NULL, argument->bytes, argument->role};
+    if (!argument->value) continue;
+    TRY(NEW(buffers->values[i], argument->bytes));
+    buffers->arguments[i].data = memcpy(buffers->values[i], argument->value, argument->bytes);
   }
-  for (size_t i = 0; i < problem->argument_count; i++)
-    if (!buffers->arguments[i].data && problem->arguments[i].bytes)
-      TRY(add_region(buffers, problem, image, extent_around(problem, i)));
-  for (size_t i = 0; i < problem->address_count; i++) {
-    const struct address *address = &problem->addresses[i];
+  for (size_t i = 0; i < list->count; i++)
+    if (!buffers->arguments[i].data && list->items[i].bytes)
+      TRY(add_region(buffers, list, image, extent_around(list, i)));
+  for (size_t i = 0; i < list->address_count; i++) {
+    const struct address *address = &list->addresses[i];
     const char *place = (const char *)buffers->arguments[address->buffer].data + address->offset;
-    memcpy(problem->arguments[address->value].value + address->at, &place, sizeof place);
+    memcpy(buffers->values[address->value] + address->at, &place, sizeof place);
   }
   return LATUNE_OK;
 }
@@ -89,5 +92,6 @@ void private_buffers_free(struct private_buffers *buffers) {
                                              buffers->regions[i].bytes);
   for (size_t i = 0; i < buffers->bands.count; i++) free((void *)buffers->bands.items[i].original);
   free(buffers->bands.items);
+  for (size_t i = 0; i < MAX_ARGUMENTS; i++) free(buffers->values[i]);
   *buffers = (struct private_buffers){0};
 }

@@ -1,9 +1,9 @@
-/* Copies of a problem's buffers for candidates to run on. Each lies between guard bands, and beyond
- * those nothing is mapped. Buffers that overlap in the problem do so here too. */
+/* Copies of a launch's buffers for candidates to run on. Each lies between guard bands, and beyond
+ * those nothing is mapped. Buffers that overlap in the image do so here too. */
 #pragma once
 
-#include "core/problem/image.h"
-#include "core/types/tunable.h"
+#include "core/data/image.h"
+#include "tuner/check/rig.h"
 
 struct guarded_ranges {
   struct guarded_range *items;
@@ -13,7 +13,8 @@ struct guarded_ranges {
 /* Zero holds nothing. */
 struct private_buffers {
   struct device *device;
-  latune_argument arguments[MAX_ARGUMENTS]; /* its values point into the problem */
+  latune_argument arguments[MAX_ARGUMENTS];
+  char *values[MAX_ARGUMENTS]; /* with the copies' addresses in them */
   struct guarded_ranges bands;
   struct fenced {
     void *memory;
@@ -22,8 +23,8 @@ struct private_buffers {
   size_t region_count;
 };
 
-/* It writes the addresses in the problem's values. Whatever the result, private_buffers_free must
+/*  Whatever the result, private_buffers_free must
  * follow. */
-latune_status private_buffers_make(struct device *device, const struct problem *problem,
+latune_status private_buffers_make(struct device *device, const struct argument_list *list,
                                    const struct image *image, struct private_buffers *buffers);
 void private_buffers_free(struct private_buffers *buffers);

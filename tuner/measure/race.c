@@ -84,7 +84,7 @@ static bool is_hopeless(const struct contest *contest, const struct entrant *ent
                         double margin) {
   const struct tunable *tunable = contest->runner->tunable;
   const double factor =
-      entrant->trial->samples < 2 && may_hold_pause(tunable, entrant->trial->time_us)
+      entrant->trial->samples < 2 && may_hold_pause(tunable->device, entrant->trial->time_us)
           ? HOPELESS_IF_STRETCHED
           : 1 + HOPELESS_MARGINS * margin;
   double least = contest->entrants->cost;

@@ -16,24 +16,24 @@ static latune_status keep_copy(struct device *device, const struct written_buffe
                          buffer->expected ? buffer->expected : buffer->memory, buffer->bytes);
 }
 
-latune_status reference_take(const struct tunable *tunable, struct reference *reference) {
-  *reference = (struct reference){.tunable = tunable};
-  for (size_t i = 0; i < tunable->written_count; i++) {
-    const struct written_buffer *buffer = &tunable->written[i];
+latune_status reference_take(const struct rig *rig, struct reference *reference) {
+  *reference = (struct reference){.rig = rig};
+  for (size_t i = 0; i < rig->written_count; i++) {
+    const struct written_buffer *buffer = &rig->written[i];
     struct expectation *expectation = &reference->each[i];
     expectation->mean_size = NAN;
     if (buffer->comparison == COMPARE_NOTHING) continue;
-    if (buffer->comparison != COMPARE_BITS || buffer->expected || tunable->compare)
-      TRY(keep_copy(tunable->device, buffer, expectation));
-    TRY(device_checksum(tunable->device, buffer->expected ? expectation->copy : buffer->memory,
+    if (buffer->comparison != COMPARE_BITS || buffer->expected || rig->compare)
+      TRY(keep_copy(rig->device, buffer, expectation));
+    TRY(device_checksum(rig->device, buffer->expected ? expectation->copy : buffer->memory,
                         buffer->bytes, &expectation->checksum));
   }
   return LATUNE_OK;
 }
 
 void reference_free(struct reference *reference) {
-  if (!reference->tunable) return;
-  struct device *device = reference->tunable->device;
+  if (!reference->rig) return;
+  struct device *device = reference->rig->device;
   for (size_t i = 0; i < MAX_WRITTEN; i++) {
     const struct expectation *expectation = &reference->each[i];
     if (expectation->copy)
@@ -111,8 +111,8 @@ static latune_status compare_on_device(struct reference *reference, size_t index
   static const struct program program = {.entry = "compare_numbers",
                                          .files = {"core/portable/compare.h"},
                                          .cpu_entry = compare_numbers};
-  struct device *device = reference->tunable->device;
-  const struct written_buffer *buffer = &reference->tunable->written[index];
+  struct device *device = reference->rig->device;
+  const struct written_buffer *buffer = &reference->rig->written[index];
   struct expectation *expectation = &reference->each[index];
   const struct runs runs = device_runs(device, element_count(buffer));
   struct compare_outcome outcome;
@@ -165,19 +165,19 @@ static latune_status compare_sums(const struct written_buffer *buffer, const voi
 
 static latune_status compare_on_host(const struct reference *reference, size_t index) {
   latune_status status;
-  const struct tunable *tunable = reference->tunable;
-  const struct written_buffer *buffer = &tunable->written[index];
+  const struct rig *rig = reference->rig;
+  const struct written_buffer *buffer = &rig->written[index];
   void *got = NULL, *expected = NULL;
-  bool agrees = true;
-  CHECK(download(tunable->device, buffer->memory, buffer->bytes, &got));
-  CHECK(download(tunable->device, reference->each[index].copy, buffer->bytes, &expected));
-  if (tunable->compare)
-    CHECK(tunable->compare(tunable, buffer, got, expected, &agrees));
+  int objection = 0;
+  CHECK(download(rig->device, buffer->memory, buffer->bytes, &got));
+  CHECK(download(rig->device, reference->each[index].copy, buffer->bytes, &expected));
+  if (rig->compare)
+    objection = rig->compare(buffer->argument - 1, got, expected, buffer->bytes, rig->compare_data);
   else if (buffer->comparison == COMPARE_SUM)
     CHECK(compare_sums(buffer, got, expected));
   else
-    agrees = words_agree(got, expected, buffer->bytes);
-  if (!agrees) status = differs(buffer);
+    objection = !words_agree(got, expected, buffer->bytes);
+  if (objection) status = objection == LATUNE_STOP ? FAIL_STOPPED() : differs(buffer);
 done:
   free(expected);
   free(got);
@@ -185,16 +185,16 @@ done:
 }
 
 latune_status reference_compare(struct reference *reference) {
-  const struct tunable *tunable = reference->tunable;
-  for (size_t i = 0; i < tunable->written_count; i++) {
-    const struct written_buffer *buffer = &tunable->written[i];
+  const struct rig *rig = reference->rig;
+  for (size_t i = 0; i < rig->written_count; i++) {
+    const struct written_buffer *buffer = &rig->written[i];
     uint64_t checksum;
     if (buffer->comparison == COMPARE_NOTHING) continue;
-    TRY(device_checksum(tunable->device, buffer->memory, buffer->bytes, &checksum));
-    if (checksum == reference->each[i].checksum && !tunable->always_compares) continue;
-    if (buffer->comparison == COMPARE_BITS && !tunable->compare) return differs(buffer);
-    TRY(buffer->comparison == COMPARE_NUMBERS && !tunable->compare ? compare_on_device(reference, i)
-                                                                   : compare_on_host(reference, i));
+    TRY(device_checksum(rig->device, buffer->memory, buffer->bytes, &checksum));
+    if (checksum == reference->each[i].checksum && !rig->traits.always_compares) continue;
+    if (buffer->comparison == COMPARE_BITS && !rig->compare) return differs(buffer);
+    TRY(buffer->comparison == COMPARE_NUMBERS && !rig->compare ? compare_on_device(reference, i)
+                                                               : compare_on_host(reference, i));
   }
   return LATUNE_OK;
 }

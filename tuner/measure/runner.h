@@ -5,59 +5,37 @@
 
 #include "core/base/progress.h"
 #include "core/base/words.h"
-#include "core/types/energy.h"
 #include "core/types/tunable.h"
-
-enum trial_step {
-  STEP_CALIBRATE, /* gives a first estimate of the time, for the pacing */
-  STEP_SCREEN,    /* gives a new trial its launch and one quick sample; checks it, if untrusted */
-  STEP_SAMPLE,    /* takes a longer sample */
-  STEP_VERIFY,    /* marks the trial wrong unless its output agrees with the reference */
-  STEP_METER,     /* sets the runner's `energy` */
-  STEP_OVERHEAD   /* gives the time of a batch with no launch in it */
-};
-
-struct pacing {
-  double default_us;       /* an estimate, which sizes the batches */
-  double deadline_seconds; /* of each wait; 0 for none */
-  double hopeless_us;      /* if a check's own launch takes longer, that is its only sample; or 0 */
-  bool brief;              /* batches are a quarter of their usual length */
-  int meter_steps;         /* how many steps of the energy counter a metering lasts */
-};
-
-enum { COUNTED_AT_ONCE = 64 };
+#include "tuner/measure/tester.h"
 
 struct runner;
 
 struct runner_methods {
-  /* Takes the reference, and sets `pacing.default_us` roughly. If the reference proves nothing, or
-   * the default breaks a guard, this is LATUNE_ERROR_CHECK. Whatever the result, `close` must
-   * follow. */
+  /* These are as the tester's, on the tunable's points. A runner may be closed again. */
   latune_status (*open)(struct runner *);
   latune_status (*measure)(struct runner *, enum trial_step, struct trial *, double *time_us);
-  /* Fills `values[i * counter_names->count + name]` for up to COUNTED_AT_ONCE points. If counters
-   * are refused this is LATUNE_ERROR_UNAVAILABLE. */
   latune_status (*count)(struct runner *, const size_t *points, size_t count, double *values);
-  /* Gives every buffer its bits back. Returns `status`, or else that of restoring. */
   latune_status (*close)(struct runner *, latune_status status);
 };
 
 struct runner {
   const struct runner_methods *methods;
-  const struct tunable *tunable;
+  struct tunable *tunable;
+  bool is_open;
   struct pacing pacing;
   const struct words *counter_names; /* NULL if it reads none */
-  double setup_seconds;              /* spent on starting workers, which no time limit counts */
-  struct energy energy;              /* of the latest metering */
+  double setup_seconds; /* spent on compiling, loading and workers, which no time limit counts */
+  struct energy energy; /* of the latest metering */
   /* After LATUNE_ERROR_DEVICE: whose trial it was, and whether that passed its deadline. */
   size_t faulted_point;
   bool overdue;
 };
 
-/* Whether much of this time may have gone to other processes on the CPU. */
-static inline bool may_hold_pause(const struct tunable *tunable, double time_us) {
-  enum { LONGEST_PAUSE_US = 50000 };
-  return !device_is_gpu(tunable->device) && time_us < LONGEST_PAUSE_US;
+/* Opens it, unless that has been done. */
+static inline latune_status runner_open(struct runner *runner) {
+  if (!runner->is_open) TRY(runner->methods->open(runner));
+  runner->is_open = true;
+  return LATUNE_OK;
 }
 
 /* Fails unless the default's trial, without which tuning cannot go on, has worked. */

@@ -1,11 +1,10 @@
 #include "tuner/measure/snapshot.h"
 
-latune_status snapshot_take(const struct tunable *tunable, bool on_host,
-                            struct snapshot *snapshot) {
-  struct device *device = tunable->device;
-  *snapshot = (struct snapshot){.tunable = tunable};
-  for (size_t i = 0; i < tunable->written_count; i++) {
-    const struct written_buffer *buffer = &tunable->written[i];
+latune_status snapshot_take(const struct rig *rig, bool on_host, struct snapshot *snapshot) {
+  struct device *device = rig->device;
+  *snapshot = (struct snapshot){.rig = rig};
+  for (size_t i = 0; i < rig->written_count; i++) {
+    const struct written_buffer *buffer = &rig->written[i];
     void **copy = &snapshot->copies[i].memory;
     const latune_status status =
         on_host ? LATUNE_ERROR_MEMORY : device->backend->allocate(device, buffer->bytes, copy);
@@ -21,9 +20,9 @@ latune_status snapshot_take(const struct tunable *tunable, bool on_host,
 }
 
 static latune_status copy_back(const struct snapshot *snapshot, bool outputs_too) {
-  struct device *device = snapshot->tunable->device;
+  struct device *device = snapshot->rig->device;
   for (size_t i = 0; i < snapshot->count; i++) {
-    const struct written_buffer *buffer = &snapshot->tunable->written[i];
+    const struct written_buffer *buffer = &snapshot->rig->written[i];
     if (buffer->also_read || outputs_too)
       TRY(device->backend->copy(device, buffer->memory, snapshot->copies[i].memory, buffer->bytes));
   }
@@ -31,12 +30,12 @@ static latune_status copy_back(const struct snapshot *snapshot, bool outputs_too
 }
 
 latune_status snapshot_restore_inputs(const struct snapshot *snapshot) {
-  return copy_back(snapshot, snapshot->tunable->one_at_a_time);
+  return copy_back(snapshot, snapshot->rig->traits.one_at_a_time);
 }
 
 latune_status snapshot_restore(const struct snapshot *snapshot) {
   TRY(copy_back(snapshot, true));
-  return snapshot->tunable->device->backend->synchronize(snapshot->tunable->device);
+  return snapshot->rig->device->backend->synchronize(snapshot->rig->device);
 }
 
 void snapshot_free(struct snapshot *snapshot) {
@@ -44,8 +43,7 @@ void snapshot_free(struct snapshot *snapshot) {
     if (snapshot->copies[i].on_host)
       free(snapshot->copies[i].memory);
     else if (snapshot->copies[i].memory)
-      snapshot->tunable->device->backend->release(snapshot->tunable->device,
-                                                  snapshot->copies[i].memory);
+      snapshot->rig->device->backend->release(snapshot->rig->device, snapshot->copies[i].memory);
   }
   *snapshot = (struct snapshot){0};
 }

@@ -1,10 +1,10 @@
-/* A copy of all that a tunable writes, so that tuning changes no answer. */
+/* A copy of all that a rig writes, so that tuning changes no answer. */
 #pragma once
 
-#include "core/types/tunable.h"
+#include "tuner/check/rig.h"
 
 struct snapshot {
-  const struct tunable *tunable;
+  const struct rig *rig;
   struct {
     void *memory;
     bool on_host;
@@ -14,10 +14,10 @@ struct snapshot {
 
 /* Copies go on the device, or on the host when it is full or `on_host` is set. A snapshot that
  * failed must still be freed. */
-latune_status snapshot_take(const struct tunable *tunable, bool on_host, struct snapshot *snapshot);
+latune_status snapshot_take(const struct rig *rig, bool on_host, struct snapshot *snapshot);
 
 /* Queues the copying back of the buffers that are also read: all that the next launch depends on.
- * For a tunable that goes one at a time, of every buffer.
+ * For a rig that goes one at a time, of every buffer.
  */
 latune_status snapshot_restore_inputs(const struct snapshot *snapshot);
 

@@ -39,7 +39,7 @@ latune_status timer_wait(struct timer *timer) {
 }
 
 static latune_status enqueue(const struct batch *batch) {
-  return batch->tunable->enqueue(batch->tunable, batch->point, &batch->launch);
+  return batch->rig->enqueue(batch->rig, batch->candidate);
 }
 
 latune_status timer_prepare_cache(struct timer *timer, const struct batch *batch) {
@@ -47,7 +47,7 @@ latune_status timer_prepare_cache(struct timer *timer, const struct batch *batch
   uint64_t unused;
   if (timer->flush)
     return device_checksum(timer->device, timer->flush, timer->flush_bytes, &unused);
-  if (!batch->tunable->one_at_a_time) TRY(enqueue(batch));
+  if (!batch->rig->traits.one_at_a_time) TRY(enqueue(batch));
   return timer->device->backend->synchronize(timer->device);
 }
 
@@ -95,10 +95,9 @@ latune_status timer_launch_once(struct timer *timer, const struct batch *batch, 
 
 latune_status timer_measure(struct timer *timer, const struct batch *batch, double *time_us) {
   struct batch timed = *batch;
-  const bool alone = batch->tunable->one_at_a_time;
-  if (timer->flush || alone) timed.launches = 1, timed.warm_up = false;
-  return time_behind(timer, alone && !batch->tunable->is_captured ? NULL : timer->gate,
-                     timer->flush, &timed, time_us);
+  const struct launch_traits *traits = &batch->rig->traits;
+  if (timer->flush || traits->one_at_a_time) timed.launches = 1, timed.warm_up = false;
+  return time_behind(timer, traits->may_wait ? NULL : timer->gate, timer->flush, &timed, time_us);
 }
 
 latune_status timer_overhead(struct timer *timer, double *time_us) {

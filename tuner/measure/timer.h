@@ -1,7 +1,7 @@
 /* Times batches of launches between device events. */
 #pragma once
 
-#include "core/types/tunable.h"
+#include "tuner/check/rig.h"
 
 /* One serves any number of tunings on its device. */
 struct timer {
@@ -24,22 +24,20 @@ void timer_close(struct timer *timer);
 latune_status timer_wait(struct timer *timer);
 
 struct batch {
-  const struct tunable *tunable;
-  size_t point;
-  struct launch launch;
+  const struct rig *rig;
+  const struct candidate *candidate;
   int launches;
   bool warm_up; /* one more launch goes first, untimed */
 };
 
 /* The time of one launch, as the batch's mean. A cold timer empties the cache and times a single
- * launch, whatever the batch says; so does any timer for a tunable that goes one at a time, which
- * has no gate unless it is a captured launch. */
+ * launch, whatever the batch says; so does any timer for a rig that goes one at a time. */
 latune_status timer_measure(struct timer *timer, const struct batch *batch, double *time_us);
 
 /* Launches once, with no gate and whatever the cache holds, and waits. */
 latune_status timer_launch_once(struct timer *timer, const struct batch *batch, double *time_us);
 
-/* Times all of the batch's launches with no gate, whatever the tunable and the cache. */
+/* Times all of the batch's launches with no gate, whatever the rig and the cache. */
 latune_status timer_launch_freely(struct timer *timer, const struct batch *batch, double *time_us);
 
 /* What the events themselves add to a batch. */

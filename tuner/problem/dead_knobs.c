@@ -5,9 +5,9 @@ enum { ENOUGH_PAIRS = 6 };
 
 static bool must_change_code(const struct user_kernel *kernel, size_t knob) {
   const struct problem_knob *given = &kernel->problem.knobs[knob];
-  return problem_has_source(&kernel->problem) && given->values.count > 1 &&
-         (kernel->problem.language == LANGUAGE_C ||
-          (given->role == KNOB_USER && !shape_uses_knob(&kernel->binding.shape, knob)));
+  return given->values.count > 1 &&
+         (!problem_has_grid(&kernel->problem) ||
+          (given->role == KNOB_USER && !shape_uses_knob(&kernel->shape, knob)));
 }
 
 static void warn(const struct user_kernel *kernel, size_t knob, const char *cause, bool *warned) {
@@ -27,8 +27,8 @@ static bool is_redefined(const char *log, const char *name) {
 }
 
 static bool is_mentioned(const struct problem *problem, const struct problem_knob *knob) {
-  bool found = identifier_find(problem->source.text, knob->name) ||
-               identifier_find(problem->source.name, knob->name);
+  bool found = identifier_find(problem->code.source.text, knob->name) ||
+               identifier_find(problem->name, knob->name);
   for (size_t i = 0; i < problem->options.count; i++)
     found |= identifier_find(problem->options.items[i], knob->name) != NULL;
   return found;
@@ -37,18 +37,18 @@ static bool is_mentioned(const struct problem *problem, const struct problem_kno
 /* Whether some of the default's neighbours along a knob compile, and all of those to its code. */
 static latune_status compare_neighbours(struct user_kernel *kernel, size_t knob, uint64_t code_hash,
                                         bool *same) {
-  const struct space *space = &kernel->binding.tunable.space;
-  const size_t own = kernel->binding.tunable.default_point;
-  const struct binary *binary;
+  const struct space *space = &kernel->tunable.space;
+  const size_t own = kernel->tunable.default_point;
+  struct candidate candidate;
   size_t pairs = 0;
   *same = true;
   for (size_t point = 0; point < space->searched && *same && pairs < ENOUGH_PAIRS; point++) {
     if (space_point(space, point)[knob] == space_point(space, own)[knob] ||
         space_distance(space, point, own) != 1)
       continue;
-    const latune_status status = user_kernel_binary(kernel, point, &binary);
+    const latune_status status = tunable_candidate(&kernel->tunable, point, &candidate);
     if (status != LATUNE_ERROR_COMPILE && status != LATUNE_ERROR_LAUNCH) TRY(status);
-    *same = status == LATUNE_OK && binary->facts.code_hash == code_hash;
+    *same = candidate.binary && candidate.binary->facts.code_hash == code_hash;
     pairs++;
   }
   *same &= pairs > 0;
@@ -57,16 +57,16 @@ static latune_status compare_neighbours(struct user_kernel *kernel, size_t knob,
 
 latune_status warn_of_suspect_knobs(struct user_kernel *kernel, bool *warned) {
   const struct problem *problem = &kernel->problem;
-  const struct binary *binary;
-  for (size_t k = 0; problem_has_source(problem) && k < problem->knob_count; k++) {
+  struct candidate present;
+  for (size_t k = 0; k < problem->knob_count; k++) {
     bool same = false;
-    TRY(user_kernel_binary(kernel, kernel->binding.tunable.default_point, &binary));
+    TRY(tunable_candidate(&kernel->tunable, kernel->tunable.default_point, &present));
+    const struct binary *binary = present.binary;
     const bool redefined = is_redefined(binary->log, problem->knobs[k].name);
-    if (redefined
-            ? problem->knobs[k].values.count > 1 && !(shape_uses_knob(&kernel->binding.shape, k) &&
-                                                      problem->knobs[k].role == KNOB_BLOCK)
-            : must_change_code(kernel, k) && binary->facts.source_hash == HASH_START &&
-                  !is_mentioned(problem, &problem->knobs[k]))
+    if (redefined ? problem->knobs[k].values.count > 1 && !(shape_uses_knob(&kernel->shape, k) &&
+                                                            problem->knobs[k].role == KNOB_BLOCK)
+                  : must_change_code(kernel, k) && binary->facts.source_hash == HASH_START &&
+                        !is_mentioned(problem, &problem->knobs[k]))
       TRY(compare_neighbours(kernel, k, binary->facts.code_hash, &same));
     if (same)
       warn(kernel, k,

@@ -1,7 +1,7 @@
 /* Warning of a knob that changes no code, as when the source defines its macro again. */
 #pragma once
 
-#include "tuner/problem/user_kernel.h"
+#include "tuner/code/user_kernel.h"
 
 /* Before a search: compiles a few neighbours of the default, for each knob that the source seems to
  * override or not to mention. `warned` has a flag for each knob. */

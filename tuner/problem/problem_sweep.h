@@ -6,7 +6,7 @@
 #include "tuner/sweep.h"
 
 struct problem_sweep {
-  struct user_kernel *kernel; /* which has taken its arguments */
+  struct user_kernel *kernel;
   struct sweep_settings settings;
   struct testbed_request testbed; /* the sweep fills in its settings and counters */
   const char *database;           /* NULL to store nothing */

@@ -40,7 +40,7 @@ latune_status shared_sweep_search(const struct sweep_settings *settings, struct 
                                   struct sweep_job job, struct db *db,
                                   struct sweep_result *result) {
   latune_status status;
-  const struct space *space = &job.tunable->space;
+  const struct space *space = &job.runner->tunable->space;
   struct sweep_settings own = *settings;
   char note[NOTE_BYTES];
   bool *share = NULL, has_points = false;

@@ -7,8 +7,8 @@
 struct choice {
   latune_origin origin;
   size_t point;
-  struct launch launch; /* of the point, checked against the device's limits */
-  bool settled;         /* false if it stands in for a tuning or check that had to be put off */
+  struct candidate candidate; /* of the point, loaded */
+  bool settled; /* false if it stands in for a tuning or check that had to be put off */
 };
 
 /* What outlives the tunable that it was chosen from. Zero is no plan yet. */
@@ -25,7 +25,7 @@ static inline latune_status plan_adopt(struct plan *plan, const struct choice *c
   char *params;
   TRY(space_params(space, choice->point, &params));
   free(plan->params);
-  *plan = (struct plan){choice->launch, choice->origin, choice->settled, params};
+  *plan = (struct plan){choice->candidate.launch, choice->origin, choice->settled, params};
   return LATUNE_OK;
 }
 

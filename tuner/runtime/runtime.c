@@ -5,8 +5,6 @@
 #include "db/db.h"
 #include "db/merge.h"
 
-enum { LEADERS_IN_A_MISS = 4 };
-
 /* A lock that has outlasted PROGRAM_PATIENCE_MS must not cost every later miss as much. */
 enum { RETRY_PATIENCE_MS = 250 };
 
@@ -108,20 +106,4 @@ latune_status runtime_record(struct runtime *runtime, const struct run *run) {
       (runtime->backlog || db_open(NULL, DB_WRITE, 0, &runtime->backlog) == LATUNE_OK))
     db_add_run(runtime->backlog, run); /* If this fails too, the warning has been given. */
   return runtime_remember(runtime, run);
-}
-
-static latune_status record_fault(void *runtime, const struct run *fault) {
-  return runtime_record(runtime, fault);
-}
-
-latune_status runtime_miss_settings(struct runtime *runtime, const struct tunable *tunable,
-                                    struct words *faults, struct tune_settings *settings) {
-  *settings = (struct tune_settings){.limits = {.budget = MOST_CANDIDATES_IN_A_MISS, .seed = 1},
-                                     .leaders = LEADERS_IN_A_MISS,
-                                     .seconds = runtime->tuning_seconds,
-                                     .deadline_seconds = runtime->deadline_seconds,
-                                     .trials = {.faults = faults},
-                                     .on_fault = {record_fault, runtime}};
-  TRY(strategy_find("auto", NULL, &settings->strategy));
-  return winners_faults(&runtime->winners, &tunable->key, tunable->source_hash, faults);
 }

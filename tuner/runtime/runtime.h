@@ -44,8 +44,3 @@ latune_status runtime_remember(struct runtime *runtime, const struct run *run);
 
 /* The same, and writes the run to the database, or if that cannot be used to the backlog. */
 latune_status runtime_record(struct runtime *runtime, const struct run *run);
-
-/* The settings of a search in a miss. They point at `faults`, which the caller frees, whatever the
- * result. */
-latune_status runtime_miss_settings(struct runtime *runtime, const struct tunable *tunable,
-                                    struct words *faults, struct tune_settings *settings);

@@ -1,8 +1,8 @@
 #include "tuner/runtime/user_plans.h"
 
-#include "core/problem/call.h"
+#include "core/data/call.h"
 #include "core/problem/identity.h"
-#include "tuner/runtime/choose.h"
+#include "tuner/runtime/user_miss.h"
 
 /* The wait after a reference that proved nothing doubles each time. Inputs that are still zeros
  * after two waits are taken to be meant. */
@@ -10,8 +10,8 @@ enum { FIRST_WAIT_CALLS = 2, MOST_DOUBLINGS = 20, ATTEMPTS_THAT_DISTRUST_ZEROS =
 
 latune_status user_plans_open(struct device *device, struct problem *problem,
                               struct user_plans *plans) {
-  for (size_t i = 0; i < problem->argument_count; i++)
-    plans->varies[i] = problem->arguments[i].varies;
+  for (size_t i = 0; i < problem->arguments.count; i++)
+    plans->varies[i] = problem->arguments.items[i].varies;
   return user_kernel_open(device, problem, &plans->kernel);
 }
 
@@ -40,7 +40,7 @@ void user_plans_reconsider(struct user_plans *plans, bool all) {
 
 latune_status user_plans_check_arguments(const struct user_plans *plans,
                                          const latune_argument *arguments, size_t count) {
-  const char *name = plans->kernel.problem.source.name;
+  const char *name = plans->kernel.problem.name;
   if (count > MAX_ARGUMENTS || (count && !arguments))
     return FAIL(LATUNE_ERROR_ARGUMENT, "%s: the arguments are NULL, or more than the limit of %d",
                 name, MAX_ARGUMENTS);
@@ -96,24 +96,23 @@ static uint64_t signature_of(const struct user_plans *plans, const latune_argume
   return hash;
 }
 
-static latune_status adopt(struct user_plans *plans, struct choice choice, struct user_plan *plan) {
-  struct bound_launch bound;
-  TRY(binding_resolve(&plans->kernel.binding, choice.point, &bound));
-  choice.launch = bound.launch;
-  TRY(plan_adopt(&plan->plan, &choice, &plans->kernel.binding.tunable.space));
-  plan->bound = bound;
+static latune_status adopt(struct user_plans *plans, const struct choice *choice,
+                           struct user_plan *plan) {
+  TRY(plan_adopt(&plan->plan, choice, &plans->kernel.tunable.space));
+  plan->candidate = choice->candidate;
   return LATUNE_OK;
 }
 
-/* The default is matched against the kernel's problem, which has to be this call's. */
-static latune_status adopt_default(struct user_plans *plans, bool settled, struct user_plan *plan) {
-  const struct choice choice = {LATUNE_ORIGIN_DEFAULT, plans->kernel.binding.tunable.default_point,
-                                .settled = settled};
-  return adopt(plans, choice, plan);
+static latune_status adopt_default(struct user_plans *plans, const struct call *call, bool settled,
+                                   struct user_plan *plan) {
+  struct choice choice = {.settled = settled};
+  TRY(miss_take_default(&(struct miss){.tunable = &plans->kernel.tunable, .call = call}, &choice));
+  return adopt(plans, &choice, plan);
 }
 
-static latune_status put_off(struct user_plans *plans, struct user_plan *plan) {
-  const struct tunable *tunable = &plans->kernel.binding.tunable;
+static latune_status put_off(struct user_plans *plans, const struct call *call,
+                             struct user_plan *plan) {
+  const struct tunable *tunable = &plans->kernel.tunable;
   if (!plans->warned_of_reference)
     log_line(&tunable->device->logger, LATUNE_LOG_WARNING,
              "%s runs untuned until a later call gives more to check against, since %s",
@@ -121,37 +120,31 @@ static latune_status put_off(struct user_plans *plans, struct user_plan *plan) {
   plans->warned_of_reference = true;
   plan->calls_to_wait = (unsigned)FIRST_WAIT_CALLS << MIN(plan->attempts, MOST_DOUBLINGS);
   plan->attempts++;
-  return adopt_default(plans, false, plan);
+  return adopt_default(plans, call, false, plan);
 }
 
 __attribute__((cold, noinline)) static latune_status settle(struct runtime *runtime,
                                                             struct user_plans *plans,
-                                                            const latune_argument *arguments,
-                                                            size_t count, struct user_plan *plan) {
-  const struct vetting_request request = {arguments, count, device_is_capturing(runtime->device),
-                                          plan->attempts < ATTEMPTS_THAT_DISTRUST_ZEROS,
-                                          plans->progress};
+                                                            const struct call *call,
+                                                            struct user_plan *plan) {
+  const struct user_miss request = {*call, device_is_capturing(runtime->device),
+                                    plan->attempts < ATTEMPTS_THAT_DISTRUST_ZEROS, plans->progress};
   const double start = clock_seconds();
   struct choice choice;
   if (request.capturing && plan->plan.origin) return LATUNE_OK;
   latune_status status = choose_for_call(runtime, &plans->kernel, request, &choice);
   if (status == LATUNE_OK)
-    status = adopt(plans, choice, plan);
+    status = adopt(plans, &choice, plan);
   else if (status == LATUNE_ERROR_CHECK)
-    status = put_off(plans, plan);
+    status = put_off(plans, call, plan);
   runtime->preparing_seconds += clock_seconds() - start;
   return status;
 }
 
-static latune_status use_overflow(struct user_plans *plans, const latune_argument *arguments,
-                                  size_t count) {
-  const struct tunable *tunable = &plans->kernel.binding.tunable;
-  bool movable;
-  if (plans->overflow.plan.origin)
-    return binding_check_call(&plans->kernel.binding, plans->overflow.bound.launch.function,
-                              arguments, count);
-  TRY(user_kernel_take_call(&plans->kernel, arguments, count, &movable));
-  TRY(adopt_default(plans, true, &plans->overflow));
+static latune_status use_overflow(struct user_plans *plans, const struct call *call) {
+  const struct tunable *tunable = &plans->kernel.tunable;
+  if (plans->overflow.plan.origin) return candidate_load(&plans->overflow.candidate, call);
+  TRY(adopt_default(plans, call, true, &plans->overflow));
   log_line(&tunable->device->logger, LATUNE_LOG_WARNING,
            "%s has had %d different sets of values and sizes, and runs untuned with any new one; "
            "mark a value that keeps changing as varying (in C, LATUNE_VARYING; or for a real "
@@ -161,15 +154,16 @@ static latune_status use_overflow(struct user_plans *plans, const latune_argumen
 }
 
 /* A signature whose call fails takes no place in the table. */
-__attribute__((cold, noinline)) static latune_status
-add_plan(struct runtime *runtime, struct user_plans *plans, const latune_argument *arguments,
-         size_t count, struct user_plan **plan) {
+__attribute__((cold, noinline)) static latune_status add_plan(struct runtime *runtime,
+                                                              struct user_plans *plans,
+                                                              const struct call *call,
+                                                              struct user_plan **plan) {
   *plan = &plans->overflow;
-  if (plans->count == MOST_SIGNATURES) return use_overflow(plans, arguments, count);
+  if (plans->count == MOST_SIGNATURES) return use_overflow(plans, call);
   TRY(NEW(*plan, 1));
-  const latune_status status = settle(runtime, plans, arguments, count, *plan);
+  const latune_status status = settle(runtime, plans, call, *plan);
   if (status != LATUNE_OK) return free(*plan), status;
-  plans->signatures[plans->count] = signature_of(plans, arguments, count);
+  plans->signatures[plans->count] = signature_of(plans, call->arguments, call->count);
   plans->plans[plans->latest = plans->count++] = *plan;
   return LATUNE_OK;
 }
@@ -181,32 +175,34 @@ static struct user_plan *find_plan(struct user_plans *plans, uint64_t signature)
   return NULL;
 }
 
+static latune_status launch(const struct user_plan *plan, const struct call *call) {
+  if (call->described->count) TRY(candidate_fill_symbols(&plan->candidate, call));
+  return candidate_launch(&plan->candidate, call);
+}
+
 /* It may have been tuned under another driver. */
 __attribute__((cold, noinline)) static latune_status
-launch_default_instead(struct user_plans *plans, const latune_argument *arguments, size_t count,
-                       struct user_plan *plan) {
-  bool movable;
-  warn_of_passing_over(&plans->kernel.binding.tunable);
-  TRY(user_kernel_take_call(&plans->kernel, arguments, count, &movable));
-  TRY(adopt_default(plans, true, plan));
-  return binding_launch(&plans->kernel.binding, &plan->bound, arguments, count);
+launch_default_instead(struct user_plans *plans, const struct call *call, struct user_plan *plan) {
+  warn_of_passing_over(&plans->kernel.tunable);
+  TRY(adopt_default(plans, call, true, plan));
+  return launch(plan, call);
 }
 
 latune_status user_plans_run(struct runtime *runtime, struct user_plans *plans,
                              const latune_argument *arguments, size_t count, enum plan_use use,
                              const struct plan **used) {
+  const struct call call = user_kernel_call(&plans->kernel, arguments, count);
   struct user_plan *plan = find_plan(plans, signature_of(plans, arguments, count));
   if (!plan)
-    TRY(add_plan(runtime, plans, arguments, count, &plan));
+    TRY(add_plan(runtime, plans, &call, &plan));
   else if (!plan->plan.settled && use != USE_PREPARE && plan->calls_to_wait)
     plan->calls_to_wait--;
   else if (!plan->plan.settled)
-    TRY(settle(runtime, plans, arguments, count, plan));
+    TRY(settle(runtime, plans, &call, plan));
   *used = &plan->plan;
   if (use != USE_LAUNCH) return LATUNE_OK;
-  const latune_status status =
-      binding_launch(&plans->kernel.binding, &plan->bound, arguments, count);
-  return status == LATUNE_ERROR_LAUNCH && !plan->bound.is_default
-             ? launch_default_instead(plans, arguments, count, plan)
+  const latune_status status = launch(plan, &call);
+  return status == LATUNE_ERROR_LAUNCH && !plan->candidate.is_default
+             ? launch_default_instead(plans, &call, plan)
              : status;
 }

@@ -2,13 +2,14 @@
  * hash and a comparison, and allocates nothing. */
 #pragma once
 
-#include "tuner/runtime/vetting.h"
+#include "tuner/code/user_kernel.h"
+#include "tuner/runtime/miss.h"
 
 enum { MOST_SIGNATURES = 32 };
 
 struct user_plan {
   struct plan plan;
-  struct bound_launch bound;
+  struct candidate candidate;
   unsigned attempts;      /* at which the reference proved nothing */
   unsigned calls_to_wait; /* before the next */
 };

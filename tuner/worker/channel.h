@@ -11,8 +11,10 @@ enum { CHANNEL_FILE = 3 };
 enum { IDLE_MILLISECONDS = 4000 };
 
 enum message {
-  /* Requests. tuner/worker/protocol.h says what each carries. */
+  /* A limit on memory, and a recipe. The reply says whether anything was compiled, and has a
+     problem with the cache and a binary. */
   MESSAGE_COMPILE,
+  /* The other requests. tuner/worker/protocol.h says what each carries. */
   MESSAGE_OPEN_DEVICE, /* has no reply */
   MESSAGE_BEGIN,
   MESSAGE_TRIAL,
@@ -20,7 +22,7 @@ enum message {
   MESSAGE_END,
   /* What a worker may send before its reply. */
   MESSAGE_LOG, /* has no reply */
-  MESSAGE_NEED_BINARY,
+
   MESSAGE_COMPARE,
   MESSAGE_REPLY
 };

@@ -1,25 +1,27 @@
-/* What each message carries, in order. A reply starts with an outcome, unless it says otherwise.
+/* What each message for a worker that runs candidates carries, in order. A reply starts with an
+ * outcome, unless it says otherwise.
  *
- * - COMPILE: a limit on memory, and a recipe. The reply has no outcome, but whether it compiled
- *   anything, a problem with the cache, and a binary.
  * - OPEN_DEVICE: a device's index, and on the CPU its threads. There is no reply.
- * - BEGIN: a session_settings, the counters' names, a problem and the default's value indices, with
- *   the image's file. The reply is a session_facts.
- * - TRIAL: a trial_request, and the point's value indices. The reply is a trial, its detail, a
- *   time, whether it passed its deadline, and the latest energy.
- * - COUNT: a count, and each point's value indices. The reply is the counters' values, as a blob.
+ * - BEGIN: a session_settings, trial_terms, the kernel's name, the counters' names, the arguments
+ * and candidates, with the image's file. The first candidate is the default, and a second one the
+ *   reference kernel. The reply is a session_facts.
+ * - TRIAL: a trial_request and one candidate. The reply is a trial_reply, and the trial's detail.
+ * - COUNT: candidates. The reply is the counters' values, as a blob.
  * - END: nothing. The reply is as for BEGIN.
+ *
+ * Candidates are a candidate_heading, and then each with its binary. A binary that the worker has
+ * loaded comes without its code.
  *
  * The worker sends these:
  *
  * - LOG: a level and a text. There is no reply.
- * - NEED_BINARY: whether it is the reference's, and if not, value indices. The reply is a binary.
  * - COMPARE: an argument's index, what a candidate gave, and what was expected. The reply has no
- *   outcome, but whether they agree.
+ *   outcome, but the comparer's answer.
  */
 #pragma once
 
-#include "tuner/measure/runner.h"
+#include "tuner/check/binding.h"
+#include "tuner/measure/tester.h"
 #include "tuner/worker/channel.h"
 
 struct session_settings {
@@ -36,9 +38,24 @@ struct session_facts {
 struct trial_request {
   enum trial_step step;
   struct pacing pacing;
+  struct trial trial;
 };
 
-static inline void packet_indices(struct packet *packet, const struct space *space,
-                                  const uint16_t *indices) {
-  packet_bytes(packet, (uint16_t *)indices, space->knob_count * sizeof *indices);
+struct trial_reply {
+  struct trial trial;
+  double time_us, loading_seconds;
+  struct energy energy;
+  bool overdue;
+};
+
+struct candidate_heading {
+  size_t count;
+  bool unloads; /* all earlier code goes first, which bounds a long sweep's memory */
+};
+
+static inline void candidate_pack(struct packet *packet, struct candidate *candidate,
+                                  struct binary *binary) {
+  PACKET_VALUE(packet, candidate->is_default);
+  PACKET_VALUE(packet, candidate->launch);
+  binary_pack(packet, binary);
 }

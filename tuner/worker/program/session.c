@@ -5,9 +5,6 @@
 
 #include <omp.h>
 
-/* Past this many points the loaded code is dropped, which bounds a long sweep's memory. */
-enum { MOST_POINTS = 256 };
-
 static void send_log(latune_log_level level, const char *message, void *unused) {
   struct packet packet = {0};
   (void)unused;
@@ -16,52 +13,20 @@ static void send_log(latune_log_level level, const char *message, void *unused) 
   channel_send(CHANNEL_FILE, MESSAGE_LOG, &packet, -1);
 }
 
-/* Sends a question to the parent, and leaves its answer in the same packet. */
-static latune_status ask(enum message message, struct packet *packet) {
-  TRY(channel_send(CHANNEL_FILE, message, packet, -1));
-  return channel_receive(CHANNEL_FILE, &message, packet, NULL);
-}
-
-static latune_status fetch_function(void *context, size_t point, const struct function **function) {
-  latune_status status;
-  struct session *session = context;
-  const struct space *space = &session->binding.tunable.space;
-  bool is_reference = point == REFERENCE_POINT;
+static int compare_in_parent(size_t argument, const void *got, const void *expected, size_t bytes,
+                             void *unused) {
   struct packet packet = {0};
-  struct binary binary = {0};
-  if (session->problem.language == LANGUAGE_BINARY) point = session->binding.tunable.default_point;
-  *function = !is_reference && point < session->function_count ? session->functions[point] : NULL;
-  if (*function) return LATUNE_OK;
-  PACKET_VALUE(&packet, is_reference);
-  if (!is_reference) packet_indices(&packet, space, space_point(space, point));
-  CHECK(ask(MESSAGE_NEED_BINARY, &packet));
-  packet_outcome(&packet, &status);
-  CHECK(status);
-  binary_pack(&packet, &binary);
-  CHECK(packet_status(&packet));
-  CHECK(device_binary_function(session->device, &binary, function));
-  for (; !is_reference && session->function_count <= point; session->function_count++)
-    CHECK(GROW(session->functions, session->function_count));
-  if (!is_reference) session->functions[point] = *function;
-done:
-  binary_free(&binary);
-  packet_free(&packet);
-  return status;
-}
-
-static latune_status compare_in_parent(const struct tunable *tunable,
-                                       const struct written_buffer *buffer, const void *got,
-                                       const void *expected, bool *agrees) {
-  struct packet packet = {0};
-  size_t argument = buffer->argument - 1, bytes = buffer->bytes;
-  (void)tunable;
+  enum message message;
+  int objection = LATUNE_STOP;
+  (void)unused;
   PACKET_VALUE(&packet, argument);
   packet_blob(&packet, (char **)&got, &bytes);
   packet_blob(&packet, (char **)&expected, &bytes);
-  const latune_status status = ask(MESSAGE_COMPARE, &packet);
-  if (status == LATUNE_OK) PACKET_VALUE(&packet, *agrees);
+  if (channel_send(CHANNEL_FILE, MESSAGE_COMPARE, &packet, -1) == LATUNE_OK &&
+      channel_receive(CHANNEL_FILE, &message, &packet, NULL) == LATUNE_OK)
+    PACKET_VALUE(&packet, objection);
   packet_free(&packet);
-  return status;
+  return objection;
 }
 
 static void open_device(struct session *session, struct packet *request) {
@@ -76,44 +41,38 @@ static void open_device(struct session *session, struct packet *request) {
   if (session->device_status != LATUNE_OK) text_set(&session->device_error, error_message());
 }
 
-/* The space has only the points that were asked for, after the default. */
-static latune_status read_point(struct session *session, struct packet *request, size_t *point) {
-  struct space *space = &session->binding.tunable.space;
-  uint16_t indices[MAX_KNOBS];
-  packet_indices(request, space, indices);
-  TRY(packet_status(request));
-  return space_intern_point(space, indices, 0, point);
-}
-
-static void forget_points(struct session *session, size_t kept_points) {
-  device_unload_binaries(session->device);
-  session->binding.tunable.space.point_count = kept_points;
-  session->runner.launched_count = 0;
-  free(session->functions);
-  session->functions = NULL;
-  session->function_count = 0;
+static latune_status read_candidates(struct session *session, struct packet *request) {
+  struct candidate_heading heading;
+  PACKET_VALUE(request, heading);
+  if (heading.unloads) device_unload_binaries(session->device), session->tester.launched_count = 0;
+  for (size_t i = 0; i < heading.count; i++, session->candidate_count++) {
+    session->candidates[i].binary = &session->binaries[i];
+    candidate_pack(request, &session->candidates[i], &session->binaries[i]);
+  }
+  return packet_status(request);
 }
 
 static void end(struct session *session) {
   if (!session->is_open) return;
-  local_runner_close(&session->runner, LATUNE_OK);
+  tester_close(&session->tester, LATUNE_OK);
   timer_close(&session->timer);
   counters_close(&session->counters);
-  forget_points(session, 0);
+  device_unload_binaries(session->device);
   private_buffers_free(&session->buffers);
   binding_close(&session->binding);
   image_free(&session->image);
-  problem_free(&session->problem);
+  arguments_free(&session->arguments);
   words_free(&session->counter_names);
+  free(session->name);
   *session = (struct session){.device = session->device};
 }
 
-/* All points of a binary share their variables, so one that it writes is watched where it is. */
+/* A variable that all candidates share, and write, is watched where it is. */
 static latune_status move_to_variables(struct session *session) {
   const struct function *function;
-  TRY(fetch_function(session, 0, &function));
-  for (size_t i = 0, next = 0; i < session->problem.argument_count; i++) {
-    const struct argument *argument = &session->problem.arguments[i];
+  TRY(device_binary_function(session->device, &session->binaries[0], &function));
+  for (size_t i = 0, next = 0; i < session->arguments.count; i++) {
+    const struct argument *argument = &session->arguments.items[i];
     const struct symbol *symbol = argument->symbol ? &function->symbols[next++] : NULL;
     if (!symbol || !(argument->role & LATUNE_OUT) || argument->bytes > symbol->bytes) continue;
     TRY(device_copy_now(session->device, symbol->memory, session->buffers.arguments[i].data,
@@ -123,74 +82,71 @@ static latune_status move_to_variables(struct session *session) {
   return LATUNE_OK;
 }
 
-static latune_status bind(struct session *session, struct packet *request) {
-  struct tunable *tunable = &session->binding.tunable;
-  TRY(binding_open(session->device, &session->problem,
-                   (struct code_supply){fetch_function, session}, &session->binding));
-  tunable->space.point_count = 0; /* the parent's default may be another point than the problem's */
-  TRY(read_point(session, request, &tunable->default_point));
-  TRY(private_buffers_make(session->device, &session->problem, &session->image, &session->buffers));
-  if (session->problem.language == LANGUAGE_BINARY) TRY(move_to_variables(session));
-  TRY(binding_attach(&session->binding, session->buffers.arguments, session->image.memory,
-                     &session->buffers.bands));
-  if (session->problem.comparer) tunable->compare = compare_in_parent;
-  return LATUNE_OK;
+static latune_status bind(struct session *session, struct trial_terms terms) {
+  struct private_buffers *buffers = &session->buffers;
+  const struct call call = {session->device, session->name, &session->arguments, buffers->arguments,
+                            session->arguments.count};
+  TRY(private_buffers_make(session->device, &session->arguments, &session->image, buffers));
+  if (terms.traits.shares_variables) TRY(move_to_variables(session));
+  if (terms.comparer) terms.comparer = compare_in_parent;
+  return binding_open(call, terms, session->image.memory, &buffers->bands, &session->binding);
 }
 
 static latune_status begin(struct session *session, struct packet *request, int file,
                            struct session_facts *facts) {
+  struct tester *tester = &session->tester;
   struct session_settings settings;
+  struct trial_terms terms;
   if (session->device_status != LATUNE_OK)
     return FAIL(LATUNE_ERROR_UNAVAILABLE, "%s", session->device_error);
   session->is_open = true;
   PACKET_VALUE(request, settings);
+  PACKET_VALUE(request, terms);
+  packet_text(request, &session->name);
   packet_words(request, &session->counter_names);
-  problem_pack(request, &session->problem);
-  TRY(packet_status(request));
-  TRY(image_map(&session->problem, file, &session->image));
+  arguments_pack(request, &session->arguments);
+  TRY(read_candidates(session, request));
+  TRY(image_map(&session->arguments, file, &session->image));
   if (settings.wants_bandwidth) TRY(copy_bandwidth(session->device, &facts->copy_gbytes_per_s));
-  TRY(bind(session, request));
+  TRY(bind(session, terms));
   TRY(counters_open(session->device, &session->counter_names, &session->counters));
   TRY(timer_open(session->device, settings.cold, &session->timer));
   session->timer.sets_alarm = true;
-  local_runner_make(&session->binding.tunable, &session->timer, &session->counters,
-                    settings.host_snapshot, &session->runner);
-  struct runner *runner = &session->runner.runner;
-  runner->pacing.deadline_seconds = settings.deadline_seconds;
-  TRY(runner->methods->open(runner));
-  facts->reference_us = runner->pacing.default_us;
-  facts->has_counters = runner->counter_names;
+  *tester = (struct tester){&session->binding.rig, &session->timer, &session->counters,
+                            settings.host_snapshot,
+                            .pacing = {.deadline_seconds = settings.deadline_seconds}};
+  TRY(tester_open(tester, &session->candidates[0],
+                  session->candidate_count > 1 ? &session->candidates[1] : NULL));
+  facts->reference_us = tester->pacing.default_us;
+  facts->has_counters = session->counters.profiler;
   return LATUNE_OK;
 }
 
 static void serve_trial(struct session *session, struct packet *request, struct packet *reply) {
-  struct runner *runner = &session->runner.runner;
+  struct tester *tester = &session->tester;
   struct trial_request asked;
-  struct trial trial = trial_at(0);
   double time_us = NAN;
   PACKET_VALUE(request, asked);
-  runner->pacing = asked.pacing;
-  latune_status status = read_point(session, request, &trial.point);
-  if (status == LATUNE_OK) status = runner->methods->measure(runner, asked.step, &trial, &time_us);
+  tester->pacing = asked.pacing;
+  asked.trial.detail = NULL; /* which is the parent's */
+  latune_status status = read_candidates(session, request);
+  if (status == LATUNE_OK)
+    status = tester_measure(tester, asked.step, session->candidates, &asked.trial, &time_us);
+  struct trial_reply made = {asked.trial, time_us, tester->loading_seconds, tester->energy,
+                             session->timer.overdue};
   packet_outcome(reply, &status);
-  PACKET_VALUE(reply, trial);
-  packet_text(reply, &trial.detail);
-  PACKET_VALUE(reply, time_us);
-  PACKET_VALUE(reply, runner->overdue);
-  PACKET_VALUE(reply, runner->energy);
-  free(trial.detail);
+  PACKET_VALUE(reply, made);
+  packet_text(reply, &asked.trial.detail);
+  free(asked.trial.detail);
 }
 
 static void serve_count(struct session *session, struct packet *request, struct packet *reply) {
-  struct runner *runner = &session->runner.runner;
-  size_t points[COUNTED_AT_ONCE], count;
   double *values = NULL;
-  PACKET_VALUE(request, count);
-  size_t bytes = count * session->counter_names.count * sizeof *values;
-  latune_status status = NEW(values, count * session->counter_names.count);
-  for (size_t i = 0; i < count && status == LATUNE_OK; i++)
-    status = read_point(session, request, &points[i]);
-  if (status == LATUNE_OK) status = runner->methods->count(runner, points, count, values);
+  latune_status status = read_candidates(session, request);
+  size_t bytes = session->candidate_count * session->counter_names.count * sizeof *values;
+  if (status == LATUNE_OK) status = NEW(values, bytes / sizeof *values);
+  if (status == LATUNE_OK)
+    status = tester_count(&session->tester, session->candidates, session->candidate_count, values);
   packet_outcome(reply, &status);
   if (status == LATUNE_OK) packet_blob(reply, (char **)&values, &bytes);
   free(values);
@@ -202,9 +158,6 @@ latune_status session_serve(struct session *session, enum message message, struc
   struct session_facts facts = {.copy_gbytes_per_s = NAN};
   latune_status status = LATUNE_OK;
   if (message == MESSAGE_OPEN_DEVICE) return open_device(session, request), LATUNE_OK;
-  if (problem_has_source(&session->problem) &&
-      session->binding.tunable.space.point_count > MOST_POINTS)
-    forget_points(session, 1);
   if (message == MESSAGE_TRIAL) {
     serve_trial(session, request, &reply);
   } else if (message == MESSAGE_COUNT) {
@@ -215,6 +168,7 @@ latune_status session_serve(struct session *session, enum message message, struc
     packet_outcome(&reply, &status);
     PACKET_VALUE(&reply, facts);
   }
+  while (session->candidate_count) binary_free(&session->binaries[--session->candidate_count]);
   fflush(stdout); /* what a candidate printed */
   return channel_send(CHANNEL_FILE, MESSAGE_REPLY, &reply, -1);
 }

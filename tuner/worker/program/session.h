@@ -1,10 +1,7 @@
-/* A worker's trials of one problem, on private copies of its buffers. */
+/* A worker's trials of the candidates that it is sent, on private copies of their buffers. */
 #pragma once
 
 #include "core/base/words.h"
-#include "tuner/measure/local_runner.h"
-#include "tuner/measure/private_buffers.h"
-#include "tuner/problem/binding.h"
 #include "tuner/worker/protocol.h"
 
 /* Zero is a session with no device yet. It must not move. */
@@ -14,17 +11,19 @@ struct session {
   char *device_error;
 
   bool is_open;
-  struct problem problem;
+  char *name;
+  struct argument_list arguments;
   struct image image;
-  struct binding binding;
   struct private_buffers buffers;
+  struct binding binding;
   struct words counter_names;
   struct counters counters;
   struct timer timer;
-  struct local_runner runner;
-  /* The functions of the latest points, by the point's index; they are asked for as needed. */
-  const struct function **functions;
-  size_t function_count;
+  struct tester tester;
+  /* Those of the request under way. */
+  struct candidate candidates[COUNTED_AT_ONCE];
+  struct binary binaries[COUNTED_AT_ONCE];
+  size_t candidate_count;
 };
 
 /* Serves any request but MESSAGE_COMPILE. It fails only if the channel does. */

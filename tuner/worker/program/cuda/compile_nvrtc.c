@@ -166,18 +166,20 @@ done:
   return status;
 }
 
-/* Precompiling writes a large file, for which there may be no room. */
+/* Precompiling writes a large file, for which there may be no room. So until it has worked once, a
+ * failure is tried again without it, which shows whether the source is at fault. */
 static latune_status compile(struct build *build) {
-  static bool precompiling_fails;
-  bool precompiles = !precompiling_fails;
-  const latune_status status = compile_once(build, &precompiles);
-  const char *log = build->binary.log ? build->binary.log : "";
-  if (status == LATUNE_OK || !precompiles ||
-      (status != LATUNE_ERROR_FILE && !strcasestr(log, "pch") && !strcasestr(log, "precompiled")))
+  static enum { UNTRIED, WORKS, FAILS } precompiling;
+  bool precompiles = precompiling != FAILS;
+  latune_status status = compile_once(build, &precompiles);
+  if (precompiles && status == LATUNE_OK) precompiling = WORKS;
+  if (!precompiles || status == LATUNE_OK || (precompiling == WORKS && status != LATUNE_ERROR_FILE))
     return status;
-  precompiling_fails = true, precompiles = false;
+  precompiles = false;
   binary_free(&build->binary);
-  return compile_once(build, &precompiles);
+  status = compile_once(build, &precompiles);
+  if (status == LATUNE_OK) precompiling = FAILS;
+  return status;
 }
 
 const struct compiler_steps nvrtc_steps = {NULL, compile};

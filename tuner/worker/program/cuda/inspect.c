@@ -1,7 +1,7 @@
 #include "tuner/worker/program/cuda/inspect.h"
 
 #include "core/base/words.h"
-#include "core/problem/knobs.h"
+#include "core/device/device.h"
 #include "tuner/worker/program/cuda/kernel_names.h"
 
 #include <ctype.h>

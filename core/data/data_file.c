@@ -1,4 +1,4 @@
-#include "core/problem/data_file.h"
+#include "core/data/data_file.h"
 
 #include "core/base/files.h"
 #include "core/base/text.h"

@@ -1,8 +1,8 @@
-/* The arguments that a program passes, as part of a problem. */
+/* The arguments that a launch is given. */
 #pragma once
 
+#include "core/data/arguments.h"
 #include "core/device/device.h"
-#include "core/problem/problem.h"
 #include "latune/tune.h"
 
 /* The bits of an argument's kind that say how it is compared or whether it may change. */
@@ -28,13 +28,21 @@ static inline bool call_buffers_overlap(const latune_argument *a, const latune_a
          (uintptr_t)b->data < (uintptr_t)a->data + a->bytes;
 }
 
-/* Makes a call's valid arguments the problem's. If the problem describes its arguments already,
- * their types, tolerances and symbols stay. `*movable` says whether a copy of the buffers would do
- * in their place: it would not if one has no size, or if a value holds an address. Addresses in
- * values are zeroed in the problem, since they differ from run to run. */
-latune_status problem_take_call(struct problem *problem, struct device *device,
-                                const latune_argument *arguments, size_t count, bool *movable);
+/* Arguments for a kernel. It borrows all that it points to. */
+struct call {
+  struct device *device;
+  const char *name;                      /* of the kernel */
+  const struct argument_list *described; /* empty, or with as many arguments */
+  const latune_argument *arguments;
+  size_t count;
+};
+
+/* Lists what is known of a call's valid arguments, with the types, tolerances and symbols that are
+ * described. `*movable` says whether a copy of the buffers would do in their place: it would not if
+ * one has no size, or if a value holds an address. Addresses in values are zeroed in the list,
+ * since they differ from run to run. The caller frees the list, whatever the result. */
+latune_status arguments_of_call(const struct call *call, struct argument_list *list, bool *movable);
 
 /* Gives the described buffers the contents that are not NULL, which must last until they are made.
  */
-latune_status problem_take_contents(struct problem *problem, const latune_content *contents);
+latune_status arguments_take_contents(struct argument_list *list, const latune_content *contents);

@@ -1,9 +1,9 @@
-/* A problem's data on the host: its buffers' first contents and any expected ones, in memory that a
+/* A launch's data on the host: its buffers' first contents and any expected ones, in memory that a
  * worker process can map. */
 #pragma once
 
+#include "core/data/arguments.h"
 #include "core/device/device.h"
-#include "core/problem/problem.h"
 
 enum { IMAGE_ALIGNMENT = 256 };
 
@@ -19,16 +19,16 @@ struct image {
 };
 
 /* Gives each described buffer a place of its own. */
-void image_lay_out(struct problem *problem);
+void image_lay_out(struct argument_list *list);
 
-/* Makes the data that the problem's arguments describe. */
-latune_status image_generate(const struct problem *problem, uint64_t seed, struct image *image);
+/* Makes an image of zeros. */
+latune_status image_create(const struct argument_list *list, struct image *image);
 
 /* Copies a program's buffers, once its stream has reached this point. */
-latune_status image_capture(const struct problem *problem, struct device *device,
+latune_status image_capture(const struct argument_list *list, struct device *device,
                             const latune_argument *arguments, struct image *image);
 
 /* Maps another process's image, to read only. It takes over `file`. */
-latune_status image_map(const struct problem *problem, int file, struct image *image);
+latune_status image_map(const struct argument_list *list, int file, struct image *image);
 
 void image_free(struct image *image);

@@ -1,6 +1,6 @@
-#include "core/problem/call.h"
+#include "core/data/call.h"
 
-#include "core/problem/image.h"
+#include "core/data/image.h"
 
 static latune_status take_value(struct argument *argument, struct device *device,
                                 const latune_argument *given, bool *movable) {
@@ -35,6 +35,7 @@ static latune_status take_argument(struct argument *argument, struct device *dev
   argument->role = role, argument->is_programs = true;
   argument->bytes = given->data ? given->bytes : 0;
   argument->initial.kind = argument->expected.kind = CONTENT_NONE;
+  argument->offset = argument->expected_offset = 0;
   take_manner(argument, given->kind);
   if (!given->data) return LATUNE_OK;
   if (role == LATUNE_VALUE) return take_value(argument, device, given, movable);
@@ -51,15 +52,14 @@ static int by_address(const void *a, const void *b, void *arguments) {
 }
 
 /* Buffers keep their overlaps and their alignment, and the gaps between them close up. */
-static void lay_out(struct problem *problem, const latune_argument *arguments) {
+static void lay_out(struct argument_list *list, const latune_argument *arguments) {
   size_t order[MAX_ARGUMENTS], count = 0, end_offset = 0;
   uintptr_t end = 0;
-  for (size_t i = 0; i < problem->argument_count; i++)
-    if (argument_is_buffer(&problem->arguments[i]) && problem->arguments[i].bytes)
-      order[count++] = i;
+  for (size_t i = 0; i < list->count; i++)
+    if (argument_is_buffer(&list->items[i]) && list->items[i].bytes) order[count++] = i;
   qsort_r(order, count, sizeof *order, by_address, (void *)arguments);
   for (size_t n = 0; n < count; n++) {
-    struct argument *argument = &problem->arguments[order[n]];
+    struct argument *argument = &list->items[order[n]];
     const uintptr_t start = (uintptr_t)arguments[order[n]].data;
     argument->offset = start < end ? end_offset - (end - start)
                                    : image_align(end_offset) + start % IMAGE_ALIGNMENT;
@@ -68,24 +68,24 @@ static void lay_out(struct problem *problem, const latune_argument *arguments) {
   }
 }
 
-latune_status problem_take_call(struct problem *problem, struct device *device,
-                                const latune_argument *arguments, size_t count, bool *movable) {
+latune_status arguments_of_call(const struct call *call, struct argument_list *list,
+                                bool *movable) {
   struct argument *added;
-  *movable = problem->language != LANGUAGE_CALLBACK;
-  if (problem->argument_count && problem->argument_count != count)
-    return FAIL(LATUNE_ERROR_ARGUMENT, "%s describes %zu arguments, and %zu were given",
-                problem->source.name, problem->argument_count, count);
-  while (problem->argument_count < count)
-    TRY(arguments_add(&problem->arguments, &problem->argument_count, &added));
-  for (size_t i = 0; i < count; i++) {
+  *movable = true;
+  TRY(arguments_copy(call->described, list));
+  if (list->count && list->count != call->count)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s describes %zu arguments, and %zu were given", call->name,
+                list->count, call->count);
+  while (list->count < call->count) TRY(arguments_add(list, &added));
+  for (size_t i = 0; i < call->count; i++) {
     const latune_status status =
-        take_argument(&problem->arguments[i], device, &arguments[i], movable);
+        take_argument(&list->items[i], call->device, &call->arguments[i], movable);
     if (status == LATUNE_ERROR_ARGUMENT)
-      error_format("argument %zu of %s is unlike its description: %s", i + 1, problem->source.name,
+      error_format("argument %zu of %s is unlike its description: %s", i + 1, call->name,
                    error_message());
     TRY(status);
   }
-  lay_out(problem, arguments);
+  lay_out(list, call->arguments);
   return LATUNE_OK;
 }
 
@@ -93,9 +93,9 @@ static void take_content(struct content *content, const void *memory) {
   if (memory) content->kind = CONTENT_MEMORY, content->memory = memory;
 }
 
-latune_status problem_take_contents(struct problem *problem, const latune_content *contents) {
-  for (size_t i = 0; i < problem->argument_count; i++) {
-    struct argument *argument = &problem->arguments[i];
+latune_status arguments_take_contents(struct argument_list *list, const latune_content *contents) {
+  for (size_t i = 0; i < list->count; i++) {
+    struct argument *argument = &list->items[i];
     if (contents[i].initial && !argument_is_buffer(argument))
       return FAIL(LATUNE_ERROR_ARGUMENT, "argument %zu is a value, and takes no content", i + 1);
     if (contents[i].expected &&
@@ -105,6 +105,6 @@ latune_status problem_take_contents(struct problem *problem, const latune_conten
     take_content(&argument->initial, contents[i].initial);
     take_content(&argument->expected, contents[i].expected);
   }
-  image_lay_out(problem);
+  image_lay_out(list);
   return LATUNE_OK;
 }

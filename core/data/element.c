@@ -1,4 +1,4 @@
-#include "core/problem/element.h"
+#include "core/data/element.h"
 
 #include "core/base/parsing.h"
 

@@ -1,11 +1,7 @@
-#include "tuner/problem/worker_runner.h"
+#include "tuner/worker/runner.h"
 
 #include "core/base/words.h"
 #include "core/types/space_json.h"
-
-#include <poll.h>
-
-enum { PATIENCE_MILLISECONDS = 100 };
 
 /* A worker keeps its own deadlines. If it stays silent this much longer, it is stuck. */
 static const double STUCK_SECONDS = 120;
@@ -29,42 +25,48 @@ latune_status worker_warm_up(struct worker *worker, const struct device *device)
   return LATUNE_OK;
 }
 
-static const struct space *space_of(const struct worker_runner *remote) {
-  return &remote->runner.tunable->space;
+static bool is_loaded(const struct worker_runner *remote, uint64_t hash) {
+  for (size_t i = 0; i < remote->loaded_count; i++)
+    if (remote->loaded[i] == hash) return true;
+  return false;
 }
 
-static latune_status answer_for_binary(struct worker_runner *remote, struct packet *question,
-                                       struct packet *answer) {
-  const struct space *space = space_of(remote);
-  const struct binary *binary;
-  uint16_t indices[MAX_KNOBS];
-  bool is_reference;
-  PACKET_VALUE(question, is_reference);
-  size_t point = is_reference ? REFERENCE_POINT : remote->runner.tunable->default_point;
-  if (!is_reference) packet_indices(question, space, indices);
-  for (size_t i = 0; !is_reference && i < remote->asked_count; i++)
-    if (memcmp(indices, space_point(space, remote->asked[i]),
-               space->knob_count * sizeof *indices) == 0)
-      point = remote->asked[i];
-  latune_status status = user_kernel_binary(remote->kernel, point, &binary);
-  if (status == LATUNE_ERROR_INTERRUPTED) return status;
-  packet_outcome(answer, &status);
-  if (status == LATUNE_OK) binary_pack(answer, (struct binary *)binary);
+/* `hashes` gets those of the binaries, for note_loaded. */
+static latune_status pack_candidates(struct worker_runner *remote, const size_t *points,
+                                     size_t count, struct packet *packet, uint64_t *hashes) {
+  struct candidate_heading heading = {count, remote->loaded_count + count > MOST_LOADED};
+  if (heading.unloads) remote->loaded_count = 0;
+  PACKET_VALUE(packet, heading);
+  for (size_t i = 0; i < count; i++) {
+    struct candidate candidate;
+    TRY(tunable_candidate(remote->runner.tunable, points[i], &candidate));
+    struct binary binary = *candidate.binary;
+    binary.log = NULL;
+    if (is_loaded(remote, hashes[i] = binary_hash(&binary))) binary.bytes = 0;
+    candidate_pack(packet, &candidate, &binary);
+  }
   return LATUNE_OK;
 }
 
-static latune_status answer_comparison(const struct tunable *tunable, struct packet *question,
-                                       struct packet *answer) {
+static void note_loaded(struct worker_runner *remote, const uint64_t *hashes, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (!is_loaded(remote, hashes[i])) remote->loaded[remote->loaded_count++] = hashes[i];
+}
+
+static latune_status answer_comparison(const struct worker_job *job, struct packet *question) {
+  latune_status status;
+  struct packet answer = {0};
   size_t argument, bytes;
   char *got, *expected;
   PACKET_VALUE(question, argument);
   packet_blob(question, &got, &bytes);
   packet_blob(question, &expected, &bytes);
-  const struct written_buffer buffer = {.bytes = bytes, .argument = argument + 1};
-  bool agrees = false;
-  latune_status status = packet_status(question);
-  if (status == LATUNE_OK) status = tunable->compare(tunable, &buffer, got, expected, &agrees);
-  PACKET_VALUE(answer, agrees);
+  CHECK(packet_status(question));
+  int objection = job->terms.comparer(argument, got, expected, bytes, job->terms.user_data);
+  if (objection == LATUNE_STOP) CHECK(FAIL_STOPPED());
+  PACKET_VALUE(&answer, objection);
+  CHECK(channel_send(job->worker->channel, MESSAGE_REPLY, &answer, -1));
+done:
   free(expected);
   free(got);
   return status;
@@ -77,35 +79,17 @@ static latune_status pass_on_log(const struct worker_runner *remote, struct pack
   PACKET_VALUE(packet, level);
   packet_text(packet, &text);
   if (text && !remote->is_restarting)
-    log_line(&remote->kernel->pool.device->logger, level, "%s", text);
+    log_line(&remote->runner.tunable->device->logger, level, "%s", text);
   free(text);
   return packet_status(packet);
 }
 
-static latune_status serve(struct worker_runner *remote, enum message message,
-                           struct packet *question) {
-  struct packet answer = {0};
-  if (message == MESSAGE_LOG) return pass_on_log(remote, question);
-  const latune_status status = message == MESSAGE_NEED_BINARY
-                                   ? answer_for_binary(remote, question, &answer)
-                                   : answer_comparison(remote->runner.tunable, question, &answer);
-  if (status == LATUNE_OK) return channel_send(remote->worker->channel, MESSAGE_REPLY, &answer, -1);
-  packet_free(&answer);
-  return status;
-}
-
-/* The compilers go on meanwhile, unless they would take the cores that are being timed. */
 static latune_status await_input(struct worker_runner *remote, double patience_seconds) {
-  struct pool *pool = &remote->kernel->pool;
-  struct pollfd channel = {.fd = remote->worker->channel, .events = POLLIN};
+  const struct worker_job *job = &remote->job;
   const double start = clock_seconds();
   for (bool readable = false;;) {
-    if (device_is_gpu(pool->device))
-      TRY(pool_advance(pool, PATIENCE_MILLISECONDS, channel.fd, &readable));
-    else
-      readable = poll(&channel, 1, PATIENCE_MILLISECONDS) > 0;
+    TRY(job->wait(job->wait_context, job->worker->channel, &readable));
     if (readable) return LATUNE_OK;
-    TRY(progress_poll(remote->kernel->progress));
     remote->runner.overdue = patience_seconds > 0 && clock_seconds() - start > patience_seconds;
     if (remote->runner.overdue) return LATUNE_ERROR_DEVICE;
   }
@@ -116,28 +100,32 @@ static latune_status await_input(struct worker_runner *remote, double patience_s
 static latune_status call(struct worker_runner *remote, enum message message, struct packet *packet,
                           int file, double deadline_seconds) {
   latune_status status;
-  const int channel = remote->worker->channel;
+  const bool is_first = message == MESSAGE_BEGIN;
+  const char *subject = is_first ? "the default launch failed: it" : "it";
+  const int channel = remote->job.worker->channel;
   remote->runner.overdue = false;
   CHECK(channel_send(channel, message, packet, file));
   for (;; packet_free(packet)) {
     CHECK(await_input(remote, deadline_seconds > 0 ? 4 * deadline_seconds + STUCK_SECONDS : 0));
     CHECK(channel_receive(channel, &message, packet, NULL));
     if (message == MESSAGE_REPLY) break;
-    CHECK(serve(remote, message, packet));
+    CHECK(message == MESSAGE_LOG ? pass_on_log(remote, packet)
+                                 : answer_comparison(&remote->job, packet));
   }
   packet_outcome(packet, &status);
   if (status != LATUNE_ERROR_DEVICE) return status;
   remote->in_session = false;
-  worker_stop(remote->worker);
+  worker_stop(remote->job.worker);
   return status;
 done:
   packet_free(packet);
   remote->in_session = false;
   if (status == LATUNE_ERROR_DEVICE)
-    remote->runner.overdue |= worker_explain_end(remote->worker, "it");
+    remote->runner.overdue |= worker_explain_end(remote->job.worker, subject);
   if (remote->runner.overdue)
-    error_format("it was still running at its deadline of %g s", deadline_seconds);
-  worker_stop(remote->worker);
+    error_format("%s was still running at its deadline of %g s", subject,
+                 is_first ? remote->job.settings.deadline_seconds : deadline_seconds);
+  worker_stop(remote->job.worker);
   return status;
 }
 
@@ -146,22 +134,26 @@ static latune_status begin_session(struct worker_runner *remote, struct session_
   const struct tunable *tunable = remote->runner.tunable;
   const struct words *counters = remote->runner.counter_names;
   const double start = clock_seconds();
+  const size_t points[] = {tunable->default_point, REFERENCE_POINT},
+               count = 1 + tunable->has_reference_kernel;
+  uint64_t hashes[2];
   struct packet packet = {0};
-  CHECK(ensure_worker(remote->worker, tunable->device));
-  PACKET_VALUE(&packet, remote->settings);
+  CHECK(ensure_worker(remote->job.worker, tunable->device));
+  PACKET_VALUE(&packet, remote->job.settings);
+  PACKET_VALUE(&packet, remote->job.terms);
+  packet_text(&packet, (char **)&tunable->key.kernel);
   packet_words(&packet, counters ? (struct words *)counters : &(struct words){0});
-  problem_pack(&packet, &remote->kernel->problem);
-  packet_indices(&packet, &tunable->space, space_point(&tunable->space, tunable->default_point));
-  remote->asked = &tunable->default_point, remote->asked_count = 1;
+  arguments_pack(&packet, (struct argument_list *)remote->job.arguments);
+  remote->loaded_count = 0;
+  CHECK(pack_candidates(remote, points, count, &packet, hashes));
   remote->in_session = true;
   remote->trials_in_session = 0;
-  status = call(remote, MESSAGE_BEGIN, &packet, remote->image->file, 0);
-  if (status == LATUNE_ERROR_DEVICE && !strstr(error_message(), " failed: "))
-    error_format("the default launch failed: %s", error_message());
+  status = call(remote, MESSAGE_BEGIN, &packet, remote->job.image->file, 0);
   CHECK(status == LATUNE_ERROR_DEVICE ? LATUNE_ERROR_LAUNCH : status);
+  note_loaded(remote, hashes, count);
   PACKET_VALUE(&packet, *facts);
   if (!facts->has_counters) remote->runner.counter_names = NULL;
-  remote->settings.wants_bandwidth = false;
+  remote->job.settings.wants_bandwidth = false;
 done:
   remote->runner.setup_seconds += clock_seconds() - start;
   packet_free(&packet);
@@ -187,34 +179,30 @@ static latune_status resume(struct worker_runner *remote) {
 
 static latune_status ask_for_trial(struct worker_runner *remote, enum trial_step step,
                                    struct trial *trial, double *time_us) {
-  struct trial_request request = {step, remote->runner.pacing};
+  latune_status status;
+  struct runner *runner = &remote->runner;
+  struct trial_request request = {step, runner->pacing, *trial};
+  struct trial_reply reply;
   struct packet packet = {0};
-  struct trial made = {0};
+  uint64_t hash;
   PACKET_VALUE(&packet, request);
-  packet_indices(&packet, space_of(remote), space_point(space_of(remote), trial->point));
-  remote->asked = &trial->point, remote->asked_count = 1;
+  status = pack_candidates(remote, &trial->point, 1, &packet, &hash);
+  if (status != LATUNE_OK) return packet_free(&packet), trial_absorb(trial, status);
   remote->trials_in_session++;
-  const latune_status status =
-      call(remote, MESSAGE_TRIAL, &packet, -1, request.pacing.deadline_seconds);
-  if (packet.data) {
-    PACKET_VALUE(&packet, made);
-    packet_text(&packet, &made.detail);
-    PACKET_VALUE(&packet, *time_us);
-    PACKET_VALUE(&packet, remote->runner.overdue);
-    PACKET_VALUE(&packet, remote->runner.energy);
-  }
-  const latune_status reading = packet_status(&packet);
+  status = call(remote, MESSAGE_TRIAL, &packet, -1, request.pacing.deadline_seconds);
+  if (!packet.data) goto done;
+  PACKET_VALUE(&packet, reply);
+  runner->overdue = reply.overdue, runner->energy = reply.energy;
+  runner->setup_seconds += reply.loading_seconds;
+  CHECK(status);
+  packet_text(&packet, &reply.trial.detail);
+  CHECK(packet_status(&packet));
+  if (reply.trial.status == TRIAL_OK) note_loaded(remote, &hash, 1);
+  free(trial->detail);
+  *trial = reply.trial, *time_us = reply.time_us;
+done:
   packet_free(&packet);
-  made.point = trial->point, made.code = trial->code;
-  if (status == LATUNE_OK && step == STEP_SCREEN) {
-    *trial = made;
-  } else if (status == LATUNE_OK && made.status != TRIAL_OK) {
-    trial->status = made.status, trial->detail = made.detail;
-    trial->time_us = trial->spread_us = NAN;
-  } else {
-    free(made.detail);
-  }
-  return status == LATUNE_OK ? reading : status;
+  return status;
 }
 
 static latune_status note_fault(struct worker_runner *remote, struct trial *trial) {
@@ -250,11 +238,9 @@ static latune_status count(struct runner *runner, const size_t *points, size_t p
   size_t bytes = 0;
   TRY(resume(remote));
   if (!runner->counter_names) return LATUNE_ERROR_UNAVAILABLE;
-  PACKET_VALUE(&packet, point_count);
-  for (size_t i = 0; i < point_count; i++)
-    packet_indices(&packet, space_of(remote), space_point(space_of(remote), points[i]));
-  remote->asked = points, remote->asked_count = point_count;
-  latune_status status = call(remote, MESSAGE_COUNT, &packet, -1, 0);
+  uint64_t hashes[COUNTED_AT_ONCE];
+  latune_status status = pack_candidates(remote, points, point_count, &packet, hashes);
+  if (status == LATUNE_OK) status = call(remote, MESSAGE_COUNT, &packet, -1, 0);
   if (status == LATUNE_OK) packet_blob(&packet, &read, &bytes);
   if (status == LATUNE_OK) status = packet_status(&packet);
   if (read)
@@ -275,21 +261,14 @@ static latune_status close_runner(struct runner *runner, latune_status status) {
   snprintf(cause, sizeof cause, "%s", error_message());
   if (remote->in_session) call(remote, MESSAGE_END, &packet, -1, 1);
   remote->in_session = false;
-  if (remote->worker->process) remote->worker->idle_since = clock_seconds();
+  if (remote->job.worker->process) remote->job.worker->idle_since = clock_seconds();
   packet_free(&packet);
   return status == LATUNE_OK ? status : FAIL(status, "%s", cause);
 }
 
-void worker_runner_make(struct user_kernel *kernel, struct worker *worker,
-                        const struct image *image, struct session_settings settings,
+void worker_runner_make(struct tunable *tunable, struct worker_job job,
                         const struct words *counters, struct worker_runner *remote) {
   static const struct runner_methods methods = {open_runner, measure, count, close_runner};
-  *remote = (struct worker_runner){.runner = {.methods = &methods,
-                                              .tunable = &kernel->binding.tunable,
-                                              .counter_names = counters},
-                                   .kernel = kernel,
-                                   .worker = worker,
-                                   .image = image,
-                                   .settings = settings,
-                                   .copy_gbytes_per_s = NAN};
+  *remote = (struct worker_runner){
+      {&methods, tunable, .counter_names = counters}, job, .copy_gbytes_per_s = NAN};
 }

@@ -1,6 +1,6 @@
 /* Finding the default, or where one that may move will not do, a point to stand in. */
 #include "core/types/space_json.h"
-#include "tuner/problem/user_kernel.h"
+#include "tuner/code/user_kernel.h"
 
 /* A source that fails to compile at several points is at fault itself. */
 enum { MOST_STAND_INS = 32, MOST_COMPILE_FAILURES = 4 };
@@ -33,30 +33,32 @@ static size_t list_nearest(const struct space *space, size_t origin,
   return count;
 }
 
-static latune_status try_default(struct user_kernel *kernel, default_test *test, void *context) {
-  const struct preparer preparer = user_kernel_preparer(kernel);
-  struct trial trial = trial_at(kernel->binding.tunable.default_point);
-  uint64_t unused;
-  TRY(user_kernel_compile_default(kernel));
-  const latune_status status =
-      preparer.prepare ? preparer.prepare(preparer.context, &trial, &unused) : LATUNE_OK;
+struct finding {
+  struct user_kernel *kernel;
+  const struct argument_list *list;
+  default_test *test;
+  void *context;
+};
+
+static latune_status try_default(const struct finding *finding) {
+  struct tunable *tunable = &finding->kernel->tunable;
+  struct candidate candidate;
+  TRY(tunable->methods->find_default(tunable));
+  const latune_status status = tunable_candidate(tunable, tunable->default_point, &candidate);
   if (status == LATUNE_ERROR_LAUNCH) error_format("the default launch failed: %s", error_message());
   TRY(status);
-  return test ? test(context) : LATUNE_OK;
-}
-
-static bool has_own_reference(const struct problem *problem) {
-  bool found = problem->reference.name || problem->flags & LATUNE_ALWAYS_COMPARE;
-  for (size_t i = 0; i < problem->argument_count; i++)
-    found |= problem->arguments[i].expected.kind != CONTENT_NONE;
-  return found;
+  return finding->test ? finding->test(finding->context) : LATUNE_OK;
 }
 
 /* A stated default that is wrong is the user's to mend, but mere first values may well be. */
-static bool is_the_points_fault(const struct problem *problem, latune_status status) {
+static bool is_the_points_fault(const struct finding *finding, latune_status status) {
+  const struct problem *problem = &finding->kernel->problem;
+  bool has_own_reference = problem->reference.name || problem->flags & LATUNE_ALWAYS_COMPARE;
+  for (size_t i = 0; i < finding->list->count; i++)
+    has_own_reference |= finding->list->items[i].expected.kind != CONTENT_NONE;
   return status == LATUNE_ERROR_COMPILE || status == LATUNE_ERROR_LAUNCH ||
          (status == LATUNE_ERROR_CHECK && problem->flags & LATUNE_KERNEL_TUNER &&
-          has_own_reference(problem));
+          has_own_reference);
 }
 
 static latune_status announce(const struct tunable *tunable, latune_log_level level,
@@ -74,40 +76,42 @@ static latune_status announce(const struct tunable *tunable, latune_log_level le
   return status;
 }
 
-static latune_status try_stand_ins(struct user_kernel *kernel, default_test *test, void *context) {
-  struct tunable *tunable = &kernel->binding.tunable;
+static latune_status try_stand_ins(const struct finding *finding) {
+  struct user_kernel *kernel = finding->kernel;
+  struct tunable *tunable = &kernel->tunable;
   size_t nearest[MOST_STAND_INS], compile_failures = 0;
   latune_status status = LATUNE_ERROR_LAUNCH;
-  TRY(user_kernel_enumerate(kernel));
+  TRY(kernel_list_points(tunable));
   const size_t stated = tunable->default_point,
                count = list_nearest(&tunable->space, stated, nearest);
-  for (size_t i = 0; i < count && is_the_points_fault(&kernel->problem, status) &&
+  for (size_t i = 0; i < count && is_the_points_fault(finding, status) &&
                      compile_failures < MOST_COMPILE_FAILURES;
        i++) {
     tunable->default_point = nearest[i];
-    kernel->compiled = false;
-    status = try_default(kernel, test, context);
+    kernel->compiling.has_default = false;
+    status = try_default(finding);
     compile_failures += status == LATUNE_ERROR_COMPILE;
   }
-  if (status != LATUNE_OK) tunable->default_point = stated, kernel->compiled = false;
+  if (status != LATUNE_OK) tunable->default_point = stated, kernel->compiling.has_default = false;
   return status;
 }
 
-latune_status user_kernel_find_default(struct user_kernel *kernel, default_test *test,
-                                       void *context) {
+latune_status user_kernel_find_default(struct user_kernel *kernel, const struct argument_list *list,
+                                       default_test *test, void *context) {
   char cause[ERROR_MESSAGE_BYTES];
-  latune_status status = try_default(kernel, test, context);
+  const struct finding finding = {kernel, list, test, context};
+  latune_status status = try_default(&finding);
   if (kernel->problem.default_may_move && !kernel->has_default &&
-      is_the_points_fault(&kernel->problem, status)) {
+      is_the_points_fault(&finding, status)) {
     snprintf(cause, sizeof cause, "%s", error_message());
     const bool is_expected =
         kernel->problem.flags & LATUNE_KERNEL_TUNER && status != LATUNE_ERROR_CHECK;
-    status = try_stand_ins(kernel, test, context);
+    status = try_stand_ins(&finding);
     if (status == LATUNE_OK)
-      status = announce(&kernel->binding.tunable,
-                        is_expected ? LATUNE_LOG_INFO : LATUNE_LOG_WARNING, cause);
+      status =
+          announce(&kernel->tunable, is_expected ? LATUNE_LOG_INFO : LATUNE_LOG_WARNING, cause);
   } else if (status == LATUNE_OK && kernel->problem.default_is_assumed && !kernel->has_default)
-    status = announce(&kernel->binding.tunable, LATUNE_LOG_WARNING, "its file gives none");
+    status = announce(&kernel->tunable, LATUNE_LOG_WARNING, "its file gives none");
   kernel->has_default |= status == LATUNE_OK;
   return status;
 }

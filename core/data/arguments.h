@@ -1,0 +1,84 @@
+/* What is known of each argument of a launch: from its description, or from a program's call. */
+#pragma once
+
+#include "core/base/packet.h"
+#include "core/data/element.h"
+#include "latune/custom.h"
+
+#define USUAL_TOLERANCE 1e-5
+
+/* The failure that a callback's LATUNE_STOP becomes. */
+#define FAIL_STOPPED() FAIL(LATUNE_ERROR_INTERRUPTED, "a callback asked to stop")
+
+enum { MAX_ARGUMENTS = 128 };
+
+enum comparison {
+  COMPARE_BITS,
+  COMPARE_NUMBERS,   /* each element, within a tolerance */
+  COMPARE_ANY_ORDER, /* as a collection of 4-byte words */
+  COMPARE_SUM,       /* the sum of the elements: for partial sums, of which each block has one */
+  COMPARE_NOTHING
+};
+
+/* Where a buffer's data come from. */
+struct content {
+  enum { CONTENT_NONE, CONTENT_RANDOM, CONTENT_FORMULA, CONTENT_FILE, CONTENT_MEMORY } kind;
+  double below;       /* the bound on random values; 0 for the type's usual one */
+  char *text;         /* a path, or an expression in the element's index `i` */
+  const void *memory; /* the caller's, for as long as it tunes */
+};
+
+struct argument {
+  unsigned role; /* LATUNE_VALUE, LATUNE_IN, LATUNE_OUT or LATUNE_INOUT */
+  enum element_type element;
+  size_t lanes; /* the length of a vector type, and else 1; 0 for a struct */
+  enum comparison comparison;
+  /* If either is a number, an error may be `absolute + relative * |expected|`. If both are NaN, the
+   * problem's tolerance holds. */
+  double absolute_tolerance, relative_tolerance;
+  bool varies;       /* a value that does not decide which candidates are right */
+  char *symbol;      /* a variable of the source that the buffer is copied to; or NULL */
+  bool is_programs;  /* it comes from a program's call, and is not made from its description */
+  bool is_parameter; /* false if it only fills that symbol */
+  char *expression;  /* a buffer's count, or a value's parts; NULL if a program passed it */
+  struct content initial, expected; /* no initial content means zeros */
+
+  size_t bytes;
+  char *value; /* a value's bytes */
+  /* A buffer's places in the image of the problem's data. Buffers that overlap do so there too. */
+  size_t offset, expected_offset;
+};
+
+/* A pointer within a value: its 8 bytes from `at` on get the address of a place in a buffer. */
+struct address {
+  size_t value, at, buffer, offset; /* `value` and `buffer` are indices of arguments */
+};
+
+/* It owns all that it points to, but for contents in memory. Zero is the empty list. */
+struct argument_list {
+  struct argument *items;
+  size_t count;
+  struct address *addresses;
+  size_t address_count;
+};
+
+/* Appends a parameter of which nothing is known yet. */
+latune_status arguments_add(struct argument_list *list, struct argument **added);
+void arguments_free(struct argument_list *list);
+
+/* Writes a list, or reads one into an empty list. The caller frees what is read or copied, whatever
+ * the result. */
+void arguments_pack(struct packet *packet, struct argument_list *list);
+latune_status arguments_copy(const struct argument_list *from, struct argument_list *to);
+
+/* The sum of the buffers' sizes. */
+size_t arguments_bytes(const struct argument_list *list);
+
+static inline bool argument_is_buffer(const struct argument *argument) {
+  return argument->role != LATUNE_VALUE;
+}
+
+static inline bool arguments_overlap(const struct argument *a, const struct argument *b) {
+  return argument_is_buffer(a) && argument_is_buffer(b) && a->offset < b->offset + b->bytes &&
+         b->offset < a->offset + a->bytes;
+}

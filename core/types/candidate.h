@@ -1,0 +1,45 @@
+/* What a point comes to, whatever the kind of kernel: code, and a launch of it. */
+#pragma once
+
+#include "core/data/call.h"
+#include "core/types/space.h"
+
+/* The point of a problem's reference kernel. */
+#define REFERENCE_POINT (NO_INDEX - 1)
+
+/* How launches have to be made and judged. It is plain data, which can be sent to a worker. */
+struct launch_traits {
+  bool untrusted;     /* as in a tunable */
+  bool one_at_a_time; /* it may be unsafe on its own output, so that is restored before each launch
+                       */
+  bool may_wait;      /* for the device, so it cannot be queued behind the gate */
+  bool any_stream;    /* it may queue work on other streams too, so a check waits for them all */
+  bool is_proven;     /* whoever describes it has seen what its output proves */
+  bool always_compares;  /* `compare` knows the right output, so it is asked about equal bits too */
+  bool shares_variables; /* all candidates have one binary, and so the same variables */
+};
+
+/* It borrows all that it points to. */
+struct candidate {
+  bool is_default;
+  struct launch launch;
+  const struct binary *binary; /* NULL if nothing has to be loaded */
+  uint64_t identity; /* candidates with equal ones do the very same; 0 if it is not known */
+                     /* What launches it, if that is the program's own code. */
+  struct callback {
+    latune_launcher launcher;
+    void *user_data;
+    int knobs[MAX_KNOBS];
+    const char *labels[MAX_KNOBS];
+  } callback;
+};
+
+/* Loads a candidate's binary, which it needs no more after that. It fails unless the function takes
+ * the call's arguments and can have the block. */
+latune_status candidate_load(struct candidate *candidate, const struct call *call);
+
+/* Queues the copies into a loaded candidate's variables. */
+latune_status candidate_fill_symbols(const struct candidate *candidate, const struct call *call);
+
+/* Queues one launch of a loaded candidate. It allocates nothing. */
+latune_status candidate_launch(const struct candidate *candidate, const struct call *call);

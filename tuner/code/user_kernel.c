@@ -1,0 +1,100 @@
+#include "tuner/code/user_kernel.h"
+
+#include "core/problem/identity.h"
+#include "core/types/objective.h"
+#include "core/types/space_json.h"
+
+/* A program that only launches never needs the points, so they are counted only if there may be too
+ * many, or none. */
+static latune_status check_space(struct user_kernel *kernel) {
+
+  const struct space *space = &kernel->tunable.space;
+  struct launch launch;
+  char cause[ERROR_MESSAGE_BYTES];
+  double combinations = 1;
+  size_t count;
+  for (size_t k = 0; k < space->knob_count; k++) combinations *= (double)space->knobs[k].searched;
+  const latune_status status = shape_launch(&kernel->shape, space_point(space, 0), 1, &launch);
+  if (status != LATUNE_ERROR_LAUNCH) TRY(status);
+  snprintf(cause, sizeof cause, "%s", error_message());
+  if (status != LATUNE_OK || combinations > MAX_POINTS)
+    TRY(shape_enumerate(&kernel->shape, NULL, &count));
+  if (status == LATUNE_OK || kernel->problem.default_may_move) return LATUNE_OK;
+  return FAIL(LATUNE_ERROR_ARGUMENT,
+              "the present launch is the reference, but %s; give its block, and list each knob's "
+              "present value first",
+              cause);
+}
+
+latune_status user_kernel_open(struct device *device, struct problem *problem,
+                               struct user_kernel *kernel) {
+  static const struct code_methods *const kinds[] = {[KERNEL_SOURCE] = &source_methods,
+                                                     [KERNEL_CALLBACK] = &callback_methods,
+                                                     [KERNEL_CAPTURED] = &captured_methods};
+  struct tunable *tunable = &kernel->tunable;
+  uint16_t present[MAX_KNOBS];
+  char volume[64];
+  *kernel = (struct user_kernel){.tunable = {kinds[problem->code.kind], device,
+                                             .flops = problem->flops > 0 ? problem->flops : NAN,
+                                             .bytes = problem->bytes > 0 ? problem->bytes : NAN,
+                                             .untrusted = true,
+                                             .has_reference_kernel = problem->reference.name},
+                                 .problem = *problem,
+                                 .pool = {.device = device}};
+  *problem = (struct problem){0};
+  TRY(key_make(device->model.name, kernel->problem.name, problem_volume(&kernel->problem, volume),
+               "unknown", "", &tunable->key));
+  TRY(shape_open(&kernel->problem, &kernel->shape));
+  TRY(shape_knobs(&kernel->shape, &tunable->space, present));
+  TRY(space_add_point(&tunable->space, present));
+  TRY(objective_check(kernel->problem.objective, &tunable->space, NULL));
+  return check_space(kernel);
+}
+
+void user_kernel_close(struct user_kernel *kernel) {
+  pool_free(&kernel->pool);
+  shape_close(&kernel->shape);
+  key_free(&kernel->tunable.key);
+  space_free(&kernel->tunable.space);
+  free(kernel->tunable.description);
+  problem_free(&kernel->problem);
+}
+
+latune_status user_kernel_identify(struct user_kernel *kernel, const struct argument_list *list,
+                                   bool cold) {
+  latune_status status;
+  struct tunable *tunable = &kernel->tunable;
+  const struct problem *problem = &kernel->problem;
+  char *params, *description = NULL, *variant, id[PROBLEM_ID_BYTES], label[OBJECTIVE_LABEL_BYTES];
+  tunable->objective = problem->objective;
+  CHECK(space_params(&tunable->space, tunable->default_point, &params));
+  CHECK(problem_describe(problem, list, params, &description));
+  CHECK(variant_make(
+      (struct variant_pair[]){{"cache", cold ? "cold" : "hot"},
+                              {OBJECTIVE_PAIR, objective_label(tunable->objective, label)},
+                              {PROBLEM_PAIR, problem_id(description, id)}},
+      3, COMMON_DEFAULTS, &variant));
+  free(tunable->key.variant);
+  tunable->key.variant = variant;
+  CHECK(text_set(&tunable->description, description));
+  tunable->footprint_bytes = (double)arguments_bytes(list);
+done:
+  free(description);
+  free(params);
+  return status;
+}
+
+latune_status user_kernel_usage(struct user_kernel *kernel, size_t point, struct usage *usage) {
+  const struct code_methods *methods = kernel->tunable.methods;
+  return (methods->usage ? methods->usage : kernel_plain_usage)(&kernel->tunable, point, usage);
+}
+
+/* Outcomes are told in order, so one slow compile holds up a short queue. A strategy that learns
+ * pays for each point that it has to choose blindly, and so gets the shortest that keeps the pool
+ * full. */
+size_t user_kernel_batch(struct user_kernel *kernel, bool is_blind) {
+  enum { BLIND_QUEUES = 16 };
+  const size_t jobs = pool_jobs(&kernel->pool);
+  if (!kernel->tunable.methods->anticipate) return 1;
+  return is_blind ? BLIND_QUEUES * jobs : jobs + 1;
+}

@@ -1,0 +1,76 @@
+/* Checks and times candidates on a rig, in this process. Every launch starts from the same data. */
+#pragma once
+
+#include "core/types/energy.h"
+#include "core/types/run.h"
+#include "tuner/measure/counters.h"
+#include "tuner/measure/guards.h"
+#include "tuner/measure/nvml.h"
+#include "tuner/measure/reference.h"
+#include "tuner/measure/snapshot.h"
+#include "tuner/measure/timer.h"
+
+enum trial_step {
+  STEP_CALIBRATE, /* gives a first estimate of the time, for the pacing */
+  STEP_SCREEN,    /* gives a new trial one quick sample; checks it, if untrusted */
+  STEP_SAMPLE,    /* takes a longer sample */
+  STEP_VERIFY,    /* marks the trial wrong unless its output agrees with the reference */
+  STEP_METER,     /* sets the tester's `energy` */
+  STEP_OVERHEAD   /* gives the time of a batch with no launch in it */
+};
+
+struct pacing {
+  double default_us;       /* an estimate, which sizes the batches */
+  double deadline_seconds; /* of each wait; 0 for none */
+  double hopeless_us;      /* if a check's own launch takes longer, that is its only sample; or 0 */
+  bool brief;              /* batches are a quarter of their usual length */
+  int meter_steps;         /* how many steps of the energy counter a metering lasts */
+};
+
+enum { COUNTED_AT_ONCE = 64 };
+
+/* Set the first five members, and leave the rest zero. */
+struct tester {
+  const struct rig *rig;
+  struct timer *timer;
+  struct counters *counters; /* may be NULL */
+  bool host_snapshot;        /* the buffers are saved as on a full device */
+  struct pacing pacing;      /* which may be changed between steps */
+  struct energy energy;      /* of the latest metering */
+  double loading_seconds;    /* of the latest step's candidate */
+  struct nvml nvml;          /* opened at the first metering */
+  bool has_reference_kernel;
+  struct snapshot snapshot;
+  struct guards guards;
+  struct reference reference;
+  enum second_start second_starts[MAX_WRITTEN]; /* of the buffers that do start as zeros */
+  struct reference second_reference;
+  bool doubts_default; /* it runs from a start that no call gave, so its overruns are undone too */
+  const struct function *launched[16]; /* the latest functions to have had a first launch */
+  size_t launched_count;
+};
+
+/* Takes the reference, from the `present` launch unless there is a `reference` kernel, and sets
+ * `pacing.default_us` roughly. If the reference proves nothing, or the default breaks a guard, this
+ * is LATUNE_ERROR_CHECK. Whatever the result, tester_close must follow. */
+latune_status tester_open(struct tester *tester, struct candidate *present,
+                          struct candidate *reference);
+
+/* A candidate that fails gets a status in its trial; this fails only when tuning cannot go on. */
+latune_status tester_measure(struct tester *tester, enum trial_step step,
+                             struct candidate *candidate, struct trial *trial, double *time_us);
+
+/* Fills `values[i * the number of counters + counter]` for up to COUNTED_AT_ONCE candidates. If
+ * counters are refused this is LATUNE_ERROR_UNAVAILABLE. */
+latune_status tester_count(struct tester *tester, struct candidate *candidates, size_t count,
+                           double *values);
+
+/* Gives every buffer its bits back, and returns `status`, or else that of restoring. An overdue
+ * launch gets its deadline once more, after which the device is abandoned. Zero may be closed. */
+latune_status tester_close(struct tester *tester, latune_status status);
+
+/* Whether much of this time may have gone to other processes on the CPU. */
+static inline bool may_hold_pause(const struct device *device, double time_us) {
+  enum { LONGEST_PAUSE_US = 50000 };
+  return !device_is_gpu(device) && time_us < LONGEST_PAUSE_US;
+}

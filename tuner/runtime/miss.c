@@ -1,0 +1,270 @@
+#include "tuner/runtime/miss.h"
+
+#include "core/base/forks.h"
+#include "db/ranking.h"
+
+/* How many stored winners one call may compile and check, and how many candidates race. */
+enum { MOST_STORED = 8, LEADERS = 4 };
+
+struct choosing {
+  const struct miss *miss;
+  struct runtime *runtime;
+  struct tunable *tunable;
+  struct runner *runner;        /* NULL until something has to run */
+  bool knows_volume;            /* some winner for this device and volume is stored */
+  bool owes_check;              /* which a capture put off */
+  latune_origin default_origin; /* if the default is itself another problem's winner */
+};
+
+void warn_of_passing_over(const struct tunable *tunable) {
+  log_line(&tunable->device->logger, LATUNE_LOG_WARNING, "passing over a stored tuning of %s: %s",
+           tunable->key.kernel, error_message());
+}
+
+/* Makes and loads the candidate of the choice's point. `code` may be NULL. */
+static latune_status load(const struct miss *miss, struct choice *choice, struct code_facts *code) {
+  TRY(tunable_candidate(miss->tunable, choice->point, &choice->candidate));
+  if (code && choice->candidate.binary) *code = choice->candidate.binary->facts;
+  return miss->call ? candidate_load(&choice->candidate, miss->call) : LATUNE_OK;
+}
+
+latune_status miss_take_default(const struct miss *miss, struct choice *choice) {
+  TRY(miss->tunable->methods->find_default(miss->tunable));
+  choice->origin = LATUNE_ORIGIN_DEFAULT, choice->point = miss->tunable->default_point;
+  return load(miss, choice, NULL);
+}
+
+static latune_status make_runner(struct choosing *choosing) {
+  return choosing->runner ? LATUNE_OK
+                          : choosing->miss->make_runner(choosing->miss->context, &choosing->runner);
+}
+
+static latune_status record_trial(struct choosing *choosing, const char *origin,
+                                  const struct trial *trial) {
+  struct run run;
+  latune_status status = run_of_one_trial(choosing->tunable, origin, trial, &run);
+  if (status == LATUNE_OK) status = runtime_record(choosing->runtime, &run);
+  run_free(&run);
+  return status;
+}
+
+/* In this process a fault costs the device, so all that can be done is to spare the next one. */
+static latune_status check(struct choosing *choosing, struct trial *trial) {
+  double unused;
+  TRY(make_runner(choosing));
+  struct runner *runner = choosing->runner;
+  TRY(runner_open(runner));
+  runner->pacing.deadline_seconds =
+      deadline_for(runner->pacing.default_us, choosing->runtime->deadline_seconds);
+  const latune_status status = runner->methods->measure(runner, STEP_VERIFY, trial, &unused);
+  if (status == LATUNE_ERROR_DEVICE) {
+    TRY(trial_fail(trial, runner->overdue ? TRIAL_TIMEOUT : TRIAL_FAILED));
+    TRY(record_trial(choosing, ORIGIN_FAULT, trial));
+    return FAIL(status, "a stored tuning of %s faulted, and later runs will pass over it: %s",
+                choosing->tunable->key.kernel, trial->detail);
+  }
+  TRY(status);
+  return record_trial(choosing, ORIGIN_CHECK, trial);
+}
+
+/* Sets `*usable` if the trial's point is known to be right here, or is found to be. */
+static latune_status judge(struct choosing *choosing, const char *params, bool is_near,
+                           struct trial *trial, bool *usable) {
+  const struct winner like = {
+      choosing->tunable->key,
+      (char *)params,
+      {.source_hash = choosing->tunable->source_hash, .own_source_hash = trial->code.source_hash}};
+  const struct winner *known = winners_find(&choosing->runtime->winners, &like);
+  *usable =
+      known && (known->facts.verdict == VERDICT_WON || known->facts.verdict == VERDICT_PASSED);
+  choosing->owes_check |= !known && choosing->miss->capturing;
+  if (known || choosing->miss->capturing) return LATUNE_OK;
+  TRY(check(choosing, trial));
+  *usable = trial->status == TRIAL_OK;
+  if (*usable || !is_near) return LATUNE_OK;
+  error_format("with these arguments it is %s: %s",
+               trial->status == TRIAL_WRONG ? "wrong" : "faulty", trial->detail);
+  warn_of_passing_over(choosing->tunable);
+  return LATUNE_OK;
+}
+
+/* Where every launch is right, a winner has the default's value for each knob that it lacks. */
+static latune_status adopt(struct tunable *tunable, const char *params, size_t *point) {
+  const latune_status status = space_adopt(&tunable->space, params, point);
+  if (status != LATUNE_ERROR_ARGUMENT || tunable->untrusted) return status;
+  TRY(tunable->methods->find_default(tunable));
+  return space_adopt_loosely(&tunable->space, params, tunable->default_point, point);
+}
+
+/* Another problem's winner may be the default only since the rest were wrong there, so it waits
+ * until the other winners have been considered. */
+static latune_status consider(struct choosing *choosing, const struct winner *winner,
+                              struct choice *choice) {
+  struct tunable *tunable = choosing->tunable;
+  const bool is_near = keys_share_place(&winner->key, &tunable->key);
+  const latune_origin origin = is_near ? LATUNE_ORIGIN_EXACT : LATUNE_ORIGIN_BORROWED;
+  struct trial trial = trial_at(0);
+  bool usable = false;
+  latune_status status = adopt(tunable, winner->params, &choice->point);
+  if (status == LATUNE_OK) status = load(choosing->miss, choice, &trial.code);
+  choosing->knows_volume |= is_near && status != LATUNE_ERROR_ARGUMENT;
+  if (status == LATUNE_ERROR_ARGUMENT || status == LATUNE_ERROR_COMPILE ||
+      status == LATUNE_ERROR_LAUNCH) {
+    if (is_near) warn_of_passing_over(tunable);
+    return LATUNE_OK;
+  }
+  TRY(status);
+  trial.point = choice->point;
+  if (tunable->untrusted && !choice->candidate.is_default)
+    status = judge(choosing, winner->params, is_near, &trial, &usable);
+  else if (!tunable->untrusted || key_equal(&winner->key, &tunable->key))
+    usable = true;
+  else if (!choosing->default_origin)
+    choosing->default_origin = origin;
+  if (usable) choice->origin = origin;
+  free(trial.detail);
+  return status;
+}
+
+/* They are copied, since a check adds to the list that they are in. */
+static latune_status list_stored(struct choosing *choosing, struct winner_list *stored) {
+  latune_status status = LATUNE_OK;
+  const struct winner **ranked;
+  size_t count;
+  const struct runtime *runtime = choosing->runtime;
+  const struct winner_query query = {
+      &choosing->tunable->key, &runtime->device->model, choosing->tunable->source_hash,
+      .anywhere = runtime->policy == LATUNE_POLICY_NEAREST ||
+                  (runtime->policy == LATUNE_POLICY_TUNE && choosing->miss->capturing)};
+  TRY(winners_rank(&runtime->winners, query, &ranked, &count));
+  for (size_t i = 0; i < count && stored->count < MOST_STORED && status == LATUNE_OK; i++) {
+    bool repeats = false;
+    for (size_t j = 0; j < stored->count; j++)
+      repeats |= strcmp(stored->items[j].params, ranked[i]->params) == 0;
+    if (!repeats) status = winner_list_add(stored, ranked[i]);
+  }
+  free(ranked);
+  return status;
+}
+
+static latune_status take_stored(struct choosing *choosing, struct choice *choice) {
+  latune_status status;
+  struct winner_list stored = {0};
+  CHECK(list_stored(choosing, &stored));
+  for (size_t i = 0; i < stored.count && !choice->origin; i++) {
+    if (choosing->default_origin == LATUNE_ORIGIN_EXACT &&
+        !keys_share_place(&stored.items[i].key, &choosing->tunable->key))
+      break;
+    CHECK(consider(choosing, &stored.items[i], choice));
+  }
+done:
+  winner_list_free(&stored);
+  return status;
+}
+
+/* Some searches serve this process, but must not pass for a tuning: one that was cut very short,
+ * and one by a forked child's only thread, which says nothing of the device that the key names. */
+static latune_status keep(struct choosing *choosing, const struct run *run) {
+  const struct device *device = choosing->runtime->device;
+  const bool is_short =
+      run->evaluated < choosing->miss->tuning.least_candidates && !run_is_complete(run);
+  const bool lacks_threads = fork_depth && !device_is_gpu(device) && device->model.processors > 1 &&
+                             !choosing->tunable->methods->is_portable;
+  choosing->runtime->trials += run->trial_count;
+  if (is_short)
+    log_line(&device->logger, LATUNE_LOG_WARNING,
+             "%s needs a sweep, or more tuning_seconds: there was time for only %zu of its %zu "
+             "candidates, so the result is not stored",
+             run->key.kernel, run->evaluated, run->space_size);
+  return (is_short || lacks_threads ? runtime_remember : runtime_record)(choosing->runtime, run);
+}
+
+static latune_status record_fault(void *runtime, const struct run *fault) {
+  return runtime_record(runtime, fault);
+}
+
+static latune_status take_tuned(struct choosing *choosing, struct choice *choice) {
+  latune_status status;
+  struct runtime *runtime = choosing->runtime;
+  struct tunable *tunable = choosing->tunable;
+  struct tune_settings settings = choosing->miss->tuning;
+  struct words faults = {0};
+  struct run run = {0};
+  settings.limits.budget = MOST_CANDIDATES_IN_A_MISS, settings.limits.seed = 1;
+  settings.leaders = LEADERS;
+  settings.seconds = runtime->tuning_seconds, settings.deadline_seconds = runtime->deadline_seconds;
+  settings.trials.faults = &faults, settings.on_fault = (struct run_handler){record_fault, runtime};
+  CHECK(strategy_find("auto", NULL, &settings.strategy));
+  CHECK(winners_faults(&runtime->winners, &tunable->key, tunable->source_hash, &faults));
+  CHECK(make_runner(choosing));
+  CHECK(tunable->methods->list_points(tunable));
+  CHECK(tune(choosing->runner, &settings, &run));
+  CHECK(keep(choosing, &run));
+  CHECK(run_find_trial(&run, run.winner, &tunable->space, &choice->point));
+  CHECK(load(choosing->miss, choice, NULL));
+  choice->origin = LATUNE_ORIGIN_TUNED;
+done:
+  run_free(&run);
+  words_free(&faults);
+  return status;
+}
+
+/* An objective that a miss cannot measure gives way to the time. */
+static latune_status settle_for_time(struct choosing *choosing, struct choice *choice) {
+  struct tunable *tunable = choosing->tunable;
+  bool needs_sweep;
+  TRY(objective_check(tunable->objective, &tunable->space, &needs_sweep));
+  if (!needs_sweep) return LATUNE_OK;
+  if (!choosing->runtime->warned_of_objective)
+    log_line(&tunable->device->logger, LATUNE_LOG_WARNING,
+             "%s has no tuning for '%.100s', which a miss cannot measure; such kernels are tuned "
+             "for time",
+             tunable->key.kernel, tunable->objective);
+  choosing->runtime->warned_of_objective = true;
+  tunable->objective = NULL;
+  variant_remove(tunable->key.variant, OBJECTIVE_PAIR);
+  return take_stored(choosing, choice);
+}
+
+/* A check that fails may revoke the only winner, and the next run must not be refused for that. */
+static bool was_tuned_once(const struct choosing *choosing) {
+  const struct winner_list *known = &choosing->runtime->winners;
+  const struct key *key = &choosing->tunable->key;
+  for (size_t i = 0; i < known->count; i++) {
+    const struct winner *entry = &known->items[i];
+    if (entry->facts.verdict >= VERDICT_WRONG &&
+        entry->facts.source_hash == choosing->tunable->source_hash &&
+        key_is_kin(&entry->key, key) && keys_share_place(&entry->key, key))
+      return true;
+  }
+  return choosing->knows_volume;
+}
+
+static bool has_to_tune(const struct choosing *choosing, const struct choice *choice) {
+  return !choice->origin && choosing->runtime->policy == LATUNE_POLICY_TUNE &&
+         !choosing->miss->capturing && !choosing->default_origin;
+}
+
+latune_status miss_choose(const struct miss *miss, struct choice *choice) {
+  struct choosing choosing = {miss, miss->runtime, .tunable = miss->tunable};
+  const latune_policy policy = miss->runtime->policy;
+  const struct key *key = &miss->tunable->key;
+  char name[256];
+  choice->origin = LATUNE_ORIGIN_NONE;
+  TRY(take_stored(&choosing, choice));
+  if (has_to_tune(&choosing, choice)) TRY(settle_for_time(&choosing, choice));
+  if (has_to_tune(&choosing, choice)) TRY(take_tuned(&choosing, choice));
+  if (!choice->origin && policy == LATUNE_POLICY_ERROR && !was_tuned_once(&choosing))
+    return FAIL(
+        LATUNE_ERROR_NOT_TUNED,
+        "%s has no current tuning on %s and the policy is error; tune it with `latune sweep`",
+        key_format(key, name, sizeof name), key->device);
+  if (!choice->origin) {
+    TRY(miss_take_default(miss, choice));
+    if (choosing.default_origin) choice->origin = choosing.default_origin;
+  }
+  choice->settled = !choosing.owes_check &&
+                    (policy != LATUNE_POLICY_TUNE || choice->origin == LATUNE_ORIGIN_EXACT ||
+                     choice->origin == LATUNE_ORIGIN_TUNED);
+  return LATUNE_OK;
+}

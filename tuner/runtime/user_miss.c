@@ -1,0 +1,69 @@
+#include "tuner/runtime/user_miss.h"
+
+#include "tuner/measure/evidence.h"
+#include "tuner/problem/testbed.h"
+
+/* How many candidates make a tuning. */
+enum { LEAST_CANDIDATES = 12 };
+
+/* A smaller input may well be a flag or a count, for which zero is usual. */
+enum { LEAST_SUSPECT_BYTES = 17 };
+
+struct trying {
+  struct user_kernel *kernel;
+  bool distrusts_zeros;
+  struct testbed_request request;
+  struct testbed testbed;
+};
+
+static latune_status require_filled_inputs(const struct trying *trying) {
+  const struct argument_list *list = trying->request.list;
+  for (size_t i = 0; trying->distrusts_zeros && i < list->count; i++) {
+    const struct argument *argument = &list->items[i];
+    bool zero;
+    if (argument->role != LATUNE_IN || argument->bytes < LEAST_SUSPECT_BYTES) continue;
+    TRY(memory_is_zero(trying->kernel->tunable.device, trying->request.arguments[i].data,
+                       argument->bytes, &zero));
+    if (zero)
+      return FAIL(LATUNE_ERROR_CHECK,
+                  "the reference proves nothing while argument %zu is all zeros", i + 1);
+  }
+  return LATUNE_OK;
+}
+
+static latune_status make_runner(void *context, struct runner **runner) {
+  struct trying *trying = context;
+  TRY(require_filled_inputs(trying));
+  TRY(testbed_open(trying->kernel, &trying->request, &trying->testbed));
+  *runner = trying->testbed.runner;
+  return LATUNE_OK;
+}
+
+latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kernel,
+                              struct user_miss request, struct choice *choice) {
+  latune_status status;
+  struct argument_list list = {0};
+  struct trying trying = {kernel, request.distrusts_zeros,
+                          .request = {&runtime->worker, request.call.arguments, .list = &list}};
+  const struct tune_settings tuning = {.limits = {.batch = user_kernel_batch(kernel, false)},
+                                       .least_candidates = LEAST_CANDIDATES,
+                                       .progress = request.progress,
+                                       .waiting = &kernel->progress};
+  const struct miss miss = {runtime,     &kernel->tunable, request.capturing, tuning,
+                            make_runner, &trying,          &request.call};
+  TRY(progress_report(request.progress, &(struct progress_state){0, 0, NAN}));
+  kernel->progress = request.progress;
+  CHECK(arguments_of_call(&request.call, &list, &trying.request.movable));
+  CHECK(user_kernel_find_default(kernel, &list, NULL, NULL));
+  CHECK(miss_take_default(&miss, choice)); /* which matches the arguments with the parameters */
+  CHECK(user_kernel_identify(kernel, &list, false));
+  status = miss_choose(&miss, choice);
+done:
+  pool_rest(&kernel->pool);
+  status = testbed_close(&trying.testbed, status);
+  arguments_free(&list);
+  kernel->progress = (struct progress){0};
+  if (status == LATUNE_OK || status == LATUNE_ERROR_CHECK) /* a launch would follow */
+    TRY(progress_poll(request.progress));
+  return status;
+}

@@ -1,0 +1,16 @@
+/* The miss policy, for a call of a user's kernel. */
+#pragma once
+
+#include "tuner/code/user_kernel.h"
+#include "tuner/runtime/miss.h"
+
+struct user_miss {
+  struct call call;
+  bool capturing;
+  bool distrusts_zeros; /* an input of zeros is taken for one that has not been filled yet */
+  struct progress progress;
+};
+
+/* As miss_choose. */
+latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kernel,
+                              struct user_miss request, struct choice *choice);
