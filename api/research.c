@@ -9,7 +9,7 @@
 #include "db/filter.h"
 #include "db/views.h"
 #include "kernels/selection.h"
-#include "tuner/replay.h"
+#include "tuner/replay/replay.h"
 
 static latune_status open_for_reading(const char *given, struct db **db) {
   char *path = NULL;

@@ -3,7 +3,7 @@
 
 #include "core/base/words.h"
 #include "latune/latune.h"
-#include "tuner/problem/problem_sweep.h"
+#include "tuner/sweep/problem_sweep.h"
 
 struct latune_result {
   struct sweep_result sweep;

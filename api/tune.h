@@ -2,7 +2,7 @@
 #pragma once
 
 #include "latune/latune.h"
-#include "tuner/sweep.h"
+#include "tuner/sweep/sweep.h"
 
 /* Checks the options, and turns all but the arguments, jobs and progress into settings. The caller
  * frees their `metrics`, whatever the result. */

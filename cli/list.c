@@ -1,5 +1,5 @@
-#include "cli/command.h"
-#include "cli/table.h"
+#include "cli/common/command.h"
+#include "cli/common/table.h"
 #include "core/base/parsing.h"
 #include "core/device/metrics.h"
 #include "kernels/family.h"

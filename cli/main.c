@@ -1,4 +1,4 @@
-#include "cli/command.h"
+#include "cli/common/command.h"
 #include "core/base/parsing.h"
 
 extern const struct command advise_command, sweep_command, show_command, report_command,

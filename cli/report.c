@@ -1,6 +1,6 @@
 #include "reports/report.h"
-#include "cli/options.h"
-#include "cli/signals.h"
+#include "cli/common/options.h"
+#include "cli/common/signals.h"
 #include "db/filter.h"
 #include "kernels/profile.h"
 

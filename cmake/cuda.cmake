@@ -41,7 +41,7 @@ endif()
 
 set(latune_has_cuda_worker ${latune_has_cuda})
 latune_glob(latune_cuda_sources core/device/cuda/*.c)
-latune_glob(latune_cuda_worker_sources tuner/worker/program/cuda/*.c)
+latune_glob(latune_cuda_worker_sources tuner/compile/compilers/cuda/*.c)
 latune_glob(latune_cupti_sources tuner/measure/cupti/*.c tuner/measure/cupti/*.cpp)
 foreach(part cuda cuda_worker cupti)
   if(latune_has_${part})

@@ -42,26 +42,28 @@ latune_layer(measure SOURCES tuner/check/*.c tuner/measure/*.c MORE ${latune_cup
 latune_layer(compile SOURCES tuner/compile/recipe.c tuner/compile/inputs.c
   tuner/compile/binary_cache.c USES core)
 include(cmake/worker.cmake)
-latune_layer(tuner SOURCES tuner/*.c tuner/compile/pool.c tuner/code/*.c tuner/sweep/*.c tuner/problem/*.c tuner/runtime/*.c
-  tuner/worker/*.c MORE $<TARGET_OBJECTS:latune_worker_data> USES search measure compile db)
+latune_layer(tuner SOURCES tuner/code/*.c tuner/compile/pool.c tuner/process/*.c tuner/replay/*.c
+  tuner/runtime/*.c tuner/sweep/*.c tuner/tune/*.c tuner/worker/runner.c
+  MORE $<TARGET_OBJECTS:latune_worker_data> USES search measure compile db)
 
 latune_layer(problem_files SOURCES formats/t1/*.c USES core)
 # The C++ runtime demangles QUDA's names.
-latune_layer(formats SOURCES formats/*.c USES core)
-latune_embed(latune_formats format_files formats/templates/*)
+latune_layer(formats SOURCES formats/*.c formats/common/*.c formats/header/*.c
+  formats/kernel_tuner/*.c formats/quda/*.c USES core)
+latune_embed(latune_formats format_files formats/header/templates/*)
 target_link_libraries(latune_formats PUBLIC ZLIB::ZLIB Iconv::Iconv stdc++)
 
-latune_layer(reports SOURCES reports/*.c USES db)
+latune_layer(reports SOURCES reports/*.c reports/*/*.c USES db)
 latune_embed(latune_reports report_files reports/assets/* reports/gnuplot/*)
 
 latune_layer(api SOURCES api/*.c api/builtin/*.c USES tuner kernels problem_files)
 
 include(cmake/capture.cmake)
-latune_layer(capture SOURCES capture/*.c MORE $<TARGET_OBJECTS:latune_capture_data> USES core)
+latune_layer(capture SOURCES advise/capture/*.c MORE $<TARGET_OBJECTS:latune_capture_data> USES core)
 target_link_libraries(latune_capture PUBLIC stdc++)
-latune_layer(advice SOURCES advice/*.c USES capture tuner problem_files)
+latune_layer(advise SOURCES advise/*.c USES capture tuner problem_files)
 
-latune_layer(commands SOURCES cli/*.c USES advice api formats reports)
+latune_layer(commands SOURCES cli/*.c cli/*/*.c USES advise api formats reports)
 
 # What the public libraries are made of.
 set(latune_parts core db cpu4 cpu8 kernels search measure compile worker_data tuner problem_files api)

@@ -1,9 +1,9 @@
 /* Reading a file that may be gzipped, up to a limit, and passing it to its format. */
 #include "core/base/words.h"
-#include "formats/encoding.h"
+#include "formats/common/encoding.h"
 #include "formats/formats.h"
-#include "formats/import_json.h"
-#include "formats/quda.h"
+#include "formats/kernel_tuner/import_json.h"
+#include "formats/quda/quda.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 /* What kernels of one kind share: how they are compiled, checked and given their arguments. */
 #pragma once
 
-#include "core/device/launch_space.h"
+#include "core/types/launch_space.h"
 #include "kernels/case.h"
 #include "kernels/site/batch_arguments.h"
 #include "kernels/site/stencil_arguments.h"

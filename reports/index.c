@@ -1,7 +1,7 @@
 /* index.html: the devices, the winners, the findings, and the devices side by side. */
-#include "reports/names.h"
+#include "reports/analysis/names.h"
 #include "reports/sections.h"
-#include "reports/staging.h"
+#include "reports/writing/staging.h"
 
 static void write_devices(const struct report *report, FILE *file) {
   fputs("<h2 id=devices>Devices</h2>\n<div "

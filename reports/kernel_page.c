@@ -1,6 +1,6 @@
 /* A page for each kernel, with a section for each of its keys. */
 #include "db/runs.h"
-#include "reports/names.h"
+#include "reports/analysis/names.h"
 #include "reports/sections.h"
 
 #include <limits.h>

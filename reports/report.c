@@ -1,6 +1,6 @@
 #include "core/base/words.h"
 #include "reports/sections.h"
-#include "reports/staging.h"
+#include "reports/writing/staging.h"
 
 latune_status report_write(struct db *db, const struct report_request *request) {
   latune_status status;

@@ -1,7 +1,7 @@
 /* HTML reports with gnuplot's plots. */
 #pragma once
 
-#include "reports/request.h"
+#include "reports/analysis/request.h"
 
 /* Writes `directory`/index.html and the folder latune-report beside it, and touches nothing else
  * there. A failure leaves an earlier report whole. */

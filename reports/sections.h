@@ -1,8 +1,8 @@
 /* The parts of the pages. Each writes nothing where it has nothing to show. */
 #pragma once
 
-#include "reports/mean.h"
-#include "reports/model.h"
+#include "reports/analysis/mean.h"
+#include "reports/analysis/model.h"
 
 /* The pages. The kernels' come first, since the index needs what they work out. */
 latune_status write_kernel_pages(struct report *report, const char *directory);

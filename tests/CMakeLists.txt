@@ -115,7 +115,7 @@ foreach(source IN LISTS programs)
   endif()
 endforeach()
 
-target_sources(test_making_room PRIVATE ../capture/library/kernels.c ../capture/library/store.c)
+target_sources(test_making_room PRIVATE ../advise/capture/library/kernels.c ../advise/capture/library/store.c)
 
 foreach(call malloc calloc realloc reallocarray aligned_alloc strdup strndup open_memstream vasprintf)
   target_link_options(test_injection PRIVATE "LINKER:--wrap=${call}")

@@ -1,12 +1,12 @@
 /* Tuning a list of built-in cases into a database. */
 #pragma once
 
-#include "core/device/launch_space.h"
+#include "core/types/launch_space.h"
 #include "kernels/selection.h"
 #include "tuner/measure/counters.h"
 #include "tuner/measure/timer.h"
-#include "tuner/shard.h"
-#include "tuner/sweep.h"
+#include "tuner/sweep/shard.h"
+#include "tuner/sweep/sweep.h"
 
 struct builtin_request {
   struct case_list cases;

@@ -3,7 +3,7 @@
 #include "bench/kernels/cublas.h"
 #include "bench/kernels/results.h"
 #include "bench/kernels/solves.h"
-#include "cli/options.h"
+#include "cli/common/options.h"
 #include "core/base/parsing.h"
 #include "core/base/words.h"
 #include "kernels/programs.h"

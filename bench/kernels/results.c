@@ -1,6 +1,6 @@
 #include "bench/kernels/results.h"
 
-#include "cli/table.h"
+#include "cli/common/table.h"
 #include "core/base/csv.h"
 #include "kernels/family.h"
 

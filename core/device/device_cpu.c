@@ -67,7 +67,7 @@ done:
   return status;
 }
 
-/* tuner/worker/program/c_wrapper.c writes the entry and the two tables. The entry is told the
+/* tuner/compile/compilers/c_wrapper.c writes the entry and the two tables. The entry is told the
  * grid and the block, which only a captured binary has a use for. */
 static latune_status cpu_load_binary(struct device *device, const struct binary *binary,
                                      struct function *function) {

@@ -1,4 +1,4 @@
-"""Synthetic captures of the kernels in synthetic_kernels.c, as capture/journal.h describes them."""
+"""Synthetic captures of the kernels in synthetic_kernels.c, as advise/capture/journal.h describes them."""
 
 import json
 import os

@@ -1,5 +1,5 @@
 /* Rules on a synthetic GPU, whose SM count is not that of any card that the GPU tests run on. */
-#include "core/device/launch_space.h"
+#include "core/types/launch_space.h"
 #include "tests/support/support.h"
 
 enum { SMS = 10, SHARED_BYTES = 100 << 10, RESERVED_BYTES = 1 << 10 };

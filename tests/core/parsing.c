@@ -1,4 +1,4 @@
-#include "core/device/launch_space.h"
+#include "core/types/launch_space.h"
 #include "core/types/space_json.h"
 #include "tests/support/support.h"
 

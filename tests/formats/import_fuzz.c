@@ -3,7 +3,7 @@
 #include "core/portable/random.h"
 #include "db/db.h"
 #include "formats/formats.h"
-#include "formats/quda.h"
+#include "formats/quda/quda.h"
 #include "tests/support/support.h"
 
 static const char *const synthetic_files[] = {

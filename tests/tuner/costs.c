@@ -1,6 +1,6 @@
 /* Objectives over counters, which the CPU device lacks, on a runner whose counters are synthetic.
  */
-#include "tuner/costs.h"
+#include "tuner/tune/costs.h"
 
 #include "core/base/words.h"
 #include "tests/support/support.h"

@@ -1,5 +1,5 @@
 /* Reading counters in several batches, on a runner whose counters are synthetic. */
-#include "tuner/counting.h"
+#include "tuner/tune/counting.h"
 
 #include "core/base/words.h"
 #include "tests/support/support.h"

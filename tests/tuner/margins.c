@@ -1,6 +1,6 @@
 /* A margin on the CPU device, in which the test plays the allocator. */
 #include "tests/support/support.h"
-#include "tuner/measure/margin.h"
+#include "tuner/check/margin.h"
 
 enum { WORDS = 64, FAR = 40 };
 

@@ -5,7 +5,7 @@
 #include "kernels/workload.h"
 #include "tests/support/support.h"
 #include "tuner/measure/local_runner.h"
-#include "tuner/tune.h"
+#include "tuner/tune/tune.h"
 
 struct trial_run {
   bool cold, host_snapshot, restoring_off;

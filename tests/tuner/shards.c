@@ -1,7 +1,7 @@
 /* A process's place among a launcher's ranks, from synthetic environments. */
 #include "core/base/words.h"
 #include "tests/support/support.h"
-#include "tuner/shard.h"
+#include "tuner/sweep/shard.h"
 
 #include <unistd.h>
 

@@ -4,7 +4,7 @@
 #include "core/types/space_json.h"
 #include "tests/support/support.h"
 #include "tuner/measure/local_runner.h"
-#include "tuner/tune.h"
+#include "tuner/tune/tune.h"
 
 struct synthetic {
   struct tunable tunable;

@@ -1,6 +1,6 @@
 #include "tuner/check/binding.h"
 
-#include "tuner/measure/margin.h"
+#include "tuner/check/margin.h"
 
 /* The usual tolerance is finer than these types' own steps, so they get two of those. */
 static double tolerance_for(const struct binding *binding, enum element_type element) {

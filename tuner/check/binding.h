@@ -2,7 +2,7 @@
  * leave alone. */
 #pragma once
 
-#include "tuner/measure/private_buffers.h"
+#include "tuner/check/private_buffers.h"
 
 /* What the user has said of how trials are made and checked. */
 struct trial_terms {

@@ -6,7 +6,7 @@
 #include "core/device/binary.h"
 #include "core/device/device.h"
 #include "tuner/compile/recipe.h"
-#include "tuner/worker/process.h"
+#include "tuner/process/process.h"
 
 struct pool_entry {
   uint64_t key;         /* of its recipe; equal recipes have one entry */

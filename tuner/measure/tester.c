@@ -1,6 +1,6 @@
 #include "tuner/measure/tester.h"
 
-#include "tuner/measure/evidence.h"
+#include "tuner/check/evidence.h"
 #include "tuner/measure/meter.h"
 
 #include <math.h>

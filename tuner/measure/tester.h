@@ -3,11 +3,11 @@
 
 #include "core/types/energy.h"
 #include "core/types/run.h"
+#include "tuner/check/guards.h"
+#include "tuner/check/reference.h"
+#include "tuner/check/snapshot.h"
 #include "tuner/measure/counters.h"
-#include "tuner/measure/guards.h"
 #include "tuner/measure/nvml.h"
-#include "tuner/measure/reference.h"
-#include "tuner/measure/snapshot.h"
 #include "tuner/measure/timer.h"
 
 enum trial_step {

@@ -4,8 +4,8 @@
 #include "core/base/words.h"
 #include "db/winners.h"
 #include "latune/latune.h"
-#include "tuner/tune.h"
-#include "tuner/worker/process.h"
+#include "tuner/process/process.h"
+#include "tuner/tune/tune.h"
 
 /* Enough for other processes' commits, and short enough that a stuck lock does not stall a job. */
 enum { PROGRAM_PATIENCE_MS = 5000 };

@@ -1,7 +1,7 @@
 #include "tuner/runtime/user_miss.h"
 
-#include "tuner/measure/evidence.h"
-#include "tuner/problem/testbed.h"
+#include "tuner/check/evidence.h"
+#include "tuner/tune/testbed.h"
 
 /* How many candidates make a tuning. */
 enum { LEAST_CANDIDATES = 12 };

@@ -3,7 +3,7 @@
  * for them. */
 #pragma once
 
-#include "tuner/sweep.h"
+#include "tuner/sweep/sweep.h"
 
 /* Gives the best stored run that searched as much as the settings ask for, and whose winner is
  * still true of the code. `run` may be NULL; if not, the caller frees it. */

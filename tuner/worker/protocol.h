@@ -22,7 +22,7 @@
 
 #include "tuner/check/binding.h"
 #include "tuner/measure/tester.h"
-#include "tuner/worker/channel.h"
+#include "tuner/process/channel.h"
 
 struct session_settings {
   bool cold, host_snapshot;

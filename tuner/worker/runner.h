@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tuner/measure/runner.h"
-#include "tuner/worker/process.h"
+#include "tuner/process/process.h"
 #include "tuner/worker/protocol.h"
 
 enum { MOST_LOADED = 256 };

@@ -1,0 +1,220 @@
+#include "advise/advice.h"
+
+#include "advise/capture/journal.h"
+#include "advise/save.h"
+#include "advise/space.h"
+#include "advise/variation.h"
+#include "core/base/words.h"
+#include "tuner/sweep/problem_sweep.h"
+
+/* A search gets the time of so many launches, within these bounds. */
+static const double SEARCH_LAUNCHES = 600, LEAST_SECONDS = 1.2, MOST_SECONDS = 30;
+
+/* A launch hangs if it takes this many times as long as in the program, and a second at least. */
+static const double DEADLINE_LAUNCHES = 300;
+
+enum { MOST_GUESSED_OUTPUTS = 4 };
+
+bool is_chosen(const struct recording *recording, const struct recorded_kernel *kernel,
+               const struct words *names) {
+  for (size_t i = 0; i < names->count; i++)
+    if (strstr(kernel->signature.name, names->items[i]) ||
+        strcmp(kernel->symbol, names->items[i]) == 0)
+      return true;
+  const bool lost_its_time = kernel->launches == 0; /* to a fault of its own or of the program */
+  return !names->count && (lost_its_time || (kernel->seconds > 0 &&
+                                             kernel->seconds >= LEAST_SHARE * recording->seconds));
+}
+
+static bool is_the_kernels_fault(latune_status status) {
+  return status != LATUNE_OK && status != LATUNE_ERROR_INTERRUPTED &&
+         status != LATUNE_ERROR_DATABASE;
+}
+
+typedef latune_status replay_user(struct replay *replay, struct problem *problem);
+
+static latune_status take_and_open(struct replay *replay, struct problem *problem) {
+  TRY(replay_take(replay, problem));
+  return replay_open(replay);
+}
+
+static latune_status replay_with(struct replay *replay, replay_user *use) {
+  latune_status status;
+  struct problem problem;
+  replay_close(replay);
+  CHECK(problem_begin(&problem));
+  CHECK(capture_fill_problem(replay->capture, &problem));
+  CHECK(freedom_add_probes(replay->capture, replay->device->model.processors, &problem));
+  CHECK(use(replay, &problem));
+done:
+  problem_free(&problem);
+  return status;
+}
+
+/* A launch may write only what its output holds already. That is an output if the launch brings it
+ * back from a pattern. */
+static latune_status guess_output(struct replay *replay) {
+  const struct capture *capture = replay->capture;
+  size_t guesses = 0;
+  for (struct captured_region *region = capture->regions;
+       region < capture->regions + capture->region_count && guesses < MOST_GUESSED_OUTPUTS;
+       region++) {
+    if (region->symbol || region->type.is_constant) continue;
+    region->is_overwritten = true, guesses++;
+    const latune_status status = replay_with(replay, take_and_open);
+    if (!is_the_kernels_fault(status)) return status;
+    region->is_overwritten = false;
+  }
+  return guesses ? replay_with(replay, take_and_open) : LATUNE_OK;
+}
+
+/* Leaves the replay open. */
+static latune_status reproduce(struct replay *replay) {
+  const latune_status status = replay_with(replay, take_and_open);
+  if (status == LATUNE_OK && !capture_has_output(replay->capture)) return guess_output(replay);
+  if (status != LATUNE_ERROR_CHECK) return status;
+  TRY(replay_with(replay, variation_measure));
+  return replay_with(replay, take_and_open);
+}
+
+static latune_status explain_replay(const struct capture *capture, latune_status status) {
+  bool holds_addresses = false;
+  for (size_t i = 0; i < capture->region_count; i++)
+    holds_addresses |= capture->regions[i].holds_addresses;
+  if (status != LATUNE_ERROR_LAUNCH && status != LATUNE_ERROR_CHECK) return status;
+  return FAIL(status, "%s%s%s", error_message(),
+              holds_addresses ? "; its memory holds pointers, which a capture does not follow" : "",
+              capture->may_use_textures
+                  ? "; a parameter equals the handle of a texture, which a capture does not hold"
+                  : "");
+}
+
+static double launch_seconds(const struct recorded_kernel *kernel, const struct launch *launch) {
+  const struct timed_shape same = recorded_total(kernel, launch->grid, launch->block);
+  return same.launches > 0 ? same.seconds / same.launches : 0;
+}
+
+static latune_status sweep(const struct adviser *adviser, struct replay *replay,
+                           struct advice *advice) {
+  latune_status status;
+  struct problem problem;
+  struct sweep_result result = {0};
+  struct problem_sweep sweep = {&replay->kernel,
+                                adviser->settings,
+                                {replay->worker, .list = &replay->kernel.problem.arguments,
+                                 .settings.deadline_seconds = replay->deadline_seconds},
+                                adviser->database,
+                                {.count = 1}};
+  struct tune_settings *tuning = &sweep.settings.tuning;
+  const double launch_us = replay->testbed.runner->pacing.default_us;
+  if (tuning->seconds == 0)
+    tuning->seconds = fmin(fmax(1e-6 * SEARCH_LAUNCHES * launch_us, LEAST_SECONDS), MOST_SECONDS);
+  sweep.settings.is_fleeting = true;
+  tuning->deadline_seconds = replay->deadline_seconds;
+  replay_close(replay);
+  CHECK(problem_begin(&problem));
+  CHECK(capture_fill_problem(replay->capture, &problem));
+  CHECK(add_advice_space(replay->capture, replay->device, &advice->freedom.may, &problem));
+  CHECK(replay_take(replay, &problem));
+  CHECK(problem_sweep_run(&sweep, &result));
+  advice->run = result.run, result.run = (struct run){0};
+  CHECK(user_kernel_usage(&replay->kernel, replay->kernel.tunable.default_point, &advice->present));
+  CHECK(usage_of_run(&advice->run, &advice->best));
+done:
+  sweep_result_free(&result);
+  problem_free(&problem);
+  return status;
+}
+
+static void weigh(const struct recording *recording, const struct capture *capture,
+                  double overhead_us, struct advice *advice) {
+  const struct run *run = &advice->run;
+  advice->gain =
+      gain_between(&run->trials[run->default_trial], &run->trials[run->winner], overhead_us);
+  advice->alike = recorded_total(advice->kernel, NULL, capture->launch.block);
+  const double saved_seconds =
+      advice->gain.is_worthwhile ? advice->alike.seconds * (1 - 1 / advice->gain.ratio) : 0;
+  advice->program_gain =
+      saved_seconds > 0 ? recording->seconds / (recording->seconds - saved_seconds) : 1;
+  for (size_t i = 0; i < capture->region_count; i++)
+    advice->tolerance = fmax(advice->tolerance, capture->regions[i].relative_tolerance);
+}
+
+static latune_status save(const char *directory, const struct capture *capture,
+                          struct advice *advice) {
+  const latune_status status = capture_save(capture, directory, &advice->saved);
+  return status == LATUNE_OK ? status : text_set(&advice->unsaved, error_message());
+}
+
+static latune_status tune_capture(struct adviser *adviser, struct capture *capture,
+                                  struct advice *advice) {
+  latune_status status;
+  struct replay *replay;
+  double overhead_us;
+  if (device_is_gpu(adviser->device) && strcmp(capture->device, adviser->device->model.name) != 0)
+    return FAIL(LATUNE_ERROR_UNAVAILABLE,
+                "it ran on another kind of GPU, the %s; choose that with --device",
+                capture->device);
+  const double seconds = launch_seconds(advice->kernel, &capture->launch);
+  TRY(NEW(replay, 1));
+  *replay = (struct replay){capture, adviser->device, &adviser->worker,
+                            .deadline_seconds =
+                                seconds > 0 ? fmax(DEADLINE_LAUNCHES * seconds, 1) : MOST_SECONDS};
+  CHECK(explain_replay(capture, reproduce(replay)));
+  CHECK(replay_overhead(replay, &overhead_us));
+  CHECK(freedom_find(replay, &advice->freedom));
+  CHECK(sweep(adviser, replay, advice));
+  weigh(adviser->recording, capture, overhead_us, advice);
+  if (adviser->save_directory) CHECK(save(adviser->save_directory, capture, advice));
+done:
+  replay_close(replay);
+  free(replay);
+  return status;
+}
+
+/* A capture with no output is taken only if it is the last. */
+static latune_status try_capture(struct adviser *adviser, size_t index, struct advice *advice,
+                                 bool *is_passed_over) {
+  struct capture capture;
+  latune_status status = capture_open(adviser->recording, advice->kernel, index, &capture);
+  *is_passed_over = status == LATUNE_OK && !capture_has_output(&capture) &&
+                    index + 1 < advice->kernel->capture_count;
+  if (status == LATUNE_OK && !*is_passed_over) status = tune_capture(adviser, &capture, advice);
+  capture_close(&capture);
+  return status;
+}
+
+static const char *why_uncaptured(const struct recorded_kernel *kernel) {
+  return kernel->refusal ? kernel->refusal
+         : kernel->graph_launches > 0
+             ? "it runs in a graph"
+             : "no launch of it was captured: the GPU launched it, or a graph was being recorded";
+}
+
+latune_status advise(struct adviser *adviser, const struct recorded_kernel *kernel,
+                     struct advice *advice) {
+  enum { MOST_FAILED_CAPTURES = 2 };
+  const double start = clock_seconds();
+  *advice = (struct advice){.kernel = kernel};
+  for (size_t i = 0, failures = 0; i < kernel->capture_count && failures < MOST_FAILED_CAPTURES;
+       i++) {
+    bool is_passed_over;
+    TRY(progress_poll(adviser->settings.tuning.progress));
+    const latune_status status = try_capture(adviser, i, advice, &is_passed_over);
+    advice->seconds = clock_seconds() - start;
+    if (is_passed_over) continue;
+    if (!is_the_kernels_fault(status)) return text_set(&advice->refusal, NULL), status;
+    if (!failures++) TRY(text_set(&advice->refusal, error_message()));
+  }
+  return advice->refusal ? LATUNE_OK : text_set(&advice->refusal, why_uncaptured(kernel));
+}
+
+void advice_free(struct advice *advice) {
+  free(advice->refusal);
+  free(advice->saved);
+  free(advice->unsaved);
+  run_free(&advice->run);
+  usage_free(&advice->present);
+  usage_free(&advice->best);
+  *advice = (struct advice){0};
+}

@@ -1,0 +1,43 @@
+/* Tuning the launches that a program was seen to make. */
+#pragma once
+
+#include "advise/freedom.h"
+#include "advise/gain.h"
+#include "core/base/words.h"
+#include "tuner/sweep/sweep.h"
+
+struct adviser {
+  const struct recording *recording;
+  struct device *device;
+  const char *database;
+  struct sweep_settings settings; /* with no `seconds`, they follow from the kernel's time */
+  const char *save_directory;     /* NULL to keep no capture */
+  struct worker worker;           /* the caller stops it */
+};
+
+/* Zero is a valid one to free. */
+struct advice {
+  const struct recorded_kernel *kernel;
+  char *refusal; /* why it was not tuned, in which case it has no run or gain; or NULL */
+  struct run run;
+  struct usage present, best;
+  struct freedom freedom;
+  double tolerance; /* the widest that its reals were given; 0 if bits were compared */
+  struct gain gain;
+  struct timed_shape alike; /* the program's launches with the present block */
+  double program_gain;      /* of all its time on the GPU, if those gain as much */
+  double seconds;           /* that all this took */
+  char *saved, *unsaved;    /* the problem file, or why there is none; both NULL unless asked for */
+};
+
+/* Whether a kernel has one of the `names` in its own, or with no names took enough of the time or
+ * was never timed. */
+bool is_chosen(const struct recording *recording, const struct recorded_kernel *kernel,
+               const struct words *names);
+
+/* Replays, tunes and stores a kernel. What is wrong with only this kernel is its refusal, and no
+ * failure. With no captures the adviser needs no device. The caller frees the advice, whatever the
+ * result. */
+latune_status advise(struct adviser *adviser, const struct recorded_kernel *kernel,
+                     struct advice *advice);
+void advice_free(struct advice *advice);

@@ -1,0 +1,151 @@
+#include "advise/capture/capture.h"
+
+#include "advise/capture/event.h"
+#include "core/base/files.h"
+#include "core/base/words.h"
+#include "core/data/image.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { LARGEST_CODE_BYTES = 1 << 30 };
+
+static latune_status damaged(const char *part) {
+  return FAIL(LATUNE_ERROR_FILE, "its capture is damaged, in its %s", part);
+}
+
+static latune_status read_code(const char *directory, json_object *event, struct binary *binary) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/%s", directory, event_text(event, "code"));
+  TRY(file_read(path, LARGEST_CODE_BYTES, &binary->code, &binary->bytes));
+  const uint64_t hash = hash_bytes(HASH_START, binary->code, binary->bytes);
+  binary->facts =
+      (struct code_facts){.source_hash = hash,
+                          .code_hash = hash,
+                          .registers = (int)event_count(event, "registers"),
+                          .static_shared_bytes = (int)event_count(event, "static_shared_bytes")};
+  binary->max_block = (int)event_count(event, "max_block");
+  snprintf(binary->compiler, sizeof binary->compiler, "the program's own");
+  return text_set(&binary->entry, event_text(event, "kernel"));
+}
+
+static latune_status read_launch(json_object *event, struct launch *launch) {
+  event_extents(event, "grid", launch->grid);
+  event_extents(event, "block", launch->block);
+  event_extents(event, "cluster", launch->cluster);
+  if (launch->cluster[0] * launch->cluster[1] * launch->cluster[2] <= 1)
+    memset(launch->cluster, 0, sizeof launch->cluster);
+  launch->shared_bytes = (unsigned)event_count(event, "shared_bytes");
+  launch->carveout_percent = json_object_get_int(json_object_object_get(event, "carveout"));
+  for (size_t d = 0; d < 3; d++)
+    if (!launch->grid[d] || !launch->block[d]) return damaged("shape");
+  return LATUNE_OK;
+}
+
+static latune_status map_data(const char *directory, json_object *event, struct capture *capture) {
+  char path[PATH_MAX];
+  snprintf(path, sizeof path, "%s/%s", directory, event_text(event, "data"));
+  const int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return damaged("data");
+  const off_t bytes = lseek(file, 0, SEEK_END);
+  void *data =
+      bytes > 0 ? mmap(NULL, (size_t)bytes, PROT_READ, MAP_SHARED | MAP_POPULATE, file, 0) : NULL;
+  close(file);
+  if (data == MAP_FAILED) return damaged("data");
+  capture->data = data, capture->data_bytes = data ? (size_t)bytes : 0;
+  return LATUNE_OK;
+}
+
+static latune_status read_parameter(json_object *item, struct captured_parameter *parameter) {
+  const char *digits =
+      json_object_is_type(item, json_type_string) ? json_object_get_string(item) : "";
+  parameter->bytes = strlen(digits) / 2;
+  if (!*digits || strspn(digits, "0123456789abcdef") != 2 * parameter->bytes)
+    return damaged("parameters");
+  TRY(NEW(parameter->value, parameter->bytes));
+  for (size_t i = 0; i < parameter->bytes; i++)
+    parameter->value[i] =
+        (char)strtol((const char[]){digits[2 * i], digits[2 * i + 1], 0}, NULL, 16);
+  return LATUNE_OK;
+}
+
+static latune_status read_region(struct capture *capture, json_object *item,
+                                 struct captured_region *region) {
+  const size_t before = event_count(item, "before"), after = event_count(item, "after");
+  const char *symbol = event_text(item, "symbol");
+  *region =
+      (struct captured_region){.symbol = *symbol ? symbol : NULL,
+                               .bytes = event_count(item, "bytes"),
+                               .misalignment = event_count(item, "misalignment") % IMAGE_ALIGNMENT,
+                               .written_start = event_count(item, "changed_start"),
+                               .written_bytes = event_count(item, "changed_bytes"),
+                               .holds_addresses = event_count(item, "holds_addresses")};
+  if (!region->bytes || before + region->bytes > capture->data_bytes ||
+      after + region->written_bytes > capture->data_bytes ||
+      region->written_start + region->written_bytes > region->bytes)
+    return damaged("data");
+  region->before = (const char *)capture->data + before;
+  region->after = (const char *)capture->data + after;
+  return *symbol ? words_add(&capture->binary.symbols, symbol) : LATUNE_OK;
+}
+
+static latune_status read_address(struct capture *capture, json_object *item,
+                                  struct address *address) {
+  *address = (struct address){event_count(item, "parameter"), event_count(item, "at"),
+                              event_count(item, "region"), event_count(item, "offset")};
+  if (address->value >= capture->parameter_count || address->buffer >= capture->region_count ||
+      !capture->parameters[address->value].value ||
+      address->at + sizeof(void *) > capture->parameters[address->value].bytes ||
+      address->offset > capture->regions[address->buffer].bytes)
+    return damaged("addresses");
+  memset(capture->parameters[address->value].value + address->at, 0, sizeof(void *));
+  struct plain_type *type = &capture->regions[address->buffer].type;
+  const struct plain_type own = signature_type(capture->signature, address->value);
+  if (!type->is_pointer || type->is_constant) *type = own;
+  return LATUNE_OK;
+}
+
+latune_status capture_open(const struct recording *recording, const struct recorded_kernel *kernel,
+                           size_t index, struct capture *capture) {
+  json_object *event = kernel->captures[index];
+  *capture = (struct capture){.signature = &kernel->signature,
+                              .device = event_text(event, "device"),
+                              .may_use_textures = event_count(event, "textures")};
+  TRY(read_launch(event, &capture->launch));
+  TRY(read_code(recording->directory, event, &capture->binary));
+  TRY(map_data(recording->directory, event, capture));
+  const size_t parameters = event_length(event, "parameters"),
+               regions = event_length(event, "regions"),
+               addresses = event_length(event, "addresses");
+  TRY(NEW(capture->parameters, parameters));
+  TRY(NEW(capture->regions, regions));
+  TRY(NEW(capture->addresses, addresses));
+  for (size_t i = 0; i < parameters; i++)
+    TRY(read_parameter(event_item(event, "parameters", i),
+                       &capture->parameters[capture->parameter_count++]));
+  for (size_t i = 0; i < regions; i++)
+    TRY(read_region(capture, event_item(event, "regions", i),
+                    &capture->regions[capture->region_count++]));
+  for (size_t i = 0; i < addresses; i++)
+    TRY(read_address(capture, event_item(event, "addresses", i),
+                     &capture->addresses[capture->address_count++]));
+  return LATUNE_OK;
+}
+
+void capture_close(struct capture *capture) {
+  while (capture->parameter_count) free(capture->parameters[--capture->parameter_count].value);
+  free(capture->parameters);
+  free(capture->regions);
+  free(capture->addresses);
+  binary_free(&capture->binary);
+  if (capture->data) munmap(capture->data, capture->data_bytes);
+  *capture = (struct capture){0};
+}
+
+bool capture_has_output(const struct capture *capture) {
+  for (size_t i = 0; i < capture->region_count; i++)
+    if (capture->regions[i].written_bytes || capture->regions[i].is_overwritten) return true;
+  return false;
+}

@@ -1,0 +1,62 @@
+/* One captured launch: its code, its parameters, and the memory before and after it. */
+#pragma once
+
+#include "advise/capture/recording.h"
+#include "core/device/device.h"
+#include "core/problem/problem.h"
+
+/* An allocation, or a variable of the kernel's module. */
+struct captured_region {
+  const char *symbol; /* NULL for an allocation */
+  size_t bytes, misalignment;
+  const char *before;
+  /* The part that is compared after a launch, and what it should then hold. */
+  size_t written_start, written_bytes;
+  const char *after;
+  bool holds_addresses;
+  struct plain_type type; /* of a parameter that points into it */
+
+  /* What replays have shown. */
+  bool is_overwritten;    /* all of it is written, and none read */
+  enum element_type real; /* if its reals vary; else ELEMENT_BYTE, and its bits are compared */
+  double absolute_tolerance, relative_tolerance;
+
+  size_t written_argument; /* in the problem that was last filled */
+};
+
+struct captured_parameter {
+  char *value; /* with zeros for its addresses */
+  size_t bytes;
+};
+
+/* Zero is a valid one to close. */
+struct capture {
+  const struct signature *signature;
+  const char *device;
+  struct binary binary;
+  struct launch launch; /* with no function */
+  bool may_use_textures;
+  struct captured_parameter *parameters;
+  struct captured_region *regions;
+  struct address *addresses; /* a value is a parameter here, and a buffer a region */
+  size_t parameter_count, region_count, address_count;
+  void *data;
+  size_t data_bytes;
+};
+
+/* Opens one of a kernel's captures. The recording must outlast it. Whatever the result,
+ * capture_close must follow. */
+latune_status capture_open(const struct recording *recording, const struct recorded_kernel *kernel,
+                           size_t index, struct capture *capture);
+void capture_close(struct capture *capture);
+
+/* Whether there is any output to compare. */
+bool capture_has_output(const struct capture *capture);
+
+/* Gives a problem that has only been begun the capture's name, extents and present block. The
+ * extents are all the launch's threads. */
+latune_status capture_fill_launch(const struct capture *capture, struct problem *problem);
+
+/* The same with its code and arguments too, which the capture must outlast. The program's output is
+ * what is expected. */
+latune_status capture_fill_problem(struct capture *capture, struct problem *problem);

@@ -1,0 +1,81 @@
+/* A capture as a problem. Each parameter is a value, and each region a buffer that is no parameter.
+ * The part of a region that the launch writes is a second buffer, which overlaps the first. */
+#include "advise/capture/capture.h"
+#include "core/data/image.h"
+
+latune_status capture_fill_launch(const struct capture *capture, struct problem *problem) {
+  const struct launch *launch = &capture->launch;
+  for (size_t d = 3; d-- > 0;) {
+    const size_t threads = (size_t)launch->grid[d] * launch->block[d];
+    if (threads > 1 || d == 0 || problem_dimensions(problem)) problem->extents[d] = threads;
+    problem->present_block[d] = launch->block[d];
+  }
+  return text_set(&problem->name, capture->signature->name);
+}
+
+static latune_status add_value(struct problem *problem,
+                               const struct captured_parameter *parameter) {
+  struct argument *argument;
+  TRY(arguments_add(&problem->arguments, &argument));
+  TRY(NEW(argument->value, parameter->bytes));
+  memcpy(argument->value, parameter->value, parameter->bytes);
+  argument->role = LATUNE_VALUE, argument->bytes = parameter->bytes;
+  return LATUNE_OK;
+}
+
+static latune_status add_buffer(struct problem *problem, size_t offset, size_t bytes,
+                                struct argument **argument) {
+  TRY(arguments_add(&problem->arguments, argument));
+  (*argument)->role = LATUNE_IN, (*argument)->is_parameter = false;
+  (*argument)->offset = offset, (*argument)->bytes = bytes;
+  return LATUNE_OK;
+}
+
+/* `*end` is the end of the image so far. */
+static latune_status add_region(struct problem *problem, struct captured_region *region,
+                                size_t *end) {
+  const size_t offset = image_align(*end) + region->misalignment;
+  struct argument *argument;
+  TRY(add_buffer(problem, offset, region->bytes, &argument));
+  TRY(text_set(&argument->symbol, region->symbol));
+  argument->initial = (struct content){CONTENT_MEMORY, .memory = region->before};
+  *end = offset + region->bytes;
+  if (!region->written_bytes && !region->is_overwritten) return LATUNE_OK;
+  if (region->written_bytes && region->written_bytes < region->bytes)
+    TRY(add_buffer(problem, offset + region->written_start, region->written_bytes, &argument));
+  region->written_argument = problem->arguments.count - 1;
+  argument->role = region->is_overwritten ? LATUNE_OUT : LATUNE_INOUT;
+  argument->expected = (struct content){
+      CONTENT_MEMORY, .memory = region->is_overwritten ? region->before : region->after};
+  argument->expected_offset = image_align(*end);
+  *end = argument->expected_offset + argument->bytes;
+  if (!element_is_real(region->real)) return LATUNE_OK;
+  argument->element = region->real, argument->comparison = COMPARE_NUMBERS;
+  argument->absolute_tolerance = region->absolute_tolerance;
+  argument->relative_tolerance = region->relative_tolerance;
+  return LATUNE_OK;
+}
+
+static latune_status add_addresses(const struct capture *capture, size_t region, size_t argument,
+                                   struct problem *problem) {
+  for (size_t i = 0; i < capture->address_count; i++) {
+    if (capture->addresses[i].buffer != region) continue;
+    TRY(GROW(problem->arguments.addresses, problem->arguments.address_count));
+    problem->arguments.addresses[problem->arguments.address_count] = capture->addresses[i];
+    problem->arguments.addresses[problem->arguments.address_count++].buffer = argument;
+  }
+  return LATUNE_OK;
+}
+
+latune_status capture_fill_problem(struct capture *capture, struct problem *problem) {
+  size_t end = 0;
+  problem->code.kind = KERNEL_CAPTURED, problem->code.binary = &capture->binary;
+  TRY(capture_fill_launch(capture, problem));
+  for (size_t i = 0; i < capture->parameter_count; i++)
+    TRY(add_value(problem, &capture->parameters[i]));
+  for (size_t i = 0; i < capture->region_count; i++) {
+    TRY(add_addresses(capture, i, problem->arguments.count, problem));
+    TRY(add_region(problem, &capture->regions[i], &end));
+  }
+  return LATUNE_OK;
+}

@@ -1,0 +1,117 @@
+#include "advise/capture/library/timing.h"
+
+#include "advise/capture/library/calls.h"
+#include "advise/capture/library/kernels.h"
+
+#include <pthread.h>
+#include <signal.h>
+
+enum { BUFFER_BYTES = 1 << 20, FLUSH_NANOSECONDS = 100000000 };
+
+/* Later versions of the record only add to its end. */
+typedef CUpti_ActivityKernel9 kernel_record;
+
+struct timed_launch {
+  const char *name;
+  struct {
+    unsigned grid[3], block[3], shared_bytes, in_graph;
+  } shape;
+  unsigned long long nanoseconds;
+};
+
+static pthread_mutex_t flushing = PTHREAD_MUTEX_INITIALIZER;
+static bool has_ended;
+
+static int by_name_and_shape(const void *a, const void *b) {
+  const struct timed_launch *first = a, *second = b;
+  const int order = first->name == second->name ? 0 : strcmp(first->name, second->name);
+  return order ? order : memcmp(&first->shape, &second->shape, sizeof first->shape);
+}
+
+/* Equal launches share a line. */
+static void print_launches(FILE *file, struct timed_launch *launches, size_t count) {
+  qsort(launches, count, sizeof *launches, by_name_and_shape);
+  for (size_t first = 0, end = 0; first < count; first = end) {
+    const struct timed_launch *launch = &launches[first];
+    unsigned long long nanoseconds = 0;
+    for (; end < count && by_name_and_shape(launch, &launches[end]) == 0; end++)
+      nanoseconds += launches[end].nanoseconds;
+    kernels_add_time(launch->name, nanoseconds);
+    fprintf(file, "{\"event\":\"time\",\"kernel\":\"%s\",\"launches\":%zu,\"nanoseconds\":%llu",
+            launch->name, end - first, nanoseconds);
+    print_extents(file, "grid", launch->shape.grid);
+    print_extents(file, "block", launch->shape.block);
+    fprintf(file, ",\"shared_bytes\":%u,\"graph\":%s}\n", launch->shape.shared_bytes,
+            launch->shape.in_graph ? "true" : "false");
+  }
+}
+
+static struct timed_launch launch_of(const kernel_record *record) {
+  return (struct timed_launch){
+      record->name,
+      {{(unsigned)record->gridX, (unsigned)record->gridY, (unsigned)record->gridZ},
+       {(unsigned)record->blockX, (unsigned)record->blockY, (unsigned)record->blockZ},
+       (unsigned)record->dynamicSharedMemory,
+       record->graphId != 0},
+      record->end - record->start};
+}
+
+static void give_buffer(uint8_t **buffer, size_t *bytes, size_t *most_records) {
+  *buffer = malloc(BUFFER_BYTES);
+  *bytes = *buffer ? BUFFER_BYTES : 0;
+  *most_records = 0;
+}
+
+/* A kernel that had not finished has no times. */
+static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t bytes,
+                        size_t valid_bytes) {
+  struct timed_launch *launches = NULL;
+  struct text_builder builder;
+  char *lines = NULL;
+  size_t count = 0;
+  (void)context, (void)stream, (void)bytes;
+  for (CUpti_Activity *record = NULL;
+       calls.cuptiActivityGetNextRecord(buffer, valid_bytes, &record) == CUPTI_SUCCESS;) {
+    const kernel_record *kernel = (const kernel_record *)record;
+    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && kernel->name && kernel->start &&
+        kernel->end > kernel->start && GROW(launches, count) == LATUNE_OK)
+      launches[count++] = launch_of(kernel);
+  }
+  if (count && builder_open(&builder) == LATUNE_OK) {
+    print_launches(builder.file, launches, count);
+    if (builder_finish(&builder, &lines) == LATUNE_OK) store_note("%s", lines);
+  }
+  free(lines);
+  free(launches);
+  free(buffer);
+}
+
+static void flush(bool is_last) {
+  pthread_mutex_lock(&flushing);
+  if (!has_ended) calls.cuptiActivityFlushAll(is_last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+  has_ended |= is_last;
+  pthread_mutex_unlock(&flushing);
+}
+
+static void *flush_often(void *unused) {
+  for (;;) {
+    nanosleep(&(struct timespec){.tv_nsec = FLUSH_NANOSECONDS}, NULL);
+    flush(false);
+  }
+  return unused;
+}
+
+/* The thread takes none of the program's signals. */
+latune_status timing_start(void) {
+  pthread_t thread;
+  sigset_t all, earlier;
+  TRY(cupti_said(calls.cuptiActivityRegisterCallbacks(give_buffer, take_buffer)));
+  TRY(cupti_said(calls.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)));
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &earlier);
+  const int error = pthread_create(&thread, NULL, flush_often, NULL);
+  pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+  return error ? FAIL_MEMORY() : LATUNE_OK;
+}
+
+void timing_end(void) { flush(true); }

@@ -1,0 +1,91 @@
+#include "cli/common/options.h"
+#include "cli/common/output.h"
+#include "core/base/parsing.h"
+#include "core/base/replacement.h"
+#include "db/filter.h"
+#include "formats/formats.h"
+#include "formats/header/header.h"
+
+static const struct format {
+  const char *name;
+  run_writer *write; /* NULL for the header, which has winners and not trials */
+  bool one_key;
+} formats[] = {{"kernel-tuner", write_kernel_tuner, true},
+               {"t4", write_t4, true},
+               {"csv", write_csv, false},
+               {"header", NULL, false}};
+
+static latune_status write_runs(struct db *db, const struct tuning_list *list,
+                                const struct format *format, FILE *file) {
+  for (size_t i = 0; i < list->count; i++) {
+    struct run run;
+    latune_status status = db_load_run(db, list->items[i].run_id, &run);
+    if (status == LATUNE_OK) {
+      warn_unless_research_quality(&run);
+      status = format->write(&run, i == 0, file);
+    }
+    run_free(&run);
+    TRY(status);
+  }
+  return LATUNE_OK;
+}
+
+/* QUDA's launches are for its own kernels, and are here only for comparison. */
+static latune_status write_winners(struct db *db, const struct tuning_list *list, FILE *file) {
+  latune_status status = LATUNE_OK;
+  struct header header = {0};
+  for (size_t i = 0; i < list->count && status == LATUNE_OK; i++) {
+    struct run run;
+    if (strcmp(list->items[i].origin, ORIGIN_QUDA) == 0) continue;
+    status = db_load_run(db, list->items[i].run_id, &run);
+    if (status == LATUNE_OK) status = header_add(&header, &run);
+    run_free(&run);
+  }
+  if (status == LATUNE_OK)
+    status = header.count ? header_write(&header, file)
+                          : FAIL(LATUNE_ERROR_ARGUMENT,
+                                 "a header leaves out QUDA's tunings, and no others match");
+  header_free(&header);
+  return status;
+}
+
+static latune_status run(const struct arguments *arguments) {
+  latune_status status;
+  struct filter filter;
+  struct tuning_list list = {0};
+  struct replacement output = {0};
+  struct db *db = NULL;
+  size_t row = 0;
+  CHECK(read_filter(arguments, &filter));
+  if (!option_given(arguments, "format"))
+    CHECK(FAIL(LATUNE_ERROR_ARGUMENT, "give --format kernel-tuner, t4, csv or header"));
+  CHECK(option_choice(arguments, "format", NAME_TABLE(formats), &row));
+  CHECK(open_database(arguments, DB_READ, &db));
+  CHECK(db_require_tunings(db, &filter, &list));
+  if (formats[row].one_key && list.count > 1) {
+    error_format("a %s file holds one key, and %zu match; choose with the filters among",
+                 formats[row].name, list.count);
+    CHECK((tuning_list_explain(&list), LATUNE_ERROR_ARGUMENT));
+  }
+  CHECK(output_open(arguments, "out", &output));
+  FILE *file = output.file ? output.file : stdout;
+  CHECK(formats[row].write ? write_runs(db, &list, &formats[row], file)
+                           : write_winners(db, &list, file));
+done:
+  status = replacement_close(&output, status);
+  tuning_list_free(&list);
+  db_close(db);
+  filter_free(&filter);
+  return status;
+}
+
+static const struct option_spec options[] = {
+    {"format", "NAME", "kernel-tuner, t4 or csv for trials, or header for winners in C (required)"},
+    {"out", "FILE", "where to write (default: standard output)"},
+    FILTER_OPTIONS,
+    DB_OPTION,
+    {0}};
+
+const struct command export_command = {
+    "latune export", "", "Write trials for other tools, or winners as a C header", 0, 0,
+    options,         run};

@@ -1,0 +1,117 @@
+#include "cli/common/messages.h"
+#include "cli/common/options.h"
+#include "core/base/words.h"
+#include "formats/formats.h"
+#include "formats/kernel_tuner/objective.h"
+
+static void warn_about_file(latune_log_level level, const char *message, void *path) {
+  (void)level;
+  print_warning("%s: %s", (const char *)path, message);
+}
+
+struct importing {
+  const struct words *paths;
+  struct import *files;
+  struct db *db;
+  struct words lines; /* to print once all is stored */
+};
+
+static latune_status describe_run(const char *path, const struct run *run, const char *note,
+                                  struct words *lines) {
+  const struct key *key = &run->key;
+  char *best;
+  size_t working = 0;
+  for (size_t i = 0; i < run->trial_count; i++) working += run->trials[i].status == TRIAL_OK;
+  if (run->winner == NO_INDEX)
+    TRY(text_format(&best, "no winner"));
+  else
+    TRY(text_format(&best, "best %.6g %s",
+                    objective_signed(run, objective_of(run, &run->trials[run->winner])),
+                    run->objective ? objective_name(run) : "us"));
+  const latune_status status =
+      words_format(lines, "%s: %s %s on %s: %zu configurations, %zu ok, %s%s", path, key->kernel,
+                   key->volume, key->device, run->trial_count, working, best, note);
+  free(best);
+  return status;
+}
+
+static latune_status describe_file(struct importing *importing, size_t index) {
+  const struct import *file = &importing->files[index];
+  const char *path = importing->paths->items[index];
+  size_t known_count = 0;
+  for (size_t i = 0; i < file->ids.count; i++) {
+    bool known;
+    TRY(db_has_run(importing->db, file->ids.items[i], &known));
+    known_count += known;
+  }
+  const char *note = !known_count                     ? ""
+                     : known_count == file->ids.count ? " (already there)"
+                                                      : " (some already there)";
+  return file->tunecache
+             ? words_format(&importing->lines, "%s: %zu tunings%s", path, file->ids.count, note)
+             : describe_run(path, &file->run, note, &importing->lines);
+}
+
+static latune_status offer_runs(void *context, run_visitor *store, void *store_context) {
+  struct importing *importing = context;
+  for (size_t i = 0; i < importing->paths->count; i++) {
+    TRY(import_each_run(&importing->files[i], store, store_context));
+    import_free(&importing->files[i]);
+  }
+  return LATUNE_OK;
+}
+
+/* Every file is read before any is stored, so one that is bad imports nothing. */
+static latune_status run(const struct arguments *arguments) {
+  latune_status status;
+  const struct words *paths = &arguments->operands;
+  const bool maximize = option_given(arguments, "maximize");
+  struct import_labels labels = {option_text(arguments, "device", NULL),
+                                 option_text(arguments, "arch", NULL),
+                                 option_text(arguments, "kernel", NULL),
+                                 option_text(arguments, "volume", NULL),
+                                 option_text(arguments, maximize ? "maximize" : "minimize", NULL),
+                                 maximize};
+  char volume[VOLUME_TEXT_BYTES];
+  struct lattice lattice;
+  struct importing importing = {.paths = paths};
+  if (maximize && option_given(arguments, "minimize"))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "give --minimize or --maximize, not both");
+  if (labels.volume && lattice_parse(labels.volume, &lattice) == LATUNE_OK)
+    labels.volume = lattice_format(lattice, volume);
+  TRY(NEW(importing.files, paths->count));
+  for (size_t i = 0; i < paths->count; i++)
+    CHECK(import_file(paths->items[i], &labels, &(struct logger){warn_about_file, paths->items[i]},
+                      &importing.files[i]));
+  CHECK(open_database(arguments, DB_WRITE, &importing.db));
+  for (size_t i = 0; i < paths->count; i++) CHECK(describe_file(&importing, i));
+  CHECK(db_add_from(importing.db, offer_runs, &importing));
+  for (size_t i = 0; i < importing.lines.count; i++)
+    print_plain(stdout, importing.lines.items[i], false), putchar('\n');
+done:
+  if (status == LATUNE_ERROR_FILE && paths->count > 1 && !importing.db)
+    error_format("%s; no file was imported", error_message());
+  db_close(importing.db);
+  words_free(&importing.lines);
+  for (size_t i = 0; i < paths->count; i++) import_free(&importing.files[i]);
+  free(importing.files);
+  return status;
+}
+
+static const struct option_spec options[] = {
+    {"device", "NAME", "the card that was measured (default: as the file says)"},
+    {"arch", "NAME", "its architecture, such as sm_86 (default: known for common cards)"},
+    {"kernel", "NAME", "the kernel (default: as the file says)"},
+    {"volume", "SIZE", "the problem size (default: as the file says)"},
+    {"minimize", "NAME", "the measurement whose least value wins (default: the file's objective)"},
+    {"maximize", "NAME", "the measurement whose greatest value wins"},
+    DB_OPTION,
+    {0}};
+
+const struct command import_command = {"latune import",
+                                       "FILE...",
+                                       "Read Kernel Tuner caches, T4 results and QUDA tune caches",
+                                       1,
+                                       SIZE_MAX,
+                                       options,
+                                       run};

@@ -1,0 +1,99 @@
+/* Gathering the winners of a header. */
+#include "formats/header/header.h"
+
+#include <ctype.h>
+
+size_t header_extents(const char *volume, unsigned long long extents[HEADER_MOST_EXTENTS]) {
+  for (size_t d = 0; d < HEADER_MOST_EXTENTS; d++) extents[d] = 1;
+  char *at = (char *)volume;
+  for (size_t count = 0; count < HEADER_MOST_EXTENTS && isdigit((unsigned char)*at); at++) {
+    extents[count++] = strtoull(at, &at, 10);
+    if (!*at) return count;
+    if (*at != 'x') break;
+  }
+  memset(extents, 0, HEADER_MOST_EXTENTS * sizeof *extents);
+  return 0;
+}
+
+static enum header_type type_of(const struct knob_value *value) {
+  if (strcmp(value->json, "true") == 0 || strcmp(value->json, "false") == 0) return HEADER_INT;
+  if (!isfinite(value->number) || *value->json == '"') return HEADER_TEXT;
+  if (value->json[strspn(value->json, "-0123456789")] || fabs(value->number) >= 0x1p63)
+    return HEADER_REAL;
+  return fabs(value->number) <= INT32_MAX ? HEADER_INT : HEADER_LONG;
+}
+
+/* A knob's type suits all of its values, so that it stays when another value wins. */
+static latune_status fill_row(struct header_group *group, const struct run *run, size_t trial,
+                              struct header_row *row) {
+  for (size_t k = 0; k < run->space.knob_count; k++) {
+    const struct knob *knob = &run->space.knobs[k];
+    if (space_find_knob(&group->knobs, knob->name) == NO_INDEX)
+      TRY(space_add_knob(&group->knobs, knob->name, knob->role));
+    const size_t at = space_find_knob(&group->knobs, knob->name);
+    for (size_t v = 0; v < knob->count; v++)
+      group->types[at] = MAX(group->types[at], type_of(&knob->values[v]));
+    TRY(knob_intern(&group->knobs.knobs[at],
+                    space_value(&run->space, run->trials[trial].point, k)->json, &row->values[at]));
+    row->values[at]++;
+  }
+  return LATUNE_OK;
+}
+
+static latune_status add_fallback(struct header_group *group, const struct run *run) {
+  const bool has_default = run->default_trial != NO_INDEX;
+  struct header_row own = {0};
+  TRY(fill_row(group, run, has_default ? run->default_trial : run->winner, &own));
+  for (size_t k = 0; k < group->knobs.knob_count; k++)
+    if (own.values[k] && (!group->fallback.values[k] || (has_default && !group->has_default)))
+      group->fallback.values[k] = own.values[k];
+  group->has_default |= has_default;
+  return LATUNE_OK;
+}
+
+static bool share_place(const struct key *a, const struct key *b) {
+  unsigned long long extents[2][HEADER_MOST_EXTENTS];
+  header_extents(a->volume, extents[0]);
+  header_extents(b->volume, extents[1]);
+  return strcmp(a->device, b->device) == 0 && memcmp(extents[0], extents[1], sizeof *extents) == 0;
+}
+
+static latune_status add_row(struct header_group *group, const struct run *run) {
+  struct header_row row = {0};
+  TRY(fill_row(group, run, run->winner, &row));
+  for (const struct header_row *old = group->rows; old < group->rows + group->row_count; old++) {
+    char names[2][256];
+    if (!share_place(&old->key, &run->key)) continue;
+    if (memcmp(old->values, row.values, sizeof row.values) == 0) return LATUNE_OK;
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "a header tells winners apart by device and size, and on %.100s '%s' and '%s' have "
+                "different ones; choose with --variant or --volume",
+                run->key.device, key_format(&old->key, names[0], sizeof *names),
+                key_format(&run->key, names[1], sizeof *names));
+  }
+  TRY(GROW(group->rows, group->row_count));
+  group->rows[group->row_count] = row;
+  return key_copy(&run->key, &group->rows[group->row_count++].key);
+}
+
+latune_status header_add(struct header *header, const struct run *run) {
+  size_t at = 0;
+  while (at < header->count && !key_is_kin(&header->groups[at].key, &run->key)) at++;
+  if (at == header->count) {
+    TRY(GROW(header->groups, header->count));
+    TRY(key_copy(&run->key, &header->groups[header->count++].key));
+  }
+  TRY(add_fallback(&header->groups[at], run));
+  return add_row(&header->groups[at], run);
+}
+
+void header_free(struct header *header) {
+  for (size_t i = 0; i < header->count; i++) {
+    struct header_group *group = &header->groups[i];
+    while (group->row_count) key_free(&group->rows[--group->row_count].key);
+    free(group->rows);
+    space_free(&group->knobs);
+    key_free(&group->key);
+  }
+  free(header->groups);
+}

@@ -1,0 +1,63 @@
+/* Running a compiler as a program. */
+#include "core/base/files.h"
+#include "tuner/compile/compilers/compilers.h"
+#include "tuner/compile/compilers/scratch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { LARGEST_LOG_BYTES = 64 << 20 };
+
+static latune_status await_tool(const char *tool, pid_t child) {
+  int result = 0;
+  while (waitpid(child, &result, 0) < 0 && errno == EINTR) {
+  }
+  if (WIFSIGNALED(result))
+    return FAIL(LATUNE_ERROR_DEVICE, "%s was killed by signal %d", tool, WTERMSIG(result));
+  return WEXITSTATUS(result) ? FAIL(LATUNE_ERROR_COMPILE, "%s failed", tool) : LATUNE_OK;
+}
+
+/* A compiler that is killed cannot delete its temporary files, so they go with ours. */
+static latune_status list_environment(const struct build *build, struct words *variables) {
+  TRY(words_format(variables, "TMPDIR=%s", build->scratch));
+  for (char **variable = environ; *variable; variable++)
+    if (!text_starts_with(*variable, "TMPDIR=")) TRY(words_add(variables, *variable));
+  return GROW(variables->items, variables->count); /* the NULL at the end */
+}
+
+latune_status build_run(struct build *build, const struct words *arguments) {
+  latune_status status;
+  struct words command = {0}, variables = {0};
+  posix_spawn_file_actions_t actions;
+  char log[PATH_MAX];
+  size_t bytes;
+  pid_t child;
+  snprintf(log, sizeof log, "%s/log", build->scratch);
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_APPEND,
+                                   0600);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  CHECK(words_split(&command, build->recipe->tool, " "));
+  CHECK(words_extend(&command, arguments));
+  CHECK(GROW(command.items, command.count)); /* the NULL at the end */
+  CHECK(list_environment(build, &variables));
+  const int error =
+      posix_spawnp(&child, command.items[0], &actions, NULL, command.items, variables.items);
+  if (error)
+    CHECK(FAIL(LATUNE_ERROR_UNAVAILABLE, "cannot run the compiler '%s': %s; %s", command.items[0],
+               strerror(error),
+               build->recipe->by_nvcc ? "put it on the PATH" : "install one, or name one in $CC"));
+  status = await_tool(command.items[0], child);
+  free(build->binary.log);
+  if (file_read(log, LARGEST_LOG_BYTES, &build->binary.log, &bytes) != LATUNE_OK)
+    status = LATUNE_ERROR_FILE;
+done:
+  posix_spawn_file_actions_destroy(&actions);
+  words_free(&variables);
+  words_free(&command);
+  return status;
+}

@@ -1,0 +1,106 @@
+/* C or C++ source for the CPU device, through the host's compiler, into a shared library. */
+#include "core/base/files.h"
+#include "core/base/replacement.h"
+#include "core/base/words.h"
+#include "tuner/compile/compilers/c_wrapper.h"
+#include "tuner/compile/compilers/compilers.h"
+
+enum { LARGEST_OUTPUT_BYTES = 256 << 20 };
+
+/* The preprocessor turns this into the compiler's version. */
+#define VERSION_MARK "latune_compiler"
+static const char ending[] = "#ifdef __clang__\n" VERSION_MARK " __clang_major__ \"Clang\"\n"
+                             "#else\n" VERSION_MARK " __GNUC__ \"GNU\"\n#endif\n__VERSION__\n";
+
+static bool looks_like_cxx(const char *text) {
+  return strstr(text, "std::") || strstr(text, "extern \"C\"");
+}
+
+/* The user's options come after ours, so that they win, and after the file, as libraries must. */
+static latune_status run(struct build *build, const char *flags, const char *input,
+                         const char *output, char **result, size_t *bytes) {
+  latune_status status;
+  const struct recipe *recipe = build->recipe;
+  struct words arguments = {0};
+  char *path = NULL;
+  CHECK(text_format(&path, "%s/%s", build->scratch, output));
+  CHECK(words_split(&arguments, "-O3 -fopenmp -fPIC", " "));
+  CHECK(words_split(&arguments, flags, " "));
+  CHECK(words_format(&arguments, "-iquote%.*s.", source_directory_length(recipe), recipe->path));
+  CHECK(words_add(&arguments, input));
+  CHECK(words_extend(&arguments, &recipe->options));
+  CHECK(words_extend(&arguments, &recipe->settings));
+  /* Visible statics of templates would be shared by all candidates in a process. */
+  if (build->is_cxx) CHECK(words_split(&arguments, "-fvisibility=hidden -lstdc++", " "));
+  CHECK(words_split(&arguments, "-lm -Wno-unused-command-line-argument -o", " "));
+  CHECK(words_add(&arguments, path));
+  CHECK(build_run(build, &arguments));
+  CHECK(file_read(path, LARGEST_OUTPUT_BYTES, result, bytes));
+done:
+  free(path);
+  words_free(&arguments);
+  return status;
+}
+
+static latune_status run_preprocessor(struct build *build) {
+  char *source;
+  size_t bytes;
+  latune_status status = build_write_source(build, build->is_cxx ? ".cpp" : ".c", ending, &source);
+  if (status == LATUNE_OK) status = run(build, "-E", source, "source.i", &build->prepared, &bytes);
+  free(source);
+  return status;
+}
+
+/* C may look like C++ in a comment, or in a branch for another compiler. So what decides is whether
+ * it still does once it has been preprocessed as C. */
+static latune_status preprocess(struct build *build) {
+  const struct recipe *recipe = build->recipe;
+  build->is_cxx = text_ends_with(recipe->path, ".cpp") || text_ends_with(recipe->path, ".cc") ||
+                  text_ends_with(recipe->path, ".cxx") || strchr(recipe->name, '<');
+  latune_status status = run_preprocessor(build);
+  if (!build->is_cxx && looks_like_cxx(recipe->text) &&
+      (status == LATUNE_OK ? looks_like_cxx(build->prepared) : status == LATUNE_ERROR_COMPILE)) {
+    build_start_again(build);
+    build->is_cxx = true;
+    status = run_preprocessor(build);
+  }
+  TRY(status);
+  return build_read_preprocessed(build, NULL);
+}
+
+static latune_status cut_version(struct build *build) {
+  struct binary *binary = &build->binary;
+  char *mark = (char *)identifier_find(build->prepared, VERSION_MARK), *end;
+  if (!mark)
+    return FAIL(LATUNE_ERROR_COMPILE, "%s did not preprocess the source", build->recipe->tool);
+  binary->compiler_major = (int)strtol(mark + strlen(VERSION_MARK), &end, 10);
+  snprintf(binary->compiler, sizeof binary->compiler, "%s %d",
+           strstr(end, "\"Clang\"") ? "Clang" : "GNU", binary->compiler_major);
+  *mark = '\0';
+  return LATUNE_OK;
+}
+
+/* -Bsymbolic keeps a function called `step` or `index` from being taken for the C library's. With
+ * no symbols and no build id, equal code gives equal bytes. */
+static latune_status compile(struct build *build) {
+  latune_status status;
+  struct binary *binary = &build->binary;
+  const struct recipe *recipe = build->recipe;
+  char *wrapper = NULL, *path = NULL;
+  CHECK(cut_version(build));
+  CHECK(c_wrapper_write(build->is_cxx ? NULL : build->prepared, recipe->name, &recipe->symbols,
+                        &wrapper));
+  CHECK(text_format(&path, "%s/whole.%s", build->scratch, build->is_cxx ? "ii" : "i"));
+  CHECK(file_replace(path, build->prepared, strlen(build->prepared)));
+  CHECK(file_append(path, wrapper, strlen(wrapper)));
+  CHECK(run(build, "-shared -s -Wl,-Bsymbolic,--build-id=none", path, "library.so", &binary->code,
+            &binary->bytes));
+  CHECK(text_set(&binary->entry, "latune_call"));
+  CHECK(words_extend(&binary->symbols, &build->recipe->symbols));
+done:
+  free(path);
+  free(wrapper);
+  return status;
+}
+
+const struct compiler_steps c_steps = {preprocess, compile};

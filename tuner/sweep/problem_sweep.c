@@ -1,0 +1,184 @@
+#include "tuner/sweep/problem_sweep.h"
+
+#include "db/db.h"
+#include "tuner/sweep/dead_knobs.h"
+#include "tuner/sweep/shared_sweep.h"
+
+#include "tuner/sweep/finished.h"
+#include <unistd.h>
+
+struct sweeping {
+  const struct problem_sweep *sweep;
+  struct user_kernel *kernel;
+  struct testbed testbed;
+  struct sweep_result *result;
+};
+
+static latune_status find_finished(struct sweeping *sweeping, bool can_count) {
+  latune_status status;
+  const struct problem_sweep *sweep = sweeping->sweep;
+  struct sweep_result *result = sweeping->result;
+  struct db *db;
+  if (!sweep->database || access(sweep->database, F_OK) != 0) return LATUNE_OK;
+  TRY(db_open(sweep->database, DB_READ, SWEEP_PATIENCE_MS, &db));
+  CHECK(sweep_find_finished(&sweep->settings, &sweep->kernel->tunable, db, can_count,
+                            &result->was_finished, &result->run));
+  if (!result->was_finished) goto done;
+  db_warn(db, &sweep->kernel->tunable.device->logger);
+  CHECK(sweep_compare_with_stored(db, result));
+done:
+  db_close(db);
+  return status;
+}
+
+static latune_status open_testbed(struct sweeping *sweeping) {
+  const struct sweep_settings *settings = &sweeping->sweep->settings;
+  struct testbed_request request = sweeping->sweep->testbed;
+  request.settings = (struct session_settings){settings->cold, settings->host_snapshot, true,
+                                               request.settings.deadline_seconds};
+  request.counters = &settings->metrics;
+  request.seed = settings->tuning.limits.seed;
+  testbed_close(&sweeping->testbed, LATUNE_OK);
+  return testbed_open(sweeping->kernel, &request, &sweeping->testbed);
+}
+
+static size_t batch_of(const struct sweeping *sweeping) {
+  const struct tune_settings *tuning = &sweeping->sweep->settings.tuning;
+  return tuning->limits.batch
+             ? tuning->limits.batch
+             : user_kernel_batch(sweeping->kernel, strategy_is_blind(&tuning->strategy));
+}
+
+/* Until the default has compiled, its headers may yet change every recipe, so none is queued. */
+static latune_status anticipate_if_idle(void *context, size_t point) {
+  struct user_kernel *kernel = context;
+  return kernel->compiling.has_default || kernel->pool.running < pool_jobs(&kernel->pool)
+             ? kernel->tunable.methods->anticipate(&kernel->tunable, point)
+             : LATUNE_OK;
+}
+
+/* The compilers start on the first candidates while the default compiles, and again while the data
+ * are made. That takes another start of the strategy, which has to be cheap and to ask for the
+ * same. */
+static latune_status compile_ahead(void *context) {
+  const struct sweeping *sweeping = context;
+  enum { MOST_POINTS = 200000 };
+  const struct sweep_settings *settings = &sweeping->sweep->settings;
+  const struct space *space = &sweeping->kernel->tunable.space;
+
+  struct search_limits limits = settings->tuning.limits;
+  limits.batch = batch_of(sweeping);
+  if (!sweeping->kernel->tunable.methods->anticipate ||
+      !device_is_gpu(sweeping->kernel->tunable.device) || space->searched > MOST_POINTS ||
+      settings->tuning.strategy.from_plugin || settings->transfer ||
+      sweeping->sweep->shard.count > 1)
+    return LATUNE_OK;
+  return search_preview(space, &settings->tuning.strategy, limits,
+                        (struct evaluator){NULL, anticipate_if_idle, sweeping->kernel});
+}
+
+/* Whether counters are to be had shows only once the testbed is open. */
+static latune_status find_or_open(void *context) {
+  struct sweeping *sweeping = context;
+  const struct sweep_settings *settings = &sweeping->sweep->settings;
+  const bool may_count = settings->metrics.count && device_is_gpu(sweeping->kernel->tunable.device);
+
+  TRY(user_kernel_identify(sweeping->kernel, sweeping->sweep->testbed.list, settings->cold));
+  TRY(find_finished(sweeping, may_count));
+  if (sweeping->result->was_finished) return LATUNE_OK;
+  TRY(compile_ahead(sweeping));
+  TRY(open_testbed(sweeping));
+  return may_count && !sweeping->testbed.runner->counter_names ? find_finished(sweeping, false)
+                                                               : LATUNE_OK;
+}
+
+/* A capture has no --arg to mend, and its advice says what was left unproven. */
+static void warn_if_nothing_is_compared(const struct user_kernel *kernel,
+                                        const struct argument_list *list) {
+  if (kernel->tunable.methods->traits.is_proven) return;
+  for (size_t i = 0; i < list->count; i++)
+    if (list->items[i].role & LATUNE_OUT && list->items[i].comparison != COMPARE_NOTHING) return;
+  log_line(&kernel->tunable.device->logger, LATUNE_LOG_WARNING,
+           "no argument is out, inout, append or sum, so no candidate's result is checked");
+}
+
+static struct sweep_job job_of(struct sweeping *sweeping, const struct run_list *checkpoints,
+                               const char *id) {
+  return (struct sweep_job){sweeping->testbed.runner, sweeping->testbed.copy_gbytes_per_s,
+                            checkpoints, id};
+}
+
+static latune_status search(struct sweeping *sweeping, const struct sweep_settings *settings) {
+  latune_status status;
+  const struct shard shard = sweeping->sweep->shard;
+  struct run_list checkpoints = {0};
+  struct db *db;
+  TRY(db_open(sweeping->sweep->database, DB_WRITE, SWEEP_PATIENCE_MS, &db));
+  db_warn(db, &sweeping->kernel->tunable.device->logger);
+  CHECK(sweep_list_checkpoints(&sweeping->kernel->tunable, db, &checkpoints));
+  const struct sweep_job job = job_of(sweeping, &checkpoints, NULL);
+  CHECK(shard.count > 1 ? shared_sweep_search(settings, shard, job, db, sweeping->result)
+                        : sweep_key(settings, job, db, sweeping->result));
+done:
+  run_list_free(&checkpoints);
+  db_close(db);
+  return status;
+}
+
+/* The database is opened afresh, since a directory is read only then. */
+static latune_status race_if_last(struct sweeping *sweeping, struct sweep_settings settings) {
+  latune_status status;
+  struct run_list checkpoints = {0};
+  struct db *db;
+  char id[33];
+  bool is_last;
+  TRY(db_open(sweeping->sweep->database, DB_WRITE, SWEEP_PATIENCE_MS, &db));
+  CHECK(sweep_list_checkpoints(&sweeping->kernel->tunable, db, &checkpoints));
+  CHECK(shared_sweep_is_done(&settings, sweeping->sweep->shard, &sweeping->kernel->tunable.space,
+                             &checkpoints, &is_last, id));
+  if (!is_last) goto done;
+  CHECK(open_testbed(sweeping));
+  sweep_result_free(sweeping->result);
+  settings.tuning.skips_search = true;
+  CHECK(sweep_key(&settings, job_of(sweeping, &checkpoints, id), db, sweeping->result));
+done:
+  run_list_free(&checkpoints);
+  db_close(db);
+  return status;
+}
+
+static latune_status tune_and_store(struct sweeping *sweeping) {
+  struct user_kernel *kernel = sweeping->kernel;
+  struct sweep_settings settings = sweeping->sweep->settings;
+  const bool compiles = kernel->tunable.methods->anticipate;
+  bool warned[MAX_KNOBS] = {0};
+  settings.tuning.waiting = &kernel->progress;
+
+  settings.tuning.limits.batch = batch_of(sweeping);
+  warn_if_nothing_is_compared(kernel, sweeping->sweep->testbed.list);
+  if (compiles) TRY(warn_of_suspect_knobs(kernel, warned));
+  TRY(search(sweeping, &settings));
+  if (sweeping->sweep->shard.count > 1) TRY(race_if_last(sweeping, settings));
+  return compiles ? warn_of_dead_knobs(kernel, &sweeping->result->run, warned) : LATUNE_OK;
+}
+
+latune_status problem_sweep_run(const struct problem_sweep *sweep, struct sweep_result *result) {
+  latune_status status;
+  struct user_kernel *kernel = sweep->kernel;
+  struct sweeping sweeping = {sweep, kernel, .result = result};
+  *result = (struct sweep_result){0};
+  if (sweep->shard.count > 1 && !sweep->database)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "shards meet in a database, and there is none");
+  kernel->progress = sweep->settings.tuning.progress;
+  if (kernel->tunable.methods->is_portable && !sweep->testbed.arguments)
+    CHECK(worker_warm_up(sweep->testbed.worker, kernel->tunable.device));
+  CHECK(kernel_list_points(&kernel->tunable));
+  kernel->compiling.beside_default = compile_ahead, kernel->compiling.beside_context = &sweeping;
+  CHECK(user_kernel_find_default(kernel, sweep->testbed.list, find_or_open, &sweeping));
+  if (!result->was_finished) CHECK(tune_and_store(&sweeping));
+done:
+  pool_rest(&kernel->pool);
+  status = testbed_close(&sweeping.testbed, status);
+  kernel->progress = (struct progress){0}, kernel->compiling.beside_default = NULL;
+  return status;
+}

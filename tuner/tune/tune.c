@@ -1,0 +1,312 @@
+#include "tuner/tune/tune.h"
+
+#include "core/base/statistics.h"
+#include "core/base/words.h"
+#include "core/types/space_json.h"
+#include "tuner/tune/counting.h"
+#include "tuner/tune/energy_race.h"
+#include "tuner/tune/race.h"
+
+/* How far the default's time may move during a run before the run counts as disturbed. */
+static const double TOLERATED_DRIFT = 0.05;
+
+/* How much of a time limit may have gone when the search ends, and when the race does. Where
+ * compiling counts, it takes most of the time, and the race little. */
+static const double SEARCH_SHARE[] = {0.55, 0.85}, RACE_SHARE[] = {0.85, 0.97};
+
+/* How many times its limit a search may take to reach its least number of candidates. */
+static const double MOST_OVERRUN = 50;
+
+/* In a limit, a launch counts as this long at least, since a trial has costs of its own. */
+static const double LEAST_LAUNCH_US = 20;
+
+/* Beside the finalists, one candidate is metered for every 2 s of a time limit, within these
+ * bounds. */
+static const double LEAST_METERED = 4, MOST_METERED = 48;
+
+struct tuning_job {
+  const struct tune_settings *settings;
+  struct runner *runner;
+  struct trials trials;
+  struct costs costs;
+  size_t asked, wanted;
+  double start, seconds;
+};
+
+/* The time of clock_seconds at which `share` of the limit has gone. */
+static double time_at(const struct tuning_job *job, double share) {
+  return job->start + share * job->seconds +
+         (job->settings->counts_compiling ? 0 : job->runner->setup_seconds);
+}
+
+static latune_status score(struct tuning_job *job, const struct trial *trial, double *value) {
+  const struct scoring scoring = job->settings->scoring;
+  if (scoring.scorer) return score_trial(scoring, &job->runner->tunable->space, trial, value);
+  TRY(cost_of(&job->costs, trial, value));
+  if (isinf(*value)) *value = NAN;
+  return LATUNE_OK;
+}
+
+static latune_status evaluate(void *context, size_t point, double *value, bool *stop) {
+  struct tuning_job *job = context;
+  const struct tune_settings *settings = job->settings;
+  const double share = SEARCH_SHARE[settings->counts_compiling];
+  const struct progress_state state = {
+      fmax((double)job->asked++ / (double)job->wanted,
+           fmin(1, (clock_seconds() - time_at(job, 0)) / (share * job->seconds))),
+      job->trials.run.trial_count, job->trials.best_us};
+  struct trial *trial;
+  TRY(progress_report(settings->progress, &state));
+  TRY(trials_get(&job->trials, point, &trial));
+  TRY(score(job, trial, value));
+  *stop = clock_seconds() >
+          time_at(job, job->asked < settings->least_candidates ? MOST_OVERRUN : share);
+  return trials_save_if_due(&job->trials);
+}
+
+/* A checkpoint that fails here is tried again after the trial, when its error can be returned. */
+static bool while_waiting(void *context, const struct progress_state *state) {
+  struct tuning_job *job = context;
+  trials_save_if_due(&job->trials);
+  return progress_report(job->settings->progress, state) == LATUNE_OK;
+}
+
+static latune_status anticipate(void *context, size_t point) {
+  return trials_anticipate(&((struct tuning_job *)context)->trials, point);
+}
+
+static latune_status search(struct tuning_job *job) {
+  latune_status status;
+  const struct tune_settings *settings = job->settings;
+  struct search_space space;
+  CHECK(search_space_make(&job->runner->tunable->space, settings->trials.share, &space));
+  CHECK(donors_teach(settings->donors, &space));
+  job->wanted =
+      MIN(settings->limits.budget ? settings->limits.budget : SIZE_MAX, space.view.point_count);
+  CHECK(search_run(&space, &settings->strategy, settings->limits,
+                   (struct evaluator){evaluate, anticipate, job}));
+done:
+  search_space_free(&space);
+  return status;
+}
+
+static latune_status time_default(struct tuning_job *job, double *time_us) {
+  struct trial *trial;
+  struct summary summary;
+  TRY(trials_get(&job->trials, job->runner->tunable->default_point, &trial));
+  job->trials.run.default_trial = (size_t)(trial - job->trials.run.trials);
+  TRY(trials_sample(&job->trials, trial, 3, &summary));
+  *time_us = summary.median;
+  return require_default(trial);
+}
+
+static latune_status require_default_cost(struct tuning_job *job) {
+  const struct run *run = &job->trials.run;
+  double cost;
+  TRY(cost_of(&job->costs, &run->trials[run->default_trial], &cost));
+  if (isfinite(cost)) return LATUNE_OK;
+  return FAIL(LATUNE_ERROR_ARGUMENT,
+              "the objective '%.100s' is not a positive number for the default launch; to maximise "
+              "X, give 1/X",
+              run->objective);
+}
+
+static latune_status set_pace(struct tuning_job *job) {
+  const struct tune_settings *settings = job->settings;
+  struct runner *runner = job->runner;
+  struct trial trial = trial_at(runner->tunable->default_point);
+  double default_us = NAN;
+  latune_status status = runner->methods->measure(runner, STEP_CALIBRATE, &trial, &default_us);
+  if (status == LATUNE_OK) status = require_default(&trial);
+  free(trial.detail);
+  TRY(status);
+  runner->pacing = (struct pacing){.default_us = default_us, .brief = settings->launches};
+  job->seconds = settings->seconds > 0 ? settings->seconds : INFINITY;
+  if (settings->launches)
+    job->seconds =
+        fmin(job->seconds, 1e-6 * settings->launches * fmax(LEAST_LAUNCH_US, default_us));
+  job->seconds = fmin(job->seconds, 1e12);
+  return LATUNE_OK;
+}
+
+static bool has_drifted(double before_us, double after_us) {
+  return fabs(after_us - before_us) > TOLERATED_DRIFT * before_us;
+}
+
+static latune_status apply_objective(struct tuning_job *job) {
+  struct run *run = &job->trials.run;
+  if (job->costs.objective.uses_energy)
+    return energy_race(&job->trials, &job->costs,
+                       (size_t)fmin(fmax(job->seconds / 2, LEAST_METERED), MOST_METERED),
+                       job->settings->progress);
+  for (size_t i = 0; run->objective && i < run->trial_count; i++) {
+    double cost;
+    TRY(cost_of(&job->costs, &run->trials[i], &cost));
+    run->trials[i].objective = isfinite(cost) ? cost : NAN;
+  }
+  return LATUNE_OK;
+}
+
+/* If the default's time has moved, the finalists may have met different conditions. */
+static latune_status pick_winner(struct tuning_job *job, double first_us) {
+  const struct tune_settings *settings = job->settings;
+  struct run *run = &job->trials.run;
+  const struct race_rules rules = {settings->leaders,
+                                   time_at(job, RACE_SHARE[settings->counts_compiling]),
+                                   settings->progress,
+                                   job->trials.twins,
+                                   cost_of,
+                                   &job->costs};
+  double last_us;
+  TRY(progress_report(settings->progress,
+                      &(struct progress_state){1, run->trial_count, job->trials.best_us}));
+  TRY(race(job->runner, rules, run));
+  last_us = run->trials[run->default_trial].time_us;
+  if (!run->raced) TRY(time_default(job, &last_us));
+  run->disturbed = has_drifted(first_us, last_us);
+  if (run->disturbed) TRY(race_again(job->runner, rules, run));
+  TRY(apply_objective(job));
+  return trials_update_twins(&job->trials);
+}
+
+static latune_status describe_winner(struct tunable *tunable, struct run *run) {
+  struct usage usage = {0};
+  if (!tunable->methods->usage) return LATUNE_OK;
+  latune_status status = tunable->methods->usage(tunable, run->trials[run->winner].point, &usage);
+  if (status == LATUNE_OK) status = usage_json(&usage, &run->usage);
+  usage_free(&usage);
+  return status;
+}
+
+static latune_status measure(struct tuning_job *job, const size_t *known, size_t known_count) {
+  const struct tune_settings *settings = job->settings;
+
+  struct run *run = &job->trials.run;
+  struct trial *trial;
+  double first_us;
+  for (size_t i = 0; i < known_count; i++) TRY(trials_anticipate(&job->trials, known[i]));
+  TRY(costs_open(job->runner, &job->costs));
+  job->trials.objective = &job->costs.objective;
+  TRY(set_pace(job));
+  TRY(time_default(job, &first_us));
+  TRY(require_default_cost(job));
+  job->runner->pacing.deadline_seconds = deadline_for(first_us, settings->deadline_seconds);
+  for (size_t i = 0; i < known_count; i++) TRY(trials_get(&job->trials, known[i], &trial));
+  if (!settings->skips_search) TRY(search(job));
+  if (settings->skips_race) return LATUNE_OK;
+  TRY(trials_save_if_due(&job->trials));
+  TRY(pick_winner(job, first_us));
+  TRY(describe_winner(job->runner->tunable, run));
+  return count_trials(job->runner, settings->counters_for_all, settings->progress, run);
+}
+
+/* Parameters for other knobs, such as a GPU's on the CPU, are passed over. A user's kernel is run
+ * only at the points that its problem allows. */
+static latune_status find_known(struct tunable *tunable, const struct words *known, size_t **points,
+                                size_t *count) {
+  TRY(NEW(*points, known ? known->count : 0));
+  for (size_t i = 0; known && i < known->count; i++) {
+    size_t *point = &(*points)[*count];
+    const latune_status status = tunable->untrusted
+                                     ? space_find(&tunable->space, known->items[i], point)
+                                     : space_adopt(&tunable->space, known->items[i], point);
+    if (status != LATUNE_ERROR_ARGUMENT) TRY(status);
+    *count += status == LATUNE_OK && *point != NO_INDEX;
+  }
+  return LATUNE_OK;
+}
+
+static latune_status describe(const struct tunable *tunable, struct run *run) {
+  TRY(run_begin(run));
+  run->model = tunable->device->model;
+  if (*tunable->compiler) memcpy(run->model.compiler, tunable->compiler, sizeof tunable->compiler);
+  run->source_hash = tunable->source_hash;
+  run->flops = tunable->flops;
+  run->bytes = tunable->bytes;
+  run->footprint_bytes = tunable->footprint_bytes;
+  run->narrowed = tunable->narrowed;
+  TRY(text_set(&run->problem, tunable->description));
+  TRY(text_set(&run->objective, tunable->objective));
+  return key_copy(&tunable->key, &run->key);
+}
+
+latune_status run_of_one_trial(const struct tunable *tunable, const char *origin,
+                               const struct trial *trial, struct run *run) {
+  struct run whole;
+  latune_status status = describe(tunable, &whole);
+  *run = (struct run){0};
+  whole.space = tunable->space, whole.trials = (struct trial *)trial, whole.trial_count = 1;
+  if (status == LATUNE_OK) status = run_extract(&whole, 0, 1, run);
+  whole.space = (struct space){0}, whole.trials = NULL, whole.trial_count = 0;
+  run_free(&whole);
+  return status == LATUNE_OK ? run_stamp(run, origin) : status;
+}
+
+static latune_status report_fault(const struct tuning_job *job) {
+  latune_status status;
+  const struct runner *runner = job->runner;
+  const struct run_handler *handler = &job->settings->on_fault;
+  const uint32_t after = job->trials.after[runner->faulted_point];
+  struct trial trial = trial_at(runner->faulted_point);
+  struct run fault = {0};
+  char *params = NULL;
+  if (after) trial.code = job->trials.run.trials[after - 1].code;
+  CHECK(trial_fail(&trial, runner->overdue ? TRIAL_TIMEOUT : TRIAL_FAILED));
+  CHECK(run_of_one_trial(runner->tunable, ORIGIN_FAULT, &trial, &fault));
+  CHECK(space_params(&runner->tunable->space, trial.point, &params));
+  if (handler->call) CHECK(handler->call(handler->context, &fault));
+  status = FAIL(LATUNE_ERROR_DEVICE, "%s faulted with %s: %s; later searches skip that candidate",
+                runner->tunable->key.kernel, params, trial.detail);
+done:
+  run_free(&fault);
+  free(params);
+  free(trial.detail);
+  return status;
+}
+
+static latune_status begin(struct tunable *tunable, struct tuning_job *job, size_t **known,
+                           size_t *known_count) {
+  const struct tune_settings *settings = job->settings;
+  struct run run = {0};
+  latune_status status = find_known(tunable, settings->known, known, known_count);
+  if (status == LATUNE_OK) status = describe(tunable, &run);
+  run.budget = settings->limits.budget;
+  run.seed = settings->limits.seed;
+  run.samples = settings->trials.samples;
+  run.raced = !run.samples;
+  strategy_describe(&settings->strategy, run.strategy, sizeof run.strategy);
+  if (status == LATUNE_OK)
+    status = trials_begin(job->runner, &settings->trials, &run, &job->trials);
+  run_free(&run);
+  return status;
+}
+
+latune_status tune(struct runner *runner, const struct tune_settings *settings, struct run *run) {
+  latune_status status;
+  struct tuning_job job = {.settings = settings, .runner = runner, .start = clock_seconds()};
+  struct tunable *tunable = runner->tunable;
+  size_t *known = NULL, known_count = 0;
+  *run = (struct run){0};
+  runner->setup_seconds = 0;
+  CHECK(begin(tunable, &job, &known, &known_count));
+  runner->faulted_point = tunable->default_point;
+  CHECK(runner_open(runner));
+  if (settings->waiting) *settings->waiting = (struct progress){while_waiting, &job};
+  status = measure(&job, known, known_count);
+  if (settings->waiting) *settings->waiting = settings->progress;
+  if (status == LATUNE_ERROR_DEVICE && runner->faulted_point != tunable->default_point)
+    status = report_fault(&job);
+  if (status == LATUNE_ERROR_INTERRUPTED || (status == LATUNE_OK && settings->skips_race)) {
+    const latune_status saving = trials_save_all(&job.trials, status ? NULL : settings->skips_race);
+    status = saving != LATUNE_OK ? saving : status;
+  }
+done:
+  status = runner->methods->close(runner, status);
+  trials_note_seconds(&job.trials);
+  if (status == LATUNE_OK) status = trials_finish(&job.trials, run);
+  if (status == LATUNE_OK) status = run_stamp(run, ORIGIN_MEASURED);
+  costs_close(&job.costs);
+  trials_free(&job.trials);
+  free(known);
+  return status;
+}

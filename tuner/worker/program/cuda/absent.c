@@ -1,9 +1,0 @@
-/* Stands for the CUDA compilers in a build without the toolkit. */
-#include "tuner/worker/program/compilers.h"
-
-static latune_status refuse(struct build *build) {
-  (void)build;
-  return FAIL(LATUNE_ERROR_UNAVAILABLE, "this latune was built without the CUDA toolkit");
-}
-
-const struct compiler_steps nvrtc_steps = {NULL, refuse}, nvcc_steps = {NULL, refuse};
