@@ -4,7 +4,6 @@
 #include "advise/save.h"
 #include "advise/space.h"
 #include "advise/variation.h"
-#include "core/base/words.h"
 #include "tuner/sweep/problem_sweep.h"
 
 /* A search gets the time of so many launches, within these bounds. */

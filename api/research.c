@@ -8,7 +8,6 @@
 #include "db/db.h"
 #include "db/filter.h"
 #include "db/views.h"
-#include "kernels/selection.h"
 #include "tuner/replay/replay.h"
 
 static latune_status open_for_reading(const char *given, struct db **db) {

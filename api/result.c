@@ -1,7 +1,6 @@
 #include "api/result.h"
 
 #include "core/base/sized.h"
-#include "core/base/words.h"
 #include "core/types/energy.h"
 #include "core/types/objective.h"
 #include "core/types/space_json.h"

@@ -1,7 +1,5 @@
 #include "db/connection.h"
 
-#include "core/base/words.h"
-
 #include <math.h>
 
 extern const struct embedded_file sql_files[];

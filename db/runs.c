@@ -1,7 +1,6 @@
 /* A database may come from anyone, so every index in it is checked. */
 #include "db/runs.h"
 
-#include "core/base/words.h"
 #include "core/types/run_join.h"
 #include "core/types/space_json.h"
 #include "db/connection.h"

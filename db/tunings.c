@@ -1,9 +1,7 @@
 #include "db/tunings.h"
 
-#include "core/base/words.h"
 #include "core/types/space_json.h"
 #include "db/connection.h"
-#include "db/filter.h"
 
 struct listing {
   const struct filter *filter;

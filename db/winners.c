@@ -1,6 +1,5 @@
 #include "db/winners.h"
 
-#include "core/base/words.h"
 #include "core/types/space_json.h"
 #include "db/connection.h"
 

@@ -2,7 +2,6 @@
 
 #include "advise/capture/journal.h"
 #include "core/base/temporaries.h"
-#include "core/base/words.h"
 
 #include <errno.h>
 #include <fcntl.h>

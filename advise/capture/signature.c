@@ -1,7 +1,5 @@
 #include "advise/capture/signature.h"
 
-#include "core/base/words.h"
-
 /* From the C++ runtime. */
 char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
 

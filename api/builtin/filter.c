@@ -1,7 +1,6 @@
 #include "api/builtin/filter.h"
 
 #include "core/base/words.h"
-#include "db/filter.h"
 #include "kernels/selection.h"
 
 latune_status filter_add_builtin_names(struct filter *filter) {

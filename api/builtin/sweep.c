@@ -2,7 +2,6 @@
 
 #include "api/builtin/tunable.h"
 #include "core/base/words.h"
-#include "db/runs.h"
 #include "kernels/programs.h"
 #include "kernels/workload.h"
 #include "tuner/measure/bandwidth.h"

@@ -3,7 +3,6 @@
 #include "core/base/parsing.h"
 #include "core/base/words.h"
 #include "kernels/programs.h"
-#include "kernels/workload.h"
 
 #include <limits.h>
 #include <strings.h>

@@ -2,8 +2,6 @@
 
 #include "cli/common/messages.h"
 #include "cli/common/signals.h"
-#include "core/base/parsing.h"
-#include "core/base/words.h"
 
 #include <errno.h>
 #include <getopt.h>

@@ -4,7 +4,6 @@
 #include "cli/common/messages.h"
 #include "core/base/files.h"
 #include "core/base/words.h"
-#include "db/filter.h"
 
 latune_status read_strategy(const struct arguments *arguments, const char *fallback,
                             struct strategy *strategy) {

@@ -1,7 +1,6 @@
 #include "cli/common/output.h"
 
 #include "cli/common/options.h"
-#include "core/base/replacement.h"
 
 #include <sys/stat.h>
 

@@ -1,7 +1,6 @@
 #include "cli/common/table.h"
 
 #include "cli/common/messages.h"
-#include "core/base/words.h"
 
 #include <math.h>
 #include <stdarg.h>

@@ -1,7 +1,5 @@
 #include "core/base/packet.h"
 
-#include "core/base/words.h"
-
 static void append(struct packet *packet, const void *value, size_t bytes) {
   if (!packet->failed && packet->bytes + bytes > packet->at) {
     char *larger = realloc(packet->data, packet->at = 2 * (packet->bytes + bytes));

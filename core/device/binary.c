@@ -1,7 +1,5 @@
 #include "core/device/binary.h"
 
-#include "core/base/words.h"
-
 uint64_t binary_hash(const struct binary *binary) {
   uint64_t hash = hash_text(binary->facts.code_hash, binary->entry);
   for (size_t i = 0; i < binary->symbols.count; i++)

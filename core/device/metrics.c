@@ -1,7 +1,6 @@
 #include "core/device/metrics.h"
 
 #include "core/base/parsing.h"
-#include "core/base/words.h"
 
 #include <strings.h>
 

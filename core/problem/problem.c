@@ -1,7 +1,6 @@
 #include "core/problem/problem.h"
 
 #include "core/base/files.h"
-#include "core/base/words.h"
 
 #include <unistd.h>
 

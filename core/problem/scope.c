@@ -1,7 +1,6 @@
 #include "core/problem/scope.h"
 
 #include "core/base/parsing.h"
-#include "core/base/words.h"
 #include "core/problem/knobs.h"
 
 #include <json.h>

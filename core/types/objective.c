@@ -1,7 +1,5 @@
 #include "core/types/objective.h"
 
-#include "core/base/words.h"
-
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,6 @@
 
 #include "core/base/parsing.h"
 #include "core/base/temporaries.h"
-#include "core/base/words.h"
 
 #include <math.h>
 

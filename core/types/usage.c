@@ -1,6 +1,5 @@
 #include "core/types/usage.h"
 
-#include "core/base/words.h"
 #include "core/types/space_json.h"
 
 #include <json.h>

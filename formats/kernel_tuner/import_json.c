@@ -3,7 +3,6 @@
 #include "formats/kernel_tuner/import_json.h"
 
 #include "core/base/words.h"
-#include "formats/common/encoding.h"
 #include "formats/common/json_cursor.h"
 #include "formats/kernel_tuner/objective.h"
 #include "formats/kernel_tuner/record.h"

@@ -1,7 +1,5 @@
 #include "formats/t1/field.h"
 
-#include "core/base/parsing.h"
-#include "core/base/words.h"
 #include "core/problem/scope.h"
 
 #include <strings.h>

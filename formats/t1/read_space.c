@@ -2,7 +2,6 @@
 #include "core/base/parsing.h"
 #include "core/base/words.h"
 #include "core/problem/knobs.h"
-#include "core/problem/scope.h"
 #include "formats/t1/sections.h"
 
 #include <strings.h>

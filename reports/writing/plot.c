@@ -2,7 +2,6 @@
 
 #include "core/base/embedded.h"
 #include "core/base/parsing.h"
-#include "core/base/words.h"
 #include "reports/writing/html.h"
 
 #include <errno.h>

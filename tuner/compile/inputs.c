@@ -1,7 +1,6 @@
 #include "tuner/compile/inputs.h"
 
 #include "core/base/files.h"
-#include "core/base/words.h"
 
 #include <unistd.h>
 

@@ -2,7 +2,6 @@
 
 #include "core/base/resources.h"
 #include "tuner/compile/binary_cache.h"
-#include "tuner/compile/inputs.h"
 
 #include <poll.h>
 

@@ -1,6 +1,5 @@
 #include "tuner/compile/recipe.h"
 
-#include "core/base/words.h"
 #include <inttypes.h>
 
 /* Kernel Tuner's unrolling factors are constants in the recipe, and are given as macros here. */

@@ -1,6 +1,5 @@
 #include "tuner/measure/counters.h"
 
-#include "core/base/words.h"
 #include "core/device/metrics.h"
 
 static void give_up(struct counters *counters) {

@@ -1,7 +1,6 @@
 #include "tuner/runtime/runtime.h"
 
 #include "core/base/files.h"
-#include "core/base/words.h"
 #include "db/db.h"
 #include "db/merge.h"
 

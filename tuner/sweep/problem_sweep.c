@@ -102,45 +102,36 @@ static void warn_if_nothing_is_compared(const struct user_kernel *kernel,
            "no argument is out, inout, append or sum, so no candidate's result is checked");
 }
 
-static struct sweep_job job_of(struct sweeping *sweeping, const struct run_list *checkpoints,
-                               const char *id) {
-  return (struct sweep_job){sweeping->testbed.runner, sweeping->testbed.copy_gbytes_per_s,
-                            checkpoints, id};
+/* A shard that finds all the others done races the finalists of them all. */
+static latune_status race_if_last(struct sweeping *sweeping, struct sweep_settings settings,
+                                  struct sweep_job job, struct db *db) {
+  char id[33];
+  bool is_last;
+  TRY(shared_sweep_is_done(&settings, sweeping->sweep->shard, &sweeping->kernel->tunable.space,
+                           job.checkpoints, &is_last, id));
+  if (!is_last) return LATUNE_OK;
+  TRY(open_testbed(sweeping));
+  sweep_result_free(sweeping->result);
+  settings.tuning.skips_search = true;
+  job.runner = sweeping->testbed.runner, job.id = id;
+  return sweep_key(&settings, job, db, sweeping->result);
 }
 
-static latune_status search(struct sweeping *sweeping, const struct sweep_settings *settings) {
+/* The database is opened afresh for the race of shards, since a directory is read only then. */
+static latune_status search(struct sweeping *sweeping, const struct sweep_settings *settings,
+                            bool has_searched) {
   latune_status status;
   const struct shard shard = sweeping->sweep->shard;
   struct run_list checkpoints = {0};
+  const struct sweep_job job = {sweeping->testbed.runner, sweeping->testbed.copy_gbytes_per_s,
+                                &checkpoints, NULL};
   struct db *db;
   TRY(db_open(sweeping->sweep->database, DB_WRITE, SWEEP_PATIENCE_MS, &db));
-  db_warn(db, &sweeping->kernel->tunable.device->logger);
+  if (!has_searched) db_warn(db, &sweeping->kernel->tunable.device->logger);
   CHECK(sweep_list_checkpoints(&sweeping->kernel->tunable, db, &checkpoints));
-  const struct sweep_job job = job_of(sweeping, &checkpoints, NULL);
-  CHECK(shard.count > 1 ? shared_sweep_search(settings, shard, job, db, sweeping->result)
-                        : sweep_key(settings, job, db, sweeping->result));
-done:
-  run_list_free(&checkpoints);
-  db_close(db);
-  return status;
-}
-
-/* The database is opened afresh, since a directory is read only then. */
-static latune_status race_if_last(struct sweeping *sweeping, struct sweep_settings settings) {
-  latune_status status;
-  struct run_list checkpoints = {0};
-  struct db *db;
-  char id[33];
-  bool is_last;
-  TRY(db_open(sweeping->sweep->database, DB_WRITE, SWEEP_PATIENCE_MS, &db));
-  CHECK(sweep_list_checkpoints(&sweeping->kernel->tunable, db, &checkpoints));
-  CHECK(shared_sweep_is_done(&settings, sweeping->sweep->shard, &sweeping->kernel->tunable.space,
-                             &checkpoints, &is_last, id));
-  if (!is_last) goto done;
-  CHECK(open_testbed(sweeping));
-  sweep_result_free(sweeping->result);
-  settings.tuning.skips_search = true;
-  CHECK(sweep_key(&settings, job_of(sweeping, &checkpoints, id), db, sweeping->result));
+  CHECK(has_searched      ? race_if_last(sweeping, *settings, job, db)
+        : shard.count > 1 ? shared_sweep_search(settings, shard, job, db, sweeping->result)
+                          : sweep_key(settings, job, db, sweeping->result));
 done:
   run_list_free(&checkpoints);
   db_close(db);
@@ -157,8 +148,8 @@ static latune_status tune_and_store(struct sweeping *sweeping) {
   settings.tuning.limits.batch = batch_of(sweeping);
   warn_if_nothing_is_compared(kernel, sweeping->sweep->testbed.list);
   if (compiles) TRY(warn_of_suspect_knobs(kernel, warned));
-  TRY(search(sweeping, &settings));
-  if (sweeping->sweep->shard.count > 1) TRY(race_if_last(sweeping, settings));
+  TRY(search(sweeping, &settings, false));
+  if (sweeping->sweep->shard.count > 1) TRY(search(sweeping, &settings, true));
   return compiles ? warn_of_dead_knobs(kernel, &sweeping->result->run, warned) : LATUNE_OK;
 }
 

@@ -58,10 +58,10 @@ latune_status shared_sweep_search(const struct sweep_settings *settings, struct 
       !has_points || (settings->tuning.limits.budget && !own.tuning.limits.budget);
   own.tuning.skips_race = note;
   status = sweep_key(&own, job, db, result);
-  job.runner = NULL;
+
 done:
   free(share);
-  return job.runner ? job.runner->methods->close(job.runner, status) : status;
+  return status;
 }
 
 latune_status shared_sweep_is_done(const struct sweep_settings *settings, struct shard shard,

@@ -5,7 +5,7 @@
 #include "tuner/sweep/shard.h"
 #include "tuner/sweep/sweep.h"
 
-/* Searches this shard's points, unless a checkpoint says that this is done. It closes the runner.
+/* Searches this shard's points, unless a checkpoint says that this is done.
  */
 latune_status shared_sweep_search(const struct sweep_settings *settings, struct shard shard,
                                   struct sweep_job job, struct db *db, struct sweep_result *result);

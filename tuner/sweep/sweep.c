@@ -1,6 +1,5 @@
 #include "tuner/sweep/sweep.h"
 
-#include "core/base/words.h"
 #include "core/types/space_json.h"
 #include "db/db.h"
 
@@ -50,6 +49,7 @@ static latune_status commit(struct db *db, struct sweep_result *result) {
 
 latune_status sweep_key(const struct sweep_settings *settings, struct sweep_job job, struct db *db,
                         struct sweep_result *result) {
+  latune_status status;
   const struct key *key = &job.runner->tunable->key;
   struct words known = {0}, faults = {0};
   struct donors donors = {0};
@@ -63,12 +63,11 @@ latune_status sweep_key(const struct sweep_settings *settings, struct sweep_job 
   *result = (struct sweep_result){0};
   for (size_t i = 0; i < job.checkpoints->count; i++)
     result->resumed |= !job.checkpoints->items[i].note && !tuning.trials.share;
-  latune_status status = tuning.skips_race ? LATUNE_OK : db_known_winners(db, key, &known);
-  if (status == LATUNE_OK && !(settings->retune && job.runner->tunable->untrusted))
-    status = db_faults(db, key, job.runner->tunable->source_hash, &faults);
-  if (status == LATUNE_OK && settings->transfer) status = donors_load(db, key, &donors);
-  CHECK(status == LATUNE_OK ? tune(job.runner, &tuning, &result->run)
-                            : job.runner->methods->close(job.runner, status));
+  if (!tuning.skips_race) CHECK(db_known_winners(db, key, &known));
+  if (!(settings->retune && job.runner->tunable->untrusted))
+    CHECK(db_faults(db, key, job.runner->tunable->source_hash, &faults));
+  if (settings->transfer) CHECK(donors_load(db, key, &donors));
+  CHECK(tune(job.runner, &tuning, &result->run));
   result->run.copy_gbytes_per_s = job.copy_gbytes_per_s;
   if (job.id) snprintf(result->run.id, sizeof result->run.id, "%s", job.id);
   if (!tuning.skips_race) CHECK(commit(db, result));

@@ -33,7 +33,7 @@ struct sweep_job {
   const char *id;                     /* for the run; NULL for a random one */
 };
 
-/* Tunes, closes the runner, and commits the run unless it skips the race. The caller frees the
+/* Tunes, and commits the run unless it skips the race. The caller frees the
  * result, whatever the status. */
 latune_status sweep_key(const struct sweep_settings *settings, struct sweep_job job, struct db *db,
                         struct sweep_result *result);

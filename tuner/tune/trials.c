@@ -1,7 +1,6 @@
 #include "tuner/tune/trials.h"
 
 #include "core/base/statistics.h"
-#include "core/base/words.h"
 #include "core/types/space_json.h"
 
 static const double CHECKPOINT_SECONDS = 4;

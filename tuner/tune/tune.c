@@ -1,7 +1,6 @@
 #include "tuner/tune/tune.h"
 
 #include "core/base/statistics.h"
-#include "core/base/words.h"
 #include "core/types/space_json.h"
 #include "tuner/tune/counting.h"
 #include "tuner/tune/energy_race.h"

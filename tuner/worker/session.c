@@ -1,6 +1,5 @@
 #include "tuner/worker/session.h"
 
-#include "core/base/words.h"
 #include "tuner/measure/bandwidth.h"
 
 #include <omp.h>

@@ -1,7 +1,5 @@
 #include "core/device/cuda/library.h"
 
-#include "core/base/words.h"
-
 #include <cuda.h>
 #include <glob.h>
 #include <stdio.h>

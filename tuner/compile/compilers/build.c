@@ -1,7 +1,5 @@
 /* What the compilers share: the cache, their source, and what they say of it. */
-#include "core/base/files.h"
 #include "core/base/replacement.h"
-#include "core/base/words.h"
 #include "tuner/compile/binary_cache.h"
 #include "tuner/compile/compilers/compilers.h"
 #include "tuner/compile/compilers/scratch.h"

@@ -1,7 +1,6 @@
 #include "tuner/compile/compilers/c_wrapper.h"
 
 #include "core/base/embedded.h"
-#include "core/base/words.h"
 
 #include <ctype.h>
 

@@ -1,6 +1,5 @@
 #include "tuner/measure/cupti/selection.h"
 
-#include "core/base/words.h"
 #include "core/device/metrics.h"
 
 /* RTX 50 cards have these names for two of the usual counters. Runs store the usual names. */

@@ -1,6 +1,5 @@
 #include "tuner/compile/compilers/cuda/inspect.h"
 
-#include "core/base/words.h"
 #include "core/device/device.h"
 #include "tuner/compile/compilers/cuda/kernel_names.h"
 

@@ -1,6 +1,5 @@
 #include "tuner/compile/compilers/cuda/preamble.h"
 
-#include "core/base/words.h"
 #include "tuner/compile/compilers/compilers.h"
 
 #include <limits.h>

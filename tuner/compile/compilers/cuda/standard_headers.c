@@ -1,7 +1,6 @@
 #include "tuner/compile/compilers/cuda/standard_headers.h"
 
 #include "core/base/embedded.h"
-#include "core/base/words.h"
 
 #define FOLDER "tuner/compile/compilers/cuda/headers/"
 

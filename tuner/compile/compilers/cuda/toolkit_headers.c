@@ -1,7 +1,5 @@
 #include "tuner/compile/compilers/cuda/toolkit_headers.h"
 
-#include "core/base/words.h"
-
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
