@@ -22,7 +22,6 @@ struct latune_context {
     struct latune_gauge *gauge;
   } * owned;
   size_t owned_count;
-  bool warned_of_links;
 
   latune_kernel *kernels; /* the user's own, as a list */
 };

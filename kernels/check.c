@@ -46,7 +46,7 @@ static latune_status expect_stencil(struct workload *workload, double complex *c
   for (int which = 0; which < case_operation(c)->link_count; which++) {
     CHECK(NEW(links[which], 8 * (size_t)case_sites(c)));
     reference_links(&workload->links[which]->shape, (uint64_t)which, links[which]);
-    CHECK(gauge_upload(workload->links[which], lexical_doubles(links[which]), NULL));
+    CHECK(gauge_upload(workload->links[which], lexical_doubles(links[which])));
   }
   if (c->operation == OPERATION_wilson_dslash)
     reference_wilson(c->lattice, parity, c->dagger, links[0], fields[STENCIL_IN],

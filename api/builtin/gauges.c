@@ -33,25 +33,11 @@ latune_status latune_gauge_destroy(latune_context *context, latune_gauge *gauge)
                    handle_release(context, (struct owned){.gauge = gauge}));
 }
 
-/* The links come from `other` unless that is NULL. */
-static latune_status take_links(latune_context *context, latune_gauge *gauge,
-                                const latune_gauge *other, struct caller_array array) {
-  double error = 0;
-  TRY(other ? gauge_copy(other, gauge, &error) : gauge_upload(gauge, array, &error));
-  if (error == 0 || context->warned_of_links) return LATUNE_OK;
-  context->warned_of_links = true;
-  log_line(&context->device->logger, LATUNE_LOG_WARNING,
-           "with %d reals in %s precision these links err by up to %.2g, which is more than the "
-           "precision of their data explains; more reals would hold them",
-           gauge->shape.recon, precision_name(gauge->shape.precision), error);
-  return LATUNE_OK;
-}
-
 latune_status latune_gauge_upload_ordered(latune_context *context, latune_gauge *gauge,
                                           const void *array, latune_precision precision,
                                           latune_order order) {
   const struct caller_array from = {(void *)array, precision, order};
-  RETURN_ON_DEVICE(gauge, "upload to the gauge field", take_links(context, gauge, NULL, from));
+  RETURN_ON_DEVICE(gauge, "upload to the gauge field", gauge_upload(gauge, from));
 }
 
 latune_status latune_gauge_download_ordered(latune_context *context, const latune_gauge *gauge,
@@ -74,8 +60,7 @@ latune_status latune_gauge_download(latune_context *context, const latune_gauge 
 latune_status latune_gauge_copy(latune_context *context, const latune_gauge *from,
                                 latune_gauge *to) {
   TRY(handle_check_own(context, OWNER(from), context));
-  RETURN_ON_DEVICE(to, "copy to the gauge field",
-                   take_links(context, to, from, (struct caller_array){0}));
+  RETURN_ON_DEVICE(to, "copy to the gauge field", gauge_copy(from, to));
 }
 
 latune_status latune_gauge_memory(latune_context *context, latune_gauge *gauge,

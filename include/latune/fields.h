@@ -97,10 +97,9 @@ LATUNE_API latune_status latune_gauge_create(latune_context *context, latune_lat
 LATUNE_API latune_status latune_gauge_destroy(latune_context *context, latune_gauge *gauge);
 
 /* Copy from and to an array [t][z][y][x][mu = x, y, z, t][row][column][re, im] in host or device
- * memory, and wait. A link that the format cannot hold is an error that names it, and leaves the
- * field as it was. One that it holds less well than the data's precision explains draws a warning,
- * once for a context. With 18 reals in half precision an upload, a copy or a random fill changes
- * the field's scale, so graphs must be captured again. */
+ * memory, and wait. A link that the format cannot hold to its data's precision is an error that
+ * names it, and leaves the field as it was. With 18 reals in half precision an upload, a copy or a
+ * random fill changes the field's scale, so graphs must be captured again. */
 LATUNE_API latune_status latune_gauge_upload(latune_context *context, latune_gauge *gauge,
                                              const void *host, latune_precision host_precision);
 LATUNE_API latune_status latune_gauge_download(latune_context *context, const latune_gauge *gauge,

@@ -109,9 +109,6 @@ static latune_status survey(const struct latune_gauge *gauge, const struct link_
   struct conversion conversion;
   struct link_transfer_arguments *arguments = &conversion.arguments;
   TRY(begin(gauge, origin->array, LINKS_SURVEYED | actions, &conversion));
-  /* Real links are unitary only to about 2e-7, and 8 reals take a square root of that. */
-  arguments->tolerance =
-      MIN(gauge->shape.precision, origin->precision) == LATUNE_HALF ? 2e-2 : 1e-3;
   TRY(device_allocate_zeroed(gauge->device, sizeof *findings, (void **)&arguments->findings));
   CHECK(pass_origin(&conversion, origin));
   CHECK(device_copy_now(gauge->device, findings, arguments->findings, sizeof *findings));
@@ -120,19 +117,23 @@ done:
   return status;
 }
 
-static latune_status refuse(const struct gauge_shape *shape, uint64_t first_unfit) {
-  const uint32_t link = ~(uint32_t)(first_unfit >> 32);
+static double error_of(uint64_t finding) { return bits_float((uint32_t)(finding >> 32)); }
+
+static latune_status refuse(const struct gauge_shape *shape, uint64_t finding) {
+  const uint32_t link = ~(uint32_t)finding;
   int at[4];
   for (uint32_t mu = 0, rest = link / 4; mu < 4; rest /= shape->lattice.extent[mu++])
     at[mu] = (int)(rest % shape->lattice.extent[mu]);
-  return FAIL(LATUNE_ERROR_ARGUMENT,
-              "the %c link at site (x, y, z, t) = (%d, %d, %d, %d) does not fit %d reals in %s "
-              "precision (it errs by %.2g); %s",
-              ("xyzt")[link % 4], at[0], at[1], at[2], at[3], shape->recon,
-              precision_name(shape->precision), (double)bits_float((uint32_t)first_unfit),
-              shape->recon == 18
-                  ? "check that its numbers are finite"
-                  : "check the anisotropy, time boundary and Naik coefficient, or use more reals");
+  return FAIL(
+      LATUNE_ERROR_ARGUMENT,
+      "the %c link at site (x, y, z, t) = (%d, %d, %d, %d) does not fit %d reals in %s "
+      "precision (it errs by %.2g); %s",
+      ("xyzt")[link % 4], at[0], at[1], at[2], at[3], shape->recon,
+      precision_name(shape->precision), error_of(finding),
+      shape->recon == 18
+          ? "check that its numbers are finite"
+          : "check the anisotropy, time boundary and Naik coefficient, or set `recon` to 18, "
+            "which holds any matrix");
 }
 
 /* What rounding to a precision does to a link that has been through some arithmetic. */
@@ -140,19 +141,25 @@ static double rounding_of(latune_precision precision) {
   return precision == LATUNE_DOUBLE ? 1e-10 : precision == LATUNE_SINGLE ? 1e-5 : 1e-3;
 }
 
-/* Eight reals below double lose half their own digits by design, which is no fault of the data. */
-static double unexplained_error(const struct gauge_shape *shape, latune_precision data,
-                                const struct link_findings *findings) {
-  const double error = bits_double(findings->largest_error);
+/* Eight reals take square roots, so below double precision they lose half the digits even of a link
+ * that is in SU(3). There the link itself is held to its precision, and its round trip to less. */
+static latune_status judge(const struct gauge_shape *shape, latune_precision data,
+                           const struct link_findings *findings) {
   if (!findings->finer_than_single) data = MIN(data, LATUNE_SINGLE);
-  if (shape->recon == 8 && shape->precision != LATUNE_DOUBLE) return 0;
-  return error > rounding_of(MIN(data, shape->precision)) ? error : 0;
+  const latune_precision precision = MIN(data, shape->precision);
+  double allowed = rounding_of(precision);
+  if (shape->recon == 8 && precision != LATUNE_DOUBLE) {
+    if (error_of(findings->farthest_from_group) > allowed)
+      return refuse(shape, findings->farthest_from_group);
+    allowed = precision == LATUNE_HALF ? 2e-2 : 1e-3;
+  }
+  return error_of(findings->worst_round_trip) > allowed ? refuse(shape, findings->worst_round_trip)
+                                                        : LATUNE_OK;
 }
 
 /* The links are judged before the field changes. Where there is room, they are stored beside it
  * meanwhile, and cross the bus only once. */
-static latune_status take_links(struct latune_gauge *gauge, const struct link_origin *origin,
-                                double *unexplained) {
+static latune_status take_links(struct latune_gauge *gauge, const struct link_origin *origin) {
   latune_status status;
   struct device *device = gauge->device;
   const size_t parity_bytes = gauge->parities[0].bytes;
@@ -165,8 +172,7 @@ static latune_status take_links(struct latune_gauge *gauge, const struct link_or
   if (!rescales && !origin->field && device->backend->free_bytes(device) / 4 > parity_bytes)
     TRY(gauge_create(device, &gauge->shape, &beside));
   CHECK(survey(beside ? beside : &unscaled, origin, beside ? LINKS_STORED : 0, &findings));
-  if (findings.first_unfit) CHECK(refuse(&gauge->shape, findings.first_unfit));
-  if (unexplained) *unexplained = unexplained_error(&gauge->shape, origin->precision, &findings);
+  CHECK(judge(&gauge->shape, origin->precision, &findings));
   for (int mu = 0; rescales && mu < 4; mu++)
     gauge->scales[mu] = findings.largest_number ? bits_double(findings.largest_number) : 1;
   for (int parity = 0; beside && parity < 2; parity++)
@@ -180,13 +186,11 @@ done:
   return status;
 }
 
-latune_status gauge_upload(struct latune_gauge *gauge, struct caller_array array,
-                           double *unexplained) {
-  return take_links(gauge, &(struct link_origin){array, NULL, array.precision}, unexplained);
+latune_status gauge_upload(struct latune_gauge *gauge, struct caller_array array) {
+  return take_links(gauge, &(struct link_origin){array, NULL, array.precision});
 }
 
-latune_status gauge_copy(const struct latune_gauge *from, struct latune_gauge *to,
-                         double *unexplained) {
+latune_status gauge_copy(const struct latune_gauge *from, struct latune_gauge *to) {
   char volumes[2][VOLUME_TEXT_BYTES];
   struct link_origin origin = {
       {NULL, LATUNE_DOUBLE, LATUNE_ORDER_MILC}, from, from->shape.precision};
@@ -201,5 +205,5 @@ latune_status gauge_copy(const struct latune_gauge *from, struct latune_gauge *t
         "the gauge field to copy from has no links yet; it comes before the one to copy to");
   if (from == to) return LATUNE_OK;
   TRY(staging_room(to->device, &origin.array.data));
-  return take_links(to, &origin, unexplained);
+  return take_links(to, &origin);
 }

@@ -24,16 +24,13 @@ latune_status array_describe(struct caller_array array, struct lattice lattice,
 latune_status field_upload(struct latune_field *field, struct caller_array array);
 latune_status field_download(const struct latune_field *field, struct caller_array array);
 
-/* A link that the format cannot hold is an error that names it, and leaves the field as it was.
- * `*unexplained` is the largest error of a link if that is more than the precision of the data and
- * of the field explain, and else 0. It may be NULL. */
-latune_status gauge_upload(struct latune_gauge *gauge, struct caller_array array,
-                           double *unexplained);
+/* A link that the format cannot hold, to the lower of the data's and the field's precision, is an
+ * error that names it and leaves the field as it was. */
+latune_status gauge_upload(struct latune_gauge *gauge, struct caller_array array);
 latune_status gauge_download(const struct latune_gauge *gauge, struct caller_array array);
 
 /* As an upload of what `from` would download, but all on the device. */
-latune_status gauge_copy(const struct latune_gauge *from, struct latune_gauge *to,
-                         double *unexplained);
+latune_status gauge_copy(const struct latune_gauge *from, struct latune_gauge *to);
 
 /* The programs behind these. */
 struct program field_transfer_program(const struct field_shape *shape);

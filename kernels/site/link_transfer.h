@@ -13,12 +13,12 @@ enum { LINK_TRANSFER_CONSTANTS(CONSTANT_INDEX) };
 #endif
 
 /* What is learnt of the links on their way in. Each is the largest over the links, and the bits of
- * doubles that are not negative rise with them. */
+ * reals that are not negative rise with them. */
 struct link_findings {
-  uint64_t largest_number, largest_error; /* as such bits */
-  uint64_t finer_than_single;             /* 1 if some number is no float */
-  /* The complement of 4 * lexical site + mu, above the bits of the error as a float; or 0. */
-  uint64_t first_unfit;
+  uint64_t largest_number;    /* as the bits of a double */
+  uint64_t finer_than_single; /* 1 if some number is no float */
+  /* Each has the bits of an error as a float, above the complement of 4 * lexical site + mu. */
+  uint64_t worst_round_trip, farthest_from_group;
 };
 
 enum link_action { LINKS_SURVEYED = 1, LINKS_STORED = 2, LINKS_LOADED = 4 };
@@ -28,7 +28,7 @@ struct link_transfer_arguments {
   struct records parities[2];
   struct array_piece piece;
   struct link_findings *findings;
-  double scales[4], boundary, tolerance;
+  double scales[4], boundary;
   uint32_t items, actions, is_long;
   uint32_t direction; /* of the array's links, or ALL_DIRECTIONS at each site */
 };
@@ -62,8 +62,23 @@ SITE_FUNCTION double link_error(const int *fixed, const link_matrix *u, const ui
   return sqrt(square);
 }
 
+/* How far a link is from SU(3), whose first two rows are orthonormal and give the third. */
+SITE_FUNCTION double group_error(const link_matrix *u) {
+  link_matrix completed = *u;
+  cplx overlap = make_cplx(0, 0);
+  double first = -1, second = -1, square = 0;
+  complete_third_row(&completed);
+  UNROLL
+  for (int i = 0; i < 3; i++) {
+    first = plus_square(first, u->at[0][i]), second = plus_square(second, u->at[1][i]);
+    overlap = plus_product(overlap, conjugate(u->at[0][i]), u->at[1][i]);
+    square = fmax(square, plus_square(0, minus(completed.at[2][i], u->at[2][i])));
+  }
+  return fmax(sqrt(fmax(square, plus_square(0, overlap))), fmax(fabs(first), fabs(second)) / 2);
+}
+
 SITE_FUNCTION void survey_link(const struct link_transfer_arguments *arguments, const uint32_t *at,
-                               uint32_t mu, uint64_t offset, double error) {
+                               uint32_t mu, uint64_t offset, double round_trip, double from_group) {
   const struct array_piece *piece = &arguments->piece;
   struct link_findings *findings = arguments->findings;
   double largest = 0;
@@ -76,12 +91,11 @@ SITE_FUNCTION void survey_link(const struct link_transfer_arguments *arguments, 
   }
   const uint32_t site =
       at[0] + piece->extent[0] * (at[1] + piece->extent[1] * (at[2] + piece->extent[2] * at[3]));
+  const uint32_t link = 4 * site + mu;
   atomic_max(&findings->largest_number, double_bits(largest));
-  atomic_max(&findings->largest_error, double_bits(error));
   atomic_max(&findings->finer_than_single, finer);
-  if (error > arguments->tolerance)
-    atomic_max(&findings->first_unfit,
-               (uint64_t) ~(4 * site + mu) << 32 | float_bits((float)error));
+  atomic_max(&findings->worst_round_trip, (uint64_t)float_bits((float)round_trip) << 32 | ~link);
+  atomic_max(&findings->farthest_from_group, (uint64_t)float_bits((float)from_group) << 32 | ~link);
 }
 
 SITE_FUNCTION void transfer_link(const int *fixed, const struct link_transfer_arguments *arguments,
@@ -112,7 +126,8 @@ SITE_FUNCTION void transfer_link(const int *fixed, const struct link_transfer_ar
                                    array_read(piece->data, piece->is_double, at + 1) / factor);
   encode_link(&u, FIXED(RECON), FIXED(PRECISION), words);
   if (arguments->actions & LINKS_SURVEYED)
-    survey_link(arguments, place.at, mu, (uint64_t)item * 18, link_error(fixed, &u, words));
+    survey_link(arguments, place.at, mu, (uint64_t)item * 18, link_error(fixed, &u, words),
+                FIXED(RECON) == 8 ? group_error(&u) : 0);
   if (arguments->actions & LINKS_STORED)
     store_record(records, link_words(FIXED(RECON), FIXED(PRECISION)), mu, place.site, PATH_PLAIN,
                  words);

@@ -132,7 +132,7 @@ static void links_are_copied_to_any_precision_and_format(void **state) {
   latune_close(context);
 }
 
-static void links_that_lose_more_than_their_precision_explains_draw_one_warning(void **state) {
+static void links_that_would_lose_more_than_their_precision_are_refused(void **state) {
   (void)state;
   double *numbers = (double *)links;
   context = open_context(LATUNE_POLICY_DEFAULT);
@@ -140,13 +140,31 @@ static void links_that_lose_more_than_their_precision_explains_draw_one_warning(
   make_links(LATUNE_WILSON_LINKS);
   for (int i = 0; i < 18 * LINKS; i++) numbers[i] = (float)numbers[i];
   assert_ok(latune_gauge_upload(context, field, links, LATUNE_DOUBLE));
-  assert_int_equal(warning_count, 0);
+  const double complex kept = links[7][2][1];
   links[7][2][1] += 6e-4;
-  for (int turn = 0; turn < 2; turn++)
-    assert_ok(latune_gauge_upload(context, field, links, LATUNE_DOUBLE));
-  assert_int_equal(warning_count, 1);
-  require(strstr(last_warning, "err by up to 0.0006"), "%s", last_warning);
-  assert_near(error_of(field), 6e-4, 1e-6);
+  REFUSED(latune_gauge_upload(context, field, links, LATUNE_DOUBLE), "errs by 0.0006");
+  links[7][2][1] = kept;
+  assert_near(error_of(field), 0, 1e-6);
+  assert_int_equal(warning_count, 0);
+  latune_close(context);
+}
+
+static void a_small_phase_fits_only_18_reals(void **state) {
+  (void)state;
+  static const double phases[] = {1e-8, 1e-4, 3e-3};
+  context = open_context(LATUNE_POLICY_DEFAULT);
+  for (int p = 0; p < 3; p++) {
+    make_links(LATUNE_WILSON_LINKS);
+    for (int i = 0; i < 9; i++) links[6][i / 3][i % 3] *= cexp(I * phases[p]);
+    latune_gauge *wide = gauge(all_precisions[p], LATUNE_WILSON_LINKS, 18);
+    assert_ok(latune_gauge_upload(context, wide, links, LATUNE_DOUBLE));
+    for (int recon = 8; recon <= 12; recon += 4) {
+      latune_gauge *narrow = gauge(all_precisions[p], LATUNE_WILSON_LINKS, recon);
+      REFUSED(latune_gauge_upload(context, narrow, links, LATUNE_DOUBLE), "`recon` to 18");
+      REFUSED(latune_gauge_copy(context, wide, narrow),
+              "z link at site (x, y, z, t) = (1, 0, 0, 0)");
+    }
+  }
   latune_close(context);
 }
 
@@ -177,7 +195,8 @@ int main(int argc, char **argv) {
       DATABASE_TEST(spinors_go_in_and_out_in_any_order_from_either_memory),
       DATABASE_TEST(links_go_in_and_out_in_the_orders_of_milc_and_qdp),
       DATABASE_TEST(links_are_copied_to_any_precision_and_format),
-      DATABASE_TEST(links_that_lose_more_than_their_precision_explains_draw_one_warning),
+      DATABASE_TEST(links_that_would_lose_more_than_their_precision_are_refused),
+      DATABASE_TEST(a_small_phase_fits_only_18_reals),
       DATABASE_TEST(the_memory_of_links_is_laid_out_as_the_manual_says)};
   return RUN_ON_DEVICE(tests);
 }

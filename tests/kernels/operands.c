@@ -114,10 +114,10 @@ static void links_come_back_and_one_that_does_not_fit_is_named(void **state) {
     struct latune_gauge *gauge;
     assert_ok(gauge_create(device, &shape, &gauge));
     reference_links(&shape, 1, links);
-    assert_ok(gauge_upload(gauge, lexical_doubles(links), NULL));
+    assert_ok(gauge_upload(gauge, lexical_doubles(links)));
     reference_links(&shape, 2, spoilt);
     spoilt[4 * (3 + 4 * (1 + 2 * (0 + 2 * 5))) + 2][2][1] += shape.recon == 18 ? NAN : 0.1;
-    assert_fails(gauge_upload(gauge, lexical_doubles(spoilt), NULL), LATUNE_ERROR_ARGUMENT,
+    assert_fails(gauge_upload(gauge, lexical_doubles(spoilt)), LATUNE_ERROR_ARGUMENT,
                  "the z link at site (x, y, z, t) = (3, 1, 0, 5)");
     assert_ok(gauge_download(gauge, lexical_doubles(back)));
     assert_values_near(back[0][0], links[0][0], 9 * (size_t)LINKS,

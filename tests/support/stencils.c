@@ -12,7 +12,7 @@ latune_status launch_call(const struct operation_call *call) {
 static struct latune_gauge *uploaded(const struct gauge_shape *shape, reference_link *links) {
   struct latune_gauge *gauge;
   assert_ok(gauge_create(device, shape, &gauge));
-  assert_ok(gauge_upload(gauge, lexical_doubles(links), NULL));
+  assert_ok(gauge_upload(gauge, lexical_doubles(links)));
   return gauge;
 }
 
