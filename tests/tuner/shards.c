@@ -39,9 +39,21 @@ static void a_task_started_from_an_interactive_shell_is_a_shard(void **state) {
   assert_int_equal(shard_in(settings).count, 4);
 }
 
+static void a_shell_is_no_shard_under_crays_plug_in_but_a_rank_of_pals_is(void **state) {
+  (void)state;
+#define SHELL "SLURM_PROCID=0 SLURM_STEP_NUM_TASKS=4 SLURM_PTY_PORT=40000 SLURM_TASK_PID=1 "
+  const struct shard typed =
+      shard_in(SHELL "PALS_RANKID=0 PALS_LOCAL_RANKID=0 PMI_LOCAL_RANK=0 PMI_RANK=0 PMI_SIZE=4");
+  assert_true(typed.count == 1 && typed.has_peers);
+  assert_int_equal(shard_in(SHELL "PALS_RANKID=1 PMI_LOCAL_RANK=1 PMI_RANK=1 PMI_SIZE=4").index, 1);
+  assert_int_equal(shard_in(SHELL "PALS_RANKID=0 PMI_LOCAL_RANK=0 PMI_RANK=0 PMI_SIZE=2").count, 2);
+  assert_int_equal(shard_in(SHELL "MPI_LOCALRANKID=0 PMI_RANK=0 PMI_SIZE=4").count, 4);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_launcher_gives_the_rank_on_the_node),
+      cmocka_unit_test(a_shell_is_no_shard_under_crays_plug_in_but_a_rank_of_pals_is),
       cmocka_unit_test(a_task_started_from_an_interactive_shell_is_a_shard)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

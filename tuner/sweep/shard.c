@@ -34,12 +34,25 @@ static bool is_typed_into_slurm(void) {
   return getenv("SLURM_PTY_PORT") && !(task && strtol(task, NULL, 10) == getpid());
 }
 
+static bool is_unset_or_equal(const char *variable, const char *other) {
+  const char *value = getenv(variable), *other_value = getenv(other);
+  return !value || (other_value && strcmp(value, other_value) == 0);
+}
+
+/* Slurm's Cray plug-in gives each task PALS's variables too, with Slurm's own numbers. */
+static bool is_only_slurms(const char *local_rank) {
+  return !local_rank || (local_rank != local_ranks[0] && local_rank != local_ranks[1] &&
+                         is_unset_or_equal("PALS_RANKID", "SLURM_PROCID") &&
+                         is_unset_or_equal("PMI_RANK", "SLURM_PROCID") &&
+                         is_unset_or_equal("PMI_SIZE", "SLURM_STEP_NUM_TASKS"));
+}
+
 static latune_status read_launcher(struct shard *shard) {
   const char *local = NULL;
   for (size_t i = COUNT_OF(local_ranks); i-- > 0;)
     if (getenv(local_ranks[i])) local = local_ranks[i];
   const char *task = getenv("SLURM_PROCID"), *tasks = getenv("SLURM_STEP_NUM_TASKS");
-  if (!local && is_typed_into_slurm()) {
+  if (is_only_slurms(local) && is_typed_into_slurm()) {
     shard->has_peers = task && tasks && strcmp(tasks, "1") != 0;
     return LATUNE_OK;
   }
