@@ -1,4 +1,5 @@
 #include "reports/report.h"
+#include "cli/common/messages.h"
 #include "cli/common/options.h"
 #include "cli/common/signals.h"
 #include "db/filter.h"
@@ -39,6 +40,7 @@ static latune_status run(const struct arguments *arguments) {
   struct db *db = NULL;
   struct workload_entry *workload = NULL;
   struct report_request request = {.filter = &filter,
+                                   .logger = warning_printer,
                                    .directory = option_text(arguments, "out", NULL),
                                    .format = option_text(arguments, "format", "svg")};
   CHECK(read_filter(arguments, &filter));

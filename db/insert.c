@@ -177,6 +177,36 @@ static latune_status replace(struct db *db, int64_t run_id, const char *id) {
   return db_query(db, "drop_unused_space", BINDINGS(BIND_INTEGER("id", space)), NULL, NULL);
 }
 
+static latune_status add_trials(struct db *db, const struct run *run, const struct row_ids *ids) {
+  for (size_t i = 0; i < run->trial_count; i++) TRY(add_trial(db, run, i, ids));
+  for (size_t i = 0; i < run->metric_count; i++) {
+    const struct metric *metric = &run->metrics[i];
+    TRY(db_query(db, "add_metric",
+                 BINDINGS(BIND_INTEGER("trial_id", (size_t)ids->first_trial + metric->trial),
+                          BIND_TEXT("name", run->metric_names.items[metric->name]),
+                          BIND_REAL("value", metric->value)),
+                 NULL, NULL));
+  }
+  return LATUNE_OK;
+}
+
+/* Trials are in the order of their ids, so those that were there already are written again too. */
+latune_status db_restore_trials(struct db *db, int64_t run_id, const struct run *run) {
+  struct row_ids ids = {.run = run_id};
+  TRY(db_query_integer(db, "next_trial", NULL, &ids.first_trial));
+  TRY(add_trials(db, run, &ids));
+  TRY(db_query(db, "drop_rewritten_trials",
+               BINDINGS(BIND_INTEGER("run_id", run_id), BIND_INTEGER("first", ids.first_trial)),
+               NULL, NULL));
+  return db_query(
+      db, "set_chosen_trials",
+      BINDINGS(BIND_INTEGER("run_id", run_id),
+               BIND_IF(run->winner != NO_INDEX, "winner", (size_t)ids.first_trial + run->winner),
+               BIND_IF(run->default_trial != NO_INDEX, "default",
+                       (size_t)ids.first_trial + run->default_trial)),
+      NULL, NULL);
+}
+
 latune_status db_insert_run(struct db *db, const struct run *run) {
   struct row_ids ids;
   int64_t replacements = 0;
@@ -190,15 +220,7 @@ latune_status db_insert_run(struct db *db, const struct run *run) {
   TRY(db_query_integer(db, "next_trial", NULL, &ids.first_trial));
   TRY(add_run_row(db, run, &ids));
   TRY(add_run_context(db, run, ids.run));
-  for (size_t i = 0; i < run->trial_count; i++) TRY(add_trial(db, run, i, &ids));
-  for (size_t i = 0; i < run->metric_count; i++) {
-    const struct metric *metric = &run->metrics[i];
-    TRY(db_query(db, "add_metric",
-                 BINDINGS(BIND_INTEGER("trial_id", (size_t)ids.first_trial + metric->trial),
-                          BIND_TEXT("name", run->metric_names.items[metric->name]),
-                          BIND_REAL("value", metric->value)),
-                 NULL, NULL));
-  }
+  TRY(add_trials(db, run, &ids));
   for (size_t i = 0; i < run->replaces.count; i++)
     TRY(replace(db, ids.run, run->replaces.items[i]));
   return LATUNE_OK;

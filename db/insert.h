@@ -10,3 +10,7 @@ latune_status db_insert_run(struct db *db, const struct run *run);
 
 /* The same for several, as one transaction. */
 latune_status db_insert_runs(struct db *db, const struct run *runs, size_t count);
+
+/* Gives a stored run the trials of `run`, another copy of it, and keeps those that only it has. It
+ * needs a transaction around it. */
+latune_status db_restore_trials(struct db *db, int64_t run_id, const struct run *run);

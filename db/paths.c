@@ -8,10 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static latune_status usual_path(char **path) {
+  return user_path("XDG_DATA_HOME", ".local/share", "tunings.db", path);
+}
+
 latune_status db_default_path(char **path) {
   const char *chosen = getenv("LATUNE_DB");
   if (chosen && *chosen) return text_format(path, "%s", chosen);
-  return user_path("XDG_DATA_HOME", ".local/share", "tunings.db", path);
+  return usual_path(path);
 }
 
 static latune_status cannot_write(const char *path, int cause) {
@@ -19,11 +23,21 @@ static latune_status cannot_write(const char *path, int cause) {
               strerror(cause));
 }
 
+/* A folder that the user chose may be meant for colleagues too. */
+static latune_status make_folder_of(const char *path) {
+  char *usual = NULL;
+  const latune_status status = usual_path(&usual);
+  if (status == LATUNE_ERROR_MEMORY) return status;
+  const bool is_usual = status == LATUNE_OK && strcmp(path, usual) == 0;
+  free(usual);
+  return is_usual ? make_private_parents(path) : make_parents(path);
+}
+
 /* A write also needs a journal beside the file. This finds out before any tuning is done. */
 static latune_status check_writable(const char *path) {
   char *copy = strdup(path);
   TRY(ALLOCATED(copy));
-  const bool writable = make_parents(path) == LATUNE_OK && access(dirname(copy), W_OK) == 0 &&
+  const bool writable = make_folder_of(path) == LATUNE_OK && access(dirname(copy), W_OK) == 0 &&
                         (access(path, W_OK) == 0 || errno == ENOENT);
   const int cause = errno;
   free(copy);

@@ -16,7 +16,7 @@ latune_status report_write(struct db *db, const struct report_request *request) 
   report.plots.folder = ASSETS_FOLDER "/";
   CHECK(write_index(&report, staging.index));
   CHECK(plots_draw(&report.plots, request->progress));
-  CHECK(staging_publish(&staging));
+  CHECK(staging_publish(&staging, &request->logger));
 done:
   staging_end(&staging);
   for (size_t i = 0; i < report.key_count; i++) {

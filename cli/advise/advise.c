@@ -60,10 +60,20 @@ static latune_status read_search(const struct arguments *arguments,
   return LATUNE_OK;
 }
 
+static struct file_kind kind_of_advice(const struct session *session) {
+  return session->as_json
+             ? (struct file_kind){"latune's advice as JSON",
+                                  "{\n  \"program_seconds\": *\"gpu_time_gain\"*"}
+             : (struct file_kind){
+                   "latune's advice as a table",
+                   "@(latune: the program ran |latune: no kernel |*\nNo kernel was tuned.)*"};
+}
+
 /* It leaves no file for the program to come across. */
-static latune_status check_writable(const struct arguments *arguments) {
+static latune_status check_writable(const struct arguments *arguments,
+                                    const struct session *session) {
   struct replacement trial;
-  const latune_status status = output_open(arguments, "out", &trial);
+  const latune_status status = output_open(arguments, "out", kind_of_advice(session), &trial);
   replacement_close(&trial, LATUNE_ERROR_INTERRUPTED);
   return status;
 }
@@ -91,7 +101,7 @@ static latune_status prepare(const struct arguments *arguments, struct session *
   session->adviser.save_directory = save, session->adviser.database = session->database;
   session->out = option_text(arguments, "out", NULL);
   session->stream = stderr;
-  if (!session->out || strcmp(session->out, "-") != 0) return check_writable(arguments);
+  if (!session->out || strcmp(session->out, "-") != 0) return check_writable(arguments, session);
   session->out = NULL;
   session->stream = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), "w");
   return session->stream ? LATUNE_OK : FAIL(LATUNE_ERROR_FILE, "standard output is closed");
@@ -151,7 +161,8 @@ static latune_status write_advice(const struct arguments *arguments,
   const struct advice_list list = {&session->recording, session->advice, session->advice_count,
                                    session->program.seconds};
   struct replacement out = {0};
-  latune_status status = session->out ? output_open(arguments, "out", &out) : LATUNE_OK;
+  latune_status status =
+      session->out ? output_open(arguments, "out", kind_of_advice(session), &out) : LATUNE_OK;
   if (status == LATUNE_OK)
     status = (session->as_json ? print_advice_json
                                : print_advice)(out.file ? out.file : session->stream, &list);

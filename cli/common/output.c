@@ -19,10 +19,11 @@ latune_status output_spare_database(const struct arguments *arguments, const cha
 }
 
 latune_status output_open(const struct arguments *arguments, const char *option,
-                          struct replacement *output) {
+                          struct file_kind kind, struct replacement *output) {
   const char *path = option_text(arguments, option, NULL);
   *output = (struct replacement){0};
   if (!path) return LATUNE_OK;
   TRY(output_spare_database(arguments, option));
+  TRY(own_file_require(path, kind));
   return replacement_open(path, output);
 }

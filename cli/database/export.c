@@ -10,10 +10,25 @@ static const struct format {
   const char *name;
   run_writer *write; /* NULL for the header, which has winners and not trials */
   bool one_key;
-} formats[] = {{"kernel-tuner", write_kernel_tuner, true},
-               {"t4", write_t4, true},
-               {"csv", write_csv, false},
-               {"header", NULL, false}};
+  struct file_kind kind;
+} formats[] = {
+    {"kernel-tuner",
+     write_kernel_tuner,
+     true,
+     {"a Kernel Tuner cache that latune exported", "{\n\"device_name\": *\n\"latune\": *"}},
+    {"t4",
+     write_t4,
+     true,
+     {"a T4 file that latune exported", "{\n\"schema_version\": *\n\"metadata\": *\"latune\":*"}},
+    {"csv",
+     write_csv,
+     false,
+     {"a CSV file that latune exported",
+      "device,arch,kernel,volume,precision,variant,params,status,*"}},
+    {"header",
+     NULL,
+     false,
+     {"a header that latune exported", "/\\* Tuned knobs, written by `latune export *"}}};
 
 static latune_status write_runs(struct db *db, const struct tuning_list *list,
                                 const struct format *format, FILE *file) {
@@ -67,7 +82,7 @@ static latune_status run(const struct arguments *arguments) {
                  formats[row].name, list.count);
     CHECK((tuning_list_explain(&list), LATUNE_ERROR_ARGUMENT));
   }
-  CHECK(output_open(arguments, "out", &output));
+  CHECK(output_open(arguments, "out", formats[row].kind, &output));
   FILE *file = output.file ? output.file : stdout;
   CHECK(formats[row].write ? write_runs(db, &list, &formats[row], file)
                            : write_winners(db, &list, file));

@@ -6,6 +6,9 @@
 
 #include <math.h>
 
+const struct file_kind trace_kind = {"a trace of latune's",
+                                     "device,kernel,volume,precision,variant,repeat,step,*"};
+
 void trace_begin(FILE *file) {
   fputs("device,kernel,volume,precision,variant,repeat,step,params,status,time_us,best_time_us,"
         "fraction_of_optimum,simulated_seconds\n",

@@ -1,6 +1,7 @@
 /* What `latune replay` writes. */
 #pragma once
 
+#include "core/base/own_files.h"
 #include "tuner/replay/replay.h"
 
 #include <json.h>
@@ -13,3 +14,5 @@ latune_status trace_write(FILE *file, const struct replay *replay);
 latune_status replay_results_add(json_object *results, const char *strategy,
                                  const struct replay *replay);
 latune_status replay_results_print(json_object *results);
+
+extern const struct file_kind trace_kind;

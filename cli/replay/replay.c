@@ -98,7 +98,7 @@ static latune_status run(const struct arguments *arguments) {
   CHECK(read_request(arguments, &session));
   CHECK(open_database(arguments, DB_UPDATE, &session.db));
   CHECK(db_require_tunings(session.db, &filter, &list));
-  CHECK(output_open(arguments, "trace", &trace));
+  CHECK(output_open(arguments, "trace", trace_kind, &trace));
   session.trace = trace.file;
   if (trace.file) trace_begin(trace.file);
   for (size_t i = 0; i < list.count; i++) CHECK(replay_key(&session, &list.items[i], &strategy_us));

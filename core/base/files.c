@@ -33,17 +33,27 @@ bool file_is_absent(const char *path) {
   return access(path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR);
 }
 
-latune_status make_parents(const char *path) {
+static latune_status make_parents_with(const char *path, mode_t mode) {
   latune_status status = LATUNE_OK;
   char *copy = strdup(path);
   TRY(ALLOCATED(copy));
   for (char *slash = copy; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
     *slash = '\0';
-    if (mkdir(copy, 0777) != 0 && errno != EEXIST) CHECK(file_error("create the directory", copy));
+    if (mkdir(copy, mode) != 0 && errno != EEXIST) CHECK(file_error("create the directory", copy));
   }
 done:
   free(copy);
   return status;
+}
+
+latune_status make_parents(const char *path) { return make_parents_with(path, 0777); }
+
+latune_status make_private_parents(const char *path) { return make_parents_with(path, 0700); }
+
+void file_inherit_access(const char *path, const struct stat *earlier) {
+  mode_t mode = earlier->st_mode & (S_ISDIR(earlier->st_mode) ? 07777 : 0777);
+  if (chown(path, (uid_t)-1, earlier->st_gid) != 0) mode = (mode & ~070U) | (mode & 7) << 3;
+  chmod(path, mode);
 }
 
 latune_status file_read(const char *path, size_t limit_bytes, char **data, size_t *bytes) {
@@ -80,6 +90,17 @@ latune_status text_file_read(const char *path, size_t limit_bytes, char **text) 
   }
   if (strncmp(*text, "\xef\xbb\xbf", 3) == 0) memmove(*text, *text + 3, bytes - 2);
   return LATUNE_OK;
+}
+
+latune_status file_hash(const char *path, uint64_t *hash) {
+  char piece[1 << 14];
+  FILE *file = fopen(path, "rbe");
+  if (!file) return file_error("read", path);
+  while (!feof(file) && !ferror(file))
+    *hash = hash_bytes(*hash, piece, fread(piece, 1, sizeof piece, file));
+  const latune_status status = ferror(file) ? file_error("read", path) : LATUNE_OK;
+  fclose(file);
+  return status;
 }
 
 char *next_line(char **rest) {

@@ -14,6 +14,16 @@ static const char *target_of(const struct replacement *replacement) {
   return replacement->resolved ? replacement->resolved : replacement->path;
 }
 
+/* The file is never open to more users than the `earlier` one, which may be NULL. */
+static FILE *create_like(const char *path, const struct stat *earlier) {
+  const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, earlier ? 0600 : 0666);
+  if (file < 0) return NULL;
+  if (earlier) file_inherit_access(path, earlier);
+  FILE *stream = fdopen(file, "wb");
+  if (!stream) close(file), remove(path);
+  return stream;
+}
+
 /* A link such as /dev/stdout stands for an open file, whatever name that has. */
 latune_status replacement_open(const char *path, struct replacement *replacement) {
   struct stat facts;
@@ -21,10 +31,12 @@ latune_status replacement_open(const char *path, struct replacement *replacement
   if (lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode) && !text_starts_with(path, "/dev/") &&
       !text_starts_with(path, "/proc/"))
     replacement->resolved = realpath(path, NULL);
-  if (lstat(target_of(replacement), &facts) != 0 || S_ISREG(facts.st_mode))
+  const bool exists = lstat(target_of(replacement), &facts) == 0;
+  if (!exists || S_ISREG(facts.st_mode))
     TRY(temporary_beside(target_of(replacement), &replacement->temporary));
-  replacement->file =
-      replacement->temporary ? fopen(replacement->temporary, "wbxe") : fopen(path, "wbe");
+  replacement->file = replacement->temporary
+                          ? create_like(replacement->temporary, exists ? &facts : NULL)
+                          : fopen(path, "wbe");
   return replacement->file ? LATUNE_OK : file_error("write", path);
 }
 

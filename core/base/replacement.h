@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-/* A file that takes the place of an earlier one only once it is whole. A link to a file stays a
- * link, and a pipe or a device is written directly. Zero is a valid one to close. */
+/* A file that takes the place of an earlier one only once it is whole, and has its mode. A link to
+ * a file stays a link, and a pipe or a device is written directly. Zero is a valid one to close. */
 struct replacement {
   FILE *file;
   const char *path;

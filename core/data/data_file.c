@@ -61,12 +61,3 @@ done:
   free(data);
   return status;
 }
-
-latune_status data_file_hash(const char *path, uint64_t *hash) {
-  char *data;
-  size_t bytes;
-  TRY(file_read(path, (size_t)1 << 36, &data, &bytes));
-  *hash = hash_bytes(*hash, data, bytes);
-  free(data);
-  return LATUNE_OK;
-}

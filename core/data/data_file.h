@@ -5,6 +5,3 @@
 
 /* Fills `to`. The file must hold exactly `bytes` of such elements. */
 latune_status data_file_read(const char *path, enum element_type element, char *to, size_t bytes);
-
-/* Extends `*hash` by the file's bytes. */
-latune_status data_file_hash(const char *path, uint64_t *hash);

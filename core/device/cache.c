@@ -57,7 +57,7 @@ latune_status cache_write(const char *name, const char *data, size_t bytes) {
   memcpy(entry, data, bytes);
   memcpy(entry + bytes, &hash, sizeof hash);
   CHECK(path_of(name, &path));
-  CHECK(make_parents(path));
+  CHECK(make_private_parents(path));
   CHECK(file_replace(path, entry, bytes + sizeof hash));
 done:
   free(entry);

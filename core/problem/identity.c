@@ -1,7 +1,7 @@
 #include "core/problem/identity.h"
 
+#include "core/base/files.h"
 #include "core/base/words.h"
-#include "core/data/data_file.h"
 #include "core/types/space_json.h"
 
 #include <inttypes.h>
@@ -73,7 +73,7 @@ static latune_status print_content(FILE *file, const char *label, const struct c
   if (content->kind == CONTENT_FORMULA) fprintf(file, ", %s %s", label, content->text);
   if (content->kind == CONTENT_MEMORY) fprintf(file, ", %s given data", label);
   if (content->kind != CONTENT_FILE) return LATUNE_OK;
-  TRY(data_file_hash(content->text, &hash));
+  TRY(file_hash(content->text, &hash));
   fprintf(file, ", %s a file with hash %016" PRIx64, label, hash);
   return LATUNE_OK;
 }

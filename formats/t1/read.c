@@ -23,7 +23,8 @@ static latune_status parse(const char *text, json_object **file) {
 static latune_status read_sections(struct t1_reader *reader, struct t1_field file) {
   static const struct members top = {
       "ConfigurationSpace KernelSpecification Search Budget General $schema", .required = true};
-  static const struct members general = {"FormatVersion BenchmarkName", .required = false};
+  static const struct members general = {"FormatVersion BenchmarkName WrittenBy",
+                                         .required = false};
   static const struct members specification = {
       "Language KernelName KernelFile CompilerOptions GlobalSizeType GlobalSize LocalSize "
       "SharedMemory "

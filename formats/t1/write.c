@@ -1,4 +1,5 @@
 /* Saving a problem. What T1 has a field for goes there, so that other tuners can read the file. */
+#include "core/base/own_files.h"
 #include "core/base/replacement.h"
 #include "core/base/words.h"
 #include "core/problem/scope.h"
@@ -321,6 +322,9 @@ static latune_status find_folder(const char *path, char folder[PATH_MAX]) {
   return LATUNE_OK;
 }
 
+static const struct file_kind problem_kind = {
+    "a problem file that latune wrote", "{\n  \"General\": {\n    \"WrittenBy\": \"latune\"\n*"};
+
 latune_status t1_write(const struct problem *problem, const char *path) {
   latune_status status;
   struct writer writer = {.problem = problem};
@@ -328,7 +332,9 @@ latune_status t1_write(const struct problem *problem, const char *path) {
   char *text = NULL;
   CHECK(ALLOCATED(file));
   CHECK(find_folder(path, writer.folder));
+  CHECK(own_file_require(path, problem_kind));
   CHECK(scope_open(problem, &writer.scope));
+  put_text(&writer, put(&writer, file, "General", json_object_new_object()), "WrittenBy", "latune");
   put_space(&writer, put(&writer, file, "ConfigurationSpace", json_object_new_object()));
   put_kernel(&writer, put(&writer, file, "KernelSpecification", json_object_new_object()));
   put_search(&writer, file);

@@ -3,9 +3,11 @@
 import json
 import platform
 from collections.abc import Collection, Sequence
+from pathlib import Path
 from typing import Any
 
 from ._library import PathLike, json_path, library, run_command
+from .errors import ArgumentError
 
 TIMES = {
     "compilation": "compile_time",
@@ -70,7 +72,20 @@ def _entry_of(row: dict[str, Any], knobs: Collection[str], objective: str) -> di
     }
 
 
+def _has_only(path: Path, members: set[str]) -> bool:
+    try:
+        found = json.loads(path.read_bytes())
+    except ValueError:
+        return False
+    return isinstance(found, dict) and "schema_version" in found and set(found) <= members
+
+
 def _write(name: PathLike, **parts: Any) -> None:
-    path = json_path(name)
+    """Replaces only a file of the same kind, which may be from the script's runs in Kernel Tuner."""
+    path, whole = json_path(name), {"schema_version": "1.0.0", **parts}
+    if path.is_file() and path.stat().st_size and not _has_only(path, set(whole)):
+        raise ArgumentError(
+            f"{path} holds something else, so it is not replaced; move it, or choose another path"
+        )
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps({"schema_version": "1.0.0", **parts}), encoding="utf-8")
+    path.write_text(json.dumps(whole), encoding="utf-8")

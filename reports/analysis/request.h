@@ -1,6 +1,7 @@
 /* What a report is asked to show. */
 #pragma once
 
+#include "core/base/log.h"
 #include "core/base/progress.h"
 #include "db/filter.h"
 #include "db/tunings.h"
@@ -18,4 +19,5 @@ struct report_request {
   const struct workload_entry *workload;
   size_t workload_count;
   struct progress progress; /* is only asked whether to stop */
+  struct logger logger;
 };

@@ -136,10 +136,10 @@ class Exchange(Case):
         """Exports t.db through each format in turn, and returns the trials that come back."""
         source = "t.db"
         for step, name in enumerate(formats):
-            self.latune("export", "--format", name, "--out", "out.json", "--db", source)
+            self.latune("export", "--format", name, "--out", f"{name}.json", "--db", source)
             source = f"{step}.db"
             (self.dir / source).unlink(missing_ok=True)
-            self.latune("import", "out.json", "--db", source)
+            self.latune("import", f"{name}.json", "--db", source)
         return self.sql(TRIALS, db=source)
 
     def assert_close(self, got, expected):
@@ -155,7 +155,7 @@ class Exchange(Case):
     def test_export_then_import_loses_nothing(self):
         spaces.import_cache(self)
         self.assertEqual(self.round_trip(["t4", "kernel-tuner"]), self.sql(TRIALS))
-        text = (self.dir / "out.json").read_text()
+        text = (self.dir / "kernel-tuner.json").read_text()
         self.assertTrue(text.endswith("}\n}"))
         self.assert_close({**json.loads(text), "latune": 0}, {**spaces.cache(), "latune": 0})
         [first, *_] = json.loads(self.latune("export", "--format", "T4").stdout)["results"]

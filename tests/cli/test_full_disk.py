@@ -41,15 +41,19 @@ class FullDisk(Case):
     def test_a_file_that_does_not_fit_leaves_the_last_one(self):
         (self.dir / "k.c").write_text("void k(float *x) { *x = U; }")
         problem = ["--source", "k.c", "--kernel", "k", "--volume", 1, "--arg", "out:float:1"]
-        (self.disk / "old").write_text("what was there")
         (self.disk / "link").symlink_to("old")
-        self.leave_free(0)
-        before = self.files()
         for command in (
             ["export", "--format", "csv", "--out"],
             ["replay", "--repeats", 1, "--db", "copy.db", "--trace"],
             ["sweep", *problem, "--knob", "U=1,2", "--write-problem"],
         ):
+            for name in "old", "filler":
+                (self.disk / name).unlink(missing_ok=True)
+            shutil.copy(self.dir / "t.db", self.dir / "copy.db")
+            self.latune(*command, "disk/old")
+            (self.dir / "copy.db").unlink()
+            self.leave_free(0)
+            before = self.files()
             for target in ("disk/old", "disk/link", "disk/new"):
                 shutil.copy(self.dir / "t.db", self.dir / "copy.db")
                 result = self.latune(*command, target, status=1)
@@ -57,6 +61,7 @@ class FullDisk(Case):
                 (self.dir / "copy.db").unlink()
                 self.assertEqual(self.files(), before)
         (self.disk / "filler").unlink()
+        (self.disk / "old").write_text("")
         self.latune(*command, "disk/link")
         self.assertTrue((self.disk / "link").is_symlink())
         self.assertIn("KernelSpecification", (self.disk / "old").read_text())

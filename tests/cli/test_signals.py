@@ -61,7 +61,7 @@ class Signals(Case):
         spaces.import_cache(self)
         env = self.stalling_tool("gnuplot", "")
         (self.dir / "old/latune-report").mkdir(parents=True)
-        (self.dir / "old/index.html").write_text("the last report")
+        (self.dir / "old/index.html").write_text("<!DOCTYPE html><title>latune report</title>")
         before = self.files()
         for number in ENDING:
             for out in ("old", "new"):
@@ -73,7 +73,7 @@ class Signals(Case):
 
     def test_a_trace(self):
         spaces.import_cache(self)
-        (self.dir / "trace").write_text("the last trace")
+        self.latune("replay", "--repeats", 1, "--trace", "trace")
         before = self.files()
         for number in ENDING:
             process = self.start("replay", "--repeats", 50000, "--trace", "trace")

@@ -74,6 +74,9 @@ class Results(PythonCase):
         latune.import_files("out.json", database="t4.db", device="synthetic", kernel="scale")
         self.assertEqual(statuses(latune.trials("t4.db")), statuses(results))
         self.assertIn("latune==", (self.dir / "metadata.json").read_text())
+        latune.file_utils.store_output_file("out", results, KNOBS)
+        with self.assertRaisesRegex(latune.errors.ArgumentError, "not replaced"):
+            latune.file_utils.store_metadata_file("out")
 
 
 class Checking(PythonCase):

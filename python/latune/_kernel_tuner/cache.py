@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import tempfile
 from ctypes import byref, pointer
 from pathlib import Path
@@ -97,6 +98,9 @@ class Cache:
         entries = entries | {",".join(str(row[name]) for name in names): row for row in results}
         self.path.parent.mkdir(parents=True, exist_ok=True)
         partial = self.path.with_name(f".{self.path.name}.{os.getpid()}")
+        if self.path.exists():
+            partial.touch(0o600)
+            shutil.copymode(self.path, partial)
         # Kernel Tuner takes any other ending than this for an open cache.
         partial.write_text(
             json.dumps(header | {"cache": entries}, default=str)[:-1] + "\n}", encoding="utf-8"
