@@ -110,10 +110,19 @@ static latune_status add_trial_context(struct db *db, const struct trial *trial,
   return db_query(db, "add_trial_context", values, NULL, NULL);
 }
 
+/* The part of a trial's detail that may be stored, as core/base/error.h has it. */
+static const char *stored_detail(const char *detail, char text[ERROR_MESSAGE_BYTES]) {
+  if (!detail) return NULL;
+  snprintf(text, ERROR_MESSAGE_BYTES, "%.*s", (int)strcspn(detail, "\n"), detail);
+  char *mark = strstr(text, SHOWN_ONLY);
+  if (mark) *mark = '\0';
+  return text;
+}
+
 static latune_status add_trial(struct db *db, const struct run *run, size_t index,
                                const struct row_ids *ids) {
   const struct trial *trial = &run->trials[index];
-  char *params;
+  char *params, detail[ERROR_MESSAGE_BYTES];
   int64_t config;
   TRY(space_params(&run->space, trial->point, &params));
   const latune_status status =
@@ -125,7 +134,7 @@ static latune_status add_trial(struct db *db, const struct run *run, size_t inde
                                        BIND_INTEGER("point", trial->point),
                                        BIND_INTEGER("config_id", config),
                                        BIND_TEXT("status", trial_status_name(trial->status)),
-                                       BIND_TEXT("detail", trial->detail),
+                                       BIND_TEXT("detail", stored_detail(trial->detail, detail)),
                                        BIND_TEXT("extra", trial->extra),
                                        BIND_REAL("time_us", trial->time_us),
                                        BIND_REAL("spread_us", trial->spread_us),

@@ -5,6 +5,10 @@
 
 enum { ERROR_MESSAGE_BYTES = 4096 };
 
+/* A trial's message is stored, and databases get passed around. So what quotes a program's data or
+ * source goes after this mark or after the first line: that part is shown, and never stored. */
+#define SHOWN_ONLY " | "
+
 /* Sets the calling thread's message. The arguments may include error_message() itself. */
 void error_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import stat
+import struct
 import unittest
 
 from support import SMALL, Case
@@ -94,6 +95,35 @@ class Reports(OwnFiles):
     def test_a_page_of_the_users_own_beside_the_plots_is_not_replaced(self):
         (self.dir / "out/index.html").write_text("<!DOCTYPE html><title>mine</title>")
         self.refuses(["report", "--out", "out"], 1, "not a latune report")
+
+
+class Privacy(OwnFiles):
+    SOURCE = """#include "part.h"
+void twice(float *y, const float *x) {
+#if U == 4
+  y[0] = 0.731942f * undeclared;
+#elif U == 2
+#error "the weights of 731942 are ours"
+#endif
+  for (int i = 0; i < 64; i += U == 8 ? 2 : 1) y[i] = x[i];
+}
+"""
+
+    def test_the_terminal_quotes_source_and_data_and_no_file_does(self):
+        (self.dir / "k.c").write_text(self.SOURCE)
+        (self.dir / "part.h").write_text('_Static_assert(U != 16, "client 731942 needs this");')
+        (self.dir / "x.raw").write_bytes(struct.pack("f", 731942) * 64)
+        sweep = ["U=1,2,4,8,16" if word.startswith("U=") else word for word in SWEEP[:-1]]
+        said = self.latune(*sweep, "in:float:64:x.raw").stderr
+        self.assertRegex(said, "wrong, .*not 731942")
+        self.assertRegex(said, "did not compile, .*weights of 731942")
+        details = [row[0] for row in self.sql("SELECT detail FROM trials WHERE status <> 'ok'")]
+        for part in "k.c:6:", "k.c:4:", "undeclared", "part.h:1:", "in 32 of 64 elements":
+            self.assertIn(part, "\n".join(details))
+        if shutil.which("gnuplot"):
+            self.latune("report", "--out", "out")
+        for path in self.dir / "t.db", *self.dir.glob("out/**/*.html"):
+            self.assertNotIn(b"731942", path.read_bytes(), details)
 
 
 class Merging(OwnFiles):

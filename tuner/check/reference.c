@@ -101,8 +101,8 @@ static latune_status explain(struct device *device, const struct written_buffer 
   TRY(device_copy_now(device, &got, (const char *)buffer->memory + at, size));
   TRY(device_copy_now(device, &wanted, (const char *)expected + at, size));
   const latune_status status = differs(buffer);
-  return FAIL(status, "%s in %llu of %zu elements: number %llu is %.9g, not %.9g", error_message(),
-              (unsigned long long)outcome.count, element_count(buffer),
+  return FAIL(status, "%s in %llu of %zu elements" SHOWN_ONLY "number %llu is %.9g, not %.9g",
+              error_message(), (unsigned long long)outcome.count, element_count(buffer),
               (unsigned long long)outcome.index, element_read(&got, (int)buffer->element, 0),
               element_read(&wanted, (int)buffer->element, 0));
 }
@@ -160,7 +160,8 @@ static latune_status compare_sums(const struct written_buffer *buffer, const voi
       buffer->absolute + buffer->relative * (buffer->mean_as_floor ? size : fabsl(sums[1])))
     return LATUNE_OK;
   const latune_status status = differs(buffer);
-  return FAIL(status, "%s: it adds up to %.12Lg, not %.12Lg", error_message(), sums[0], sums[1]);
+  return FAIL(status, "%s" SHOWN_ONLY "it adds up to %.12Lg, not %.12Lg", error_message(), sums[0],
+              sums[1]);
 }
 
 static latune_status compare_on_host(const struct reference *reference, size_t index) {

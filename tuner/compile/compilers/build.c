@@ -2,6 +2,7 @@
 #include "core/base/replacement.h"
 #include "tuner/compile/binary_cache.h"
 #include "tuner/compile/compilers/compilers.h"
+#include "tuner/compile/compilers/diagnostic.h"
 #include "tuner/compile/compilers/scratch.h"
 
 #include <ctype.h>
@@ -74,36 +75,10 @@ latune_status build_read_preprocessed(struct build *build, const char *toolkit) 
   return LATUNE_OK;
 }
 
-static const char *line_start(const char *text, const char *at) {
-  while (at > text && at[-1] != '\n') at--;
-  return at;
-}
-
-/* The line of the first error, which is all that a list of failures has room for. A linker gives
- * its reason without that word, on the line before the compiler's. */
-static const char *first_error(const char *log) {
-  const char *found = log;
-  while ((found = strstr(found, "error")) && is_identifier_character(found[5])) found++;
-  if (!found) return log;
-  const char *line = line_start(log, found);
-  const bool of_linker = text_starts_with(found, "error: ld returned") ||
-                         text_starts_with(found, "error: linker command");
-  return of_linker && line > log ? line_start(log, line - 1) : line;
-}
-
-/* That line, and those that quote the source under it. */
-static int message_length(const char *message) {
-  size_t length = strcspn(message, "\n");
-  while (message[length] && message[length + 1] == ' ')
-    length += 1 + strcspn(message + length + 1, "\n");
-  return (int)MIN(length, ERROR_MESSAGE_BYTES / 2);
-}
-
 static void conclude(struct build *build, latune_status status) {
   struct binary *binary = &build->binary;
   if (status == LATUNE_ERROR_COMPILE && binary->log && *binary->log)
-    error_format("cannot compile %s: %.*s", build->recipe->name,
-                 message_length(first_error(binary->log)), first_error(binary->log));
+    diagnostic_explain(build->recipe, binary->log);
   binary->status = status == LATUNE_ERROR_DEVICE ? LATUNE_ERROR_COMPILE : status;
   if (status != LATUNE_OK) text_set(&binary->log, error_message());
   binary->facts.source_hash = build->inputs.source_hash;
