@@ -13,7 +13,8 @@
 static latune_status open_for_reading(const char *given, struct db **db) {
   char *path = NULL;
   if (!given) TRY(db_default_path(&path));
-  const latune_status status = db_open(given ? given : path, DB_READ, SWEEP_PATIENCE_MS, db);
+  const latune_status status = db_open(given ? given : path, DB_READ,
+                                       &(struct patience){.milliseconds = USUAL_PATIENCE_MS}, db);
   free(path);
   if (status == LATUNE_OK) db_warn(*db, &(struct logger){0});
   return status;

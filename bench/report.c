@@ -39,8 +39,8 @@ int main(int argc, char **argv) {
   char path[PATH_MAX];
   if (argc != 3) must(FAIL(LATUNE_ERROR_ARGUMENT, "usage: bench_report SAMPLE.db NEW_DIRECTORY"));
   snprintf(path, sizeof path, "%s/synthetic.db", argv[2]);
-  must(db_open(argv[1], DB_READ, 0, &sample));
-  must(db_open(path, DB_WRITE, 0, &db));
+  must(db_open(argv[1], DB_READ, NULL, &sample));
+  must(db_open(path, DB_WRITE, NULL, &db));
   const size_t trials = copy_runs(sample, db);
   const double start = clock_seconds();
   for (int64_t id = 1; id <= KEYS; id++) {

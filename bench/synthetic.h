@@ -25,7 +25,7 @@ static inline void write_database(struct device *device, const char *path, int t
   struct db *db;
   struct run run;
   struct operation_case c = case_number(0);
-  must(db_open(path, DB_WRITE, 0, &db));
+  must(db_open(path, DB_WRITE, NULL, &db));
   must(db_execute(db, "PRAGMA synchronous = OFF"));
   must(builtin_describe(device, &c, &(struct launch_choices){0}, false, NULL, &builtin));
   for (int i = 0; i < tunings; i++) {

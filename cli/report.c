@@ -20,14 +20,9 @@ done:
   return status;
 }
 
-static bool goes_on(void *context, const struct progress_state *state) {
-  (void)context, (void)state;
-  return !signals_want_stop();
-}
-
 /* A signal waits until the unfinished report has been deleted. */
 static latune_status write_report(struct db *db, struct report_request request) {
-  request.progress = (struct progress){goes_on, NULL};
+  request.progress = (struct progress){signals_allow_going_on, NULL};
   signals_defer();
   const latune_status status = report_write(db, &request);
   signals_resume();

@@ -11,6 +11,8 @@ static latune_status db_failure(const struct db *db) {
   case SQLITE_NOTADB: remedy = "it is not a latune database, so choose another path"; break;
   case SQLITE_CORRUPT: remedy = "restore it from a copy, or choose another path"; break;
   case SQLITE_BUSY:
+    if (db->wait.state == WAIT_INTERRUPTED)
+      return FAIL(LATUNE_ERROR_INTERRUPTED, "interrupted while %s was locked", db->path);
     remedy =
         "another process holds it, so try again; where file locks do not work, use a directory";
     break;
@@ -33,7 +35,8 @@ static latune_status plain_name(const char *path, char **name) {
   return text_format(name, "%s%s", *path == '/' ? "" : "./", path);
 }
 
-latune_status db_connect(const char *path, enum db_mode mode, int patience_ms, struct db **db) {
+latune_status db_connect(const char *path, enum db_mode mode, const struct patience *patience,
+                         struct db **db) {
   char *file;
   TRY(NEW(*db, 1));
   TRY(text_set(&(*db)->path, path ? path : "the database in memory"));
@@ -46,7 +49,9 @@ latune_status db_connect(const char *path, enum db_mode mode, int patience_ms, s
       sqlite3_open_v2(file, &(*db)->connection, flags, immutable ? "unix-none" : NULL);
   free(file);
   if (result != SQLITE_OK) return db_failure(*db);
-  sqlite3_busy_timeout((*db)->connection, patience_ms);
+  (*db)->wait.path = (*db)->path;
+  if (patience) (*db)->wait.patience = *patience;
+  sqlite3_busy_handler((*db)->connection, wait_for_lock, &(*db)->wait);
   sqlite3_db_config((*db)->connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
   return db_execute(*db, "PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF");
 }

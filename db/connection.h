@@ -6,12 +6,14 @@
 #include "core/base/words.h"
 #include "core/types/key.h"
 #include "db/mode.h"
+#include "db/patience.h"
 
 #include <sqlite3.h>
 
 struct db {
   sqlite3 *connection;
   char *path;
+  struct lock_wait wait;
   bool is_directory;
   struct words parts;           /* the directory's files that have been read */
   struct words skipped, causes; /* those that could not be, and why */
@@ -24,7 +26,8 @@ struct db {
 
 /* Connects to a file, or with a NULL path to an empty database in memory. It reads nothing yet.
  * Whatever the result, db_disconnect must follow, which allows NULL. */
-latune_status db_connect(const char *path, enum db_mode mode, int patience_ms, struct db **db);
+latune_status db_connect(const char *path, enum db_mode mode, const struct patience *patience,
+                         struct db **db);
 void db_disconnect(struct db *db);
 
 /* Copies a whole database into an empty one. */

@@ -7,6 +7,7 @@
 #include "db/format.h"
 #include "db/insert.h"
 #include "db/merge.h"
+#include "db/paths.h"
 #include "db/runs.h"
 
 #include <dirent.h>
@@ -35,7 +36,7 @@ static latune_status merge_part(struct db *db, const char *path) {
   /* SQLite would take an empty file for a new database. */
   if (stat(path, &facts) == 0 && !facts.st_size)
     return FAIL(LATUNE_ERROR_DATABASE, "%s is empty; restore it from a copy, or delete it", path);
-  TRY(format_open(path, DB_IMMUTABLE, 0, &part));
+  TRY(format_open(path, DB_IMMUTABLE, NULL, &part));
   /* A database's errors name its path, and a row that the union refuses is the file's fault. */
   char *directory = db->path;
   db->path = part->path;
@@ -85,7 +86,7 @@ static latune_status read_new_parts(struct db *db, bool *vanished) {
 
 /* A listing made during a compaction can miss both the union and the files that it replaces, so
  * there is always a second. */
-latune_status directory_gather(struct db *db) {
+static latune_status gather(struct db *db) {
   for (int listing = 1; listing <= MAX_LISTINGS; listing++) {
     bool vanished = false;
     TRY(read_new_parts(db, &vanished));
@@ -93,6 +94,19 @@ latune_status directory_gather(struct db *db) {
   }
   return FAIL(LATUNE_ERROR_DATABASE, "%s lists files that are not there; merge less often",
               db->path);
+}
+
+latune_status directory_open(const char *path, enum db_mode mode, struct db **db) {
+  latune_status status;
+  *db = NULL;
+  if (mode_creates(mode)) TRY(check_directory_writable(path));
+  TRY(format_open(NULL, DB_WRITE, NULL, db));
+  (*db)->is_directory = true;
+  CHECK(text_set(&(*db)->path, path));
+  if (mode != DB_APPEND) CHECK(gather(*db));
+done:
+  if (status != LATUNE_OK) db_disconnect(*db), *db = NULL;
+  return status;
 }
 
 /* A checkpoint's file is named after it, so that the run which replaces it can find the file. */
@@ -131,7 +145,7 @@ latune_status directory_publish(struct db *db, const struct run *runs, size_t co
   const bool is_checkpoint = count == 1 && strcmp(runs->origin, ORIGIN_CHECKPOINT) == 0;
   struct db *part = NULL;
   bool any = false;
-  CHECK(format_open(NULL, DB_WRITE, 0, &part));
+  CHECK(format_open(NULL, DB_WRITE, NULL, &part));
   for (size_t i = 0; i < count; i++) {
     bool known;
     CHECK(db_has_run(db, runs[i].id, &known));
@@ -149,8 +163,7 @@ latune_status directory_publish_part(const struct db *db, struct db *part) {
   return publish(db, part, NULL);
 }
 
-latune_status directory_compact(struct db *db) {
-  TRY(publish(db, db, NULL));
+latune_status directory_delete_parts(struct db *db) {
   for (size_t i = 0; i < db->parts.count; i++)
     if (unlink(db->parts.items[i]) != 0 && errno != ENOENT)
       return FAIL(LATUNE_ERROR_DATABASE, "the merged file is in place, but cannot delete %s: %s",
@@ -158,4 +171,9 @@ latune_status directory_compact(struct db *db) {
   words_free(&db->parts);
   temporaries_delete_abandoned(db->path, "*" SUFFIX);
   return LATUNE_OK;
+}
+
+latune_status directory_compact(struct db *db) {
+  TRY(publish(db, db, NULL));
+  return directory_delete_parts(db);
 }

@@ -5,8 +5,11 @@
 #include "core/types/run.h"
 #include "db/mode.h"
 
-/* Merges the directory's files into the connection. One that cannot be read whole is skipped. */
-latune_status directory_gather(struct db *db);
+/* As db_open. A file that cannot be read whole is skipped. */
+latune_status directory_open(const char *path, enum db_mode mode, struct db **db);
+
+/* Deletes the files that the connection has read, once their runs are safe elsewhere. */
+latune_status directory_delete_parts(struct db *db);
 
 /* Publishes, as one new file, those of the runs that the connection lacks, and deletes the files of
  * the checkpoints that they replace. */

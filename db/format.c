@@ -105,7 +105,7 @@ latune_status format_migrate(struct db *db, const char *const *steps) {
 /* The copy refuses writes, which would be lost. */
 static latune_status migrate_copy(struct db **db, const char *const *steps) {
   struct db *file = *db;
-  latune_status status = db_connect(NULL, DB_WRITE, 0, db);
+  latune_status status = db_connect(NULL, DB_WRITE, NULL, db);
   if (status == LATUNE_OK) status = text_set(&(*db)->path, file->path);
   if (status == LATUNE_OK) status = db_copy(file, *db);
   db_disconnect(file);
@@ -114,13 +114,13 @@ static latune_status migrate_copy(struct db **db, const char *const *steps) {
   return db_execute(*db, "PRAGMA query_only = ON");
 }
 
-static latune_status open_current(const char *path, enum db_mode mode, int patience_ms,
-                                  struct db **db) {
+static latune_status open_current(const char *path, enum db_mode mode,
+                                  const struct patience *patience, struct db **db) {
   const char *steps[FORMAT_VERSION + 1] = {0};
   int64_t version = 0;
   for (size_t i = 0; i < FORMAT_VERSION; i++) steps[i] = embedded_text(sql_files, step_files[i]);
   if (path) TRY(check_path(path, mode));
-  TRY(db_connect(path, mode, patience_ms, db));
+  TRY(db_connect(path, mode, patience, db));
   TRY(db_execute(*db, "BEGIN")); /* so that a migration elsewhere is seen whole or not at all */
   TRY(db_finish(*db, inspect(*db, steps, &version)));
   if (version == FORMAT_VERSION) return LATUNE_OK;
@@ -129,9 +129,10 @@ static latune_status open_current(const char *path, enum db_mode mode, int patie
   return in_place ? format_migrate(*db, steps) : migrate_copy(db, steps);
 }
 
-latune_status format_open(const char *path, enum db_mode mode, int patience_ms, struct db **db) {
+latune_status format_open(const char *path, enum db_mode mode, const struct patience *patience,
+                          struct db **db) {
   *db = NULL;
-  const latune_status status = open_current(path, mode, patience_ms, db);
+  const latune_status status = open_current(path, mode, patience, db);
   if (status != LATUNE_OK) db_disconnect(*db), *db = NULL;
   return status;
 }

@@ -20,7 +20,7 @@ void print_warning(const char *format, ...) {
   fputc('\n', stderr);
 }
 
-static void print_logged(latune_log_level level, const char *message, void *unused) {
+void print_logged(latune_log_level level, const char *message, void *unused) {
   (void)unused;
   if (level == LATUNE_LOG_WARNING) print_warning("%s", message);
 }

@@ -13,4 +13,5 @@ void print_plain(FILE *file, const char *text, bool keep_newlines);
 void print_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Prints the warnings of the layers below with print_warning. */
+void print_logged(latune_log_level level, const char *message, void *unused);
 extern const struct logger warning_printer;

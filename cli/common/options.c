@@ -2,6 +2,7 @@
 
 #include "api/builtin/filter.h"
 #include "cli/common/messages.h"
+#include "cli/common/signals.h"
 #include "core/base/files.h"
 #include "core/base/words.h"
 
@@ -30,10 +31,16 @@ latune_status database_path(const struct arguments *arguments, char **path) {
   return given ? text_format(path, "%s", given) : db_default_path(path);
 }
 
+const struct patience *command_patience(void) {
+  static const struct patience patience = {
+      USUAL_PATIENCE_MS, {print_logged, NULL}, {signals_allow_going_on, NULL}};
+  return &patience;
+}
+
 latune_status open_database(const struct arguments *arguments, enum db_mode mode, struct db **db) {
   char *path;
   TRY(database_path(arguments, &path));
-  const latune_status status = db_open(path, mode, DB_PATIENCE_MS, db);
+  const latune_status status = db_open(path, mode, command_patience(), db);
   free(path);
   if (status == LATUNE_OK) db_warn(*db, &warning_printer);
   return status;

@@ -9,7 +9,8 @@
 #include "tuner/search/strategy.h"
 
 /* Long enough for any other process's commit. */
-enum { DB_PATIENCE_MS = 120000 };
+/* How a command waits for a locked database. */
+const struct patience *command_patience(void);
 
 #define DB_OPTION                                                                                  \
   {                                                                                                \

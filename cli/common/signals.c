@@ -56,3 +56,8 @@ void signals_resume(void) {
 }
 
 bool signals_want_stop(void) { return received != 0; }
+
+bool signals_allow_going_on(void *unused, const struct progress_state *state) {
+  (void)unused, (void)state;
+  return !received;
+}

@@ -1,7 +1,7 @@
 /* What the signals that end a command do, so that none of them leaves a temporary file. */
 #pragma once
 
-#include <stdbool.h>
+#include "core/base/progress.h"
 
 /* Makes them delete the temporary files and end the process. One that is ignored stays so. A file
  * that passes its size limit becomes an error of the write. */
@@ -16,3 +16,6 @@ void signals_defer(void);
 void signals_resume(void);
 
 bool signals_want_stop(void);
+
+/* The opposite, for a struct progress. */
+progress_callback signals_allow_going_on;

@@ -7,7 +7,7 @@
 static latune_status read_tunings(const char *path, const struct filter *filter,
                                   struct tuning_list *list) {
   struct db *db;
-  TRY(db_open(path, DB_READ, DB_PATIENCE_MS, &db));
+  TRY(db_open(path, DB_READ, command_patience(), &db));
   db_warn(db, &warning_printer);
   const latune_status status = db_tunings(db, filter, list);
   db_close(db);

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 static latune_status open_for_merging(const char *path, enum db_mode mode, struct db **db) {
-  TRY(db_open(path, mode, DB_PATIENCE_MS, db));
+  TRY(db_open(path, mode, command_patience(), db));
   db_warn_of_damage(*db, &warning_printer);
   return LATUNE_OK;
 }

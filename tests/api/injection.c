@@ -144,7 +144,7 @@ static latune_status import_into(const char *path) {
   struct db *db = NULL;
   CHECK(import_text(exported, strlen(exported), &(struct import_labels){0}, &(struct logger){0},
                     &import));
-  CHECK(db_open(path, DB_WRITE, 0, &db));
+  CHECK(db_open(path, DB_WRITE, NULL, &db));
   CHECK(db_add_from(db, offer_runs, &import));
 done:
   db_close(db);
@@ -156,7 +156,7 @@ static latune_status merge_into(const char *path) {
   latune_status status;
   struct db *db = NULL;
   size_t added;
-  CHECK(db_open(path, DB_WRITE, 0, &db));
+  CHECK(db_open(path, DB_WRITE, NULL, &db));
   CHECK(db_merge(db, other, &added));
   CHECK(db_compact(db));
 done:
@@ -166,7 +166,7 @@ done:
 
 static void store(const char *path, const char *kernel, struct db **db) {
   struct run run = synthetic_run(kernel, "2020-01-01T00:00:00Z", 5);
-  assert_ok(db_open(path, DB_WRITE, 0, db));
+  assert_ok(db_open(path, DB_WRITE, NULL, db));
   assert_ok(db_add_run(*db, &run));
   run_free(&run);
 }
@@ -178,7 +178,7 @@ static char *contents(const char *path) {
   struct text_builder text;
   char *all;
   assert_ok(builder_open(&text));
-  assert_ok(db_open(path, DB_READ, 0, &db));
+  assert_ok(db_open(path, DB_READ, NULL, &db));
   assert_ok(db_tunings(db, &(struct filter){0}, &list));
   for (size_t i = 0; i < list.count; i++) {
     struct run run;

@@ -7,7 +7,7 @@
 
 static struct db *empty_database(void) {
   struct db *db;
-  assert_ok(db_open(NULL, DB_WRITE, 0, &db));
+  assert_ok(db_open(NULL, DB_WRITE, NULL, &db));
   return db;
 }
 

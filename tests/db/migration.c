@@ -10,7 +10,7 @@
 
 static latune_status migrate(const char *const *steps) {
   struct db *db;
-  assert_ok(db_connect(test_database, DB_WRITE, 0, &db));
+  assert_ok(db_connect(test_database, DB_WRITE, NULL, &db));
   const latune_status status = format_migrate(db, steps);
   db_disconnect(db);
   return status;

@@ -125,7 +125,7 @@ static void a_mutated_file_is_refused_or_read_soundly(void **state) {
       caches += export_and_read(&run, write_kernel_tuner);
       t4_files += export_and_read(&run, write_t4);
       if (accepted++ % 16 == 0) {
-        assert_ok(db_open(NULL, DB_WRITE, 0, &db));
+        assert_ok(db_open(NULL, DB_WRITE, NULL, &db));
         assert_ok(db_add_run(db, &run));
         db_close(db);
       }

@@ -20,6 +20,9 @@ int new_database(void **state) {
 
 int remove_database(void **state) {
   (void)state;
+  char waiting[sizeof test_database + 8];
+  snprintf(waiting, sizeof waiting, "%s-waiting", test_database);
+  remove_tree(waiting);
   remove_tree(test_database);
   return 0;
 }

@@ -8,17 +8,31 @@
 enum { RETRY_PATIENCE_MS = 250 };
 
 static void note_failure(struct runtime *runtime) {
-  if (!runtime->is_failing)
+  if (!runtime->is_failing && !runtime->announced_wait)
     log_line(&runtime->device->logger, LATUNE_LOG_WARNING,
              "%s; tunings are kept in memory until they can be stored", error_message());
   runtime->is_failing = true;
+}
+
+/* A lock costs one warning, so the failure that may follow this one draws none. */
+static void announce_wait(latune_log_level level, const char *message, void *context) {
+  struct runtime *runtime = context;
+  runtime->announced_wait = true;
+  log_line(&runtime->device->logger, level, "%s", message);
+}
+
+static latune_status open_database(struct runtime *runtime, enum db_mode mode, int patience_ms,
+                                   struct db **db) {
+  runtime->announced_wait = false;
+  return db_open(runtime->database, mode,
+                 &(struct patience){patience_ms, .logger = {announce_wait, runtime}}, db);
 }
 
 /* The file is open only while it is read or written, so a long job holds no lock. */
 static latune_status load(struct runtime *runtime, int patience_ms, struct winner_list *winners) {
   struct db *db;
   if (file_is_absent(runtime->database)) return LATUNE_OK;
-  TRY(db_open(runtime->database, DB_READ, patience_ms, &db));
+  TRY(open_database(runtime, DB_READ, patience_ms, &db));
   db_warn(db, &runtime->device->logger);
   const latune_status status = db_winners(db, winners);
   db_close(db);
@@ -55,7 +69,7 @@ static latune_status catch_up(struct runtime *runtime) {
     CHECK(winner_list_add(&runtime->winners, &winners.items[i]));
   runtime->is_unread = false;
   if (!runtime->backlog) goto done;
-  CHECK(db_open(runtime->database, DB_APPEND, RETRY_PATIENCE_MS, &db));
+  CHECK(open_database(runtime, DB_APPEND, RETRY_PATIENCE_MS, &db));
   CHECK(db_merge(db, runtime->backlog, &added));
   CHECK(db_compact(db)); /* which is what writes to a directory */
   db_close(runtime->backlog);
@@ -92,17 +106,18 @@ latune_status runtime_remember(struct runtime *runtime, const struct run *run) {
 
 static bool store(struct runtime *runtime, const struct run *run) {
   struct db *db = NULL;
-  if (!runtime_usable_database(runtime)) return false;
-  if (db_open(runtime->database, DB_APPEND, PROGRAM_PATIENCE_MS, &db) != LATUNE_OK ||
-      db_add_run(db, run) != LATUNE_OK)
+  if (runtime_usable_database(runtime) &&
+      (open_database(runtime, DB_APPEND, PROGRAM_PATIENCE_MS, &db) != LATUNE_OK ||
+       db_add_run(db, run) != LATUNE_OK))
     note_failure(runtime);
+  if (!db) db_rescue_run_for(runtime->database, run);
   db_close(db);
   return !runtime->is_failing;
 }
 
 latune_status runtime_record(struct runtime *runtime, const struct run *run) {
   if (runtime->database && !store(runtime, run) &&
-      (runtime->backlog || db_open(NULL, DB_WRITE, 0, &runtime->backlog) == LATUNE_OK))
+      (runtime->backlog || db_open(NULL, DB_WRITE, NULL, &runtime->backlog) == LATUNE_OK))
     db_add_run(runtime->backlog, run); /* If this fails too, the warning has been given. */
   return runtime_remember(runtime, run);
 }

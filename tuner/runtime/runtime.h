@@ -16,9 +16,10 @@ struct runtime {
   latune_policy policy;
   double tuning_seconds, deadline_seconds;
 
-  char *objective; /* normalised; for the built-in kernels, and for users' that have none */
-  char *database;  /* an absolute path; NULL if there is none */
-  bool is_failing; /* the last attempt to use it failed, and there has been a warning */
+  char *objective;     /* normalised; for the built-in kernels, and for users' that have none */
+  char *database;      /* an absolute path; NULL if there is none */
+  bool announced_wait; /* for a lock, since the database was last opened */
+  bool is_failing;     /* the last attempt to use it failed, and there has been a warning */
   bool warned_of_objective;
   bool is_unread;     /* loading it has failed, and not succeeded since */
   struct db *backlog; /* in memory, the runs that wait to be stored; NULL if there are none */

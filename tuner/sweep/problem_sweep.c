@@ -14,13 +14,20 @@ struct sweeping {
   struct sweep_result *result;
 };
 
+static latune_status open_database(const struct sweeping *sweeping, enum db_mode mode,
+                                   struct db **db) {
+  const struct patience patience = {USUAL_PATIENCE_MS, sweeping->kernel->tunable.device->logger,
+                                    sweeping->sweep->settings.tuning.progress};
+  return db_open(sweeping->sweep->database, mode, &patience, db);
+}
+
 static latune_status find_finished(struct sweeping *sweeping, bool can_count) {
   latune_status status;
   const struct problem_sweep *sweep = sweeping->sweep;
   struct sweep_result *result = sweeping->result;
   struct db *db;
   if (!sweep->database || access(sweep->database, F_OK) != 0) return LATUNE_OK;
-  TRY(db_open(sweep->database, DB_READ, SWEEP_PATIENCE_MS, &db));
+  TRY(open_database(sweeping, DB_READ, &db));
   CHECK(sweep_find_finished(&sweep->settings, &sweep->kernel->tunable, db, can_count,
                             &result->was_finished, &result->run));
   if (!result->was_finished) goto done;
@@ -126,7 +133,7 @@ static latune_status search(struct sweeping *sweeping, const struct sweep_settin
   const struct sweep_job job = {sweeping->testbed.runner, sweeping->testbed.copy_gbytes_per_s,
                                 &checkpoints, NULL};
   struct db *db;
-  TRY(db_open(sweeping->sweep->database, DB_WRITE, SWEEP_PATIENCE_MS, &db));
+  TRY(open_database(sweeping, DB_WRITE, &db));
   if (!has_searched) db_warn(db, &sweeping->kernel->tunable.device->logger);
   CHECK(sweep_list_checkpoints(&sweeping->kernel->tunable, db, &checkpoints));
   CHECK(has_searched      ? race_if_last(sweeping, *settings, job, db)

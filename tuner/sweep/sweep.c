@@ -42,7 +42,9 @@ done:
 
 static latune_status commit(struct db *db, struct sweep_result *result) {
   struct run *run = &result->run;
-  if (run->problem) TRY(list_replaced(db, run));
+  const latune_status status = run->problem ? list_replaced(db, run) : LATUNE_OK;
+  if (status != LATUNE_OK) db_rescue_run(db, run);
+  TRY(status);
   TRY(db_add_run(db, run));
   return sweep_compare_with_stored(db, result);
 }

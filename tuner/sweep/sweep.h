@@ -7,7 +7,6 @@
 #include "tuner/tune/tune.h"
 
 /* Long enough for any other process's commit. */
-enum { SWEEP_PATIENCE_MS = 120000 };
 
 struct sweep_settings {
   struct tune_settings tuning;
