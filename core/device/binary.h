@@ -8,7 +8,7 @@ enum language { LANGUAGE_CUDA, LANGUAGE_C };
 
 /* What is known of a candidate before it runs. Counts that the compiler did not give are 0. */
 struct code_facts {
-  uint64_t source_hash; /* of the source and of every header of the user's that the compiler read */
+  uint64_t source_hash; /* of the source, and the user's headers and libraries that went into it */
   uint64_t code_hash;
   int registers, spill_bytes, static_shared_bytes;
 };

@@ -87,17 +87,6 @@ static void conclude(struct build *build, latune_status status) {
   binary->mentions = build->inputs.mentions;
 }
 
-/* Only a fault of the source is worth keeping. A compiler that was killed, or that lacked memory,
- * disk or a library, may do better another time. */
-static bool is_lasting(const char *log, latune_status status) {
-  static const char *const passing[] = {"memory", "killed",      "died due to signal", "no space",
-                                        "quota",  "ld returned", "linker command"};
-  if (status != LATUNE_ERROR_COMPILE || !log) return status == LATUNE_OK;
-  for (size_t i = 0; i < COUNT_OF(passing); i++)
-    if (strcasestr(log, passing[i])) return false;
-  return true;
-}
-
 static latune_status prepare(struct build *build, const struct compiler_steps *steps) {
   if (chdir(build->recipe->directory) != 0 && *build->recipe->path != '/')
     return FAIL(LATUNE_ERROR_FILE, "cannot enter %s: %s", build->recipe->directory,
@@ -107,6 +96,34 @@ static latune_status prepare(struct build *build, const struct compiler_steps *s
   return steps->prepare(build);
 }
 
+/* The entry is as conclude leaves it, since the pool reads NVRTC's entries itself. */
+static latune_status compile_or_find(struct build *build, const struct compiler_steps *steps,
+                                     double start, bool *compiled, char **cache_problem) {
+  struct binary cached = {0};
+  char name[ENTRY_NAME_BYTES];
+  bool found = false;
+  if (steps->prepare) {
+    build->cache_extra =
+        hash_bytes(build->cache_extra, &build->inputs.source_hash, sizeof(uint64_t));
+    TRY(command_hash_surroundings(build->recipe, &build->cache_extra));
+  }
+  TRY(entry_name(build->recipe, build->cache_extra, name));
+  if (steps->prepare && entry_read(name, build->recipe, &cached, &found) != LATUNE_OK)
+    text_set(cache_problem, error_message());
+  if (found) {
+    binary_free(&build->binary);
+    build->binary = cached;
+    return LATUNE_OK;
+  }
+  *compiled = true;
+  TRY(steps->compile(build));
+  conclude(build, LATUNE_OK);
+  build->binary.compile_seconds = clock_seconds() - start;
+  if (entry_write(name, &build->inputs, &build->binary) != LATUNE_OK)
+    text_set(cache_problem, error_message());
+  return LATUNE_OK;
+}
+
 void build_recipe(struct recipe *recipe, struct binary *binary, bool *compiled,
                   char **cache_problem) {
   const struct compiler_steps *steps = recipe->language == LANGUAGE_C ? &c_steps
@@ -114,29 +131,15 @@ void build_recipe(struct recipe *recipe, struct binary *binary, bool *compiled,
                                                                       : &nvrtc_steps;
   const double start = clock_seconds();
   struct build build = {.recipe = recipe, .cache_extra = HASH_START};
-  char name[ENTRY_NAME_BYTES];
-  bool found = false;
+  *compiled = false;
   inputs_begin(recipe, &build.inputs);
   latune_status status = prepare(&build, steps);
-  if (status == LATUNE_OK && steps->prepare)
-    build.cache_extra = hash_bytes(build.cache_extra, &build.inputs.source_hash, sizeof(uint64_t));
-  if (status == LATUNE_OK) status = entry_name(recipe, build.cache_extra, name);
-  const bool prepared = status == LATUNE_OK;
-  if (prepared && steps->prepare && entry_read(name, recipe, binary, &found) != LATUNE_OK)
-    text_set(cache_problem, error_message());
-  *compiled = prepared && !found;
-  if (*compiled) status = steps->compile(&build);
-  const bool keeps = *compiled && is_lasting(build.binary.log, status);
-  if (!found) {
-    conclude(&build, status);
-    build.binary.compile_seconds = clock_seconds() - start;
-    *binary = build.binary;
-    build.binary = (struct binary){0};
-  }
-  if (keeps && entry_write(name, &build.inputs, binary) != LATUNE_OK)
-    text_set(cache_problem, error_message());
+  if (status == LATUNE_OK) status = compile_or_find(&build, steps, start, compiled, cache_problem);
+  if (status == LATUNE_OK && steps->link) status = steps->link(&build);
+  conclude(&build, status);
+  build.binary.compile_seconds = fmax(build.binary.compile_seconds, clock_seconds() - start);
+  *binary = build.binary;
   scratch_remove(SCRATCH_OF_BUILD);
-  binary_free(&build.binary);
   inputs_free(&build.inputs);
   free(build.prepared);
 }

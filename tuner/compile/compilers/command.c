@@ -41,6 +41,9 @@ latune_status build_run(struct build *build, const struct words *arguments) {
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_APPEND,
                                    0600);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  if (build->printed)
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, build->printed,
+                                     O_WRONLY | O_CREAT | O_TRUNC, 0600);
   CHECK(words_split(&command, build->recipe->tool, " "));
   CHECK(words_extend(&command, arguments));
   CHECK(GROW(command.items, command.count)); /* the NULL at the end */
@@ -55,9 +58,58 @@ latune_status build_run(struct build *build, const struct words *arguments) {
   free(build->binary.log);
   if (file_read(log, LARGEST_LOG_BYTES, &build->binary.log, &bytes) != LATUNE_OK)
     status = LATUNE_ERROR_FILE;
+  if (status == LATUNE_ERROR_COMPILE && build->printed && !bytes) { /* it gave its reason there */
+    free(build->binary.log);
+    file_read(build->printed, LARGEST_LOG_BYTES, &build->binary.log, &bytes);
+  }
 done:
   posix_spawn_file_actions_destroy(&actions);
   words_free(&variables);
   words_free(&command);
+  return status;
+}
+
+/* A file that is rewritten gets a new time of change, which no tool can set back. */
+static bool hash_if_file(const char *path, uint64_t *hash) {
+  struct stat facts;
+  if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode)) return false;
+  const int64_t stamp[] = {facts.st_size, facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec};
+  *hash = hash_bytes(*hash, stamp, sizeof stamp);
+  return true;
+}
+
+static void hash_program(const char *name, uint64_t *hash) {
+  const char *folders = getenv("PATH");
+  char path[PATH_MAX];
+  if (strchr(name, '/') && hash_if_file(name, hash)) return;
+  for (const char *at = folders ? folders : ""; *at; at += *at == ':') {
+    const int length = (int)strcspn(at, ":");
+    snprintf(path, sizeof path, "%.*s/%s", length, at, name);
+    if (access(path, X_OK) == 0 && hash_if_file(path, hash)) return;
+    at += length;
+  }
+}
+
+/* As in @FILE and -fprofile-use=FILE. */
+static void hash_named_files(const struct words *options, uint64_t *hash) {
+  for (size_t i = 0; i < options->count; i++) {
+    const char *option = options->items[i], *equals = strrchr(option, '=');
+    if (*option == '@' || (equals && !text_starts_with(option, "-D")))
+      hash_if_file(*option == '@' ? option + 1 : equals + 1, hash);
+  }
+}
+
+latune_status command_hash_surroundings(const struct recipe *recipe, uint64_t *hash) {
+  static const char *const variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
+  struct words command = {0};
+  const latune_status status = words_split(&command, recipe->tool, " ");
+  for (size_t i = 0; i < command.count; i++) hash_program(command.items[i], hash);
+  words_free(&command);
+  hash_named_files(&recipe->options, hash);
+  hash_named_files(&recipe->settings, hash);
+  for (size_t i = 0; recipe->by_nvcc && i < COUNT_OF(variables); i++) {
+    const char *flags = getenv(variables[i]);
+    *hash = hash_text(*hash, flags ? flags : "");
+  }
   return status;
 }

@@ -4,6 +4,9 @@
 #include "core/base/words.h"
 #include "tuner/compile/compilers/c_wrapper.h"
 #include "tuner/compile/compilers/compilers.h"
+#include "tuner/compile/compilers/linked_files.h"
+
+#include <limits.h>
 
 enum { LARGEST_OUTPUT_BYTES = 256 << 20 };
 
@@ -14,6 +17,14 @@ static const char ending[] = "#ifdef __clang__\n" VERSION_MARK " __clang_major__
 
 static bool looks_like_cxx(const char *text) {
   return strstr(text, "std::") || strstr(text, "extern \"C\"");
+}
+
+/* An assembly file would be a second thing to compile, so it waits for the link. */
+static latune_status add_options(const struct words *options, bool links, struct words *arguments) {
+  for (size_t i = 0; i < options->count; i++)
+    if (links || *options->items[i] == '-' || !text_ends_with(options->items[i], ".s"))
+      TRY(words_add(arguments, options->items[i]));
+  return LATUNE_OK;
 }
 
 /* The user's options come after ours, so that they win, and after the file, as libraries must. */
@@ -28,8 +39,8 @@ static latune_status run(struct build *build, const char *flags, const char *inp
   CHECK(words_split(&arguments, flags, " "));
   CHECK(words_format(&arguments, "-iquote%.*s.", source_directory_length(recipe), recipe->path));
   CHECK(words_add(&arguments, input));
-  CHECK(words_extend(&arguments, &recipe->options));
-  CHECK(words_extend(&arguments, &recipe->settings));
+  CHECK(add_options(&recipe->options, build->printed, &arguments));
+  CHECK(add_options(&recipe->settings, build->printed, &arguments));
   /* Visible statics of templates would be shared by all candidates in a process. */
   if (build->is_cxx) CHECK(words_split(&arguments, "-fvisibility=hidden -lstdc++", " "));
   CHECK(words_split(&arguments, "-lm -Wno-unused-command-line-argument -o", " "));
@@ -80,8 +91,6 @@ static latune_status cut_version(struct build *build) {
   return LATUNE_OK;
 }
 
-/* -Bsymbolic keeps a function called `step` or `index` from being taken for the C library's. With
- * no symbols and no build id, equal code gives equal bytes. */
 static latune_status compile(struct build *build) {
   latune_status status;
   struct binary *binary = &build->binary;
@@ -93,8 +102,7 @@ static latune_status compile(struct build *build) {
   CHECK(text_format(&path, "%s/whole.%s", build->scratch, build->is_cxx ? "ii" : "i"));
   CHECK(file_replace(path, build->prepared, strlen(build->prepared)));
   CHECK(file_append(path, wrapper, strlen(wrapper)));
-  CHECK(run(build, "-shared -s -Wl,-Bsymbolic,--build-id=none", path, "library.so", &binary->code,
-            &binary->bytes));
+  CHECK(run(build, "-c", path, "whole.o", &binary->code, &binary->bytes));
   CHECK(text_set(&binary->entry, "latune_call"));
   CHECK(words_extend(&binary->symbols, &build->recipe->symbols));
 done:
@@ -103,4 +111,29 @@ done:
   return status;
 }
 
-const struct compiler_steps c_steps = {preprocess, compile};
+/* Only the linker knows which files it would read now, and it takes a hundredth of a second.
+ *
+ * -Bsymbolic keeps a function called `step` or `index` from being taken for the C library's. With
+ * no symbols and no build id, equal code gives equal bytes. */
+static latune_status link_library(struct build *build) {
+  struct binary *binary = &build->binary;
+  char object[PATH_MAX], trace[PATH_MAX];
+  snprintf(object, sizeof object, "%s/whole.o", build->scratch);
+  snprintf(trace, sizeof trace, "%s/trace", build->scratch);
+  TRY(file_replace(object, binary->code, binary->bytes));
+  free(binary->code);
+  binary->code = NULL, binary->bytes = 0;
+  char *warnings = binary->log;
+  binary->log = NULL;
+  build_start_again(build);
+  build->printed = trace;
+  const latune_status status = run(build, "-shared -s -Wl,-Bsymbolic,--build-id=none,-t,-t", object,
+                                   "library.so", &binary->code, &binary->bytes);
+  build->printed = NULL;
+  free(status == LATUNE_OK ? binary->log : warnings);
+  TRY(status);
+  binary->log = warnings;
+  return linked_files_hash(trace, build->scratch, &build->inputs.source_hash);
+}
+
+const struct compiler_steps c_steps = {preprocess, compile, link_library};

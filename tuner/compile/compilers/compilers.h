@@ -12,26 +12,34 @@ struct build {
   const char *scratch;
   uint64_t cache_extra; /* for entry_name */
   char *prepared;       /* what the first step hands to the second */
+  const char *printed;  /* a file for a command's standard output; NULL for the log */
   bool is_cxx;          /* for the host's compiler, as its first step finds */
 };
 
 /* `prepare`, which may be NULL, is the quick part that finds the inputs and `cache_extra`;
- * `compile` follows unless the cache has the binary. A fault of the source is LATUNE_ERROR_COMPILE,
- * with the compiler's output as the binary's log. */
+ * `compile` follows unless the cache has its result. `link`, which may be NULL, makes the binary of
+ * that, and is never cached. A fault of the source is LATUNE_ERROR_COMPILE, with the compiler's
+ * output as the binary's log. */
 struct compiler_steps {
   latune_status (*prepare)(struct build *build);
   latune_status (*compile)(struct build *build);
+  latune_status (*link)(struct build *build);
 };
 
 extern const struct compiler_steps c_steps, nvrtc_steps, nvcc_steps;
 
-/* Builds a recipe, or finds it in the cache. Failures go into the binary. `*cache_problem` is
- * NULL unless the cache could not be used; the caller frees it. */
+/* Builds a recipe, or finds it in the cache. Failures go into the binary and never into the cache,
+ * since a full disk looks like a fault of the source. `*cache_problem` is NULL unless the cache
+ * could not be used; the caller frees it. */
 void build_recipe(struct recipe *recipe, struct binary *binary, bool *compiled,
                   char **cache_problem);
 
 /* Runs the build's command, after the recipe's tool, and keeps its output as the binary's log. */
 latune_status build_run(struct build *build, const struct words *arguments);
+
+/* Extends `*hash` by what shapes a command's result and does not show in preprocessed source: the
+ * compiler's own file, the files that options name, and nvcc's flags from the environment. */
+latune_status command_hash_surroundings(const struct recipe *recipe, uint64_t *hash);
 
 /* Forgets what the commands so far have printed and prepared. */
 void build_start_again(struct build *build);

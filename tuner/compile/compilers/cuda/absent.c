@@ -6,4 +6,4 @@ static latune_status refuse(struct build *build) {
   return FAIL(LATUNE_ERROR_UNAVAILABLE, "this latune was built without the CUDA toolkit");
 }
 
-const struct compiler_steps nvrtc_steps = {NULL, refuse}, nvcc_steps = {NULL, refuse};
+const struct compiler_steps nvrtc_steps = {NULL, refuse, NULL}, nvcc_steps = {NULL, refuse, NULL};

@@ -114,4 +114,4 @@ done:
   return status;
 }
 
-const struct compiler_steps nvcc_steps = {preprocess, compile};
+const struct compiler_steps nvcc_steps = {preprocess, compile, NULL};

@@ -182,4 +182,4 @@ static latune_status compile(struct build *build) {
   return status;
 }
 
-const struct compiler_steps nvrtc_steps = {NULL, compile};
+const struct compiler_steps nvrtc_steps = {NULL, compile, NULL};
