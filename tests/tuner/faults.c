@@ -1,6 +1,9 @@
 /* Synthetic faults: the device's backend is told to report them, so the context survives. */
 #include "api/context.h"
 #include "tests/support/contexts.h"
+#include "tuner/measure/timer.h"
+
+#include <unistd.h>
 
 static const struct device_backend *real;
 static int bad_launches;
@@ -70,6 +73,25 @@ static void an_overrun_that_ends_leaves_the_buffers_restored(void **state) {
   assert_int_equal(run_sql("SELECT count(*) FROM trials WHERE status = 'timeout'"), 1);
 }
 
+static int pauses_left;
+
+/* The process is stopped just after it has found the stream busy. */
+static latune_status query_and_pause(struct device *own, bool *idle) {
+  if (!pauses_left) return real->query(own, idle);
+  pauses_left--, *idle = false;
+  usleep(300000);
+  return LATUNE_OK;
+}
+
+static void time_spent_suspended_is_no_overrun(void **state) {
+  (void)state;
+  struct device paused = *device;
+  struct device_backend backend = *(real = device->backend);
+  backend.query = query_and_pause, paused.backend = &backend, pauses_left = 1;
+  assert_ok(timer_wait(&(struct timer){.device = &paused, .deadline_seconds = 0.2}));
+  assert_int_equal(pauses_left, 0);
+}
+
 /* One candidate holds the stream until the word at `user_data` is set. */
 static int hold_stream(const latune_launch *launch) {
   return device->backend->fill(device, (void *)launch->arguments[0].data, 1, 4) ||
@@ -105,6 +127,7 @@ static void a_candidate_that_never_ends_is_an_error_and_no_hang(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       DATABASE_TEST(a_candidate_that_never_ends_is_an_error_and_no_hang),
+      cmocka_unit_test(time_spent_suspended_is_no_overrun),
       DATABASE_TEST(a_fault_is_named_stored_and_never_launched_again),
       DATABASE_TEST(an_overrun_that_ends_leaves_the_buffers_restored)};
   return RUN_ON_DEVICE(tests);

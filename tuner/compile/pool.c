@@ -5,7 +5,7 @@
 
 #include <poll.h>
 
-enum { MOST_WORKERS = 256, KEPT_CODE_BYTES = 256 << 20, PATIENCE_MILLISECONDS = 100 };
+enum { MOST_WORKERS = 256, KEPT_CODE_BYTES = 256 << 20 };
 
 /* What a compiler usually needs, which bounds their number. */
 static const size_t USUAL_BYTES = (size_t)1 << 30;
@@ -97,7 +97,7 @@ static latune_status dispatch(struct pool *pool, struct pool_slot *slot, struct 
   packet_bytes(&request, entry->recipe.data, entry->recipe.bytes);
   const latune_status status = channel_send(slot->worker.channel, MESSAGE_COMPILE, &request, -1);
   if (status != LATUNE_ERROR_DEVICE) TRY(status); /* a worker's end shows when it is collected */
-  *slot = (struct pool_slot){slot->worker, entry, clock_seconds()};
+  *slot = (struct pool_slot){slot->worker, entry, working_time_start()};
   entry->state = ENTRY_RUNNING;
   pool->running++;
   return LATUNE_OK;
@@ -170,9 +170,9 @@ latune_status pool_advance(struct pool *pool, int milliseconds, int file, bool *
   *readable = files[count].revents;
   for (size_t i = 0; i < count; i++) {
     struct pool_slot *slot = &pool->slots[i];
-    if (slot->entry &&
-        (files[i].revents || (pool->deadline_seconds > 0 &&
-                              clock_seconds() - slot->started_at > pool->deadline_seconds)))
+    if (slot->entry && (files[i].revents ||
+                        (pool->deadline_seconds > 0 &&
+                         working_time_read(&slot->time, &slot->worker) > pool->deadline_seconds)))
       TRY(collect(pool, slot, !files[i].revents));
   }
   return start_waiting(pool);
@@ -181,7 +181,7 @@ latune_status pool_advance(struct pool *pool, int milliseconds, int file, bool *
 static latune_status wait_a_little(struct pool *pool, struct progress progress) {
   bool unused;
   TRY(progress_poll(progress));
-  return pool_advance(pool, PATIENCE_MILLISECONDS, -1, &unused);
+  return pool_advance(pool, READING_MILLISECONDS, -1, &unused);
 }
 
 latune_status pool_wait(struct pool *pool, struct pool_entry *entry, struct progress progress) {

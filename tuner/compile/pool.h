@@ -6,7 +6,7 @@
 #include "core/device/binary.h"
 #include "core/device/device.h"
 #include "tuner/compile/recipe.h"
-#include "tuner/process/process.h"
+#include "tuner/process/working_time.h"
 
 struct pool_entry {
   uint64_t key;         /* of its recipe; equal recipes have one entry */
@@ -18,7 +18,7 @@ struct pool_entry {
 struct pool_slot {
   struct worker worker;
   struct pool_entry *entry; /* NULL if it is idle */
-  double started_at;
+  struct stopwatch time;
 };
 
 /* Start one as {.device = ..., .jobs = ...}. */

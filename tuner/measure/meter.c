@@ -1,5 +1,6 @@
 #include "tuner/measure/meter.h"
 
+#include "core/base/stopwatch.h"
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -51,15 +52,17 @@ struct window {
 static latune_status run_until(struct watch *watch, struct timer *timer, struct batch *batch,
                                size_t wanted, struct window *window) {
   const double start = clock_seconds();
-  double moved_at = start, time_us;
+  struct stopwatch still = stopwatch_start(STUCK_SECONDS / 4);
+  double time_us;
   *window = (struct window){.first = watch->count, .end = watch->count};
   do {
     TRY(timer_launch_freely(timer, batch, &time_us));
     window->launches += batch->launches;
     window->seconds = clock_seconds() - start;
     batch->launches = (int)fmin(ceil(BATCH_US / fmax(time_us, 0.1)), MOST_LAUNCHES);
-    if (watch->count > window->end) window->end = watch->count, moved_at = clock_seconds();
-    if (clock_seconds() - moved_at > STUCK_SECONDS)
+    stopwatch_read(&still);
+    if (watch->count > window->end) window->end = watch->count, still.seconds = 0;
+    if (still.seconds > STUCK_SECONDS)
       return FAIL(LATUNE_ERROR_UNAVAILABLE,
                   "energy cannot be measured here: the counter stood still for %g s",
                   STUCK_SECONDS);

@@ -1,9 +1,12 @@
 #include "tuner/measure/timer.h"
 
 #include "core/base/statistics.h"
+#include "core/base/stopwatch.h"
+#include "tuner/measure/alarm.h"
 #include "tuner/measure/gate.h"
 
-#include <sys/time.h>
+/* Asking whether a stream is idle takes microseconds, unless this thread loses its core. */
+static const double LONGEST_QUERY_SECONDS = 0.02;
 
 /* For a CPU, whose caches are not known. */
 enum { LEAST_FLUSH_BYTES = 64 << 20 };
@@ -25,13 +28,13 @@ void timer_close(struct timer *timer) {
 }
 
 latune_status timer_wait(struct timer *timer) {
-  const double start = clock_seconds();
+  struct stopwatch watch = stopwatch_start(LONGEST_QUERY_SECONDS);
   for (;;) {
     bool idle = false;
     TRY(timer->device->backend->query(timer->device, &idle));
     if (idle) return LATUNE_OK;
     timer->overdue =
-        timer->deadline_seconds > 0 && clock_seconds() - start > timer->deadline_seconds;
+        timer->deadline_seconds > 0 && stopwatch_read(&watch) > timer->deadline_seconds;
     if (timer->overdue)
       return FAIL(LATUNE_ERROR_DEVICE, "it was still running at its deadline of %g s",
                   timer->deadline_seconds);
@@ -51,12 +54,8 @@ latune_status timer_prepare_cache(struct timer *timer, const struct batch *batch
   return timer->device->backend->synchronize(timer->device);
 }
 
-static void set_alarm(const struct timer *timer, double seconds) {
-  const long long microseconds = (long long)MIN(1e6 * seconds, 1e15);
-  if (timer->sets_alarm && !device_is_gpu(timer->device))
-    setitimer(ITIMER_REAL,
-              &(struct itimerval){.it_value = {microseconds / 1000000, microseconds % 1000000}},
-              NULL);
+static latune_status set_alarm(const struct timer *timer, double seconds) {
+  return timer->sets_alarm && !device_is_gpu(timer->device) ? alarm_set(seconds) : LATUNE_OK;
 }
 
 static latune_status enqueue_batch(struct device *device, const struct batch *batch) {
@@ -70,7 +69,7 @@ static latune_status time_behind(struct timer *timer, struct gate *gate, bool fl
                                  const struct batch *batch, double *time_us) {
   for (bool valid = false; !valid;) {
     if (flushes) TRY(timer_prepare_cache(timer, batch));
-    set_alarm(timer, timer->deadline_seconds);
+    TRY(set_alarm(timer, timer->deadline_seconds));
     gate_close(gate);
     const latune_status status = enqueue_batch(timer->device, batch);
     valid = gate_open(gate);

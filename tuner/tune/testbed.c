@@ -4,8 +4,6 @@
 #include "tuner/measure/bandwidth.h"
 #include <poll.h>
 
-enum { PATIENCE_MILLISECONDS = 100 };
-
 static struct trial_terms terms_of(const struct user_kernel *kernel) {
   const struct problem *problem = &kernel->problem;
   struct launch_traits traits = kernel->tunable.methods->traits;
@@ -21,9 +19,9 @@ static struct trial_terms terms_of(const struct user_kernel *kernel) {
 static latune_status wait_for_worker(void *context, int file, bool *readable) {
   struct user_kernel *kernel = context;
   if (device_is_gpu(kernel->tunable.device))
-    TRY(pool_advance(&kernel->pool, PATIENCE_MILLISECONDS, file, readable));
+    TRY(pool_advance(&kernel->pool, READING_MILLISECONDS, file, readable));
   else
-    *readable = poll(&(struct pollfd){.fd = file, .events = POLLIN}, 1, PATIENCE_MILLISECONDS) > 0;
+    *readable = poll(&(struct pollfd){.fd = file, .events = POLLIN}, 1, READING_MILLISECONDS) > 0;
   return *readable ? LATUNE_OK : progress_poll(kernel->progress);
 }
 

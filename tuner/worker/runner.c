@@ -2,6 +2,7 @@
 
 #include "core/base/words.h"
 #include "core/types/space_json.h"
+#include "tuner/process/working_time.h"
 
 /* A worker keeps its own deadlines. If it stays silent this much longer, it is stuck. */
 static const double STUCK_SECONDS = 120;
@@ -86,11 +87,12 @@ static latune_status pass_on_log(const struct worker_runner *remote, struct pack
 
 static latune_status await_input(struct worker_runner *remote, double patience_seconds) {
   const struct worker_job *job = &remote->job;
-  const double start = clock_seconds();
+  struct stopwatch time = working_time_start();
   for (bool readable = false;;) {
     TRY(job->wait(job->wait_context, job->worker->channel, &readable));
     if (readable) return LATUNE_OK;
-    remote->runner.overdue = patience_seconds > 0 && clock_seconds() - start > patience_seconds;
+    remote->runner.overdue =
+        patience_seconds > 0 && working_time_read(&time, job->worker) > patience_seconds;
     if (remote->runner.overdue) return LATUNE_ERROR_DEVICE;
   }
 }

@@ -69,11 +69,11 @@ done:
   return status;
 }
 
-/* A file that is rewritten gets a new time of change, which no tool can set back. */
+/* Size and time are the same on every node that has the same package, and cost no reading. */
 static bool hash_if_file(const char *path, uint64_t *hash) {
   struct stat facts;
   if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode)) return false;
-  const int64_t stamp[] = {facts.st_size, facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec};
+  const int64_t stamp[] = {facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
   *hash = hash_bytes(*hash, stamp, sizeof stamp);
   return true;
 }
