@@ -58,7 +58,7 @@ static latune_status guess_output(struct replay *replay) {
   for (struct captured_region *region = capture->regions;
        region < capture->regions + capture->region_count && guesses < MOST_GUESSED_OUTPUTS;
        region++) {
-    if (region->symbol || region->type.is_constant) continue;
+    if (region->symbol || region->type.is_const) continue;
     region->is_overwritten = true, guesses++;
     const latune_status status = replay_with(replay, take_and_open);
     if (!is_the_kernels_fault(status)) return status;

@@ -21,7 +21,7 @@ struct saving {
 struct slice {
   const struct captured_region *region;
   size_t start, end;
-  struct plain_type type;
+  struct parameter_type type;
 };
 
 static latune_status inexpressible(const char *cause) {
@@ -105,7 +105,7 @@ static latune_status add_pointer(struct saving *saving, const struct address *ad
 /* A value of another type than a number's is kept as a struct of its bytes, or of wider integers.
  */
 static void print_value(FILE *file, const struct captured_parameter *parameter,
-                        struct plain_type type) {
+                        struct parameter_type type) {
   const size_t bytes = parameter->bytes;
   const enum element_type whole = bytes == 8       ? ELEMENT_LONG
                                   : bytes % 4 == 0 ? ELEMENT_INT

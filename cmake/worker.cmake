@@ -5,7 +5,8 @@ add_executable(latune_worker ${sources} ${latune_cuda_worker_sources})
 set_target_properties(latune_worker PROPERTIES OUTPUT_NAME latune-worker LINKER_LANGUAGE C)
 target_link_libraries(latune_worker PRIVATE latune_measure latune_compile)
 latune_embed(latune_worker header_files tuner/compile/compilers/cuda/headers/*)
-latune_embed(latune_worker wrapper_files tuner/compile/compilers/*.hpp)
+latune_embed(latune_worker wrapper_files tuner/compile/compilers/*.hpp
+  tuner/compile/compilers/cuda/*.hpp)
 # It sees which files NVRTC reads by standing in for fopen, which NVRTC must therefore find in it.
 target_link_options(latune_worker PRIVATE -rdynamic LINKER:--as-needed)
 

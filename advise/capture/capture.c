@@ -101,9 +101,9 @@ static latune_status read_address(struct capture *capture, json_object *item,
       address->offset > capture->regions[address->buffer].bytes)
     return damaged("addresses");
   memset(capture->parameters[address->value].value + address->at, 0, sizeof(void *));
-  struct plain_type *type = &capture->regions[address->buffer].type;
-  const struct plain_type own = signature_type(capture->signature, address->value);
-  if (!type->is_pointer || type->is_constant) *type = own;
+  struct parameter_type *type = &capture->regions[address->buffer].type;
+  const struct parameter_type own = signature_type(capture->signature, address->value);
+  if (!type->is_pointer || type->is_const) *type = own;
   return LATUNE_OK;
 }
 

@@ -14,7 +14,7 @@ struct captured_region {
   size_t written_start, written_bytes;
   const char *after;
   bool holds_addresses;
-  struct plain_type type; /* of a parameter that points into it */
+  struct parameter_type type; /* of a parameter that points into it */
 
   /* What replays have shown. */
   bool is_overwritten;    /* all of it is written, and none read */

@@ -1,7 +1,7 @@
 /* One run of a program, as its journal tells it. */
 #pragma once
 
-#include "advise/capture/signature.h"
+#include "core/device/signature.h"
 
 struct json_object;
 

@@ -14,6 +14,9 @@ void binary_pack(struct packet *packet, struct binary *binary) {
   packet_text(packet, &binary->entry);
   packet_words(packet, &binary->symbols);
   packet_text(packet, &binary->unfilled);
+  PACKET_ARRAY(packet, binary->parameters, binary->parameter_count);
+  for (size_t i = 0; i < binary->parameter_count; i++) PACKET_VALUE(packet, binary->parameters[i]);
+  PACKET_VALUE(packet, binary->result);
   PACKET_VALUE(packet, binary->facts);
   PACKET_VALUE(packet, binary->max_block);
   PACKET_VALUE(packet, binary->mentions);
@@ -27,6 +30,7 @@ void binary_free(struct binary *binary) {
   free(binary->code);
   free(binary->entry);
   free(binary->unfilled);
+  free(binary->parameters);
   words_free(&binary->symbols);
   *binary = (struct binary){0};
 }

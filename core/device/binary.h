@@ -3,6 +3,7 @@
 
 #include "core/base/packet.h"
 #include "core/base/words.h"
+#include "core/device/signature.h"
 
 enum language { LANGUAGE_CUDA, LANGUAGE_C };
 
@@ -22,6 +23,9 @@ struct binary {
   char *entry;          /* the kernel's symbol */
   struct words symbols; /* those of the variables that the problem fills */
   char *unfilled; /* a __constant__ variable that the kernel reads and nothing sets; or NULL */
+  struct parameter_type *parameters; /* one for each; none if the compiler did not tell */
+  size_t parameter_count;
+  struct parameter_type result; /* known only if the function returns a number */
   struct code_facts facts;
   int max_block;     /* by its registers and launch bounds; 0 if there is no such limit */
   unsigned mentions; /* bit i says that what was read has one of the recipe's probe i's names */

@@ -29,6 +29,8 @@ struct function {
     void *memory;
     size_t bytes;
   } * symbols; /* the variables that its binary lists */
+  /* What a function on the CPU last returned, as its binary's `result`; no memory if no number. */
+  struct symbol result;
   struct function *next;
 };
 

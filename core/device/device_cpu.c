@@ -67,8 +67,8 @@ done:
   return status;
 }
 
-/* tuner/compile/compilers/c_wrapper.c writes the entry and the two tables. The entry is told the
- * grid and the block, which only a captured binary has a use for. */
+/* tuner/compile/compilers/c_wrapper.c writes the entry, the two tables and the result. The entry is
+ * told the grid and the block, which only a captured binary has a use for. */
 static latune_status cpu_load_binary(struct device *device, const struct binary *binary,
                                      struct function *function) {
   (void)device;
@@ -84,6 +84,10 @@ static latune_status cpu_load_binary(struct device *device, const struct binary 
     if (function->parameter_count < MAX_PARAMETERS)
       function->parameter_bytes[function->parameter_count] = sizes[function->parameter_count];
   memcpy(function->symbols, symbols, binary->symbols.count * sizeof *symbols);
+  if (binary->result.is_known)
+    function->result =
+        (struct symbol){dlsym(function->module, "latune_result"),
+                        binary->result.lanes * element_bytes(binary->result.element)};
   return LATUNE_OK;
 }
 

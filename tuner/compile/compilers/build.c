@@ -10,10 +10,19 @@
 #include <limits.h>
 #include <unistd.h>
 
-void build_start_again(struct build *build) {
+bool build_blames_types(const struct build *build, latune_status status) {
+  return status == LATUNE_ERROR_COMPILE && build->binary.log &&
+         strstr(build->binary.log, TYPES_MARK);
+}
+
+void build_forget_log(struct build *build) {
   char log[PATH_MAX];
   snprintf(log, sizeof log, "%s/log", build->scratch);
   remove(log);
+}
+
+void build_start_again(struct build *build) {
+  build_forget_log(build);
   free(build->prepared);
   build->prepared = NULL;
 }

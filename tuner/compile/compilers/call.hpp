@@ -1,6 +1,27 @@
 /* Calls a C++ function, `latune_function`, with an array of pointers to its arguments. This follows
  * source that has been preprocessed, so it can include nothing. */
+extern "C" {
+/* It has room for the widest number, a complex long double. */
+char latune_result[32] __attribute__((aligned(16)));
+}
+
 namespace {
+
+template <class Result, bool = __is_trivially_copyable(Result)> struct latune_keeper {
+  template <class Function, class... Argument>
+  static void call(Function function, Argument &...arguments) {
+    function(arguments...);
+  }
+};
+
+template <class Result> struct latune_keeper<Result, true> {
+  template <class Function, class... Argument>
+  static void call(Function function, Argument &...arguments) {
+    const Result result = function(arguments...);
+    if (sizeof result <= sizeof latune_result)
+      __builtin_memcpy(latune_result, (const void *)&result, sizeof result);
+  }
+};
 
 template <unsigned... Index> struct latune_indices {};
 
@@ -14,7 +35,7 @@ template <unsigned... Index> struct latune_count<0, Index...> {
 template <class Result, class... Parameter, unsigned... Index>
 void latune_apply(Result (*function)(Parameter...), void *const *arguments,
                   latune_indices<Index...>) {
-  function(*static_cast<Parameter *>(arguments[Index])...);
+  latune_keeper<Result>::call(function, *static_cast<Parameter *>(arguments[Index])...);
 }
 
 template <class Result, class... Parameter>

@@ -2,6 +2,7 @@
 #include "core/base/files.h"
 #include "core/base/replacement.h"
 #include "core/base/words.h"
+#include "tuner/compile/compilers/c_types.h"
 #include "tuner/compile/compilers/c_wrapper.h"
 #include "tuner/compile/compilers/compilers.h"
 #include "tuner/compile/compilers/linked_files.h"
@@ -91,24 +92,34 @@ static latune_status cut_version(struct build *build) {
   return LATUNE_OK;
 }
 
-static latune_status compile(struct build *build) {
+static latune_status make_object(struct build *build, bool asks_types) {
   latune_status status;
   struct binary *binary = &build->binary;
   const struct recipe *recipe = build->recipe;
   char *wrapper = NULL, *path = NULL;
-  CHECK(cut_version(build));
   CHECK(c_wrapper_write(build->is_cxx ? NULL : build->prepared, recipe->name, &recipe->symbols,
-                        &wrapper));
+                        asks_types, &wrapper));
   CHECK(text_format(&path, "%s/whole.%s", build->scratch, build->is_cxx ? "ii" : "i"));
   CHECK(file_replace(path, build->prepared, strlen(build->prepared)));
   CHECK(file_append(path, wrapper, strlen(wrapper)));
   CHECK(run(build, "-c", path, "whole.o", &binary->code, &binary->bytes));
-  CHECK(text_set(&binary->entry, "latune_call"));
-  CHECK(words_extend(&binary->symbols, &build->recipe->symbols));
 done:
   free(path);
   free(wrapper);
   return status;
+}
+
+static latune_status compile(struct build *build) {
+  struct binary *binary = &build->binary;
+  TRY(cut_version(build));
+  latune_status status = make_object(build, true);
+  if (build_blames_types(build, status)) {
+    build_forget_log(build);
+    status = make_object(build, false);
+  }
+  TRY(status);
+  TRY(text_set(&binary->entry, "latune_call"));
+  return words_extend(&binary->symbols, &build->recipe->symbols);
 }
 
 /* Only the linker knows which files it would read now, and it takes a hundredth of a second.
@@ -133,6 +144,7 @@ static latune_status link_library(struct build *build) {
   free(status == LATUNE_OK ? binary->log : warnings);
   TRY(status);
   binary->log = warnings;
+  TRY(c_types_read(binary, build->is_cxx));
   return linked_files_hash(trace, build->scratch, &build->inputs.source_hash);
 }
 

@@ -4,6 +4,10 @@
 #include "core/base/words.h"
 #include "tuner/compile/inputs.h"
 
+/* The lines by which latune asks a compiler for types go under this file name. A compile that fails
+ * and mentions it is done again without them, so they never cost a source its binary. */
+#define TYPES_MARK "latune_types"
+
 /* One recipe on its way to a binary. Temporary files go in `scratch`, an empty directory. */
 struct build {
   struct recipe *recipe;
@@ -41,7 +45,11 @@ latune_status build_run(struct build *build, const struct words *arguments);
  * compiler's own file, the files that options name, and nvcc's flags from the environment. */
 latune_status command_hash_surroundings(const struct recipe *recipe, uint64_t *hash);
 
-/* Forgets what the commands so far have printed and prepared. */
+/* Whether a compile that ended so may have failed for the lines under TYPES_MARK. */
+bool build_blames_types(const struct build *build, latune_status status);
+
+/* Forgets what the commands so far have printed; the second also what they have prepared. */
+void build_forget_log(struct build *build);
 void build_start_again(struct build *build);
 
 /* Writes the source for a compiler that takes a file: the point's constants, the text under its own

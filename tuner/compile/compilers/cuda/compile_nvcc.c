@@ -2,6 +2,7 @@
 #include "core/base/files.h"
 #include "core/base/words.h"
 #include "tuner/compile/compilers/cuda/inspect.h"
+#include "tuner/compile/compilers/cuda/kernel_types.h"
 
 #include <limits.h>
 
@@ -93,6 +94,17 @@ static latune_status read_symbols(const struct recipe *recipe, const char *ptx,
   return LATUNE_OK;
 }
 
+/* Without that file the types stay unknown. */
+static latune_status read_stubs(struct build *build) {
+  char path[PATH_MAX], *stubs;
+  size_t bytes;
+  snprintf(path, sizeof path, "%s/latune_source.cudafe1.stub.c", build->scratch);
+  if (file_read(path, LARGEST_OUTPUT_BYTES, &stubs, &bytes) != LATUNE_OK) return LATUNE_OK;
+  const latune_status status = kernel_types_read_stubs(stubs, &build->binary);
+  free(stubs);
+  return status;
+}
+
 static latune_status compile(struct build *build) {
   latune_status status;
   struct binary *binary = &build->binary;
@@ -109,6 +121,7 @@ static latune_status compile(struct build *build) {
   CHECK(file_read(path, LARGEST_OUTPUT_BYTES, &ptx, &bytes));
   CHECK(read_symbols(build->recipe, ptx, binary));
   CHECK(inspect_kernel(build->recipe, ptx, binary));
+  if (!text_starts_with(binary->entry, "_Z")) CHECK(read_stubs(build));
 done:
   free(ptx);
   return status;

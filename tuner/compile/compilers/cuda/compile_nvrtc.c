@@ -2,6 +2,7 @@
 #include "core/base/words.h"
 #include "core/device/cuda/compiler.h"
 #include "tuner/compile/compilers/cuda/inspect.h"
+#include "tuner/compile/compilers/cuda/kernel_types.h"
 #include "tuner/compile/compilers/cuda/opened_files.h"
 #include "tuner/compile/compilers/cuda/preamble.h"
 #include "tuner/compile/compilers/cuda/standard_headers.h"
@@ -20,7 +21,7 @@ struct compilation {
   struct words toolkit;    /* the folders of its headers */
   struct words preamble;   /* the headers to precompile, */
   const char *precompiled; /* and their directory; NULL if there are none */
-  bool saw_probe;
+  bool asks_types, saw_probe;
   latune_status noting;
 };
 
@@ -56,6 +57,7 @@ static latune_status create_unit(struct compilation *compilation) {
   if (compilation->precompiled) preamble_print(builder.file, recipe, &compilation->preamble);
   print_source(builder.file, recipe);
   fputs("#if __has_include(\"" PROBE "\")\n#endif\n", builder.file);
+  if (compilation->asks_types) kernel_types_print_question(builder.file, recipe);
   TRY(builder_finish(&builder, &text));
   const bool made =
       standard_headers(&names, &texts) == LATUNE_OK &&
@@ -96,6 +98,8 @@ static latune_status run(struct compilation *compilation, const struct words *op
   size_t log_bytes = 0;
   for (size_t i = 0; i < expressions->count; i++)
     nvrtc->nvrtcAddNameExpression(compilation->unit, expressions->items[i]);
+  if (compilation->asks_types)
+    nvrtc->nvrtcAddNameExpression(compilation->unit, KERNEL_TYPES_EXPRESSION);
   observe_opening(note_file, compilation);
   const nvrtcResult result = nvrtc->nvrtcCompileProgram(compilation->unit, (int)options->count,
                                                         (const char *const *)options->items);
@@ -136,12 +140,16 @@ static latune_status take_results(struct compilation *compilation,
   nvrtc->nvrtcGetPTX(compilation->unit, ptx);
   const latune_status status = inspect_kernel(recipe, ptx, binary);
   free(ptx);
-  return status;
+  TRY(status);
+  if (!compilation->asks_types || text_starts_with(binary->entry, "_Z")) return LATUNE_OK;
+  const char *answer = "";
+  nvrtc->nvrtcGetLoweredName(compilation->unit, KERNEL_TYPES_EXPRESSION, &answer);
+  return kernel_types_read(answer, binary);
 }
 
-static latune_status compile_once(struct build *build, bool *precompiles) {
+static latune_status compile_unit(struct build *build, bool asks_types, bool *precompiles) {
   latune_status status;
-  struct compilation compilation = {.build = build};
+  struct compilation compilation = {.build = build, .asks_types = asks_types};
   struct words options = {0}, expressions = {0};
   CHECK(compiler_load_path(build->recipe->tool, &compilation.nvrtc));
   CHECK(toolkit_header_folders(compilation.nvrtc.path, &compilation.toolkit));
@@ -164,6 +172,14 @@ done:
   words_free(&expressions);
   words_free(&options);
   return status;
+}
+
+static latune_status compile_once(struct build *build, bool *precompiles) {
+  const bool asks_types = kernel_types_may_be_hidden(build->recipe);
+  const latune_status status = compile_unit(build, asks_types, precompiles);
+  if (!asks_types || !build_blames_types(build, status)) return status;
+  binary_free(&build->binary);
+  return compile_unit(build, false, precompiles);
 }
 
 /* Precompiling writes a large file, for which there may be no room. So until it has worked once, a

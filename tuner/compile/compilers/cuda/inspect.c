@@ -2,6 +2,7 @@
 
 #include "core/device/device.h"
 #include "tuner/compile/compilers/cuda/kernel_names.h"
+#include "tuner/compile/compilers/cuda/kernel_types.h"
 
 #include <ctype.h>
 
@@ -105,6 +106,7 @@ static void keep_warnings(char *log) {
 latune_status inspect_kernel(const struct recipe *recipe, const char *ptx, struct binary *binary) {
   if (!binary->entry) TRY(ptx_find_kernel(ptx, recipe->name, &binary->entry));
   const char *kernel = find_entry(ptx, binary->entry);
+  TRY(kernel_types_read(binary->entry, binary));
   read_resources(binary);
   read_launch_bounds(kernel, binary);
   keep_warnings(binary->log);
