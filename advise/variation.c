@@ -10,7 +10,7 @@ static const double LEAST_SIZE = 1e-30, MOST_SIZE = 1e30;
 static const struct real_type {
   enum element_type element;
   double least_tolerance, most_tolerance;
-} real_types[] = {{ELEMENT_FLOAT, USUAL_TOLERANCE, 1e-3},
+} real_types[] = {{ELEMENT_FLOAT, 1e-5, 1e-3},
                   {ELEMENT_DOUBLE, 1e-12, 1e-9},
                   {ELEMENT_HALF, 0x1p-9, 0x1p-5},
                   {ELEMENT_BFLOAT16, 0x1p-6, 0x1p-3}};

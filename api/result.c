@@ -4,13 +4,15 @@
 #include "core/types/energy.h"
 #include "core/types/objective.h"
 #include "core/types/space_json.h"
+#include "core/types/rejection.h"
 
 static latune_status describe_winner(struct user_kernel *kernel, latune_result *result) {
   const struct run *run = &result->sweep.run;
   size_t point;
   TRY(run_find_trial(run, run->winner, &kernel->tunable.space, &point));
   TRY(user_kernel_usage(kernel, point, &result->usage));
-  return usage_flags(&result->usage, &result->compiler_flags);
+  TRY(rejection_explain(run, &result->rejection));
+return usage_flags(&result->usage, &result->compiler_flags);
 }
 
 latune_status result_describe(struct user_kernel *kernel, latune_result *result) {
@@ -29,6 +31,7 @@ void latune_result_destroy(latune_result *result) {
   words_free(&result->params);
   usage_free(&result->usage);
   free(result->compiler_flags);
+free(result->rejection);
   free(result);
 }
 
@@ -49,6 +52,7 @@ latune_status latune_result_summary(const latune_result *result, latune_summary 
                           .disturbed = run->disturbed,
                           .kernel = result->usage.kernel,
                           .compiler_flags = result->compiler_flags,
+.rejection = result->rejection,
                           .shared_bytes = result->usage.launch.shared_bytes,
                           .stored_params = result->sweep.stored_params};
   memcpy(ours.block, result->usage.launch.block, sizeof ours.block);

@@ -9,7 +9,7 @@ struct latune_result {
   struct sweep_result sweep;
   struct words params; /* of each trial */
   struct usage usage;  /* of the winner */
-  char *compiler_flags;
+  char *compiler_flags, *rejection;
 };
 
 /* Fills in all that follows from `sweep`; with no `kernel`, all but the winner's launch. */

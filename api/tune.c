@@ -84,7 +84,7 @@ static latune_status sweep_on_device(latune_context *context, const latune_tune_
   if (options->arguments || !sweep->kernel->tunable.methods->is_portable ||
       device_is_in_use(context->device) || context->device->stream)
     TRY(context_enter(context, context->device, "tune", &switched));
-  CHECK(options->arguments ? arguments_of_call(&call, &list, &sweep->testbed.movable)
+  CHECK(options->arguments ? arguments_of_call(&call, &list)
                            : arguments_copy(call.described, &list));
   if (options->contents) CHECK(arguments_take_contents(&list, options->contents));
   sweep->testbed.list = &list;

@@ -85,6 +85,9 @@ latune_status latune_kernel_create(latune_context *context, const latune_kernel_
         "latune_kernel_create needs a context, options and a place for the kernel, not NULL");
   *kernel = NULL;
   TRY(read_sized(options, &chosen, "latune_kernel_options"));
+  /* In the headers that have no `domain`, 1e-5 is what a program that states nothing has. */
+  if (options->size <= offsetof(latune_kernel_options, domain) && chosen.tolerance == 1e-5)
+    chosen.tolerance = NAN;
   latune_status status = problem_from_options(&chosen, &context->device->logger, &problem);
   if (status == LATUNE_OK) status = kernel_from_problem(context, &problem, kernel);
   if (status == LATUNE_OK)

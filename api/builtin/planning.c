@@ -40,7 +40,8 @@ struct planning {
   struct local_runner local;
 };
 
-static latune_status make_runner(void *context, struct runner **runner) {
+static latune_status make_runner(void *context, bool is_known, struct runner **runner) {
+(void)is_known;
   struct planning *planning = context;
   struct builtin *builtin = &planning->builtin;
   builtin_bind(builtin, planning->call);
@@ -60,7 +61,10 @@ latune_status plan_case(struct runtime *runtime, const struct operation_call *ca
                             make_runner, .context = &planning};
   struct choice choice = {.settled = true};
   CHECK(describe(runtime, &plan->c, &planning.builtin));
-  CHECK(call ? miss_choose(&miss, &choice) : miss_take_default(&miss, &choice));
+  status = call ? miss_choose(&miss, &choice) : LATUNE_ERROR_CHECK;
+  if (call && status == LATUNE_ERROR_CHECK) warn_of_running_untuned(miss.tunable);
+  if (status == LATUNE_ERROR_CHECK) choice.settled = true, status = miss_take_default(&miss, &choice);
+  CHECK(status);
   CHECK(adopt(&planning.builtin, &choice, plan));
 done:
   timer_close(&planning.timer);

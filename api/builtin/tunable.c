@@ -79,7 +79,7 @@ latune_status builtin_describe(struct device *device, const struct operation_cas
   return status;
 }
 
-_Static_assert(MAX_WRITTEN > MAX_FIELDS * MAX_SOURCES, "a call's fields and sums must fit");
+_Static_assert(MAX_RIG_BUFFERS > MAX_FIELDS * MAX_SOURCES, "a call's fields and sums must fit");
 
 /* A view of one parity of a batch has the other parity between its sources. That is not the
  * kernel's to save and restore, since another stream may be writing it. */
@@ -88,8 +88,8 @@ static void list_field(struct rig *rig, const struct latune_field *field, bool a
       field->storage.bytes > field->sources * field_source(field, 0)->storage.bytes;
   for (uint32_t source = 0; source < (has_gaps ? field->sources : 1); source++) {
     const struct storage *storage = &(has_gaps ? field_source(field, source) : field)->storage;
-    rig->written[rig->written_count++] = (struct written_buffer){
-        .memory = storage->records.data, .bytes = storage->bytes, .also_read = also_read};
+    rig->buffers[rig->count++] = (struct rig_buffer){
+        .memory = (char *)storage->records.data, .bytes = storage->bytes, .role = also_read ? LATUNE_INOUT : LATUNE_OUT};
   }
 }
 
@@ -105,16 +105,15 @@ static void list_written(struct rig *rig, const struct operation_call *call, uin
   }
   const size_t sums = (size_t)operation->sums * sources;
   if (sums)
-    rig->written[rig->written_count++] =
+    rig->buffers[rig->count++] =
         call->device_result
-            ? (struct written_buffer){.memory = call->device_result, .bytes = sums * sizeof(double)}
-            : (struct written_buffer){.memory = call->sums->sent,
-                                      .bytes = sums * sizeof *call->sums->sent};
+            ? (struct rig_buffer){(char *)call->device_result, sums * sizeof(double), .role = LATUNE_OUT}
+            : (struct rig_buffer){(char *)call->sums->sent, sums * sizeof *call->sums->sent, .role = LATUNE_OUT};
 }
 
 void builtin_bind(struct builtin *builtin, const struct operation_call *call) {
   builtin->rig = (struct rig){builtin->tunable.device, builtin->tunable.key.kernel,
-                              .enqueue = enqueue, .state = builtin};
+                              .is_borrowed = true, .is_in_place = true, .enqueue = enqueue, .state = builtin};
   case_operation(&builtin->c)->family->pack(call, &builtin->c, &builtin->arguments);
   list_written(&builtin->rig, call, case_sources(&builtin->c));
 }

@@ -5,7 +5,7 @@
 #include "core/data/element.h"
 #include "latune/custom.h"
 
-#define USUAL_TOLERANCE 1e-5
+
 
 /* The failure that a callback's LATUNE_STOP becomes. */
 #define FAIL_STOPPED() FAIL(LATUNE_ERROR_INTERRUPTED, "a callback asked to stop")
@@ -28,6 +28,12 @@ struct content {
   const void *memory; /* the caller's, for as long as it tunes */
 };
 
+/* The numbers that a kernel has to take. */
+struct domain {
+  bool is_stated;
+  double least, most;
+};
+
 struct argument {
   unsigned role; /* LATUNE_VALUE, LATUNE_IN, LATUNE_OUT or LATUNE_INOUT */
   enum element_type element;
@@ -36,6 +42,10 @@ struct argument {
   /* If either is a number, an error may be `absolute + relative * |expected|`. If both are NaN, the
    * problem's tolerance holds. */
   double absolute_tolerance, relative_tolerance;
+bool bounds_total; /* the absolute one is for the sum of the errors */
+struct domain domain; /* if it is not stated, the problem's holds */
+bool guesses_element; /* an output of no known type, which is compared as reals if it looks like them */
+bool is_reached; /* nobody listed it, but a pointer in another argument leads to it */
   bool varies;       /* a value that does not decide which candidates are right */
   char *symbol;      /* a variable of the source that the buffer is copied to; or NULL */
   bool is_programs;  /* it comes from a program's call, and is not made from its description */
@@ -49,7 +59,7 @@ struct argument {
   size_t offset, expected_offset;
 };
 
-/* A pointer within a value: its 8 bytes from `at` on get the address of a place in a buffer. */
+/* A pointer within a value or a buffer: its 8 bytes from `at` on get the address of a place in a buffer. */
 struct address {
   size_t value, at, buffer, offset; /* `value` and `buffer` are indices of arguments */
 };

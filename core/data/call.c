@@ -3,7 +3,7 @@
 #include "core/data/image.h"
 
 static latune_status take_value(struct argument *argument, struct device *device,
-                                const latune_argument *given, bool *movable) {
+                                const latune_argument *given) {
   free(argument->value);
   TRY(NEW(argument->value, given->bytes));
   memcpy(argument->value, given->data, given->bytes);
@@ -11,9 +11,8 @@ static latune_status take_value(struct argument *argument, struct device *device
   for (size_t at = 0; at + sizeof(void *) <= given->bytes; at += sizeof(void *)) {
     const char *address;
     memcpy(&address, argument->value + at, sizeof address);
-    if (!address || !device->backend->holds(device, address)) continue;
-    memset(argument->value + at, 0, sizeof address);
-    *movable = false;
+    if (address && device->backend->find_allocation(device, address).exists)
+      memset(argument->value + at, 0, sizeof address);
   }
   return LATUNE_OK;
 }
@@ -28,20 +27,21 @@ static void take_manner(struct argument *argument, unsigned kind) {
 }
 
 static latune_status take_argument(struct argument *argument, struct device *device,
-                                   const latune_argument *given, bool *movable) {
+                                   const latune_argument *given) {
   const unsigned role = kind_role(given->kind);
   if (argument->expression && argument_is_buffer(argument) != (role != LATUNE_VALUE))
     return FAIL(LATUNE_ERROR_ARGUMENT, "one is a buffer, and the other a value");
   argument->role = role, argument->is_programs = true;
+  if (given->kind & LATUNE_REACHED) argument->is_parameter = false;
   argument->bytes = given->data ? given->bytes : 0;
   argument->initial.kind = argument->expected.kind = CONTENT_NONE;
   argument->offset = argument->expected_offset = 0;
   take_manner(argument, given->kind);
   if (!given->data) return LATUNE_OK;
-  if (role == LATUNE_VALUE) return take_value(argument, device, given, movable);
+  if (role == LATUNE_VALUE) return take_value(argument, device, given);
   const bool reachable =
       given->bytes && device->backend->check_memory(device, given->data, given->bytes) == LATUNE_OK;
-  *movable &= reachable;
+
   if (!reachable && role == LATUNE_IN) argument->bytes = 0; /* so that nothing tries to read it */
   return LATUNE_OK;
 }
@@ -51,8 +51,7 @@ static int by_address(const void *a, const void *b, void *arguments) {
   return COMPARE((uintptr_t)all[*(const size_t *)a].data, (uintptr_t)all[*(const size_t *)b].data);
 }
 
-/* Buffers keep their overlaps and their alignment, and the gaps between them close up. */
-static void lay_out(struct argument_list *list, const latune_argument *arguments) {
+void arguments_lay_out_like(struct argument_list *list, const latune_argument *arguments) {
   size_t order[MAX_ARGUMENTS], count = 0, end_offset = 0;
   uintptr_t end = 0;
   for (size_t i = 0; i < list->count; i++)
@@ -68,24 +67,22 @@ static void lay_out(struct argument_list *list, const latune_argument *arguments
   }
 }
 
-latune_status arguments_of_call(const struct call *call, struct argument_list *list,
-                                bool *movable) {
+latune_status arguments_of_call(const struct call *call, struct argument_list *list) {
   struct argument *added;
-  *movable = true;
+
   TRY(arguments_copy(call->described, list));
   if (list->count && list->count != call->count)
     return FAIL(LATUNE_ERROR_ARGUMENT, "%s describes %zu arguments, and %zu were given", call->name,
                 list->count, call->count);
   while (list->count < call->count) TRY(arguments_add(list, &added));
   for (size_t i = 0; i < call->count; i++) {
-    const latune_status status =
-        take_argument(&list->items[i], call->device, &call->arguments[i], movable);
+    const latune_status status = take_argument(&list->items[i], call->device, &call->arguments[i]);
     if (status == LATUNE_ERROR_ARGUMENT)
       error_format("argument %zu of %s is unlike its description: %s", i + 1, call->name,
                    error_message());
     TRY(status);
   }
-  lay_out(list, call->arguments);
+  arguments_lay_out_like(list, call->arguments);
   return LATUNE_OK;
 }
 
@@ -107,4 +104,16 @@ latune_status arguments_take_contents(struct argument_list *list, const latune_c
   }
   image_lay_out(list);
   return LATUNE_OK;
+}
+
+void arguments_take_types(struct argument_list *list, const struct binary *binary) {
+  for (size_t i = 0, next = 0; i < list->count && next < binary->parameter_count; i++) {
+    struct argument *argument = &list->items[i];
+    const struct parameter_type *type = argument->is_parameter ? &binary->parameters[next++] : NULL;
+    if (!type || !type->is_known || type->is_pointer != argument_is_buffer(argument) ||
+        argument->expression || argument->element != ELEMENT_BYTE)
+      continue;
+    if ((argument->bytes | argument->offset) % element_bytes(type->element) == 0)
+      argument->element = type->element, argument->lanes = type->lanes;
+  }
 }

@@ -15,7 +15,7 @@ static const struct spelling {
     {"short", ELEMENT_SHORT},   {"ushort", ELEMENT_USHORT},     {"int", ELEMENT_INT},
     {"uint", ELEMENT_UINT},     {"long", ELEMENT_LONG},         {"ulong", ELEMENT_ULONG},
     {"half", ELEMENT_HALF},     {"bfloat16", ELEMENT_BFLOAT16}, {"float", ELEMENT_FLOAT},
-    {"double", ELEMENT_DOUBLE}, {"int8", ELEMENT_CHAR},         {"uint8", ELEMENT_BYTE},
+    {"double", ELEMENT_DOUBLE}, {"float8_e4m3", ELEMENT_E4M3}, {"float8_e5m2", ELEMENT_E5M2}, {"longdouble", ELEMENT_LONG_DOUBLE}, {"int8", ELEMENT_CHAR},         {"uint8", ELEMENT_BYTE},
     {"byte", ELEMENT_BYTE},     {"int16", ELEMENT_SHORT},       {"uint16", ELEMENT_USHORT},
     {"int32", ELEMENT_INT},     {"uint32", ELEMENT_UINT},       {"unsigned", ELEMENT_UINT},
     {"int64", ELEMENT_LONG},    {"uint64", ELEMENT_ULONG},      {"size_t", ELEMENT_ULONG},
@@ -38,7 +38,7 @@ static const struct {
              {.bytes = 2},
              {.bytes = 2},
              {.bytes = 4},
-             {.bytes = 8}};
+             {.bytes = 8}, {.bytes = 1}, {.bytes = 1}, {.bytes = 16}};
 
 size_t element_bytes(enum element_type element) { return facts[element].bytes; }
 
@@ -69,38 +69,12 @@ latune_status element_parse(const char *name, enum element_type *element, size_t
   return LATUNE_ERROR_ARGUMENT;
 }
 
-/* Rounds to a 16-bit real with `fraction_bits` after the point, ties to even. */
-static uint16_t narrow(double value, int fraction_bits) {
-  const int bias = (1 << (14 - fraction_bits)) - 1, infinity = (2 * bias + 1) << fraction_bits;
-  const int sign = signbit(value) ? 0x8000 : 0;
-  if (isnan(value)) return 0x7fff;
-  if (fabs(value) >= ldexp(1, bias + 1)) return (uint16_t)(sign | infinity);
-  const int exponent = value == 0 ? 1 - bias : MAX(ilogb(value), 1 - bias);
-  const int units = (int)nearbyint(ldexp(fabs(value), fraction_bits - exponent));
-  return (uint16_t)(sign | (((exponent + bias - 1) << fraction_bits) + units));
-}
-
-void element_write(void *array, enum element_type element, size_t index, double value) {
-  if (element == ELEMENT_DOUBLE) {
-    ((double *)array)[index] = value;
-  } else if (element == ELEMENT_FLOAT) {
-    ((float *)array)[index] = (float)value;
-  } else if (element_is_real(element)) {
-    ((uint16_t *)array)[index] = narrow(value, element == ELEMENT_HALF ? 10 : 7);
-  } else {
-    const int64_t whole = fabs(value) < 0x1p63 ? (int64_t)value : 0;
-    const int64_t stored = element == ELEMENT_BOOL ? whole & 1 : whole;
-    const size_t bytes = facts[element].bytes;
-    memcpy((char *)array + index * bytes, &stored, bytes); /* its low bytes come first */
-  }
-}
-
 latune_status element_write_value(void *array, enum element_type element, size_t index,
                                   struct value number) {
   int64_t value = 0;
   if (!element_is_real(element)) TRY(value_integer(number, &value));
   if (element_is_real(element))
-    element_write(array, element, index, value_real(number));
+    element_write(array, (int)element, index, value_real(number));
   else if (value >= facts[element].least && value <= facts[element].most)
     memcpy((char *)array + index * facts[element].bytes, &value, facts[element].bytes);
   else

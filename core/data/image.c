@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <fcntl.h>
 
 void image_lay_out(struct argument_list *list) {
   size_t end = 0;
@@ -32,7 +33,7 @@ static latune_status map(int file, size_t bytes, int protection, struct image *i
   void *memory = file >= 0 ? mmap(NULL, bytes, protection, MAP_SHARED, file, 0) : MAP_FAILED;
   *image = (struct image){0};
   if (memory != MAP_FAILED) {
-    *image = (struct image){memory, bytes, file};
+    *image = (struct image){memory, bytes, file, NULL};
     return LATUNE_OK;
   }
   const latune_status status = FAIL(LATUNE_ERROR_MEMORY, "cannot hold %zu MiB of arguments: %s",
@@ -54,18 +55,33 @@ latune_status image_create(const struct argument_list *list, struct image *image
   return map(file, bytes, PROT_READ | PROT_WRITE, image);
 }
 
-latune_status image_map(const struct argument_list *list, int file, struct image *image) {
-  return map(file, image_bytes(list), PROT_READ, image);
+static latune_status share(struct device *device, size_t bytes, int file, struct image *image) {
+  void *memory;
+  *image = (struct image){0};
+  const latune_status status = device->backend->share_fenced(device, &bytes, &memory, &file);
+  if (status == LATUNE_OK) *image = (struct image){memory, bytes, file, device};
+  if (file >= 0) status == LATUNE_OK ? fcntl(file, F_SETFD, FD_CLOEXEC) : close(file);
+  return status;
+}
+
+latune_status image_map(const struct argument_list *list, struct device *device, int file, struct image *image) {
+  return device ? share(device, image_bytes(list), file, image) : map(file, image_bytes(list), PROT_READ, image);
 }
 
 void image_free(struct image *image) {
-  if (image->memory) munmap(image->memory, image->bytes), close(image->file);
+  if (image->device) image->device->backend->release_fenced(image->device, image->memory, image->bytes);
+else if (image->memory) munmap(image->memory, image->bytes);
+if (image->memory) close(image->file);
   *image = (struct image){0};
 }
 
 latune_status image_capture(const struct argument_list *list, struct device *device,
                             const latune_argument *arguments, struct image *image) {
-  TRY(image_create(list, image));
+  enum { LEAST_ON_DEVICE_BYTES = 8 << 20, SPARE_BYTES = 1 << 30 };
+  const size_t bytes = image_bytes(list);
+  /* The way through the host is a hundred times slower. The worker needs its copy and a reference. */
+  const bool has_room = device->backend->share_fenced && bytes >= LEAST_ON_DEVICE_BYTES && 3 * bytes + SPARE_BYTES < device->backend->free_bytes(device);
+  if (!has_room || share(device, bytes, -1, image) != LATUNE_OK) TRY(image_create(list, image));
   for (size_t i = 0; i < list->count; i++) {
     const struct argument *argument = &list->items[i];
     if (argument_is_buffer(argument) && argument->bytes)

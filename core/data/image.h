@@ -1,4 +1,4 @@
-/* A launch's data on the host: its buffers' first contents and any expected ones, in memory that a
+/* A launch's data: its buffers' first contents and any expected ones, in memory that a
  * worker process can map. */
 #pragma once
 
@@ -16,6 +16,7 @@ struct image {
   char *memory;
   size_t bytes;
   int file;
+struct device *device; /* whose memory it is in; NULL for the host's */
 };
 
 /* Gives each described buffer a place of its own. */
@@ -28,7 +29,7 @@ latune_status image_create(const struct argument_list *list, struct image *image
 latune_status image_capture(const struct argument_list *list, struct device *device,
                             const latune_argument *arguments, struct image *image);
 
-/* Maps another process's image, to read only. It takes over `file`. */
-latune_status image_map(const struct argument_list *list, int file, struct image *image);
+/* Maps another process's image, to read only. `device` is the image's. It takes over `file`. */
+latune_status image_map(const struct argument_list *list, struct device *device, int file, struct image *image);
 
 void image_free(struct image *image);

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
+#include "core/base/mappings.h"
 
 /* A buffer this close above the present frame is on the stack, with our own frames below it. */
 enum { STACK_BYTES = 1 << 20 };
@@ -44,20 +45,18 @@ void cpu_release_fenced(struct device *device, void *memory, size_t bytes) {
 }
 
 /* Through the kernel, an address that is not mapped is an error and no crash. */
-latune_status cpu_exchange(struct device *device, void *memory, void *mapped, size_t bytes,
-                           bool writes) {
-  const struct iovec ours = {mapped, bytes}, theirs = {memory, bytes};
+latune_status cpu_peek(struct device *device, const void *memory, void *mapped, size_t bytes) {
+  const struct iovec ours = {mapped, bytes}, theirs = {(void *)memory, bytes};
   (void)device;
-  if ((writes ? process_vm_writev : process_vm_readv)(getpid(), &ours, 1, &theirs, 1, 0) ==
-      (ssize_t)bytes)
-    return LATUNE_OK;
-  return FAIL(LATUNE_ERROR_UNAVAILABLE, "cannot reach the memory at %p: %s", memory,
-              strerror(errno));
+  if (process_vm_readv(getpid(), &ours, 1, &theirs, 1, 0) == (ssize_t)bytes) return LATUNE_OK;
+  return FAIL(LATUNE_ERROR_UNAVAILABLE, "cannot reach the memory at %p: %s", memory, strerror(errno));
 }
 
-bool cpu_holds(struct device *device, const void *address) {
+struct allocation cpu_find_allocation(struct device *device, const void *address) {
+  struct mapping mapping;
   char byte;
-  return cpu_exchange(device, (void *)address, &byte, 1, false) == LATUNE_OK;
+  const bool exists = cpu_peek(device, address, &byte, 1) == LATUNE_OK;
+  return (struct allocation){exists, .is_constant = exists && mapping_find(address, &mapping) && !mapping.is_writable};
 }
 
 latune_status cpu_check_memory(struct device *device, const void *memory, size_t bytes) {
@@ -71,7 +70,7 @@ size_t cpu_reach(struct device *device, const char *edge, bool upwards, size_t m
   while (reach < most) {
     const char *next = upwards ? edge + reach : edge - reach - 1;
     const size_t within = (uintptr_t)next % page_bytes();
-    if (!cpu_holds(device, next)) break;
+    if (cpu_peek(device, next, &(char){0}, 1) != LATUNE_OK) break;
     reach += upwards ? page_bytes() - within : within + 1;
   }
   return MIN(reach, most);

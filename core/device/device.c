@@ -34,10 +34,10 @@ latune_status device_open(int index, const struct logger *logger, struct device 
   return status;
 }
 
-static void unload_functions(struct device *device, bool built_in_too) {
+static void unload_functions(struct device *device, bool all, const struct function *kept) {
   for (struct function **link = &device->functions; *link;) {
     struct function *function = *link;
-    if (!function->is_users && !built_in_too) {
+    if (!all && (!function->is_for_trials || function == kept)) {
       link = &function->next;
       continue;
     }
@@ -48,17 +48,19 @@ static void unload_functions(struct device *device, bool built_in_too) {
   }
 }
 
-void device_unload_binaries(struct device *device) { unload_functions(device, false); }
+void device_unload_trials(struct device *device, const struct function *kept) {
+  unload_functions(device, false, kept);
+}
 
 void device_close(struct device *device) {
   if (!device) return;
   bool switched = false;
-  if (device->functions || device->checksum_total || device->staging_room)
+  if (device->functions || device->tally || device->staging_room)
     device->backend->enter(device, &switched);
-  device->backend->release(device, device->checksum_total);
+  device->backend->release(device, device->tally);
   device->backend->release(device, device->staging_room);
   device->backend->release_mapped(device, device->staging_pinned);
-  unload_functions(device, true);
+  unload_functions(device, true, NULL);
   if (switched) device->backend->leave(device);
   if (device->compile_count) cache_trim();
   device->backend->close(device);
@@ -68,13 +70,14 @@ void device_close(struct device *device) {
 /* One of `program` and `binary` is NULL. */
 static latune_status find_or_load(struct device *device, uint64_t hash,
                                   const struct program *program, const struct binary *binary,
-                                  const struct function **function) {
+                                  bool for_trials, const struct function **function) {
   latune_status status;
   struct function *loaded;
   for (*function = device->functions; *function; *function = (*function)->next)
-    if ((*function)->hash == hash) return LATUNE_OK;
+    if ((*function)->hash == hash && (*function)->is_for_trials == for_trials) return LATUNE_OK;
   TRY(NEW(loaded, 1));
-  *loaded = (struct function){.hash = hash, .is_users = binary, .next = device->functions};
+  *loaded = (struct function){
+      .hash = hash, .is_users = binary, .is_for_trials = for_trials, .next = device->functions};
   if (binary) CHECK(NEW(loaded->symbols, binary->symbols.count));
   CHECK(binary ? device->backend->load_binary(device, binary, loaded)
                : device->backend->load(device, program, loaded));
@@ -88,12 +91,12 @@ done:
 
 latune_status device_function(struct device *device, const struct program *program,
                               const struct function **function) {
-  return find_or_load(device, program_hash(HASH_START, program), program, NULL, function);
+  return find_or_load(device, program_hash(HASH_START, program), program, NULL, false, function);
 }
 
 latune_status device_binary_function(struct device *device, const struct binary *binary,
-                                     const struct function **function) {
-  return find_or_load(device, binary_hash(binary), NULL, binary, function);
+                                     bool for_trials, const struct function **function) {
+  return find_or_load(device, binary_hash(binary), NULL, binary, for_trials, function);
 }
 
 latune_status device_run(struct device *device, const struct program *program, uint32_t items,
@@ -101,6 +104,20 @@ latune_status device_run(struct device *device, const struct program *program, u
   const struct function *function;
   TRY(device_function(device, program, &function));
   return device_run_function(device, function, items, arguments);
+}
+
+latune_status device_run_constant(struct device *device, const struct program *program,
+                                  uint32_t items, const void *arguments) {
+  struct constant_program *known = device->constant_programs;
+  while (known->program && known->program != program &&
+         known + 1 < device->constant_programs + COUNT_OF(device->constant_programs))
+    known++;
+  if (known->program != program) {
+    known->program = NULL;
+    TRY(device_function(device, program, &known->function));
+    known->program = program;
+  }
+  return device_run_function(device, known->function, items, arguments);
 }
 
 latune_status device_run_function(struct device *device, const struct function *function,
@@ -139,6 +156,11 @@ struct runs device_runs(const struct device *device, uint64_t count) {
       (uint32_t)MIN(1024 * (uint64_t)device->model.processors, count / 16 / length + 1), length};
 }
 
+latune_status device_prepare_tally(struct device *device) {
+  enum { TALLY_BYTES = 64 };
+  return device->tally ? LATUNE_OK : device->backend->allocate(device, TALLY_BYTES, &device->tally);
+}
+
 const struct program checksum_program = {
     .entry = "checksum", .files = {"core/portable/checksum.h"}, .cpu_entry = checksum};
 
@@ -148,16 +170,15 @@ latune_status device_checksum(struct device *device, const void *memory, size_t 
   const size_t head = MIN(-(uintptr_t)memory % 4, bytes), tail = (bytes - head) % 4;
   const struct runs runs = device_runs(device, (bytes - head) / 4);
   uint32_t ends[2] = {0};
-  if (!device->checksum_total)
-    TRY(device->backend->allocate(device, sizeof *sum, (void **)&device->checksum_total));
+  TRY(device_prepare_tally(device));
   const struct checksum_arguments arguments = {.words = (const void *)((const char *)memory + head),
                                                .count = (bytes - head) / 4,
-                                               .total = device->checksum_total,
+                                               .total = device->tally,
                                                .items = runs.items,
                                                .run = runs.length};
-  TRY(device->backend->fill(device, device->checksum_total, 0, sizeof *sum));
-  TRY(device_run(device, &checksum_program, arguments.items, &arguments));
-  TRY(device_copy_now(device, sum, device->checksum_total, sizeof *sum));
+  TRY(device->backend->fill(device, device->tally, 0, sizeof *sum));
+  TRY(device_run_constant(device, &checksum_program, arguments.items, &arguments));
+  TRY(device_copy_now(device, sum, device->tally, sizeof *sum));
   if (head) TRY(device_copy_now(device, &ends[0], memory, head));
   if (tail) TRY(device_copy_now(device, &ends[1], (const char *)memory + bytes - tail, tail));
   *sum += scramble((uint64_t)ends[0] << 32 | ends[1]);

@@ -24,6 +24,7 @@ struct function {
   int constants[MAX_CONSTANTS];
   /* A built-in kernel takes one struct. A user's is launched with an array of pointers to these. */
   bool is_users;
+  bool is_for_trials; /* so the variables that it changes are not those of the program's launches */
   size_t parameter_count, parameter_bytes[MAX_PARAMETERS];
   struct symbol {
     void *memory;
@@ -41,6 +42,15 @@ struct launch {
   unsigned cluster[3]; /* all 0 for none */
   unsigned shared_bytes;
   int carveout_percent;
+};
+
+/* The memory at an address. */
+struct allocation {
+  bool exists; /* kernels can reach it */
+  bool is_constant;
+  bool host_reaches; /* a GPU's, which the host can use too */
+  char *start;       /* NULL if its extent is not known */
+  size_t bytes;
 };
 
 struct device;
@@ -62,12 +72,14 @@ struct device_backend {
   latune_status (*allocate_fenced)(struct device *, size_t *bytes, void **memory);
   void (*release_fenced)(struct device *, void *memory, size_t bytes);
   size_t (*free_bytes)(struct device *);
-  /* Whether this is an address that a kernel could use. */
-  bool (*holds)(struct device *, const void *address);
   /* How many bytes, up to `most`, a kernel could reach beyond the edge of a buffer. */
   size_t (*reach)(struct device *, const char *edge, bool upwards, size_t most);
-  /* Copies such bytes to mapped memory, or back if it `writes`, and waits. */
-  latune_status (*exchange)(struct device *, void *memory, void *mapped, size_t bytes, bool writes);
+  /* Copies such bytes to mapped memory, and waits. */
+  latune_status (*peek)(struct device *, const void *memory, void *mapped, size_t bytes);
+  struct allocation (*find_allocation)(struct device *, const void *address);
+  /* As allocate_fenced, for memory that another process can map: it gives a file for that if
+   * `*file` is negative, and else maps that file's. NULL on the CPU. */
+  latune_status (*share_fenced)(struct device *, size_t *bytes, void **memory, int *file);
   /* Fails if it can tell that kernels cannot reach that much memory there. */
   latune_status (*check_memory)(struct device *, const void *memory, size_t bytes);
   /* Whether that is host memory which the device cannot copy by itself. */
@@ -121,7 +133,11 @@ struct device {
   void *context, *stream; /* a CUcontext and a CUstream */
   struct logger logger;
   struct function *functions;
-  uint64_t *checksum_total;
+  struct constant_program {
+    const struct program *program;
+    const struct function *function;
+  } constant_programs[8];
+  void *tally;                         /* a few words for the results of a pass over memory */
   void *staging_room, *staging_pinned; /* staging.h allocates these at their first use */
   /* Its work may never end, so all that would wait for it fails, and its memory is not freed. */
   bool abandoned;
@@ -161,18 +177,22 @@ latune_status device_parse(const char *text, int *index);
 latune_status device_function(struct device *device, const struct program *program,
                               const struct function **function);
 
-/* The same for a user's binary that has compiled. Equal code is loaded once. */
+/* The same for a user's binary that has compiled. Equal code is loaded once, and once for trials.
+ */
 latune_status device_binary_function(struct device *device, const struct binary *binary,
-                                     const struct function **function);
+                                     bool for_trials, const struct function **function);
 
-/* Unloads all users' functions. None may be running, or be launched afterwards. */
-void device_unload_binaries(struct device *device);
+/* Unloads the functions for trials but `kept`, which may be NULL. None may be running. */
+void device_unload_trials(struct device *device, const struct function *kept);
 
 /* Queues a program on `items` threads in a plain shape: for work that is not worth tuning. */
 latune_status device_run(struct device *device, const struct program *program, uint32_t items,
                          const void *arguments);
 
-/* The same for a function, which spares hashing the program's source each time. */
+/* The same for a program in static memory, or for a function. Both spare hashing the source each
+ * time. */
+latune_status device_run_constant(struct device *device, const struct program *program,
+                                  uint32_t items, const void *arguments);
 latune_status device_run_function(struct device *device, const struct function *function,
                                   uint32_t items, const void *arguments);
 
@@ -188,6 +208,9 @@ latune_status device_allocate_zeroed(struct device *device, size_t bytes, void *
 
 /* Copies, and waits for the copy. */
 latune_status device_copy_now(struct device *device, void *to, const void *from, size_t bytes);
+
+/* Allocates the tally, unless that has been done. */
+latune_status device_prepare_tally(struct device *device);
 
 extern const struct program checksum_program;
 

@@ -20,9 +20,9 @@ static const struct buffer_role {
                     {"scratch", LATUNE_INOUT, false, COMPARE_NOTHING},
                     {"symbol", LATUNE_IN, true, COMPARE_NUMBERS}};
 
-enum setting { BELOW, FILL, FILE_NAME, EXPECT, EXPECT_FILL, ABSOLUTE, RELATIVE, SYMBOL, SETTINGS };
+enum setting { BELOW, FILL, FILE_NAME, EXPECT, EXPECT_FILL, ABSOLUTE, RELATIVE, TOTAL, DOMAIN, SYMBOL, SETTINGS };
 static const char *const settings[SETTINGS] = {
-    "below=", "fill=", "file=", "expect=", "expect-fill=", "atol=", "rtol=", "symbol="};
+    "below=", "fill=", "file=", "expect=", "expect-fill=", "atol=", "rtol=", "total-atol=", "domain=", "symbol="};
 
 static enum setting setting_of(const char *text) {
   enum setting setting = BELOW;
@@ -30,16 +30,33 @@ static enum setting setting_of(const char *text) {
   return setting;
 }
 
+static bool read_bound(const char *text, size_t length, double *bound) {
+  char copy[64], *end;
+  snprintf(copy, sizeof copy, "%.*s", (int)length, text);
+  if (!length) return true;
+  *bound = strtod(copy, &end);
+  return !*end;
+}
+
+latune_status domain_parse(const char *text, struct domain *domain) {
+  const char *dots = strstr(text, "..");
+  *domain = (struct domain){true, -INFINITY, INFINITY};
+  if (dots && read_bound(text, (size_t)(dots - text), &domain->least) && read_bound(dots + 2, strlen(dots + 2), &domain->most) && domain->least <= domain->most) return LATUNE_OK;
+  return FAIL(LATUNE_ERROR_ARGUMENT, "'%.100s' is not a domain; write LEAST..MOST, such as 0..1 or 0..", text);
+}
+
 static latune_status apply_setting(struct argument *argument, const char *text) {
   const enum setting setting = setting_of(text);
   const char *value = text + (setting < SETTINGS ? strlen(settings[setting]) : 0);
   struct content *content =
       setting == EXPECT || setting == EXPECT_FILL ? &argument->expected : &argument->initial;
-  if ((content == &argument->expected || setting == ABSOLUTE || setting == RELATIVE) &&
+  if ((content == &argument->expected || setting == ABSOLUTE || setting == RELATIVE || setting == TOTAL) &&
       (!(argument->role & LATUNE_OUT) || argument->comparison == COMPARE_NOTHING))
     return FAIL(LATUNE_ERROR_ARGUMENT, "'%.100s' is for a buffer that is written and compared",
                 text);
-  if (setting == ABSOLUTE) return parse_number(value, "atol", 0, &argument->absolute_tolerance);
+  if (setting == DOMAIN) return domain_parse(value, &argument->domain);
+argument->bounds_total |= setting == TOTAL;
+if (setting == ABSOLUTE || setting == TOTAL) return parse_number(value, "atol", 0, &argument->absolute_tolerance);
   if (setting == RELATIVE) return parse_number(value, "rtol", 0, &argument->relative_tolerance);
   if (setting == SYMBOL) return text_set(&argument->symbol, value);
   if (content->text || content->below > 0)

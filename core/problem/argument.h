@@ -10,3 +10,6 @@ latune_status argument_parse(const char *description, struct argument *argument)
 
 /* Works out `bytes`, and a value's content, from its expression. */
 latune_status argument_evaluate(struct argument *argument, const struct scope *scope);
+
+/* Reads "LEAST..MOST", where either may be left out. */
+latune_status domain_parse(const char *text, struct domain *domain);

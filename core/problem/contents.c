@@ -10,9 +10,9 @@ static void fill_at_random(char *to, enum element_type element, size_t count, do
 #pragma omp parallel for if (count > 1 << 20)
   for (size_t i = 0; i < count; i++) {
     uint64_t state = seed + i * 0x9e3779b97f4a7c15ULL;
-    element_write(to, element, i, random_unit(&state) * below);
+    element_write(to, (int)element, i, random_unit(&state) * below);
     if (element_is_real(element) && element_read(to, (int)element, i) >= below)
-      element_write(to, element, i, 0); /* it was rounded up to the bound */
+      element_write(to, (int)element, i, 0); /* it was rounded up to the bound */
   }
 }
 

@@ -27,7 +27,7 @@ static latune_status check(const struct problem *problem) {
     return FAIL(LATUNE_ERROR_ARGUMENT, "with a generator, give the reference as FILE:NAME");
   if (problem->covers && problem->grid)
     return FAIL(LATUNE_ERROR_ARGUMENT, "give what a block covers or the grid's size, not both");
-  return problem->tolerance >= 0 ? LATUNE_OK
+  return !(problem->tolerance < 0) ? LATUNE_OK
                                  : FAIL(LATUNE_ERROR_ARGUMENT, "the tolerance must be 0 or more");
 }
 

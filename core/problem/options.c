@@ -83,7 +83,7 @@ static latune_status take_arguments(struct problem *problem, const char *const *
   return LATUNE_OK;
 }
 
-void problem_set_tolerance(struct problem *problem, double tolerance) {
+static void problem_set_tolerance(struct problem *problem, double tolerance) {
   problem->tolerance = tolerance;
   for (size_t i = 0; i < problem->arguments.count; i++)
     problem->arguments.items[i].absolute_tolerance =
@@ -93,10 +93,12 @@ void problem_set_tolerance(struct problem *problem, double tolerance) {
 latune_status problem_take_options(struct problem *problem, const latune_kernel_options *options) {
   TRY(take_code(problem, options));
   TRY(take_shape(problem, options));
-  if (options->tolerance != USUAL_TOLERANCE) problem_set_tolerance(problem, options->tolerance);
+  if (!isnan(options->tolerance)) problem_set_tolerance(problem, options->tolerance);
   TRY(take_arguments(problem, options->arguments));
   if (options->reference) TRY(take_reference(problem, options->reference));
   problem->comparer = options->comparer;
+  problem->keeps_to_own_data = options->domain && strcmp(options->domain, "given") == 0;
+  if (options->domain && *options->domain && !problem->keeps_to_own_data) TRY(domain_parse(options->domain, &problem->domain));
   if (options->flops > 0) problem->flops = options->flops;
   if (options->bytes > 0) problem->bytes = options->bytes;
   TRY(override(&problem->objective, options->objective));

@@ -7,7 +7,7 @@
 enum { LARGEST_SOURCE_BYTES = 16 << 20 };
 
 latune_status problem_begin(struct problem *problem) {
-  *problem = (struct problem){.tolerance = USUAL_TOLERANCE, .directory = getcwd(NULL, 0)};
+  *problem = (struct problem){.tolerance = NAN, .directory = getcwd(NULL, 0)};
   return problem->directory ? LATUNE_OK : text_set(&problem->directory, "/");
 }
 

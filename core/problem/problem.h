@@ -73,7 +73,9 @@ struct problem {
   struct argument_list arguments; /* as they are described; a program's call has its own list */
   struct reference_kernel reference;
   latune_comparer comparer;
-  double tolerance;
+  double tolerance; /* NaN to measure it */
+struct domain domain;
+bool keeps_to_own_data; /* its domain is the given data, so there are no hard inputs */
 
   char *objective; /* as it was given; NULL for the context's. A kernel has it normalised. */
   double flops, bytes;
@@ -109,5 +111,3 @@ static inline size_t problem_dimensions(const struct problem *problem) {
 /* Gives a path that does not depend on the working directory. The caller frees it. */
 latune_status problem_path(const struct problem *problem, const char *path, char **whole);
 
-/* Sets one tolerance, in place of any that the arguments have. */
-void problem_set_tolerance(struct problem *problem, double tolerance);

@@ -1,7 +1,8 @@
 #include "core/types/candidate.h"
 
 static const struct argument *description_of(const struct call *call, size_t index) {
-  static const struct argument parameter = {.is_parameter = true};
+  static const struct argument parameter = {.is_parameter = true}, reached = {0};
+  if (call->arguments[index].kind & LATUNE_REACHED) return &reached;
   return index < call->described->count ? &call->described->items[index] : &parameter;
 }
 
@@ -33,7 +34,7 @@ static latune_status match(const struct function *function, const struct call *c
 latune_status candidate_load(struct candidate *candidate, const struct call *call) {
   struct launch *launch = &candidate->launch;
   if (candidate->binary)
-    TRY(device_binary_function(call->device, candidate->binary, &launch->function));
+    TRY(device_binary_function(call->device, candidate->binary, call->is_trial, &launch->function));
   candidate->binary = NULL;
   if (!launch->function) return LATUNE_OK;
   const latune_status status = match(launch->function, call);

@@ -31,7 +31,9 @@ struct trial {
   bool tied;                          /* not measurably slower than the fastest */
   double compile_us, benchmark_us;    /* the wall-clock time that trying it took */
   struct code_facts code;             /* of a user's source; else zero */
-  double objective;                   /* what was minimised, if that is not the time */
+  double rejected_us; /* roughly, of a wrong one; 0 if it is not known. It is not stored. */
+bool met_hard_inputs; /* and passed them, unless it is not OK */
+double objective; /* what was minimised, if that is not the time */
 };
 
 struct metric {

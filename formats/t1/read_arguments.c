@@ -203,6 +203,7 @@ static latune_status read_expectation(struct t1_reader *reader, struct t1_field 
   if (!argument->expected.kind) argument->expected.kind = CONTENT_FORMULA;
   if (!argument->expected.text) TRY(text_set(&argument->expected.text, "0"));
   TRY(field_choice(field_member(entry, "ValidationMethod"), NAME_TABLE(methods), &method));
+  argument->bounds_total = method == 1;
   return field_number(field_member(entry, "ValidationThreshold"), 0,
                       method == 2 ? &argument->relative_tolerance : &argument->absolute_tolerance);
 }

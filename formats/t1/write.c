@@ -208,6 +208,9 @@ static void put_arguments(struct writer *writer, json_object *kernel) {
     put_text(writer, entry, "Name", "expected");
     put_text(writer, entry, "TargetName", argument->symbol ? argument->symbol : name);
     put_content(writer, entry, &argument->expected, argument->element);
+    if (!argument->bounds_total) continue;
+    put_text(writer, entry, "ValidationMethod", "AbsoluteDifference");
+    put_number(writer, entry, "ValidationThreshold", argument->absolute_tolerance);
   }
 }
 
@@ -263,8 +266,7 @@ static void put_additions(struct writer *writer, json_object *kernel) {
     put(writer, kernel, "GridStride", json_object_new_boolean(true));
   if (problem->flags & LATUNE_REPEATABLE)
     put(writer, kernel, "Repeatable", json_object_new_boolean(true));
-  if (problem->tolerance != USUAL_TOLERANCE)
-    put_number(writer, kernel, "Tolerance", problem->tolerance);
+  if (!isnan(problem->tolerance)) put_number(writer, kernel, "Tolerance", problem->tolerance);
   if (problem->flops > 0) put_number(writer, kernel, "Flops", problem->flops);
   if (problem->bytes > 0) put_number(writer, kernel, "Bytes", problem->bytes);
   if (!problem->reference.name) return;

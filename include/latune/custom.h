@@ -28,7 +28,10 @@ enum {
   /* A value that changes from call to call, such as a time step, and on which it does not depend
    * whether a candidate is right. */
   LATUNE_VARYING = 32,
-  LATUNE_SCRATCH = 64 /* a written buffer that nothing reads afterwards, so it is not compared */
+  LATUNE_SCRATCH = 64, /* a written buffer that nothing reads afterwards, so it is not compared */
+  /* May be added to any buffer's kind. It is no parameter: the kernel reaches it through a pointer
+     in a struct or a table. */
+  LATUNE_REACHED = 128
 };
 
 /* These go in arrays, so the struct never grows; `kind` may gain bits. */
@@ -97,7 +100,13 @@ enum {
   LATUNE_ALWAYS_COMPARE = 8,
   /* The callback may put things of its own right beside the buffers, as an interpreter does. The
    * memory there is then not watched, so an overrun goes unseen. */
-  LATUNE_NO_MARGINS = 16
+  LATUNE_NO_MARGINS = 16,
+  /* The arguments of a call that tunes or checks are the caller's own private copies, so latune
+   * makes none. It may change any of them for a trial, and gives them their bits back. */
+  LATUNE_OWN_COPIES = 32,
+  /* A candidate may win only if its bits equal the default's, on the given data and on the hard
+     inputs. */
+  LATUNE_SAME_BITS = 64
 };
 
 /* Start from LATUNE_KERNEL_OPTIONS_INIT. Expressions are C's, over the knobs, the block (BLOCK_X,
@@ -124,7 +133,9 @@ typedef struct latune_kernel_options {
   const char *shared_bytes; /* an expression for the dynamic shared memory */
   const char *covers; /* what a block covers, such as "BLOCK_X*TILE,BLOCK_Y"; else its threads */
   unsigned flags;
-  double tolerance; /* of a number, relative to its size or to the buffer's mean size if larger */
+  /* Of a real, relative to its size or to the buffer's typical size if larger. NaN: it is measured.
+   */
+  double tolerance;
   double flops, bytes; /* of one launch, for reports; 0 if unknown */
 
   const char *problem_file; /* in the T1 format; the members that are set here override it */
@@ -143,13 +154,16 @@ typedef struct latune_kernel_options {
   latune_generator generator;  /* in place of the source; it is given `user_data` */
   latune_progress_callback progress; /* during a launch's miss or check; it is given `user_data` */
   const char *objective;             /* in place of the context's, such as "time/STEPS" */
+  /* The inputs that a winner has to be right on: "LEAST..MOST", where either may be left out, or
+   * "given" for the given data alone. NULL: any. */
+  const char *domain;
 } latune_kernel_options;
 
 #define LATUNE_KERNEL_OPTIONS_INIT                                                                 \
   {                                                                                                \
     sizeof(latune_kernel_options), NULL, {0, 0, 0}, NULL, NULL, NULL, NULL, NULL, NULL, {0, 0, 0}, \
-        NULL, NULL, NULL, NULL, 0, 1e-5, 0, 0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,     \
-        NULL, NULL, NULL, NULL, NULL, NULL                                                         \
+        NULL, NULL, NULL, NULL, 0, __builtin_nan(""), 0, 0, NULL, NULL, NULL, NULL, NULL, NULL,    \
+        NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL                                       \
   }
 
 /* Describes a kernel for one problem size. The options are copied. The context owns the kernel. */

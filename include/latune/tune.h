@@ -97,10 +97,12 @@ typedef struct latune_summary {
   const char *compiler_flags;
   unsigned block[3], grid[3], shared_bytes;
   const char *stored_params; /* a better winner of an earlier run, which programs get; or NULL */
+  /* Why a faster candidate did not win, and by how much it was faster; or NULL. */
+  const char *rejection;
 } latune_summary;
 
 #define LATUNE_SUMMARY_INIT                                                                        \
-  { sizeof(latune_summary), 0, 0, 0, 0, 0, 0, 0, NULL, NULL, {0, 0, 0}, {0, 0, 0}, 0, NULL }
+  { sizeof(latune_summary), 0, 0, 0, 0, 0, 0, 0, NULL, NULL, {0, 0, 0}, {0, 0, 0}, 0, NULL, NULL }
 
 LATUNE_API latune_status latune_result_summary(const latune_result *result,
                                                latune_summary *summary);

@@ -178,10 +178,11 @@ class KernelOptions(Sized):
         generator=Generator,
         progress=ProgressCallback,
         objective=c_char_p,
+        domain=c_char_p,
     )
 
     def __init__(self, **given: Any) -> None:
-        super().__init__(tolerance=1e-5, **given)
+        super().__init__(tolerance=float("nan"), **given)
 
 
 class Content(Structure):
@@ -234,6 +235,7 @@ class Summary(Sized):
         grid=c_uint * 3,
         shared_bytes=c_uint,
         stored_params=c_char_p,
+        rejection=c_char_p,
     )
 
 

@@ -73,13 +73,14 @@ static void a_callback_that_stores_where_it_should_add_is_wrong(void **state) {
   assert_true(real == 3 && whole == 3);
 }
 
-/* It is right for a sweep's zeroed output, and so wins that problem first. */
+/* It is right for a sweep that keeps to its zeroed output, and so wins that problem first. */
 static void nor_does_such_a_stored_winner_pass_its_check(void **state) {
   (void)state;
   int total[2];
   const latune_kernel_options options = source_with("*total = STORES ? 1 : *total + 1;");
   latune_kernel_options swept = options;
   swept.name = "add", swept.problem[0] = 1, swept.block_size = "1", swept.knobs = "STORES=0,1";
+  swept.domain = "given";
   swept.arguments = (const char *[]){"out:int:2", NULL};
   latune_context *context = open_context(LATUNE_POLICY_TUNE);
   latune_kernel *kernel;

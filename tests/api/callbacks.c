@@ -12,14 +12,14 @@ struct buffers {
   char odd[3];
 };
 
-static int launches;
+static size_t trials; /* of the latest run */
 
 /* Slow unless TILE is 2. Wrong, and fastest, at 16 x 2; refused at 32 x 4. */
 static int accumulate(const latune_launch *launch) {
   struct buffers host, *memory = launch->user_data;
   const unsigned *block = launch->block, tile = (unsigned)launch->knobs[0];
   const bool wrong = block[0] == 16 && block[1] == 2;
-  launches++;
+
   if (block[0] == 32 && block[1] == 4) return 7;
   if (launch->shared_bytes != 4 * block[0] || block[0] * tile > 64 ||
       launch->grid[0] != divide_up(WIDTH, block[0] * tile))
@@ -65,7 +65,7 @@ static latune_origin program_run(const char *version, const char *knobs) {
       {&memory->length, 4, LATUNE_INOUT},
       {memory->list, sizeof host.list, LATUNE_OUT | LATUNE_ANY_ORDER},
       {memory->odd, 3, LATUNE_INOUT}};
-  launches = 0;
+
   assert_ok(latune_kernel_create(context, &options, &kernel));
   assert_ok(latune_kernel_launch(context, kernel, arguments, COUNT_OF(arguments)));
   assert_ok(device_copy_now(device, &host, memory, sizeof host));
@@ -73,6 +73,7 @@ static latune_origin program_run(const char *version, const char *knobs) {
   assert_true(host.length == 3 && host.list[0] == 0 && host.list[1] + host.list[2] == 11 &&
               host.odd[2] == 1);
   const latune_origin origin = info_of(context).origin;
+  trials = info_of(context).trials;
   latune_close(context);
   device->backend->release(device, memory);
   return origin;
@@ -92,11 +93,11 @@ static void tuning_gives_the_right_result_and_each_candidate_its_status(void **s
       run_sql("SELECT json_extract(params, '$.TILE') FROM tunings WHERE volume = '40x9'"), 2);
 }
 
-static void a_second_run_launches_once_unless_the_tuning_is_stale(void **state) {
+static void a_second_run_searches_nothing_unless_the_tuning_is_stale(void **state) {
   (void)state;
   program_run("1", NULL);
   assert_int_equal(program_run("1", NULL), LATUNE_ORIGIN_EXACT);
-  assert_int_equal(launches, 1);
+  assert_int_equal(trials, 0);
   assert_int_equal(program_run("1", "TILE=3 BLOCK_X=16 BLOCK_Y=4"), LATUNE_ORIGIN_TUNED);
   assert_int_equal(program_run("2", NULL), LATUNE_ORIGIN_TUNED);
 }
@@ -162,7 +163,7 @@ static void bad_descriptions_name_their_fault(void **state) {
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       ALONE(DATABASE_TEST(tuning_gives_the_right_result_and_each_candidate_its_status)),
-      DATABASE_TEST(a_second_run_launches_once_unless_the_tuning_is_stale),
+      DATABASE_TEST(a_second_run_searches_nothing_unless_the_tuning_is_stale),
       DATABASE_TEST(a_callback_that_waits_does_not_hang_even_if_declared_repeatable),
       DATABASE_TEST(bad_descriptions_name_their_fault)};
   return RUN_ON_DEVICE(tests);

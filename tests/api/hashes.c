@@ -108,6 +108,20 @@ static void expect(bool by_miss, const char *pinned) {
   reset_call();
 }
 
+/* A call with nothing to compare is never tuned, but the policy `error` names its problem. */
+static void expect_refusal(const char *pinned) {
+  latune_options options = LATUNE_OPTIONS_INIT;
+  latune_context *context;
+  latune_kernel *kernel;
+  options.device = LATUNE_DEVICE_CPU, options.database = "", options.policy = LATUNE_POLICY_ERROR;
+  assert_ok(latune_open(&options, &context));
+  assert_ok(latune_kernel_create(context, &call.options, &kernel));
+  assert_fails(latune_kernel_prepare(context, kernel, call.arguments, call.count),
+               LATUNE_ERROR_NOT_TUNED, pinned);
+  latune_close(context);
+  reset_call();
+}
+
 #define MISSED(pinned) expect(true, pinned)
 #define TUNED(pinned) expect(false, pinned)
 
@@ -122,7 +136,7 @@ static void the_hashes_of_a_call_of_source(void **state) {
   call.arguments[0].kind = LATUNE_OUT | LATUNE_ANY_ORDER;
   TUNED("problem=126491f7430b 726571f31373feeb");
   call.arguments[0].kind = LATUNE_OUT | LATUNE_SCRATCH;
-  TUNED("problem=17b362b49abf 726571f31373feeb");
+  expect_refusal("problem=17b362b49abf");
   call.arguments[2].kind = LATUNE_VARYING, call.arguments[3].kind = LATUNE_VALUE;
   TUNED("problem=d4b1c9c083ca 726571f31373feeb");
 }

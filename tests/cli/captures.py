@@ -31,7 +31,17 @@ class Recording:
         times = {"launches": launches, "nanoseconds": int(milliseconds * 1e6)}
         self.events.append({"event": "time", "kernel": symbol, **shape(), **times, **members})
 
-    def capture(self, name, before=None, after=None, values=None, calls=0, apart=False, **members):
+    def capture(
+        self,
+        name,
+        before=None,
+        after=None,
+        values=None,
+        calls=0,
+        apart=False,
+        count=COUNT,
+        **members,
+    ):
         """Adds a kernel with ten launches, and gives its capture's event."""
         symbol = f"_Z{len(name)}{name}" + ("PfmPKf" if apart else "Pf5input")
         flags = [f"-DKERNEL={name}", f"-Dentry={symbol}", *["-DAPART"] * apart]
@@ -51,7 +61,7 @@ class Recording:
             regions.append({"bytes": len(first), "changed_bytes": len(last), **places, **more})
             data += first + last
         (self.directory / f"{name}.data").write_bytes(data)
-        count, pointer = struct.pack("Q", COUNT).hex(), "ff" * 8
+        count, pointer = struct.pack("Q", count).hex(), "ff" * 8
         second = {"parameter": 2, "at": 0} if apart else {"parameter": 1, "at": 8}
         event = {"event": "capture", "kernel": symbol, **shape(), "carveout": -1, "max_block": 1024}
         event |= {"code": code.name, "data": f"{name}.data", "regions": regions}

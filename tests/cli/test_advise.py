@@ -84,7 +84,9 @@ class Advise(Case):
         values = VALUES[:threads] + [0] * 64  # so that a slight overrun changes nothing
         after = floats([FACTOR * value for value in values])
         for name in ("scale", "unbounded"):
-            self.recording.capture(name, None, after, floats(values), **shape(threads=threads))
+            self.recording.capture(
+                name, None, after, floats(values), count=threads, **shape(threads=threads)
+            )
         kernels = self.advise()
         self.assertEqual(kernels["scale"]["better"]["block"][0], 256)
         tried = self.sql("SELECT block FROM trials WHERE kernel = 'unbounded'")

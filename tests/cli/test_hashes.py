@@ -82,7 +82,6 @@ FLAGS = [
     ),
     (with_buffers("sum:float:64", "in:float4:16"), "problem=23b085eb6910 ac813334c88d22f0"),
     (with_buffers("append:int:64"), "problem=1f50ffdfb634 ac813334c88d22f0"),
-    (with_buffers("scratch:float:64"), "problem=210838e36913 ac813334c88d22f0"),
 ]
 EXPECTED = {"TargetName": "y", "FillType": "BinaryRaw", "DataSource": "twos"}
 READS_ONES = VECTOR | {"Name": "x", "FillType": "BinaryRaw", "DataSource": "ones"}

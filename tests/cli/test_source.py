@@ -139,10 +139,10 @@ exec cc "$@"
         self.assertIn("signal 9", self.latune(*command, status=1, env=env | {"DIES": "1"}).stderr)
         self.latune(*command, env=env)
 
-    def test_a_kernel_with_no_output_draws_a_warning(self):
+    def test_a_kernel_with_no_output_gets_no_winner(self):
         self.write("k.c", "void k(float *x) { x[0] = U; }")
         command = "sweep --source k.c --kernel k --knob U=1,2 --arg scratch:float:8"
-        self.assertIn("no candidate's result is checked", self.latune(*command.split()).stderr)
+        self.assertIn("no result can be compared", self.latune(*command.split(), status=1).stderr)
 
     def test_a_reference_that_proves_nothing_is_refused(self):
         command = "sweep --source k.c --kernel k --knob U=1,2 --arg out:float:8 --arg in:float:8"

@@ -1,5 +1,6 @@
 """tune_kernel and run_kernel, on C functions."""
 
+import ctypes
 import contextlib
 import importlib.util
 import inspect
@@ -112,7 +113,7 @@ class Checking(PythonCase):
         for atol, status in [(0.01, "wrong"), (0.1, "ok")]:
             for answer in (None, ANSWER):
                 results, _ = tune(
-                    answer=answer, atol=atol, compiler_options=planted(8, "*out = 0.05")
+                    answer=answer, atol=atol, compiler_options=planted(8, "*out += 0.05")
                 )
                 self.assertEqual(statuses(results)[8], status)
 
@@ -224,6 +225,7 @@ class Describing(PythonCase):
                         launch[0].shared_bytes,
                     )
                 )
+            ctypes.memset(ctypes.c_void_p.from_address(launch[0].arguments), 1, 4)
             return 0
 
         kernel = _source.SourceKernel(
@@ -234,7 +236,7 @@ class Describing(PythonCase):
             ["threads"],
             {"size": shared},
         )
-        options = kernel.options(context.guard, size, [])
+        options = kernel.options(context.guard, size, ["out:int:1"])
         options.source_text, options.version, options.launcher = (
             None,
             b"1",

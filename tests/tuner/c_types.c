@@ -94,7 +94,7 @@ static void check_result(latune_kernel_options options, const void *expected, si
   struct launch launch = {0};
   const int three = 3;
   compile_default(cpu, options, &kernel, &binary);
-  assert_ok(device_binary_function(cpu, binary, &launch.function));
+  assert_ok(device_binary_function(cpu, binary, false, &launch.function));
   assert_ok(cpu->backend->launch(cpu, &launch, (const void *[]){&three}));
   assert_int_equal(launch.function->result.bytes, bytes);
   if (expected)

@@ -93,10 +93,10 @@ static void set_up(uint64_t seed, double noise, double contrast) {
       .device = &synthetic.device,
       .name = "synthetic",
       .enqueue = enqueue,
-      .written_count = 2,
-      .written = {{synthetic.accumulated, sizeof synthetic.accumulated, .also_read = true},
-                  {synthetic.output, sizeof synthetic.output, .also_read = false}}};
-  assert_ok(key_make("synthetic device", "synthetic", "1", "unknown", "", &tunable->key));
+      .is_borrowed = true, .is_in_place = true, .count = 2,
+      .buffers = {{(char *)synthetic.accumulated, sizeof synthetic.accumulated, .role = LATUNE_INOUT},
+                  {(char *)synthetic.output, sizeof synthetic.output, .role = LATUNE_OUT}}};
+assert_ok(key_make("synthetic device", "synthetic", "1", "unknown", "", &tunable->key));
   assert_ok(space_add_knob(&tunable->space, "block_x", KNOB_BLOCK));
   assert_ok(space_add_knob(&tunable->space, "block_y", KNOB_BLOCK));
   assert_ok(space_add_knob(&tunable->space, "tile", KNOB_USER));

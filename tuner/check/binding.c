@@ -1,140 +1,100 @@
 #include "tuner/check/binding.h"
 
-#include "tuner/check/margin.h"
-
-/* The usual tolerance is finer than these types' own steps, so they get two of those. */
-static double tolerance_for(const struct binding *binding, enum element_type element) {
-  if (binding->terms.tolerance != USUAL_TOLERANCE) return binding->terms.tolerance;
-  return element == ELEMENT_HALF ? 0x1p-9 : element == ELEMENT_BFLOAT16 ? 0x1p-6 : USUAL_TOLERANCE;
-}
-
-/* Integers may be locks, barriers or cursors into another output, so they get no pattern. One that
- * is the only output can start from its own result, where an overrun of its size does no harm. */
-static enum second_start second_start_of(const struct binding *binding,
-                                         const struct argument *argument, bool is_copy) {
-  const struct argument_list *list = binding->call.described;
-  size_t outputs = 0;
-  if (!argument->is_programs || argument->role != LATUNE_INOUT ||
-      argument->comparison > COMPARE_NUMBERS || binding->terms.traits.always_compares)
-    return SECOND_NONE;
-  if (element_is_real(argument->element)) return SECOND_PATTERN;
-  for (size_t i = 0; i < list->count; i++) outputs += (list->items[i].role & LATUNE_OUT) != 0;
-  return outputs == 1 &&
-                 (is_copy || (binding->terms.traits.any_stream && argument->bytes <= MARGIN_BYTES))
-             ? SECOND_OWN_OUTPUT
-             : SECOND_NONE;
+static struct tolerance tolerance_of(const struct argument *argument, double for_all) {
+  if (!isnan(argument->absolute_tolerance) || !isnan(argument->relative_tolerance))
+    return (struct tolerance){true, false, argument->bounds_total,
+                              fmax(argument->absolute_tolerance, 0),
+                              fmax(argument->relative_tolerance, 0)};
+  return isnan(for_all) || !element_is_real(argument->element)
+             ? (struct tolerance){0}
+             : (struct tolerance){true, true, .relative = for_all};
 }
 
 /* A pure output that shares memory with an input is read, and so cannot be poisoned. */
-static struct written_buffer written_of(const struct binding *binding, size_t index,
-                                        const char *image) {
-  const struct argument_list *list = binding->call.described;
-  const struct argument *argument = &list->items[index];
-  const bool own_tolerance =
-      !isnan(argument->absolute_tolerance) || !isnan(argument->relative_tolerance);
-  const bool exact = !own_tolerance && !element_is_real(argument->element);
-  struct written_buffer buffer = {
-      .memory = (void *)binding->call.arguments[index].data,
+static unsigned role_of(const struct argument_list *list, const struct argument *argument) {
+  unsigned role = argument->role;
+  for (size_t i = 0; role == LATUNE_OUT && i < list->count; i++)
+    if (arguments_overlap(argument, &list->items[i])) role |= list->items[i].role;
+  return role;
+}
+
+static struct rig_buffer buffer_of(const struct call *call, size_t index,
+                                   const struct trial_terms *terms) {
+  const struct argument *argument = &call->described->items[index];
+  const bool is_real = element_is_real(argument->element),
+             is_untyped = argument->element == ELEMENT_BYTE && !argument->expression;
+  return (struct rig_buffer){
+      .memory = (char *)call->arguments[index].data,
       .bytes = argument->bytes,
-      .also_read = argument->role == LATUNE_INOUT,
-      .second_start = second_start_of(binding, argument, image),
-      .comparison =
-          exact && argument->comparison == COMPARE_NUMBERS ? COMPARE_BITS : argument->comparison,
+      .role = role_of(call->described, argument),
+      .argument = index + 1,
+      .place = argument->is_reached ? PLACE_REACHED : PLACE_ARGUMENT,
       .element = argument->element,
-      .absolute = fmax(argument->absolute_tolerance, 0),
-      .relative = own_tolerance ? fmax(argument->relative_tolerance, 0)
-                  : exact       ? 0
-                                : tolerance_for(binding, argument->element),
-      .mean_as_floor = !own_tolerance,
-      .expected = image && argument->expected.kind ? image + argument->expected_offset : NULL,
-      .argument = index + 1};
-  for (size_t i = 0; i < list->count; i++)
-    buffer.also_read |=
-        list->items[i].role & LATUNE_IN && arguments_overlap(argument, &list->items[i]);
-  return buffer;
-}
-
-static latune_status add_range(struct rig *rig, struct guarded_range range) {
-  TRY(GROW(rig->guarded, rig->guarded_count));
-  rig->guarded[rig->guarded_count++] = range;
-  return LATUNE_OK;
-}
-
-/* Guards the parts of an input, from `start` to `end` in the image, that no output from number
- * `other` on covers. */
-static latune_status guard_input(struct binding *binding, size_t index, const char *image,
-                                 size_t start, size_t end, size_t other) {
-  const struct argument *all = binding->call.described->items;
-  if (start >= end) return LATUNE_OK;
-  for (; other < binding->call.described->count; other++) {
-    const size_t from = all[other].offset, to = from + all[other].bytes;
-    if (!(all[other].role & LATUNE_OUT) || from >= end || to <= start) continue;
-    TRY(guard_input(binding, index, image, start, from, other + 1));
-    return guard_input(binding, index, image, to, end, other + 1);
-  }
-  char *memory = (char *)binding->call.arguments[index].data + (start - all[index].offset);
-  return add_range(&binding->rig,
-                   (struct guarded_range){memory, end - start, index + 1, PLACE_INPUT,
-                                          image ? image + start : NULL, false});
-}
-
-/* A margin ends where another argument begins. */
-static latune_status guard_margins(struct binding *binding, size_t index) {
-  const struct argument_list *list = binding->call.described;
-  char *start = (char *)binding->call.arguments[index].data;
-  const size_t bytes = list->items[index].bytes;
-  const uintptr_t first = (uintptr_t)start, end = first + bytes;
-  size_t before = MIN(MARGIN_BYTES, first), after = MARGIN_BYTES;
-  for (size_t i = 0; i < list->count; i++) {
-    const uintptr_t from = (uintptr_t)binding->call.arguments[i].data,
-                    to = from + list->items[i].bytes;
-    if (!argument_is_buffer(&list->items[i])) continue;
-    if (from < first) before = MIN(before, first - MIN(to, first));
-    if (to > end) after = MIN(after, MAX(from, end) - end);
-  }
-  TRY(add_range(&binding->rig,
-                (struct guarded_range){start + bytes, after, index + 1, PLACE_AFTER, NULL, true}));
-  return add_range(&binding->rig, (struct guarded_range){start - before, before, index + 1,
-                                                         PLACE_BEFORE, NULL, true});
+      .guesses_element = is_untyped && (argument->role == LATUNE_IN || argument->guesses_element),
+      .lanes = argument->lanes,
+      .comparison = argument->comparison,
+      .tolerance = tolerance_of(argument, terms->tolerance),
+      .domain = argument->domain.is_stated ? argument->domain : terms->domain,
+      .takes_any_integer = !is_real && element_bytes(argument->element) > 1 &&
+                           argument->initial.kind == CONTENT_RANDOM &&
+                           argument->initial.below == 0};
 }
 
 /* A trial's symbols are filled here, so that the copies are not timed. */
 static latune_status load(const struct rig *rig, struct candidate *candidate) {
-  TRY(candidate_load(candidate, rig->state));
-  return candidate_fill_symbols(candidate, rig->state);
+  const struct binding *binding = rig->state;
+  TRY(candidate_load(candidate, &binding->call));
+  return candidate_fill_symbols(candidate, &binding->call);
 }
 
 static latune_status enqueue(const struct rig *rig, const struct candidate *candidate) {
-  return candidate_launch(candidate, rig->state);
-}
-
-latune_status binding_open(struct call call, struct trial_terms terms, const char *image,
-                           const struct guarded_ranges *bands, struct binding *binding) {
-  struct rig *rig = &binding->rig;
-  binding->call = call, binding->terms = terms;
-  *rig = (struct rig){call.device,
-                      call.name,
-                      terms.traits,
-                      .load = load,
-                      .enqueue = enqueue,
-                      .compare = terms.comparer,
-                      .compare_data = terms.user_data,
-                      .state = &binding->call};
-  for (size_t i = 0; i < call.count; i++) {
-    const struct argument *argument = &call.described->items[i];
-    if (!argument_is_buffer(argument) || !argument->bytes) continue;
-    rig->has_inputs |= argument->role == LATUNE_IN;
-    if (argument->role & LATUNE_OUT)
-      rig->written[rig->written_count++] = written_of(binding, i, image);
-    else
-      TRY(guard_input(binding, i, image, argument->offset, argument->offset + argument->bytes, 0));
-    if (!bands && terms.has_margins) TRY(guard_margins(binding, i));
-  }
-  for (size_t i = 0; bands && i < bands->count; i++) TRY(add_range(rig, bands->items[i]));
+  struct binding *binding = rig->state;
+  const struct function *function = candidate->launch.function;
+  TRY(candidate_launch(candidate, &binding->call));
+  if (function && function->result.memory)
+    memcpy(&binding->result, function->result.memory,
+           MIN(function->result.bytes, sizeof binding->result));
   return LATUNE_OK;
 }
 
-void binding_close(struct binding *binding) {
-  free(binding->rig.guarded);
-  binding->rig = (struct rig){0};
+void binding_make(struct call call, struct trial_terms terms, const struct copies *copies,
+                  const struct image *image, struct binding *binding) {
+  struct rig *rig = &binding->rig;
+  binding->call = call, binding->call.is_trial = true;
+  *rig = (struct rig){call.device,
+                      call.name,
+                      terms.traits,
+                      .is_borrowed = !copies,
+                      .is_in_place = !copies,
+                      .load = load,
+                      .enqueue = enqueue,
+                      .compare = terms.comparer,
+                      .user_data = terms.user_data,
+                      .state = binding};
+  for (size_t i = 0; i < call.count; i++) {
+    const struct argument *argument = &call.described->items[i];
+    const bool is_real_value = argument->value && argument->varies && copies && argument->lanes &&
+                               element_is_real(argument->element);
+    if (!argument->bytes || (!argument_is_buffer(argument) && !is_real_value)) continue;
+    struct rig_buffer *buffer = &rig->buffers[rig->count++];
+    *buffer = buffer_of(&call, i, &terms);
+    if (copies) buffer->original = is_real_value ? argument->value : copies->originals[i];
+    if (image && argument->expected.kind)
+      buffer->expected = image->memory + argument->expected_offset;
+  }
+  if (terms.result.is_known &&
+      terms.result.lanes * element_bytes(terms.result.element) <= sizeof binding->result)
+    rig->buffers[rig->count++] = (struct rig_buffer){
+        (char *)&binding->result,
+        terms.result.lanes * element_bytes(terms.result.element),
+        LATUNE_OUT,
+        .place = PLACE_RESULT,
+        terms.result.element,
+        .comparison = COMPARE_NUMBERS,
+        .tolerance = tolerance_of(&(struct argument){.element = terms.result.element,
+                                                     .absolute_tolerance = NAN,
+                                                     .relative_tolerance = NAN},
+                                  terms.tolerance)};
+  for (size_t i = 0; copies && i < 2 * copies->region_count; i++)
+    rig->buffers[rig->count++] = copies->regions[i / 2].bands[i % 2];
 }

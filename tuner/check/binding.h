@@ -1,28 +1,26 @@
-/* A rig for the arguments of a user's kernel: which memory its trials write, and which they must
- * leave alone. */
+/* A rig for the arguments of a user's kernel. */
 #pragma once
 
-#include "tuner/check/private_buffers.h"
+#include "tuner/check/copies.h"
 
 /* What the user has said of how trials are made and checked. */
 struct trial_terms {
   struct launch_traits traits;
-  double tolerance;
+  double tolerance; /* NaN to measure it */
+  struct domain domain;
   latune_comparer comparer; /* may be NULL */
   void *user_data;
-  bool has_margins; /* the memory beside a program's own buffers may be watched */
+  struct parameter_type result; /* known if what the function returns is compared */
 };
 
-/* It points into itself, so it must not move. Zero is a valid one to close. */
+/* It points into itself, so it must not move. */
 struct binding {
   struct rig rig;
   struct call call;
-  struct trial_terms terms;
+  long double result; /* room for any number that the function returns */
 };
 
-/* Every argument of the call must be described, and outlive the binding. With `bands` they are
- * private copies of `image`; with neither they are a program's own. Whatever the result,
- * binding_close must follow. */
-latune_status binding_open(struct call call, struct trial_terms terms, const char *image,
-                           const struct guarded_ranges *bands, struct binding *binding);
-void binding_close(struct binding *binding);
+/* Every argument of the call must be described, and outlive the binding. They are `copies`, or if
+ * that is NULL a program's own. `image` has any expected contents. */
+void binding_make(struct call call, struct trial_terms terms, const struct copies *copies,
+                  const struct image *image, struct binding *binding);

@@ -1,28 +1,44 @@
-/* Watching the memory that a launch must leave alone: its inputs, and the bands beside its buffers.
- */
+/* Watching the memory that a launch must leave alone: its inputs, the bands beside its buffers, and
+ * the parts of large outputs that the default does not write. */
 #pragma once
 
-#include "tuner/check/margin.h"
-#include "tuner/check/rig.h"
+#include "tuner/check/stage.h"
 
 /* Zero guards nothing. */
 struct guards {
-  const struct rig *rig;
+  struct stage *stage;
   struct guard {
+    char *memory;
+    size_t bytes;
+    const struct rig_buffer *buffer;
     uint64_t checksum;
-    char *saved; /* on the host, unless the range has an original there */
-    struct margin margin;
-  } * each; /* for each of the rig's guarded ranges */
-  bool watching;
+  } *each;
+  size_t count;
+  /* In place there are no bands, so the nearest bytes of the program's own memory are watched. */
+  struct edge {
+    char *memory;
+    size_t bytes, argument;
+    bool is_after;
+    uint64_t before;
+  } *edges;
+  size_t edge_count;
+  uint64_t *edge_word; /* mapped memory, through which they are read */
+  int input;           /* of which the checksums are; -1 before the first */
 };
 
-/* Notes what the ranges hold now. Whatever the result, guards_close must follow. */
-latune_status guards_open(const struct rig *rig, struct guards *guards);
+enum breach {
+  BREACH_NONE,
+  BREACH_INSIDE,  /* of the kernel's buffers, and repaired */
+  BREACH_OUTSIDE, /* of them all; it is repaired unless it is in place */
+  BREACH_FOR_GOOD /* the program's own input has changed */
+};
+
+/* Whatever the result, guards_close must follow. */
+latune_status guards_open(struct stage *stage, struct guards *guards);
 void guards_close(struct guards *guards);
 
-/* Goes before a candidate's launches. */
+/* Goes before a launch on a stage that has not been moved. */
 latune_status guards_watch(struct guards *guards);
 
-/* Goes after they have ended, and repairs whatever they changed. A change is then
- * LATUNE_ERROR_CHECK, with the argument named. */
-latune_status guards_check(struct guards *guards, bool by_default);
+/* Goes after it has ended. The error message then names a breach. */
+latune_status guards_check(struct guards *guards, bool by_default, enum breach *breach);

@@ -1,26 +1,34 @@
-/* The output that every launch must reproduce. */
+/* The output that every launch must reproduce on one input, and how far rounding moves it. */
 #pragma once
 
-#include "tuner/check/rig.h"
+#include "tuner/check/stage.h"
 
-/* A checksum settles most comparisons. A buffer that may differ and still be right also has a copy
- * that kernels can read, so that it is compared where it is. Zero is a valid reference to free. */
-struct reference {
-  const struct rig *rig;
-  struct expectation {
-    uint64_t checksum;
-    void *copy;
-    bool copy_is_mapped; /* it is on the host, since the device is full */
-    double mean_size;    /* NaN until it is needed */
-  } each[MAX_WRITTEN];
-  struct compare_outcome *outcome; /* on the device */
+struct expectation {
+  uint64_t checksum; /* which settles most comparisons */
+  struct room copy;  /* of an output that may differ and still be right */
+  struct room given; /* what the user expects in its place */
+  uint64_t given_checksum;
+  double typical_size; /* NaN until it is needed */
+  /* What moving the inputs' last digits does to it: to each group of neighbours, and to all. */
+  struct room noise;
+  double largest_move, moved_count, gross_count;
+  bool is_exact; /* on INPUT_WHOLE, it shows no rounding */
 };
 
-/* Takes what the rig's buffers hold now, or what they are expected to. Whatever the result,
- * reference_free must follow. */
-latune_status reference_take(const struct rig *rig, struct reference *reference);
+/* Zero is none yet, and is valid to free. */
+struct reference {
+  const struct stage *stage;
+  struct expectation *each; /* for each of the rig's buffers */
+  double not_finite;        /* how many of its numbers are */
+  bool has_noise;
+};
+
+/* Takes what the outputs hold now. Whatever the result, reference_free must follow. */
+latune_status reference_take(const struct stage *stage, struct reference *reference);
 void reference_free(struct reference *reference);
 
-/* If what they hold now does not agree, this is LATUNE_ERROR_CHECK, and the message says
- * where. */
-latune_status reference_compare(struct reference *reference);
+/* Adds to the noise how far the outputs are from it now; with `anew` that replaces the noise. */
+latune_status reference_add_noise(struct reference *reference, bool anew);
+
+/* Whether much of the noise is too large for rounding. */
+bool reference_noise_is_gross(const struct reference *reference);

@@ -3,45 +3,46 @@
 
 #include "core/types/candidate.h"
 
-/* A kernel may list each part of a buffer that has gaps, so there are more than arguments. */
-enum { MAX_WRITTEN = 3 * MAX_ARGUMENTS };
+/* Each argument may have two bands, and a built-in kernel lists each part of a field with gaps. */
+enum { MAX_RIG_BUFFERS = 3 * MAX_ARGUMENTS + 1 };
 
-struct written_buffer {
-  void *memory;
-  size_t bytes;
-  bool also_read;
-  /* Zeros cannot tell adding to a buffer from overwriting it, and a program's next call may bring
-   * any content. So if it starts as zeros, it is checked again from this start. */
-  enum second_start { SECOND_NONE, SECOND_PATTERN, SECOND_OWN_OUTPUT } second_start;
-  enum comparison comparison;
-  enum element_type element;
-  /* A number's error may be `absolute + relative * size`. Its size is that of the expected number,
-   * or with `mean_as_floor` the buffer's mean size if that is larger. */
+/* What a pure output holds before a checked launch: an ordinary number in every format. A NaN would
+ * hide the errors of a kernel that adds to it. */
+enum { POISON = 0x3f };
+
+/* A stated tolerance. A number's error may be `absolute + relative * size`, where its size is that of
+ * the expected number, or with `has_floor` the buffer's typical size if that is larger. */
+struct tolerance {
+  bool is_stated, has_floor;
+  bool bounds_total; /* `absolute` is for the sum of the errors */
   double absolute, relative;
-  bool mean_as_floor;
-  const void *expected; /* on the host; NULL to expect what the reference launch gives */
-  size_t argument;      /* its number for messages, from 1; 0 if it has none */
 };
 
-/* Memory that no launch may change: an input, or a band beside a buffer. */
-struct guarded_range {
-  char *memory;
-  size_t bytes, argument;
-  enum guarded_place { PLACE_INPUT, PLACE_BEFORE, PLACE_AFTER } place;
-  const char *original; /* its content on the host; NULL if that has to be saved */
-  /* A band in the program's own memory, which may be shorter, or in use for something else. */
-  bool is_margin;
+struct rig_buffer {
+  char *memory; /* on the host, for a value */
+  size_t bytes;
+  unsigned role;        /* as an argument's; an output that overlaps an input is LATUNE_INOUT */
+  const char *original; /* its first content where kernels can read it; NULL if that has to be saved */
+  size_t argument;      /* its number for messages, from 1; 0 if it has none */
+  enum { PLACE_ARGUMENT, PLACE_BEFORE, PLACE_AFTER, PLACE_RESULT, PLACE_REACHED } place;
+  enum element_type element;
+  bool guesses_element; /* it is taken for reals if its content looks like them */
+  size_t lanes;
+  enum comparison comparison;
+  struct tolerance tolerance;
+  const void *expected; /* on the host; NULL to expect what the reference launch gives */
+  struct domain domain;
+  bool takes_any_integer; /* latune has made its integers up, with no bound given */
 };
 
 struct rig {
   struct device *device;
   const char *name; /* of the kernel */
   struct launch_traits traits;
-  struct written_buffer written[MAX_WRITTEN];
-  size_t written_count;
-  struct guarded_range *guarded;
-  size_t guarded_count;
-  bool has_inputs;
+  bool is_borrowed; /* the buffers outlive it, so they get their bits back */
+bool is_in_place; /* and are the program's own, so only its outputs are ever written to */
+  struct rig_buffer buffers[MAX_RIG_BUFFERS];
+  size_t count;
   /* Makes a candidate the one that is launched next. May be NULL. LATUNE_ERROR_COMPILE and
    * LATUNE_ERROR_LAUNCH, here or from `enqueue`, cost only that candidate. */
   latune_status (*load)(const struct rig *, struct candidate *);
@@ -49,6 +50,14 @@ struct rig {
   latune_status (*enqueue)(const struct rig *, const struct candidate *);
   /* Judges host copies of a written buffer in place of its comparison. May be NULL. */
   latune_comparer compare;
-  void *compare_data;
+  void *user_data;
   void *state;
 };
+
+static inline size_t buffer_elements(const struct rig_buffer *buffer) { return buffer->bytes / element_bytes(buffer->element); }
+
+static inline bool buffer_is_band(const struct rig_buffer *buffer) { return buffer->place == PLACE_BEFORE || buffer->place == PLACE_AFTER; }
+
+static inline bool buffer_is_compared(const struct rig_buffer *buffer) {
+  return buffer->role & LATUNE_OUT && buffer->comparison != COMPARE_NOTHING;
+}

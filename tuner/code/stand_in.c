@@ -50,15 +50,18 @@ static latune_status try_default(const struct finding *finding) {
   return finding->test ? finding->test(finding->context) : LATUNE_OK;
 }
 
+static bool has_own_reference(const struct finding *finding) {
+  const struct problem *problem = &finding->kernel->problem;
+  bool found = problem->reference.name || problem->flags & LATUNE_ALWAYS_COMPARE;
+  for (size_t i = 0; i < finding->list->count; i++)
+    found |= finding->list->items[i].expected.kind != CONTENT_NONE;
+  return found;
+}
+
 /* A stated default that is wrong is the user's to mend, but mere first values may well be. */
 static bool is_the_points_fault(const struct finding *finding, latune_status status) {
-  const struct problem *problem = &finding->kernel->problem;
-  bool has_own_reference = problem->reference.name || problem->flags & LATUNE_ALWAYS_COMPARE;
-  for (size_t i = 0; i < finding->list->count; i++)
-    has_own_reference |= finding->list->items[i].expected.kind != CONTENT_NONE;
-  return status == LATUNE_ERROR_COMPILE || status == LATUNE_ERROR_LAUNCH ||
-         (status == LATUNE_ERROR_CHECK && problem->flags & LATUNE_KERNEL_TUNER &&
-          has_own_reference);
+return status == LATUNE_ERROR_COMPILE || status == LATUNE_ERROR_LAUNCH ||
+         (status == LATUNE_ERROR_CHECK && finding->kernel->problem.flags & LATUNE_KERNEL_TUNER && has_own_reference(finding));
 }
 
 static latune_status announce(const struct tunable *tunable, latune_log_level level,
@@ -107,6 +110,7 @@ latune_status user_kernel_find_default(struct user_kernel *kernel, const struct 
     const bool is_expected =
         kernel->problem.flags & LATUNE_KERNEL_TUNER && status != LATUNE_ERROR_CHECK;
     status = try_stand_ins(&finding);
+kernel->tunable.default_is_unvouched = status == LATUNE_OK && !has_own_reference(&finding);
     if (status == LATUNE_OK)
       status =
           announce(&kernel->tunable, is_expected ? LATUNE_LOG_INFO : LATUNE_LOG_WARNING, cause);

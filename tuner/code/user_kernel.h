@@ -14,7 +14,7 @@ void user_kernel_close(struct user_kernel *kernel);
 static inline struct call user_kernel_call(const struct user_kernel *kernel,
                                            const latune_argument *arguments, size_t count) {
   return (struct call){kernel->tunable.device, kernel->problem.name, &kernel->problem.arguments,
-                       arguments, count};
+                       arguments, .count = count};
 }
 
 /* Gives the tunable the objective, description and key of the problem on these arguments. */

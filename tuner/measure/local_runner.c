@@ -19,9 +19,10 @@ static latune_status open_runner(struct runner *runner) {
   struct candidate present, reference;
   TRY(make(runner, runner->tunable->default_point, &present));
   if (by_kernel) TRY(make(runner, REFERENCE_POINT, &reference));
-  TRY(tester_open(tester, &present, by_kernel ? &reference : NULL));
-  runner->pacing.default_us = tester->pacing.default_us;
-  return LATUNE_OK;
+  const latune_status status = tester_open(tester, &present, by_kernel ? &reference : NULL);
+runner->pacing.default_us = tester->pacing.default_us;
+runner->refusal = tester_refusal(tester);
+return status;
 }
 
 static latune_status measure(struct runner *runner, enum trial_step step, struct trial *trial,

@@ -29,6 +29,10 @@ struct runner {
   /* After LATUNE_ERROR_DEVICE: whose trial it was, and whether that passed its deadline. */
   size_t faulted_point;
   bool overdue;
+bool survives_faults;
+enum refusal refusal;
+unsigned skipped_inputs; /* a bit for each hard input that cannot be used */
+enum input telling_input; /* the latest on which a candidate failed */
 };
 
 /* Opens it, unless that has been done. */

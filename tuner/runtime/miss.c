@@ -2,6 +2,8 @@
 
 #include "core/base/forks.h"
 #include "db/ranking.h"
+#include "tuner/tune/challenge.h"
+#include "core/types/rejection.h"
 
 /* How many stored winners one call may compile and check, and how many candidates race. */
 enum { MOST_STORED = 8, LEADERS = 4 };
@@ -11,14 +13,19 @@ struct choosing {
   struct runtime *runtime;
   struct tunable *tunable;
   struct runner *runner;        /* NULL until something has to run */
-  bool knows_volume;            /* some winner for this device and volume is stored */
-  bool owes_check;              /* which a capture put off */
+  bool runner_is_for_known;
+bool knows_volume;            /* some winner for this device and volume is stored */
+  bool owes_check;              /* which a capture, or data that prove nothing, put off */
   latune_origin default_origin; /* if the default is itself another problem's winner */
 };
 
 void warn_of_passing_over(const struct tunable *tunable) {
   log_line(&tunable->device->logger, LATUNE_LOG_WARNING, "passing over a stored tuning of %s: %s",
            tunable->key.kernel, error_message());
+}
+
+void warn_of_running_untuned(const struct tunable *tunable) {
+  log_line(&tunable->device->logger, LATUNE_LOG_WARNING, "%s runs untuned, since %s", tunable->key.kernel, error_message());
 }
 
 /* Makes and loads the candidate of the choice's point. `code` may be NULL. */
@@ -34,9 +41,10 @@ latune_status miss_take_default(const struct miss *miss, struct choice *choice) 
   return load(miss, choice, NULL);
 }
 
-static latune_status make_runner(struct choosing *choosing) {
-  return choosing->runner ? LATUNE_OK
-                          : choosing->miss->make_runner(choosing->miss->context, &choosing->runner);
+static latune_status make_runner(struct choosing *choosing, bool is_known) {
+  if (choosing->runner && (is_known || !choosing->runner_is_for_known)) return LATUNE_OK;
+  choosing->runner = NULL, choosing->runner_is_for_known = is_known;
+  return choosing->miss->make_runner(choosing->miss->context, is_known, &choosing->runner);
 }
 
 static latune_status record_trial(struct choosing *choosing, const char *origin,
@@ -49,14 +57,12 @@ static latune_status record_trial(struct choosing *choosing, const char *origin,
 }
 
 /* In this process a fault costs the device, so all that can be done is to spare the next one. */
-static latune_status check(struct choosing *choosing, struct trial *trial) {
-  double unused;
-  TRY(make_runner(choosing));
+static latune_status check(struct choosing *choosing, bool is_known, struct trial *trial) {
+  latune_status status = make_runner(choosing, is_known);
   struct runner *runner = choosing->runner;
-  TRY(runner_open(runner));
-  runner->pacing.deadline_seconds =
-      deadline_for(runner->pacing.default_us, choosing->runtime->deadline_seconds);
-  const latune_status status = runner->methods->measure(runner, STEP_VERIFY, trial, &unused);
+  if (is_known && status == LATUNE_ERROR_CHECK && *choosing->miss->refusal == REFUSAL_FOR_NOW) return choosing->owes_check = true, LATUNE_OK;
+  TRY(status);
+  status = verify_point(runner, choosing->runtime->deadline_seconds, !is_known, trial);
   if (status == LATUNE_ERROR_DEVICE) {
     TRY(trial_fail(trial, runner->overdue ? TRIAL_TIMEOUT : TRIAL_FAILED));
     TRY(record_trial(choosing, ORIGIN_FAULT, trial));
@@ -64,10 +70,10 @@ static latune_status check(struct choosing *choosing, struct trial *trial) {
                 choosing->tunable->key.kernel, trial->detail);
   }
   TRY(status);
-  return record_trial(choosing, ORIGIN_CHECK, trial);
+  return is_known && trial->status == TRIAL_OK ? LATUNE_OK : record_trial(choosing, ORIGIN_CHECK, trial);
 }
 
-/* Sets `*usable` if the trial's point is known to be right here, or is found to be. */
+/* Sets `*usable` if the trial's point is right here. One that has been checked for this problem before meets only the call's data. */
 static latune_status judge(struct choosing *choosing, const char *params, bool is_near,
                            struct trial *trial, bool *usable) {
   const struct winner like = {
@@ -77,9 +83,10 @@ static latune_status judge(struct choosing *choosing, const char *params, bool i
   const struct winner *known = winners_find(&choosing->runtime->winners, &like);
   *usable =
       known && (known->facts.verdict == VERDICT_WON || known->facts.verdict == VERDICT_PASSED);
-  choosing->owes_check |= !known && choosing->miss->capturing;
-  if (known || choosing->miss->capturing) return LATUNE_OK;
-  TRY(check(choosing, trial));
+  if (known && !*usable) return LATUNE_OK;
+choosing->owes_check |= choosing->miss->capturing;
+if (choosing->miss->capturing) return LATUNE_OK;
+TRY(check(choosing, known, trial));
   *usable = trial->status == TRIAL_OK;
   if (*usable || !is_near) return LATUNE_OK;
   error_format("with these arguments it is %s: %s",
@@ -189,6 +196,7 @@ static latune_status take_tuned(struct choosing *choosing, struct choice *choice
   struct tunable *tunable = choosing->tunable;
   struct tune_settings settings = choosing->miss->tuning;
   struct words faults = {0};
+char *rejection = NULL;
   struct run run = {0};
   settings.limits.budget = MOST_CANDIDATES_IN_A_MISS, settings.limits.seed = 1;
   settings.leaders = LEADERS;
@@ -196,16 +204,19 @@ static latune_status take_tuned(struct choosing *choosing, struct choice *choice
   settings.trials.faults = &faults, settings.on_fault = (struct run_handler){record_fault, runtime};
   CHECK(strategy_find("auto", NULL, &settings.strategy));
   CHECK(winners_faults(&runtime->winners, &tunable->key, tunable->source_hash, &faults));
-  CHECK(make_runner(choosing));
+  CHECK(make_runner(choosing, false));
   CHECK(tunable->methods->list_points(tunable));
   CHECK(tune(choosing->runner, &settings, &run));
   CHECK(keep(choosing, &run));
+CHECK(rejection_explain(&run, &rejection));
+if (rejection) log_line(&tunable->device->logger, LATUNE_LOG_INFO, "%s: %s", tunable->key.kernel, rejection);
   CHECK(run_find_trial(&run, run.winner, &tunable->space, &choice->point));
   CHECK(load(choosing->miss, choice, NULL));
   choice->origin = LATUNE_ORIGIN_TUNED;
 done:
   run_free(&run);
   words_free(&faults);
+free(rejection);
   return status;
 }
 

@@ -1,6 +1,6 @@
 /* The miss policy: choosing the launch of any kernel, from the database or by tuning. Of an
  * untrusted kernel nothing but the default is chosen unless it has been checked for that very
- * problem: when it was tuned, by an earlier check, or now. */
+ * problem, and again on this call's data unless that is impossible. */
 #pragma once
 
 #include "tuner/runtime/plan.h"
@@ -12,10 +12,12 @@ struct miss {
   bool capturing;          /* so nothing may be checked or tuned */
   /* Of these only `launches`, `least_candidates`, the batch, `progress` and `waiting` are set. */
   struct tune_settings tuning;
-  /* Is asked once at most, and only if something has to run. Whoever gives the runner closes it. */
-  latune_status (*make_runner)(void *context, struct runner **runner);
+  /* Gives a runner in place of any earlier one, which the caller of miss_choose closes. With
+   * `is_known`, it is only for a winner that has run for this problem before. */
+  latune_status (*make_runner)(void *context, bool is_known, struct runner **runner);
   void *context;
   const struct call *call; /* that a candidate has to take; NULL if candidates need no loading */
+const enum refusal *refusal; /* where `make_runner` says what its LATUNE_ERROR_CHECK means */
 };
 
 /* The tunable's key may lose its objective. The kernel's memory is as it was once the runner has
@@ -28,3 +30,6 @@ latune_status miss_take_default(const struct miss *miss, struct choice *choice);
 
 /* Warns that a stored winner cannot be used, for the reason in the error message. */
 void warn_of_passing_over(const struct tunable *tunable);
+
+/* Warns that a kernel cannot be tuned, likewise. */
+void warn_of_running_untuned(const struct tunable *tunable);

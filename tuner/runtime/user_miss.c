@@ -1,6 +1,6 @@
 #include "tuner/runtime/user_miss.h"
 
-#include "tuner/check/evidence.h"
+#include "tuner/check/passes.h"
 #include "tuner/tune/testbed.h"
 
 /* How many candidates make a tuning. */
@@ -31,8 +31,10 @@ static latune_status require_filled_inputs(const struct trying *trying) {
   return LATUNE_OK;
 }
 
-static latune_status make_runner(void *context, struct runner **runner) {
-  struct trying *trying = context;
+static latune_status make_runner(void *context, bool is_known, struct runner **runner) {
+struct trying *trying = context;
+TRY(testbed_close(&trying->testbed, LATUNE_OK));
+trying->testbed.refusal = REFUSAL_FOR_NOW, trying->request.stays_here = is_known;
   TRY(require_filled_inputs(trying));
   TRY(testbed_open(trying->kernel, &trying->request, &trying->testbed));
   *runner = trying->testbed.runner;
@@ -40,7 +42,7 @@ static latune_status make_runner(void *context, struct runner **runner) {
 }
 
 latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kernel,
-                              struct user_miss request, struct choice *choice) {
+                              struct user_miss request, struct choice *choice, enum refusal *refusal) {
   latune_status status;
   struct argument_list list = {0};
   struct trying trying = {kernel, request.distrusts_zeros,
@@ -50,16 +52,17 @@ latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kerne
                                        .progress = request.progress,
                                        .waiting = &kernel->progress};
   const struct miss miss = {runtime,     &kernel->tunable, request.capturing, tuning,
-                            make_runner, &trying,          &request.call};
+                            make_runner, &trying, &request.call, &trying.testbed.refusal};
   TRY(progress_report(request.progress, &(struct progress_state){0, 0, NAN}));
   kernel->progress = request.progress;
-  CHECK(arguments_of_call(&request.call, &list, &trying.request.movable));
+  CHECK(arguments_of_call(&request.call, &list));
   CHECK(user_kernel_find_default(kernel, &list, NULL, NULL));
   CHECK(miss_take_default(&miss, choice)); /* which matches the arguments with the parameters */
   CHECK(user_kernel_identify(kernel, &list, false));
   status = miss_choose(&miss, choice);
 done:
-  pool_rest(&kernel->pool);
+  *refusal = trying.testbed.runner ? trying.testbed.runner->refusal : trying.testbed.refusal;
+pool_rest(&kernel->pool);
   status = testbed_close(&trying.testbed, status);
   arguments_free(&list);
   kernel->progress = (struct progress){0};

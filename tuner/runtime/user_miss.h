@@ -11,6 +11,6 @@ struct user_miss {
   struct progress progress;
 };
 
-/* As miss_choose. */
+/* As miss_choose. `*refusal` goes with LATUNE_ERROR_CHECK. */
 latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kernel,
-                              struct user_miss request, struct choice *choice);
+                              struct user_miss request, struct choice *choice, enum refusal *refusal);

@@ -8,6 +8,9 @@
  * after two waits are taken to be meant. */
 enum { FIRST_WAIT_CALLS = 2, MOST_DOUBLINGS = 20, ATTEMPTS_THAT_DISTRUST_ZEROS = 2 };
 
+/* A winner is checked again at so many changes of the real or varying values. */
+enum { CHECKED_CHANGES = 4 };
+
 latune_status user_plans_open(struct device *device, struct problem *problem,
                               struct user_plans *plans) {
   for (size_t i = 0; i < problem->arguments.count; i++)
@@ -86,7 +89,7 @@ static uint64_t signature_of(const struct user_plans *plans, const latune_argume
     const uint64_t place = !kind_role(argument->kind) ? 0
                            : start                    ? start % WIDEST_ACCESS_BYTES
                                                       : 31;
-    hash = mix(hash, argument->bytes << 12 | argument->kind << 5 | place);
+    hash = mix(hash, argument->bytes << 13 | argument->kind << 5 | place);
     if (argument->kind == LATUNE_VALUE && !plans->varies[i])
       hash = mix_value(hash, argument->data, argument->bytes);
     if (!kind_role(argument->kind) || !start) continue;
@@ -94,6 +97,26 @@ static uint64_t signature_of(const struct user_plans *plans, const latune_argume
     lowest = MIN(lowest, start), highest = MAX(highest, end);
   }
   return hash;
+}
+
+/* All that the signature leaves out of the values; 0 if that is nothing. */
+static uint64_t hash_varying(const struct user_plans *plans, const struct call *call) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < call->count; i++) {
+    const latune_argument *argument = &call->arguments[i];
+    if (!kind_role(argument->kind) && (argument->kind || plans->varies[i])) hash = mix_value(hash, argument->data, argument->bytes);
+  }
+  return hash;
+}
+
+static void note_settling(const struct user_plans *plans, const struct call *call, bool capturing, struct user_plan *plan) {
+  const uint64_t values = hash_varying(plans, call);
+  plan->changes += plan->values && values != plan->values;
+  plan->values = values;
+  plan->watches_values = values && !plan->candidate.is_default && plan->changes < CHECKED_CHANGES;
+  if (plan->plan.settled || capturing) return;
+  plan->calls_to_wait = (unsigned)FIRST_WAIT_CALLS << MIN(plan->attempts, MOST_DOUBLINGS);
+  plan->attempts++;
 }
 
 static latune_status adopt(struct user_plans *plans, const struct choice *choice,
@@ -110,17 +133,15 @@ static latune_status adopt_default(struct user_plans *plans, const struct call *
   return adopt(plans, &choice, plan);
 }
 
-static latune_status put_off(struct user_plans *plans, const struct call *call,
-                             struct user_plan *plan) {
+static latune_status run_untuned(struct user_plans *plans, const struct call *call, enum refusal refusal, struct user_plan *plan) {
   const struct tunable *tunable = &plans->kernel.tunable;
-  if (!plans->warned_of_reference)
+  if (refusal == REFUSAL_OF_DEFAULT) return FAIL(LATUNE_ERROR_CHECK, "%s is not launched, since %s", tunable->key.kernel, error_message());
+  if (!plans->has_warned[refusal] && refusal == REFUSAL_FOR_GOOD) warn_of_running_untuned(tunable);
+  if (!plans->has_warned[refusal] && refusal == REFUSAL_FOR_NOW)
     log_line(&tunable->device->logger, LATUNE_LOG_WARNING,
-             "%s runs untuned until a later call gives more to check against, since %s",
-             tunable->key.kernel, error_message());
-  plans->warned_of_reference = true;
-  plan->calls_to_wait = (unsigned)FIRST_WAIT_CALLS << MIN(plan->attempts, MOST_DOUBLINGS);
-  plan->attempts++;
-  return adopt_default(plans, call, false, plan);
+             "%s runs untuned until a later call gives more to check against, since %s", tunable->key.kernel, error_message());
+  plans->has_warned[refusal] = true;
+  return adopt_default(plans, call, refusal == REFUSAL_FOR_GOOD, plan);
 }
 
 __attribute__((cold, noinline)) static latune_status settle(struct runtime *runtime,
@@ -131,12 +152,14 @@ __attribute__((cold, noinline)) static latune_status settle(struct runtime *runt
                                     plan->attempts < ATTEMPTS_THAT_DISTRUST_ZEROS, plans->progress};
   const double start = clock_seconds();
   struct choice choice;
-  if (request.capturing && plan->plan.origin) return LATUNE_OK;
-  latune_status status = choose_for_call(runtime, &plans->kernel, request, &choice);
+enum refusal refusal = REFUSAL_FOR_NOW;
+if (request.capturing && plan->plan.origin) return LATUNE_OK;
+  latune_status status = choose_for_call(runtime, &plans->kernel, request, &choice, &refusal);
   if (status == LATUNE_OK)
     status = adopt(plans, &choice, plan);
   else if (status == LATUNE_ERROR_CHECK)
-    status = put_off(plans, call, plan);
+    status = run_untuned(plans, call, refusal, plan);
+if (status == LATUNE_OK) note_settling(plans, call, request.capturing, plan);
   runtime->preparing_seconds += clock_seconds() - start;
   return status;
 }
@@ -193,8 +216,8 @@ latune_status user_plans_run(struct runtime *runtime, struct user_plans *plans,
                              const struct plan **used) {
   const struct call call = user_kernel_call(&plans->kernel, arguments, count);
   struct user_plan *plan = find_plan(plans, signature_of(plans, arguments, count));
-  if (!plan)
-    TRY(add_plan(runtime, plans, &call, &plan));
+  if (plan && plan->watches_values && hash_varying(plans, &call) != plan->values) plan->plan.settled = false;
+if (!plan) TRY(add_plan(runtime, plans, &call, &plan));
   else if (!plan->plan.settled && use != USE_PREPARE && plan->calls_to_wait)
     plan->calls_to_wait--;
   else if (!plan->plan.settled)

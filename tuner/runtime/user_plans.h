@@ -10,7 +10,10 @@ enum { MOST_SIGNATURES = 32 };
 struct user_plan {
   struct plan plan;
   struct candidate candidate;
-  unsigned attempts;      /* at which the reference proved nothing */
+  uint64_t values; /* a hash of the real and varying ones at its latest check */
+unsigned changes; /* of those, so far */
+bool watches_values; /* the next change is checked */
+unsigned attempts;      /* at which the reference proved nothing */
   unsigned calls_to_wait; /* before the next */
 };
 
@@ -23,7 +26,7 @@ struct user_plans {
   size_t count, latest;
   struct user_plan overflow; /* the default, for all other signatures */
   struct progress progress;  /* is told of misses and checks */
-  bool warned_of_reference;
+  bool has_warned[REFUSAL_OF_DEFAULT]; /* of each refusal */
 };
 
 /* As user_kernel_open. */

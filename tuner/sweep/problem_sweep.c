@@ -6,6 +6,7 @@
 
 #include "tuner/sweep/finished.h"
 #include <unistd.h>
+#include "tuner/tune/challenge.h"
 
 struct sweeping {
   const struct problem_sweep *sweep;
@@ -41,8 +42,8 @@ done:
 static latune_status open_testbed(struct sweeping *sweeping) {
   const struct sweep_settings *settings = &sweeping->sweep->settings;
   struct testbed_request request = sweeping->sweep->testbed;
-  request.settings = (struct session_settings){settings->cold, settings->host_snapshot, true,
-                                               request.settings.deadline_seconds};
+  request.settings.cold = settings->cold, request.settings.host_snapshot = settings->host_snapshot;
+request.settings.wants_bandwidth = !sweeping->result->was_finished;
   request.counters = &settings->metrics;
   request.seed = settings->tuning.limits.seed;
   testbed_close(&sweeping->testbed, LATUNE_OK);
@@ -84,6 +85,21 @@ static latune_status compile_ahead(void *context) {
                         (struct evaluator){NULL, anticipate_if_idle, sweeping->kernel});
 }
 
+/* The data may be others now, so a stored winner has to pass once more. If not, the search is repeated. */
+static latune_status check_finished(struct sweeping *sweeping) {
+  const struct run *run = &sweeping->result->run;
+  struct trial trial = trial_at(0);
+  TRY(run_find_trial(run, run->winner, &sweeping->kernel->tunable.space, &trial.point));
+  const latune_status status = verify_point(sweeping->testbed.runner, sweeping->sweep->settings.tuning.deadline_seconds, true, &trial);
+  if (trial.status != TRIAL_OK) {
+    
+    log_line(&sweeping->kernel->tunable.device->logger, LATUNE_LOG_WARNING, "tuning %s again, since its stored winner fails: %s", run->key.kernel, trial.detail);
+    sweep_result_free(sweeping->result);
+  }
+  free(trial.detail);
+  return status;
+}
+
 /* Whether counters are to be had shows only once the testbed is open. */
 static latune_status find_or_open(void *context) {
   struct sweeping *sweeping = context;
@@ -92,21 +108,10 @@ static latune_status find_or_open(void *context) {
 
   TRY(user_kernel_identify(sweeping->kernel, sweeping->sweep->testbed.list, settings->cold));
   TRY(find_finished(sweeping, may_count));
-  if (sweeping->result->was_finished) return LATUNE_OK;
-  TRY(compile_ahead(sweeping));
+  if (!sweeping->result->was_finished) TRY(compile_ahead(sweeping));
   TRY(open_testbed(sweeping));
-  return may_count && !sweeping->testbed.runner->counter_names ? find_finished(sweeping, false)
-                                                               : LATUNE_OK;
-}
-
-/* A capture has no --arg to mend, and its advice says what was left unproven. */
-static void warn_if_nothing_is_compared(const struct user_kernel *kernel,
-                                        const struct argument_list *list) {
-  if (kernel->tunable.methods->traits.is_proven) return;
-  for (size_t i = 0; i < list->count; i++)
-    if (list->items[i].role & LATUNE_OUT && list->items[i].comparison != COMPARE_NOTHING) return;
-  log_line(&kernel->tunable.device->logger, LATUNE_LOG_WARNING,
-           "no argument is out, inout, append or sum, so no candidate's result is checked");
+  if (!sweeping->result->was_finished && may_count && !sweeping->testbed.runner->counter_names) TRY(find_finished(sweeping, false));
+  return sweeping->result->was_finished ? check_finished(sweeping) : LATUNE_OK;
 }
 
 /* A shard that finds all the others done races the finalists of them all. */
@@ -153,7 +158,7 @@ static latune_status tune_and_store(struct sweeping *sweeping) {
   settings.tuning.waiting = &kernel->progress;
 
   settings.tuning.limits.batch = batch_of(sweeping);
-  warn_if_nothing_is_compared(kernel, sweeping->sweep->testbed.list);
+  
   if (compiles) TRY(warn_of_suspect_knobs(kernel, warned));
   TRY(search(sweeping, &settings, false));
   if (sweeping->sweep->shard.count > 1) TRY(search(sweeping, &settings, true));

@@ -6,12 +6,12 @@
 
 #include <math.h>
 
-/* Each stage keeps half of the field. `margin` is how far behind a candidate may be, after the
+/* Each heat keeps half of the field. `margin` is how far behind a candidate may be, after the
  * samples so far, and still go on because the rule for ties prefers it. */
-static const struct stage {
+static const struct heat {
   int samples;
   double margin;
-} stages[] = {{2, 0.1}, {3, 0.04}, {4, 0.0225}, {8, 0.0175}};
+} heats[] = {{2, 0.1}, {3, 0.04}, {4, 0.0225}, {8, 0.0175}};
 /* On a noisy device the finalists go on, up to this many samples each. */
 enum { MAX_SAMPLES = 49 };
 
@@ -138,7 +138,7 @@ static latune_status take_sample(struct contest *contest, struct entrant *entran
 static latune_status take_round(struct contest *contest) {
   struct entrant *entrants = contest->entrants;
   const bool rests =
-      contest->has_cuts && contest->rounds % 4 && is_hopeless(contest, entrants, stages->margin);
+      contest->has_cuts && contest->rounds % 4 && is_hopeless(contest, entrants, heats->margin);
   TRY(progress_poll(contest->rules.progress));
   /* What one launch leaves in the caches favours or hinders the next, so the order varies. */
   uint64_t state = (uint64_t)contest->rounds++;
@@ -207,9 +207,9 @@ latune_status race(struct runner *runner, struct race_rules rules, struct run *r
   latune_status status;
   struct contest contest;
   CHECK(enter(runner, rules, run, false, &contest));
-  for (size_t stage = 0; stage < COUNT_OF(stages); stage++) {
-    CHECK(admit(&contest, MAX(rules.leaders >> stage, 1), stages[stage].margin));
-    CHECK(take_rounds(&contest, run->raced ? stages[stage].samples : 0));
+  for (size_t heat = 0; heat < COUNT_OF(heats); heat++) {
+    CHECK(admit(&contest, MAX(rules.leaders >> heat, 1), heats[heat].margin));
+    CHECK(take_rounds(&contest, run->raced ? heats[heat].samples : 0));
   }
   while (run->raced && contest.rounds < MAX_SAMPLES && clock_seconds() < rules.deadline &&
          uncertainty(contest.entrants, contest.count + 1) > WANTED_UNCERTAINTY)

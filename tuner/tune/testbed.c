@@ -1,18 +1,23 @@
 #include "tuner/tune/testbed.h"
 
 #include "core/problem/contents.h"
+#include "tuner/check/own_pointers.h"
 #include "tuner/measure/bandwidth.h"
 #include <poll.h>
 
-static struct trial_terms terms_of(const struct user_kernel *kernel) {
+static struct trial_terms terms_of(const struct user_kernel *kernel,
+                                   const struct testbed *testbed) {
   const struct problem *problem = &kernel->problem;
   struct launch_traits traits = kernel->tunable.methods->traits;
   traits.untrusted = true;
   traits.one_at_a_time = !(problem->flags & LATUNE_REPEATABLE);
   traits.may_wait &= traits.one_at_a_time;
   traits.always_compares = problem->flags & LATUNE_ALWAYS_COMPARE;
-  return (struct trial_terms){traits, problem->tolerance, problem->comparer, problem->user_data,
-                              !(problem->flags & LATUNE_NO_MARGINS)};
+  traits.needs_same_bits = problem->flags & LATUNE_SAME_BITS;
+  traits.keeps_to_own_data = problem->keeps_to_own_data;
+  return (struct trial_terms){
+      traits,         problem->tolerance, problem->domain, problem->comparer, problem->user_data,
+      testbed->result};
 }
 
 /* The compilers go on meanwhile, unless they would take the cores that are being timed. */
@@ -29,13 +34,13 @@ static latune_status open_in_worker(struct user_kernel *kernel,
                                     const struct testbed_request *request,
                                     struct testbed *testbed) {
   struct device *device = kernel->tunable.device;
+  const struct argument_list *list = &testbed->reach.list;
   const struct worker_job job = {
-      request->worker,   request->list,   &testbed->image, terms_of(kernel),
-      request->settings, wait_for_worker, kernel};
+      request->worker, list,  &testbed->image, terms_of(kernel, testbed), request->settings,
+      wait_for_worker, kernel};
   TRY(worker_warm_up(request->worker, device));
-  TRY(request->arguments
-          ? image_capture(request->list, device, request->arguments, &testbed->image)
-          : image_generate(&kernel->problem, request->list, request->seed, &testbed->image));
+  TRY(request->arguments ? image_capture(list, device, testbed->reach.arguments, &testbed->image)
+                         : image_generate(&kernel->problem, list, request->seed, &testbed->image));
   worker_runner_make(&kernel->tunable, job, request->counters, &testbed->remote);
   testbed->runner = &testbed->remote.runner;
   TRY(runner_open(testbed->runner));
@@ -43,25 +48,47 @@ static latune_status open_in_worker(struct user_kernel *kernel,
   return LATUNE_OK;
 }
 
-/* With no program's arguments, the described ones are made as private copies. */
-static latune_status bind_here(struct user_kernel *kernel, const struct testbed_request *request,
-                               struct testbed *testbed) {
-  struct call call = user_kernel_call(kernel, request->arguments, request->list->count);
-  call.described = request->list;
-  if (request->arguments)
-    return binding_open(call, terms_of(kernel), NULL, NULL, &testbed->binding);
-  TRY(image_generate(&kernel->problem, request->list, request->seed, &testbed->image));
-  TRY(private_buffers_make(call.device, request->list, &testbed->image, &testbed->buffers));
-  call.arguments = testbed->buffers.arguments;
-  return binding_open(call, terms_of(kernel), testbed->image.memory, &testbed->buffers.bands,
-                      &testbed->binding);
+static struct call call_on(const struct user_kernel *kernel, const struct testbed *testbed,
+                           const latune_argument *arguments) {
+  struct call call = user_kernel_call(kernel, arguments, testbed->reach.list.count);
+  call.described = &testbed->reach.list;
+  return call;
+}
+
+/* With no program's arguments, the described ones are made. */
+static latune_status bind_copies(struct user_kernel *kernel, const struct testbed_request *request,
+                                 struct testbed *testbed) {
+  const struct image *image = request->arguments ? NULL : &testbed->image;
+  const struct argument_list *list = &testbed->reach.list;
+  if (image) TRY(image_generate(&kernel->problem, list, request->seed, &testbed->image));
+  TRY(copies_make(kernel->tunable.device, list, image, image ? NULL : testbed->reach.arguments,
+                  &testbed->copies));
+  binding_make(call_on(kernel, testbed, testbed->copies.arguments), terms_of(kernel, testbed),
+               &testbed->copies, image, &testbed->binding);
+  return LATUNE_OK;
+}
+
+/* An interpreter's own copies may be changed at will, and on the CPU it catches its own faults. */
+static latune_status bind_given(struct user_kernel *kernel, const struct testbed_request *request,
+                                struct testbed *testbed) {
+  const bool are_copies = kernel->problem.flags & LATUNE_OWN_COPIES;
+  struct trial_terms terms = terms_of(kernel, testbed);
+  if (testbed->reach.list.count > request->list->count)
+    return FAIL(LATUNE_ERROR_CHECK, "it would have to be tried in place, and its pointers lead to "
+                                    "memory that is no argument; list that, with LATUNE_REACHED");
+  terms.traits.watches_edges = !are_copies && !(kernel->problem.flags & LATUNE_NO_MARGINS);
+  terms.traits.survives_faults = are_copies && !device_is_gpu(kernel->tunable.device);
+  binding_make(call_on(kernel, testbed, request->arguments), terms, NULL, NULL, &testbed->binding);
+  testbed->binding.rig.is_in_place = !are_copies;
+  return LATUNE_OK;
 }
 
 static latune_status open_here(struct user_kernel *kernel, const struct testbed_request *request,
                                struct testbed *testbed) {
   struct device *device = kernel->tunable.device;
+  testbed->device = device;
+  passes_precompile(device);
   if (request->settings.wants_bandwidth) TRY(copy_bandwidth(device, &testbed->copy_gbytes_per_s));
-  TRY(bind_here(kernel, request, testbed));
   if (request->counters) TRY(counters_open(device, request->counters, &testbed->counters));
   TRY(timer_open(device, request->settings.cold, &testbed->timer));
   local_runner_make(&kernel->tunable, &testbed->binding.rig, &testbed->timer, &testbed->counters,
@@ -70,10 +97,88 @@ static latune_status open_here(struct user_kernel *kernel, const struct testbed_
   return runner_open(testbed->runner);
 }
 
-static latune_status require_constants(struct tunable *tunable) {
+/* Closes all but what the call reaches, so that another way can be tried. */
+static latune_status clear(struct testbed *testbed, latune_status status) {
+  if (testbed->runner) status = testbed->runner->methods->close(testbed->runner, status);
+  if (testbed->device && !testbed->device->abandoned) device_unload_trials(testbed->device, NULL);
+  testbed->runner = NULL, testbed->device = NULL;
+  timer_close(&testbed->timer);
+  counters_close(&testbed->counters);
+  copies_free(&testbed->copies);
+  image_free(&testbed->image);
+  return status;
+}
+
+static latune_status open_on_copies(struct user_kernel *kernel,
+                                    const struct testbed_request *request, struct testbed *testbed,
+                                    bool *needs_place) {
+  const bool is_callback = request->arguments && !kernel->tunable.methods->is_portable;
+  latune_status status = LATUNE_OK;
+  *needs_place = request->arguments && (kernel->problem.flags & LATUNE_OWN_COPIES ||
+                                        (is_callback && testbed->reach.host_reaches));
+  if (!*needs_place) status = bind_copies(kernel, request, testbed);
+  if (!*needs_place && status == LATUNE_OK && is_callback)
+    status = callback_ignores_copies(&kernel->tunable, &testbed->binding.rig, request->arguments,
+                                     needs_place);
+  if (!*needs_place && status == LATUNE_OK) status = open_here(kernel, request, testbed);
+  *needs_place |= request->arguments && status == LATUNE_ERROR_MEMORY;
+  return *needs_place ? clear(testbed, LATUNE_OK) : status;
+}
+
+/* A worker may find the device full or taken, and cannot load code that calls the program's own
+ * functions. A default that faults there may be following a pointer that nothing has found. */
+static latune_status try_worker(struct user_kernel *kernel, const struct testbed_request *request,
+                                struct testbed *testbed, bool *is_over) {
+  const latune_status status = open_in_worker(kernel, request, testbed);
+  *is_over =
+      !request->arguments || (status != LATUNE_ERROR_MEMORY && status != LATUNE_ERROR_UNAVAILABLE &&
+                              status != LATUNE_ERROR_COMPILE);
+  if (request->arguments && status == LATUNE_ERROR_LAUNCH) {
+    clear(testbed, status);
+    return FAIL(LATUNE_ERROR_CHECK,
+                "on copies of its arguments %s; it may reach memory that is not among them",
+                error_message());
+  }
+  if (*is_over) return status;
+  log_line(&kernel->tunable.device->logger, LATUNE_LOG_INFO,
+           "trying %s in this process, since in a worker: %s", kernel->problem.name,
+           error_message());
+  clear(testbed, status);
+  worker_stop(request->worker); /* which frees its share of the device */
+  return LATUNE_OK;
+}
+
+static latune_status open_somewhere(struct user_kernel *kernel,
+                                    const struct testbed_request *request,
+                                    struct testbed *testbed) {
+  const bool is_remote = kernel->tunable.methods->is_portable && !request->stays_here;
+  const struct call call = {kernel->tunable.device, kernel->problem.name, &testbed->typed,
+                            request->arguments, .count = request->list->count};
+  const bool follows = request->arguments && !(kernel->problem.flags & LATUNE_OWN_COPIES);
+  bool is_over = false, needs_place;
+  TRY(follows ? call_find_reach(&call, is_remote, &testbed->reach)
+              : arguments_copy(&testbed->typed, &testbed->reach.list));
+  if (is_remote) TRY(try_worker(kernel, request, testbed, &is_over));
+  if (is_over) return LATUNE_OK;
+  if (is_remote) arguments_free(&testbed->reach.list);
+  if (is_remote) TRY(call_find_reach(&call, false, &testbed->reach));
+  TRY(open_on_copies(kernel, request, testbed, &needs_place));
+  if (!needs_place) return LATUNE_OK;
+  TRY(bind_given(kernel, request, testbed));
+  return open_here(kernel, request, testbed);
+}
+
+/* In Kernel Tuner's own problems, a C function returns its time. */
+static latune_status consult_compiler(struct user_kernel *kernel,
+                                      const struct testbed_request *request,
+                                      struct testbed *testbed) {
   struct candidate present;
-  TRY(tunable_candidate(tunable, tunable->default_point, &present));
-  if (!present.binary || !present.binary->unfilled) return LATUNE_OK;
+  TRY(arguments_copy(request->list, &testbed->typed));
+  TRY(tunable_candidate(&kernel->tunable, kernel->tunable.default_point, &present));
+  if (!present.binary) return LATUNE_OK;
+  arguments_take_types(&testbed->typed, present.binary);
+  if (request->arguments || !kernel->problem.kernel_tuner) testbed->result = present.binary->result;
+  if (!present.binary->unfilled) return LATUNE_OK;
   return FAIL(
       LATUNE_ERROR_CHECK,
       "the reference proves nothing: the kernel reads the __constant__ variable %s, which "
@@ -82,36 +187,19 @@ static latune_status require_constants(struct tunable *tunable) {
       present.binary->unfilled);
 }
 
-/* A worker may find the device full or taken, and a default that follows pointers inside its
- * buffers, or calls the program's own functions, fails there although it works in the program. */
-static bool may_work_in_place(latune_status status) {
-  return status == LATUNE_ERROR_MEMORY || status == LATUNE_ERROR_UNAVAILABLE ||
-         status == LATUNE_ERROR_LAUNCH || status == LATUNE_ERROR_COMPILE;
-}
-
 latune_status testbed_open(struct user_kernel *kernel, const struct testbed_request *request,
                            struct testbed *testbed) {
-  *testbed = (struct testbed){.copy_gbytes_per_s = NAN};
-  TRY(require_constants(&kernel->tunable));
-  if (!kernel->tunable.methods->is_portable || (request->arguments && !request->movable))
-    return open_here(kernel, request, testbed);
-  const latune_status status = open_in_worker(kernel, request, testbed);
-  if (!request->arguments || !may_work_in_place(status)) return status;
-  log_line(&kernel->pool.device->logger, LATUNE_LOG_INFO,
-           "trying %s in place, since in a worker: %s", kernel->problem.name, error_message());
-  testbed_close(testbed, status);
-  worker_stop(request->worker); /* which frees its share of the device */
-  *testbed = (struct testbed){.copy_gbytes_per_s = NAN};
-  return open_here(kernel, request, testbed);
+  memset(testbed, 0, sizeof *testbed);
+  testbed->copy_gbytes_per_s = NAN;
+  TRY(consult_compiler(kernel, request, testbed));
+  const latune_status status = open_somewhere(kernel, request, testbed);
+  testbed->refusal = testbed->runner ? testbed->runner->refusal : REFUSAL_FOR_GOOD;
+  return status;
 }
 
 latune_status testbed_close(struct testbed *testbed, latune_status status) {
-  if (testbed->runner) status = testbed->runner->methods->close(testbed->runner, status);
-  testbed->runner = NULL;
-  timer_close(&testbed->timer);
-  counters_close(&testbed->counters);
-  binding_close(&testbed->binding);
-  private_buffers_free(&testbed->buffers);
-  image_free(&testbed->image);
+  status = clear(testbed, status);
+  arguments_free(&testbed->reach.list);
+  arguments_free(&testbed->typed);
   return status;
 }

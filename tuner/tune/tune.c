@@ -5,6 +5,8 @@
 #include "tuner/tune/counting.h"
 #include "tuner/tune/energy_race.h"
 #include "tuner/tune/race.h"
+#include "tuner/tune/challenge.h"
+#include "core/types/rejection.h"
 
 /* How far the default's time may move during a run before the run counts as disturbed. */
 static const double TOLERATED_DRIFT = 0.05;
@@ -146,6 +148,52 @@ static latune_status apply_objective(struct tuning_job *job) {
   return LATUNE_OK;
 }
 
+/* Goes down the list until some have passed, so that the next race is likely to be the last. */
+static latune_status challenge_leaders(struct tuning_job *job) {
+  enum { WANTED = 4 };
+  struct run *run = &job->trials.run;
+  double least, cost;
+  for (size_t passed = 0; passed < WANTED;) {
+    struct trial *next = NULL;
+    TRY(cost_of(&job->costs, &run->trials[run->default_trial], &least));
+    for (size_t i = 0; i < run->trial_count; i++) {
+      if (run->trials[i].met_hard_inputs || job->trials.twins[i]) continue;
+      TRY(cost_of(&job->costs, &run->trials[i], &cost));
+      if (cost < least) least = cost, next = &run->trials[i];
+    }
+    if (!next) break;
+    TRY(progress_poll(job->settings->progress));
+    TRY(challenge(job->runner, next));
+    passed += next->status == TRIAL_OK;
+  }
+  return LATUNE_OK;
+}
+
+static latune_status race_until_right(struct tuning_job *job, struct race_rules rules, bool finalists_only) {
+  struct run *run = &job->trials.run;
+  TRY((finalists_only ? race_again : race)(job->runner, rules, run));
+  for (;;) {
+    TRY(challenge(job->runner, &run->trials[run->winner]));
+    if (run->trials[run->winner].status == TRIAL_OK) return LATUNE_OK;
+    TRY(challenge_leaders(job));
+    TRY(race(job->runner, rules, run));
+  }
+}
+
+/* Nobody has vouched for a stand-in, so it counts only while most of the others bear it out. */
+static latune_status require_support(const struct tuning_job *job) {
+  const struct run *run = &job->trials.run;
+  size_t right = 0, wrong = 0;
+  for (size_t i = 0; job->runner->tunable->default_is_unvouched && i < run->trial_count; i++) {
+    if (job->trials.twins[i] || i == run->default_trial) continue;
+    right += run->trials[i].status == TRIAL_OK, wrong += run->trials[i].status == TRIAL_WRONG;
+  }
+  if (wrong <= right) return LATUNE_OK;
+  job->runner->refusal = REFUSAL_OF_DEFAULT;
+  return FAIL(LATUNE_ERROR_CHECK, "there is no reference: the point that stands in for the default disagrees with %zu of %zu others; "
+    "list first values that are allowed and right, or give a reference", wrong, right + wrong);
+}
+
 /* If the default's time has moved, the finalists may have met different conditions. */
 static latune_status pick_winner(struct tuning_job *job, double first_us) {
   const struct tune_settings *settings = job->settings;
@@ -159,13 +207,15 @@ static latune_status pick_winner(struct tuning_job *job, double first_us) {
   double last_us;
   TRY(progress_report(settings->progress,
                       &(struct progress_state){1, run->trial_count, job->trials.best_us}));
-  TRY(race(job->runner, rules, run));
-  last_us = run->trials[run->default_trial].time_us;
+  TRY(require_support(job));
+TRY(race_until_right(job, rules, false));
+last_us = run->trials[run->default_trial].time_us;
   if (!run->raced) TRY(time_default(job, &last_us));
   run->disturbed = has_drifted(first_us, last_us);
-  if (run->disturbed) TRY(race_again(job->runner, rules, run));
+  if (run->disturbed) TRY(race_until_right(job, rules, true));
   TRY(apply_objective(job));
-  return trials_update_twins(&job->trials);
+  TRY(trials_update_twins(&job->trials));
+return rejection_note(run);
 }
 
 static latune_status describe_winner(struct tunable *tunable, struct run *run) {

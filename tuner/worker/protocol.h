@@ -26,13 +26,14 @@
 
 struct session_settings {
   bool cold, host_snapshot;
-  bool wants_bandwidth;
+  bool wants_bandwidth, image_is_on_device;
   double deadline_seconds; /* of the reference's launches; 0 for none */
 };
 
 struct session_facts {
   double reference_us, copy_gbytes_per_s;
   bool has_counters;
+enum refusal refusal;
 };
 
 struct trial_request {

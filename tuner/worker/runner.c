@@ -141,7 +141,8 @@ static latune_status begin_session(struct worker_runner *remote, struct session_
   uint64_t hashes[2];
   struct packet packet = {0};
   CHECK(ensure_worker(remote->job.worker, tunable->device));
-  PACKET_VALUE(&packet, remote->job.settings);
+  remote->job.settings.image_is_on_device = remote->job.image->device;
+PACKET_VALUE(&packet, remote->job.settings);
   PACKET_VALUE(&packet, remote->job.terms);
   packet_text(&packet, (char **)&tunable->key.kernel);
   packet_words(&packet, counters ? (struct words *)counters : &(struct words){0});
@@ -151,9 +152,9 @@ static latune_status begin_session(struct worker_runner *remote, struct session_
   remote->in_session = true;
   remote->trials_in_session = 0;
   status = call(remote, MESSAGE_BEGIN, &packet, remote->job.image->file, 0);
-  CHECK(status == LATUNE_ERROR_DEVICE ? LATUNE_ERROR_LAUNCH : status);
-  note_loaded(remote, hashes, count);
-  PACKET_VALUE(&packet, *facts);
+  if (packet.data) PACKET_VALUE(&packet, *facts), remote->runner.refusal = facts->refusal;
+CHECK(status == LATUNE_ERROR_DEVICE ? LATUNE_ERROR_LAUNCH : status);
+note_loaded(remote, hashes, count);
   if (!facts->has_counters) remote->runner.counter_names = NULL;
   remote->job.settings.wants_bandwidth = false;
 done:
@@ -164,16 +165,16 @@ done:
 
 static latune_status open_runner(struct runner *runner) {
   struct worker_runner *remote = (struct worker_runner *)runner;
-  struct session_facts facts;
-  TRY(begin_session(remote, &facts));
+  struct session_facts facts = {0};
+TRY(begin_session(remote, &facts));
   runner->pacing.default_us = facts.reference_us;
   remote->copy_gbytes_per_s = facts.copy_gbytes_per_s;
   return LATUNE_OK;
 }
 
 static latune_status resume(struct worker_runner *remote) {
-  struct session_facts facts;
-  remote->is_restarting = true;
+  struct session_facts facts = {0};
+remote->is_restarting = true;
   const latune_status status = remote->in_session ? LATUNE_OK : begin_session(remote, &facts);
   remote->is_restarting = false;
   return status;
@@ -211,7 +212,8 @@ static latune_status note_fault(struct worker_runner *remote, struct trial *tria
   const struct tunable *tunable = remote->runner.tunable;
   char *params;
   TRY(trial_fail(trial, remote->runner.overdue ? TRIAL_TIMEOUT : TRIAL_FAILED));
-  TRY(space_params(&tunable->space, trial->point, &params));
+  if (trial->point == tunable->default_point && remote->runner.pacing.input) return LATUNE_OK;
+TRY(space_params(&tunable->space, trial->point, &params));
   log_line(&tunable->device->logger, LATUNE_LOG_INFO, "%s faulted with %s: %s", tunable->key.kernel,
            params, trial->detail);
   free(params);
@@ -228,7 +230,7 @@ static latune_status measure(struct runner *runner, enum trial_step step, struct
     TRY(resume(remote));
     status = ask_for_trial(remote, step, trial, time_us);
   } while (status == LATUNE_ERROR_DEVICE && !device_is_gpu(runner->tunable->device) &&
-           !runner->overdue && remote->trials_in_session > 1);
+           !runner->overdue && step != STEP_PREPARE && remote->trials_in_session > 1);
   return status == LATUNE_ERROR_DEVICE ? note_fault(remote, trial) : status;
 }
 
@@ -272,5 +274,5 @@ void worker_runner_make(struct tunable *tunable, struct worker_job job,
                         const struct words *counters, struct worker_runner *remote) {
   static const struct runner_methods methods = {open_runner, measure, count, close_runner};
   *remote = (struct worker_runner){
-      {&methods, tunable, .counter_names = counters}, job, .copy_gbytes_per_s = NAN};
+      {&methods, tunable, .counter_names = counters, .survives_faults = true}, job, .copy_gbytes_per_s = NAN};
 }

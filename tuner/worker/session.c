@@ -37,13 +37,14 @@ static void open_device(struct session *session, struct packet *request) {
   session->device_status = device_open(index, &(struct logger){send_log, NULL}, &session->device);
   if (session->device_status == LATUNE_OK)
     session->device_status = session->device->backend->enter(session->device, &switched);
-  if (session->device_status != LATUNE_OK) text_set(&session->device_error, error_message());
+  if (session->device_status == LATUNE_OK) passes_precompile(session->device);
+else text_set(&session->device_error, error_message());
 }
 
 static latune_status read_candidates(struct session *session, struct packet *request) {
   struct candidate_heading heading;
   PACKET_VALUE(request, heading);
-  if (heading.unloads) device_unload_binaries(session->device), session->tester.launched_count = 0;
+  if (heading.unloads) device_unload_trials(session->device, session->tester.checker.truth.launch.function), session->tester.launched_count = 0;
   for (size_t i = 0; i < heading.count; i++, session->candidate_count++) {
     session->candidates[i].binary = &session->binaries[i];
     candidate_pack(request, &session->candidates[i], &session->binaries[i]);
@@ -56,9 +57,9 @@ static void end(struct session *session) {
   tester_close(&session->tester, LATUNE_OK);
   timer_close(&session->timer);
   counters_close(&session->counters);
-  device_unload_binaries(session->device);
-  private_buffers_free(&session->buffers);
-  binding_close(&session->binding);
+  device_unload_trials(session->device, NULL);
+  copies_free(&session->copies);
+  
   image_free(&session->image);
   arguments_free(&session->arguments);
   words_free(&session->counter_names);
@@ -69,26 +70,26 @@ static void end(struct session *session) {
 /* A variable that all candidates share, and write, is watched where it is. */
 static latune_status move_to_variables(struct session *session) {
   const struct function *function;
-  TRY(device_binary_function(session->device, &session->binaries[0], &function));
+  TRY(device_binary_function(session->device, &session->binaries[0], true, &function));
   for (size_t i = 0, next = 0; i < session->arguments.count; i++) {
     const struct argument *argument = &session->arguments.items[i];
     const struct symbol *symbol = argument->symbol ? &function->symbols[next++] : NULL;
     if (!symbol || !(argument->role & LATUNE_OUT) || argument->bytes > symbol->bytes) continue;
-    TRY(device_copy_now(session->device, symbol->memory, session->buffers.arguments[i].data,
+    TRY(device_copy_now(session->device, symbol->memory, session->copies.arguments[i].data,
                         argument->bytes));
-    session->buffers.arguments[i].data = symbol->memory;
+    session->copies.arguments[i].data = symbol->memory;
   }
   return LATUNE_OK;
 }
 
 static latune_status bind(struct session *session, struct trial_terms terms) {
-  struct private_buffers *buffers = &session->buffers;
-  const struct call call = {session->device, session->name, &session->arguments, buffers->arguments,
-                            session->arguments.count};
-  TRY(private_buffers_make(session->device, &session->arguments, &session->image, buffers));
+  const struct call call = {session->device, session->name, &session->arguments, session->copies.arguments, .count = session->arguments.count};
+  TRY(copies_make(session->device, &session->arguments, &session->image, NULL, &session->copies));
   if (terms.traits.shares_variables) TRY(move_to_variables(session));
   if (terms.comparer) terms.comparer = compare_in_parent;
-  return binding_open(call, terms, session->image.memory, &buffers->bands, &session->binding);
+  terms.traits.survives_faults = true;
+  binding_make(call, terms, &session->copies, &session->image, &session->binding);
+  return LATUNE_OK;
 }
 
 static latune_status begin(struct session *session, struct packet *request, int file,
@@ -105,7 +106,7 @@ static latune_status begin(struct session *session, struct packet *request, int 
   packet_words(request, &session->counter_names);
   arguments_pack(request, &session->arguments);
   TRY(read_candidates(session, request));
-  TRY(image_map(&session->arguments, file, &session->image));
+  TRY(image_map(&session->arguments, settings.image_is_on_device ? session->device : NULL, file, &session->image));
   if (settings.wants_bandwidth) TRY(copy_bandwidth(session->device, &facts->copy_gbytes_per_s));
   TRY(bind(session, terms));
   TRY(counters_open(session->device, &session->counter_names, &session->counters));
@@ -164,8 +165,9 @@ latune_status session_serve(struct session *session, enum message message, struc
   } else {
     end(session);
     if (message == MESSAGE_BEGIN) status = begin(session, request, file, &facts);
-    packet_outcome(&reply, &status);
-    PACKET_VALUE(&reply, facts);
+    facts.refusal = tester_refusal(&session->tester);
+packet_outcome(&reply, &status);
+PACKET_VALUE(&reply, facts);
   }
   while (session->candidate_count) binary_free(&session->binaries[--session->candidate_count]);
   fflush(stdout); /* what a candidate printed */

@@ -14,7 +14,7 @@ struct session {
   char *name;
   struct argument_list arguments;
   struct image image;
-  struct private_buffers buffers;
+  struct copies copies;
   struct binding binding;
   struct words counter_names;
   struct counters counters;

@@ -33,11 +33,11 @@ void cuda_release(struct device *device, void *memory);
 latune_status cuda_allocate_mapped(struct device *device, size_t bytes, void **memory);
 void cuda_release_mapped(struct device *device, void *memory);
 latune_status cuda_allocate_fenced(struct device *device, size_t *bytes, void **memory);
+latune_status cuda_share_fenced(struct device *device, size_t *bytes, void **memory, int *file);
 void cuda_release_fenced(struct device *device, void *memory, size_t bytes);
-bool cuda_holds(struct device *device, const void *address);
+struct allocation cuda_find_allocation(struct device *device, const void *address);
 size_t cuda_reach(struct device *device, const char *edge, bool upwards, size_t most);
-latune_status cuda_exchange(struct device *device, void *memory, void *mapped, size_t bytes,
-                            bool writes);
+latune_status cuda_peek(struct device *device, const void *memory, void *mapped, size_t bytes);
 latune_status cuda_copy(struct device *device, void *to, const void *from, size_t bytes);
 latune_status cuda_fill(struct device *device, void *memory, unsigned char byte, size_t bytes);
 void cuda_texture_create(struct device *device, void *memory, size_t bytes, uint64_t *texture,

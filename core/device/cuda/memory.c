@@ -26,20 +26,31 @@ latune_status cuda_allocate(struct device *device, size_t bytes, void **memory) 
 /* As far as a 32-bit index of bytes reaches. */
 static const size_t FENCE_BYTES = (size_t)4 << 30;
 
+/* `file` is NULL, or as for share_fenced. */
 static latune_status map_new_memory(struct device *device, CUdeviceptr address, size_t bytes,
-                                    const CUmemAllocationProp *kind) {
+                                    const CUmemAllocationProp *kind, int *file) {
   const CUmemAccessDesc access = {kind->location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  const bool imports = file && *file >= 0;
   CUmemGenericAllocationHandle handle = 0;
-  TRY(CUDA("allocating", MemCreate(&handle, bytes, kind, 0)));
-  const latune_status status = CUDA("allocating", MemMap(address, bytes, 0, handle, 0));
+  /* NOLINTNEXTLINE(*-int-to-ptr): the driver takes the file's number as a pointer. */
+  TRY(imports
+          ? CUDA("sharing memory", MemImportFromShareableHandle(&handle, (void *)(intptr_t)*file,
+                                                                kind->requestedHandleTypes))
+          : CUDA("allocating", MemCreate(&handle, bytes, kind, 0)));
+  latune_status status = CUDA("allocating", MemMap(address, bytes, 0, handle, 0));
+  if (status == LATUNE_OK) status = CUDA("allocating", MemSetAccess(address, bytes, &access, 1));
+  if (status == LATUNE_OK && file && !imports)
+    status = CUDA("sharing memory",
+                  MemExportToShareableHandle(file, handle, kind->requestedHandleTypes, 0));
   DRIVER(MemRelease(handle)); /* the mapping keeps the memory */
-  return status == LATUNE_OK ? CUDA("allocating", MemSetAccess(address, bytes, &access, 1))
-                             : status;
+  return status;
 }
 
-latune_status cuda_allocate_fenced(struct device *device, size_t *bytes, void **memory) {
+latune_status cuda_share_fenced(struct device *device, size_t *bytes, void **memory, int *file) {
   const CUmemAllocationProp kind = {
       .type = CU_MEM_ALLOCATION_TYPE_PINNED,
+      .requestedHandleTypes =
+          file ? CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR : CU_MEM_HANDLE_TYPE_NONE,
       .location = {CU_MEM_LOCATION_TYPE_DEVICE, state_of(device)->handle}};
   CUdeviceptr address = 0;
   size_t page_bytes = 1;
@@ -50,9 +61,13 @@ latune_status cuda_allocate_fenced(struct device *device, size_t *bytes, void **
   TRY(CUDA("allocating", MemAddressReserve(&address, *bytes + 2 * FENCE_BYTES, page_bytes, 0, 0)));
   address += FENCE_BYTES;
   memcpy(memory, &address, sizeof *memory);
-  const latune_status status = map_new_memory(device, address, *bytes, &kind);
+  const latune_status status = map_new_memory(device, address, *bytes, &kind, file);
   if (status != LATUNE_OK) cuda_release_fenced(device, *memory, *bytes), *memory = NULL;
   return explain(device, *bytes, status);
+}
+
+latune_status cuda_allocate_fenced(struct device *device, size_t *bytes, void **memory) {
+  return cuda_share_fenced(device, bytes, memory, NULL);
 }
 
 void cuda_release_fenced(struct device *device, void *memory, size_t bytes) {
@@ -60,8 +75,26 @@ void cuda_release_fenced(struct device *device, void *memory, size_t bytes) {
   DRIVER(MemAddressFree((CUdeviceptr)memory - FENCE_BYTES, bytes + 2 * FENCE_BYTES));
 }
 
-bool cuda_holds(struct device *device, const void *address) {
-  return cuda_check_memory(device, address, 1) == LATUNE_OK;
+/* A reserved range that is mapped in pieces may have holes, so its extent counts as unknown. As in
+ * cuda_is_pageable, asking for several attributes gives zeros in place of an error. */
+struct allocation cuda_find_allocation(struct device *device, const void *address) {
+  CUpointer_attribute attributes[] = {
+      CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+      CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  struct allocation allocation = {0};
+  unsigned type = 0, is_managed = 0;
+  size_t mapped_bytes = 0;
+  DRIVER(PointerGetAttributes(COUNT_OF(attributes), attributes,
+                              (void *[]){&type, &is_managed, &allocation.start, &allocation.bytes},
+                              (CUdeviceptr)address));
+  if (!type) return (struct allocation){0};
+  allocation.exists = true, allocation.host_reaches = is_managed || type == CU_MEMORYTYPE_HOST;
+  if (!allocation.host_reaches &&
+      DRIVER(PointerGetAttribute(&mapped_bytes, CU_POINTER_ATTRIBUTE_MAPPING_SIZE,
+                                 (CUdeviceptr)address)) == CUDA_SUCCESS &&
+      mapped_bytes < allocation.bytes)
+    allocation.start = NULL;
+  return allocation;
 }
 
 /* Small allocations share a mapping, and an overrun goes on into the neighbours there. Under
@@ -83,13 +116,11 @@ size_t cuda_reach(struct device *device, const char *edge, bool upwards, size_t 
   return MIN(most, upwards ? start + size - (CUdeviceptr)edge : (CUdeviceptr)edge - start);
 }
 
-latune_status cuda_exchange(struct device *device, void *memory, void *mapped, size_t bytes,
-                            bool writes) {
+latune_status cuda_peek(struct device *device, const void *memory, void *mapped, size_t bytes) {
   static const struct program program = {
       .entry = "move_bytes", .files = {"core/portable/move_bytes.h"}, .cpu_entry = move_bytes};
-  const struct move_arguments arguments = {writes ? memory : mapped, writes ? mapped : memory,
-                                           (uint32_t)bytes};
-  TRY(device_run(device, &program, arguments.items, &arguments));
+  const struct move_arguments arguments = {mapped, memory, (uint32_t)bytes};
+  TRY(device_run_constant(device, &program, arguments.items, &arguments));
   return device->backend->synchronize(device);
 }
 

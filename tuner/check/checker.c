@@ -1,0 +1,221 @@
+#include "tuner/check/checker.h"
+
+#include "tuner/check/evidence.h"
+#include "tuner/check/judge.h"
+
+enum { MOVES = 3 };
+
+/* What a user has accepted on the given data may be this many times larger on a hard input. */
+static const double HARD_ALLOWANCE = 4;
+
+static latune_status launch_once(struct checker *checker, struct candidate *candidate,
+                                 enum input input, int move, double *time_us) {
+  const struct rig *rig = checker->stage.rig;
+  double unused;
+  checker->breach = BREACH_NONE;
+  TRY(stage_set(&checker->stage, (int)input, move, false));
+  TRY(stage_reset(&checker->stage, FOR_CHECK));
+  if (rig->load) TRY(rig->load(rig, candidate));
+  if (!move) TRY(guards_watch(&checker->guards));
+  latune_status status = checker->launch(checker->context, candidate, time_us);
+  if (status == LATUNE_OK && input == INPUT_TWICE)
+    status = checker->launch(checker->context, candidate, &unused);
+  if (move || (status != LATUNE_OK && status != LATUNE_ERROR_LAUNCH)) return status;
+  TRY(guards_check(&checker->guards, candidate->is_default || candidate == &checker->truth,
+                   &checker->breach));
+  if (checker->breach == BREACH_FOR_GOOD)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "%s had to be tried on the program's own memory, and that is changed: %s",
+                rig->name, error_message());
+  return checker->breach ? LATUNE_ERROR_CHECK : status;
+}
+
+/* Only checked launches are watched, so a breach may be an earlier one's. On copies it has been
+ * repaired, and counts if it comes again. */
+static latune_status produce(struct checker *checker, struct candidate *candidate, enum input input,
+                             double *time_us) {
+  const struct rig *rig = checker->stage.rig;
+  const latune_status status = launch_once(checker, candidate, input, 0, time_us);
+  if (checker->breach == BREACH_OUTSIDE && rig->is_in_place)
+    log_line(&rig->device->logger, LATUNE_LOG_WARNING,
+             "a candidate of %s had to be tried on the program's own memory, and %s", rig->name,
+             error_message());
+  return checker->breach && !rig->is_in_place ? launch_once(checker, candidate, input, 0, time_us)
+                                              : status;
+}
+
+/* Whole numbers that stand for indices or flags do not bear moving, which shows in a gross noise.
+ */
+static latune_status measure_noise(struct checker *checker, enum input input) {
+  struct reference *reference = &checker->references[input];
+  double unused;
+  for (int spares = 0; spares < 2 && (!spares || reference_noise_is_gross(reference)); spares++) {
+    checker->stage.spares_whole = spares;
+    for (int move = 1; move <= MOVES; move++) {
+      const latune_status status = launch_once(checker, &checker->truth, input, move, &unused);
+      if (status == LATUNE_ERROR_LAUNCH) TRY(stage_set(&checker->stage, (int)input, 0, false));
+      TRY(status == LATUNE_ERROR_LAUNCH ? launch_once(checker, &checker->truth, input, 0, &unused)
+                                        : status);
+      TRY(reference_add_noise(reference, move == 1));
+    }
+  }
+  reference->has_noise = true;
+  return LATUNE_OK;
+}
+
+/* The noise costs some launches, so it is measured only once some bits differ. */
+static latune_status judge(struct checker *checker, struct candidate *candidate, enum input input,
+                           enum rule rule, struct verdict *verdict, double *time_us) {
+  TRY(produce(checker, candidate, input, time_us));
+  TRY(judge_outputs(&checker->references[input], rule, verdict));
+  if (!verdict->needs_noise) return LATUNE_OK;
+  TRY(measure_noise(checker, input));
+  return judge(checker, candidate, input, rule, verdict, time_us);
+}
+
+static bool stays(enum input input) {
+  return input == INPUT_OWN || input == INPUT_WHOLE || input == INPUT_THIN;
+}
+
+/* A reference takes as much memory as the outputs, so those that are seldom needed again give way.
+ */
+latune_status checker_prepare(struct checker *checker, enum input input, bool *is_usable) {
+  struct reference *reference = &checker->references[input];
+  double unused;
+  *is_usable = reference->stage;
+  if (*is_usable || checker->is_skipped[input] || !input_applies(&checker->stage, input))
+    return LATUNE_OK;
+  for (enum input other = 0; other < INPUTS && !stays(input); other++)
+    if (!stays(other)) reference_free(&checker->references[other]);
+  const latune_status status = produce(checker, &checker->truth, input, &unused);
+  if (status != LATUNE_ERROR_CHECK && status != LATUNE_ERROR_LAUNCH) TRY(status);
+  if (status == LATUNE_OK) TRY(reference_take(&checker->stage, reference));
+  *is_usable =
+      status == LATUNE_OK && reference->not_finite <= checker->references[INPUT_OWN].not_finite;
+  checker->is_skipped[input] = !*is_usable;
+  if (!*is_usable) reference_free(reference);
+  return LATUNE_OK;
+}
+
+/* A dropped term shows in exact sums, and a lower precision in short ones. */
+static latune_status settle(struct checker *checker, struct candidate *candidate, bool *passes) {
+  static const enum input inputs[] = {INPUT_WHOLE, INPUT_THIN};
+  struct verdict verdict;
+  double unused;
+  for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+    TRY(checker_prepare(checker, inputs[i], passes));
+    if (!*passes) break;
+    TRY(judge(checker, candidate, inputs[i], inputs[i] == INPUT_WHOLE ? RULE_EXACT : RULE_MEASURED,
+              &verdict, &unused));
+    if (!(*passes = verdict.excess <= 1)) break;
+  }
+  return LATUNE_OK;
+}
+
+/* A tolerance that was stated for the given data says little of other data. So there a candidate is
+ * wrong if it is far worse than on those, and not at all if a comparer has accepted more than
+ * rounding. An input on which the truth does not repeat itself is no test. */
+static latune_status excuse(struct checker *checker, struct candidate *candidate, enum input input,
+                            double excess, bool *passes) {
+  const double leeway =
+      checker->stage.rig->traits.needs_same_bits ? 0 : stated_leeway(&checker->stage);
+  struct verdict verdict;
+  double unused;
+  if (leeway > 0) TRY(judge(checker, candidate, INPUT_OWN, RULE_MEASURED, &verdict, &unused));
+  *passes = leeway > 0 && (excess <= HARD_ALLOWANCE * fmax(leeway, verdict.excess) ||
+                           (checker->stage.rig->compare && verdict.excess > 1));
+  if (*passes) return LATUNE_OK;
+  TRY(judge(checker, &checker->truth, input, RULE_HARD, &verdict, &unused));
+  *passes = checker->is_skipped[input] = verdict.excess > 1;
+  if (*passes) reference_free(&checker->references[input]);
+  return LATUNE_OK;
+}
+
+latune_status checker_verify(struct checker *checker, struct candidate *candidate, enum input input,
+                             double *time_us) {
+  char cause[ERROR_MESSAGE_BYTES];
+  struct verdict verdict = {0};
+  bool passes;
+  TRY(checker_prepare(checker, input, &passes));
+  if (!passes) return LATUNE_OK;
+  latune_status status = judge(checker, candidate, input, input == INPUT_OWN ? RULE_OWN : RULE_HARD,
+                               &verdict, time_us);
+  if (status == LATUNE_OK && verdict.excess <= 1) return LATUNE_OK;
+  snprintf(cause, sizeof cause, "%s", error_message());
+  passes = false;
+  if (status == LATUNE_OK && !verdict.is_final &&
+      verdict.excess <= sqrt(input_terms(&checker->stage)))
+    status = settle(checker, candidate, &passes);
+  if (status == LATUNE_OK && !passes && input != INPUT_OWN)
+    status = excuse(checker, candidate, input, verdict.excess, &passes);
+  if (status != LATUNE_OK && status != LATUNE_ERROR_CHECK && status != LATUNE_ERROR_LAUNCH)
+    return status;
+  if (passes && status == LATUNE_OK) return LATUNE_OK;
+  return FAIL(status ? status : LATUNE_ERROR_CHECK, "%s", cause);
+}
+
+static latune_status blame(latune_status status, const char *what) {
+  if (status == LATUNE_ERROR_CHECK) return FAIL(status, "%s is wrong: %s", what, error_message());
+  if (status != LATUNE_ERROR_LAUNCH && status != LATUNE_ERROR_DEVICE) return status;
+  return FAIL(status, "%s failed: %s", what, error_message());
+}
+
+/* The default runs again: against itself, which shows whether its output can be reproduced at all,
+ * or against the reference that the problem gives. */
+static latune_status check_default(struct checker *checker, struct candidate *present,
+                                   double *time_us) {
+  const struct rig *rig = checker->stage.rig;
+  const latune_status status = checker_verify(checker, present, INPUT_OWN, time_us);
+  if (status != LATUNE_ERROR_CHECK || checker->breach || !checker->default_is_truth)
+    return blame(status, "the default launch");
+  log_line(&rig->device->logger, LATUNE_LOG_WARNING,
+           "%s gives another output each time it runs (%s), so other launches will count as wrong; "
+           "raise the tolerance, or compare in any order",
+           rig->name, error_message());
+  return LATUNE_OK;
+}
+
+/* A function may return the time that it took, which is no part of its answer. */
+static latune_status drop_fickle_result(struct checker *checker) {
+  static const double MOST_ROUNDING = 1e-5;
+  double unused;
+  for (size_t i = 0; i < checker->stage.rig->count; i++) {
+    struct rig_buffer *result = &checker->stage.each[i].buffer;
+    for (int again = 0; result->place == PLACE_RESULT && buffer_is_compared(result) && again < 2;
+         again++) {
+      const double before = element_read(result->memory, (int)result->element, 0);
+      TRY(launch_once(checker, &checker->truth, INPUT_OWN, 0, &unused));
+      if (fabs(element_read(result->memory, (int)result->element, 0) - before) >
+          MOST_ROUNDING * fabs(before))
+        result->comparison = COMPARE_NOTHING;
+    }
+  }
+  return LATUNE_OK;
+}
+
+latune_status checker_open(const struct rig *rig, bool saves_on_host, struct candidate *present,
+                           struct candidate *reference, double *time_us, struct checker *checker) {
+  const char *const truth = reference ? "the reference kernel" : "the default launch";
+  checker->truth = *(reference ? reference : present);
+  checker->default_is_truth = !reference && !rig->traits.always_compares;
+  for (size_t i = 0; i < rig->count; i++) checker->default_is_truth &= !rig->buffers[i].expected;
+  TRY(stage_open(rig, saves_on_host, &checker->stage));
+  TRY(guards_open(&checker->stage, &checker->guards));
+  TRY(blame(launch_once(checker, &checker->truth, INPUT_OWN, 0, time_us), truth));
+  if (rig->traits.untrusted) {
+    TRY(blame(drop_fickle_result(checker), truth));
+    TRY(stage_narrow(&checker->stage));
+    if (!rig->traits.is_proven) TRY(evidence_require(&checker->stage));
+    TRY(stage_survey(&checker->stage));
+  }
+  TRY(reference_take(&checker->stage, &checker->references[INPUT_OWN]));
+  if (reference) /* against any values that are expected as well */
+    TRY(blame(checker_verify(checker, &checker->truth, INPUT_OWN, time_us), truth));
+  return rig->traits.untrusted ? check_default(checker, present, time_us) : LATUNE_OK;
+}
+
+latune_status checker_close(struct checker *checker) {
+  for (size_t i = 0; i < INPUTS; i++) reference_free(&checker->references[i]);
+  guards_close(&checker->guards);
+  return stage_close(&checker->stage);
+}

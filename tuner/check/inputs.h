@@ -1,0 +1,48 @@
+/* The inputs that a candidate meets besides its own data, and what each makes of a buffer. */
+#pragma once
+
+#include "tuner/check/stage.h"
+
+enum input {
+  INPUT_OWN,
+  /* The hard inputs, which a winner has to pass. */
+  INPUT_FILLED_OUTPUTS,
+  INPUT_TWICE,
+  INPUT_SIGNED,
+  INPUT_NEGATIVE,
+  INPUT_POSITIVE,
+  INPUT_WIDE,
+  INPUT_SPIKES,
+  INPUT_WHOLE,
+  INPUT_SCALARS,
+  INPUT_HUGE_BANDS,
+  INPUT_LARGE_INTEGERS,
+  /* This one only settles near misses, as INPUT_WHOLE does too. */
+  INPUT_THIN,
+  INPUTS
+};
+
+/* For messages, such as "on inputs of both signs". */
+const char *input_phrase(enum input input);
+
+/* Whether an input changes anything of a surveyed stage, and is safe to run there. */
+bool input_applies(const struct stage *stage, enum input input);
+
+/* Whether a buffer has reals that are read, and that may be replaced. */
+bool input_has_reals(const struct stage *stage, const struct staged *staged);
+
+/* Whether an input starts a buffer from the poison in place of its zeros. */
+bool input_fills(int input, const struct staged *staged);
+
+/* Whether a buffer has other data on one stage than on another. */
+bool input_differs(const struct stage *a, const struct stage *b, const struct staged *staged);
+
+/* How to make a buffer's data for the stage's input and move. The second makes a value's at once. */
+struct rewrite_arguments input_recipe(const struct stage *stage, const struct staged *staged);
+void input_write_value(const struct stage *stage, const struct staged *staged);
+
+/* About how many terms the kernel's longest sum has, by the sizes of its buffers. */
+double input_terms(const struct stage *stage);
+
+/* What all outputs are multiples of on INPUT_WHOLE, if the kernel only adds and multiplies. */
+double input_quantum(const struct stage *stage);

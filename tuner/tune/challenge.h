@@ -1,0 +1,11 @@
+/* The hard inputs, which a user's candidate has to pass before it may win. */
+#pragma once
+
+#include "tuner/measure/runner.h"
+
+/* Tries a trial that is OK on each input that can be used, unless that has been done. One that fails
+ * gets its status. */
+latune_status challenge(struct runner *runner, struct trial *trial);
+
+/* Checks a point on the given data, and then on the hard inputs if `is_thorough`. */
+latune_status verify_point(struct runner *runner, double deadline_seconds, bool is_thorough, struct trial *trial);
