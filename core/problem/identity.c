@@ -93,8 +93,9 @@ static latune_status print_buffer(FILE *file, const struct argument *all, size_t
   if (!isnan(argument->relative_tolerance))
     fprintf(file, ", rtol %g", argument->relative_tolerance);
   if (argument->bounds_total) fputs(" in all", file);
-if (argument->domain.is_stated) fprintf(file, ", domain %g..%g", argument->domain.least, argument->domain.most);
-if (argument->offset % WIDEST_ACCESS_BYTES)
+  if (argument->domain.is_stated)
+    fprintf(file, ", domain %g..%g", argument->domain.least, argument->domain.most);
+  if (argument->offset % WIDEST_ACCESS_BYTES)
     fprintf(file, ", misaligned by %zu", argument->offset % WIDEST_ACCESS_BYTES);
   for (size_t other = 0; other < index; other++)
     if (arguments_overlap(argument, &all[other]))
@@ -124,10 +125,13 @@ static latune_status list_arguments(const struct argument_list *list, struct wor
 
 static latune_status list_checks(const struct problem *problem, struct words *settings) {
   /* Stored winners are found by this text, in which 1e-5 stands for the measured tolerance. */
-  TRY(words_format(settings, "tolerance=%g", isnan(problem->tolerance) ? 1e-5 : problem->tolerance));
+  const double tolerance = problem->tolerance;
+  TRY(words_format(settings, "tolerance=%g%s", isnan(tolerance) ? 1e-5 : tolerance,
+                   tolerance == 1e-5 ? ", stated" : ""));
   TRY(add_setting(settings, "same_bits", problem->flags & LATUNE_SAME_BITS ? "yes" : NULL));
   TRY(add_setting(settings, "domain", problem->keeps_to_own_data ? "given" : NULL));
-  if (problem->domain.is_stated) TRY(words_format(settings, "domain=%g..%g", problem->domain.least, problem->domain.most));
+  if (problem->domain.is_stated)
+    TRY(words_format(settings, "domain=%g..%g", problem->domain.least, problem->domain.most));
   TRY(add_setting(settings, "reference", problem->reference.name));
   TRY(add_setting(settings, "reference_block", problem->reference.block));
   TRY(add_setting(settings, "comparer",

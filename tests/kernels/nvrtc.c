@@ -3,6 +3,7 @@
 #include "core/device/cuda/cubin_cache.h"
 #include "kernels/family.h"
 #include "tests/support/support.h"
+#include "tuner/check/passes.h"
 
 #include <ctype.h>
 #include <glob.h>
@@ -94,6 +95,13 @@ static void batches_and_transfers_compile_for_hopper(void **state) {
   assert_int_equal(failures, 0);
 }
 
+static void the_passes_of_the_check_compile_for_hopper(void **state) {
+  (void)state;
+  assert_ok(compiler_choose(ANY_DRIVER, 90, &compiler));
+  for (enum pass pass = 0; pass < PASSES; pass++)
+    assert_true(compiles_within(&pass_programs[pass], 64));
+}
+
 static void count_warning(latune_log_level level, const char *message, void *count) {
   (void)message;
   *(int *)count += level == LATUNE_LOG_WARNING;
@@ -138,6 +146,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_kernel_compiles_for_hopper_with_no_local_memory),
       cmocka_unit_test(batches_and_transfers_compile_for_hopper),
+      cmocka_unit_test(the_passes_of_the_check_compile_for_hopper),
       cmocka_unit_test(a_sample_compiles_for_other_generations),
       cmocka_unit_test(the_cache_spares_a_compile_and_survives_damage)};
   return cmocka_run_group_tests(tests, NULL, NULL);

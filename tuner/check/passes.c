@@ -31,9 +31,7 @@ void room_free(struct device *device, struct room *room) {
   *room = (struct room){0};
 }
 
-enum pass { PASS_CHANGES, PASS_SURVEY, PASS_REWRITE, PASS_COMPARE, PASSES };
-
-static const struct program programs[PASSES] = {
+const struct program pass_programs[PASSES] = {
     {.entry = "find_changes", .files = {"core/portable/changes.h"}, .cpu_entry = find_changes},
     {.entry = "survey_numbers", .files = {"core/portable/survey.h"}, .cpu_entry = survey_numbers},
     {.entry = "rewrite_numbers",
@@ -45,7 +43,7 @@ static const struct program programs[PASSES] = {
 
 void passes_precompile(struct device *device) {
   struct program all[PASSES + 1] = {checksum_program};
-  memcpy(all + 1, programs, sizeof programs);
+  memcpy(all + 1, pass_programs, sizeof pass_programs);
   if (!device->constant_programs[1].program)
     device->backend->precompile(device, all, COUNT_OF(all));
 }
@@ -54,7 +52,7 @@ void passes_precompile(struct device *device) {
 static latune_status run(struct device *device, enum pass pass, uint32_t items,
                          const void *arguments, void *results, size_t bytes) {
   TRY(device->backend->fill(device, device->tally, 0, bytes));
-  TRY(device_run_constant(device, &programs[pass], items, arguments));
+  TRY(device_run_constant(device, &pass_programs[pass], items, arguments));
   return device_copy_now(device, results, device->tally, bytes);
 }
 
@@ -116,7 +114,7 @@ latune_status pass_survey(struct device *device, struct survey_arguments argumen
 latune_status pass_rewrite(struct device *device, struct rewrite_arguments arguments) {
   const struct runs runs = device_runs(device, arguments.count);
   arguments.items = runs.items, arguments.run = runs.length;
-  return device_run_constant(device, &programs[PASS_REWRITE], runs.items, &arguments);
+  return device_run_constant(device, &pass_programs[PASS_REWRITE], runs.items, &arguments);
 }
 
 latune_status pass_compare(struct device *device, struct compare_arguments arguments,

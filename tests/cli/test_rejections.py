@@ -1,0 +1,101 @@
+"""What the check asks of a winner, the options that change it, and what it says of the rest."""
+
+import re
+
+from support import Case, run_or_skip
+
+SLOW = "if (!FAST) for (volatile int i = 0; i < 300000; i = i + 1) {}"
+ABSOLUTE = "for (int i = 0; i < n; i++) y[i] = FAST ? x[i] : __builtin_fabsf(x[i]);"
+BACKWARDS = "*y = 0; for (int i = 0; i < n; i++) *y += x[FAST ? n - 1 - i : i];"
+
+
+class Rejections(Case):
+    def sweep(self, body, *options, result="void", arguments=None, status=0):
+        (self.dir / "k.c").write_text(
+            f"{result} k(float *y, const float *x, int n) {{ {SLOW} {body} }}"
+        )
+        arguments = arguments or ["out:float:4096", "in:float:4096"]
+        described = [word for each in [*arguments, "int:4096"] for word in ("--arg", each)]
+        command = ["sweep", "--source", "k.c", "--kernel", "k", "--knob", "FAST=0,1", *described]
+        self.last = self.latune(*command, *options, status=status)
+        return "-DFAST=1" in self.last.stdout
+
+    def gain(self):
+        return float(re.search(r"rejected: FAST=1 is (\S+) times as fast", self.last.stderr)[1])
+
+    def test_a_rejection_gives_the_gain_the_error_and_the_input(self):
+        for _ in ("tuned", "stored"):
+            self.assertFalse(self.sweep(ABSOLUTE))
+            self.assertGreater(self.gain(), 3)
+            self.assertRegex(
+                self.last.stderr, "both signs, .* by [0-9.e+]+ times .*narrower domain"
+            )
+
+    def test_a_domain_admits_what_is_right_within_it(self):
+        self.assertTrue(self.sweep(ABSOLUTE, "--domain", "0.."))
+        self.assertTrue(self.sweep(ABSOLUTE, "--domain", "given"))
+        self.assertTrue(
+            self.sweep(ABSOLUTE, arguments=["out:float:4096", "in:float:4096:domain=0..1"])
+        )
+        self.assertFalse(self.sweep(ABSOLUTE, "--domain", "-1..1"))
+        for bad in ("1..0", "0:1", "low..high"):
+            self.sweep(ABSOLUTE, "--domain", bad, status=2)
+            self.assertIn("LEAST..MOST", self.last.stderr)
+
+    def test_same_bits_admits_no_rounding_and_says_what_that_costs(self):
+        self.assertTrue(self.sweep(BACKWARDS, arguments=["out:float:1", "in:float:4096"]))
+        self.assertFalse(
+            self.sweep(BACKWARDS, "--same-bits", arguments=["out:float:1", "in:float:4096"])
+        )
+        self.assertGreater(self.gain(), 3)
+
+    def test_same_bits_holds_on_the_hard_inputs_too(self):
+        whole = ["out:float:1", "in:float:4096:fill=i%7"]
+        self.assertFalse(self.sweep(BACKWARDS, "--same-bits", arguments=whole))
+
+    def test_a_stated_tolerance_replaces_the_measured_one(self):
+        body = "for (int i = 0; i < n; i++) y[i] = x[i] * (FAST ? 1.000005f : 1);"
+        self.assertFalse(self.sweep(body))
+        self.assertTrue(self.sweep(body, "--tolerance", "1e-5"))
+        self.assertFalse(
+            self.sweep(BACKWARDS, "--tolerance", "0", arguments=["out:float:1", "in:float:4096"])
+        )
+
+    def test_a_result_is_compared_unless_it_is_another_each_time(self):
+        self.assertFalse(self.sweep("*y = *x; return x[FAST];", result="float"))
+        self.assertIn("the value that it returns", self.last.stderr)
+        self.assertTrue(self.sweep("static int calls; *y = *x; return ++calls;", result="float"))
+
+    def test_reals_that_are_indices_do_not_loosen_the_check(self):
+        body = "for (int i = 0; i < n; i++) y[i] = 10 + (x[i] == 3) + (FAST && i == 77) * 0.5f;"
+        self.assertFalse(
+            self.sweep(
+                body, "--domain", "given", arguments=["out:float:4096", "in:float:4096:fill=3+i%2"]
+            )
+        )
+
+    def test_an_input_on_which_the_default_crashes_is_skipped(self):
+        self.assertTrue(
+            self.sweep(
+                "for (int i = 0; i < n; i++) { if (x[i] < 0) __builtin_trap(); y[i] = x[i]; }"
+            )
+        )
+
+    def test_the_next_in_the_list_wins_if_the_leaders_fail(self):
+        body = "if (U == 1) for (volatile int i = 0; i < 30000; i = i + 1) {} " + ABSOLUTE.replace(
+            "FAST", "FAST && U > 1"
+        )
+        self.assertTrue(self.sweep(body + " if (x[0] == 99) *y = U;", "--knob", "U=1:16"))
+        self.assertIn("-DU=1\n", self.last.stdout)
+
+    def test_large_integers_are_tried_where_they_are_made_up(self):
+        (self.dir / "k.c").write_text(
+            f"void k(long *y, const int *x) {{ {SLOW} *y = FAST ? x[0] * 1000 : x[0] * 1000L; }}",
+        )
+        command = "sweep --source k.c --kernel k --knob FAST=0,1 --arg out:long:1 --arg in:int:1"
+        self.assertIn("on large integers", self.latune(*command.split()).stderr)
+        self.assertIn("-DFAST=1", self.latune(*f"{command}:below=1000".split()).stdout)
+
+
+if __name__ == "__main__":
+    run_or_skip()
