@@ -118,6 +118,26 @@ latune_status latune_kernel_destroy(latune_context *context, latune_kernel *kern
   return LATUNE_OK;
 }
 
+latune_status latune_kernel_parameter(latune_context *context, latune_kernel *kernel, size_t index,
+                                      const char **type) {
+  struct parameter_type found;
+  char name[32] = "";
+  TRY(kernel_check_own(context, kernel));
+  if (!type)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "latune_kernel_parameter needs a place for the type, not NULL");
+  struct user_kernel *compiled = &kernel->plans.kernel;
+  compiled->progress = kernel->plans.progress;
+  const latune_status status = user_kernel_parameter(compiled, index, &found);
+  compiled->progress = (struct progress){0};
+  TRY(status);
+  if (found.is_known) element_spell(found.element, found.lanes, name);
+  snprintf(kernel->parameter_type, sizeof kernel->parameter_type, "%s%s", name,
+           found.is_known && found.is_pointer ? "*" : "");
+  *type = kernel->parameter_type;
+  return LATUNE_OK;
+}
+
 static latune_status call(latune_context *context, latune_kernel *kernel,
                           const latune_argument *arguments, size_t count, enum plan_use use) {
   bool switched;

@@ -8,6 +8,7 @@
 struct latune_kernel {
   struct user_plans plans;
   struct reporter reporter;
+  char parameter_type[40]; /* what latune_kernel_parameter gave last */
   struct latune_kernel *next;
 };
 

@@ -70,6 +70,8 @@ latune_status t1_read_code(struct t1_reader *reader, struct t1_field kernel) {
   TRY(read_language(reader, field_member(kernel, "Language")));
   TRY(read_source(reader, kernel, &problem->name, &problem->code.source));
   if (!problem->code.source.path) {
+    /* Without the source, its writer could only guess at some types, as `advise --save` does. */
+    problem->flags |= LATUNE_ANY_TYPES;
     TRY(text_set(&problem->code.source.text, ""));
     if (!problem->code.bad_source)
       TRY(text_format(&problem->code.bad_source,

@@ -200,7 +200,7 @@ static latune_status read_settings(struct t1_reader *reader, struct t1_field ker
                   &problem->reference.block));
   TRY(field_flag(field_member(kernel, "GridStride"), &strides));
   TRY(field_flag(field_member(kernel, "Repeatable"), &repeatable));
-  problem->flags = (strides ? LATUNE_GRID_STRIDE : 0U) | (repeatable ? LATUNE_REPEATABLE : 0U);
+  problem->flags |= (strides ? LATUNE_GRID_STRIDE : 0U) | (repeatable ? LATUNE_REPEATABLE : 0U);
   TRY(field_text(carveout, false, &carveouts));
   return carveouts ? field_blame(carveout, problem_set_carveouts(problem, carveouts)) : LATUNE_OK;
 }

@@ -106,7 +106,9 @@ enum {
   LATUNE_OWN_COPIES = 32,
   /* A candidate may win only if its bits equal the default's, on the given data and on the hard
      inputs. */
-  LATUNE_SAME_BITS = 64
+  LATUNE_SAME_BITS = 64,
+  /* An argument whose type contradicts its parameter's draws a warning, and is not refused. */
+  LATUNE_ANY_TYPES = 256
 };
 
 /* Start from LATUNE_KERNEL_OPTIONS_INIT. Expressions are C's, over the knobs, the block (BLOCK_X,
@@ -174,10 +176,18 @@ LATUNE_API latune_status latune_kernel_create(latune_context *context,
 /* Frees a kernel before its context does. A NULL kernel is allowed. */
 LATUNE_API latune_status latune_kernel_destroy(latune_context *context, latune_kernel *kernel);
 
+/* Compiles the default, and names the type of parameter `index`, counted from 0, as a description
+ * would: "float", "int64", or "float4*" for a pointer. It is "" for a struct, a callback, a source
+ * that does not compile and all else that is not known. The text lasts until this is called again.
+ */
+LATUNE_API latune_status latune_kernel_parameter(latune_context *context, latune_kernel *kernel,
+                                                 size_t index, const char **type);
+
 /* Launches once, as tuned; on a miss it first follows the policy. For source, `arguments` are the
- * kernel's parameters, and are refused unless their count and sizes match. For a callback they must
- * include every buffer that it writes. At most 128 arguments. Integer values, sizes or overlaps
- * that the kernel has not met yet cost one check of the winner against the default. */
+ * kernel's parameters, and are refused unless their count, sizes and known types match. For a
+ * callback they must include every buffer that it writes. At most 128 arguments. Integer values,
+ * sizes or overlaps that the kernel has not met yet cost one check of the winner against the
+ * default. */
 LATUNE_API latune_status latune_kernel_launch(latune_context *context, latune_kernel *kernel,
                                               const latune_argument *arguments, size_t count);
 

@@ -22,6 +22,7 @@ from ._arrays import (
 from ._context import Context, Contexts, Info, Policy
 from ._library import PathLike, library
 from ._meter import Meter
+from ._parameters import conversions, converted, describe_number
 from ._problem_file import ProblemFile
 from ._readers import readers
 from ._search import Result, SearchRequest
@@ -45,6 +46,7 @@ class Binding:
     pack: Callable[..., bytes]
     count: c_size_t
     current_stream: Callable[[], int]
+    conversions: dict[int, Any]  # if there are any, the converted arguments have another binding
 
 
 class Kernel:
@@ -239,6 +241,8 @@ class Kernel:
                 binding = self._bindings.setdefault(
                     (size, *tags), self._create(size, arguments, tags)
                 )
+            if binding.conversions:
+                return self._bind(problem_size, converted(arguments, binding.conversions))
             self._latest, self._contexts.latest = binding, binding.context
         fields[2::4] = binding.kinds
         return binding, fields
@@ -256,8 +260,6 @@ class Kernel:
         kinds, descriptions = zip(
             *(self._describe(at, each, count) for at, each in enumerate(arguments)), strict=True
         )
-        for mismatch in self._source.mismatches(arguments):
-            raise ArgumentError(mismatch)
         context = self._contexts[common_device(map(view_of, arrays))]
         with context.lock:
             guard = context.guard
@@ -275,13 +277,16 @@ class Kernel:
             pack,
             c_size_t(count),
             stream_finder(arrays, context.device),
+            conversions(context, kernel, arguments),
         )
 
     def _describe(self, position: int, argument: Any, count: int) -> tuple[int, str]:
         """A description gives only the type. The call has the size, the role and the value."""
         if not is_array(argument):
             is_real = isinstance(argument, float | np.floating)
-            return c.VARYING if is_real or position in self._varying else c.VALUE, "int:0"
+            return c.VARYING if is_real or position in self._varying else c.VALUE, describe_number(
+                argument
+            )
         view, role = view_of(argument), self._roles.get(position, c.IN)
         if not view.is_contiguous():
             raise ArgumentError(f"the array at position {position} is not contiguous")

@@ -1,47 +1,54 @@
-"""Arguments whose Python types are plainly not their parameters'.
+"""Python's own numbers, converted to the types that the compiler gives their parameters."""
 
-The library matches parameters by size alone, and in Python it is easy to give float64 for a `float *`,
-or 2 for a `float`. Only parameters that spell out `float`, `double` or `int` are judged.
-"""
-
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from ctypes import byref, c_char_p, c_size_t, c_void_p
 from typing import Any
 
 import numpy as np
 
-from ._arrays import INTEGERS, REALS, is_array, view_of
+from ._arrays import INTEGERS, REALS
+from ._context import Context
+from ._library import library
+from ._structs import decode
+from .errors import ArgumentError
 
-ACCEPTED = {"float": {"float32"}, "double": {"float64"}, "int": {"int32", "uint32"}}
-JUDGED = REALS | INTEGERS - {"int8", "uint8"}  # bytes may hold anything
-QUALIFIERS = r"\b(const|volatile|unsigned|signed|(__)?restrict(__)?)\b"
-
-
-def parameters_of(name: str, source: str) -> list[str]:
-    """Gives none unless the source has one simple definition of that name."""
-    code = re.sub(r"//[^\n]*|/\*.*?\*/", " ", source, flags=re.DOTALL)
-    bare = re.escape(name.split("<")[0].split("::")[-1])
-    lists = re.findall(rf"\b{bare}\s*\(([^(){{}};]*)\)\s*\{{", code)
-    redefined = re.search(r"#\s*define\s+(float|double|int)\b", code)
-    if len(lists) != 1 or redefined or re.search("[#<]", lists[0]):
-        return []
-    return [" ".join(each.split()) for each in lists[0].split(",")]
+TYPES = {name: np.dtype(name).type for name in {*INTEGERS, "bool", "half", "double", "longdouble"}}
+TYPES["float"] = np.float32
+# A plain number is passed as the first of these, which serves the others as well.
+USUAL = {int: ("int32", "uint32"), float: ("float",), bool: ("bool",)}
 
 
-def type_of(argument: Any) -> str:
-    if is_array(argument):
-        return view_of(argument).type_name
-    if isinstance(argument, np.generic):
-        return argument.dtype.name
-    return {int: "int32", float: "float32"}.get(type(argument), "")
+def describe_number(value: Any) -> str:
+    """Gives only its type. One that latune has no name for is described as a struct."""
+    name = USUAL[type(value)][0] if type(value) in USUAL else value.dtype.name
+    return f"{name}:0" if name in TYPES or name in REALS else "{byte:0}"
 
 
-def mismatches(name: str, source: str, arguments: Sequence[Any]) -> Iterator[str]:
-    for parameter, argument in zip(parameters_of(name, source), arguments, strict=False):
-        plain = re.sub(QUALIFIERS, " ", parameter)
-        found = re.fullmatch(r"\s*(float|double|int)\b\s*(\*?)\s*\w+\s*", plain)
-        given = type_of(argument)
-        if not found or bool(found[2]) != is_array(argument):
+def conversions(context: Context, kernel: c_void_p, arguments: Sequence[Any]) -> dict[int, Any]:
+    """Gives NumPy's type for each plain number that needs one. A real never becomes an integer."""
+    found, text = {}, c_char_p()
+    for at, value in enumerate(arguments):
+        if type(value) not in USUAL:
             continue
-        if given in JUDGED - ACCEPTED[found[1]]:
-            yield f"{name} is given {given} for `{parameter}`, which needs {min(ACCEPTED[found[1]])}"
+        with context.lock:
+            call = library.latune_kernel_parameter, context.handle, kernel, c_size_t(at)
+            context.guard.call(*call, byref(text))
+            name = decode(text.value)
+        is_long = type(value) is int and not -(2**31) <= value < 2**31
+        is_usual = name in (["int32"] if is_long else USUAL[type(value)])
+        would_cut = type(value) is float and (name in INTEGERS or name == "bool")
+        if name in TYPES and not is_usual and not would_cut:
+            found[at] = TYPES[name]
+        elif is_long:
+            raise ArgumentError(f"{value} does not fit in an int; pass it as numpy.int64")
+    return found
+
+
+def converted(arguments: Sequence[Any], types: dict[int, Any]) -> list[Any]:
+    result = list(arguments)
+    for at, kind in types.items():
+        value = arguments[at]
+        if issubclass(kind, np.integer) and not np.iinfo(kind).min <= value <= np.iinfo(kind).max:
+            raise ArgumentError(f"{value} does not fit its parameter, a numpy.{kind.__name__}")
+        result[at] = kind(value)
+    return result

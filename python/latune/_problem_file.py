@@ -1,9 +1,7 @@
 """A kernel that a problem file describes, with the methods of a SourceKernel."""
 
 import ctypes
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from . import _structs as c
 from ._guard import Guard
@@ -19,9 +17,6 @@ class ProblemFile:
 
     def __init__(self, path: Path) -> None:
         self.path, self.name = path, path.name
-
-    def mismatches(self, arguments: Sequence[Any]) -> list[str]:
-        return []
 
     def options(
         self, guard: Guard, problem_size: ProblemSize, descriptions: list[str], flags: int = 0

@@ -53,15 +53,15 @@ def read_numpy_scalar(value: Any) -> Reading:
 @functools.lru_cache(maxsize=256)
 def read_int(value: int) -> Reading:
     copy = c_int32(value)
-    if copy.value != value:
-        raise ArgumentError(f"{value} does not fit in an int; pass it as numpy.int64")
-    return addressof(copy), 4, "an int", copy
+    return addressof(copy), 4, "an int" if copy.value == value else "an int to convert", copy
 
 
-def value_reader(kind: Any, size: int) -> Callable[[Any], Reading]:
+def value_reader(kind: Any, size: int, tag: Hashable = None) -> Callable[[Any], Reading]:
+    tag = tag or kind
+
     def read(value: Any) -> Reading:
         copy = kind(value)
-        return addressof(copy), size, kind, copy
+        return addressof(copy), size, tag, copy
 
     return read
 
@@ -82,6 +82,6 @@ class Readers(dict[type, Callable[[Any], Reading]]):
 
 
 readers = Readers({int: read_int, bool: value_reader(c_bool, 1)})
-readers[float] = readers[np.float32] = value_reader(c_float, 4)
+readers[float], readers[np.float32] = value_reader(c_float, 4, "a float"), value_reader(c_float, 4)
 readers[np.float64] = value_reader(c_double, 8)
-readers[np.int32], readers[np.int64] = read_int, value_reader(c_int64, 8)
+readers[np.int32], readers[np.int64] = value_reader(c_int32, 4), value_reader(c_int64, 8)

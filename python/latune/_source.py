@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from . import _parameters
 from . import _structs as c
 from ._guard import Guard
 from ._library import PathLike
@@ -83,10 +82,6 @@ class SourceKernel:
         if isinstance(self.source, Path):
             return self.source.read_text(errors="replace")
         return self.source(self.space.first()) if callable(self.source) else str(self.source)
-
-    def mismatches(self, arguments: Sequence[Any]) -> list[str]:
-        is_missing = isinstance(self.source, Path) and not self.source.is_file()
-        return [] if is_missing else list(_parameters.mismatches(self.name, self.text(), arguments))
 
     def needs_gpu(self, lang: str | None) -> bool:
         if lang is not None:

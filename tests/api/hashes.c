@@ -131,7 +131,7 @@ static void the_hashes_of_a_call_of_source(void **state) {
   TUNED("problem=6f4c2cc4d114 726571f31373feeb");
   call.arguments[0].kind = LATUNE_INOUT;
   TUNED("problem=2f2a40a21ca8 726571f31373feeb");
-  call.arguments[0].kind = LATUNE_OUT | LATUNE_DOUBLES;
+  call.arguments[0].kind = LATUNE_OUT | LATUNE_DOUBLES, call.options.flags = LATUNE_ANY_TYPES;
   TUNED("problem=d22d512347e1 726571f31373feeb");
   call.arguments[0].kind = LATUNE_OUT | LATUNE_ANY_ORDER;
   TUNED("problem=126491f7430b 726571f31373feeb");

@@ -164,6 +164,7 @@ latune_status latune_tune(latune_context *, latune_kernel *, const latune_tune_o
 void latune_result_destroy(latune_result *);
 latune_status latune_result_summary(const latune_result *, latune_summary *);
 latune_status latune_result_trial(const latune_result *, size_t, latune_trial *);
+latune_status latune_kernel_parameter(latune_context *, latune_kernel *, size_t, const char **);
 latune_status latune_kernel_choose(latune_context *, latune_kernel *, const latune_argument *,
                                    size_t, const char **);
 latune_status latune_memory_allocate(latune_context *, size_t, void **);
@@ -253,6 +254,7 @@ CONSTANT(LATUNE_VARYING, 32);
 CONSTANT(LATUNE_SCRATCH, 64);
 CONSTANT(LATUNE_STOP, -2147483647 - 1);
 CONSTANT(LATUNE_KERNEL_TUNER, 4);
+CONSTANT(LATUNE_ANY_TYPES, 256);
 CONSTANT(LATUNE_ALWAYS_COMPARE, 8);
 CONSTANT(LATUNE_NO_MARGINS, 16);
 CONSTANT(LATUNE_RETUNE, 1);

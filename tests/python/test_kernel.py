@@ -158,9 +158,12 @@ class Launching(PythonCase):
             ([out, np.tile(values, 2)[::2], *numbers], "position 1 is not contiguous"),
             ([fixed, values, *numbers], "position 0 is read-only"),
             ([out, values, np.int8(3), N], "parameter 3 of scale has 4 bytes"),
-            ([out, values, 3, N], "int32 for `float factor`, which needs float32"),
-            ([out, values, 3.0, 1.0], "float32 for `int n`"),
-            ([out, values.astype("f8"), *numbers], r"float64 for `float \*in`"),
+            (
+                [out, values, np.int32(3), N],
+                "3 of scale has the type float, and its argument int32",
+            ),
+            ([out, values, 3.0, 1.0], "4 of scale has the type int32, and its argument float"),
+            ([out, values.astype("f8"), *numbers], "2 of scale points to float, .* holds double"),
             ([out, values.astype(">f4"), *numbers], "byte order"),
             ([out, values, 3.0, 2**40], "numpy.int64"),
             ([out, values, 3.0], "4 parameters"),
@@ -171,6 +174,21 @@ class Launching(PythonCase):
                 kernel(N, *arguments)
         with self.assertRaisesRegex(latune.ArgumentError, "problem size comes first"):
             kernel(out, values, *numbers)
+
+    def test_plain_numbers_get_their_parameters_types(self):
+        source = """typedef float real;
+        void put(double *out, real a, double b, long c, unsigned d, short e) {
+          out[0] = a, out[1] = b, out[2] = c, out[3] = d, out[4] = e;
+        }"""
+        kernel = latune.Kernel("put", source, {"U": [1]}, outputs=[0], policy="default")
+        out = np.zeros(5)
+        for numbers in [2, 0.1, 2**40, 2**31, -3], [0.5, 7, -1, 4, True], [3, 0.3, 2**41, 2**31, 9]:
+            kernel(1, out, *numbers)
+            self.assertEqual(list(out), numbers)
+        with self.assertRaisesRegex(latune.ArgumentError, "70000 does not fit"):
+            kernel(1, out, 2, 0.1, 1, 1, 70000)
+        with self.assertRaisesRegex(latune.ArgumentError, "parameter 4 of put"):
+            kernel(1, out, 2, 0.1, 1.5, 1, 1)
 
     def test_a_pickled_copy_finds_the_winner(self):
         kernel = scale_kernel()

@@ -1,7 +1,7 @@
 """tune_kernel and run_kernel, on C functions."""
 
-import ctypes
 import contextlib
+import ctypes
 import importlib.util
 import inspect
 import io
@@ -155,7 +155,7 @@ class Describing(PythonCase):
         out, values, *numbers = scale_arguments()
         with self.assertLogs("latune", "WARNING") as logged:
             latune.run_kernel("scale", SCALE, N, [out, values.astype("f8"), *numbers], {"U": 8})
-        self.assertIn("float64 for `float *in`", logged.output[0])
+        self.assertIn("2 of scale points to float, and its argument holds double", logged.output[0])
 
     def test_restrictions_in_every_form(self):
         knobs = {"U": [1, 2, 4, 8], "kind": ["a b", "c,d"]}

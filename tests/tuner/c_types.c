@@ -29,6 +29,8 @@ static void typedefs_hide_nothing(void **state) {
                               "uchar*, ulong*, double2* -> float";
   assert_string_equal(types_in_c(source), types);
   assert_string_equal(types_in_cxx("f", source), types);
+  assert_string_equal(types_in_c("long double f(long double *x) { return *x; }"),
+                      "longdouble* -> longdouble");
   const size_t compiles = cpu->compile_count;
   assert_string_equal(types_in_c(source), types);
   assert_int_equal(cpu->compile_count, compiles);

@@ -56,6 +56,13 @@ static void narrow_and_complex_types_have_their_lanes(void **state) {
                       "half*, const half2*, bfloat162*, half, double2*, uchar3, long2*");
 }
 
+static void reals_of_8_bits_are_known(void **state) {
+  (void)state;
+  write_file("k.cu",
+             "#include <cuda_fp8.h>\n__global__ void k(__nv_fp8_e4m3 *, __nv_fp8x4_e5m2 *) {}");
+  assert_string_equal(types_of("k", "nvrtc"), "float8_e4m3*, float8_e5m24*");
+}
+
 static void a_name_that_means_more_than_the_kernel_still_compiles(void **state) {
   (void)state;
   write_file("k.cu",
@@ -97,6 +104,7 @@ int main(void) {
       SCRATCH_TEST(so_does_nvcc),
       SCRATCH_TEST(so_does_the_oldest_nvrtc),
       SCRATCH_TEST(narrow_and_complex_types_have_their_lanes),
+      SCRATCH_TEST(reals_of_8_bits_are_known),
       SCRATCH_TEST(a_name_that_means_more_than_the_kernel_still_compiles),
       SCRATCH_TEST(asking_changes_no_byte_of_the_cubin)};
   return cmocka_run_group_tests(tests, NULL, NULL);

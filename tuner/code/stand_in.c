@@ -1,5 +1,6 @@
 /* Finding the default, or where one that may move will not do, a point to stand in. */
 #include "core/types/space_json.h"
+#include "tuner/code/argument_types.h"
 #include "tuner/code/user_kernel.h"
 
 /* A source that fails to compile at several points is at fault itself. */
@@ -40,6 +41,15 @@ struct finding {
   void *context;
 };
 
+static latune_status match_types(const struct finding *finding, const struct binary *binary) {
+  const struct user_kernel *kernel = finding->kernel;
+  const latune_status status = argument_types_match(kernel->problem.name, binary, finding->list);
+  if (status == LATUNE_OK || !(kernel->problem.flags & LATUNE_ANY_TYPES)) return status;
+  if (!kernel->has_default)
+    log_line(&kernel->tunable.device->logger, LATUNE_LOG_WARNING, "%s", error_message());
+  return LATUNE_OK;
+}
+
 static latune_status try_default(const struct finding *finding) {
   struct tunable *tunable = &finding->kernel->tunable;
   struct candidate candidate;
@@ -47,6 +57,7 @@ static latune_status try_default(const struct finding *finding) {
   const latune_status status = tunable_candidate(tunable, tunable->default_point, &candidate);
   if (status == LATUNE_ERROR_LAUNCH) error_format("the default launch failed: %s", error_message());
   TRY(status);
+  if (candidate.binary) TRY(match_types(finding, candidate.binary));
   return finding->test ? finding->test(finding->context) : LATUNE_OK;
 }
 
@@ -60,8 +71,9 @@ static bool has_own_reference(const struct finding *finding) {
 
 /* A stated default that is wrong is the user's to mend, but mere first values may well be. */
 static bool is_the_points_fault(const struct finding *finding, latune_status status) {
-return status == LATUNE_ERROR_COMPILE || status == LATUNE_ERROR_LAUNCH ||
-         (status == LATUNE_ERROR_CHECK && finding->kernel->problem.flags & LATUNE_KERNEL_TUNER && has_own_reference(finding));
+  return status == LATUNE_ERROR_COMPILE || status == LATUNE_ERROR_LAUNCH ||
+         (status == LATUNE_ERROR_CHECK && finding->kernel->problem.flags & LATUNE_KERNEL_TUNER &&
+          has_own_reference(finding));
 }
 
 static latune_status announce(const struct tunable *tunable, latune_log_level level,
@@ -110,7 +122,7 @@ latune_status user_kernel_find_default(struct user_kernel *kernel, const struct 
     const bool is_expected =
         kernel->problem.flags & LATUNE_KERNEL_TUNER && status != LATUNE_ERROR_CHECK;
     status = try_stand_ins(&finding);
-kernel->tunable.default_is_unvouched = status == LATUNE_OK && !has_own_reference(&finding);
+    kernel->tunable.default_is_unvouched = status == LATUNE_OK && !has_own_reference(&finding);
     if (status == LATUNE_OK)
       status =
           announce(&kernel->tunable, is_expected ? LATUNE_LOG_INFO : LATUNE_LOG_WARNING, cause);

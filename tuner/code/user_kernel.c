@@ -84,6 +84,19 @@ done:
   return status;
 }
 
+latune_status user_kernel_parameter(struct user_kernel *kernel, size_t index,
+                                    struct parameter_type *type) {
+  struct tunable *tunable = &kernel->tunable;
+  struct candidate candidate = {0};
+  latune_status status = tunable->methods->find_default(tunable);
+  if (status == LATUNE_OK) status = tunable_candidate(tunable, tunable->default_point, &candidate);
+  pool_rest(&kernel->pool);
+  const struct binary *binary = status == LATUNE_OK ? candidate.binary : NULL;
+  *type = binary && index < binary->parameter_count ? binary->parameters[index]
+                                                    : (struct parameter_type){0};
+  return status == LATUNE_ERROR_COMPILE || status == LATUNE_ERROR_LAUNCH ? LATUNE_OK : status;
+}
+
 latune_status user_kernel_usage(struct user_kernel *kernel, size_t point, struct usage *usage) {
   const struct code_methods *methods = kernel->tunable.methods;
   return (methods->usage ? methods->usage : kernel_plain_usage)(&kernel->tunable, point, usage);

@@ -21,12 +21,17 @@ static inline struct call user_kernel_call(const struct user_kernel *kernel,
 latune_status user_kernel_identify(struct user_kernel *kernel, const struct argument_list *list,
                                    bool cold);
 
-/* Compiles the default, sees that it can launch, and applies `test` to it unless that is NULL. If
- * the default may move, then after a failure that is the point's own the nearest points are tried
- * in its place. */
+/* Compiles the default, sees that it can launch with those types, and applies `test` to it unless
+ * that is NULL. If the default may move, then after a failure that is the point's own the nearest
+ * points are tried in its place. */
 typedef latune_status default_test(void *context);
 latune_status user_kernel_find_default(struct user_kernel *kernel, const struct argument_list *list,
                                        default_test *test, void *context);
+
+/* Compiles the default, and gives the type of one of its parameters. Nothing is known of a default
+ * that cannot be compiled or launched, since another point may yet stand in for it. */
+latune_status user_kernel_parameter(struct user_kernel *kernel, size_t index,
+                                    struct parameter_type *type);
 
 /* Fills in a zeroed usage for a point. The caller frees it, whatever the result. */
 latune_status user_kernel_usage(struct user_kernel *kernel, size_t point, struct usage *usage);

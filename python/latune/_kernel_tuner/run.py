@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import _structs as c
-from .._context import Context, logger
+from .._context import Context
 from .._library import check, library
 from .._source import Divisor, ProblemSize, Source, SourceKernel, refuse_unsupported
 from .._space import Point, Space
@@ -57,10 +57,8 @@ def run_kernel(
     buffers: list[c_void_p] = []
     try:
         data = Arguments(context, arguments, cmem_args)
-        for mismatch in kernel.mismatches(arguments):
-            logger.warning("latune: %s", mismatch)
         handle = context.create_kernel(
-            kernel.options(context.guard, problem_size, data.descriptions())
+            kernel.options(context.guard, problem_size, data.descriptions(), c.ANY_TYPES)
         )
         return launch_on_copies(context, handle, data, buffers)[: data.count]
     finally:

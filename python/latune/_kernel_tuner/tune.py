@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from .. import _structs as c
-from .._context import Context, logger
+from .._context import Context
 from .._fingerprint import version_of
 from .._library import PathLike, library
 from .._search import Result, Row, SearchRequest
@@ -111,11 +111,12 @@ def tune_kernel(
             header["device_name"] = context.info().device
             earlier = file.read(header) if file else {}
             data = Arguments(context, arguments, cmem_args)
-            for mismatch in kernel.mismatches(arguments):
-                logger.warning("latune: %s", mismatch)
             data.choose_reference(answer, atol, verify is not None)
             options = kernel.options(
-                context.guard, problem_size, data.descriptions(), c.ALWAYS_COMPARE * bool(verify)
+                context.guard,
+                problem_size,
+                data.descriptions(),
+                c.ANY_TYPES | c.ALWAYS_COMPARE * bool(verify),
             )
             if verify:
                 options.comparer = data.comparer(context.guard, verify, answer)
