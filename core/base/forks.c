@@ -11,7 +11,12 @@ static void enter_child(void) {
   omp_set_max_active_levels(0);
 }
 
-static void register_handler(void) { pthread_atfork(NULL, NULL, enter_child); }
+/* LLVM's OpenMP holds its locks in a child until its own handler has run. Handlers run in the order
+ * of registering, so the runtime is started first. */
+static void register_handler(void) {
+  (void)omp_get_max_threads();
+  pthread_atfork(NULL, NULL, enter_child);
+}
 
 void forks_watch(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
