@@ -104,6 +104,12 @@ void latune_close(latune_context *context) {
   free(context);
 }
 
+latune_status latune_trim(latune_context *context) {
+  if (!context) return FAIL(LATUNE_ERROR_ARGUMENT, "cannot trim: the context is NULL");
+  runtime_trim(&context->runtime);
+  return LATUNE_OK;
+}
+
 latune_status context_enter(latune_context *context, const struct device *owner, const char *action,
                             bool *switched) {
   if (!context) return FAIL(LATUNE_ERROR_ARGUMENT, "cannot %s: the context is NULL", action);

@@ -8,6 +8,9 @@
 latune_status problem_from_options(const latune_kernel_options *options,
                                    const struct logger *logger, struct problem *problem) {
   TRY(problem_begin(problem));
+  if (options->directory && *options->directory != '/')
+    return FAIL(LATUNE_ERROR_ARGUMENT, "the directory %.200s is not absolute", options->directory);
+  if (options->directory) TRY(text_set(&problem->directory, options->directory));
   if (options->problem_file) TRY(t1_read(options->problem_file, logger, problem));
   return problem_take_options(problem, options);
 }
@@ -160,13 +163,23 @@ latune_status latune_kernel_prepare(latune_context *context, latune_kernel *kern
   return call(context, kernel, arguments, count, USE_PREPARE);
 }
 
+static latune_status choose(latune_context *context, latune_kernel *kernel,
+                            const latune_argument *arguments, size_t count, enum plan_use use,
+                            const char **params) {
+  if (!params) return FAIL(LATUNE_ERROR_ARGUMENT, "a choice needs a place for the knobs, not NULL");
+  TRY(call(context, kernel, arguments, count, use));
+  *params = context->last->params;
+  return LATUNE_OK;
+}
+
 latune_status latune_kernel_choose(latune_context *context, latune_kernel *kernel,
                                    const latune_argument *arguments, size_t count,
                                    const char **params) {
-  if (!params)
-    return FAIL(LATUNE_ERROR_ARGUMENT,
-                "latune_kernel_choose needs a place for the knobs, not NULL");
-  TRY(call(context, kernel, arguments, count, USE_CHOOSE));
-  *params = context->last->params;
-  return LATUNE_OK;
+  return choose(context, kernel, arguments, count, USE_CHOOSE, params);
+}
+
+latune_status latune_kernel_look_up(latune_context *context, latune_kernel *kernel,
+                                    const latune_argument *arguments, size_t count,
+                                    const char **params) {
+  return choose(context, kernel, arguments, count, USE_LOOK_UP, params);
 }

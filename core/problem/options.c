@@ -22,6 +22,7 @@ static latune_status take_code(struct problem *problem, const latune_kernel_opti
   TRY(override(&problem->name, options->name));
   TRY(text_set(&problem->code.version, options->version));
   problem->code.launcher = options->launcher;
+  problem->code.resetter = options->launcher ? options->resetter : NULL;
   if (options->launcher)
     problem->code.kind = KERNEL_CALLBACK, problem->code.language = LANGUAGE_CUDA;
   if (problem->code.source.path && text_ends_with(problem->code.source.path, ".c"))

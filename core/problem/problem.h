@@ -37,6 +37,7 @@ struct problem_code {
   enum cuda_compiler compiler;
   latune_generator generator; /* with one, the source's text is empty */
   latune_launcher launcher;
+  latune_resetter resetter;
   char *version;
   const struct binary *binary; /* that was captured */
   char *bad_source; /* why a problem file's source cannot be tuned, unless options replace it */

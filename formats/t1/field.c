@@ -131,8 +131,9 @@ latune_status t1_find_file(const struct t1_reader *reader, const char *name, cha
   const char *slash = strrchr(reader->path, '/');
   const int folder = slash && *name != '/' ? (int)(slash - reader->path) + 1 : 0;
   for (int place = 0;; place++) {
-    TRY(text_format(found, "%.*s%s%s", place == 1 ? 0 : folder, reader->path,
-                    place == 2 && *name != '/' ? "../" : "", name));
+    TRY(place == 1 ? problem_path(reader->problem, name, found)
+                   : text_format(found, "%.*s%s%s", folder, reader->path,
+                                 place == 2 && *name != '/' ? "../" : "", name));
     if (place == 3 || access(*found, F_OK) == 0) return LATUNE_OK;
     free(*found);
   }

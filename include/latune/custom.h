@@ -62,6 +62,11 @@ enum { LATUNE_STOP = INT32_MIN };
  * tuning an error costs only that candidate. It may synchronise, but must not call latune. */
 typedef int (*latune_launcher)(const latune_launch *launch);
 
+/* Puts back whatever a callback's trials change besides their arguments. It is called before each
+ * trial or batch of them, and is not timed. It returns 0, or else ends the call with
+ * LATUNE_ERROR_INTERRUPTED. It must not use the kernel's context. */
+typedef int (*latune_resetter)(void *user_data);
+
 /* Returns 0 if `got` will do for `expected`. Both are host copies of written argument number
  * `argument`, counted from 0. It must not call latune. */
 typedef int (*latune_comparer)(size_t argument, const void *got, const void *expected, size_t bytes,
@@ -102,7 +107,8 @@ enum {
    * memory there is then not watched, so an overrun goes unseen. */
   LATUNE_NO_MARGINS = 16,
   /* The arguments of a call that tunes or checks are the caller's own private copies, so latune
-   * makes none. It may change any of them for a trial, and gives them their bits back. */
+   * makes none. It may change any of them for a trial, and gives them their bits back.
+   * Without LATUNE_NO_MARGINS, a few bytes on each side of an output must be private too. */
   LATUNE_OWN_COPIES = 32,
   /* A candidate may win only if its bits equal the default's, on the given data and on the hard
      inputs. */
@@ -159,13 +165,17 @@ typedef struct latune_kernel_options {
   /* The inputs that a winner has to be right on: "LEAST..MOST", where either may be left out, or
    * "given" for the given data alone. NULL: any. */
   const char *domain;
+  /* An absolute path, in place of the working directory, for the compiler and for the files that a
+   * problem file names. */
+  const char *directory;
+  latune_resetter resetter; /* with a launcher; it is given `user_data` */
 } latune_kernel_options;
 
 #define LATUNE_KERNEL_OPTIONS_INIT                                                                 \
   {                                                                                                \
     sizeof(latune_kernel_options), NULL, {0, 0, 0}, NULL, NULL, NULL, NULL, NULL, NULL, {0, 0, 0}, \
         NULL, NULL, NULL, NULL, 0, __builtin_nan(""), 0, 0, NULL, NULL, NULL, NULL, NULL, NULL,    \
-        NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL                                       \
+        NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL                           \
   }
 
 /* Describes a kernel for one problem size. The options are copied. The context owns the kernel. */
@@ -200,6 +210,13 @@ LATUNE_API latune_status latune_kernel_prepare(latune_context *context, latune_k
 LATUNE_API latune_status latune_kernel_choose(latune_context *context, latune_kernel *kernel,
                                               const latune_argument *arguments, size_t count,
                                               const char **params);
+
+/* As latune_kernel_choose, but where that would try or check a candidate, this fails with
+ * LATUNE_ERROR_NEEDS_TRIALS. It reads and writes no buffer. So a caller with LATUNE_OWN_COPIES
+ * needs to make them only then. */
+LATUNE_API latune_status latune_kernel_look_up(latune_context *context, latune_kernel *kernel,
+                                               const latune_argument *arguments, size_t count,
+                                               const char **params);
 
 /* Memory for arguments and sums, on the context's device, for callers with no allocator of their
  * own. It must be released before the context is closed; NULL may be released too. */

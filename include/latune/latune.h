@@ -75,6 +75,10 @@ LATUNE_API latune_status latune_open(const latune_options *options, latune_conte
  * $LATUNE_PROFILE. Graphs that captured its launches must not run afterwards. NULL is allowed. */
 LATUNE_API void latune_close(latune_context *context);
 
+/* Ends the worker process that a context keeps for its next miss, and tries again to store any
+ * tunings that could not be stored. It never waits for the device, and the context stays usable. */
+LATUNE_API latune_status latune_trim(latune_context *context);
+
 /* Queues later work on `stream`, a cudaStream_t or CUstream of the context's GPU. At first it is
  * NULL, the default stream. Nothing is waited for, so ordering the two streams is the caller's job.
  */

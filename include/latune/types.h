@@ -14,19 +14,20 @@ typedef struct latune_gauge latune_gauge;
 /* Any value but LATUNE_OK comes with a message that names the cause. More values may be added. */
 typedef enum latune_status {
   LATUNE_OK = 0,
-  LATUNE_ERROR_ARGUMENT = 1,    /* the call was wrong; nothing was changed */
-  LATUNE_ERROR_MEMORY = 2,      /* host or device memory ran out */
-  LATUNE_ERROR_DEVICE = 3,      /* the device failed, and may be unusable from here on */
-  LATUNE_ERROR_COMPILE = 4,     /* a kernel did not compile */
-  LATUNE_ERROR_LAUNCH = 5,      /* a launch was refused; the device is still usable */
-  LATUNE_ERROR_DATABASE = 6,    /* the database could not be read or written */
-  LATUNE_ERROR_FILE = 7,        /* another file could not be read or written */
-  LATUNE_ERROR_UNAVAILABLE = 8, /* a device, library or program is absent or refuses access */
-  LATUNE_ERROR_INTERRUPTED = 9, /* the caller asked to stop */
-  LATUNE_ERROR_NOT_TUNED = 10,  /* a miss, under LATUNE_POLICY_ERROR */
-  LATUNE_ERROR_CAPTURE = 11,    /* not possible in a graph capture, which stays valid */
-  LATUNE_ERROR_RANK = 12,       /* another rank failed, or communication did */
-  LATUNE_ERROR_CHECK = 13       /* candidates cannot be checked against this reference */
+  LATUNE_ERROR_ARGUMENT = 1,     /* the call was wrong; nothing was changed */
+  LATUNE_ERROR_MEMORY = 2,       /* host or device memory ran out */
+  LATUNE_ERROR_DEVICE = 3,       /* the device failed, and may be unusable from here on */
+  LATUNE_ERROR_COMPILE = 4,      /* a kernel did not compile */
+  LATUNE_ERROR_LAUNCH = 5,       /* a launch was refused; the device is still usable */
+  LATUNE_ERROR_DATABASE = 6,     /* the database could not be read or written */
+  LATUNE_ERROR_FILE = 7,         /* another file could not be read or written */
+  LATUNE_ERROR_UNAVAILABLE = 8,  /* a device, library or program is absent or refuses access */
+  LATUNE_ERROR_INTERRUPTED = 9,  /* the caller asked to stop */
+  LATUNE_ERROR_NOT_TUNED = 10,   /* a miss, under LATUNE_POLICY_ERROR */
+  LATUNE_ERROR_CAPTURE = 11,     /* not possible in a graph capture, which stays valid */
+  LATUNE_ERROR_RANK = 12,        /* another rank failed, or communication did */
+  LATUNE_ERROR_CHECK = 13,       /* candidates cannot be checked against this reference */
+  LATUNE_ERROR_NEEDS_TRIALS = 14 /* a look-up cannot answer without running the kernel */
 } latune_status;
 
 /* Besides a GPU's number. The automatic choice is $LATUNE_DEVICE, else the GPU that is current for

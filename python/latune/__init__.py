@@ -1,7 +1,7 @@
 """latune finds the fastest right launch of a kernel, and remembers it. See docs/python.md."""
 
 from . import file_utils, util
-from ._callables import Tuned, autotune
+from ._autotune.decorator import Tuned, autotune
 from ._context import Info
 from ._kernel import Kernel
 from ._kernel_tuner.run import run_kernel

@@ -4,13 +4,14 @@ import functools
 import math
 import sys
 from collections.abc import Callable, Iterable
+from ctypes import addressof, c_char, c_int64
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _dlpack
 from ._structs import DEVICE_CPU
-from .errors import ArgumentError
+from .errors import ArgumentError, NoMemory
 
 REALS = {"float16", "bfloat16", "float32", "float64"}
 INTEGERS = {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
@@ -25,6 +26,7 @@ class View(NamedTuple):
     type_name: str
     device: int
     writable: bool = True
+    is_lazy: bool = False  # its library conjugates or negates the elements as it reads them
 
     def element(self) -> str:
         """The type that latune compares it by."""
@@ -52,6 +54,12 @@ def reach(shape: tuple[int, ...], strides: tuple[int, ...], item_bytes: int) -> 
     return sum(min(0, step) for step in steps), sum(map(abs, steps)) + item_bytes
 
 
+@functools.lru_cache(maxsize=1024)
+def in_bytes(strides: tuple[int, ...], item_bytes: int) -> tuple[int, ...]:
+    """It wraps as C does, since CuPy exports a negative stride divided as an unsigned number."""
+    return tuple(c_int64(item_bytes * stride).value for stride in strides)
+
+
 def dense_strides(shape: tuple[int, ...], item_bytes: int) -> tuple[int, ...]:
     return tuple(item_bytes * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
@@ -62,7 +70,11 @@ def is_array(value: object) -> bool:
 
 def is_from(module: str, name: str, kind: type) -> bool:
     """Tests for another library's class, without importing that library."""
-    return module in sys.modules and issubclass(kind, getattr(sys.modules[module], name))
+    return issubclass(kind, getattr(sys.modules.get(module), name, ()))
+
+
+def is_jax(array: object) -> bool:
+    return isinstance(array, getattr(sys.modules.get("jax"), "Array", ()))
 
 
 @functools.cache
@@ -73,52 +85,61 @@ def type_name(dtype: object) -> str:
 
 def view_of(array: Any) -> View:
     if isinstance(array, np.ndarray):
-        if not array.dtype.isnative:
-            raise ArgumentError(f"an array of {array.dtype} has the wrong byte order; use astype")
-        if array.dtype.hasobject:
-            raise ArgumentError(
-                "an array of Python objects cannot be copied or compared; use astype"
-            )
-        return View(
-            array.ctypes.data,
-            array.shape,
-            array.strides,
-            array.itemsize,
-            type_name(array.dtype),
-            DEVICE_CPU,
-            array.flags.writeable,
-        )
-    if is_from(
-        "torch", "Tensor", type(array)
-    ):  # whose DLPack export is slow, and refuses gradients
-        if not (array.is_cuda or array.is_cpu):
-            raise ArgumentError(f"a tensor is on {array.device}; latune takes CPU and CUDA memory")
-        size = array.element_size()
-        strides = tuple(size * stride for stride in array.stride())
-        return View(
-            array.data_ptr(),
-            tuple(array.shape),
-            strides,
-            size,
-            type_name(array.dtype),
-            array.get_device(),
-        )
-    tensor, _capsule = _dlpack.export(array)
+        return view_of_numpy(array)
+    if is_from("torch", "Tensor", type(array)):
+        return view_of_torch(array)
+    if is_from("cupy", "ndarray", type(array)) and array.dtype.names:  # which DLPack has not
+        layout = array.shape, array.strides, array.itemsize
+        return View(array.data.ptr, *layout, type_name(array.dtype), array.device.id)
+    return view_of_dlpack(array)
+
+
+def view_of_numpy(array: Any) -> View:
+    dtype = array.dtype
+    if not dtype.isnative:
+        raise ArgumentError(f"an array of {dtype} has the wrong byte order; use astype")
+    if dtype.hasobject:
+        raise ArgumentError("an array of Python objects cannot be copied or compared; use astype")
+    flags, layout = array.flags, (array.shape, array.strides, array.itemsize)
+    is_buffer = flags.carray and dtype.kind in "iufc" and array.size  # which is far quicker to ask
+    address = addressof(c_char.from_buffer(array)) if is_buffer else array.ctypes.data
+    return View(address, *layout, type_name(dtype), DEVICE_CPU, flags.writeable)
+
+
+def view_of_torch(tensor: Any) -> View:
+    """PyTorch's DLPack export is slow, and refuses gradients."""
+    if not (tensor.is_cuda or tensor.is_cpu):
+        raise NoMemory(f"a tensor is on {tensor.device}; latune takes CPU and CUDA memory")
+    try:
+        address, size = tensor.data_ptr(), tensor.element_size()
+        shape, strides = tuple(tensor.shape), in_bytes(tensor.stride(), size)
+    except RuntimeError as error:
+        raise NoMemory(f"a tensor does not show its memory: {error}") from None
+    if not address and tensor.numel():
+        raise NoMemory(f"a {type(tensor).__name__} has no memory of its own")
+    dtype, device = tensor.dtype, tensor.get_device()
+    is_lazy = tensor.is_neg() or (dtype.is_complex and tensor.is_conj())
+    return View(address, shape, strides, size, type_name(dtype), device, True, is_lazy)
+
+
+def view_of_dlpack(array: Any) -> View:
+    """JAX fills its arrays on a stream of its own, and they never change afterwards."""
+    immutable = is_jax(array)
+    tensor, writable, _capsule = _dlpack.export(array, waits=immutable)
     size = tensor.bits * tensor.lanes // 8
     shape = tuple(tensor.shape[: tensor.ndim])
     strides = (
-        tuple(size * stride for stride in tensor.strides[: tensor.ndim])
+        in_bytes(tuple(tensor.strides[: tensor.ndim]), size)
         if tensor.strides
         else dense_strides(shape, size)
     )
-    return View(
-        (tensor.data or 0) + tensor.byte_offset,
-        shape,
-        strides,
-        size,
-        tensor.type_name(),
-        tensor.device(),
-    )
+    address, kind = (tensor.data or 0) + tensor.byte_offset, tensor.type_name()
+    return View(address, shape, strides, size, kind, tensor.device(), writable and not immutable)
+
+
+def resolved(array: Any) -> Any:
+    """Gives an array whose memory holds its values."""
+    return array.detach().resolve_conj().resolve_neg() if view_of(array).is_lazy else array
 
 
 def common_device(views: Iterable[View]) -> int:

@@ -7,12 +7,23 @@ import hashlib
 import inspect
 import numbers
 import re
+import sys
+from collections.abc import Mapping
 from types import CodeType
 from typing import Any
 
 
 def digest(text: str) -> bytes:
     return hashlib.blake2b(text.encode(), digest_size=8).digest()
+
+
+def parameters_of(function: Any) -> Mapping[str, inspect.Parameter]:
+    """Leaves annotations unevaluated, since they may name what only a type checker imports."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        return inspect.signature(function, annotation_format=Format.STRING).parameters
+    return inspect.signature(function).parameters
 
 
 def stable_repr(value: Any) -> str:
@@ -113,4 +124,4 @@ def add_code(code: CodeType, parts: list[str], names: list[str]) -> None:
 
 
 def is_triton_kernel(value: Any) -> bool:
-    return type(value).__module__.startswith("triton.") and hasattr(value, "fn")
+    return str(type(value).__module__).startswith("triton.") and hasattr(value, "fn")

@@ -3,6 +3,7 @@
 import signal
 import threading
 from collections.abc import Callable
+from signal import SIGALRM, SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2
 from types import FrameType
 from typing import Any
 
@@ -14,16 +15,16 @@ class Guard:
 
     def __init__(self) -> None:
         self.raised: BaseException | None = None
-        self.defers = False
-        self.is_active = False  # whether there has been a callback since the last conclusion
+        self.handlers: dict[int, Callable[..., Any]] = {}  # the program's, while ours stand in
+        self.is_active = False  # from a call or a callback until the conclusion
 
     def callback(self, kind: Any, function: Callable[..., Any], stopping: Any) -> Any:
         """Makes a C callback, which returns `stopping` in place of raising."""
 
         def guarded(*arguments: Any) -> Any:
             try:
-                self.is_active = True
-                self.defer_interrupts()
+                if not self.is_active:
+                    self.activate()
                 if self.raised is None:
                     return function(*arguments)
             except BaseException as exception:
@@ -32,36 +33,45 @@ class Guard:
 
         return kind(guarded)
 
-    def defer_interrupts(self) -> None:
-        """Python may raise KeyboardInterrupt as a callback is entered, where it would be lost."""
-        if (
-            not self.defers
-            and threading.current_thread() is threading.main_thread()
-            and signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        ):
-            signal.signal(signal.SIGINT, self.interrupt)
-            self.defers = True
+    def activate(self) -> None:
+        """Python may run a signal's handler as a callback is entered, where its exception, such as
+        KeyboardInterrupt, would be lost."""
+        self.is_active = True
+        if threading.current_thread() is threading.main_thread():
+            for number in SIGINT, SIGTERM, SIGALRM, SIGHUP, SIGUSR1, SIGUSR2:
+                if callable(handler := signal.getsignal(number)) and handler != self.handle:
+                    self.handlers[number] = handler
+                    signal.signal(number, self.handle)
 
-    def interrupt(self, number: int, frame: FrameType | None) -> None:
-        if self.raised is not None:  # a second Ctrl-C, for a callback that does not return
-            raise KeyboardInterrupt
-        self.raised = KeyboardInterrupt()
+    def handle(self, number: int, frame: FrameType | None) -> None:
+        try:
+            self.handlers[number](number, frame)
+        except BaseException as exception:
+            if self.raised is not None:  # a second Ctrl-C, for a callback that does not return
+                raise
+            self.raised = exception
+
+    def restore_handlers(self) -> None:
+        for number, handler in list(self.handlers.items()):
+            if signal.getsignal(number) == self.handle:
+                signal.signal(number, handler)
+            del self.handlers[number]
 
     def call(self, function: Callable[..., int], *arguments: Any) -> None:
         """Calls a function of the library that may call back."""
-        self.defer_interrupts()
         status = 0
         try:
+            self.activate()
             status = function(*arguments)
         finally:
             self.conclude(status)
 
     def conclude(self, status: int) -> None:
         """Raises what a callback raised during a call, or else the call's own failure."""
-        if self.defers:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
-            self.defers = False
-        raised, self.raised, self.is_active = self.raised, None, False
+        try:
+            self.restore_handlers()
+        finally:
+            raised, self.raised, self.is_active = self.raised, None, False
         if raised is not None:
             raise raised
         check(status)

@@ -4,7 +4,6 @@ import functools
 import struct
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from ctypes import c_size_t, c_void_p
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +18,12 @@ from ._arrays import (
     tolerance_settings,
     view_of,
 )
-from ._context import Context, Contexts, Info, Policy
+from ._context import Binding, Contexts, Info, Policy
 from ._library import PathLike, library
 from ._meter import Meter
 from ._parameters import conversions, converted, describe_number
 from ._problem_file import ProblemFile
-from ._readers import readers
+from ._readers import read_all, readers
 from ._search import Result, SearchRequest
 from ._source import Divisor, ProblemSize, Source, SourceKernel
 from ._space import Knobs, Restrictions, Space
@@ -34,18 +33,15 @@ from .errors import ArgumentError
 launch = library.latune_kernel_launch
 
 
-@dataclass(slots=True)
-class Binding:
+class Launch(Binding):
     """All that a launch needs for one problem size and one set of argument types."""
 
     problem_size: ProblemSize
     tags: list[Hashable]
-    context: Context
-    kernel: c_void_p
-    kinds: list[int]
+    kinds: Sequence[int]
     pack: Callable[..., bytes]
-    count: c_size_t
-    current_stream: Callable[[], int]
+    handles: tuple[Any, Any, Any]  # context, kernel and count, converted for ctypes beforehand
+    resolves: bool  # a lazy tensor, on its library's current stream
     conversions: dict[int, Any]  # if there are any, the converted arguments have another binding
 
 
@@ -71,7 +67,10 @@ class Kernel:
 
     def __reduce__(self) -> Any:
         """A copy, as for another process, opens the device for itself."""
-        return self._rebuild, ()
+        return self._rebuild, (), self._contexts.directory
+
+    def __setstate__(self, directory: str) -> None:
+        self._contexts.directory = self._source.directory = directory
 
     def __init__(
         self,
@@ -157,7 +156,7 @@ class Kernel:
         updates: Collection[int],
         varying: Collection[int],
         objective: str | None,
-        contexts: Contexts,
+        contexts: Contexts[Launch],
     ) -> None:
         if not outputs and not updates:
             raise ArgumentError(
@@ -166,25 +165,31 @@ class Kernel:
         self._source, self._contexts = source, contexts
         self._roles = dict.fromkeys(outputs, c.OUT) | dict.fromkeys(updates, c.INOUT)
         self._varying, self._objective = varying, objective
-        self._bindings: dict[Hashable, Binding] = {}
-        self._latest: Binding | None = None
         self._meter = Meter(source.name)
 
     def __call__(self, problem_size: ProblemSize, *arguments: Any, stream: Any = None) -> None:
         """Queues the launch on `stream`, or else on the current stream of the arrays' library."""
-        binding, fields = self._bind(problem_size, arguments)
-        context = binding.context
-        address = binding.current_stream() if stream is None else stream_address(stream)
-        context.lock.acquire()  # which takes half as long as `with`
-        try:
+        fields: list[Any] = []  # of latune_arguments, with tags in place of their kinds
+        for argument in arguments:
+            fields += readers[type(argument)](argument)
+        binding, tags = self._contexts.latest, fields[2::4]
+        if binding is None or tags != binding.tags or problem_size != binding.problem_size:
+            binding = self._bind(problem_size, arguments, fields)
+        fields[2::4], context = binding.kinds, binding.context
+        if stream is None:
+            address = binding.current_stream()
+        elif binding.resolves:
+            raise ArgumentError("with stream=, give tensor.resolve_conj().resolve_neg()")
+        else:
+            address = stream_address(stream)
+        with context.lock:
             if address != context.stream:
                 context.set_stream(address)
-            status = launch(context.handle, binding.kernel, binding.pack(*fields), binding.count)
+            handle, kernel, count = binding.handles
+            status = launch(handle, kernel, binding.pack(*fields), count)
             if status or context.guard.is_active:
                 self._meter.clear()
-                context.guard.conclude(status)
-        finally:
-            context.lock.release()
+                context.conclude_miss(status)
 
     def tune(
         self,
@@ -199,8 +204,9 @@ class Kernel:
         quiet: bool = False,
     ) -> Result:
         """Sweeps on these arguments, which are left as they were. `metrics` is as for --metrics."""
-        binding, fields = self._bind(problem_size, arguments)
-        context = binding.context
+        fields = read_all(arguments)
+        binding = self._bind(problem_size, arguments, fields)
+        fields[2::4], context = binding.kinds, binding.context
         request = SearchRequest(
             strategy,
             budget=budget,
@@ -213,6 +219,7 @@ class Kernel:
         call = library.latune_tune, context.handle, binding.kernel
         with context.lock:
             context.set_stream(binding.current_stream())
+            context.note_miss()
             return request.run(
                 self._source.name,
                 context.guard,
@@ -226,62 +233,58 @@ class Kernel:
         """Tells of the latest launch."""
         return self._contexts.info(self._source.space)
 
-    def _bind(self, problem_size: Any, arguments: Sequence[Any]) -> tuple[Binding, list[Any]]:
-        """Gives the binding, and what it packs into latune_arguments, which must be held meanwhile."""
-        fields: list[Any] = []
-        for argument in arguments:
-            fields += readers[type(argument)](argument)
-        binding, tags = self._latest, fields[2::4]
-        if binding is None or tags != binding.tags or problem_size != binding.problem_size:
-            if is_array(problem_size):
-                raise ArgumentError("the problem size comes first, and then the kernel's arguments")
-            size = tuple(problem_size) if isinstance(problem_size, list) else problem_size
-            binding = self._bindings.get((size, *tags))
-            if binding is None:
-                binding = self._bindings.setdefault(
-                    (size, *tags), self._create(size, arguments, tags)
-                )
-            if binding.conversions:
-                return self._bind(problem_size, converted(arguments, binding.conversions))
-            self._latest, self._contexts.latest = binding, binding.context
-        fields[2::4] = binding.kinds
-        return binding, fields
+    def _bind(self, problem_size: Any, arguments: Sequence[Any], fields: list[Any]) -> Launch:
+        """Reads the arguments into `fields` anew if some have to be converted."""
+        if is_array(problem_size):
+            raise ArgumentError("the problem size comes first, and then the kernel's arguments")
+        size = tuple(problem_size) if isinstance(problem_size, list) else problem_size
+        bindings, tags = self._contexts.bindings, fields[2::4]
+        key = size, *tags
+        binding = bindings.get(key) or bindings.add(key, self._create(size, arguments, tags))
+        if binding.conversions:
+            arguments = converted(arguments, binding.conversions)
+            fields[:] = read_all(arguments)
+            return self._bind(size, arguments, fields)
+        self._contexts.latest = binding
+        return binding
 
     def _create(
         self, problem_size: ProblemSize, arguments: Sequence[Any], tags: list[Hashable]
-    ) -> Binding:
+    ) -> Launch:
         count = len(arguments)
         arrays = [each for each in arguments if is_array(each)]
         for position in self._roles:
-            if position not in range(count) or not is_array(arguments[position]):
+            is_there = position in range(count)
+            if not (is_there and (is_array(arguments[position]) or arguments[position] is None)):
                 raise ArgumentError(
                     f"outputs or updates has the position {position!r}, where there is no array; the first is 0"
                 )
+        if all(arguments[position] is None for position in self._roles):
+            raise ArgumentError("all outputs and updates are None, so nothing would be checked")
         kinds, descriptions = zip(
             *(self._describe(at, each, count) for at, each in enumerate(arguments)), strict=True
         )
-        context = self._contexts[common_device(map(view_of, arrays))]
-        with context.lock:
-            guard = context.guard
-            options = self._source.options(guard, problem_size, list(descriptions), self._flags)
-            options.progress = guard.callback(c.ProgressCallback, self._meter.report, 1)
-            options.objective = c.encode(self._objective)
-            kernel = context.create_kernel(options)
-        pack = struct.Struct(c.ARGUMENT * count).pack
-        return Binding(
-            problem_size,
-            tags,
-            context,
-            kernel,
-            list(kinds),
-            pack,
-            c_size_t(count),
-            stream_finder(arrays, context.device),
-            conversions(context, kernel, arguments),
+        views = list(map(view_of, arrays))
+        context = self._contexts[common_device(views)]
+        options = self._source.options(context.guard, problem_size, list(descriptions), self._flags)
+        options.progress = context.guard.callback(c.ProgressCallback, self._meter.report, 1)
+        options.objective = c.encode(self._objective)
+        binding = Launch(context, options, stream_finder(arrays, context.device))
+        binding.problem_size, binding.tags, binding.kinds = problem_size, tags, kinds
+        binding.pack, word = struct.Struct(c.ARGUMENT * count).pack, c_void_p.from_param
+        binding.handles = (
+            word(context.handle.value),
+            word(binding.kernel.value),
+            c_size_t.from_param(count),
         )
+        binding.resolves = any(view.is_lazy for view in views)
+        binding.conversions = conversions(context, binding.kernel, arguments)
+        return binding
 
     def _describe(self, position: int, argument: Any, count: int) -> tuple[int, str]:
         """A description gives only the type. The call has the size, the role and the value."""
+        if argument is None:
+            return c.IN, "inout:byte:1"
         if not is_array(argument):
             is_real = isinstance(argument, float | np.floating)
             return c.VARYING if is_real or position in self._varying else c.VALUE, describe_number(
@@ -292,6 +295,10 @@ class Kernel:
             raise ArgumentError(f"the array at position {position} is not contiguous")
         if role != c.IN and not view.writable:
             raise ArgumentError(f"the array at position {position} is read-only")
+        if role != c.IN and view.is_lazy:
+            raise ArgumentError(
+                f"the tensor at position {position} is a lazy conjugate or negation, which a kernel cannot write; give tensor.resolve_conj().resolve_neg()"
+            )
         if position >= count - len(self._symbols):
             return role, f"symbol:{self._symbols[position - count]}:{view.element()}:1"
         settings = "" if role == c.IN else tolerance_settings(view.element(), *self._tolerances)

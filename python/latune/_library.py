@@ -64,6 +64,13 @@ def path_text(path: PathLike | None) -> str | None:
     return None if path is None else os.fspath(path)
 
 
+def working_directory() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:  # it has been deleted
+        return "/"
+
+
 def run_command(name: str, *operands: PathLike, **options: PathLike | None) -> str:
     """Runs a subcommand with the options that are not None, and returns its output."""
     flags = [f"--{flag}={os.fspath(value)}" for flag, value in options.items() if value is not None]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from . import _structs as c
 from ._guard import Guard
-from ._library import path_text
+from ._library import path_text, working_directory
 from ._source import ProblemSize, extents_of
 from .errors import ArgumentError
 
@@ -16,7 +16,7 @@ class ProblemFile:
     space = None
 
     def __init__(self, path: Path) -> None:
-        self.path, self.name = path, path.name
+        self.path, self.name, self.directory = path, path.name, working_directory()
 
     def options(
         self, guard: Guard, problem_size: ProblemSize, descriptions: list[str], flags: int = 0
@@ -28,6 +28,7 @@ class ProblemFile:
                 f"the extents of {self.name} must be integers, not {problem_size!r}"
             )
         return c.KernelOptions(
+            directory=self.directory,
             problem_file=path_text(self.path),
             problem=(ctypes.c_size_t * 3)(*map(int, extents)),
             flags=flags,

@@ -5,13 +5,13 @@ and an object that keeps the address valid. Arrays that are not contiguous have 
 """
 
 import functools
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from ctypes import addressof, c_bool, c_char, c_double, c_float, c_int32, c_int64
 from typing import Any
 
 import numpy as np
 
-from ._arrays import is_from, view_of
+from ._arrays import is_from, resolved, view_of
 from .errors import ArgumentError
 
 Reading = tuple[int, int, Hashable, object]
@@ -19,8 +19,12 @@ first_byte = c_char.from_buffer
 
 
 def read_any_array(array: Any) -> Reading:
-    view = view_of(array)
-    return *view.span(), view[4:] if view.is_contiguous() else None, 0
+    view, held = view_of(array), []
+    tag = view[4:] if view.is_contiguous() else None
+    if view.is_lazy:
+        held.append(resolved(array))
+        view = view_of(held[0])
+    return *view.span(), tag, held
 
 
 def read_numpy(array: Any) -> Reading:
@@ -31,8 +35,15 @@ def read_numpy(array: Any) -> Reading:
 
 
 def read_torch(tensor: Any) -> Reading:
-    tag = (tensor.dtype, tensor.get_device()) if tensor.is_contiguous() else None
-    return tensor.data_ptr(), tensor.nbytes, tag, 0
+    try:
+        address = tensor.data_ptr()
+    except RuntimeError:  # it has no storage
+        address = 0
+    dtype = tensor.dtype
+    is_lazy = tensor.is_neg() or (dtype.is_complex and tensor.is_conj())
+    if address and not is_lazy and tensor.is_contiguous():
+        return address, tensor.nbytes, (dtype, tensor.get_device()), 0
+    return read_any_array(tensor)
 
 
 def read_cupy(array: Any) -> Reading:
@@ -78,10 +89,15 @@ class Readers(dict[type, Callable[[Any], Reading]]):
         for matches, reader in choices:
             if matches:
                 return self.setdefault(kind, reader)
-        raise ArgumentError(f"a kernel takes arrays and numbers, and not {kind.__name__}")
+        raise ArgumentError(f"a kernel takes arrays, numbers and None, and not {kind.__name__}")
 
 
 readers = Readers({int: read_int, bool: value_reader(c_bool, 1)})
+readers[type(None)] = lambda _: (0, 0, "a null pointer", 0)
 readers[float], readers[np.float32] = value_reader(c_float, 4, "a float"), value_reader(c_float, 4)
 readers[np.float64] = value_reader(c_double, 8)
 readers[np.int32], readers[np.int64] = value_reader(c_int32, 4), value_reader(c_int64, 8)
+
+
+def read_all(arguments: Sequence[Any]) -> list[Any]:
+    return [field for each in arguments for field in readers[type(each)](each)]

@@ -4,7 +4,7 @@ import ctypes
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from . import _structs as c
 from ._guard import Guard
-from ._library import PathLike
+from ._library import PathLike, working_directory
 from ._space import Point, Space
 from .errors import ArgumentError
 
@@ -60,6 +60,7 @@ class SourceKernel:
     compiler: str | None = None
     compiler_options: Sequence[str] | None = None
     defines: Mapping[str, Any] | None = None
+    directory: str = field(default_factory=working_directory)  # where its relative paths start
 
     def __post_init__(self) -> None:
         if isinstance(self.source, list | tuple) and len(self.source) == 1:
@@ -67,7 +68,7 @@ class SourceKernel:
         if not (isinstance(self.source, str | os.PathLike) or callable(self.source)):
             raise ArgumentError("kernel_source must be one text, file or callable")
         if is_path(self.source) and not callable(self.source):
-            self.source = Path(self.source).absolute()
+            self.source = Path(self.source)
         if self.compiler not in (None, "nvrtc", "nvcc"):
             raise ArgumentError(
                 f"compiler={self.compiler!r} is not nvrtc or nvcc; $CC names the one for C"
@@ -80,7 +81,7 @@ class SourceKernel:
     def text(self) -> str:
         """Of the first point, where the source is generated."""
         if isinstance(self.source, Path):
-            return self.source.read_text(errors="replace")
+            return Path(self.directory, self.source).read_text(errors="replace")
         return self.source(self.space.first()) if callable(self.source) else str(self.source)
 
     def needs_gpu(self, lang: str | None) -> bool:
@@ -101,6 +102,7 @@ class SourceKernel:
         shared = (self.smem_args or {}).get("size")
         return c.KernelOptions(
             name=self.name,
+            directory=self.directory,
             flags=c.KERNEL_TUNER | flags,
             compiler=self.compiler,
             compiler_options=c.string_list([*(self.compiler_options or []), *self.macros()]),
@@ -129,7 +131,9 @@ class SourceKernel:
 
         if callable(source):
             return {"generator": guard.callback(c.Generator, generate, None)}
-        return {"source_file" if isinstance(source, Path) else "source_text": os.fspath(source)}
+        if isinstance(source, Path):
+            return {"source_file": os.path.join(self.directory, source)}
+        return {"source_text": source}
 
     def launch(self, problem_size: ProblemSize) -> dict[str, Any]:
         """An extent that depends on the knobs counts as 1 in the key."""

@@ -1,6 +1,5 @@
 """Knobs and restrictions, from Python's forms to latune's and back."""
 
-import inspect
 import itertools
 import json
 import math
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _structs as c
+from ._fingerprint import parameters_of
 from ._guard import Guard
 from .errors import ArgumentError
 
@@ -88,7 +88,7 @@ class Space:
     def test_of(self, restriction: Any) -> Callable[[Point], Any]:
         """A callable takes the point, or else knobs by their names."""
         try:
-            parameters = list(inspect.signature(restriction).parameters.values())
+            parameters = list(parameters_of(restriction).values())
         except TypeError:
             raise ArgumentError(
                 f"restrictions must be strings or callables, not {restriction!r}"

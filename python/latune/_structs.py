@@ -17,8 +17,9 @@ from ctypes import (
 from typing import Any
 
 VALUE, IN, OUT, INOUT, VARYING = 0, 1, 2, 3, 32
-REPEATABLE, KERNEL_TUNER, ALWAYS_COMPARE, NO_MARGINS = 2, 4, 8, 16
+REPEATABLE, KERNEL_TUNER, ALWAYS_COMPARE, NO_MARGINS, OWN_COPIES = 2, 4, 8, 16, 32
 ANY_TYPES = 256
+ERROR_LAUNCH, ERROR_CAPTURE, ERROR_NEEDS_TRIALS = 5, 11, 14
 RETUNE = 1
 DEVICE_CPU = -1
 STOP = -(2**31)
@@ -91,6 +92,7 @@ class Search(Sized):
 
 LogCallback = CFUNCTYPE(None, c_int, c_char_p, c_void_p)
 Launcher = CFUNCTYPE(c_int, POINTER(Launch))
+Resetter = CFUNCTYPE(c_int, c_void_p)
 Comparer = CFUNCTYPE(c_int, c_size_t, c_void_p, c_void_p, c_size_t, c_void_p)
 Filter = RowCallback = CFUNCTYPE(c_int, c_char_p, c_void_p)
 Generator = CFUNCTYPE(c_void_p, c_char_p, c_void_p)
@@ -180,6 +182,8 @@ class KernelOptions(Sized):
         progress=ProgressCallback,
         objective=c_char_p,
         domain=c_char_p,
+        directory=c_char_p,
+        resetter=Resetter,
     )
 
     def __init__(self, **given: Any) -> None:

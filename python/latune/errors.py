@@ -13,6 +13,10 @@ class ArgumentError(Error, ValueError):
     status = 1
 
 
+class NoMemory(ArgumentError):
+    """An array has no memory that latune can reach, as a meta tensor or a tracer has none."""
+
+
 class CompileError(Error):
     """The default, or every point that could stand in for it, does not compile."""
 

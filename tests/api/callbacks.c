@@ -137,6 +137,41 @@ static void a_callback_that_waits_does_not_hang_even_if_declared_repeatable(void
   device->backend->release(device, memory);
 }
 
+static int add_and_count(const latune_launch *launch) {
+  return ++*(int *)launch->user_data > 1 || add_in_place(launch);
+}
+
+static int forget_count(void *count) { return *(int *)count = 0; }
+
+static void a_look_up_runs_nothing_and_a_resetter_precedes_each_trial(void **state) {
+  (void)state;
+  latune_context *context = open_context(LATUNE_POLICY_TUNE);
+  latune_kernel_options options = LATUNE_KERNEL_OPTIONS_INIT;
+  latune_kernel *kernel;
+  const char *params;
+  int count = 0;
+  void *memory;
+  options.name = "add", options.problem[0] = 1000, options.version = "";
+  options.launcher = add_and_count, options.resetter = forget_count, options.user_data = &count;
+  options.knobs = "WAY=1,2", options.block_size = "1", options.flags = LATUNE_OWN_COPIES;
+  assert_ok(latune_memory_allocate(context, sizeof(int32_t), &memory));
+  assert_ok(latune_memory_copy(context, memory, &(int32_t){41}, sizeof(int32_t)));
+  const latune_argument argument = {memory, sizeof(int32_t), LATUNE_INOUT};
+  assert_ok(latune_kernel_create(context, &options, &kernel));
+  assert_fails(latune_kernel_look_up(context, kernel, &argument, 1, &params),
+               LATUNE_ERROR_NEEDS_TRIALS, "add");
+  assert_int_equal(count, 0);
+  assert_ok(latune_kernel_choose(context, kernel, &argument, 1, &params));
+  assert_int_equal(run_sql("SELECT count(*) FROM trials WHERE status = 'ok'"), 2);
+  assert_ok(latune_trim(context));
+  assert_ok(latune_kernel_look_up(context, kernel, &argument, 1, &params));
+  assert_int_equal(info_of(context).origin, LATUNE_ORIGIN_TUNED);
+  options.directory = "relative";
+  assert_fails(latune_kernel_create(context, &options, &kernel), LATUNE_ERROR_ARGUMENT, "absolute");
+  assert_ok(latune_memory_release(context, memory));
+  latune_close(context);
+}
+
 static void bad_descriptions_name_their_fault(void **state) {
   (void)state;
   const char *const faults[][3] = {{"TILE", "1", "not a knob"},
@@ -165,6 +200,7 @@ int main(int argc, char **argv) {
       ALONE(DATABASE_TEST(tuning_gives_the_right_result_and_each_candidate_its_status)),
       DATABASE_TEST(a_second_run_searches_nothing_unless_the_tuning_is_stale),
       DATABASE_TEST(a_callback_that_waits_does_not_hang_even_if_declared_repeatable),
+      DATABASE_TEST(a_look_up_runs_nothing_and_a_resetter_precedes_each_trial),
       DATABASE_TEST(bad_descriptions_name_their_fault)};
   return RUN_ON_DEVICE(tests);
 }

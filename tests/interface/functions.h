@@ -167,6 +167,9 @@ latune_status latune_result_trial(const latune_result *, size_t, latune_trial *)
 latune_status latune_kernel_parameter(latune_context *, latune_kernel *, size_t, const char **);
 latune_status latune_kernel_choose(latune_context *, latune_kernel *, const latune_argument *,
                                    size_t, const char **);
+latune_status latune_kernel_look_up(latune_context *, latune_kernel *, const latune_argument *,
+                                    size_t, const char **);
+latune_status latune_trim(latune_context *);
 latune_status latune_memory_allocate(latune_context *, size_t, void **);
 latune_status latune_memory_release(latune_context *, void *);
 latune_status latune_memory_copy(latune_context *, void *, const void *, size_t);
@@ -257,6 +260,8 @@ CONSTANT(LATUNE_KERNEL_TUNER, 4);
 CONSTANT(LATUNE_ANY_TYPES, 256);
 CONSTANT(LATUNE_ALWAYS_COMPARE, 8);
 CONSTANT(LATUNE_NO_MARGINS, 16);
+CONSTANT(LATUNE_OWN_COPIES, 32);
+CONSTANT(LATUNE_ERROR_NEEDS_TRIALS, 14);
 CONSTANT(LATUNE_RETUNE, 1);
 CONSTANT(LATUNE_TRANSFER, 2);
 CONSTANT(LATUNE_COLD_CACHE, 4);
@@ -315,6 +320,8 @@ MEMBER(latune_kernel_options, filter, 248, 8);
 MEMBER(latune_kernel_options, generator, 256, 8);
 MEMBER(latune_kernel_options, progress, 264, 8);
 MEMBER(latune_kernel_options, objective, 272, 8);
+MEMBER(latune_kernel_options, directory, 288, 8);
+MEMBER(latune_kernel_options, resetter, 296, 8);
 MEMBER(latune_gauge_options, size, 0, 8);
 MEMBER(latune_gauge_options, kind, 8, 4);
 MEMBER(latune_gauge_options, recon, 12, 4);

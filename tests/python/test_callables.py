@@ -142,7 +142,7 @@ class Callables(PythonCase):
                 linger(8 if (BLOCK_X, block_y, how) == (4096, None, max) else 1)
                 return how(values)
 
-        self.assertEqual(Layer().apply(np.array([0.0, 2.0])), 2)
+        self.assertEqual(Layer().apply(np.array([2.0])), 2)
         self.assertEqual(Layer.apply.info().params, {"BLOCK_X": 4096, "block_y": None, "how": max})
 
     def test_the_defaults_exception_comes_out_with_the_data_restored(self):

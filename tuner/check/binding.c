@@ -69,6 +69,7 @@ void binding_make(struct call call, struct trial_terms terms, const struct copie
                       .load = load,
                       .enqueue = enqueue,
                       .compare = terms.comparer,
+                      .reset = terms.resetter,
                       .user_data = terms.user_data,
                       .state = binding};
   for (size_t i = 0; i < call.count; i++) {

@@ -11,6 +11,7 @@ struct trial_terms {
   latune_comparer comparer; /* may be NULL */
   void *user_data;
   struct parameter_type result; /* known if what the function returns is compared */
+  latune_resetter resetter;     /* may be NULL */
 };
 
 /* It points into itself, so it must not move. */

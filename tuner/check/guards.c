@@ -86,6 +86,8 @@ static latune_status check_edges(struct guards *guards, bool by_default, enum br
     if (word == edge->before || !edge->bytes) continue;
     blame_overrun(edge->is_after, edge->argument, false);
     *breach = BREACH_OUTSIDE;
+    if (!guards->stage->rig->is_in_place)
+      TRY(device_copy_now(guards->stage->rig->device, edge->memory, &edge->before, edge->bytes));
   }
   return LATUNE_OK;
 }

@@ -50,6 +50,7 @@ bool is_in_place; /* and are the program's own, so only its outputs are ever wri
   latune_status (*enqueue)(const struct rig *, const struct candidate *);
   /* Judges host copies of a written buffer in place of its comparison. May be NULL. */
   latune_comparer compare;
+  latune_resetter reset; /* of what launches change besides these buffers; may be NULL */
   void *user_data;
   void *state;
 };

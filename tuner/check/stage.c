@@ -1,5 +1,6 @@
 #include "tuner/check/stage.h"
 
+#include "core/base/progress.h"
 #include "tuner/check/inputs.h"
 #include "core/base/mappings.h"
 
@@ -156,6 +157,7 @@ latune_status stage_set(struct stage *stage, int input, int move, bool repairs) 
 
 latune_status stage_reset(struct stage *stage, enum stage_use use) {
   struct device *device = stage->rig->device;
+  if (stage->rig->reset && stage->rig->reset(stage->rig->user_data)) return FAIL_STOPPED();
   for (const struct staged *staged = stage->each; staged < stage->each + stage->rig->count; staged++) {
     const struct rig_buffer *buffer = &staged->buffer;
     if (!(buffer->role & LATUNE_OUT) || (buffer->role == LATUNE_OUT && use == FOR_REPEATS)) continue;

@@ -85,14 +85,18 @@ const char *runtime_usable_database(struct runtime *runtime) {
   return runtime->is_failing ? NULL : runtime->database;
 }
 
-/* Closing may follow a failure, whose message the caller has yet to read. */
-void runtime_close(struct runtime *runtime) {
+/* It may follow a failure, whose message the caller has yet to read. */
+void runtime_trim(struct runtime *runtime) {
   char message[ERROR_MESSAGE_BYTES];
   snprintf(message, sizeof message, "%s", error_message());
   if (runtime->backlog) catch_up(runtime);
   error_format("%s", message);
-  db_close(runtime->backlog);
   worker_stop(&runtime->worker);
+}
+
+void runtime_close(struct runtime *runtime) {
+  runtime_trim(runtime);
+  db_close(runtime->backlog);
   winner_list_free(&runtime->winners);
   winner_list_free(&runtime->found);
   free(runtime->database);

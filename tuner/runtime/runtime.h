@@ -40,6 +40,9 @@ const char *runtime_usable_database(struct runtime *runtime);
 /* Makes a last attempt to store the backlog. */
 void runtime_close(struct runtime *runtime);
 
+/* As latune_trim. */
+void runtime_trim(struct runtime *runtime);
+
 /* Adds to what is known a run's winner, or the only trial of a check or a fault. */
 latune_status runtime_remember(struct runtime *runtime, const struct run *run);
 

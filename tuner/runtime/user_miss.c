@@ -11,7 +11,7 @@ enum { LEAST_SUSPECT_BYTES = 17 };
 
 struct trying {
   struct user_kernel *kernel;
-  bool distrusts_zeros;
+  bool distrusts_zeros, only_looks;
   struct testbed_request request;
   struct testbed testbed;
 };
@@ -33,6 +33,9 @@ static latune_status require_filled_inputs(const struct trying *trying) {
 
 static latune_status make_runner(void *context, bool is_known, struct runner **runner) {
 struct trying *trying = context;
+  if (trying->only_looks)
+    return FAIL(LATUNE_ERROR_NEEDS_TRIALS, "%s has to be tuned or checked for these arguments",
+                trying->kernel->problem.name);
 TRY(testbed_close(&trying->testbed, LATUNE_OK));
 trying->testbed.refusal = REFUSAL_FOR_NOW, trying->request.stays_here = is_known;
   TRY(require_filled_inputs(trying));
@@ -45,7 +48,7 @@ latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kerne
                               struct user_miss request, struct choice *choice, enum refusal *refusal) {
   latune_status status;
   struct argument_list list = {0};
-  struct trying trying = {kernel, request.distrusts_zeros,
+  struct trying trying = {kernel, request.distrusts_zeros, request.only_looks,
                           .request = {&runtime->worker, request.call.arguments, .list = &list}};
   const struct tune_settings tuning = {.limits = {.batch = user_kernel_batch(kernel, false)},
                                        .least_candidates = LEAST_CANDIDATES,

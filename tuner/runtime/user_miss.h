@@ -9,6 +9,7 @@ struct user_miss {
   bool capturing;
   bool distrusts_zeros; /* an input of zeros is taken for one that has not been filled yet */
   struct progress progress;
+  bool only_looks; /* so that it fails where a candidate would have to run */
 };
 
 /* As miss_choose. `*refusal` goes with LATUNE_ERROR_CHECK. */

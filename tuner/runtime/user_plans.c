@@ -147,9 +147,11 @@ static latune_status run_untuned(struct user_plans *plans, const struct call *ca
 __attribute__((cold, noinline)) static latune_status settle(struct runtime *runtime,
                                                             struct user_plans *plans,
                                                             const struct call *call,
+                                                            enum plan_use use,
                                                             struct user_plan *plan) {
   const struct user_miss request = {*call, device_is_capturing(runtime->device),
-                                    plan->attempts < ATTEMPTS_THAT_DISTRUST_ZEROS, plans->progress};
+                                    plan->attempts < ATTEMPTS_THAT_DISTRUST_ZEROS, plans->progress,
+                                    use == USE_LOOK_UP};
   const double start = clock_seconds();
   struct choice choice;
 enum refusal refusal = REFUSAL_FOR_NOW;
@@ -180,11 +182,12 @@ static latune_status use_overflow(struct user_plans *plans, const struct call *c
 __attribute__((cold, noinline)) static latune_status add_plan(struct runtime *runtime,
                                                               struct user_plans *plans,
                                                               const struct call *call,
+                                                              enum plan_use use,
                                                               struct user_plan **plan) {
   *plan = &plans->overflow;
   if (plans->count == MOST_SIGNATURES) return use_overflow(plans, call);
   TRY(NEW(*plan, 1));
-  const latune_status status = settle(runtime, plans, call, *plan);
+  const latune_status status = settle(runtime, plans, call, use, *plan);
   if (status != LATUNE_OK) return free(*plan), status;
   plans->signatures[plans->count] = signature_of(plans, call->arguments, call->count);
   plans->plans[plans->latest = plans->count++] = *plan;
@@ -217,11 +220,11 @@ latune_status user_plans_run(struct runtime *runtime, struct user_plans *plans,
   const struct call call = user_kernel_call(&plans->kernel, arguments, count);
   struct user_plan *plan = find_plan(plans, signature_of(plans, arguments, count));
   if (plan && plan->watches_values && hash_varying(plans, &call) != plan->values) plan->plan.settled = false;
-if (!plan) TRY(add_plan(runtime, plans, &call, &plan));
+if (!plan) TRY(add_plan(runtime, plans, &call, use, &plan));
   else if (!plan->plan.settled && use != USE_PREPARE && plan->calls_to_wait)
     plan->calls_to_wait--;
   else if (!plan->plan.settled)
-    TRY(settle(runtime, plans, &call, plan));
+    TRY(settle(runtime, plans, &call, use, plan));
   *used = &plan->plan;
   if (use != USE_LAUNCH) return LATUNE_OK;
   const latune_status status = launch(plan, &call);

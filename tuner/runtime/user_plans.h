@@ -40,6 +40,7 @@ latune_status user_plans_check_arguments(const struct user_plans *plans,
 
 enum plan_use {
   USE_PREPARE, /* ahead of a call, so a tuning that was put off is tried at once */
+  USE_LOOK_UP, /* the caller launches, and nothing may be tried */
   USE_CHOOSE,  /* the caller launches */
   USE_LAUNCH
 };

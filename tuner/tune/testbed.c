@@ -15,9 +15,13 @@ static struct trial_terms terms_of(const struct user_kernel *kernel,
   traits.always_compares = problem->flags & LATUNE_ALWAYS_COMPARE;
   traits.needs_same_bits = problem->flags & LATUNE_SAME_BITS;
   traits.keeps_to_own_data = problem->keeps_to_own_data;
-  return (struct trial_terms){
-      traits,         problem->tolerance, problem->domain, problem->comparer, problem->user_data,
-      testbed->result};
+  return (struct trial_terms){traits,
+                              problem->tolerance,
+                              problem->domain,
+                              problem->comparer,
+                              problem->user_data,
+                              testbed->result,
+                              problem->code.resetter};
 }
 
 /* The compilers go on meanwhile, unless they would take the cores that are being timed. */
@@ -76,7 +80,7 @@ static latune_status bind_given(struct user_kernel *kernel, const struct testbed
   if (testbed->reach.list.count > request->list->count)
     return FAIL(LATUNE_ERROR_CHECK, "it would have to be tried in place, and its pointers lead to "
                                     "memory that is no argument; list that, with LATUNE_REACHED");
-  terms.traits.watches_edges = !are_copies && !(kernel->problem.flags & LATUNE_NO_MARGINS);
+  terms.traits.watches_edges = !(kernel->problem.flags & LATUNE_NO_MARGINS);
   terms.traits.survives_faults = are_copies && !device_is_gpu(kernel->tunable.device);
   binding_make(call_on(kernel, testbed, request->arguments), terms, NULL, NULL, &testbed->binding);
   testbed->binding.rig.is_in_place = !are_copies;

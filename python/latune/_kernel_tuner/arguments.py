@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _structs as c
-from .._arrays import INTEGERS, REALS, is_array, is_from, view_of
+from .._arrays import INTEGERS, REALS, is_array, is_from, resolved, view_of
 from .._context import Context
 from .._guard import Guard
 from .._library import check, library
@@ -21,6 +21,8 @@ USUAL_ATOL = 1e-6
 
 def on_host(context: Context, value: Any, what: str) -> Any:
     """Gives a contiguous NumPy array or a NumPy scalar. NumPy has no bfloat16, so that is uint16."""
+    if value is None:
+        return np.uintp(0)  # a null pointer
     if isinstance(value, np.generic):
         return value
     if isinstance(value, np.ndarray):
@@ -29,7 +31,7 @@ def on_host(context: Context, value: Any, what: str) -> Any:
         raise ArgumentError(
             f"{what} is {type(value).__name__}; give an array, or a NumPy scalar such as numpy.int32(n)"
         )
-    view = view_of(value)
+    view = view_of(value := resolved(value))
     start, size = view.span()
     memory = np.empty(size, np.uint8)
     if view.device != c.DEVICE_CPU:
@@ -37,8 +39,9 @@ def on_host(context: Context, value: Any, what: str) -> Any:
         if context.device == c.DEVICE_CPU:
             raise ArgumentError(f"{what} is on a GPU, and C runs on the CPU")
     check(library.latune_memory_copy(context.handle, memory.ctypes.data, start, size))
-    known = view.type_name in np.sctypeDict
-    dtype = view.type_name if known else f"uint{8 * view.item_bytes}"
+    dtype: Any = getattr(value, "dtype", None)
+    if not getattr(dtype, "names", None):
+        dtype = view.type_name if view.type_name in np.sctypeDict else f"uint{8 * view.item_bytes}"
     return np.ascontiguousarray(
         np.ndarray(view.shape, dtype, memory, view.address - start, view.strides)
     )

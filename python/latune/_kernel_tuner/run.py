@@ -60,7 +60,8 @@ def run_kernel(
         handle = context.create_kernel(
             kernel.options(context.guard, problem_size, data.descriptions(), c.ANY_TYPES)
         )
-        return launch_on_copies(context, handle, data, buffers)[: data.count]
+        copies = zip(arguments, launch_on_copies(context, handle, data, buffers), strict=False)
+        return [None if given is None else copy for given, copy in copies]
     finally:
         for memory in buffers:
             library.latune_memory_release(context.handle, memory)

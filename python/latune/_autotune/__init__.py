@@ -1,0 +1,1 @@
+"""Tuning any callable, such as a Triton kernel."""

@@ -1,0 +1,226 @@
+"""Asking latune for the knobs of a call: at once for a hit, and else with trials on copies."""
+
+import contextlib
+import functools
+import inspect
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from ctypes import byref, c_char_p, c_size_t
+from typing import Any, NamedTuple
+
+from .. import _structs as c
+from .._arrays import View, common_device, stream_finder
+from .._context import Binding, Context, Contexts, Info, logger
+from .._copies.kinds import Uncopyable
+from .._fingerprint import is_triton_kernel, parameters_of, version_of
+from .._library import library
+from .._recent import Recent
+from .._search import Result, SearchRequest
+from .._space import Space
+from ..errors import ArgumentError, Error, NoMemory
+from .call import Call
+from .returned import Returned
+from .trials import Trials, callbacks
+
+MOST_REMEMBERED = 4096
+
+
+class Options(NamedTuple):
+    name: str | None
+    version: str
+    roles: Mapping[str, int]
+    varying: Collection[str]
+    atol: float | None
+    rtol: float | None
+    repeatable: bool
+    objective: str | None
+
+
+class Tuner:
+    """All that is known of one callable."""
+
+    def __init__(
+        self, function: Any, space: Space, options: Options, contexts: Contexts[Binding]
+    ) -> None:
+        self.function, self.space, self.options, self.contexts = function, space, options, contexts
+        self.plain = function
+        while is_triton_kernel(self.plain):
+            self.plain = self.plain.fn
+        own_name: str = getattr(self.plain, "__qualname__", type(self.plain).__name__)
+        self.name = options.name or own_name
+        parameters = parameters_of(self.plain)
+        self.positional = [
+            name for name, each in parameters.items() if each.kind < each.VAR_POSITIONAL
+        ]
+        by_kind = {each.kind: name for name, each in parameters.items()}
+        self.rest = by_kind.get(inspect.Parameter.VAR_POSITIONAL, "*")
+        nameable = set(parameters) - {by_kind.get(inspect.Parameter.VAR_KEYWORD)}
+        for name in {*options.roles, *options.varying} - nameable:
+            raise ArgumentError(f"{self.name} has no parameter {name!r}")
+        self.version = ""  # is taken at the first call, when all that it names is defined
+        self.points = functools.lru_cache(MOST_REMEMBERED)(space.point)
+        # By the calls' keys: the layout of the result, which is [] if a part of it was empty.
+        self.results: Recent[Hashable, list[View]] = Recent(MOST_REMEMBERED)
+        self.uncopyable: Recent[Hashable, None] = Recent(MOST_REMEMBERED)
+        self.said: set[str] = set()
+        self.untuned_on: int | None = None  # the latest call's device, if latune had no say in it
+
+    def launch(self, function: Callable[..., Any], args: Any, kwargs: Any, grid: Any) -> Any:
+        call = key = params = None
+        try:
+            call = self.read(args, kwargs, grid)
+            if self.uncopyable or not self.options.roles:
+                key = call.key()
+            if key not in self.uncopyable:
+                params = self.choose(call, key, function, args, kwargs)
+        except (NoMemory, Uncopyable) as reason:
+            self.give_up(str(reason), call and (key or call.key()))
+        if params:
+            self.untuned_on = None
+            return function(*args, **kwargs, **self.points(params))
+        self.untuned_on = call.views[0].device if call and call.views else c.DEVICE_CPU
+        result = function(*args, **kwargs, **self.space.first())
+        if self.results.get(key) == [] and not Returned(result).is_partly_empty():
+            self.results.pop(key, None)  # the next call may have a result to check by
+        return result
+
+    def sweep(
+        self, request: SearchRequest, function: Any, args: Any, kwargs: Any, grid: Any
+    ) -> Result:
+        call = self.read(args, kwargs, grid)
+        self.uncopyable.clear()
+        try:
+            with self.trials(call, function, args, kwargs, False) as binding:
+                if binding is None:
+                    raise ArgumentError(
+                        f"an output of {self.name} is empty, so it could not be checked"
+                    )
+                packed, _value = call.pack()
+                context, self.untuned_on = binding.context, None
+                return request.run(
+                    self.name,
+                    context.guard,
+                    self.space,
+                    (library.latune_tune, context.handle, binding.kernel),
+                    arguments=packed,
+                    argument_count=len(call.views) + 1,
+                )
+        except Uncopyable as reason:
+            raise ArgumentError(f"{self.name} cannot be tuned, since {reason}") from None
+
+    def info(self) -> Info:
+        if self.untuned_on is None:
+            return self.contexts.info(self.space)
+        info = self.contexts[self.untuned_on].info()
+        return info._replace(origin="default", params=self.space.first())
+
+    def read(self, args: Any, kwargs: Any, grid: Any) -> Call:
+        arguments = {"": None if callable(grid) else grid}
+        arguments.update(zip(self.positional, args, strict=False))
+        arguments[self.rest] = args[len(self.positional) :]
+        if kwargs:
+            if tuned := self.space.values.keys() & kwargs:
+                raise ArgumentError(f"{self.name} was given {', '.join(tuned)}, which is tuned")
+            arguments.update(sorted(kwargs.items()))
+        self.version = self.version or version_of(self.function)
+        return Call(arguments, self.options.roles, self.options.varying)
+
+    def give_up(self, reason: str, key: Hashable) -> None:
+        if key:
+            self.uncopyable.add(key, None)
+        if reason not in self.said and len(self.said) < MOST_REMEMBERED:
+            self.said.add(reason)
+            logger.warning("latune: %s runs untuned, since %s", self.name, reason)
+
+    def choose(self, call: Call, key: Hashable, function: Any, args: Any, kwargs: Any) -> Any:
+        """Gives the knobs as JSON, or None where no candidate could be checked."""
+        result = self.results.get(key)
+        if self.options.roles or result is not None:
+            known = call.with_result(result) if result else call
+            if not known.has_output():
+                return None
+            if params := self.ask(library.latune_kernel_look_up, self.bind(known), known):
+                return params
+        context = self.contexts[common_device(call.views)]
+        try:
+            with context.lock:
+                if context.trials:
+                    return self.refuse_recursion(context)
+                with self.trials(call, function, args, kwargs, True) as binding:
+                    return binding and self.ask(library.latune_kernel_choose, binding, call)
+        except Error as error:
+            if error.status == c.ERROR_CAPTURE:
+                return None
+            raise
+
+    def ask(self, question: Any, binding: Binding, call: Call) -> bytes | None:
+        context, params = binding.context, c_char_p()
+        packed, _value = call.pack()
+        with context.lock:
+            if context.trials and question is library.latune_kernel_look_up:
+                return None
+            context.set_stream(binding.current_stream())
+            count = c_size_t(len(call.views) + 1)
+            status = question(context.handle, binding.kernel, packed, count, byref(params))
+            if status or context.guard.is_active:
+                context.guard.conclude(0 if status == c.ERROR_NEEDS_TRIALS else status)
+            return params.value
+
+    def refuse_recursion(self, context: Context) -> None:
+        """While only the default is run, its inner calls may run the default too."""
+        if not context.trials.is_probing:
+            raise ArgumentError(f"{self.name} calls itself, and so cannot be tuned")
+
+    @contextlib.contextmanager
+    def trials(
+        self, call: Call, function: Any, args: Any, kwargs: Any, shows_progress: bool
+    ) -> Iterator[Binding | None]:
+        """Moves the call to private copies, and gives its binding unless an output is empty."""
+        key, first = call.key(), self.contexts[common_device(call.views)]
+        trials = Trials(self.name, self.space, shows_progress)
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(trials.serving(first))
+            trials.prepare(call, function, (args, kwargs), self.plain, not self.options.roles)
+            if not self.options.roles:
+                self.results.pop(key, None)
+                self.results.add(key, placeholders([each.view for each in trials.holders]))
+            binding = self.bind(call) if call.has_output() else None
+            if binding and binding.context is not first:  # only its result is on a GPU
+                stack.enter_context(trials.serving(binding.context))
+            if binding:
+                binding.context.set_stream(binding.current_stream())
+            yield binding
+
+    def bind(self, call: Call) -> Binding:
+        key = call.extents(), *call.roles, *[view[4:6] for view in call.views]
+        binding = self.contexts.bindings.get(key)
+        if binding is None:
+            context = self.contexts[common_device(call.views)]
+            stream = stream_finder(call.arrays, context.device)
+            binding = Binding(context, self.describe(context, call), stream)
+            binding = self.contexts.bindings.add(key, binding)
+        self.contexts.latest = binding
+        return binding
+
+    def describe(self, context: Context, call: Call) -> c.KernelOptions:
+        """Only the copies of arrays have padding, which may be watched; a result has none."""
+        options = self.options
+        return c.KernelOptions(
+            name=self.name,
+            problem=(c_size_t * 3)(*call.extents()),
+            version=f"{options.version}:{self.version}",
+            block_size="1",
+            grid_size="1",
+            objective=options.objective,
+            flags=c.KERNEL_TUNER
+            | c.OWN_COPIES
+            | c.REPEATABLE * options.repeatable
+            | c.NO_MARGINS * (not options.roles),
+            arguments=c.string_list(call.descriptions(options.atol, options.rtol)),
+            **callbacks(context, len(self.space.values)),
+            **self.space.options(context.guard),
+        )
+
+
+def placeholders(views: list[View]) -> list[View]:
+    """A look-up reads no buffer, so a result needs only aligned addresses that nothing overlaps."""
+    return [view._replace(address=(1 << 62) + (place << 48)) for place, view in enumerate(views)]
