@@ -13,6 +13,8 @@ enum manner {
   MANNER_POSITIVE,
   MANNER_WIDE,
   MANNER_SPIKES,
+  MANNER_SMALL,
+  MANNER_FEW,   /* three of its own values, again and again */
   MANNER_WHOLE, /* small multiples of a power of two, whose sums are exact in any order */
   MANNER_THIN,  /* mostly zeros, so that sums are short */
   MANNER_LARGE_INTEGERS,
@@ -59,6 +61,7 @@ SITE_FUNCTION double hard_number(const struct rewrite_arguments *arguments, uint
     return ldexp(signed_size * (1 + unit) / 2,
                  (int)(2 * octaves * other) - octaves * (gentle ? 2 : 1));
   case MANNER_SPIKES: return signed_size * (is_spike ? 64 + 64 * unit : unit) / (gentle ? 128 : 1);
+  case MANNER_SMALL: return size * unit / 256;
   case MANNER_THIN: return is_kept(arguments, index) ? signed_size * unit : 0;
   default:
     if (!is_kept(arguments, index)) return 0;
@@ -87,8 +90,10 @@ SITE_FUNCTION void move_last_digit(const struct rewrite_arguments *arguments, ui
   if (number == 0 || isnan(number) || isinf(number) ||
       (arguments->spares_whole && number == floor(number)))
     return;
-  const double step = scramble(arguments->move_seed + index) >> 63 ? element_step(element, number)
-                                                                   : -element_step(element, number);
+  const uint64_t lot =
+      arguments->manner == MANNER_FEW ? double_bits(number) : index; /* ties stay */
+  const double step =
+      (scramble(arguments->move_seed + lot) >> 63 ? 1 : -1) * element_step(element, number);
   if (number + step < arguments->least || number + step > arguments->most ||
       (fabs(number) <= arguments->scale && fabs(number + step) > arguments->scale))
     return;
@@ -114,6 +119,12 @@ SITE_FUNCTION void rewrite_item(const int *fixed, const struct rewrite_arguments
           manner == MANNER_BAND ? 0x3f000000U | bits >> 9 : 0x7b7b7b7bU ^ (bits & 0x80008000U);
     } else if (manner == MANNER_LARGE_INTEGERS) {
       element_write(arguments->to, element, i, random_unit(&state) * arguments->scale);
+    } else if (manner == MANNER_FEW) {
+      const uint64_t from = scramble(arguments->seed + random_next(&state) % 3) % arguments->count;
+      const double own = element_read(arguments->own, element, i),
+                   other = element_read(arguments->own, element, from);
+      element_write(arguments->to, element, i,
+                    isinf(own + other) || isnan(own + other) ? own : other);
     } else if (manner != MANNER_OWN) {
       const double own = element_read(arguments->own, element, i),
                    largest = element_largest(element);

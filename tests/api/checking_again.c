@@ -90,7 +90,7 @@ static void it_is_checked_at_the_first_changes_of_a_value_and_then_no_more(void 
 
 int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
-      ALONE(SCRATCH_TEST(a_winner_is_checked_at_its_first_call_in_each_process)),
-      ALONE(SCRATCH_TEST(it_is_checked_at_the_first_changes_of_a_value_and_then_no_more))};
+      SCRATCH_TEST(a_winner_is_checked_at_its_first_call_in_each_process),
+      SCRATCH_TEST(it_is_checked_at_the_first_changes_of_a_value_and_then_no_more)};
   return RUN_ON_DEVICE(tests);
 }

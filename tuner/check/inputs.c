@@ -11,6 +11,8 @@ static const struct {
                     [INPUT_POSITIVE] = {"on other random inputs", MANNER_POSITIVE},
                     [INPUT_WIDE] = {"on inputs of a wide range", MANNER_WIDE},
                     [INPUT_SPIKES] = {"on inputs with spikes", MANNER_SPIKES},
+                    [INPUT_SMALL] = {"on small inputs", MANNER_SMALL},
+                    [INPUT_TIES] = {"on inputs with many ties", MANNER_FEW},
                     [INPUT_WHOLE] = {"on inputs whose sums are exact", MANNER_WHOLE},
                     [INPUT_SCALARS] = {"with other real scalars"},
                     [INPUT_HUGE_BANDS] = {"with huge numbers beside its buffers"},
@@ -19,16 +21,35 @@ static const struct {
 
 const char *input_phrase(enum input input) { return inputs[input].phrase; }
 
+/* A fault that only a hard input shows is large there, while rounding gets a dozen chances to look
+ * large. Near zero, good formulas such as exp(x) - 1 lose digits that they never had a use for. */
+double input_leniency(const struct stage *stage) {
+  if (stage->input == INPUT_OWN || stage->input == INPUT_THIN ||
+      input_digits(stage) < element_digits(ELEMENT_FLOAT))
+    return 1;
+  return stage->input == INPUT_SMALL ? 256 : 4;
+}
+
+int input_digits(const struct stage *stage) {
+  int digits = element_digits(ELEMENT_LONG_DOUBLE);
+  for (const struct staged *staged = stage->each; staged < stage->each + stage->rig->count;
+       staged++)
+    if (input_has_reals(stage, staged))
+      digits = MIN(digits, element_digits((int)staged->buffer.element));
+  return digits;
+}
+
 bool input_has_reals(const struct stage *stage, const struct staged *staged) {
   const struct rig_buffer *buffer = &staged->buffer;
   return !stage->rig->is_in_place && buffer->role & LATUNE_IN && element_is_real(buffer->element) &&
          !staged->starts_at_zero && buffer->comparison != COMPARE_NOTHING;
 }
 
-/* Integers may be locks, barriers or cursors into another output, so they get no pattern. They start
- * from their own result, in INPUT_TWICE. */
-bool input_fills(int input, const struct staged *staged) {
-  return input == INPUT_FILLED_OUTPUTS && staged->starts_at_zero && element_is_real(staged->buffer.element) && staged->buffer.comparison <= COMPARE_NUMBERS;
+/* Integers may be locks, barriers or cursors into another output, so they get no pattern. They
+ * start from their own result, in INPUT_TWICE. */
+static bool is_filled(int input, const struct staged *staged) {
+  return input == INPUT_FILLED_OUTPUTS && staged->starts_at_zero &&
+         element_is_real(staged->buffer.element) && staged->buffer.comparison <= COMPARE_NUMBERS;
 }
 
 /* A kernel may index by its reals, or assert that they are in range. Where its fault would cost the
@@ -41,14 +62,23 @@ static enum manner manner_of(const struct stage *stage, int input, const struct 
   const struct rig_buffer *buffer = &staged->buffer;
   const enum manner manner = inputs[input].manner;
   if (buffer_is_band(buffer)) return input == INPUT_HUGE_BANDS ? MANNER_HUGE_BAND : MANNER_BAND;
-  if (input == INPUT_LARGE_INTEGERS && buffer->takes_any_integer && stage->rig->traits.survives_faults) return MANNER_LARGE_INTEGERS;
-  const bool needs_signs = manner == MANNER_SIGNED || manner == MANNER_NEGATIVE;
-  return input_has_reals(stage, staged) && !(needs_signs && is_gentle(stage, buffer)) ? manner : MANNER_OWN;
+  if (input == INPUT_LARGE_INTEGERS && buffer->takes_any_integer &&
+      stage->rig->traits.survives_faults)
+    return MANNER_LARGE_INTEGERS;
+  if (is_filled(input, staged)) return MANNER_POSITIVE;
+  if (input == INPUT_TIES && buffer->is_made_up && buffer->role == LATUNE_IN &&
+      stage->rig->traits.survives_faults)
+    return manner;
+  const bool may_grow =
+      manner == MANNER_SIGNED || manner == MANNER_NEGATIVE || manner == MANNER_FEW;
+  return input_has_reals(stage, staged) && !(may_grow && is_gentle(stage, buffer)) ? manner
+                                                                                   : MANNER_OWN;
 }
 
 bool input_differs(const struct stage *a, const struct stage *b, const struct staged *staged) {
   if (staged->buffer.role == LATUNE_VALUE) return true;
-  return manner_of(a, a->input, staged) != manner_of(b, b->input, staged) || (a->move != b->move && input_has_reals(a, staged));
+  return manner_of(a, a->input, staged) != manner_of(b, b->input, staged) ||
+         (a->move != b->move && input_has_reals(a, staged));
 }
 
 /* A second launch may run a cursor as far past the end as the buffer is long. */
@@ -59,28 +89,44 @@ static bool may_run_twice(const struct stage *stage) {
   bool counts = false;
   for (const struct staged *staged = stage->each; staged < stage->each + rig->count; staged++) {
     if (!(staged->buffer.role & LATUNE_OUT)) continue;
-    if (staged->buffer.comparison == COMPARE_ANY_ORDER || staged->buffer.comparison == COMPARE_SUM) return false;
+    if (staged->buffer.comparison == COMPARE_ANY_ORDER || staged->buffer.comparison == COMPARE_SUM)
+      return false;
     outputs++, bytes = MAX(bytes, staged->buffer.bytes);
     counts |= staged->starts_at_zero && !element_is_real(staged->buffer.element);
   }
-  return counts && (rig->is_in_place ? outputs == 1 && bytes <= sizeof(int64_t) : rig->traits.survives_faults || bytes <= BAND_BYTES);
+  return counts && (rig->is_in_place ? outputs == 1 && bytes <= sizeof(int64_t)
+                                     : rig->traits.survives_faults || bytes <= BAND_BYTES);
+}
+
+/* Sums of equal reals round all one way, so ties test only integers, such as counts and indices. */
+static bool has_integer_output(const struct stage *stage) {
+  for (const struct staged *staged = stage->each; staged < stage->each + stage->rig->count;
+       staged++)
+    if (buffer_is_compared(&staged->buffer) && !element_is_real(staged->buffer.element))
+      return true;
+  return false;
 }
 
 bool input_applies(const struct stage *stage, enum input input) {
   if (input == INPUT_TWICE) return may_run_twice(stage);
-  for (const struct staged *staged = stage->each; staged < stage->each + stage->rig->count; staged++)
-    if (staged->buffer.role == LATUNE_VALUE ? input == INPUT_SCALARS
-            : input_fills((int)input, staged) || manner_of(stage, (int)input, staged) != manner_of(stage, INPUT_OWN, staged))
+  if (input == INPUT_TIES && !has_integer_output(stage)) return false;
+  for (const struct staged *staged = stage->each; staged < stage->each + stage->rig->count;
+       staged++)
+    if (staged->buffer.role == LATUNE_VALUE
+            ? input == INPUT_SCALARS
+            : manner_of(stage, (int)input, staged) != manner_of(stage, INPUT_OWN, staged))
       return true;
   return false;
 }
 
 double input_terms(const struct stage *stage) {
   double read = 1, written = INFINITY;
-  for (const struct staged *staged = stage->each; staged < stage->each + stage->rig->count; staged++) {
+  for (const struct staged *staged = stage->each; staged < stage->each + stage->rig->count;
+       staged++) {
     const double count = (double)buffer_elements(&staged->buffer);
     if (input_has_reals(stage, staged)) read = fmax(read, count);
-    if (buffer_is_compared(&staged->buffer)) written = fmin(written, staged->buffer.comparison == COMPARE_SUM ? 1 : count);
+    if (buffer_is_compared(&staged->buffer))
+      written = fmin(written, staged->buffer.comparison == COMPARE_SUM ? 1 : count);
   }
   return fmax(read / written, sqrt(read));
 }
@@ -89,11 +135,13 @@ static double scale_of(const struct staged *staged) {
   return staged->survey.largest ? bits_double(staged->survey.largest) : 1;
 }
 
-/* A sum of products has to stay exact in a float, with two bits to spare. It should outgrow a half's
- * digits, though, so that adding in halves shows. */
-static void choose_whole_numbers(const struct stage *stage, const struct staged *staged, struct rewrite_arguments *recipe) {
+/* A sum of products has to stay exact in a float, with two bits to spare. It should outgrow a
+ * half's digits, though, so that adding in halves shows. */
+static void choose_whole_numbers(const struct stage *stage, const struct staged *staged,
+                                 struct rewrite_arguments *recipe) {
   const double room = 0x1p22 / input_terms(stage);
-  const int digits = MIN(ilogb(sqrt(fmax(room, 4))), MIN(element_digits((int)staged->buffer.element), 6));
+  const int digits =
+      MIN(ilogb(sqrt(fmax(room, 4))), MIN(element_digits((int)staged->buffer.element), 6));
   recipe->multiples = ldexp(1, digits);
   recipe->unit = ldexp(1, ilogb(scale_of(staged)) - digits);
   recipe->density = room / 2;
@@ -102,7 +150,8 @@ static void choose_whole_numbers(const struct stage *stage, const struct staged 
 double input_quantum(const struct stage *stage) {
   struct rewrite_arguments recipe;
   double least = 1;
-  for (const struct staged *staged = stage->each; staged < stage->each + stage->rig->count; staged++) {
+  for (const struct staged *staged = stage->each; staged < stage->each + stage->rig->count;
+       staged++) {
     if (!input_has_reals(stage, staged)) continue;
     choose_whole_numbers(stage, staged, &recipe);
     least = fmin(least, recipe.unit);
@@ -113,16 +162,25 @@ double input_quantum(const struct stage *stage) {
 struct rewrite_arguments input_recipe(const struct stage *stage, const struct staged *staged) {
   const struct rig_buffer *buffer = &staged->buffer;
   const uint64_t seed = random_stream((uint64_t)(staged - stage->each), (uint64_t)stage->input);
-  struct rewrite_arguments recipe = {buffer->memory, buffer->original, buffer_elements(buffer), seed,
-      .scale = scale_of(staged), .unit = 1,
+  struct rewrite_arguments recipe = {
+      buffer->memory,
+      buffer->original,
+      buffer_elements(buffer),
+      seed,
+      .scale = scale_of(staged),
+      .unit = 1,
       .least = buffer->domain.is_stated ? buffer->domain.least : -INFINITY,
       .most = buffer->domain.is_stated ? buffer->domain.most : INFINITY,
-      .element = (int)buffer->element, .manner = (int)manner_of(stage, stage->input, staged),
-      .is_gentle = is_gentle(stage, buffer), .spares_whole = stage->spares_whole && stage->input != INPUT_WHOLE};
-  if (stage->move && input_has_reals(stage, staged)) recipe.move_seed = random_stream(seed, (uint64_t)stage->move) | 1;
+      .element = (int)buffer->element,
+      .manner = (int)manner_of(stage, stage->input, staged),
+      .is_gentle = is_gentle(stage, buffer) && !staged->starts_at_zero,
+      .spares_whole = stage->spares_whole && stage->input != INPUT_WHOLE};
+  if (stage->move && input_has_reals(stage, staged))
+    recipe.move_seed = random_stream(seed, (uint64_t)stage->move) | 1;
   if (recipe.manner == MANNER_WHOLE) choose_whole_numbers(stage, staged, &recipe);
   if (recipe.manner == MANNER_THIN) recipe.density = 1 / sqrt(input_terms(stage));
-  if (recipe.manner == MANNER_LARGE_INTEGERS) recipe.scale = fmin(ldexp(1, 8 * (int)element_bytes(buffer->element) - 1), recipe.most);
+  if (recipe.manner == MANNER_LARGE_INTEGERS)
+    recipe.scale = fmin(ldexp(1, 8 * (int)element_bytes(buffer->element) - 1), recipe.most);
   if (buffer_is_band(buffer)) {
     const size_t lead = -(uintptr_t)buffer->memory % 4; /* the bytes before a whole word stay */
     recipe.to = buffer->memory + lead, recipe.count = (buffer->bytes - lead) / 4;
@@ -141,6 +199,8 @@ void input_write_value(const struct stage *stage, const struct staged *staged) {
     const double other = own != 0 || is_gentle(stage, buffer) ? 0.73 * own : 0.37;
     const double number = stage->input == INPUT_SCALARS ? other : own;
     const bool moves = stage->move % 2 && isfinite(number) && number != floor(number);
-    if (moves || number != own) element_write(buffer->memory, element, i, number - moves * copysign(element_step(element, number), number));
+    if (moves || number != own)
+      element_write(buffer->memory, element, i,
+                    number - moves * copysign(element_step(element, number), number));
   }
 }

@@ -13,7 +13,9 @@ enum input {
   INPUT_POSITIVE,
   INPUT_WIDE,
   INPUT_SPIKES,
+  INPUT_SMALL,
   INPUT_WHOLE,
+  INPUT_TIES,
   INPUT_SCALARS,
   INPUT_HUGE_BANDS,
   INPUT_LARGE_INTEGERS,
@@ -31,13 +33,17 @@ bool input_applies(const struct stage *stage, enum input input);
 /* Whether a buffer has reals that are read, and that may be replaced. */
 bool input_has_reals(const struct stage *stage, const struct staged *staged);
 
-/* Whether an input starts a buffer from the poison in place of its zeros. */
-bool input_fills(int input, const struct staged *staged);
+/* How many times the usual tolerance floats and doubles get on the stage's input. */
+double input_leniency(const struct stage *stage);
+
+/* The binary digits of the narrowest reals that are read. */
+int input_digits(const struct stage *stage);
 
 /* Whether a buffer has other data on one stage than on another. */
 bool input_differs(const struct stage *a, const struct stage *b, const struct staged *staged);
 
-/* How to make a buffer's data for the stage's input and move. The second makes a value's at once. */
+/* How to make a buffer's data for the stage's input and move. The second makes a value's at once.
+ */
 struct rewrite_arguments input_recipe(const struct stage *stage, const struct staged *staged);
 void input_write_value(const struct stage *stage, const struct staged *staged);
 

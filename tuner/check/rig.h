@@ -10,8 +10,8 @@ enum { MAX_RIG_BUFFERS = 3 * MAX_ARGUMENTS + 1 };
  * hide the errors of a kernel that adds to it. */
 enum { POISON = 0x3f };
 
-/* A stated tolerance. A number's error may be `absolute + relative * size`, where its size is that of
- * the expected number, or with `has_floor` the buffer's typical size if that is larger. */
+/* A stated tolerance. A number's error may be `absolute + relative * size`, where its size is that
+ * of the expected number, or with `has_floor` the buffer's typical size if that is larger. */
 struct tolerance {
   bool is_stated, has_floor;
   bool bounds_total; /* `absolute` is for the sum of the errors */
@@ -21,9 +21,10 @@ struct tolerance {
 struct rig_buffer {
   char *memory; /* on the host, for a value */
   size_t bytes;
-  unsigned role;        /* as an argument's; an output that overlaps an input is LATUNE_INOUT */
-  const char *original; /* its first content where kernels can read it; NULL if that has to be saved */
-  size_t argument;      /* its number for messages, from 1; 0 if it has none */
+  unsigned role; /* as an argument's; an output that overlaps an input is LATUNE_INOUT */
+  const char
+      *original;   /* its first content where kernels can read it; NULL if that has to be saved */
+  size_t argument; /* its number for messages, from 1; 0 if it has none */
   enum { PLACE_ARGUMENT, PLACE_BEFORE, PLACE_AFTER, PLACE_RESULT, PLACE_REACHED } place;
   enum element_type element;
   bool guesses_element; /* it is taken for reals if its content looks like them */
@@ -32,7 +33,8 @@ struct rig_buffer {
   struct tolerance tolerance;
   const void *expected; /* on the host; NULL to expect what the reference launch gives */
   struct domain domain;
-  bool takes_any_integer; /* latune has made its integers up, with no bound given */
+  bool is_made_up; /* latune has drawn its elements at random, so their order means nothing */
+  bool takes_any_integer; /* and they are integers, with no bound given */
 };
 
 struct rig {
@@ -40,7 +42,7 @@ struct rig {
   const char *name; /* of the kernel */
   struct launch_traits traits;
   bool is_borrowed; /* the buffers outlive it, so they get their bits back */
-bool is_in_place; /* and are the program's own, so only its outputs are ever written to */
+  bool is_in_place; /* and are the program's own, so only its outputs are ever written to */
   struct rig_buffer buffers[MAX_RIG_BUFFERS];
   size_t count;
   /* Makes a candidate the one that is launched next. May be NULL. LATUNE_ERROR_COMPILE and
@@ -55,9 +57,13 @@ bool is_in_place; /* and are the program's own, so only its outputs are ever wri
   void *state;
 };
 
-static inline size_t buffer_elements(const struct rig_buffer *buffer) { return buffer->bytes / element_bytes(buffer->element); }
+static inline size_t buffer_elements(const struct rig_buffer *buffer) {
+  return buffer->bytes / element_bytes(buffer->element);
+}
 
-static inline bool buffer_is_band(const struct rig_buffer *buffer) { return buffer->place == PLACE_BEFORE || buffer->place == PLACE_AFTER; }
+static inline bool buffer_is_band(const struct rig_buffer *buffer) {
+  return buffer->place == PLACE_BEFORE || buffer->place == PLACE_AFTER;
+}
 
 static inline bool buffer_is_compared(const struct rig_buffer *buffer) {
   return buffer->role & LATUNE_OUT && buffer->comparison != COMPARE_NOTHING;
