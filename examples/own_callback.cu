@@ -1,4 +1,4 @@
-// Tunes a kernel that nvcc has compiled, in place, through a callback around its launch.
+// Tunes a kernel that nvcc has compiled, through a callback around its launch.
 #include <latune/latune.h>
 
 #include <algorithm>

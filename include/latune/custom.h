@@ -21,12 +21,12 @@ enum {
   LATUNE_OUT = 2,   /* only written, */
   LATUNE_INOUT = 3, /* or both, as by an accumulation or a counter */
   /* A written buffer of these is compared within the tolerance, and not bit for bit. A value of
-   * these is a real number, which may change without a new check. */
+   * these is a real number, of which only the first few changes cost a new check. */
   LATUNE_FLOATS = 4,
   LATUNE_DOUBLES = 8,
   LATUNE_ANY_ORDER = 16, /* compare as a collection of 4-byte words: for appended results */
-  /* A value that changes from call to call, such as a time step, and on which it does not depend
-   * whether a candidate is right. */
+  /* A value that changes from call to call, such as a time step. Only its first few changes cost
+   * a new check. */
   LATUNE_VARYING = 32,
   LATUNE_SCRATCH = 64, /* a written buffer that nothing reads afterwards, so it is not compared */
   /* May be added to any buffer's kind. It is no parameter: the kernel reaches it through a pointer
@@ -103,8 +103,8 @@ enum {
   /* The comparer knows the right output itself. It is asked about every compared buffer, in order,
    * and about the default's too. Otherwise it is not asked about equal bits. */
   LATUNE_ALWAYS_COMPARE = 8,
-  /* The callback may put things of its own right beside the buffers, as an interpreter does. The
-   * memory there is then not watched, so an overrun goes unseen. */
+  /* The callback may put things of its own right beside the buffers, as an interpreter does. If
+   * trials cannot have latune's copies, an overrun then goes unseen. */
   LATUNE_NO_MARGINS = 16,
   /* The arguments of a call that tunes or checks are the caller's own private copies, so latune
    * makes none. It may change any of them for a trial, and gives them their bits back.
