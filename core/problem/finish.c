@@ -55,20 +55,24 @@ static latune_status anchor_data_files(struct problem *problem) {
   return LATUNE_OK;
 }
 
-latune_status problem_finish(struct problem *problem) {
+latune_status problem_evaluate_arguments(struct problem *problem) {
   latune_status status;
   struct scope scope = {0};
-  TRY(check(problem));
-  TRY(problem_add_implied_knobs(problem));
   CHECK(scope_open(problem, &scope));
   count_default_block(problem, &scope);
   for (size_t i = 0; i < problem->arguments.count; i++)
     if (problem->arguments.items[i].expression &&
         (status = argument_evaluate(&problem->arguments.items[i], &scope)) != LATUNE_OK)
       CHECK(FAIL(status, "argument %zu: %s", i + 1, error_message()));
-  CHECK(anchor_data_files(problem));
   image_lay_out(&problem->arguments);
 done:
   scope_close(&scope);
   return status;
+}
+
+latune_status problem_finish(struct problem *problem) {
+  TRY(check(problem));
+  TRY(problem_add_implied_knobs(problem));
+  TRY(anchor_data_files(problem));
+  return problem_evaluate_arguments(problem);
 }

@@ -3,6 +3,8 @@
 #include "core/base/words.h"
 #include "core/problem/knobs.h"
 
+#include <strings.h>
+
 /* An empty string counts as not given. */
 static latune_status override(char **member, const char *given) {
   return given && *given ? text_set(member, given) : LATUNE_OK;
@@ -86,9 +88,18 @@ static latune_status take_arguments(struct problem *problem, const char *const *
 
 static void problem_set_tolerance(struct problem *problem, double tolerance) {
   problem->tolerance = tolerance;
-  for (size_t i = 0; i < problem->arguments.count; i++)
-    problem->arguments.items[i].absolute_tolerance =
-        problem->arguments.items[i].relative_tolerance = NAN;
+  for (size_t i = 0; i < problem->arguments.count; i++) {
+    struct argument *argument = &problem->arguments.items[i];
+    argument->absolute_tolerance = argument->relative_tolerance = NAN;
+    argument->bounds_total = false;
+  }
+}
+
+latune_status problem_set_domain(struct problem *problem, const char *text) {
+  if (!text || !*text) return LATUNE_OK;
+  problem->domain = (struct domain){0};
+  problem->keeps_to_own_data = strcasecmp(text, "given") == 0;
+  return problem->keeps_to_own_data ? LATUNE_OK : domain_parse(text, &problem->domain);
 }
 
 latune_status problem_take_options(struct problem *problem, const latune_kernel_options *options) {
@@ -98,8 +109,7 @@ latune_status problem_take_options(struct problem *problem, const latune_kernel_
   TRY(take_arguments(problem, options->arguments));
   if (options->reference) TRY(take_reference(problem, options->reference));
   problem->comparer = options->comparer;
-  problem->keeps_to_own_data = options->domain && strcmp(options->domain, "given") == 0;
-  if (options->domain && *options->domain && !problem->keeps_to_own_data) TRY(domain_parse(options->domain, &problem->domain));
+  TRY(problem_set_domain(problem, options->domain));
   if (options->flops > 0) problem->flops = options->flops;
   if (options->bytes > 0) problem->bytes = options->bytes;
   TRY(override(&problem->objective, options->objective));

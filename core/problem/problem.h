@@ -90,9 +90,15 @@ void problem_free(struct problem *problem);
 /* Sets what the options set, over what the problem has already. They are copied. */
 latune_status problem_take_options(struct problem *problem, const latune_kernel_options *options);
 
+/* Sets its domain from a text: "given", or as domain_parse reads it. NULL changes nothing. */
+latune_status problem_set_domain(struct problem *problem, const char *text);
+
 /* Checks the problem, adds the knobs that it implies, and works out its arguments' sizes and
  * values. It reads no source, and the language must have been set. */
 latune_status problem_finish(struct problem *problem);
+
+/* The last step of that: works out the arguments' sizes, values and places from the extents. */
+latune_status problem_evaluate_arguments(struct problem *problem);
 
 /* Fails if it has a bad source or block. Its space can be counted all the same. */
 latune_status problem_require_usable(const struct problem *problem);

@@ -106,6 +106,25 @@ static latune_status read_value(const struct t1_reader *reader, struct t1_field 
   return LATUNE_OK;
 }
 
+static latune_status read_tolerances(struct t1_field entry, struct argument *argument) {
+  const struct t1_field each = field_member(entry, "AbsoluteTolerance"),
+                        total = field_member(entry, "TotalTolerance");
+  if (each.value && total.value)
+    return FIELD_FAIL(total, "%s", "and AbsoluteTolerance are both there; give one");
+  argument->bounds_total = total.value;
+  TRY(field_number(total.value ? total : each, 0, &argument->absolute_tolerance));
+  return field_number(field_member(entry, "RelativeTolerance"), 0, &argument->relative_tolerance);
+}
+
+static latune_status read_domain(struct t1_field entry, struct argument *argument) {
+  const struct t1_field domain = field_member(entry, "Domain");
+  const char *text;
+  TRY(field_text(domain, false, &text));
+  if (!text) return LATUNE_OK;
+  if (!argument_is_buffer(argument)) return FIELD_FAIL(domain, "%s", "is not for a Scalar");
+  return field_blame(domain, domain_parse(text, &argument->domain));
+}
+
 static latune_status read_checks(struct t1_field entry, struct argument *argument) {
   static const char *const accesses[] = {"ReadOnly", "WriteOnly", "ReadWrite"};
   static const char *const comparisons[] = {"Bits", "Numbers", "AnyOrder", "Sum", "None"};
@@ -116,8 +135,7 @@ static latune_status read_checks(struct t1_field entry, struct argument *argumen
   TRY(field_choice(field_member(entry, "Comparison"), NAME_TABLE(comparisons), &comparison));
   argument->role = (access || is_output) && argument->is_parameter ? LATUNE_INOUT : LATUNE_IN;
   argument->comparison = (enum comparison)comparison;
-  TRY(field_number(field_member(entry, "AbsoluteTolerance"), 0, &argument->absolute_tolerance));
-  return field_number(field_member(entry, "RelativeTolerance"), 0, &argument->relative_tolerance);
+  return read_tolerances(entry, argument);
 }
 
 /* Kernel Tuner passes a buffer whose MemType is Constant, and also copies it to the symbol of its
@@ -161,7 +179,7 @@ static latune_status read_argument(struct t1_reader *reader, struct t1_field ent
   static const char *const types[] = {"Scalar", "Vector", "Local", "Symbol"};
   static const struct members members = {
       "Name Type TypeSize Size MemoryType MemType AccessType Output FillType FillValue DataSource "
-      "Expression Members Comparison AbsoluteTolerance RelativeTolerance",
+      "Expression Members Comparison AbsoluteTolerance RelativeTolerance TotalTolerance Domain",
       "RandomSeed Description Comment", true, true};
   struct problem *problem = reader->problem;
   struct argument *argument;
@@ -174,20 +192,31 @@ static latune_status read_argument(struct t1_reader *reader, struct t1_field ent
   TRY(words_add(names, name ? name : ""));
   TRY(field_blame(entry, arguments_add(&problem->arguments, &argument)));
   TRY(read_type(entry, argument));
-  return type == SCALAR ? read_value(reader, entry, argument)
-                        : read_buffer(reader, entry, type == SYMBOL, argument);
+  TRY(type == SCALAR ? read_value(reader, entry, argument)
+                     : read_buffer(reader, entry, type == SYMBOL, argument));
+  return read_domain(entry, argument);
+}
+
+/* In KTT, AbsoluteDifference bounds the sum of the elements' errors. */
+static latune_status read_threshold(struct t1_field entry, struct argument *argument) {
+  static const char *const methods[] = {"SideBySideComparison", "AbsoluteDifference",
+                                        "SideBySideRelativeComparison"};
+  enum { EACH, TOTAL, RELATIVE };
+  const struct t1_field threshold = field_member(entry, "ValidationThreshold");
+  size_t method = EACH;
+  TRY(field_choice(field_member(entry, "ValidationMethod"), NAME_TABLE(methods), &method));
+  if (method == RELATIVE) return field_number(threshold, 0, &argument->relative_tolerance);
+  if (threshold.value) argument->bounds_total = method == TOTAL;
+  return field_number(threshold, 0, &argument->absolute_tolerance);
 }
 
 static latune_status read_expectation(struct t1_reader *reader, struct t1_field entry,
                                       const struct words *names) {
-  static const char *const methods[] = {"SideBySideComparison", "AbsoluteDifference",
-                                        "SideBySideRelativeComparison"};
   static const struct members members = {
       "Name TargetName FillType FillValue DataSource ValidationMethod ValidationThreshold",
       "Description Comment", true, true};
   const struct t1_field target = field_member(entry, "TargetName");
   const char *name;
-  size_t method = 0;
   TRY(field_check_object(reader, entry, members));
   TRY(field_text(target, true, &name));
   const size_t index = words_find(names, name);
@@ -202,10 +231,7 @@ static latune_status read_expectation(struct t1_reader *reader, struct t1_field 
     return FIELD_FAIL(field_member(entry, "FillType"), "%s", "cannot be Random");
   if (!argument->expected.kind) argument->expected.kind = CONTENT_FORMULA;
   if (!argument->expected.text) TRY(text_set(&argument->expected.text, "0"));
-  TRY(field_choice(field_member(entry, "ValidationMethod"), NAME_TABLE(methods), &method));
-  argument->bounds_total = method == 1;
-  return field_number(field_member(entry, "ValidationThreshold"), 0,
-                      method == 2 ? &argument->relative_tolerance : &argument->absolute_tolerance);
+  return read_threshold(entry, argument);
 }
 
 latune_status t1_read_arguments(struct t1_reader *reader, struct t1_field kernel) {

@@ -62,6 +62,17 @@ static latune_status read_language(const struct t1_reader *reader, struct t1_fie
                    reader->path, field.name, languages[row]);
 }
 
+static latune_status read_strictness(struct problem *problem, struct t1_field kernel) {
+  const struct t1_field domain = field_member(kernel, "Domain");
+  const char *text;
+  bool needs_same_bits = false;
+  TRY(field_number(field_member(kernel, "Tolerance"), 0, &problem->tolerance));
+  TRY(field_flag(field_member(kernel, "SameBits"), &needs_same_bits));
+  if (needs_same_bits) problem->flags |= LATUNE_SAME_BITS;
+  TRY(field_text(domain, false, &text));
+  return field_blame(domain, problem_set_domain(problem, text));
+}
+
 latune_status t1_read_code(struct t1_reader *reader, struct t1_field kernel) {
   static const char *const compilers[] = {"auto", "nvrtc", "nvcc"};
   struct problem *problem = reader->problem;
@@ -83,7 +94,7 @@ latune_status t1_read_code(struct t1_reader *reader, struct t1_field kernel) {
   problem->code.compiler = (enum cuda_compiler)compiler;
   problem->kernel_tuner = true;
   TRY(field_flag(field_member(kernel, "KernelTunerMacros"), &problem->kernel_tuner));
-  TRY(field_number(field_member(kernel, "Tolerance"), 0, &problem->tolerance));
+  TRY(read_strictness(problem, kernel));
   TRY(field_number(field_member(kernel, "Flops"), 0, &problem->flops));
   TRY(field_number(field_member(kernel, "Bytes"), 0, &problem->bytes));
   TRY(field_check_object(reader, reference,

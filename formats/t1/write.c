@@ -40,6 +40,20 @@ static void put_number(struct writer *writer, json_object *to, const char *name,
                                      : json_object_new_double(number));
 }
 
+/* An open end is left out. */
+static const char *spell_bound(double bound, char text[32]) {
+  snprintf(text, 32, "%.15g", bound);
+  if (strtod(text, NULL) != bound) snprintf(text, 32, "%.17g", bound);
+  return isinf(bound) ? "" : text;
+}
+
+static void put_domain(struct writer *writer, json_object *to, struct domain domain) {
+  char least[32], most[32], text[72];
+  snprintf(text, sizeof text, "%s..%s", spell_bound(domain.least, least),
+           spell_bound(domain.most, most));
+  if (domain.is_stated) put_text(writer, to, "Domain", text);
+}
+
 /* A plain number stays one where the schema wants that. */
 static void put_expression(struct writer *writer, json_object *to, const char *name,
                            const char *text, bool as_text) {
@@ -183,7 +197,9 @@ static void put_buffer(struct writer *writer, json_object *entry, const struct a
   put_expression(writer, entry, "Size", argument->expression, false);
   put_content(writer, entry, &argument->initial, argument->element);
   put_text(writer, entry, "Comparison", comparisons[argument->comparison]);
-  put_number(writer, entry, "AbsoluteTolerance", argument->absolute_tolerance);
+  put_domain(writer, entry, argument->domain);
+  put_number(writer, entry, argument->bounds_total ? "TotalTolerance" : "AbsoluteTolerance",
+             argument->absolute_tolerance);
   put_number(writer, entry, "RelativeTolerance", argument->relative_tolerance);
 }
 
@@ -266,7 +282,11 @@ static void put_additions(struct writer *writer, json_object *kernel) {
     put(writer, kernel, "GridStride", json_object_new_boolean(true));
   if (problem->flags & LATUNE_REPEATABLE)
     put(writer, kernel, "Repeatable", json_object_new_boolean(true));
-  if (!isnan(problem->tolerance)) put_number(writer, kernel, "Tolerance", problem->tolerance);
+  if (problem->flags & LATUNE_SAME_BITS)
+    put(writer, kernel, "SameBits", json_object_new_boolean(true));
+  if (problem->keeps_to_own_data) put_text(writer, kernel, "Domain", "given");
+  put_domain(writer, kernel, problem->domain);
+  put_number(writer, kernel, "Tolerance", problem->tolerance);
   if (problem->flops > 0) put_number(writer, kernel, "Flops", problem->flops);
   if (problem->bytes > 0) put_number(writer, kernel, "Bytes", problem->bytes);
   if (!problem->reference.name) return;

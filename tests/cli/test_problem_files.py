@@ -91,6 +91,17 @@ class Tuning(ProblemCase):
         self.assertIn("tuned already", self.latune(*command).stderr)
         self.assertIn("gives none", self.latune(*self.save(changed(KNOB + "Default", None))).stderr)
 
+    def test_absolute_difference_bounds_the_sum_of_the_errors(self):
+        problem = changed(KERNEL + "ReferenceArguments.0.DataSource", "1.5 * i + 0.25")
+        reference = problem["KernelSpecification"]["ReferenceArguments"][0]
+        for method, threshold, status in [
+            ("SideBySideComparison", 0.3, 0),
+            ("AbsoluteDifference", 24, 1),
+            ("AbsoluteDifference", 26, 0),
+        ]:
+            reference |= {"ValidationMethod": method, "ValidationThreshold": threshold}
+            self.latune(*self.save(problem), status=status)
+
     def test_its_search_and_budget_hold_unless_flags_give_others(self):
         budget = [{"Type": "ConfigurationFraction", "BudgetValue": 0.4}]
         command = self.save({**PROBLEM, "Search": {"Name": "Random"}, "Budget": budget})
@@ -162,6 +173,10 @@ class Reading(ProblemCase):
             (KERNEL + "Arguments.0.Size", {}, "Arguments[0].Size"),
             (KERNEL + "ReferenceArguments.0.TargetName", "in", "TargetName"),
             (KERNEL + "Language", "OpenCL", "Language is OpenCL"),
+            (KERNEL + "Domain", "1..0", "KernelSpecification.Domain"),
+            (KERNEL + "SameBits", "perhaps", "KernelSpecification.SameBits"),
+            (KERNEL + "Arguments.1.Domain", "given", "Arguments[1].Domain"),
+            (KERNEL + "Arguments.2.Domain", "0..", "Arguments[2].Domain is not for a Scalar"),
         ]:
             with self.subTest(path):
                 self.refuses([*self.save(changed(path, value)), "--device", "cpu"], 1, part)
@@ -262,6 +277,39 @@ class Writing(ProblemCase):
         self.assertIn('"U <= 2"', (self.dir / "p.json").read_text())
         self.latune("sweep", "--problem", "p.json")
         self.assertEqual(self.statuses(), {1: "ok", 2: "ok"})
+
+    def test_the_settings_of_the_check_give_the_same_problem_from_a_file(self):
+        self.write("k.c", "void k(float *x, void *a, void *b, long double *c) { *x = U + 1 - U; }")
+        inputs = ["in:float8_e4m3:8:domain=-0.1..0.30000000000000004"]
+        inputs += ["in:float8_e5m2:8:domain=..2", "in:longdouble:2"]
+        described = "SELECT description FROM problems"
+        for number, (setting, out) in enumerate(
+            [
+                ("--domain=0..", ":total-atol=0.5"),
+                ("--domain=given", ":total-atol=0.5:expect-fill=1"),
+                ("--same-bits", ""),
+            ]
+        ):
+            flags = [*"sweep --source k.c --kernel k --knob U=1,2".split(), setting]
+            arguments = [f"out:float:1{out}", *(f"{each}:below=1" for each in inputs)]
+            flags += [f"--arg={argument}" for argument in arguments]
+            self.latune(*flags, "--write-problem", "p.json")
+            self.assertIn('"-0.1..0.30000000000000004"', (self.dir / "p.json").read_text())
+            self.latune(*flags, "--db", f"flags{number}.db")
+            self.latune("sweep", "--problem", "p.json", "--db", f"file{number}.db")
+            [given], [saved] = (
+                [json.loads(text) for (text,) in self.sql(described, db=f"{name}{number}.db")]
+                for name in ("flags", "file")
+            )
+            word = setting[2:].replace("-", "_").split("=")[0]
+            checks = [
+                [line for line in problem["settings"] if line.startswith(word)]
+                for problem in (given, saved)
+            ]
+            self.assertEqual(len(checks[0]), 1)
+            self.assertEqual(checks[0], checks[1])
+            self.assertEqual(given["arguments"][1:], saved["arguments"][1:])
+            self.assertEqual("atol 0.5 in all" in saved["arguments"][0], bool(out))
 
     def test_it_is_never_saved_over_the_database(self):
         self.latune(*self.save(PROBLEM))
