@@ -1,3 +1,4 @@
+#include "cli/common/messages.h"
 #include "cli/common/options.h"
 #include "cli/common/output.h"
 #include "core/base/parsing.h"
@@ -53,7 +54,7 @@ static latune_status write_winners(struct db *db, const struct tuning_list *list
     struct run run;
     if (strcmp(list->items[i].origin, ORIGIN_QUDA) == 0) continue;
     status = db_load_run(db, list->items[i].run_id, &run);
-    if (status == LATUNE_OK) status = header_add(&header, &run);
+    if (status == LATUNE_OK) status = header_add(&header, &run, &warning_printer);
     run_free(&run);
   }
   if (status == LATUNE_OK)

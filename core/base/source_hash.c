@@ -53,3 +53,12 @@ uint64_t hash_source_code(uint64_t hash, const char *text) {
   }
   return hash_bytes(hash, "", 1);
 }
+
+uint64_t hash_lines(uint64_t hash, const char *text) {
+  if (text_starts_with(text, "\xef\xbb\xbf")) text += 3;
+  for (size_t length; *(text += strspn(text, "\r\n")); text += length) {
+    length = strcspn(text, "\r\n");
+    hash = hash_bytes(hash_bytes(hash, text, length), "", 1);
+  }
+  return hash;
+}

@@ -18,6 +18,7 @@ void binary_pack(struct packet *packet, struct binary *binary) {
   for (size_t i = 0; i < binary->parameter_count; i++) PACKET_VALUE(packet, binary->parameters[i]);
   PACKET_VALUE(packet, binary->result);
   PACKET_VALUE(packet, binary->facts);
+  source_files_pack(packet, &binary->headers);
   PACKET_VALUE(packet, binary->max_block);
   PACKET_VALUE(packet, binary->mentions);
   PACKET_VALUE(packet, binary->compiler);
@@ -32,5 +33,6 @@ void binary_free(struct binary *binary) {
   free(binary->unfilled);
   free(binary->parameters);
   words_free(&binary->symbols);
+  source_files_free(&binary->headers);
   *binary = (struct binary){0};
 }

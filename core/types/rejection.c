@@ -14,17 +14,24 @@ latune_status rejection_note(struct run *run) {
   const double gain = fastest ? run->trials[run->winner].time_us / fastest->rejected_us : 0;
   if (!fastest || !(gain >= LEAST_GAIN) || run->objective) return LATUNE_OK;
   free(fastest->extra);
-  return text_format(&fastest->extra, "{\"rejected_gain\":%.3g,\"hard_input\":%s}", gain, fastest->met_hard_inputs ? "true" : "false");
+  return text_format(&fastest->extra, "{\"rejected_gain\":%.3g,\"hard_input\":%s%s}", gain,
+                     fastest->met_hard_inputs ? "true" : "false",
+                     fastest->awkward_size == SIZE_FAILED ? ",\"other_size\":true" : "");
 }
 
 static latune_status explain(const struct run *run, const struct trial *trial, json_object *note, char **text) {
   latune_status status;
   char *params, *knobs = NULL;
   const bool is_hard = json_object_get_boolean(json_object_object_get(note, "hard_input"));
+  const char *remedy =
+      json_object_object_get(note, "other_size")
+          ? "; if such sizes cannot occur, a constraint in the extents would admit it"
+          : "; if such data cannot occur, a narrower domain would admit it";
   TRY(space_params(&run->space, trial->point, &params));
   CHECK(params_describe(params, &knobs));
-  CHECK(text_format(text, "%s is %.3g times as fast as the winner, but %s%s%s", knobs, json_object_get_double(json_object_object_get(note, "rejected_gain")),
-      is_hard ? "" : "on the given data, ", trial->detail, is_hard ? "; if such data cannot occur, a narrower domain would admit it" : ""));
+  CHECK(text_format(text, "%s is %.3g times as fast as the winner, but %s%s%s", knobs,
+                    json_object_get_double(json_object_object_get(note, "rejected_gain")),
+                    is_hard ? "" : "on the given data, ", trial->detail, is_hard ? remedy : ""));
 done:
   free(knobs);
   free(params);

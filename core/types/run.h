@@ -33,6 +33,7 @@ struct trial {
   struct code_facts code;             /* of a user's source; else zero */
   double rejected_us; /* roughly, of a wrong one; 0 if it is not known. It is not stored. */
 bool met_hard_inputs; /* and passed them, unless it is not OK */
+enum { SIZE_UNPROVEN, SIZE_PASSED, SIZE_FAILED } awkward_size; /* how it fared at one */
 double objective; /* what was minimised, if that is not the time */
 };
 

@@ -24,6 +24,8 @@ struct code_methods {
   latune_status (*make)(struct tunable *, size_t point, struct candidate *);
   /* Fills in how to make a point's launch without latune. NULL if that cannot be done. */
   latune_status (*usage)(struct tunable *, size_t point, struct usage *);
+  /* Fills in the files that a point is compiled from. NULL if it has no source. */
+  latune_status (*trace)(struct tunable *, size_t point, struct provenance *);
   bool is_portable;            /* its candidates are binaries, which another process can run */
   struct launch_traits traits; /* those that follow from the kind */
 };

@@ -2,6 +2,7 @@
 
 #include "core/types/space_json.h"
 
+#include <inttypes.h>
 #include <json.h>
 
 static const char *const shape_names[] = {"block", "grid", "cluster"};
@@ -9,6 +10,7 @@ static const char *const shape_names[] = {"block", "grid", "cluster"};
 void usage_free(struct usage *usage) {
   free(usage->kernel);
   words_free(&usage->flags);
+  provenance_free(&usage->provenance);
   *usage = (struct usage){0};
 }
 
@@ -17,6 +19,20 @@ static json_object *list_of(const unsigned extents[3]) {
   for (size_t d = 0; list && d < 3; d++)
     json_object_array_add(list, json_object_new_int64(extents[d]));
   return list;
+}
+
+static latune_status add_provenance(json_object *object, const struct provenance *provenance) {
+  json_object *files = json_object_new_object();
+  TRY(ALLOCATED(files));
+  json_object_object_add(object, "folder", json_object_new_string(provenance->folder));
+  json_object_object_add(object, "files", files);
+  for (size_t i = 0; i < provenance->files.count; i++) {
+    char hash[17];
+    snprintf(hash, sizeof hash, "%016" PRIx64, provenance->files.items[i].hash);
+    TRY(ALLOCATED(json_object_object_add(files, provenance->files.items[i].path,
+                                         json_object_new_string(hash)) == 0));
+  }
+  return LATUNE_OK;
 }
 
 latune_status usage_json(const struct usage *usage, char **json) {
@@ -33,6 +49,8 @@ latune_status usage_json(const struct usage *usage, char **json) {
     json_object_object_add(object, shape_names[i], list_of(shapes[i]));
   json_object_object_add(object, "shared_bytes", json_object_new_int64(launch->shared_bytes));
   json_object_object_add(object, "carveout", json_object_new_int(launch->carveout_percent));
+  json_object_object_add(object, "other_sizes", json_object_new_boolean(usage->suits_other_sizes));
+  if (usage->provenance.folder) CHECK(add_provenance(object, &usage->provenance));
   CHECK(text_format(json, "%s", json_text(object)));
 done:
   json_object_put(flags);
@@ -43,6 +61,18 @@ done:
 static json_object *item_of(json_object *object, const char *name, size_t index) {
   json_object *list = json_object_object_get(object, name);
   return json_object_is_type(list, json_type_array) ? json_object_array_get_idx(list, index) : NULL;
+}
+
+static latune_status read_provenance(json_object *object, struct provenance *provenance) {
+  json_object *files = json_object_object_get(object, "files");
+  const char *folder = json_object_get_string(json_object_object_get(object, "folder"));
+  if (!folder || !json_object_is_type(files, json_type_object)) return LATUNE_OK;
+  TRY(text_set(&provenance->folder, folder));
+  json_object_object_foreach(files, path, hash) {
+    const char *digits = json_object_get_string(hash);
+    TRY(source_files_add(&provenance->files, path, digits ? strtoull(digits, NULL, 16) : 0));
+  }
+  return LATUNE_OK;
 }
 
 static latune_status read_usage(const char *json, struct usage *usage) {
@@ -59,6 +89,8 @@ static latune_status read_usage(const char *json, struct usage *usage) {
   launch->shared_bytes =
       (unsigned)json_object_get_int(json_object_object_get(object, "shared_bytes"));
   launch->carveout_percent = json_object_get_int(json_object_object_get(object, "carveout"));
+  usage->suits_other_sizes = json_object_get_boolean(json_object_object_get(object, "other_sizes"));
+  CHECK(read_provenance(object, &usage->provenance));
 done:
   json_object_put(object);
   return status;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/words.h"
+#include "core/types/provenance.h"
 #include "core/types/run.h"
 
 /* It owns its strings. Zero is a valid one to free. */
@@ -10,6 +11,8 @@ struct usage {
   struct words flags;   /* for the compiler; they set the knobs */
   struct launch launch; /* with no function; all 0 if it is not known */
   bool is_plain_call;   /* of a C function, whose launch is not worth storing */
+  bool suits_other_sizes; /* it has passed at an awkward one */
+  struct provenance provenance;
 };
 
 void usage_free(struct usage *usage);

@@ -1,6 +1,8 @@
 /* Gathering the winners of a header. */
 #include "formats/header/header.h"
 
+#include "core/types/usage.h"
+
 #include <ctype.h>
 
 size_t header_extents(const char *volume, unsigned long long extents[HEADER_MOST_EXTENTS]) {
@@ -58,12 +60,14 @@ static bool share_place(const struct key *a, const struct key *b) {
   return strcmp(a->device, b->device) == 0 && memcmp(extents[0], extents[1], sizeof *extents) == 0;
 }
 
-static latune_status add_row(struct header_group *group, const struct run *run) {
-  struct header_row row = {0};
+static latune_status add_row(struct header_group *group, const struct run *run,
+                             bool suits_other_sizes) {
+  struct header_row row = {.suits_other_sizes = suits_other_sizes};
   TRY(fill_row(group, run, run->winner, &row));
-  for (const struct header_row *old = group->rows; old < group->rows + group->row_count; old++) {
+  for (struct header_row *old = group->rows; old < group->rows + group->row_count; old++) {
     char names[2][256];
     if (!share_place(&old->key, &run->key)) continue;
+    old->suits_other_sizes &= suits_other_sizes;
     if (memcmp(old->values, row.values, sizeof row.values) == 0) return LATUNE_OK;
     return FAIL(LATUNE_ERROR_ARGUMENT,
                 "a header tells winners apart by device and size, and on %.100s '%s' and '%s' have "
@@ -76,15 +80,34 @@ static latune_status add_row(struct header_group *group, const struct run *run) 
   return key_copy(&run->key, &group->rows[group->row_count++].key);
 }
 
-latune_status header_add(struct header *header, const struct run *run) {
+/* Every launch of a built-in kernel is right at any size, and only those have a precision. Nothing
+ * is known of an import's source. */
+static latune_status vet(struct header *header, const struct run *run, const struct logger *logger,
+                         bool *suits_other_sizes) {
+  struct usage usage;
+  const bool is_measured = strcmp(run->origin, ORIGIN_MEASURED) == 0;
+  *suits_other_sizes = is_measured && strcmp(run->key.precision, "unknown") != 0;
+  if (*suits_other_sizes || !is_measured) return LATUNE_OK;
+  latune_status status = usage_of_run(run, &usage);
+  if (status == LATUNE_OK)
+    status = freshness_require(&header->freshness, run, &usage.provenance, logger);
+  *suits_other_sizes = usage.suits_other_sizes;
+  usage_free(&usage);
+  return status;
+}
+
+latune_status header_add(struct header *header, const struct run *run,
+                         const struct logger *logger) {
   size_t at = 0;
+  bool suits_other_sizes;
+  TRY(vet(header, run, logger, &suits_other_sizes));
   while (at < header->count && !key_is_kin(&header->groups[at].key, &run->key)) at++;
   if (at == header->count) {
     TRY(GROW(header->groups, header->count));
     TRY(key_copy(&run->key, &header->groups[header->count++].key));
   }
   TRY(add_fallback(&header->groups[at], run));
-  return add_row(&header->groups[at], run);
+  return add_row(&header->groups[at], run, suits_other_sizes);
 }
 
 void header_free(struct header *header) {
@@ -96,4 +119,5 @@ void header_free(struct header *header) {
     key_free(&group->key);
   }
   free(header->groups);
+  freshness_free(&header->freshness);
 }

@@ -1,7 +1,7 @@
 /* Winners as a C header, for programs that ship without latune. */
 #pragma once
 
-#include "core/types/run.h"
+#include "formats/header/freshness.h"
 
 /* The tunings that differ only in device, volume and problem. They share a table. */
 struct header_group {
@@ -11,6 +11,7 @@ struct header_group {
   struct header_row {
     struct key key;
     uint16_t values[MAX_KNOBS]; /* one more than an index; 0 for a knob that its run lacks */
+    bool suits_other_sizes;
   } * rows, fallback;
   size_t row_count;
   bool has_default; /* if not, the fallback is the first winner */
@@ -20,10 +21,12 @@ struct header_group {
 struct header {
   struct header_group *groups;
   size_t count;
+  struct freshness freshness;
 };
 
-/* Adds a run's winner. It fails if the group has another for that device and size. */
-latune_status header_add(struct header *header, const struct run *run);
+/* Adds a run's winner. It fails if its source has changed, or if the group has another for that
+ * device and size. */
+latune_status header_add(struct header *header, const struct run *run, const struct logger *logger);
 
 latune_status header_write(const struct header *header, FILE *file);
 void header_free(struct header *header);

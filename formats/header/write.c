@@ -53,6 +53,13 @@ static void print_value(FILE *file, enum header_type type, const struct knob_val
     fprintf(file, "%lld", strtoll(value->json, NULL, 10));
 }
 
+/* The default is what any other size would get anyway. */
+static bool suits_other_sizes(const struct header_group *group, const struct header_row *row) {
+  return row->suits_other_sizes ||
+         (group->has_default &&
+          memcmp(row->values, group->fallback.values, sizeof row->values) == 0);
+}
+
 static void print_row(FILE *file, const struct header_group *group, const struct header_row *row,
                       size_t extent_count) {
   unsigned long long extents[HEADER_MOST_EXTENTS];
@@ -60,7 +67,7 @@ static void print_row(FILE *file, const struct header_group *group, const struct
   fputs("    {", file);
   print_literal(file, row->key.device ? row->key.device : "");
   for (size_t d = 0; d < extent_count; d++) fprintf(file, ", %s%lluu", d ? "" : "{", extents[d]);
-  fputc('}', file);
+  fprintf(file, "}, %d", suits_other_sizes(group, row));
   for (size_t k = 0; k < group->knobs.knob_count; k++) {
     const size_t value = row->values[k] ? row->values[k] : group->fallback.values[k];
     fputs(", ", file);

@@ -6,7 +6,7 @@ import shutil
 import unittest
 
 import spaces
-from support import ROOT, Case
+from support import LATUNE, ROOT, Case
 
 STRICT = "-Wall -Wextra -Wconversion -Wshadow -pedantic -Werror -trigraphs".split()
 HEADER = ["export", "--format", "header", "--out", "tuned.h"]
@@ -29,8 +29,8 @@ class Header(Case):
         (output,) = outputs
         return output
 
-    def sweep(self, *flags):
-        (self.dir / "fill.c").write_text(SOURCE)
+    def sweep(self, *flags, source=SOURCE):
+        (self.dir / "fill.c").write_text(source)
         command = (
             "sweep --device cpu --source fill.c --kernel fill --knob TILE=1,2,16 --arg out:int:1"
         )
@@ -52,6 +52,59 @@ class Header(Case):
         }
         printed = self.printed_by(*(f'printf("%d ", tuned_{call}->knob_TILE)' for call in calls))
         self.assertEqual(list(map(int, printed.split())), list(calls.values()))
+
+    def nearest(self, *sizes):
+        [(device,)] = self.sql("SELECT DISTINCT device FROM tunings")
+        calls = [f"tuned_nearest_fill({json.dumps(device)}, {size})->knob_TILE" for size in sizes]
+        return list(map(int, self.printed_by(*(f'printf("%d ", {c})' for c in calls)).split()))
+
+    def test_only_a_winner_that_passed_at_an_awkward_size_is_offered_for_others(self):
+        self.sweep("--volume", 16, "--arg", "int:SIZE_X", "--constraint", "SIZE_X % TILE == 0")
+        self.assertEqual(self.nearest(16, 15), [16, 1])
+        self.sweep("--volume", 2, "--arg", "int:SIZE_X")
+        self.assertEqual(self.nearest(16, 15), [16, 2])
+
+    def test_a_run_that_records_neither_size_nor_files_serves_only_its_own_size(self):
+        self.sweep("--volume", 16, "--arg", "int:SIZE_X")
+        members = "'$.other_sizes', '$.folder', '$.files'"
+        self.sql(f"UPDATE run_context SET usage = json_remove(usage, {members})")
+        self.assertEqual(self.nearest(16, 15), [16, 1])
+        self.assertIn("--retune", self.latune(*HEADER).stderr)
+
+    def test_a_winner_is_refused_once_its_source_or_a_header_has_changed(self):
+        own = ["--volume", 16, "--arg", "int:SIZE_X"]
+        (self.dir / "more.h").write_text("enum { MORE = 1 };\n")
+        source = f'#if TILE == 16\n#include "more.h"\n#endif\n{SOURCE}'
+        self.sweep(*own, source=source)
+        (self.dir / "fill.c").write_text(source + "\n", newline="\r\n")
+        self.assertEqual(self.latune(*HEADER).stderr, "")
+        (self.dir / "more.h").write_text("enum { MORE = 2 };\n")
+        self.refuses(HEADER, 1, "more.h has changed", "sweep again")
+        self.sweep(*own, source=source)
+        self.assertEqual(self.nearest(15), [16])
+        (self.dir / "fill.c").write_text(source + "int more;\n")
+        self.refuses(HEADER, 1, "fill.c has changed", "sweep again")
+        (self.dir / "elsewhere").mkdir()
+        command = ["env", "-C", "elsewhere", LATUNE, *HEADER]
+        self.assertIn("fill.c has changed", self.run_program(*command, status=1).stderr)
+
+    def test_without_the_source_the_winners_must_be_for_one_version_of_it(self):
+        self.sweep("--volume", 16, "--arg", "int:SIZE_X")
+        self.sweep("--volume", 2, "--arg", "int:SIZE_X", source=SOURCE + "int more;\n")
+        (self.dir / "fill.c").unlink()
+        self.assertIn("changed between the sweeps", self.latune(*HEADER, status=1).stderr)
+        self.assertIn("fill.c is not here", self.latune(*HEADER, "--volume", 2).stderr)
+
+    def test_the_database_does_not_name_the_home_folder(self):
+        self.env["HOME"] = str(self.dir)
+        (self.dir / "include").mkdir()
+        (self.dir / "include/more.h").write_text("enum { MORE = 1 };\n")
+        flags = ["--volume", 16, "--arg", "int:SIZE_X", "-I", self.dir / "include"]
+        self.sweep(*flags, source=f"#include <more.h>\n{SOURCE}")
+        self.assertNotIn(self.dir.name.encode(), (self.dir / "t.db").read_bytes())
+        (self.dir / "include/more.h").write_text("enum { MORE = 2 };\n")
+        command = ["env", "-C", "/", LATUNE, *HEADER[:3]]
+        self.assertIn("more.h has changed", self.run_program(*command, status=1).stderr)
 
     def test_two_winners_for_one_place_are_refused_until_one_is_chosen(self):
         for n in (2, 16):

@@ -1,8 +1,8 @@
 #include "tuner/code/kernel.h"
 
+#include "core/base/source_hash.h"
 #include "core/problem/identity.h"
 #include "core/problem/knobs.h"
-#include "tuner/compile/inputs.h"
 
 latune_status kernel_list_points(struct tunable *tunable) {
   struct user_kernel *kernel = kernel_of(tunable);

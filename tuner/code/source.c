@@ -109,6 +109,18 @@ static latune_status make(struct tunable *tunable, size_t point, struct candidat
   return kernel_complete(kernel, candidate);
 }
 
+static latune_status trace(struct tunable *tunable, size_t point, struct provenance *provenance) {
+  struct user_kernel *kernel = kernel_of(tunable);
+  const struct source *source = &kernel->problem.code.source;
+  const struct binary *binary;
+  TRY(compile(kernel, point, &binary));
+  TRY(provenance_begin(kernel->problem.directory, provenance));
+  if (source->path) TRY(provenance_add(provenance, source->path, source_text_hash(source->text)));
+  for (size_t i = 0; i < binary->headers.count; i++)
+    TRY(provenance_add(provenance, binary->headers.items[i].path, binary->headers.items[i].hash));
+  return LATUNE_OK;
+}
+
 static latune_status compile_default_with(struct user_kernel *kernel, bool by_nvcc,
                                           const struct binary **binary) {
   struct compiling *compiling = &kernel->compiling;
@@ -180,5 +192,5 @@ static latune_status find_default(struct tunable *tunable) {
 }
 
 const struct code_methods source_methods = {
-    find_default,        kernel_list_points,          anticipate, make, usage_at,
+    find_default,        kernel_list_points,          anticipate, make, usage_at, trace,
     .is_portable = true, .traits = {.may_wait = true}};

@@ -1,19 +1,11 @@
 #include "tuner/compile/inputs.h"
 
 #include "core/base/files.h"
+#include "core/base/source_hash.h"
 
 #include <unistd.h>
 
 enum { LARGEST_HEADER_BYTES = 64 << 20 };
-
-uint64_t hash_lines(uint64_t hash, const char *text) {
-  if (text_starts_with(text, "\xef\xbb\xbf")) text += 3;
-  for (size_t length; *(text += strspn(text, "\r\n")); text += length) {
-    length = strcspn(text, "\r\n");
-    hash = hash_bytes(hash_bytes(hash, text, length), "", 1);
-  }
-  return hash;
-}
 
 void inputs_begin(const struct recipe *recipe, struct inputs *inputs) {
   *inputs =
@@ -46,8 +38,10 @@ latune_status inputs_add(const struct recipe *recipe, const char *path, struct i
     inputs->source_hash = hash_lines(hash_text(inputs->source_hash, basename(path)), text);
     inputs->mentions |= recipe_mentions(recipe, text);
   }
+  const latune_status status =
+      text ? source_files_add(&inputs->found, path, source_text_hash(text)) : LATUNE_OK;
   free(text);
-  return words_add(&inputs->paths, path);
+  return status == LATUNE_OK ? words_add(&inputs->paths, path) : status;
 }
 
 latune_status inputs_check(const struct recipe *recipe, const struct inputs *inputs,
@@ -66,5 +60,6 @@ latune_status inputs_check(const struct recipe *recipe, const struct inputs *inp
 void inputs_free(struct inputs *inputs) {
   words_free(&inputs->paths);
   free(inputs->hashes);
+  source_files_free(&inputs->found);
   *inputs = (struct inputs){0};
 }

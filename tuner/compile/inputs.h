@@ -8,6 +8,7 @@
 struct inputs {
   struct words paths;
   uint64_t *hashes; /* of each file's bytes; 0 if it was not there */
+  struct source_files found; /* those that were there */
   uint64_t source_hash;
   unsigned mentions;
 };
@@ -24,7 +25,3 @@ latune_status inputs_check(const struct recipe *recipe, const struct inputs *inp
                            bool *unchanged);
 
 void inputs_free(struct inputs *inputs);
-
-/* Extends `hash` by a source's lines, so that line ends, empty lines and a byte-order mark do not
- * count. */
-uint64_t hash_lines(uint64_t hash, const char *text);

@@ -33,6 +33,8 @@ bool survives_faults;
 enum refusal refusal;
 unsigned skipped_inputs; /* a bit for each hard input that cannot be used */
 enum input telling_input; /* the latest on which a candidate failed */
+struct awkward *awkward;  /* the problem at an awkward size; NULL if its data are a program's */
+bool size_told_last;      /* the latest candidate to fail did so there */
 };
 
 /* Opens it, unless that has been done. */
@@ -52,4 +54,9 @@ static inline latune_status require_default(const struct trial *trial) {
 /* The deadline for a kernel whose default takes `default_us`, unless one was `given`. */
 static inline double deadline_for(double default_us, double given_seconds) {
   return given_seconds > 0 ? given_seconds : MAX(10, 1e-6 * 1000 * default_us);
+}
+
+/* The deadline for the default on data that it was never meant for, where it may well not end. */
+static inline double deadline_on_other_data(double default_us) {
+  return MAX(1, 1e-6 * 100 * default_us);
 }

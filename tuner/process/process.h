@@ -12,6 +12,7 @@ struct worker {
   pid_t process, parent;
   int channel;
   double idle_since; /* a time of clock_seconds; 0 while it has work or a session */
+  const void *user;  /* who began its latest session */
 };
 
 /* Starts the worker unless it is running and sure to stay. `*fresh` says whether it did. It spawns

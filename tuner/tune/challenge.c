@@ -1,14 +1,15 @@
 #include "tuner/tune/challenge.h"
 
-/* The default may well not end on data that it was never meant for. */
-static const double DEADLINE_DEFAULTS = 100, LEAST_DEADLINE_SECONDS = 1;
+#include "core/problem/identity.h"
+#include "tuner/tune/awkward.h"
 
 static latune_status is_usable(struct runner *runner, bool *usable) {
   const double usual_seconds = runner->pacing.deadline_seconds;
   struct trial present = trial_at(runner->tunable->default_point);
   double unused;
   if (runner->survives_faults)
-    runner->pacing.deadline_seconds = fmin(usual_seconds, fmax(LEAST_DEADLINE_SECONDS, 1e-6 * DEADLINE_DEFAULTS * runner->pacing.default_us));
+    runner->pacing.deadline_seconds =
+        fmin(usual_seconds, deadline_on_other_data(runner->pacing.default_us));
   const latune_status status = runner->methods->measure(runner, STEP_PREPARE, &present, &unused);
   runner->pacing.deadline_seconds = usual_seconds;
   *usable = present.status == TRIAL_OK;
@@ -30,18 +31,58 @@ static latune_status try_input(struct runner *runner, enum input input, struct t
 }
 
 /* Candidates often share a fault, so the input that told last goes first. */
-latune_status challenge(struct runner *runner, struct trial *trial) {
+static latune_status try_inputs(struct runner *runner, struct trial *trial) {
   const enum input first = runner->telling_input;
-  const double time_us = trial->time_us;
-  latune_status status = LATUNE_OK;
-  if (!runner->tunable->untrusted || trial->status != TRIAL_OK || trial->met_hard_inputs || trial->point == runner->tunable->default_point) return LATUNE_OK;
-  if (first) status = try_input(runner, first, trial);
+  latune_status status = first ? try_input(runner, first, trial) : LATUNE_OK;
   for (enum input input = INPUT_OWN + 1; input < INPUT_THIN && status == LATUNE_OK && trial->status == TRIAL_OK; input++)
     if (input != first) status = try_input(runner, input, trial);
   runner->pacing.input = INPUT_OWN;
-  trial->met_hard_inputs = status == LATUNE_OK;
-  if (trial->status != TRIAL_OK) trial->rejected_us = time_us, trial->finalist = trial->tied = false;
   return status;
+}
+
+/* The data are small there, so the hard inputs cost little. A launch that is refused is not wrong.
+ */
+static latune_status try_awkward_size(struct awkward *awkward, struct trial *trial) {
+  latune_status status;
+  struct trial there = trial_at(trial->point);
+  struct runner *runner = NULL;
+  char volume[64];
+  double unused;
+  bool is_sound;
+  if (awkward && trial->status == TRIAL_OK) TRY(awkward_runner_for(awkward, trial->point, &runner));
+  if (!runner) return LATUNE_OK;
+  CHECK(runner->methods->measure(runner, STEP_VERIFY, &there, &unused));
+  if (there.status == TRIAL_OK) CHECK(try_inputs(runner, &there));
+  if (there.status == TRIAL_OK && awkward->resized.stands_for_all)
+    trial->awkward_size = SIZE_PASSED;
+  if (there.status == TRIAL_OK || there.status == TRIAL_LAUNCH_FAILED) goto done;
+  CHECK(awkward_confirm(awkward, &is_sound));
+  if (!is_sound) goto done;
+  trial->awkward_size = SIZE_FAILED;
+  error_format("at the size %s, %s", problem_volume(&awkward->resized.problem, volume),
+               there.detail);
+  CHECK(trial_fail(trial, TRIAL_WRONG));
+done:
+  free(there.detail);
+  return status;
+}
+
+/* Going from one size to the other makes the worker set up its data again, so candidates that fail
+ * at the awkward one are dealt with there, one after another. */
+latune_status challenge(struct runner *runner, struct trial *trial) {
+  const bool size_goes_first = runner->size_told_last;
+  const double time_us = trial->time_us;
+  if (!runner->tunable->untrusted || trial->status != TRIAL_OK || trial->met_hard_inputs ||
+      trial->point == runner->tunable->default_point)
+    return LATUNE_OK;
+  if (size_goes_first) TRY(try_awkward_size(runner->awkward, trial));
+  if (trial->status == TRIAL_OK) TRY(try_inputs(runner, trial));
+  if (!size_goes_first) TRY(try_awkward_size(runner->awkward, trial));
+  trial->met_hard_inputs = true;
+  if (trial->status == TRIAL_OK) return LATUNE_OK;
+  runner->size_told_last = trial->awkward_size == SIZE_FAILED;
+  trial->rejected_us = time_us, trial->finalist = trial->tied = false;
+  return LATUNE_OK;
 }
 
 latune_status verify_point(struct runner *runner, double deadline_seconds, bool is_thorough, struct trial *trial) {

@@ -3,8 +3,8 @@
 
 #include "tuner/measure/runner.h"
 
-/* Tries a trial that is OK on each input that can be used, unless that has been done. One that fails
- * gets its status. */
+/* Tries a trial that is OK on each input that can be used and at any awkward size, unless that has
+ * been done. One that fails gets its status. */
 latune_status challenge(struct runner *runner, struct trial *trial);
 
 /* Checks a point on the given data, and then on the hard inputs if `is_thorough`. */

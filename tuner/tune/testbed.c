@@ -47,6 +47,8 @@ static latune_status open_in_worker(struct user_kernel *kernel,
                          : image_generate(&kernel->problem, list, request->seed, &testbed->image));
   worker_runner_make(&kernel->tunable, job, request->counters, &testbed->remote);
   testbed->runner = &testbed->remote.runner;
+  testbed->awkward = (struct awkward){.kernel = kernel, .usual = &testbed->remote};
+  if (!request->arguments) testbed->runner->awkward = &testbed->awkward;
   TRY(runner_open(testbed->runner));
   testbed->copy_gbytes_per_s = testbed->remote.copy_gbytes_per_s;
   return LATUNE_OK;
@@ -104,6 +106,7 @@ static latune_status open_here(struct user_kernel *kernel, const struct testbed_
 /* Closes all but what the call reaches, so that another way can be tried. */
 static latune_status clear(struct testbed *testbed, latune_status status) {
   if (testbed->runner) status = testbed->runner->methods->close(testbed->runner, status);
+  status = awkward_close(&testbed->awkward, status);
   if (testbed->device && !testbed->device->abandoned) device_unload_trials(testbed->device, NULL);
   testbed->runner = NULL, testbed->device = NULL;
   timer_close(&testbed->timer);

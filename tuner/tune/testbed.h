@@ -7,6 +7,7 @@
 #include "core/data/pointers.h"
 #include "tuner/code/user_kernel.h"
 #include "tuner/measure/local_runner.h"
+#include "tuner/tune/awkward.h"
 #include "tuner/worker/runner.h"
 
 struct testbed_request {
@@ -26,6 +27,7 @@ struct testbed {
   struct runner *runner; /* one of the two below */
   struct image image;
   struct worker_runner remote;
+  struct awkward awkward;
   struct argument_list typed; /* the request's, with the compiler's types */
   struct parameter_type result;
   struct reach reach;

@@ -219,9 +219,12 @@ return rejection_note(run);
 }
 
 static latune_status describe_winner(struct tunable *tunable, struct run *run) {
-  struct usage usage = {0};
+  const struct trial *winner = &run->trials[run->winner];
+  struct usage usage = {.suits_other_sizes = winner->awkward_size == SIZE_PASSED};
   if (!tunable->methods->usage) return LATUNE_OK;
-  latune_status status = tunable->methods->usage(tunable, run->trials[run->winner].point, &usage);
+  latune_status status = tunable->methods->usage(tunable, winner->point, &usage);
+  if (status == LATUNE_OK && tunable->methods->trace)
+    status = tunable->methods->trace(tunable, winner->point, &usage.provenance);
   if (status == LATUNE_OK) status = usage_json(&usage, &run->usage);
   usage_free(&usage);
   return status;

@@ -26,6 +26,11 @@ latune_status worker_warm_up(struct worker *worker, const struct device *device)
   return LATUNE_OK;
 }
 
+/* Runners may take turns with one worker, and each one's session ends the last one's. */
+static bool has_session(const struct worker_runner *remote) {
+  return remote->in_session && remote->job.worker->user == remote;
+}
+
 static bool is_loaded(const struct worker_runner *remote, uint64_t hash) {
   for (size_t i = 0; i < remote->loaded_count; i++)
     if (remote->loaded[i] == hash) return true;
@@ -42,7 +47,7 @@ static latune_status pack_candidates(struct worker_runner *remote, const size_t 
     struct candidate candidate;
     TRY(tunable_candidate(remote->runner.tunable, points[i], &candidate));
     struct binary binary = *candidate.binary;
-    binary.log = NULL;
+    binary.log = NULL, binary.headers = (struct source_files){0};
     if (is_loaded(remote, hashes[i] = binary_hash(&binary))) binary.bytes = 0;
     candidate_pack(packet, &candidate, &binary);
   }
@@ -149,7 +154,7 @@ PACKET_VALUE(&packet, remote->job.settings);
   arguments_pack(&packet, (struct argument_list *)remote->job.arguments);
   remote->loaded_count = 0;
   CHECK(pack_candidates(remote, points, count, &packet, hashes));
-  remote->in_session = true;
+  remote->in_session = true, remote->job.worker->user = remote;
   remote->trials_in_session = 0;
   status = call(remote, MESSAGE_BEGIN, &packet, remote->job.image->file, 0);
   if (packet.data) PACKET_VALUE(&packet, *facts), remote->runner.refusal = facts->refusal;
@@ -175,9 +180,9 @@ TRY(begin_session(remote, &facts));
 static latune_status resume(struct worker_runner *remote) {
   struct session_facts facts = {0};
 remote->is_restarting = true;
-  const latune_status status = remote->in_session ? LATUNE_OK : begin_session(remote, &facts);
-  remote->is_restarting = false;
-  return status;
+const latune_status status = has_session(remote) ? LATUNE_OK : begin_session(remote, &facts);
+remote->is_restarting = false;
+return status;
 }
 
 static latune_status ask_for_trial(struct worker_runner *remote, enum trial_step step,
@@ -263,7 +268,7 @@ static latune_status close_runner(struct runner *runner, latune_status status) {
   struct packet packet = {0};
   char cause[ERROR_MESSAGE_BYTES];
   snprintf(cause, sizeof cause, "%s", error_message());
-  if (remote->in_session) call(remote, MESSAGE_END, &packet, -1, 1);
+  if (has_session(remote)) call(remote, MESSAGE_END, &packet, -1, 1);
   remote->in_session = false;
   if (remote->job.worker->process) remote->job.worker->idle_since = clock_seconds();
   packet_free(&packet);

@@ -86,6 +86,7 @@ latune_status build_read_preprocessed(struct build *build, const char *toolkit) 
 
 static void conclude(struct build *build, latune_status status) {
   struct binary *binary = &build->binary;
+  if (status == LATUNE_OK) status = source_files_copy(&build->inputs.found, &binary->headers);
   if (status == LATUNE_ERROR_COMPILE && binary->log && *binary->log)
     diagnostic_explain(build->recipe, binary->log);
   binary->status = status == LATUNE_ERROR_DEVICE ? LATUNE_ERROR_COMPILE : status;
