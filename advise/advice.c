@@ -1,9 +1,11 @@
 #include "advise/advice.h"
 
 #include "advise/capture/journal.h"
+#include "advise/deviation.h"
 #include "advise/save.h"
 #include "advise/space.h"
-#include "advise/variation.h"
+#include "core/types/rejection.h"
+#include "core/types/space_json.h"
 #include "tuner/sweep/problem_sweep.h"
 
 /* A search gets the time of so many launches, within these bounds. */
@@ -30,21 +32,23 @@ static bool is_the_kernels_fault(latune_status status) {
          status != LATUNE_ERROR_DATABASE;
 }
 
-typedef latune_status replay_user(struct replay *replay, struct problem *problem);
-
-static latune_status take_and_open(struct replay *replay, struct problem *problem) {
-  TRY(replay_take(replay, problem));
-  return replay_open(replay);
+/* Closes the replay, and makes its next problem: with the knobs that `may` allows, or if that is
+ * NULL with those for probing. The caller frees the problem, whatever the result. */
+static latune_status next_problem(struct replay *replay, const struct latitude *may,
+                                  struct problem *problem) {
+  replay_close(replay);
+  TRY(problem_begin(problem));
+  TRY(capture_fill_problem(replay->capture, problem));
+  return may ? add_advice_space(replay->capture, replay->device, may, problem)
+             : freedom_add_probes(replay->capture, replay->device->model.processors, problem);
 }
 
-static latune_status replay_with(struct replay *replay, replay_user *use) {
+static latune_status open_for_probes(struct replay *replay) {
   latune_status status;
   struct problem problem;
-  replay_close(replay);
-  CHECK(problem_begin(&problem));
-  CHECK(capture_fill_problem(replay->capture, &problem));
-  CHECK(freedom_add_probes(replay->capture, replay->device->model.processors, &problem));
-  CHECK(use(replay, &problem));
+  CHECK(next_problem(replay, NULL, &problem));
+  CHECK(replay_take(replay, &problem));
+  CHECK(replay_open(replay));
 done:
   problem_free(&problem);
   return status;
@@ -58,22 +62,49 @@ static latune_status guess_output(struct replay *replay) {
   for (struct captured_region *region = capture->regions;
        region < capture->regions + capture->region_count && guesses < MOST_GUESSED_OUTPUTS;
        region++) {
-    if (region->symbol || region->type.is_const) continue;
+    if (region->symbol || region->is_const) continue;
     region->is_overwritten = true, guesses++;
-    const latune_status status = replay_with(replay, take_and_open);
+    const latune_status status = open_for_probes(replay);
     if (!is_the_kernels_fault(status)) return status;
     region->is_overwritten = false;
   }
-  return guesses ? replay_with(replay, take_and_open) : LATUNE_OK;
+  return open_for_probes(replay);
+}
+
+/* With no `run` it is that of the present launch, and else that of the run's winner too. */
+static latune_status find_deviation(struct replay *replay, const struct latitude *may,
+                                    const struct run *run, struct deviation *deviation) {
+  latune_status status;
+  struct problem problem;
+  char *params = NULL;
+  CHECK(next_problem(replay, may, &problem));
+  if (run) CHECK(space_params(&run->space, run->trials[run->winner].point, &params));
+  status = deviation_measure(replay, &problem, params, deviation);
+  if (status == LATUNE_ERROR_CHECK)
+    error_format("its replay changes memory that it left alone in the program");
+done:
+  problem_free(&problem);
+  free(params);
+  return status;
+}
+
+static latune_status fail_to_reproduce(const struct capture *capture, struct deviation deviation) {
+  if (!deviation.varies)
+    return FAIL(LATUNE_ERROR_CHECK, "its replays agree, but not with what it gave in the program");
+  return FAIL(LATUNE_ERROR_CHECK, "its output varies from one replay to the next%s",
+              capture->terms.needs_same_bits ? ", so no launch has the same bits"
+                                             : " by more than rounding");
 }
 
 /* Leaves the replay open. */
-static latune_status reproduce(struct replay *replay) {
-  const latune_status status = replay_with(replay, take_and_open);
-  if (status == LATUNE_OK && !capture_has_output(replay->capture)) return guess_output(replay);
-  if (status != LATUNE_ERROR_CHECK) return status;
-  TRY(replay_with(replay, variation_measure));
-  return replay_with(replay, take_and_open);
+static latune_status reproduce(struct replay *replay, struct deviation *deviation) {
+  const struct capture *capture = replay->capture;
+  TRY(find_deviation(replay, NULL, NULL, deviation));
+  if (!capture_has_output(capture)) return guess_output(replay);
+  if (deviation->is_gross || (deviation->varies && capture->terms.needs_same_bits))
+    return fail_to_reproduce(capture, *deviation);
+  const latune_status status = open_for_probes(replay);
+  return status == LATUNE_ERROR_CHECK ? fail_to_reproduce(capture, *deviation) : status;
 }
 
 static latune_status explain_replay(const struct capture *capture, latune_status status) {
@@ -110,15 +141,13 @@ static latune_status sweep(const struct adviser *adviser, struct replay *replay,
     tuning->seconds = fmin(fmax(1e-6 * SEARCH_LAUNCHES * launch_us, LEAST_SECONDS), MOST_SECONDS);
   sweep.settings.is_fleeting = true;
   tuning->deadline_seconds = replay->deadline_seconds;
-  replay_close(replay);
-  CHECK(problem_begin(&problem));
-  CHECK(capture_fill_problem(replay->capture, &problem));
-  CHECK(add_advice_space(replay->capture, replay->device, &advice->freedom.may, &problem));
+  CHECK(next_problem(replay, &advice->freedom.may, &problem));
   CHECK(replay_take(replay, &problem));
   CHECK(problem_sweep_run(&sweep, &result));
   advice->run = result.run, result.run = (struct run){0};
   CHECK(user_kernel_usage(&replay->kernel, replay->kernel.tunable.default_point, &advice->present));
   CHECK(usage_of_run(&advice->run, &advice->best));
+  CHECK(rejection_explain(&advice->run, &advice->rejection));
 done:
   sweep_result_free(&result);
   problem_free(&problem);
@@ -135,8 +164,6 @@ static void weigh(const struct recording *recording, const struct capture *captu
       advice->gain.is_worthwhile ? advice->alike.seconds * (1 - 1 / advice->gain.ratio) : 0;
   advice->program_gain =
       saved_seconds > 0 ? recording->seconds / (recording->seconds - saved_seconds) : 1;
-  for (size_t i = 0; i < capture->region_count; i++)
-    advice->tolerance = fmax(advice->tolerance, capture->regions[i].relative_tolerance);
 }
 
 static latune_status save(const char *directory, const struct capture *capture,
@@ -149,6 +176,7 @@ static latune_status tune_capture(struct adviser *adviser, struct capture *captu
                                   struct advice *advice) {
   latune_status status;
   struct replay *replay;
+  struct deviation deviation;
   double overhead_us;
   if (device_is_gpu(adviser->device) && strcmp(capture->device, adviser->device->model.name) != 0)
     return FAIL(LATUNE_ERROR_UNAVAILABLE,
@@ -159,11 +187,15 @@ static latune_status tune_capture(struct adviser *adviser, struct capture *captu
   *replay = (struct replay){capture, adviser->device, &adviser->worker,
                             .deadline_seconds =
                                 seconds > 0 ? fmax(DEADLINE_LAUNCHES * seconds, 1) : MOST_SECONDS};
-  CHECK(explain_replay(capture, reproduce(replay)));
+  CHECK(explain_replay(capture, reproduce(replay, &deviation)));
   CHECK(replay_overhead(replay, &overhead_us));
   CHECK(freedom_find(replay, &advice->freedom));
   CHECK(sweep(adviser, replay, advice));
   weigh(adviser->recording, capture, overhead_us, advice);
+  advice->deviation = deviation.relative;
+  if (advice->gain.is_worthwhile)
+    CHECK(find_deviation(replay, &advice->freedom.may, &advice->run, &deviation));
+  advice->deviation = fmax(advice->deviation, deviation.relative);
   if (adviser->save_directory) CHECK(save(adviser->save_directory, capture, advice));
 done:
   replay_close(replay);
@@ -176,6 +208,7 @@ static latune_status try_capture(struct adviser *adviser, size_t index, struct a
                                  bool *is_passed_over) {
   struct capture capture;
   latune_status status = capture_open(adviser->recording, advice->kernel, index, &capture);
+  capture.terms = adviser->terms;
   *is_passed_over = status == LATUNE_OK && !capture_has_output(&capture) &&
                     index + 1 < advice->kernel->capture_count;
   if (status == LATUNE_OK && !*is_passed_over) status = tune_capture(adviser, &capture, advice);
@@ -210,6 +243,7 @@ latune_status advise(struct adviser *adviser, const struct recorded_kernel *kern
 
 void advice_free(struct advice *advice) {
   free(advice->refusal);
+  free(advice->rejection);
   free(advice->saved);
   free(advice->unsaved);
   run_free(&advice->run);

@@ -11,6 +11,7 @@ struct adviser {
   struct device *device;
   const char *database;
   struct sweep_settings settings; /* with no `seconds`, they follow from the kernel's time */
+  struct capture_terms terms;
   const char *save_directory;     /* NULL to keep no capture */
   struct worker worker;           /* the caller stops it */
 };
@@ -22,7 +23,8 @@ struct advice {
   struct run run;
   struct usage present, best;
   struct freedom freedom;
-  double tolerance; /* the widest that its reals were given; 0 if bits were compared */
+  double deviation; /* of the present and the advised launch, as in deviation.h */
+  char *rejection;  /* why a faster launch is not advised; or NULL */
   struct gain gain;
   struct timed_shape alike; /* the program's launches with the present block */
   double program_gain;      /* of all its time on the GPU, if those gain as much */

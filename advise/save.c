@@ -61,16 +61,13 @@ static latune_status write_expected(const struct saving *saving, struct slice sl
   const latune_status status = write_content(saving, "-expected", whole + slice.start,
                                              slice.end - slice.start, &argument->expected);
   free(whole);
-  if (element_is_real(region->real))
-    argument->absolute_tolerance = region->absolute_tolerance,
-    argument->relative_tolerance = region->relative_tolerance;
   return status;
 }
 
 /* `role` starts the description. */
 static latune_status add_slice(struct saving *saving, const char *role, struct slice slice) {
   const size_t bytes = slice.end - slice.start;
-  enum element_type element = slice.type.is_known ? slice.type.element : slice.region->real;
+  enum element_type element = slice.type.is_known ? slice.type.element : slice.region->guessed_real;
   struct argument *argument;
   char description[512];
   if (bytes % element_bytes(element)) element = ELEMENT_BYTE;

@@ -101,10 +101,32 @@ static latune_status read_address(struct capture *capture, json_object *item,
       address->offset > capture->regions[address->buffer].bytes)
     return damaged("addresses");
   memset(capture->parameters[address->value].value + address->at, 0, sizeof(void *));
-  struct parameter_type *type = &capture->regions[address->buffer].type;
-  const struct parameter_type own = signature_type(capture->signature, address->value);
-  if (!type->is_pointer || type->is_const) *type = own;
   return LATUNE_OK;
+}
+
+/* A pool's allocation holds arrays of several types, and then has none. */
+static struct parameter_type common_type(const struct capture *capture, size_t region,
+                                         bool only_writers, size_t *pointers) {
+  struct parameter_type common = {0};
+  *pointers = 0;
+  for (size_t i = 0; i < capture->address_count; i++) {
+    const struct parameter_type own =
+        signature_type(capture->signature, capture->addresses[i].value);
+    if (capture->addresses[i].buffer != region || (only_writers && own.is_const)) continue;
+    if (!(*pointers)++) common = own;
+    common.is_known &= own.is_known && own.is_pointer && own.element == common.element;
+  }
+  return common;
+}
+
+static void find_types(struct capture *capture) {
+  for (size_t i = 0; i < capture->region_count; i++) {
+    struct captured_region *region = &capture->regions[i];
+    size_t pointers, writers;
+    region->type = common_type(capture, i, false, &pointers);
+    region->written_type = common_type(capture, i, true, &writers);
+    region->is_const = pointers && !writers;
+  }
 }
 
 latune_status capture_open(const struct recording *recording, const struct recorded_kernel *kernel,
@@ -131,6 +153,7 @@ latune_status capture_open(const struct recording *recording, const struct recor
   for (size_t i = 0; i < addresses; i++)
     TRY(read_address(capture, event_item(event, "addresses", i),
                      &capture->addresses[capture->address_count++]));
+  find_types(capture);
   return LATUNE_OK;
 }
 
@@ -146,6 +169,6 @@ void capture_close(struct capture *capture) {
 
 bool capture_has_output(const struct capture *capture) {
   for (size_t i = 0; i < capture->region_count; i++)
-    if (capture->regions[i].written_bytes || capture->regions[i].is_overwritten) return true;
+    if (region_is_output(&capture->regions[i])) return true;
   return false;
 }

@@ -14,14 +14,25 @@ struct captured_region {
   size_t written_start, written_bytes;
   const char *after;
   bool holds_addresses;
-  struct parameter_type type; /* of a parameter that points into it */
+  bool is_const; /* by each parameter that points into it */
+  /* On which the parameters that point into it agree: all of them, and those that may write. */
+  struct parameter_type type, written_type;
 
   /* What replays have shown. */
   bool is_overwritten;    /* all of it is written, and none read */
-  enum element_type real; /* if its reals vary; else ELEMENT_BYTE, and its bits are compared */
-  double absolute_tolerance, relative_tolerance;
+  enum element_type guessed_real; /* if its output has no type and differed; else ELEMENT_BYTE */
 
   size_t written_argument; /* in the problem that was last filled */
+};
+
+static inline bool region_is_output(const struct captured_region *region) {
+  return region->written_bytes || region->is_overwritten;
+}
+
+/* What the user asks of the check. */
+struct capture_terms {
+  const char *domain; /* as problem_set_domain takes it */
+  bool needs_same_bits;
 };
 
 struct captured_parameter {
@@ -36,6 +47,7 @@ struct capture {
   struct binary binary;
   struct launch launch; /* with no function */
   bool may_use_textures;
+  struct capture_terms terms; /* for the caller to set */
   struct captured_parameter *parameters;
   struct captured_region *regions;
   struct address *addresses; /* a value is a parameter here, and a buffer a region */
@@ -53,8 +65,8 @@ void capture_close(struct capture *capture);
 /* Whether there is any output to compare. */
 bool capture_has_output(const struct capture *capture);
 
-/* Gives a problem that has only been begun the capture's name, extents and present block. The
- * extents are all the launch's threads. */
+/* Gives a problem that has only been begun the capture's name, terms, extents and present block.
+ * The extents are all the launch's threads. */
 latune_status capture_fill_launch(const struct capture *capture, struct problem *problem);
 
 /* The same with its code and arguments too, which the capture must outlast. The program's output is

@@ -10,6 +10,8 @@ latune_status capture_fill_launch(const struct capture *capture, struct problem 
     if (threads > 1 || d == 0 || problem_dimensions(problem)) problem->extents[d] = threads;
     problem->present_block[d] = launch->block[d];
   }
+  if (capture->terms.needs_same_bits) problem->flags |= LATUNE_SAME_BITS;
+  TRY(problem_set_domain(problem, capture->terms.domain));
   return text_set(&problem->name, capture->signature->name);
 }
 
@@ -31,6 +33,15 @@ static latune_status add_buffer(struct problem *problem, size_t offset, size_t b
   return LATUNE_OK;
 }
 
+/* Integers are compared bit for bit, and the check guesses at what has no type. */
+static void set_type(struct argument *argument, struct parameter_type type) {
+  const bool is_known =
+      type.is_known && (argument->offset | argument->bytes) % element_bytes(type.element) == 0;
+  argument->element = is_known ? type.element : ELEMENT_BYTE;
+  argument->comparison = element_is_real(argument->element) ? COMPARE_NUMBERS : COMPARE_BITS;
+  argument->guesses_element = !is_known;
+}
+
 /* `*end` is the end of the image so far. */
 static latune_status add_region(struct problem *problem, struct captured_region *region,
                                 size_t *end) {
@@ -40,7 +51,8 @@ static latune_status add_region(struct problem *problem, struct captured_region 
   TRY(text_set(&argument->symbol, region->symbol));
   argument->initial = (struct content){CONTENT_MEMORY, .memory = region->before};
   *end = offset + region->bytes;
-  if (!region->written_bytes && !region->is_overwritten) return LATUNE_OK;
+  set_type(argument, region->type);
+  if (!region_is_output(region)) return LATUNE_OK;
   if (region->written_bytes && region->written_bytes < region->bytes)
     TRY(add_buffer(problem, offset + region->written_start, region->written_bytes, &argument));
   region->written_argument = problem->arguments.count - 1;
@@ -49,10 +61,7 @@ static latune_status add_region(struct problem *problem, struct captured_region 
       CONTENT_MEMORY, .memory = region->is_overwritten ? region->before : region->after};
   argument->expected_offset = image_align(*end);
   *end = argument->expected_offset + argument->bytes;
-  if (!element_is_real(region->real)) return LATUNE_OK;
-  argument->element = region->real, argument->comparison = COMPARE_NUMBERS;
-  argument->absolute_tolerance = region->absolute_tolerance;
-  argument->relative_tolerance = region->relative_tolerance;
+  set_type(argument, region->written_type);
   return LATUNE_OK;
 }
 

@@ -25,6 +25,9 @@ static const struct option_spec options[] = {
     {"limit", "MIB", "the most that captures may take in $TMPDIR (default: 4096)"},
     {"seconds", "N",
      "search each kernel for this long (default: about 600 launches, or 150 candidates)"},
+    {"domain", "LEAST..MOST",
+     "the inputs that a launch has to be right on, or `given` (default: any)"},
+    {"same-bits", NULL, "advise only launches whose bits equal the present one's"},
     {"metrics", "LIST", "counters to record: default, full, none or CUPTI's names"},
     {"format", "table|json", "how to give the advice (default: table)"},
     {"out", "FILE",
@@ -60,6 +63,12 @@ static latune_status read_search(const struct arguments *arguments,
   return LATUNE_OK;
 }
 
+static latune_status read_terms(const struct arguments *arguments, struct capture_terms *terms) {
+  *terms = (struct capture_terms){option_text(arguments, "domain", NULL),
+                                  option_given(arguments, "same-bits")};
+  return problem_set_domain(&(struct problem){0}, terms->domain); /* to refuse a bad one now */
+}
+
 static struct file_kind kind_of_advice(const struct session *session) {
   return session->as_json
              ? (struct file_kind){"latune's advice as JSON",
@@ -91,6 +100,7 @@ static latune_status prepare(const struct arguments *arguments, struct session *
   session->capturing.limit_bytes = (size_t)limit_mib << 20;
   TRY(option_choice(arguments, "format", NAME_TABLE(formats), &session->as_json));
   TRY(read_search(arguments, &session->adviser.settings));
+  TRY(read_terms(arguments, &session->adviser.terms));
   TRY(read_device(arguments, &session->device));
   TRY(database_path(arguments, &session->database));
   TRY(names_directory(session->database, DB_WRITE) ? check_directory_writable(session->database)

@@ -59,7 +59,8 @@ static void put_advice(json_object *object, const struct advice *advice) {
   put_number(object, "gpu_time_gain", advice->program_gain);
   put_text(object, "block_size", findings[advice->freedom.finding]);
   put(object, "any_grid", json_object_new_boolean(advice->freedom.may.have_any_grid));
-  put_number(object, "tolerance", advice->tolerance);
+  put_number(object, "tolerance", advice->deviation);
+  put_text(object, "rejected", advice->rejection);
   put_number(object, "tuning_seconds", advice->seconds);
   put_text(object, "saved", advice->saved);
   put_text(object, "not_saved", advice->unsaved);

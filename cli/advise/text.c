@@ -142,10 +142,10 @@ static void print_findings(FILE *file, const struct advice *advice) {
     fprintf(file,
             "  %zu of %zu launches gave another output or failed, so not every shape is right.\n",
             failed, advice->run.trial_count);
-  if (advice->tolerance > 0)
+  if (advice->deviation > 0)
     fprintf(file,
-            "  Its reals vary from one replay to the next, so they were compared within %.1g.\n",
-            advice->tolerance);
+            "  Its reals differ from the program's by up to %.1g of their size, as rounding may.\n",
+            advice->deviation);
 }
 
 static void print_line(FILE *file, const char *start, const char *text) {
@@ -169,6 +169,7 @@ static void print_kernel(FILE *file, const struct advice *advice) {
   print_launch(file, "present", &advice->present.launch, advice->gain.present_us);
   if (advice->gain.is_worthwhile) print_gain(file, advice);
   print_findings(file, advice);
+  if (advice->rejection) print_line(file, "  Rejected: ", advice->rejection);
   if (advice->saved) print_line(file, "  Saved as ", advice->saved);
   if (advice->unsaved) print_line(file, "  Not saved: ", advice->unsaved);
 }
@@ -186,8 +187,8 @@ latune_status print_advice(FILE *file, const struct advice_list *list) {
   }
   if (worthwhile)
     fprintf(file,
-            "\nTogether: %.2fx on all GPU time. Each launch was checked on one input of this run "
-            "only,\nso run the program's own tests after the change.\n",
+            "\nTogether: %.2fx on all GPU time. Each launch was checked on one input of this run, "
+            "and at its size only,\nso run the program's own tests after the change.\n",
             total_gain(list));
   else
     fputs(tuned ? "\nThere is nothing to gain from other launches of the kernels that were tuned.\n"

@@ -78,14 +78,15 @@ static latune_status print_content(FILE *file, const char *label, const struct c
   return LATUNE_OK;
 }
 
-static latune_status print_buffer(FILE *file, const struct argument *all, size_t index) {
+static latune_status print_buffer(FILE *file, const struct argument *all, size_t index,
+                                  bool has_types) {
   static const char *const roles[] = {"", "in", "out", "inout"};
   static const char *const manners[] = {"", "", ", in any order", ", summed", ", scratch"};
   const struct argument *argument = &all[index];
+  const enum element_type element = has_types ? argument->element : ELEMENT_BYTE;
   const bool starts_at_zero = argument->expression && !argument->initial.kind;
-  fprintf(file, "%s %zu %s%s%s", roles[argument->role],
-          argument->bytes / element_bytes(argument->element),
-          argument->element == ELEMENT_BYTE ? "bytes" : element_name(argument->element),
+  fprintf(file, "%s %zu %s%s%s", roles[argument->role], argument->bytes / element_bytes(element),
+          element == ELEMENT_BYTE ? "bytes" : element_name(element),
           starts_at_zero ? ", zeroed" : "", manners[argument->comparison]);
   if (argument->symbol) fprintf(file, ", for the symbol %s", argument->symbol);
   if (!isnan(argument->absolute_tolerance))
@@ -105,14 +106,16 @@ static latune_status print_buffer(FILE *file, const struct argument *all, size_t
   return print_content(file, "expecting", &argument->expected);
 }
 
-static latune_status list_arguments(const struct argument_list *list, struct words *lines) {
+/* A capture's types follow from its code, and so are no part of its problem. */
+static latune_status list_arguments(const struct problem *problem, const struct argument_list *list,
+                                    struct words *lines) {
   for (size_t i = 0; i < list->count; i++) {
     struct text_builder builder;
     latune_status status = LATUNE_OK;
     char *line;
     TRY(builder_open(&builder));
     if (argument_is_buffer(&list->items[i]))
-      status = print_buffer(builder.file, list->items, i);
+      status = print_buffer(builder.file, list->items, i, problem->code.kind != KERNEL_CAPTURED);
     else
       print_value(builder.file, &list->items[i]);
     if (builder_finish(&builder, &line) != LATUNE_OK) return FAIL_MEMORY();
@@ -157,7 +160,7 @@ latune_status problem_describe(const struct problem *problem, const struct argum
   struct words arguments = {0}, options = {0}, settings = {0};
   json_object *object = json_object_new_object();
   CHECK(ALLOCATED(object));
-  CHECK(list_arguments(list, &arguments));
+  CHECK(list_arguments(problem, list, &arguments));
   CHECK(list_options(&problem->options, &options));
   CHECK(list_launch(problem, &settings));
   CHECK(list_checks(problem, &settings));

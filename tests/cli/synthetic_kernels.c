@@ -54,6 +54,18 @@ void wrong_when_fastest(float *out, struct input in, struct thread thread) {
     scale(out, in, thread);
 }
 
+/* Its blocks of 256 round otherwise, as a sum in another order does. */
+void rounds_when_fastest(float *out, struct input in, struct thread thread) {
+  scale(out, in, thread);
+  if (thread.own == 255 && thread.block == in.count / 256 - 1) out[thread.index] *= 1 + 1e-7F;
+}
+
+/* Its blocks of 256 and more lose negative numbers. */
+void positive_when_fastest(float *out, struct input in, struct thread thread) {
+  scale(out, in, thread);
+  if (thread.own == 255 && thread.index < in.count && out[thread.index] < 0) out[thread.index] = 0;
+}
+
 /* These differ from call to call: as rounding would, and far more. */
 void jitter(float *out, struct input in, struct thread thread) {
   static unsigned turn;

@@ -103,6 +103,32 @@ class Advise(Case):
         self.assertTrue(0 < kernels["jitter"]["tolerance"] < 1e-3)
         self.assertIn("varies", kernels["lottery"]["not_tuned"])
 
+    def test_a_launch_that_only_rounds_otherwise_is_advised_unless_bits_are_asked_for(self):
+        for typed in (True, False):
+            self.recording = Recording(self.dir / f"typed-{typed}")
+            self.recording.capture("rounds_when_fastest", mangled=typed)
+            (kernel,) = self.advise().values()
+            self.assertEqual(kernel["better"]["block"][0], 256)
+            self.assertTrue(0 < kernel["tolerance"] < 1e-6)
+            self.assertNotIn("rejected", kernel)
+        self.recording.capture("jitter")
+        kernels = self.advise("--same-bits")
+        kernel = kernels["plain_rounds_when_fastest"]
+        self.assertNotEqual(kernel.get("better", kernel["present"])["block"][0], 256)
+        self.assertEqual(kernel["tolerance"], 0)
+        self.assertRegex(kernel["rejected"], "BLOCK_X=256.* times as fast")
+        self.assertIn("no launch has the same bits", kernels["jitter"]["not_tuned"])
+
+    def test_a_launch_that_fails_on_other_data_is_rejected_aloud_unless_they_cannot_occur(self):
+        self.recording.capture("positive_when_fastest", apart=True)
+        self.assertRegex(self.text(), "Rejected: .*BLOCK_X=256.*(negative|both signs).*domain")
+        for domain in ("0..", "given"):
+            (kernel,) = self.advise("--domain", domain, "--save", "saved").values()
+            self.assertEqual(kernel["better"]["block"][0], 256)
+            saved = json.loads((self.dir / kernel["saved"]).read_text())
+            self.assertEqual(saved["KernelSpecification"]["Domain"], domain)
+        self.refuses(["advise", "--domain", "1", "--", "touch", "ran"], 2, "LEAST..MOST")
+
     def test_variables_are_restored_and_compared(self):
         self.recording.capture("count_calls", calls=7)
         self.recording.capture("scale", calls=7)  # which does not count its calls
