@@ -176,7 +176,7 @@ static latune_status tune_capture(struct adviser *adviser, struct capture *captu
                                   struct advice *advice) {
   latune_status status;
   struct replay *replay;
-  struct deviation deviation;
+  struct deviation deviation = {0};
   double overhead_us;
   if (device_is_gpu(adviser->device) && strcmp(capture->device, adviser->device->model.name) != 0)
     return FAIL(LATUNE_ERROR_UNAVAILABLE,
