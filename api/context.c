@@ -156,7 +156,8 @@ latune_status latune_get_info(latune_context *context, latune_info *info) {
                        plan->params,
                        context->runtime.trials,
                        context->device->compile_count,
-                       context->runtime.preparing_seconds};
+                       context->runtime.preparing_seconds,
+                       context->runtime.rejection};
   memcpy(info, &ours, info->size);
   return LATUNE_OK;
 }

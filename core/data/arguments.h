@@ -5,8 +5,6 @@
 #include "core/data/element.h"
 #include "latune/custom.h"
 
-
-
 /* The failure that a callback's LATUNE_STOP becomes. */
 #define FAIL_STOPPED() FAIL(LATUNE_ERROR_INTERRUPTED, "a callback asked to stop")
 
@@ -42,15 +40,17 @@ struct argument {
   /* If either is a number, an error may be `absolute + relative * |expected|`. If both are NaN, the
    * problem's tolerance holds. */
   double absolute_tolerance, relative_tolerance;
-bool bounds_total; /* the absolute one is for the sum of the errors */
-struct domain domain; /* if it is not stated, the problem's holds */
-bool guesses_element; /* an output of no known type, which is compared as reals if it looks like them */
-bool is_reached; /* nobody listed it, but a pointer in another argument leads to it */
-  bool varies;       /* a value that does not decide which candidates are right */
-  char *symbol;      /* a variable of the source that the buffer is copied to; or NULL */
-  bool is_programs;  /* it comes from a program's call, and is not made from its description */
-  bool is_parameter; /* false if it only fills that symbol */
-  char *expression;  /* a buffer's count, or a value's parts; NULL if a program passed it */
+  bool bounds_total;    /* the absolute one is for the sum of the errors */
+  struct domain domain; /* if it is not stated, the problem's holds */
+  bool guesses_element; /* an output of no known type, which is compared as reals if it looks like
+                           them */
+  bool is_reached;      /* nobody listed it, but a pointer in another argument leads to it */
+  bool may_be_input;    /* it has its role only if the reference writes it */
+  bool varies;          /* a value that does not decide which candidates are right */
+  char *symbol;         /* a variable of the source that the buffer is copied to; or NULL */
+  bool is_programs;     /* it comes from a program's call, and is not made from its description */
+  bool is_parameter;    /* false if it only fills that symbol */
+  char *expression;     /* a buffer's count, or a value's parts; NULL if a program passed it */
   struct content initial, expected; /* no initial content means zeros */
 
   size_t bytes;
@@ -59,7 +59,8 @@ bool is_reached; /* nobody listed it, but a pointer in another argument leads to
   size_t offset, expected_offset;
 };
 
-/* A pointer within a value or a buffer: its 8 bytes from `at` on get the address of a place in a buffer. */
+/* A pointer within a value or a buffer: its 8 bytes from `at` on get the address of a place in a
+ * buffer. */
 struct address {
   size_t value, at, buffer, offset; /* `value` and `buffer` are indices of arguments */
 };

@@ -26,8 +26,9 @@ static void take_manner(struct argument *argument, unsigned kind) {
   if (kind & LATUNE_SCRATCH) argument->comparison = COMPARE_NOTHING;
 }
 
-static latune_status take_argument(struct argument *argument, struct device *device,
+static latune_status take_argument(struct argument *argument, const struct call *call,
                                    const latune_argument *given) {
+  struct device *device = call->device;
   const unsigned role = kind_role(given->kind);
   if (argument->expression && argument_is_buffer(argument) != (role != LATUNE_VALUE))
     return FAIL(LATUNE_ERROR_ARGUMENT, "one is a buffer, and the other a value");
@@ -40,7 +41,8 @@ static latune_status take_argument(struct argument *argument, struct device *dev
   if (!given->data) return LATUNE_OK;
   if (role == LATUNE_VALUE) return take_value(argument, device, given);
   const bool reachable =
-      given->bytes && device->backend->check_memory(device, given->data, given->bytes) == LATUNE_OK;
+      given->bytes && (call->trusts_memory || device->backend->check_memory(
+                                                  device, given->data, given->bytes) == LATUNE_OK);
 
   if (!reachable && role == LATUNE_IN) argument->bytes = 0; /* so that nothing tries to read it */
   return LATUNE_OK;
@@ -65,6 +67,11 @@ void arguments_lay_out_like(struct argument_list *list, const latune_argument *a
     end_offset = MAX(end_offset, argument->offset + argument->bytes);
     end = MAX(end, start + argument->bytes);
   }
+  for (struct argument *argument = list->items; argument < list->items + list->count; argument++) {
+    if (!argument->expected.kind) continue;
+    argument->expected_offset = image_align(end_offset);
+    end_offset = argument->expected_offset + argument->bytes;
+  }
 }
 
 latune_status arguments_of_call(const struct call *call, struct argument_list *list) {
@@ -76,7 +83,7 @@ latune_status arguments_of_call(const struct call *call, struct argument_list *l
                 list->count, call->count);
   while (list->count < call->count) TRY(arguments_add(list, &added));
   for (size_t i = 0; i < call->count; i++) {
-    const latune_status status = take_argument(&list->items[i], call->device, &call->arguments[i]);
+    const latune_status status = take_argument(&list->items[i], call, &call->arguments[i]);
     if (status == LATUNE_ERROR_ARGUMENT)
       error_format("argument %zu of %s is unlike its description: %s", i + 1, call->name,
                    error_message());

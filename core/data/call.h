@@ -37,6 +37,7 @@ struct call {
   const latune_argument *arguments;
   size_t count;
   bool is_trial;
+  bool trusts_memory; /* in a look-up, a buffer's address may only stand for one */
 };
 
 /* Lists what is known of a call's valid arguments, with the types, tolerances and symbols that are

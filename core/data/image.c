@@ -3,9 +3,9 @@
 #include "core/base/resources.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <fcntl.h>
 
 void image_lay_out(struct argument_list *list) {
   size_t end = 0;
@@ -64,14 +64,18 @@ static latune_status share(struct device *device, size_t bytes, int file, struct
   return status;
 }
 
-latune_status image_map(const struct argument_list *list, struct device *device, int file, struct image *image) {
-  return device ? share(device, image_bytes(list), file, image) : map(file, image_bytes(list), PROT_READ, image);
+latune_status image_map(const struct argument_list *list, struct device *device, int file,
+                        struct image *image) {
+  return device ? share(device, image_bytes(list), file, image)
+                : map(file, image_bytes(list), PROT_READ, image);
 }
 
 void image_free(struct image *image) {
-  if (image->device) image->device->backend->release_fenced(image->device, image->memory, image->bytes);
-else if (image->memory) munmap(image->memory, image->bytes);
-if (image->memory) close(image->file);
+  if (image->device)
+    image->device->backend->release_fenced(image->device, image->memory, image->bytes);
+  else if (image->memory)
+    munmap(image->memory, image->bytes);
+  if (image->memory) close(image->file);
   *image = (struct image){0};
 }
 
@@ -79,14 +83,19 @@ latune_status image_capture(const struct argument_list *list, struct device *dev
                             const latune_argument *arguments, struct image *image) {
   enum { LEAST_ON_DEVICE_BYTES = 8 << 20, SPARE_BYTES = 1 << 30 };
   const size_t bytes = image_bytes(list);
-  /* The way through the host is a hundred times slower. The worker needs its copy and a reference. */
-  const bool has_room = device->backend->share_fenced && bytes >= LEAST_ON_DEVICE_BYTES && 3 * bytes + SPARE_BYTES < device->backend->free_bytes(device);
+  /* The way through the host is a hundred times slower. The worker needs its copy and a reference.
+   */
+  const bool has_room = device->backend->share_fenced && bytes >= LEAST_ON_DEVICE_BYTES &&
+                        3 * bytes + SPARE_BYTES < device->backend->free_bytes(device);
   if (!has_room || share(device, bytes, -1, image) != LATUNE_OK) TRY(image_create(list, image));
   for (size_t i = 0; i < list->count; i++) {
     const struct argument *argument = &list->items[i];
     if (argument_is_buffer(argument) && argument->bytes)
       TRY(device_copy_now(device, image->memory + argument->offset, arguments[i].data,
                           argument->bytes));
+    if (argument->expected.kind == CONTENT_MEMORY)
+      TRY(device_copy_now(device, image->memory + argument->expected_offset,
+                          argument->expected.memory, argument->bytes));
   }
   return LATUNE_OK;
 }

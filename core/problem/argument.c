@@ -18,11 +18,26 @@ static const struct buffer_role {
                     {"append", LATUNE_INOUT, false, COMPARE_ANY_ORDER},
                     {"sum", LATUNE_INOUT, false, COMPARE_SUM},
                     {"scratch", LATUNE_INOUT, false, COMPARE_NOTHING},
+                    {"in-or-out", LATUNE_INOUT, true, COMPARE_NUMBERS},
+                    {"in-or-scratch", LATUNE_INOUT, true, COMPARE_NOTHING},
                     {"symbol", LATUNE_IN, true, COMPARE_NUMBERS}};
 
-enum setting { BELOW, FILL, FILE_NAME, EXPECT, EXPECT_FILL, ABSOLUTE, RELATIVE, TOTAL, DOMAIN, SYMBOL, SETTINGS };
+enum setting {
+  BELOW,
+  FILL,
+  FILE_NAME,
+  EXPECT,
+  EXPECT_FILL,
+  ABSOLUTE,
+  RELATIVE,
+  TOTAL,
+  DOMAIN,
+  SYMBOL,
+  SETTINGS
+};
 static const char *const settings[SETTINGS] = {
-    "below=", "fill=", "file=", "expect=", "expect-fill=", "atol=", "rtol=", "total-atol=", "domain=", "symbol="};
+    "below=", "fill=", "file=",       "expect=", "expect-fill=",
+    "atol=",  "rtol=", "total-atol=", "domain=", "symbol="};
 
 static enum setting setting_of(const char *text) {
   enum setting setting = BELOW;
@@ -41,8 +56,11 @@ static bool read_bound(const char *text, size_t length, double *bound) {
 latune_status domain_parse(const char *text, struct domain *domain) {
   const char *dots = strstr(text, "..");
   *domain = (struct domain){true, -INFINITY, INFINITY};
-  if (dots && read_bound(text, (size_t)(dots - text), &domain->least) && read_bound(dots + 2, strlen(dots + 2), &domain->most) && domain->least <= domain->most) return LATUNE_OK;
-  return FAIL(LATUNE_ERROR_ARGUMENT, "'%.100s' is not a domain; write LEAST..MOST, such as 0..1 or 0..", text);
+  if (dots && read_bound(text, (size_t)(dots - text), &domain->least) &&
+      read_bound(dots + 2, strlen(dots + 2), &domain->most) && domain->least <= domain->most)
+    return LATUNE_OK;
+  return FAIL(LATUNE_ERROR_ARGUMENT,
+              "'%.100s' is not a domain; write LEAST..MOST, such as 0..1 or 0..", text);
 }
 
 static latune_status apply_setting(struct argument *argument, const char *text) {
@@ -50,13 +68,15 @@ static latune_status apply_setting(struct argument *argument, const char *text) 
   const char *value = text + (setting < SETTINGS ? strlen(settings[setting]) : 0);
   struct content *content =
       setting == EXPECT || setting == EXPECT_FILL ? &argument->expected : &argument->initial;
-  if ((content == &argument->expected || setting == ABSOLUTE || setting == RELATIVE || setting == TOTAL) &&
+  if ((content == &argument->expected || setting == ABSOLUTE || setting == RELATIVE ||
+       setting == TOTAL) &&
       (!(argument->role & LATUNE_OUT) || argument->comparison == COMPARE_NOTHING))
     return FAIL(LATUNE_ERROR_ARGUMENT, "'%.100s' is for a buffer that is written and compared",
                 text);
   if (setting == DOMAIN) return domain_parse(value, &argument->domain);
-argument->bounds_total |= setting == TOTAL;
-if (setting == ABSOLUTE || setting == TOTAL) return parse_number(value, "atol", 0, &argument->absolute_tolerance);
+  argument->bounds_total |= setting == TOTAL;
+  if (setting == ABSOLUTE || setting == TOTAL)
+    return parse_number(value, "atol", 0, &argument->absolute_tolerance);
   if (setting == RELATIVE) return parse_number(value, "rtol", 0, &argument->relative_tolerance);
   if (setting == SYMBOL) return text_set(&argument->symbol, value);
   if (content->text || content->below > 0)
@@ -95,6 +115,7 @@ static latune_status parse_buffer(struct argument *argument, const char *role_na
   argument->role = buffer_roles[row].role;
   argument->comparison = buffer_roles[row].comparison;
   argument->initial.kind = buffer_roles[row].random ? CONTENT_RANDOM : CONTENT_NONE;
+  argument->may_be_input = text_starts_with(buffer_roles[row].name, "in-or-");
   argument->is_parameter = strcasecmp(role_name, "symbol") != 0;
   if (!argument->is_parameter) TRY(text_set(&argument->symbol, next_field(&rest)));
   const char *type = next_field(&rest), *count = next_field(&rest);

@@ -141,7 +141,8 @@ static latune_status list_checks(const struct problem *problem, struct words *se
                   problem->flags & LATUNE_ALWAYS_COMPARE ? "always"
                   : problem->comparer                    ? "yes"
                                                          : NULL));
-  if (problem->comparer && !problem->code.launcher)
+  TRY(add_setting(settings, "expecter", problem->expecter ? "yes" : NULL));
+  if ((problem->comparer || problem->expecter) && !problem->code.launcher)
     TRY(add_setting(settings, "comparer_version", problem->code.version));
   return add_setting(settings, "repeatable", problem->flags & LATUNE_REPEATABLE ? "yes" : NULL);
 }

@@ -25,6 +25,7 @@ static latune_status take_code(struct problem *problem, const latune_kernel_opti
   TRY(text_set(&problem->code.version, options->version));
   problem->code.launcher = options->launcher;
   problem->code.resetter = options->launcher ? options->resetter : NULL;
+  problem->code.collector = options->launcher ? options->collector : NULL;
   if (options->launcher)
     problem->code.kind = KERNEL_CALLBACK, problem->code.language = LANGUAGE_CUDA;
   if (problem->code.source.path && text_ends_with(problem->code.source.path, ".c"))
@@ -110,6 +111,7 @@ latune_status problem_take_options(struct problem *problem, const latune_kernel_
   if (options->reference) TRY(take_reference(problem, options->reference));
   problem->comparer = options->comparer;
   TRY(problem_set_domain(problem, options->domain));
+  problem->expecter = options->expecter;
   if (options->flops > 0) problem->flops = options->flops;
   if (options->bytes > 0) problem->bytes = options->bytes;
   TRY(override(&problem->objective, options->objective));

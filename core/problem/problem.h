@@ -38,6 +38,7 @@ struct problem_code {
   latune_generator generator; /* with one, the source's text is empty */
   latune_launcher launcher;
   latune_resetter resetter;
+  latune_collector collector;
   char *version;
   const struct binary *binary; /* that was captured */
   char *bad_source; /* why a problem file's source cannot be tuned, unless options replace it */
@@ -75,8 +76,9 @@ struct problem {
   struct reference_kernel reference;
   latune_comparer comparer;
   double tolerance; /* NaN to measure it */
-struct domain domain;
-bool keeps_to_own_data; /* its domain is the given data, so there are no hard inputs */
+  struct domain domain;
+  latune_expecter expecter; /* may be NULL */
+  bool keeps_to_own_data;   /* its domain is the given data, so there are no hard inputs */
 
   char *objective; /* as it was given; NULL for the context's. A kernel has it normalised. */
   double flops, bytes;
@@ -117,4 +119,3 @@ static inline size_t problem_dimensions(const struct problem *problem) {
 
 /* Gives a path that does not depend on the working directory. The caller frees it. */
 latune_status problem_path(const struct problem *problem, const char *path, char **whole);
-

@@ -63,9 +63,19 @@ enum { LATUNE_STOP = INT32_MIN };
 typedef int (*latune_launcher)(const latune_launch *launch);
 
 /* Puts back whatever a callback's trials change besides their arguments. It is called before each
- * trial or batch of them, and is not timed. It returns 0, or else ends the call with
- * LATUNE_ERROR_INTERRUPTED. It must not use the kernel's context. */
+ * trial or batch of them, once the arguments are set, and is not timed. It returns 0, or else ends
+ * the call with LATUNE_ERROR_INTERRUPTED. It must not use the kernel's context. */
 typedef int (*latune_resetter)(void *user_data);
+
+/* Moves a callback's results into its arguments, if it makes them elsewhere. It is called after
+ * each launch that is checked, and is not timed. It returns 0, LATUNE_STOP, or anything else if the
+ * launch wrote where it must not. It must not use the kernel's context. */
+typedef int (*latune_collector)(void *user_data);
+
+/* Gives the right output for a call's written argument number `argument`, counted from 0, on the
+ * host or on the device. That has to last until the call returns. NULL ends the call with
+ * LATUNE_ERROR_INTERRUPTED. It is asked only for trials, and must not use the kernel's context. */
+typedef const void *(*latune_expecter)(size_t argument, void *user_data);
 
 /* Returns 0 if `got` will do for `expected`. Both are host copies of written argument number
  * `argument`, counted from 0. It must not call latune. */
@@ -130,7 +140,7 @@ typedef struct latune_kernel_options {
   const char *source_file, *source_text;
   const char *const *compiler_options; /* such as "-Iinclude"; {KNOB} stands for a knob's value */
   /* Or a callback, with a version that you change when its kernel changes. With source, a version
-   * is optional, and is the comparer's. */
+   * is optional, and is the comparer's or the expecter's. */
   latune_launcher launcher;
   void *user_data;
   const char *version;
@@ -168,14 +178,16 @@ typedef struct latune_kernel_options {
   /* An absolute path, in place of the working directory, for the compiler and for the files that a
    * problem file names. */
   const char *directory;
-  latune_resetter resetter; /* with a launcher; it is given `user_data` */
+  latune_resetter resetter;   /* with a launcher; it is given `user_data` */
+  latune_collector collector; /* likewise */
+  latune_expecter expecter;   /* the default has to match what it gives; it is given `user_data` */
 } latune_kernel_options;
 
 #define LATUNE_KERNEL_OPTIONS_INIT                                                                 \
   {                                                                                                \
     sizeof(latune_kernel_options), NULL, {0, 0, 0}, NULL, NULL, NULL, NULL, NULL, NULL, {0, 0, 0}, \
         NULL, NULL, NULL, NULL, 0, __builtin_nan(""), 0, 0, NULL, NULL, NULL, NULL, NULL, NULL,    \
-        NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL                           \
+        NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL               \
   }
 
 /* Describes a kernel for one problem size. The options are copied. The context owns the kernel. */

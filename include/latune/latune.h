@@ -115,10 +115,11 @@ typedef struct latune_info {
   /* Since the context was opened. */
   size_t trials, compiles;
   double preparing_seconds; /* spent loading, compiling and tuning kernels */
+  const char *rejection;    /* as in latune_summary, of the latest miss that was tuned; or NULL */
 } latune_info;
 
 #define LATUNE_INFO_INIT                                                                           \
-  { sizeof(latune_info), NULL, LATUNE_ORIGIN_NONE, 0, 0, 0, NULL, 0, 0, 0 }
+  { sizeof(latune_info), NULL, LATUNE_ORIGIN_NONE, 0, 0, 0, NULL, 0, 0, 0, NULL }
 
 /* Fills in the members that `info->size` covers. It never waits for the device. */
 LATUNE_API latune_status latune_get_info(latune_context *context, latune_info *info);

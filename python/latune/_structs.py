@@ -18,7 +18,7 @@ from typing import Any
 
 VALUE, IN, OUT, INOUT, VARYING = 0, 1, 2, 3, 32
 REPEATABLE, KERNEL_TUNER, ALWAYS_COMPARE, NO_MARGINS, OWN_COPIES = 2, 4, 8, 16, 32
-ANY_TYPES = 256
+SAME_BITS, ANY_TYPES = 64, 256
 ERROR_LAUNCH, ERROR_CAPTURE, ERROR_NEEDS_TRIALS = 5, 11, 14
 RETUNE = 1
 DEVICE_CPU = -1
@@ -92,7 +92,8 @@ class Search(Sized):
 
 LogCallback = CFUNCTYPE(None, c_int, c_char_p, c_void_p)
 Launcher = CFUNCTYPE(c_int, POINTER(Launch))
-Resetter = CFUNCTYPE(c_int, c_void_p)
+Resetter = Collector = CFUNCTYPE(c_int, c_void_p)
+Expecter = CFUNCTYPE(c_void_p, c_size_t, c_void_p)
 Comparer = CFUNCTYPE(c_int, c_size_t, c_void_p, c_void_p, c_size_t, c_void_p)
 Filter = RowCallback = CFUNCTYPE(c_int, c_char_p, c_void_p)
 Generator = CFUNCTYPE(c_void_p, c_char_p, c_void_p)
@@ -144,6 +145,7 @@ class Info(Sized):
         trials=c_size_t,
         compiles=c_size_t,
         preparing_seconds=c_double,
+        rejection=c_char_p,
     )
 
 
@@ -184,6 +186,8 @@ class KernelOptions(Sized):
         domain=c_char_p,
         directory=c_char_p,
         resetter=Resetter,
+        collector=Collector,
+        expecter=Expecter,
     )
 
     def __init__(self, **given: Any) -> None:

@@ -31,6 +31,7 @@ static struct rig_buffer buffer_of(const struct call *call, size_t index,
       .place = argument->is_reached ? PLACE_REACHED : PLACE_ARGUMENT,
       .element = argument->element,
       .guesses_element = is_untyped && (argument->role == LATUNE_IN || argument->guesses_element),
+      .may_be_input = argument->may_be_input,
       .lanes = argument->lanes,
       .comparison = argument->comparison,
       .tolerance = tolerance_of(argument, terms->tolerance),
@@ -66,23 +67,25 @@ void binding_make(struct call call, struct trial_terms terms, const struct copie
                       call.name,
                       terms.traits,
                       .is_borrowed = !copies,
-                      .is_in_place = !copies,
+                      .is_in_place = !copies && !terms.owns_arguments,
                       .load = load,
                       .enqueue = enqueue,
                       .compare = terms.comparer,
                       .reset = terms.resetter,
+                      .collect = terms.collector,
                       .user_data = terms.user_data,
                       .state = binding};
   for (size_t i = 0; i < call.count; i++) {
     const struct argument *argument = &call.described->items[i];
-    const bool is_real_value = argument->value && argument->varies && copies && argument->lanes &&
-                               element_is_real(argument->element);
+    const bool is_real_value = argument->value && argument->varies && !rig->is_in_place &&
+                               argument->lanes && element_is_real(argument->element);
     if (!argument->bytes || (!argument_is_buffer(argument) && !is_real_value)) continue;
     struct rig_buffer *buffer = &rig->buffers[rig->count++];
     *buffer = buffer_of(&call, i, &terms);
-    if (copies) buffer->original = is_real_value ? argument->value : copies->originals[i];
-    if (image && argument->expected.kind)
-      buffer->expected = image->memory + argument->expected_offset;
+    buffer->original = is_real_value ? argument->value : copies ? copies->originals[i] : NULL;
+    if (argument->expected.kind)
+      buffer->expected =
+          image ? image->memory + argument->expected_offset : argument->expected.memory;
   }
   if (terms.result.is_known &&
       terms.result.lanes * element_bytes(terms.result.element) <= sizeof binding->result)

@@ -12,6 +12,8 @@ struct trial_terms {
   void *user_data;
   struct parameter_type result; /* known if what the function returns is compared */
   latune_resetter resetter;     /* may be NULL */
+  latune_collector collector;   /* may be NULL */
+  bool owns_arguments;          /* they are the caller's private copies, values too */
 };
 
 /* It points into itself, so it must not move. */

@@ -8,10 +8,17 @@ enum { MOVES = 3 };
 /* What a user has accepted on the given data may be this many times larger on a hard input. */
 static const double HARD_ALLOWANCE = 4;
 
+static latune_status collect(const struct rig *rig, bool *has_strayed) {
+  const int objection = rig->collect ? rig->collect(rig->user_data) : 0;
+  *has_strayed = objection;
+  return objection == LATUNE_STOP ? FAIL_STOPPED() : LATUNE_OK;
+}
+
 static latune_status launch_once(struct checker *checker, struct candidate *candidate,
                                  enum input input, int move, double *time_us) {
   const struct rig *rig = checker->stage.rig;
   double unused;
+  bool has_strayed = false;
   checker->breach = BREACH_NONE;
   TRY(stage_set(&checker->stage, (int)input, move, false));
   TRY(stage_reset(&checker->stage, FOR_CHECK));
@@ -20,9 +27,14 @@ static latune_status launch_once(struct checker *checker, struct candidate *cand
   latune_status status = checker->launch(checker->context, candidate, time_us);
   if (status == LATUNE_OK && input == INPUT_TWICE)
     status = checker->launch(checker->context, candidate, &unused);
+  if (status == LATUNE_OK) status = collect(rig, &has_strayed);
   if (move || (status != LATUNE_OK && status != LATUNE_ERROR_LAUNCH)) return status;
   TRY(guards_check(&checker->guards, candidate->is_default || candidate == &checker->truth,
                    &checker->breach));
+  if (has_strayed && !checker->breach) {
+    error_format("it writes into an input, or beside the elements of an output");
+    checker->breach = BREACH_INSIDE;
+  }
   if (checker->breach == BREACH_FOR_GOOD)
     return FAIL(LATUNE_ERROR_ARGUMENT,
                 "%s had to be tried on the program's own memory, and that is changed: %s",
@@ -193,6 +205,28 @@ static latune_status drop_fickle_result(struct checker *checker) {
   return LATUNE_OK;
 }
 
+/* Zeros may be an output that only other data would fill, so they stay one. */
+static latune_status find_inputs(struct checker *checker) {
+  struct stage *stage = &checker->stage;
+  struct device *device = stage->rig->device;
+  bool has_more = false;
+  for (struct staged *staged = stage->each; staged < stage->each + stage->rig->count; staged++) {
+    struct rig_buffer *buffer = &staged->buffer;
+    struct span_of_bytes span;
+    bool is_zero = false;
+    if (!buffer->may_be_input) continue;
+    TRY(pass_find_changes(device, buffer->memory, buffer->original, 0, buffer->bytes, &span));
+    if (buffer_is_compared(buffer))
+      TRY(memory_is_zero(device, buffer->memory, buffer->bytes, &is_zero));
+    if (span.end || is_zero) continue;
+    buffer->role = LATUNE_IN, buffer->comparison = COMPARE_NUMBERS;
+    has_more = true;
+  }
+  if (!has_more) return LATUNE_OK;
+  guards_close(&checker->guards);
+  return guards_open(stage, &checker->guards);
+}
+
 latune_status checker_open(const struct rig *rig, bool saves_on_host, struct candidate *present,
                            struct candidate *reference, double *time_us, struct checker *checker) {
   const char *const truth = reference ? "the reference kernel" : "the default launch";
@@ -203,6 +237,7 @@ latune_status checker_open(const struct rig *rig, bool saves_on_host, struct can
   TRY(guards_open(&checker->stage, &checker->guards));
   TRY(blame(launch_once(checker, &checker->truth, INPUT_OWN, 0, time_us), truth));
   if (rig->traits.untrusted) {
+    TRY(find_inputs(checker));
     TRY(blame(drop_fickle_result(checker), truth));
     TRY(stage_narrow(&checker->stage));
     if (!rig->traits.is_proven) TRY(evidence_require(&checker->stage));

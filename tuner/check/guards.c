@@ -2,30 +2,40 @@
 
 #include "tuner/check/inputs.h"
 
-/* Guards the parts of a buffer, from `start` to `end`, that no output from number `other` on covers. */
-static latune_status add_guards(struct guards *guards, const struct rig_buffer *buffer, uintptr_t start, uintptr_t end, size_t other) {
+/* Guards the parts of a buffer, from `start` to `end`, that no output from number `other` on
+ * covers. */
+static latune_status add_guards(struct guards *guards, const struct rig_buffer *buffer,
+                                uintptr_t start, uintptr_t end, size_t other) {
   const struct rig *rig = guards->stage->rig;
   if (start >= end) return LATUNE_OK;
   for (; other < rig->count; other++) {
-    const uintptr_t from = (uintptr_t)rig->buffers[other].memory, to = from + rig->buffers[other].bytes;
-    if (!(rig->buffers[other].role & LATUNE_OUT) || from >= end || to <= start) continue;
+    const uintptr_t from = (uintptr_t)rig->buffers[other].memory,
+                    to = from + rig->buffers[other].bytes;
+    if (!(guards->stage->each[other].buffer.role & LATUNE_OUT) || from >= end || to <= start)
+      continue;
     TRY(add_guards(guards, buffer, start, from, other + 1));
     return add_guards(guards, buffer, to, end, other + 1);
   }
   TRY(GROW(guards->each, guards->count));
-  guards->each[guards->count++] = (struct guard){buffer->memory + (start - (uintptr_t)buffer->memory), end - start, buffer, 0};
+  guards->each[guards->count++] =
+      (struct guard){buffer->memory + (start - (uintptr_t)buffer->memory), end - start, buffer, 0};
   return LATUNE_OK;
 }
 
 /* Farther before a buffer lies the word in which the C library's allocator keeps its flags. */
-static latune_status add_edge(struct guards *guards, const struct rig_buffer *buffer, bool is_after) {
+static latune_status add_edge(struct guards *guards, const struct rig_buffer *buffer,
+                              bool is_after) {
   const struct rig *rig = guards->stage->rig;
   char *edge = is_after ? buffer->memory + buffer->bytes : buffer->memory;
   const size_t bytes = rig->device->backend->reach(rig->device, edge, is_after, is_after ? 8 : 4);
   char *memory = is_after ? edge : edge - bytes;
   for (const struct rig_buffer *other = rig->buffers; other < rig->buffers + rig->count; other++)
-    if ((uintptr_t)other->memory < (uintptr_t)memory + bytes && (uintptr_t)memory < (uintptr_t)other->memory + other->bytes) return LATUNE_OK;
-  if (!guards->edge_word) TRY(rig->device->backend->allocate_mapped(rig->device, sizeof *guards->edge_word, (void **)&guards->edge_word));
+    if ((uintptr_t)other->memory < (uintptr_t)memory + bytes &&
+        (uintptr_t)memory < (uintptr_t)other->memory + other->bytes)
+      return LATUNE_OK;
+  if (!guards->edge_word)
+    TRY(rig->device->backend->allocate_mapped(rig->device, sizeof *guards->edge_word,
+                                              (void **)&guards->edge_word));
   TRY(GROW(guards->edges, guards->edge_count));
   guards->edges[guards->edge_count++] = (struct edge){memory, bytes, buffer->argument, is_after, 0};
   return LATUNE_OK;
@@ -34,9 +44,14 @@ static latune_status add_edge(struct guards *guards, const struct rig_buffer *bu
 latune_status guards_open(struct stage *stage, struct guards *guards) {
   const struct rig *rig = stage->rig;
   *guards = (struct guards){stage, .input = -1};
-  for (const struct rig_buffer *buffer = rig->buffers; buffer < rig->buffers + rig->count; buffer++) {
-    if (buffer->role == LATUNE_IN) TRY(add_guards(guards, buffer, (uintptr_t)buffer->memory, (uintptr_t)buffer->memory + buffer->bytes, 0));
-    if (!rig->traits.watches_edges || !(buffer->role & LATUNE_OUT) || buffer->place != PLACE_ARGUMENT) continue;
+  for (size_t i = 0; i < rig->count; i++) {
+    const struct rig_buffer *buffer = &stage->each[i].buffer;
+    if (buffer->role == LATUNE_IN)
+      TRY(add_guards(guards, buffer, (uintptr_t)buffer->memory,
+                     (uintptr_t)buffer->memory + buffer->bytes, 0));
+    if (!rig->traits.watches_edges || !(buffer->role & LATUNE_OUT) ||
+        buffer->place != PLACE_ARGUMENT)
+      continue;
     TRY(add_edge(guards, buffer, true));
     TRY(add_edge(guards, buffer, false));
   }
@@ -55,7 +70,9 @@ void guards_close(struct guards *guards) {
 static latune_status read_edge(struct guards *guards, struct edge *edge, uint64_t *word) {
   struct device *device = guards->stage->rig->device;
   *guards->edge_word = 0;
-  const latune_status status = edge->bytes ? device->backend->peek(device, edge->memory, guards->edge_word, edge->bytes) : LATUNE_OK;
+  const latune_status status =
+      edge->bytes ? device->backend->peek(device, edge->memory, guards->edge_word, edge->bytes)
+                  : LATUNE_OK;
   *word = *guards->edge_word;
   if (status != LATUNE_ERROR_UNAVAILABLE) return status;
   edge->bytes = 0;
@@ -65,18 +82,21 @@ static latune_status read_edge(struct guards *guards, struct edge *edge, uint64_
 latune_status guards_watch(struct guards *guards) {
   const struct stage *stage = guards->stage;
   for (size_t i = 0; guards->input != stage->input && i < guards->count; i++)
-    TRY(device_checksum(stage->rig->device, guards->each[i].memory, guards->each[i].bytes, &guards->each[i].checksum));
+    TRY(device_checksum(stage->rig->device, guards->each[i].memory, guards->each[i].bytes,
+                        &guards->each[i].checksum));
   guards->input = stage->input;
-  for (size_t i = 0; i < guards->edge_count; i++) TRY(read_edge(guards, &guards->edges[i], &guards->edges[i].before));
+  for (size_t i = 0; i < guards->edge_count; i++)
+    TRY(read_edge(guards, &guards->edges[i], &guards->edges[i].before));
   return LATUNE_OK;
 }
 
 static void blame_overrun(bool is_after, size_t argument, bool by_default) {
-  error_format("it writes %s of argument %zu%s", is_after ? "past the end" : "before the start", argument,
-              by_default ? "; give that buffer's whole size" : "");
+  error_format("it writes %s of argument %zu%s", is_after ? "past the end" : "before the start",
+               argument, by_default ? "; give that buffer's whole size" : "");
 }
 
-/* What changes while the default runs is taken for somebody else's: a counter, or another thread's. */
+/* What changes while the default runs is taken for somebody else's: a counter, or another thread's.
+ */
 static latune_status check_edges(struct guards *guards, bool by_default, enum breach *breach) {
   for (size_t i = 0; i < guards->edge_count; i++) {
     struct edge *edge = &guards->edges[i];
@@ -99,12 +119,16 @@ static latune_status check_checksums(struct guards *guards, bool by_default, enu
     uint64_t checksum;
     TRY(device_checksum(stage->rig->device, guard->memory, guard->bytes, &checksum));
     if (checksum == guard->checksum) continue;
-    *breach = buffer_is_band(guard->buffer) ? BREACH_OUTSIDE : stage->rig->is_in_place ? BREACH_FOR_GOOD : BREACH_INSIDE;
+    *breach = buffer_is_band(guard->buffer) ? BREACH_OUTSIDE
+              : stage->rig->is_in_place     ? BREACH_FOR_GOOD
+                                            : BREACH_INSIDE;
     if (*breach == BREACH_OUTSIDE)
       blame_overrun(guard->buffer->place == PLACE_AFTER, guard->buffer->argument, by_default);
     else
       error_format("it writes into argument %zu, which is only an input%s", guard->buffer->argument,
-                by_default ? "; declare that as inout or as scratch, or in Python among the updates" : "");
+                   by_default
+                       ? "; declare that as inout or as scratch, or in Python among the updates"
+                       : "");
   }
   if (!*breach) return LATUNE_OK;
   guards->input = -1;
@@ -123,7 +147,9 @@ static latune_status check_unwritten(const struct stage *stage, size_t index, en
     TRY(pass_find_changes(device, memory, original, 0, rests[i].end - rests[i].start, &span));
     if (!span.end) continue;
     TRY(device_copy_now(device, memory + span.start, original + span.start, span.end - span.start));
-    if (!*breach) error_format("it writes a part of argument %zu that the default leaves alone", whole->argument);
+    if (!*breach)
+      error_format("it writes a part of argument %zu that the default leaves alone",
+                   whole->argument);
     *breach = MAX(*breach, BREACH_INSIDE);
   }
   return LATUNE_OK;
@@ -135,6 +161,7 @@ latune_status guards_check(struct guards *guards, bool by_default, enum breach *
   *breach = BREACH_NONE;
   TRY(check_checksums(guards, by_default, breach));
   if (!*breach) TRY(check_edges(guards, by_default, breach));
-  for (size_t i = 0; stage->input == INPUT_OWN && i < stage->rig->count; i++) TRY(check_unwritten(stage, i, breach));
+  for (size_t i = 0; stage->input == INPUT_OWN && i < stage->rig->count; i++)
+    TRY(check_unwritten(stage, i, breach));
   return LATUNE_OK;
 }

@@ -28,6 +28,7 @@ struct rig_buffer {
   enum { PLACE_ARGUMENT, PLACE_BEFORE, PLACE_AFTER, PLACE_RESULT, PLACE_REACHED } place;
   enum element_type element;
   bool guesses_element; /* it is taken for reals if its content looks like them */
+  bool may_be_input;    /* it becomes one if the reference leaves it as it is */
   size_t lanes;
   enum comparison comparison;
   struct tolerance tolerance;
@@ -52,7 +53,8 @@ struct rig {
   latune_status (*enqueue)(const struct rig *, const struct candidate *);
   /* Judges host copies of a written buffer in place of its comparison. May be NULL. */
   latune_comparer compare;
-  latune_resetter reset; /* of what launches change besides these buffers; may be NULL */
+  latune_collector collect; /* of results that launches make elsewhere; may be NULL */
+  latune_resetter reset;    /* of what launches change besides these buffers; may be NULL */
   void *user_data;
   void *state;
 };

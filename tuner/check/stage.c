@@ -59,7 +59,9 @@ static latune_status restore(const struct stage *stage) {
   for (size_t i = 0; stage->rig->is_borrowed && i < stage->rig->count; i++) {
     const struct rig_buffer *whole = &stage->rig->buffers[i];
     const struct staged *staged = &stage->each[i];
-    if (whole->role != LATUNE_VALUE && staged->buffer.original)
+    if (whole->role == LATUNE_VALUE)
+      memcpy(whole->memory, whole->original, whole->bytes);
+    else if (staged->buffer.original)
       TRY(device->backend->copy(device, whole->memory,
                                 staged->buffer.original - staged->skipped_bytes, whole->bytes));
   }
@@ -180,7 +182,6 @@ latune_status stage_set(struct stage *stage, int input, int move, bool repairs) 
 
 latune_status stage_reset(struct stage *stage, enum stage_use use) {
   struct device *device = stage->rig->device;
-  if (stage->rig->reset && stage->rig->reset(stage->rig->user_data)) return FAIL_STOPPED();
   for (const struct staged *staged = stage->each; staged < stage->each + stage->rig->count;
        staged++) {
     const struct rig_buffer *buffer = &staged->buffer;
@@ -191,5 +192,5 @@ latune_status stage_reset(struct stage *stage, enum stage_use use) {
     else
       TRY(write_buffer(stage, staged));
   }
-  return LATUNE_OK;
+  return stage->rig->reset && stage->rig->reset(stage->rig->user_data) ? FAIL_STOPPED() : LATUNE_OK;
 }

@@ -13,8 +13,12 @@ void user_kernel_close(struct user_kernel *kernel);
 /* A call of the kernel. */
 static inline struct call user_kernel_call(const struct user_kernel *kernel,
                                            const latune_argument *arguments, size_t count) {
-  return (struct call){kernel->tunable.device, kernel->problem.name, &kernel->problem.arguments,
-                       arguments, .count = count};
+  return (struct call){kernel->tunable.device,
+                       kernel->problem.name,
+                       &kernel->problem.arguments,
+                       arguments,
+                       .count = count,
+                       .trusts_memory = kernel->problem.flags & LATUNE_OWN_COPIES};
 }
 
 /* Gives the tunable the objective, description and key of the problem on these arguments. */

@@ -1,9 +1,9 @@
 #include "tuner/runtime/miss.h"
 
 #include "core/base/forks.h"
+#include "core/types/rejection.h"
 #include "db/ranking.h"
 #include "tuner/tune/challenge.h"
-#include "core/types/rejection.h"
 
 /* How many stored winners one call may compile and check, and how many candidates race. */
 enum { MOST_STORED = 8, LEADERS = 4 };
@@ -12,9 +12,9 @@ struct choosing {
   const struct miss *miss;
   struct runtime *runtime;
   struct tunable *tunable;
-  struct runner *runner;        /* NULL until something has to run */
+  struct runner *runner; /* NULL until something has to run */
   bool runner_is_for_known;
-bool knows_volume;            /* some winner for this device and volume is stored */
+  bool knows_volume;            /* some winner for this device and volume is stored */
   bool owes_check;              /* which a capture, or data that prove nothing, put off */
   latune_origin default_origin; /* if the default is itself another problem's winner */
 };
@@ -25,7 +25,8 @@ void warn_of_passing_over(const struct tunable *tunable) {
 }
 
 void warn_of_running_untuned(const struct tunable *tunable) {
-  log_line(&tunable->device->logger, LATUNE_LOG_WARNING, "%s runs untuned, since %s", tunable->key.kernel, error_message());
+  log_line(&tunable->device->logger, LATUNE_LOG_WARNING, "%s runs untuned, since %s",
+           tunable->key.kernel, error_message());
 }
 
 /* Makes and loads the candidate of the choice's point. `code` may be NULL. */
@@ -60,7 +61,8 @@ static latune_status record_trial(struct choosing *choosing, const char *origin,
 static latune_status check(struct choosing *choosing, bool is_known, struct trial *trial) {
   latune_status status = make_runner(choosing, is_known);
   struct runner *runner = choosing->runner;
-  if (is_known && status == LATUNE_ERROR_CHECK && *choosing->miss->refusal == REFUSAL_FOR_NOW) return choosing->owes_check = true, LATUNE_OK;
+  if (is_known && status == LATUNE_ERROR_CHECK && *choosing->miss->refusal == REFUSAL_FOR_NOW)
+    return choosing->owes_check = true, LATUNE_OK;
   TRY(status);
   status = verify_point(runner, choosing->runtime->deadline_seconds, !is_known, trial);
   if (status == LATUNE_ERROR_DEVICE) {
@@ -70,10 +72,12 @@ static latune_status check(struct choosing *choosing, bool is_known, struct tria
                 choosing->tunable->key.kernel, trial->detail);
   }
   TRY(status);
-  return is_known && trial->status == TRIAL_OK ? LATUNE_OK : record_trial(choosing, ORIGIN_CHECK, trial);
+  return is_known && trial->status == TRIAL_OK ? LATUNE_OK
+                                               : record_trial(choosing, ORIGIN_CHECK, trial);
 }
 
-/* Sets `*usable` if the trial's point is right here. One that has been checked for this problem before meets only the call's data. */
+/* Sets `*usable` if the trial's point is right here. One that has been checked for this problem
+ * before meets only the call's data. */
 static latune_status judge(struct choosing *choosing, const char *params, bool is_near,
                            struct trial *trial, bool *usable) {
   const struct winner like = {
@@ -84,9 +88,9 @@ static latune_status judge(struct choosing *choosing, const char *params, bool i
   *usable =
       known && (known->facts.verdict == VERDICT_WON || known->facts.verdict == VERDICT_PASSED);
   if (known && !*usable) return LATUNE_OK;
-choosing->owes_check |= choosing->miss->capturing;
-if (choosing->miss->capturing) return LATUNE_OK;
-TRY(check(choosing, known, trial));
+  choosing->owes_check |= choosing->miss->capturing;
+  if (choosing->miss->capturing) return LATUNE_OK;
+  TRY(check(choosing, known, trial));
   *usable = trial->status == TRIAL_OK;
   if (*usable || !is_near) return LATUNE_OK;
   error_format("with these arguments it is %s: %s",
@@ -196,7 +200,7 @@ static latune_status take_tuned(struct choosing *choosing, struct choice *choice
   struct tunable *tunable = choosing->tunable;
   struct tune_settings settings = choosing->miss->tuning;
   struct words faults = {0};
-char *rejection = NULL;
+  char *rejection = NULL;
   struct run run = {0};
   settings.limits.budget = MOST_CANDIDATES_IN_A_MISS, settings.limits.seed = 1;
   settings.leaders = LEADERS;
@@ -208,15 +212,17 @@ char *rejection = NULL;
   CHECK(tunable->methods->list_points(tunable));
   CHECK(tune(choosing->runner, &settings, &run));
   CHECK(keep(choosing, &run));
-CHECK(rejection_explain(&run, &rejection));
-if (rejection) log_line(&tunable->device->logger, LATUNE_LOG_INFO, "%s: %s", tunable->key.kernel, rejection);
+  CHECK(rejection_explain(&run, &rejection));
+  CHECK(text_set(&runtime->rejection, rejection));
+  if (rejection)
+    log_line(&tunable->device->logger, LATUNE_LOG_INFO, "%s: %s", tunable->key.kernel, rejection);
   CHECK(run_find_trial(&run, run.winner, &tunable->space, &choice->point));
   CHECK(load(choosing->miss, choice, NULL));
   choice->origin = LATUNE_ORIGIN_TUNED;
 done:
   run_free(&run);
   words_free(&faults);
-free(rejection);
+  free(rejection);
   return status;
 }
 

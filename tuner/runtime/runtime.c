@@ -101,6 +101,7 @@ void runtime_close(struct runtime *runtime) {
   winner_list_free(&runtime->found);
   free(runtime->database);
   free(runtime->objective);
+  free(runtime->rejection);
 }
 
 latune_status runtime_remember(struct runtime *runtime, const struct run *run) {

@@ -28,6 +28,7 @@ struct runtime {
   struct worker worker;     /* tries users' kernels, and ends by itself when it is left idle */
   size_t trials;
   double preparing_seconds;
+  char *rejection; /* why a faster candidate lost in the latest miss; or NULL */
 };
 
 /* Takes the database at `path`, which is as in latune_options, and loads its winners if `loads`. A

@@ -21,7 +21,8 @@ static struct trial_terms terms_of(const struct user_kernel *kernel,
                               problem->comparer,
                               problem->user_data,
                               testbed->result,
-                              problem->code.resetter};
+                              problem->code.resetter,
+                              .collector = problem->code.collector};
 }
 
 /* The compilers go on meanwhile, unless they would take the cores that are being timed. */
@@ -84,8 +85,8 @@ static latune_status bind_given(struct user_kernel *kernel, const struct testbed
                                     "memory that is no argument; list that, with LATUNE_REACHED");
   terms.traits.watches_edges = !(kernel->problem.flags & LATUNE_NO_MARGINS);
   terms.traits.survives_faults = are_copies && !device_is_gpu(kernel->tunable.device);
+  terms.owns_arguments = are_copies;
   binding_make(call_on(kernel, testbed, request->arguments), terms, NULL, NULL, &testbed->binding);
-  testbed->binding.rig.is_in_place = !are_copies;
   return LATUNE_OK;
 }
 
@@ -194,11 +195,25 @@ static latune_status consult_compiler(struct user_kernel *kernel,
       present.binary->unfilled);
 }
 
+static latune_status consult_expecter(const struct problem *problem, struct argument_list *list) {
+  for (size_t i = 0; problem->expecter && i < list->count; i++) {
+    struct argument *argument = &list->items[i];
+    if (!argument->is_programs || !(argument->role & LATUNE_OUT) ||
+        argument->comparison == COMPARE_NOTHING)
+      continue;
+    argument->expected.memory = problem->expecter(i, problem->user_data);
+    if (!argument->expected.memory) return FAIL_STOPPED();
+    argument->expected.kind = CONTENT_MEMORY;
+  }
+  return LATUNE_OK;
+}
+
 latune_status testbed_open(struct user_kernel *kernel, const struct testbed_request *request,
                            struct testbed *testbed) {
   memset(testbed, 0, sizeof *testbed);
   testbed->copy_gbytes_per_s = NAN;
   TRY(consult_compiler(kernel, request, testbed));
+  TRY(consult_expecter(&kernel->problem, &testbed->typed));
   const latune_status status = open_somewhere(kernel, request, testbed);
   testbed->refusal = testbed->runner ? testbed->runner->refusal : REFUSAL_FOR_GOOD;
   return status;
