@@ -178,6 +178,8 @@ static latune_status check_default(struct checker *checker, struct candidate *pr
                                    double *time_us) {
   const struct rig *rig = checker->stage.rig;
   const latune_status status = checker_verify(checker, present, INPUT_OWN, time_us);
+  for (size_t i = 0; status == LATUNE_ERROR_CHECK && i < rig->count; i++)
+    checker->default_is_refuted |= rig->buffers[i].expected != NULL;
   if (status != LATUNE_ERROR_CHECK || checker->breach || !checker->default_is_truth)
     return blame(status, "the default launch");
   log_line(&rig->device->logger, LATUNE_LOG_WARNING,

@@ -20,13 +20,15 @@ struct checker {
   struct reference references[INPUTS];
   bool is_skipped[INPUTS]; /* the truth itself fails on it */
   bool default_is_truth;   /* nothing else says what the right output is */
+  bool default_is_refuted; /* by expected values */
   enum breach breach;      /* of the latest launch */
 };
 
-/* Takes the reference, from the `present` launch unless there is a `reference` kernel, and gives the
- * default's time roughly. If the reference proves nothing, or the default is wrong, this is
+/* Takes the reference, from the `present` launch unless there is a `reference` kernel, and gives
+ * the default's time roughly. If the reference proves nothing, or the default is wrong, this is
  * LATUNE_ERROR_CHECK. Whatever the result, checker_close must follow. */
-latune_status checker_open(const struct rig *rig, bool saves_on_host, struct candidate *present, struct candidate *reference, double *time_us, struct checker *checker);
+latune_status checker_open(const struct rig *rig, bool saves_on_host, struct candidate *present,
+                           struct candidate *reference, double *time_us, struct checker *checker);
 
 /* Gives a program's buffers their bits back. Zero may be closed. */
 latune_status checker_close(struct checker *checker);
@@ -36,4 +38,5 @@ latune_status checker_prepare(struct checker *checker, enum input input, bool *i
 
 /* A wrong candidate is LATUNE_ERROR_CHECK, and the message says how. It passes an input that is not
  * usable. `*time_us` is that of its first launch. */
-latune_status checker_verify(struct checker *checker, struct candidate *candidate, enum input input, double *time_us);
+latune_status checker_verify(struct checker *checker, struct candidate *candidate, enum input input,
+                             double *time_us);

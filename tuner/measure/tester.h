@@ -13,7 +13,7 @@ enum trial_step {
   STEP_SCREEN,    /* gives a new trial one quick sample; checks it, if untrusted */
   STEP_SAMPLE,    /* takes a longer sample */
   STEP_VERIFY,    /* marks the trial wrong unless its output agrees with the reference */
-STEP_PREPARE, /* marks the default's trial invalid unless the pacing's input can be used */
+  STEP_PREPARE,   /* marks the default's trial invalid unless the pacing's input can be used */
   STEP_METER,     /* sets the tester's `energy` */
   STEP_OVERHEAD   /* gives the time of a batch with no launch in it */
 };
@@ -23,16 +23,16 @@ struct pacing {
   double deadline_seconds; /* of each wait; 0 for none */
   double hopeless_us;      /* if a check's own launch takes longer, that is its only sample; or 0 */
   bool brief;              /* batches are a quarter of their usual length */
-  enum input input; /* on which it verifies */
-int meter_steps;         /* how many steps of the energy counter a metering lasts */
+  enum input input;        /* on which it verifies */
+  int meter_steps;         /* how many steps of the energy counter a metering lasts */
 };
 
 enum { COUNTED_AT_ONCE = 64 };
 
 /* What a program is to do once a tester has failed with LATUNE_ERROR_CHECK. */
 enum refusal {
-  REFUSAL_FOR_NOW,  /* launch the default, and try again with later data */
-  REFUSAL_FOR_GOOD, /* launch the default */
+  REFUSAL_FOR_NOW,   /* launch the default, and try again with later data */
+  REFUSAL_FOR_GOOD,  /* launch the default */
   REFUSAL_OF_DEFAULT /* launch nothing, since the default itself cannot be trusted */
 };
 
@@ -47,7 +47,7 @@ struct tester {
   double loading_seconds;    /* of the latest step's candidate */
   struct nvml nvml;          /* opened at the first metering */
   struct checker checker;
-const struct function *launched[16]; /* the latest functions to have had a first launch */
+  const struct function *launched[16]; /* the latest functions to have had a first launch */
   size_t launched_count;
 };
 
@@ -58,7 +58,10 @@ latune_status tester_open(struct tester *tester, struct candidate *present,
                           struct candidate *reference);
 
 static inline enum refusal tester_refusal(const struct tester *tester) {
-  return tester->checker.breach >= BREACH_OUTSIDE ? REFUSAL_OF_DEFAULT : tester->checker.stage.rig ? REFUSAL_FOR_NOW : REFUSAL_FOR_GOOD;
+  return tester->checker.breach >= BREACH_OUTSIDE || tester->checker.default_is_refuted
+             ? REFUSAL_OF_DEFAULT
+         : tester->checker.stage.rig ? REFUSAL_FOR_NOW
+                                     : REFUSAL_FOR_GOOD;
 }
 
 /* A candidate that fails gets a status in its trial; this fails only when tuning cannot go on. */
