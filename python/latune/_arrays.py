@@ -13,9 +13,18 @@ from . import _dlpack
 from ._structs import DEVICE_CPU
 from .errors import ArgumentError, NoMemory
 
-REALS = {"float16", "bfloat16", "float32", "float64"}
+REALS = {"float8_e4m3", "float8_e5m2", "float16", "bfloat16", "float32", "float64", "longdouble"}
 INTEGERS = {f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)}
-PARTS = {"complex64": "float32", "complex128": "float64"}
+# latune's names for the libraries' types. It has none for the rarer 8-bit reals, whose neighbouring
+# values are neighbouring bytes.
+ELEMENTS = {name: name for name in (REALS | INTEGERS) - {"float8_e4m3"}} | {
+    "float8_e4m3fn": "float8_e4m3",
+    "float128": "longdouble",
+    "complex32": "float16",
+    "complex64": "float32",
+    "complex128": "float64",
+    "complex256": "longdouble",
+}
 
 
 class View(NamedTuple):
@@ -30,8 +39,7 @@ class View(NamedTuple):
 
     def element(self) -> str:
         """The type that latune compares it by."""
-        known = self.type_name in REALS or self.type_name in INTEGERS
-        return self.type_name if known else PARTS.get(self.type_name, "byte")
+        return ELEMENTS.get(self.type_name.partition("[")[0], "byte")
 
     def span(self) -> tuple[int, int]:
         """The first address and the size of the memory that its elements lie in."""
@@ -64,6 +72,18 @@ def dense_strides(shape: tuple[int, ...], item_bytes: int) -> tuple[int, ...]:
     return tuple(item_bytes * math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
 
 
+@functools.lru_cache(maxsize=1024)
+def has_gaps(shape: tuple[int, ...], strides: tuple[int, ...], item_bytes: int) -> bool:
+    own = math.prod(count for count, stride in zip(shape, strides, strict=True) if stride)
+    return reach(shape, strides, item_bytes)[1] > own * item_bytes
+
+
+def dense_view(view: View, address: int) -> View:
+    """For its own elements, side by side at that address."""
+    shape = tuple(n if stride else 1 for n, stride in zip(view.shape, view.strides, strict=True))
+    return View(address, shape, dense_strides(shape, view.item_bytes), *view[3:6])
+
+
 def is_array(value: object) -> bool:
     return hasattr(type(value), "__dlpack__")
 
@@ -78,8 +98,13 @@ def is_jax(array: object) -> bool:
 
 
 @functools.cache
-def type_name(dtype: object) -> str:
-    """NumPy and PyTorch take microseconds to name a type."""
+def type_name(dtype: Any) -> str:
+    """NumPy and PyTorch take microseconds to name a type. Records of reals alone are named for those."""
+    fields = [each[0] for each in (getattr(dtype, "fields", None) or {}).values()]
+    kinds = {each.base for each in fields}
+    if len(kinds) == 1 and sum(each.itemsize for each in fields) == dtype.itemsize:
+        if (kind := kinds.pop()).kind in "fc" and kind.isnative:
+            return f"{kind}[{dtype}]"
     return str(dtype).removeprefix("torch.")
 
 
@@ -167,11 +192,3 @@ def stream_finder(arrays: Iterable[object], device: int) -> Callable[[], int]:
 def stream_address(stream: Any) -> int:
     """Of a stream of PyTorch's or CuPy's, or of an address."""
     return int(getattr(stream, "cuda_stream", getattr(stream, "ptr", stream)))
-
-
-def tolerance_settings(element: str, atol: float | None, rtol: float | None) -> str:
-    """The end of a written buffer's description. Only reals get a tolerance."""
-    given = {"atol": atol, "rtol": rtol} if element in REALS else {}
-    return "".join(
-        f":{name}={float(value)!r}" for name, value in given.items() if value is not None
-    )

@@ -24,14 +24,25 @@ MOST_BINDINGS, MOST_WORKERS = 512, 3
 logger = logging.getLogger("latune")
 
 
-class Info(NamedTuple):
-    """The latest launch, and what it has cost so far to find launches on its device."""
-
+class Counts(NamedTuple):
     device: str
     origin: str
     params: dict[str, Any]
     trials: int
     compiles: int
+
+
+class Info(Counts):
+    """The latest launch, and what it has cost so far to find launches on its device. `rejection` says
+    why a faster candidate did not win the latest miss that was tuned."""
+
+    rejection: str | None = None
+
+
+def changed(info: Info, **members: Any) -> Info:
+    made = info._replace(**members)
+    made.rejection = info.rejection
+    return made
 
 
 def log(level: int, message: bytes, user_data: int) -> None:
@@ -129,13 +140,15 @@ class Context:
         info = c.Info()
         with self.lock:
             check(library.latune_get_info(self.handle, byref(info)))
-            return Info(
+            made = Info(
                 c.decode(info.device),
                 ORIGINS[info.origin],
                 json.loads(info.params),
                 info.trials,
                 info.compiles,
             )
+            made.rejection = c.decode(info.rejection) or None
+            return made
 
 
 class Binding:
@@ -176,7 +189,7 @@ class Contexts(Generic[Bound]):
         if self.latest is None:
             raise ArgumentError("nothing has been launched yet")
         info = self.latest.context.info()
-        return info._replace(params=space.restore(info.params)) if space and info.params else info
+        return changed(info, params=space.restore(info.params)) if space and info.params else info
 
     def enter_child(self) -> None:
         """The threads that held locks are gone. A hit leaves its context whole, but one with more

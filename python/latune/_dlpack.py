@@ -10,6 +10,7 @@ from .errors import NoMemory
 CPU, CUDA, PINNED, MANAGED = 1, 2, 3, 13
 READ_ONLY, IS_COPIED = 1, 2
 TYPE_CODES = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex"}
+EIGHT_BITS = {10: "float8_e4m3fn", 12: "float8_e5m2"}
 
 
 class Tensor(ctypes.Structure):
@@ -36,7 +37,7 @@ class Tensor(ctypes.Structure):
         return int(self.device_id) if self.device_type in (CUDA, MANAGED) else DEVICE_CPU
 
     def type_name(self) -> str:
-        return f"{TYPE_CODES.get(self.code, 'other')}{self.bits}"
+        return EIGHT_BITS.get(self.code) or f"{TYPE_CODES.get(self.code, 'other')}{self.bits}"
 
 
 class Versioned(ctypes.Structure):

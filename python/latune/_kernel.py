@@ -3,6 +3,7 @@
 import functools
 import struct
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from contextlib import nullcontext
 from ctypes import c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
@@ -15,15 +16,16 @@ from ._arrays import (
     is_array,
     stream_address,
     stream_finder,
-    tolerance_settings,
     view_of,
 )
+from ._checks import Buffer, Checks, Domain, Range, Tolerance
 from ._context import Binding, Contexts, Info, Policy
 from ._library import PathLike, library
 from ._meter import Meter
 from ._parameters import conversions, converted, describe_number
 from ._problem_file import ProblemFile
 from ._readers import read_all, readers
+from ._reference import Reference
 from ._search import Result, SearchRequest
 from ._source import Divisor, ProblemSize, Source, SourceKernel
 from ._space import Knobs, Restrictions, Space
@@ -53,11 +55,16 @@ class Kernel:
     it reads too, and `varying` of integers that change from call to call. `symbols` names `__constant__`
     variables, which arrays after the kernel's own arguments fill. A miss follows `policy`, and tunes
     for about `tuning_seconds`. `objective` is as for `latune sweep --objective`.
+
+    `atol` and `rtol` replace the measured tolerance, and `domain` is the range of the inputs. Each may
+    be a dict by position. `reference` is a function of the kernel's arguments that gives the right
+    outputs. With `same_bits`, a winner has to give the default's very bits.
     """
 
     _rebuild: Callable[[], "Kernel"]
     _symbols: Sequence[str] = ()
-    _tolerances: tuple[float | None, float | None] = None, None
+    _checks = Checks()
+    _reference: Reference | None = None
     _flags = 0
 
     def __new__(cls, *args: Any, **kwargs: Any) -> "Kernel":
@@ -89,8 +96,11 @@ class Kernel:
         block_size_names: Sequence[str] | None = None,
         smem_args: Mapping[str, Any] | None = None,
         compiler_options: Sequence[str] | None = None,
-        atol: float | None = None,
-        rtol: float | None = None,
+        atol: Tolerance = None,
+        rtol: Tolerance = None,
+        reference: Callable[..., Any] | None = None,
+        domain: Domain = None,
+        same_bits: bool = False,
         repeatable: bool = False,
         objective: str | None = None,
         policy: Policy = "tune",
@@ -111,11 +121,9 @@ class Kernel:
         self._begin(
             source, outputs, updates, varying, objective, Contexts(database, policy, tuning_seconds)
         )
-        self._symbols, self._tolerances, self._flags = (
-            symbols,
-            (atol, rtol),
-            c.REPEATABLE * repeatable,
-        )
+        self._symbols, self._flags = symbols, c.REPEATABLE * repeatable
+        self._checks = Checks(atol, rtol, domain, same_bits)
+        self._reference = Reference(reference, sorted(self._roles)) if reference else None
 
     @classmethod
     def from_problem(
@@ -125,6 +133,8 @@ class Kernel:
         outputs: Collection[int] = (),
         updates: Collection[int] = (),
         varying: Collection[int] = (),
+        domain: Range | None = None,
+        same_bits: bool = False,
         objective: str | None = None,
         policy: Policy = "tune",
         tuning_seconds: float = 10,
@@ -139,6 +149,8 @@ class Kernel:
             outputs=outputs,
             updates=updates,
             varying=varying,
+            domain=domain,
+            same_bits=same_bits,
             objective=objective,
             policy=policy,
             tuning_seconds=tuning_seconds,
@@ -147,6 +159,11 @@ class Kernel:
         kernel._begin(
             source, outputs, updates, varying, objective, Contexts(database, policy, tuning_seconds)
         )
+        if isinstance(domain, Mapping):
+            raise ArgumentError(
+                "a problem file describes the arguments, so give one domain for all"
+            )
+        kernel._checks = Checks(domain=domain, same_bits=same_bits)
         return kernel
 
     def _begin(
@@ -186,7 +203,11 @@ class Kernel:
             if address != context.stream:
                 context.set_stream(address)
             handle, kernel, count = binding.handles
-            status = launch(handle, kernel, binding.pack(*fields), count)
+            if self._reference is None:
+                status = launch(handle, kernel, binding.pack(*fields), count)
+            else:
+                with self._reference.serving(arguments):
+                    status = launch(handle, kernel, binding.pack(*fields), count)
             if status or context.guard.is_active:
                 self._meter.clear()
                 context.conclude_miss(status)
@@ -217,7 +238,8 @@ class Kernel:
             quiet=quiet,
         )
         call = library.latune_tune, context.handle, binding.kernel
-        with context.lock:
+        serving = self._reference.serving(arguments) if self._reference else nullcontext()
+        with context.lock, serving:
             context.set_stream(binding.current_stream())
             context.note_miss()
             return request.run(
@@ -266,7 +288,12 @@ class Kernel:
         )
         views = list(map(view_of, arrays))
         context = self._contexts[common_device(views)]
-        options = self._source.options(context.guard, problem_size, list(descriptions), self._flags)
+        options = self._source.options(
+            context.guard, problem_size, self._with_settings(descriptions, arguments), self._flags
+        )
+        self._checks.apply(options)
+        if self._reference:
+            self._reference.apply(options, context.guard)
         options.progress = context.guard.callback(c.ProgressCallback, self._meter.report, 1)
         options.objective = c.encode(self._objective)
         binding = Launch(context, options, stream_finder(arrays, context.device))
@@ -280,6 +307,16 @@ class Kernel:
         binding.resolves = any(view.is_lazy for view in views)
         binding.conversions = conversions(context, binding.kernel, arguments)
         return binding
+
+    def _with_settings(self, descriptions: Sequence[str], arguments: Sequence[Any]) -> list[str]:
+        buffers = {
+            at: Buffer((at,), view_of(each).element(), at in self._roles)
+            for at, each in enumerate(arguments)
+            if is_array(each)
+        }
+        self._checks.require_names(self._roles, buffers)
+        settings = dict(zip(buffers, self._checks.settings(list(buffers.values())), strict=True))
+        return [each + settings.get(at, "") for at, each in enumerate(descriptions)]
 
     def _describe(self, position: int, argument: Any, count: int) -> tuple[int, str]:
         """A description gives only the type. The call has the size, the role and the value."""
@@ -301,5 +338,4 @@ class Kernel:
             )
         if position >= count - len(self._symbols):
             return role, f"symbol:{self._symbols[position - count]}:{view.element()}:1"
-        settings = "" if role == c.IN else tolerance_settings(view.element(), *self._tolerances)
-        return role, f"inout:{view.element()}:1{settings}"
+        return role, f"inout:{view.element()}:1"

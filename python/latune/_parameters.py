@@ -21,6 +21,7 @@ USUAL = {int: ("int32", "uint32"), float: ("float",), bool: ("bool",)}
 def describe_number(value: Any) -> str:
     """Gives only its type. One that latune has no name for is described as a struct."""
     name = USUAL[type(value)][0] if type(value) in USUAL else value.dtype.name
+    name = "longdouble" if name == "float128" else name
     return f"{name}:0" if name in TYPES or name in REALS else "{byte:0}"
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import _structs as c
+from ._context import logger
 from ._guard import Guard
 from ._library import check, library
 from ._meter import Meter
@@ -20,7 +21,8 @@ Row = dict[str, Any]
 
 @dataclass
 class Result:
-    """What a search found. `trials` are rows, in the order of trying, and `winner` is one of them."""
+    """What a search found. `trials` are rows, in the order of trying, and `winner` is one of them.
+    `rejection` says why a faster candidate did not win, if there was one."""
 
     trials: list[Row] = field(repr=False)
     winner: Row | None
@@ -29,6 +31,7 @@ class Result:
     seconds: float
     was_stored: bool
     compiler_flags: str
+    rejection: str | None = None
     _best: int = field(default=c.NO_TRIAL, repr=False)  # by the scorer, if there was one
 
 
@@ -84,7 +87,10 @@ class SearchRequest:
         try:
             guard.call(*call, byref(options), byref(handle))
             guard.call(library.latune_result_best, handle, options.scorer, None, byref(best))
-            return read_result(handle, space, best.value)
+            result = read_result(handle, space, best.value)
+            if result.rejection:
+                logger.info("latune: %s: %s", name, result.rejection)
+            return result
         finally:
             meter.clear()
             library.latune_result_destroy(handle)
@@ -126,5 +132,6 @@ def read_result(handle: c_void_p, space: Space | None, best: int) -> Result:
         summary.seconds,
         bool(summary.was_stored),
         c.decode(summary.compiler_flags),
+        c.decode(summary.rejection) or None,
         best,
     )

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _structs as c
-from ._fingerprint import parameters_of
+from ._code import parameters_of
 from ._guard import Guard
 from .errors import ArgumentError
 

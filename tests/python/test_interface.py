@@ -24,7 +24,8 @@ def offered():
     named = {name: getattr(latune, name) for name in latune.__all__}
     for prefix, owner in list(named.items()):
         if inspect.ismodule(owner) or inspect.isclass(owner):
-            for name in [*vars(owner), *vars(owner).get("__annotations__", ())]:
+            fields = getattr(owner, "_fields", ())
+            for name in [*vars(owner), *vars(owner).get("__annotations__", ()), *fields]:
                 member = getattr(owner, name, None)
                 is_own = getattr(member, "__module__", None) == getattr(owner, "__name__", None)
                 is_public = not name.startswith("_") or (

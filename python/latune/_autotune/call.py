@@ -4,23 +4,32 @@ import functools
 import math
 import struct
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from ctypes import addressof, c_char
+from ctypes import addressof, c_char, c_double, c_int64, sizeof
+from types import FunctionType, MethodType
 from typing import Any
 
 import numpy as np
 
 from .. import _structs as c
-from .._arrays import View, is_array, reach, tolerance_settings, view_of
+from .._arrays import View, dense_view, has_gaps, is_array, reach, view_of
+from .._checks import Buffer
+from .._code import is_triton_kernel
+from .._copies.blocks import can_lay_out
 from .._copies.kinds import attributes_of, is_plain_object
-from .._fingerprint import digest, settings_of, stable_repr
+from .._fingerprint import REALS, digest, is_constant, settings_of, stable_repr
+from .._watch import Watch, watch_of
 from ..errors import ArgumentError
 
-CONTAINERS, REALS = (list, tuple, dict), (float, np.floating)
+CONTAINERS, SCALARS = (list, tuple, dict), (float, np.floating)
+FUNCTIONS = FunctionType, MethodType, functools.partial
+WIDEST_ACCESS_BYTES = 16
 
 
 class Call:
     """Its arrays are buffers. All else that may decide which candidate is right is one hashed value:
-    the arrays' shapes and strides, and the other arguments' names and values, but for reals and the `varying` ones."""
+    the arrays' shapes and strides, and the other arguments' names and values, but for those that may
+    keep changing. Of these, the `scalars` are the reals that trials can replace, and the rest are
+    hashed apart."""
 
     def __init__(
         self, arguments: Mapping[str, Any], roles: Mapping[str, int], varying: Collection[str]
@@ -28,14 +37,23 @@ class Call:
         self.arrays: list[Any] = []
         self.views: list[View] = []
         self.roles: list[int] = []
+        self.names: list[Hashable] = []  # of the arguments that the views are in
+        self.gapped: list[int] = []  # the places of the views whose elements are gathered
         self.settings: list[Hashable] = []
+        self.scalars: dict[str, Any] = {}
+        self.changing: list[Hashable] = []
+        self.watches: list[Watch] = []
         self.opened: list[Any] = []  # the objects among the outputs and updates
         self.empty_count = 0  # of the arrays, which are left out of those lists
         for name, value in arguments.items():
             before, empty_before = len(self.arrays), self.empty_count
             if name not in varying:
                 self.settings.append(name)
-                self.add(value, roles.get(name, c.IN))
+                self.add(value, roles.get(name, c.IN), name)
+                if isinstance(value, SCALARS):
+                    self.scalars[name] = self.changing.pop()
+            elif is_constant(value):
+                self.changing.append(value)
             if (
                 name in roles
                 and value is not None
@@ -47,48 +65,90 @@ class Call:
                 raise ArgumentError(
                     f"{name} is among the outputs or updates, but is no writable array"
                 )
+        if self.gapped:
+            self.note_places()
 
     def has_output(self) -> bool:
         """With no element written, any candidate would pass a check."""
         return self.roles.count(c.IN) < len(self.roles)
 
-    def add(self, value: Any, role: int) -> None:
+    def add(self, value: Any, role: int, name: str) -> None:
         if is_array(value):
             view = view_of(value)
             self.settings.append((*view[1:5], "lazy") if view.is_lazy else view[1:5])
             if 0 in view.shape:
                 self.empty_count += 1
-            else:
-                self.arrays.append(value)
-                self.views.append(view)
-                self.roles.append(role)
+                return
+            if has_gaps(*view[1:4]) and can_lay_out(value):
+                self.gapped.append(len(self.views))
+            self.arrays.append(value)
+            self.views.append(view)
+            self.roles.append(role)
+            self.names.append(name)
         elif isinstance(value, CONTAINERS):
             self.settings.append(
                 tuple(map(stable_repr, value)) if isinstance(value, dict) else len(value)
             )
             for each in value.values() if isinstance(value, dict) else value:
-                self.add(each, role)
-        elif isinstance(value, REALS):
-            self.settings.append("real")
+                self.add(each, role, name)
         elif value is None or isinstance(value, (int, str)):
             self.settings.append(repr(value))
+        elif isinstance(value, REALS):
+            self.settings.append("real")
+            self.changing.append(value)
+        elif isinstance(value, FUNCTIONS) or is_triton_kernel(value):
+            self.add_function(value)
         elif role == c.IN or not is_plain_object(value):
             self.settings.append(settings_of(value))
+            self.changing += [
+                each for each in getattr(value, "__dict__", {}).values() if isinstance(each, REALS)
+            ]
         elif all(value is not each for each in self.opened):
             self.opened.append(value)
-            self.add(attributes_of(value), role)
+            self.add(attributes_of(value), role, name)
 
-    def add_result(self, views: Sequence[View]) -> None:
+    def add_function(self, function: Any) -> None:
+        """A method is made anew for each call, so its function is what is watched."""
+        if isinstance(function, MethodType):
+            self.add(function.__self__, c.IN, "")
+            return self.add(function.__func__, c.IN, "")
+        watch = watch_of(function)
+        self.settings.append(watch.version)
+        return self.add_watch(watch)
+
+    def add_watch(self, watch: Watch) -> None:
+        if watch.settings:
+            self.settings.append(watch.settings)
+        self.changing += watch.reals
+        if watch.is_new:
+            self.watches.append(watch)
+
+    def note_places(self) -> None:
+        """latune sees only the gathered elements, and so not how the views are aligned or overlap.
+        An output that another view may read is an update."""
+        spans = [view.span() for view in self.views]
+        for place in self.gapped:
+            start, size = spans[place]
+            self.settings.append(start % WIDEST_ACCESS_BYTES)
+            for other, (first, length) in enumerate(spans):
+                if other != place and first < start + size and start < first + length:
+                    self.settings.append((place, other, first - start))
+                    for each in place, other:
+                        self.roles[each] |= c.IN
+
+    def add_result(self, views: Sequence[View], names: Sequence[Hashable]) -> None:
         """Its parts are outputs after the arrays, which none of them is among."""
         self.settings += len(views), *[view[1:5] for view in views]
         self.views += views
         self.roles += [c.OUT] * len(views)
+        self.names += names
 
-    def with_result(self, views: Sequence[View]) -> "Call":
-        call = Call({}, {}, ())
-        call.arrays, call.views, call.roles = self.arrays, self.views[:], self.roles[:]
+    def with_result(self, views: Sequence[View], names: Sequence[Hashable]) -> "Call":
+        call = object.__new__(Call)
+        vars(call).update(vars(self))
+        call.views, call.roles, call.names = self.views[:], self.roles[:], self.names[:]
         call.settings = self.settings[:]
-        call.add_result(views)
+        call.add_result(views, names)
         return call
 
     def key(self) -> Hashable:
@@ -97,21 +157,45 @@ class Call:
     def extents(self) -> tuple[int, ...]:
         return extents_of(*[view.shape for view in self.views])
 
-    def descriptions(self, atol: float | None, rtol: float | None) -> list[str]:
+    def buffers(self, positions: Mapping[Any, int]) -> list[Buffer]:
+        """A part of the result is known by its name alone, and an argument by its position too."""
         return [
-            f"inout:{view.element()}:1{'' if role == c.IN else tolerance_settings(view.element(), atol, rtol)}"
-            for view, role in zip(self.views, self.roles, strict=True)
-        ] + ["long:0"]
+            Buffer((name, positions.get(name, name)), view.element(), role != c.IN)
+            for view, role, name in zip(self.views, self.roles, self.names, strict=True)
+        ]
 
-    def pack(self) -> tuple[bytes, object]:
-        """Gives an array of latune_argument, and what has to be held while that is used."""
-        value = hashed(tuple(self.settings))
+    def descriptions(self, settings: Sequence[str]) -> list[str]:
+        buffers = zip(self.views, settings, strict=True)
+        values = ["long:0"] + ["double:0"] * bool(self.scalars) + ["long:0"] * bool(self.changing)
+        return [f"inout:{view.element()}:1{each}" for view, each in buffers] + values
+
+    def pack(self, gathered: Mapping[int, View] | None = None) -> tuple[bytes, int, list[Any]]:
+        """Gives an array of latune_argument, its length, and the values, which have to be held while
+        it is used. A look-up has no `gathered` elements."""
+        views = self.views
+        if self.gapped:
+            views = views[:]
+            for at in self.gapped:
+                views[at] = gathered[at] if gathered else dense_view(views[at], placeholder(~at))
         fields: list[int] = []
-        for view, role in zip(self.views, self.roles, strict=True):
+        for view, role in zip(views, self.roles, strict=True):
             offset, size, kind = buffer_of(view[1:4], role)
             fields += view.address + offset, size, kind, 0
-        fields += addressof(value), len(value), c.VALUE, 0
-        return struct.pack(c.ARGUMENT * (len(self.views) + 1), *fields), value
+        values = [hashed(tuple(self.settings))]
+        fields += addressof(values[0]), 8, c.VALUE, 0
+        if self.scalars:
+            values.append((c_double * len(self.scalars))(*self.scalars.values()))
+        if self.changing:
+            values.append(c_int64(hash(tuple(self.changing))))
+        for value in values[1:]:
+            fields += addressof(value), sizeof(value), c.VARYING, 0
+        count = len(fields) // 4
+        return struct.pack(c.ARGUMENT * count, *fields), count, values
+
+
+def placeholder(place: int) -> int:
+    """A look-up reads no buffer, so one needs only an aligned address that nothing overlaps."""
+    return (1 << 62) + (place << 48)
 
 
 @functools.lru_cache(maxsize=1024)
@@ -123,11 +207,9 @@ def extents_of(*shapes: tuple[int, ...]) -> tuple[int, ...]:
 
 @functools.lru_cache(maxsize=1024)
 def buffer_of(layout: tuple[Any, ...], role: int) -> tuple[int, int, int]:
-    """The offset, size and kind for a view's shape, strides and size of an item. The gaps in an
-    output keep their content, so it counts as read too."""
-    offset, size = reach(*layout)
-    has_gaps = size != layout[2] * math.prod(layout[0])
-    return offset, size, c.INOUT if has_gaps and role == c.OUT else role
+    """The offset, size and kind for a view's shape, strides and size of an item. Where an output's
+    elements cannot be gathered, its gaps keep their content, so it counts as read too."""
+    return *reach(*layout), c.INOUT if has_gaps(*layout) and role == c.OUT else role
 
 
 @functools.lru_cache(maxsize=1024)

@@ -6,13 +6,14 @@ from types import MethodType
 from typing import Any
 
 from .. import _structs as c
+from .._checks import Checks, Domain, Tolerance
 from .._context import Contexts, Info, Policy
 from .._copies.kinds import Wrapper
-from .._fingerprint import label_of
 from .._library import PathLike
 from .._search import Result, SearchRequest
 from .._space import Knobs, Restrictions, Space
 from .._strategy import Strategy
+from .._watch import label_of
 from .tuner import Options, Tuner
 
 
@@ -64,8 +65,11 @@ def autotune(
     updates: Collection[str] = (),
     varying: Collection[str] = (),
     restrictions: Restrictions = None,
-    atol: float | None = None,
-    rtol: float | None = None,
+    atol: Tolerance = None,
+    rtol: Tolerance = None,
+    reference: Callable[..., Any] | None = None,
+    domain: Domain = None,
+    same_bits: bool = False,
     repeatable: bool = False,
     objective: str | None = None,
     policy: Policy = "tune",
@@ -78,15 +82,18 @@ def autotune(
 
     `outputs` names the arrays that it only writes, and `updates` those that it reads too; they are
     compared with the default's. With neither, its result is compared. Trials run on private copies.
-    `varying` names arguments that do not decide which candidate is right. A miss follows `policy`, and
-    tunes for about `tuning_seconds`. Change `version` when code that latune cannot see has changed.
+    `atol`, `rtol`, `reference`, `domain` and `same_bits` are as for a Kernel, with names as keys.
+    `varying` names arguments and globals that do not decide which candidate is right.
+    A miss follows `policy`, and tunes for about `tuning_seconds`.
+    Change `version` when code that latune cannot see has changed.
     """
     outputs, updates, varying = (
         [each] if isinstance(each, str) else each for each in (outputs, updates, varying)
     )
     space = Space(knobs, restrictions, label_of)
     roles = dict.fromkeys(outputs, c.OUT) | dict.fromkeys(updates, c.INOUT)
-    options = Options(name, version, roles, varying, atol, rtol, repeatable, objective)
+    checks = Checks(atol, rtol, domain, same_bits)
+    options = Options(name, version, roles, varying, checks, reference, repeatable, objective)
     return lambda function: Tuned(
         function, Tuner(function, space, options, Contexts(database, policy, tuning_seconds))
     )

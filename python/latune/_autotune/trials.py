@@ -2,26 +2,28 @@
 
 import contextlib
 import weakref
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
 import numpy as np
 
 from .. import _structs as c
-from .._arrays import view_of
+from .._arrays import View, view_of
 from .._context import Context, logger
+from .._copies.elements import Elements, Gapped
 from .._copies.generators import GlobalGenerators
 from .._copies.memory import Memory
 from .._copies.private import Private
 from .._copies.tensors import without_saving_hooks
 from .._meter import Meter
+from .._reference import Expected
+from .._returned import Holder, Returned
 from .._space import Point, Space, label
 from ..errors import ArgumentError, Error
 from .call import Call
-from .returned import Holder, Returned
 
 
-def callbacks(context: Context, knob_count: int) -> dict[str, Any]:
+def callbacks(context: Context, knob_count: int, has_reference: bool) -> dict[str, Any]:
     """The members of latune_kernel_options that lead to the trials which the context serves."""
     served = weakref.proxy(context)
 
@@ -32,7 +34,15 @@ def callbacks(context: Context, knob_count: int) -> dict[str, Any]:
         served.trials.reset()
         return 0
 
+    def collect(user_data: int) -> int:
+        return int(not served.trials.collect())
+
+    def expect(argument: int, user_data: int) -> int:
+        return int(served.trials.expected(argument))
+
     return {
+        "collector": context.guard.callback(c.Collector, collect, c.STOP),
+        "expecter": context.guard.callback(c.Expecter, expect, None) if has_reference else None,
         "launcher": context.guard.callback(c.Launcher, attempt, c.STOP),
         "resetter": context.guard.callback(c.Resetter, reset, c.STOP),
     }
@@ -51,6 +61,15 @@ class Trials:
         self.outline: list[Hashable] = []  # of the default's result
         self.points: dict[Hashable, Point] = {}  # those that were tried, by their labels
         self.arrays: list[Any] = []  # the copies that latune is given
+        self.names: list[Hashable] = []  # of the parts of that result
+        self.parts: list[Any] = []  # of the latest trial's
+        self.gathered: dict[int, View] = {}  # by the places of the views with gaps
+        self.gapped = Gapped([], [], [])
+        self.scalars: list[tuple[Any, Any, Any]] = []  # where each goes, and the call's own value
+        self.values: Any = ()  # which latune wants them to have
+        self.expect: Callable[[], Expected] | None = None
+        self.truth: Expected | None = None
+        self.written: list[int] = []  # the places of the outputs among the views
         self.first_failure: Exception | None = None
         self.is_probing = True
 
@@ -76,6 +95,8 @@ class Trials:
         if self.meter:
             self.meter.clear()
         self.holders, self.arrays, self.first_failure = [], [], None
+        self.parts, self.scalars, self.gapped = [], [], Gapped([], [], [])
+        self.expect = self.truth = None
         self.points.clear()
         if private := vars(self).pop("private", None):
             private.close()
@@ -89,11 +110,48 @@ class Trials:
         call.views = list(map(view_of, self.arrays))
         if returns or self.generators.are_contested:
             self.probe(call, returns)
-        self.private.blocks.leave_out(call.views)
+        self.gather(call)
         if self.holders:
-            call.add_result([holder.view for holder in self.holders])
+            call.add_result([holder.view for holder in self.holders], self.names)
             call.arrays += [holder.array for holder in self.holders if not call.arrays]
         self.is_probing = False
+
+    def gather(self, call: Call) -> None:
+        elements = {place: Elements(self.arrays[place]) for place in call.gapped}
+        whole = [view for place, view in enumerate(call.views) if place not in elements]
+        self.gathered = {place: each.view for place, each in elements.items()}
+        self.gapped = Gapped(
+            [each for place, each in elements.items() if call.roles[place] == c.IN],
+            [each for place, each in elements.items() if call.roles[place] != c.IN],
+            whole,
+        )
+        self.private.blocks.leave_out(whole)
+
+    def pack(self, call: Call, positional: list[str]) -> tuple[bytes, int, list[Any]]:
+        """As the call's own. Trials then get whatever latune makes of the scalars."""
+        packed = call.pack(self.gathered)
+        self.private.args = list(self.private.args)
+        self.values = packed[2][1] if call.scalars else ()
+        self.scalars = [
+            (self.private.kwargs, name, value)
+            if name in self.private.kwargs
+            else (self.private.args, positional.index(name), value)
+            for name, value in call.scalars.items()
+        ]
+        return packed
+
+    def take_reference(self, reference: Any, call: Call, arguments: Any) -> None:
+        self.written = [place for place, role in enumerate(call.roles) if role != c.IN]
+        outputs = [] if self.holders else [call.arrays[place] for place in self.written]
+        self.expect = lambda: Expected(
+            reference, arguments, outputs, [each.make_like() for each in self.holders]
+        )
+
+    def expected(self, argument: int) -> int:
+        if self.truth is None and self.expect:
+            self.generators.rewind()
+            self.truth = self.expect()
+        return self.truth.addresses[self.written.index(argument)] if self.truth else 0
 
     def probe(self, call: Call, returns: bool) -> None:
         """Runs the default, to see the shape of its result and which generators it draws from."""
@@ -111,8 +169,10 @@ class Trials:
                 )
             if returns and not returned.is_partly_empty():
                 self.holders, self.outline = list(map(Holder, returned.parts)), returned.outline
+                self.names = returned.names
             self.private.reset()
             for holder, part in zip(self.holders, returned.parts, strict=False):
+                holder.require_like(part)
                 holder.store(part)
             results = self.holders if self.generators.are_contested else []
             return [*written.values(), *(Memory(r.array, r.view).checksum() for r in results)]
@@ -123,6 +183,16 @@ class Trials:
     def reset(self) -> None:
         self.private.reset()
         self.generators.rewind()
+        self.gapped.scatter()
+        self.parts = []
+        for (holder, place, own), value in zip(self.scalars, self.values, strict=True):
+            holder[place] = own if value == float(own) else type(own)(value)
+
+    def collect(self) -> bool:
+        """Tells whether the trial kept to the elements of its outputs."""
+        for holder, part in zip(self.holders, self.parts, strict=True):
+            holder.store(part)
+        return self.gapped.gather()
 
     def attempt(self, labels: tuple[bytes, ...]) -> int:
         if labels not in self.points:
@@ -132,7 +202,7 @@ class Trials:
         try:
             returned = Returned(self.private.run(self.points[labels], labels))
             if self.holders:
-                self.store(returned)
+                self.keep(returned)
                 return 0
         except Exception as exception:
             logger.info("latune: %s failed with %s: %r", self.name, self.points[labels], exception)
@@ -144,11 +214,12 @@ class Trials:
             )
         return 0
 
-    def store(self, returned: Returned) -> None:
+    def keep(self, returned: Returned) -> None:
         if returned.outline != self.outline:
             raise ArgumentError("its result has other types, keys or texts than the default's")
         for holder, part in zip(self.holders, returned.parts, strict=True):
-            holder.store(part)
+            holder.require_like(part)
+        self.parts = returned.parts
 
     def point_of(self, labels: tuple[bytes, ...]) -> Point:
         return {

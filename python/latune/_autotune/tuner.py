@@ -9,16 +9,18 @@ from typing import Any, NamedTuple
 
 from .. import _structs as c
 from .._arrays import View, common_device, stream_finder
-from .._context import Binding, Context, Contexts, Info, logger
+from .._checks import Checks
+from .._code import is_triton_kernel, parameters_of
+from .._context import Binding, Context, Contexts, Info, changed, logger
 from .._copies.kinds import Uncopyable
-from .._fingerprint import is_triton_kernel, parameters_of, version_of
 from .._library import library
 from .._recent import Recent
+from .._returned import Returned
 from .._search import Result, SearchRequest
 from .._space import Space
+from .._watch import Watch
 from ..errors import ArgumentError, Error, NoMemory
-from .call import Call
-from .returned import Returned
+from .call import Call, placeholder
 from .trials import Trials, callbacks
 
 MOST_REMEMBERED = 4096
@@ -29,8 +31,8 @@ class Options(NamedTuple):
     version: str
     roles: Mapping[str, int]
     varying: Collection[str]
-    atol: float | None
-    rtol: float | None
+    checks: Checks
+    reference: Callable[..., Any] | None
     repeatable: bool
     objective: str | None
 
@@ -54,12 +56,18 @@ class Tuner:
         by_kind = {each.kind: name for name, each in parameters.items()}
         self.rest = by_kind.get(inspect.Parameter.VAR_POSITIONAL, "*")
         nameable = set(parameters) - {by_kind.get(inspect.Parameter.VAR_KEYWORD)}
-        for name in {*options.roles, *options.varying} - nameable:
+        for name in options.roles.keys() - nameable:
             raise ArgumentError(f"{self.name} has no parameter {name!r}")
-        self.version = ""  # is taken at the first call, when all that it names is defined
+        self.positions = {name: place for place, name in enumerate(self.positional)}
+        self.nameable = nameable
+        # It looks at the first call, when all that these name is defined.
+        self.watch = Watch(set(options.varying) - nameable)
+        knobs = [value for each in space.values.values() for value in each.values()]
+        self.code = [function, *filter(inspect.isfunction, knobs)]
+        self.code += [options.reference] if options.reference else []
         self.points = functools.lru_cache(MOST_REMEMBERED)(space.point)
-        # By the calls' keys: the layout of the result, which is [] if a part of it was empty.
-        self.results: Recent[Hashable, list[View]] = Recent(MOST_REMEMBERED)
+        # By the calls' keys: the layout and names of the result's parts; none if a part of it was empty.
+        self.results: Recent[Hashable, tuple[list[View], list[Hashable]]] = Recent(MOST_REMEMBERED)
         self.uncopyable: Recent[Hashable, None] = Recent(MOST_REMEMBERED)
         self.said: set[str] = set()
         self.untuned_on: int | None = None  # the latest call's device, if latune had no say in it
@@ -76,11 +84,14 @@ class Tuner:
             self.give_up(str(reason), call and (key or call.key()))
         if params:
             self.untuned_on = None
-            return function(*args, **kwargs, **self.points(params))
-        self.untuned_on = call.views[0].device if call and call.views else c.DEVICE_CPU
-        result = function(*args, **kwargs, **self.space.first())
-        if self.results.get(key) == [] and not Returned(result).is_partly_empty():
-            self.results.pop(key, None)  # the next call may have a result to check by
+            result = function(*args, **kwargs, **self.points(params))
+        else:
+            self.untuned_on = call.views[0].device if call and call.views else c.DEVICE_CPU
+            result = function(*args, **kwargs, **self.space.first())
+            if self.results.get(key) == ([], []) and not Returned(result).is_partly_empty():
+                self.results.pop(key, None)  # the next call may have a result to check by
+        for watch in call.watches if call else ():
+            watch.excuse_own_changes()
         return result
 
     def sweep(
@@ -94,24 +105,27 @@ class Tuner:
                     raise ArgumentError(
                         f"an output of {self.name} is empty, so it could not be checked"
                     )
-                packed, _value = call.pack()
                 context, self.untuned_on = binding.context, None
+                packed, count, _values = context.trials.pack(call, self.positional)
                 return request.run(
                     self.name,
                     context.guard,
                     self.space,
                     (library.latune_tune, context.handle, binding.kernel),
                     arguments=packed,
-                    argument_count=len(call.views) + 1,
+                    argument_count=count,
                 )
         except Uncopyable as reason:
             raise ArgumentError(f"{self.name} cannot be tuned, since {reason}") from None
+        finally:
+            for watch in call.watches:
+                watch.excuse_own_changes(is_final=False)
 
     def info(self) -> Info:
         if self.untuned_on is None:
             return self.contexts.info(self.space)
         info = self.contexts[self.untuned_on].info()
-        return info._replace(origin="default", params=self.space.first())
+        return changed(info, origin="default", params=self.space.first())
 
     def read(self, args: Any, kwargs: Any, grid: Any) -> Call:
         arguments = {"": None if callable(grid) else grid}
@@ -121,8 +135,10 @@ class Tuner:
             if tuned := self.space.values.keys() & kwargs:
                 raise ArgumentError(f"{self.name} was given {', '.join(tuned)}, which is tuned")
             arguments.update(sorted(kwargs.items()))
-        self.version = self.version or version_of(self.function)
-        return Call(arguments, self.options.roles, self.options.varying)
+        self.watch.refresh(self.code)
+        call = Call(arguments, self.options.roles, self.options.varying)
+        call.add_watch(self.watch)
+        return call
 
     def give_up(self, reason: str, key: Hashable) -> None:
         if key:
@@ -135,7 +151,7 @@ class Tuner:
         """Gives the knobs as JSON, or None where no candidate could be checked."""
         result = self.results.get(key)
         if self.options.roles or result is not None:
-            known = call.with_result(result) if result else call
+            known = call.with_result(*result) if result and result[0] else call
             if not known.has_output():
                 return None
             if params := self.ask(library.latune_kernel_look_up, self.bind(known), known):
@@ -154,13 +170,17 @@ class Tuner:
 
     def ask(self, question: Any, binding: Binding, call: Call) -> bytes | None:
         context, params = binding.context, c_char_p()
-        packed, _value = call.pack()
         with context.lock:
-            if context.trials and question is library.latune_kernel_look_up:
+            if not context.trials:
+                packed, count, _values = call.pack()
+            elif question is library.latune_kernel_look_up:
                 return None
+            else:
+                packed, count, _values = context.trials.pack(call, self.positional)
             context.set_stream(binding.current_stream())
-            count = c_size_t(len(call.views) + 1)
-            status = question(context.handle, binding.kernel, packed, count, byref(params))
+            status = question(
+                context.handle, binding.kernel, packed, c_size_t(count), byref(params)
+            )
             if status or context.guard.is_active:
                 context.guard.conclude(0 if status == c.ERROR_NEEDS_TRIALS else status)
             return params.value
@@ -182,7 +202,10 @@ class Tuner:
             trials.prepare(call, function, (args, kwargs), self.plain, not self.options.roles)
             if not self.options.roles:
                 self.results.pop(key, None)
-                self.results.add(key, placeholders([each.view for each in trials.holders]))
+                views = [each.view for each in trials.holders]
+                self.results.add(key, (placeholders(views), trials.names))
+            if self.options.reference:
+                trials.take_reference(self.options.reference, call, (args, kwargs))
             binding = self.bind(call) if call.has_output() else None
             if binding and binding.context is not first:  # only its result is on a GPU
                 stack.enter_context(trials.serving(binding.context))
@@ -191,7 +214,14 @@ class Tuner:
             yield binding
 
     def bind(self, call: Call) -> Binding:
-        key = call.extents(), *call.roles, *[view[4:6] for view in call.views]
+        key: tuple[Hashable, ...] = (
+            self.watch.version,
+            not call.scalars,
+            not call.changing,
+            call.extents(),
+            *call.names,
+        )
+        key += *call.roles, *[view[4:6] for view in call.views]
         binding = self.contexts.bindings.get(key)
         if binding is None:
             context = self.contexts[common_device(call.views)]
@@ -203,11 +233,12 @@ class Tuner:
 
     def describe(self, context: Context, call: Call) -> c.KernelOptions:
         """Only the copies of arrays have padding, which may be watched; a result has none."""
-        options = self.options
-        return c.KernelOptions(
+        options, buffers = self.options, call.buffers(self.positions)
+        self.require_names(call)
+        described = c.KernelOptions(
             name=self.name,
             problem=(c_size_t * 3)(*call.extents()),
-            version=f"{options.version}:{self.version}",
+            version=f"{options.version}:{self.watch.version}",
             block_size="1",
             grid_size="1",
             objective=options.objective,
@@ -215,12 +246,24 @@ class Tuner:
             | c.OWN_COPIES
             | c.REPEATABLE * options.repeatable
             | c.NO_MARGINS * (not options.roles),
-            arguments=c.string_list(call.descriptions(options.atol, options.rtol)),
-            **callbacks(context, len(self.space.values)),
+            arguments=c.string_list(call.descriptions(options.checks.settings(buffers))),
+            **callbacks(context, len(self.space.values), bool(options.reference)),
             **self.space.options(context.guard),
         )
+        options.checks.apply(described)
+        return described
+
+    def require_names(self, call: Call) -> None:
+        def with_positions(names: Collection[Any]) -> set[Hashable]:
+            return {*names, *(self.positions[name] for name in names if name in self.positions)}
+
+        results = [name for name, role in zip(call.names, call.roles, strict=True) if role != c.IN]
+        self.options.checks.require_names(
+            with_positions(self.options.roles) or results, with_positions(self.nameable)
+        )
+        for name in self.watch.unmet:
+            raise ArgumentError(f"{self.name} has no parameter or variable {name!r}")
 
 
 def placeholders(views: list[View]) -> list[View]:
-    """A look-up reads no buffer, so a result needs only aligned addresses that nothing overlaps."""
-    return [view._replace(address=(1 << 62) + (place << 48)) for place, view in enumerate(views)]
+    return [view._replace(address=placeholder(place)) for place, view in enumerate(views)]

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from .._arrays import is_from
-from .._fingerprint import is_triton_kernel
+from .._code import is_triton_kernel
 
 ATOMS = frozenset({type(None), bool, float, complex, str, bytes, range, object, CodeType})
 NAMESPACES = FunctionType, ModuleType, type

@@ -1,18 +1,17 @@
 """Finding all that a call can get at, through its arguments and through what its code names."""
 
 import contextlib
-import dis
 import enum
 import functools
 import gc
-import sys
 from collections.abc import Callable, Iterable, Iterator
-from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
+from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from .._arrays import is_array, is_from, is_jax
+from .._code import is_programs, names_in
 from . import tensors
 from .addresses import may_be_address
 from .blocks import can_lay_out
@@ -33,27 +32,6 @@ WITH_GENERATORS = {"random", "numpy", "numpy.random", "cupy"}
 # Methods that run though no code names them.
 IMPLIED = "forward __call__ __getitem__ __setitem__ __getattr__ __iter__ __enter__ __exit__".split()
 BINDERS = MethodType, BuiltinMethodType, functools.partial, staticmethod, classmethod, property
-
-
-@functools.lru_cache(maxsize=1024)
-def names_in(code: CodeType) -> tuple[frozenset[str], frozenset[str]]:
-    """All the names in the code and in the code within it, and those of globals."""
-    names = set(code.co_names)
-    loaded = {each.argval for each in dis.get_instructions(code) if "_GLOBAL" in each.opname}
-    for inner in (names_in(each) for each in code.co_consts if isinstance(each, CodeType)):
-        names |= inner[0]
-        loaded |= inner[1]
-    return frozenset(names), frozenset(loaded)
-
-
-@functools.lru_cache(maxsize=1024)
-def is_programs(module: str, package: str) -> bool:
-    """Whether a module is part of the program, and not of a library. The tuned function's package
-    counts as the program."""
-    top = module.partition(".")[0]
-    if top == "latune" or (top in sys.stdlib_module_names and top != "__main__"):
-        return False
-    return top == package or "-packages" not in str(getattr(sys.modules.get(top), "__file__", ""))
 
 
 def is_opaque_callable(value: Any) -> bool:

@@ -3,7 +3,7 @@
 import ctypes
 import math
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,12 +11,21 @@ from numpy.typing import NDArray
 
 from .. import _structs as c
 from .._arrays import INTEGERS, REALS, is_array, is_from, resolved, view_of
+from .._checks import Buffer, Checks
 from .._context import Context
 from .._guard import Guard
 from .._library import check, library
 from ..errors import ArgumentError
 
-USUAL_ATOL = 1e-6
+# Kernel Tuner compares with numpy.allclose, so its atol means one beside this rtol.
+ALLCLOSE_RTOL = 1e-5
+
+
+class Unstated(float):
+    """Kernel Tuner's default atol. Only a `verify` is given it, since it would excuse small outputs."""
+
+
+UNSTATED_ATOL = Unstated(1e-6)
 
 
 def on_host(context: Context, value: Any, what: str) -> Any:
@@ -62,6 +71,12 @@ def describe_value(value: np.generic) -> str:
     return "{" + ";".join(f"byte:{byte}" for byte in value.tobytes()) + "}"
 
 
+def element_bytes(element: str) -> int:
+    return {"bfloat16": 2, "float8_e4m3": 1, "float8_e5m2": 1}.get(element) or np.dtype(
+        element
+    ).itemsize
+
+
 class Arguments:
     """Kernel Tuner does not say which arrays are written, so any but a read-only one may be."""
 
@@ -89,7 +104,8 @@ class Arguments:
             for index in range(self.count)
             if self.is_buffer(index) and self.data[index].flags.writeable
         ]
-        self.atol: float | None = None
+        self.roles: dict[int, str] = {}  # of the writable arrays, where they are known
+        self.checks = Checks()
         for index, value in enumerate(self.data):
             if not value.nbytes or value.dtype.hasobject:
                 raise ArgumentError(f"argument {index + 1} is empty, or holds Python objects")
@@ -97,11 +113,46 @@ class Arguments:
     def is_buffer(self, index: int) -> bool:
         return isinstance(self.data[index], np.ndarray)
 
-    def choose_reference(self, answer: Sequence[Any] | None, atol: float, has_verify: bool) -> None:
-        if answer is not None or atol != USUAL_ATOL:
-            self.atol = atol
-        if answer is None:
-            return
+    def answer_of(self, reference: Callable[..., Any]) -> Any:
+        """It returns the answer, or writes it into its copies of the arguments."""
+        copies: list[Any] = [
+            None if given is None else np.copy(each, order="K") if self.is_buffer(at) else each
+            for at, (given, each) in enumerate(
+                zip(self.given[: self.count], self.data, strict=False)
+            )
+        ]
+        if (answer := reference(*copies)) is not None:
+            return answer
+        return [
+            each if self.is_buffer(at) and each.tobytes() != self.data[at].tobytes() else None
+            for at, each in enumerate(copies)
+        ]
+
+    def choose_checks(
+        self,
+        answer: Sequence[Any] | None,
+        has_verify: bool,
+        scratch: Collection[int],
+        checks: Checks,
+    ) -> None:
+        writable = self.compared
+        for position in set(scratch) - set(writable):
+            raise ArgumentError(
+                f"scratch has the position {position!r}, which is no writable array"
+            )
+        self.compared = [index for index in writable if index not in scratch]
+        if answer is not None:
+            self.take_answer(answer, has_verify)
+        is_known = answer is not None or has_verify
+        self.roles = dict.fromkeys(writable, "in-or-scratch")
+        self.roles |= dict.fromkeys(scratch, "scratch")
+        self.roles |= dict.fromkeys(self.compared, "inout" if is_known else "in-or-out")
+        checks.require_names(
+            self.compared, [at for at in range(len(self.data)) if self.is_buffer(at)]
+        )
+        self.checks = checks
+
+    def take_answer(self, answer: Sequence[Any], has_verify: bool) -> None:
         if not isinstance(answer, list | tuple) or len(answer) != self.count:
             raise ArgumentError(
                 f"answer must be a list with an entry, or None, for each of the {self.count} arguments"
@@ -128,24 +179,26 @@ class Arguments:
         laid_out[...] = expected.reshape(argument.shape)
         return laid_out
 
-    def describe(self, index: int) -> str:
+    def describe(self, index: int, element: str) -> str:
         value = self.data[index]
-        if not self.is_buffer(index):
-            return describe_value(value)
-        element = view_of(self.given[index]).element()
-        size = f"{element}:{value.nbytes // (2 if element == 'bfloat16' else np.dtype(element).itemsize)}"
+        size = f"{element}:{value.nbytes // element_bytes(element)}"
         if index >= self.count:
             return f"symbol:{self.symbols[index - self.count]}:{size}"
-        if index not in self.compared:
-            return f"{'scratch' if value.flags.writeable else 'in'}:{size}"
-        if self.atol is None:
-            return f"inout:{size}"
-        return f"inout:{size}:atol={float(self.atol)!r}" + (
-            ":rtol=1e-5" if element in REALS else ""
-        )
+        return f"{self.roles.get(index, 'inout' if value.flags.writeable else 'in')}:{size}"
 
     def descriptions(self) -> list[str]:
-        return [self.describe(index) for index in range(len(self.data))]
+        buffers = {
+            index: Buffer((index,), view_of(given).element(), index in self.compared)
+            for index, given in enumerate(self.given)
+            if self.is_buffer(index)
+        }
+        found = {}
+        settings = self.checks.settings(list(buffers.values()))
+        for (index, buffer), each in zip(buffers.items(), settings, strict=True):
+            if buffer.element in REALS and ":atol=" in each and ":rtol=" not in each:
+                each += f":rtol={ALLCLOSE_RTOL}"
+            found[index] = self.describe(index, buffer.element) + each
+        return [found.get(index) or describe_value(each) for index, each in enumerate(self.data)]
 
     def contents(self) -> Any:
         contents = (c.Content * len(self.data))()
@@ -165,7 +218,9 @@ class Arguments:
             outputs[index] = np.empty_like(self.data[index])
             ctypes.memmove(outputs[index].ctypes.data, got, size)
             return index == self.compared[-1] and not verify(
-                answer, list(outputs), atol=USUAL_ATOL if self.atol is None else self.atol
+                answer,
+                list(outputs),
+                atol=UNSTATED_ATOL if self.checks.atol is None else self.checks.atol,
             )
 
         return guard.callback(c.Comparer, compare, c.STOP)

@@ -2,20 +2,21 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from .. import _structs as c
+from .._checks import Checks, Domain, Tolerance
 from .._context import Context
-from .._fingerprint import version_of
 from .._library import PathLike, library
 from .._search import Result, Row, SearchRequest
 from .._source import Divisor, ProblemSize, Source, SourceKernel, refuse_unsupported
 from .._space import Knobs, Restrictions, Space, plain
 from .._strategy import Strategy
+from .._watch import identity_of
 from ..errors import ArgumentError
 from ..util import get_config_string
-from .arguments import USUAL_ATOL, Arguments
+from .arguments import UNSTATED_ATOL, Arguments, Unstated
 from .cache import Cache, listed
 from .results import Measures, Metrics
 from .strategies import request_for
@@ -34,7 +35,7 @@ def tune_kernel(
     grid_div_z: Divisor = None,
     restrictions: Restrictions = None,
     answer: Sequence[Any] | None = None,
-    atol: float = USUAL_ATOL,
+    atol: Tolerance = UNSTATED_ATOL,
     verify: Callable[..., Any] | None = None,
     verbose: bool = False,
     lang: str | None = None,
@@ -62,6 +63,11 @@ def tune_kernel(
     objectives: None = None,
     seed: int | None = None,
     *,
+    rtol: Tolerance = None,
+    reference: Callable[..., Any] | None = None,
+    domain: Domain = None,
+    same_bits: bool = False,
+    scratch: Collection[int] = (),
     database: PathLike | None = None,
 ) -> tuple[list[Row], Row]:
     """Tunes a CUDA kernel or a C function as Kernel Tuner does, and stores the run in `database`.
@@ -77,6 +83,8 @@ def tune_kernel(
         observers=observers,
         objectives=objectives,
     )
+    if reference and answer is not None:
+        raise ArgumentError("give an answer or a reference, not both")
     start = time.monotonic()
     space = Space(tune_params, restrictions)
     measures = Measures(metrics, objective, objective_higher_is_better, bool(simulation_mode))
@@ -111,16 +119,19 @@ def tune_kernel(
             header["device_name"] = context.info().device
             earlier = file.read(header) if file else {}
             data = Arguments(context, arguments, cmem_args)
-            data.choose_reference(answer, atol, verify is not None)
+            answer = data.answer_of(reference) if reference else answer
+            checks = Checks(None if isinstance(atol, Unstated) else atol, rtol, domain, same_bits)
+            data.choose_checks(answer, verify is not None, scratch, checks)
             options = kernel.options(
                 context.guard,
                 problem_size,
                 data.descriptions(),
                 c.ANY_TYPES | c.ALWAYS_COMPARE * bool(verify),
             )
+            checks.apply(options)
             if verify:
                 options.comparer = data.comparer(context.guard, verify, answer)
-                options.version = version_of(verify).encode()
+                options.version = identity_of(verify).encode()
             result = tune_live(context, options, request, space, data)
         finally:
             context.close()
@@ -131,6 +142,7 @@ def tune_kernel(
     env |= {
         "iterations": iterations,
         "compiler_options": compiler_options,
+        "rejection": result.rejection,
         "best_config": None if result._best == c.NO_TRIAL else results[result._best],
     }
     if not quiet:
@@ -189,6 +201,8 @@ def show(results: list[Row], env: Row, keys: list[str], verbose: bool) -> None:
             print(get_config_string(row, keys, {"time": "ms"}))
         elif verbose or row["status"] == "wrong":
             print(f"{get_config_string(row, keys)}: {row['status']}: {row['detail']}")
+    if env["rejection"]:
+        print("rejected:", env["rejection"])
     if env["best_config"]:
         print(
             "best performing configuration:",

@@ -1,0 +1,50 @@
+"""What can be told of a function from its code."""
+
+import dis
+import functools
+import inspect
+import sys
+from collections.abc import Mapping
+from types import CodeType
+from typing import Any
+
+
+def parameters_of(function: Any) -> Mapping[str, inspect.Parameter]:
+    """Leaves annotations unevaluated, since they may name what only a type checker imports."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        return inspect.signature(function, annotation_format=Format.STRING).parameters
+    return inspect.signature(function).parameters
+
+
+@functools.lru_cache(maxsize=1024)
+def names_in(code: CodeType) -> tuple[frozenset[str], frozenset[str]]:
+    """All the names in the code and in the code within it, and those of globals."""
+    names = set(code.co_names)
+    loaded = {each.argval for each in dis.get_instructions(code) if "_GLOBAL" in each.opname}
+    for inner in (names_in(each) for each in code.co_consts if isinstance(each, CodeType)):
+        names |= inner[0]
+        loaded |= inner[1]
+    return frozenset(names), frozenset(loaded)
+
+
+@functools.lru_cache(maxsize=1024)
+def is_programs(module: str, package: str) -> bool:
+    """Whether a module is part of the program, and not of a library. The tuned function's package
+    counts as the program."""
+    top = module.partition(".")[0]
+    if top == "latune" or (top in sys.stdlib_module_names and top != "__main__"):
+        return False
+    return top == package or "-packages" not in str(getattr(sys.modules.get(top), "__file__", ""))
+
+
+@functools.lru_cache(maxsize=1024)
+def texts_in(code: CodeType) -> frozenset[str]:
+    """The strings in the code and in the code within it, which may be keys."""
+    inner = (texts_in(each) for each in code.co_consts if isinstance(each, CodeType))
+    return frozenset(each for each in code.co_consts if isinstance(each, str)).union(*inner)
+
+
+def is_triton_kernel(value: Any) -> bool:
+    return str(type(value).__module__).startswith("triton.") and hasattr(value, "fn")
