@@ -34,7 +34,7 @@ def is_programs(module: str, package: str) -> bool:
     """Whether a module is part of the program, and not of a library. The tuned function's package
     counts as the program."""
     top = module.partition(".")[0]
-    if top == "latune" or (top in sys.stdlib_module_names and top != "__main__"):
+    if top in ("latune", "triton") or (top in sys.stdlib_module_names and top != "__main__"):
         return False
     return top == package or "-packages" not in str(getattr(sys.modules.get(top), "__file__", ""))
 

@@ -50,6 +50,7 @@ class Survey:
                 self.add_callable(each, False)
         elif isinstance(value, MethodType) and isinstance(value.__func__, FunctionType):
             lines += code_of(value.__func__)
+            self.settings.append(settings_of(value.__self__))
             self.add_variables(value.__func__, is_source, value.__self__)
         elif isinstance(value, FunctionType):
             lines += code_of(value)

@@ -36,6 +36,7 @@ class Call:
     ) -> None:
         self.arrays: list[Any] = []
         self.views: list[View] = []
+        self.spans: list[tuple[int, int, bool]] = []
         self.roles: list[int] = []
         self.names: list[Hashable] = []  # of the arguments that the views are in
         self.gapped: list[int] = []  # the places of the views whose elements are gathered
@@ -46,25 +47,16 @@ class Call:
         self.opened: list[Any] = []  # the objects among the outputs and updates
         self.empty_count = 0  # of the arrays, which are left out of those lists
         for name, value in arguments.items():
-            before, empty_before = len(self.arrays), self.empty_count
-            if name not in varying:
+            if name in roles:
+                self.add_output(value, roles[name], name)
+            elif name in varying:
+                self.changing += [value] * is_constant(value)
+            elif isinstance(value, SCALARS):
+                self.settings += name, "real"
+                self.scalars[name] = value
+            else:
                 self.settings.append(name)
-                self.add(value, roles.get(name, c.IN), name)
-                if isinstance(value, SCALARS):
-                    self.scalars[name] = self.changing.pop()
-            elif is_constant(value):
-                self.changing.append(value)
-            if (
-                name in roles
-                and value is not None
-                and (
-                    (len(self.arrays), self.empty_count) == (before, empty_before)
-                    or not all(view.writable for view in self.views[before:])
-                )
-            ):
-                raise ArgumentError(
-                    f"{name} is among the outputs or updates, but is no writable array"
-                )
+                self.add(value, c.IN, name)
         if self.gapped:
             self.note_places()
 
@@ -72,15 +64,30 @@ class Call:
         """With no element written, any candidate would pass a check."""
         return self.roles.count(c.IN) < len(self.roles)
 
+    def add_output(self, value: Any, role: int, name: str) -> None:
+        before, empty_before = len(self.views), self.empty_count
+        self.settings.append(name)
+        self.add(value, role, name)
+        is_there = value is None or len(self.views) > before or self.empty_count > empty_before
+        for view in self.views[before:]:
+            is_there = is_there and view.writable
+        if not is_there:
+            raise ArgumentError(f"{name} is among the outputs or updates, but is no writable array")
+
     def add(self, value: Any, role: int, name: str) -> None:
         if is_array(value):
             view = view_of(value)
-            self.settings.append((*view[1:5], "lazy") if view.is_lazy else view[1:5])
-            if 0 in view.shape:
+            layout = view[1:5]
+            self.settings.append((*layout, "lazy") if view.is_lazy else layout)
+            _, size, is_gapped = span = span_of(layout)
+            if not size:
                 self.empty_count += 1
                 return
-            if has_gaps(*view[1:4]) and can_lay_out(value):
+            if is_gapped and can_lay_out(value):
                 self.gapped.append(len(self.views))
+            elif is_gapped:
+                role |= c.IN  # since the gaps keep their content
+            self.spans.append(span)
             self.arrays.append(value)
             self.views.append(view)
             self.roles.append(role)
@@ -140,6 +147,7 @@ class Call:
         """Its parts are outputs after the arrays, which none of them is among."""
         self.settings += len(views), *[view[1:5] for view in views]
         self.views += views
+        self.spans += [span_of(view[1:5]) for view in views]
         self.roles += [c.OUT] * len(views)
         self.names += names
 
@@ -147,7 +155,7 @@ class Call:
         call = object.__new__(Call)
         vars(call).update(vars(self))
         call.views, call.roles, call.names = self.views[:], self.roles[:], self.names[:]
-        call.settings = self.settings[:]
+        call.settings, call.spans = self.settings[:], self.spans[:]
         call.add_result(views, names)
         return call
 
@@ -172,15 +180,12 @@ class Call:
     def pack(self, gathered: Mapping[int, View] | None = None) -> tuple[bytes, int, list[Any]]:
         """Gives an array of latune_argument, its length, and the values, which have to be held while
         it is used. A look-up has no `gathered` elements."""
-        views = self.views
-        if self.gapped:
-            views = views[:]
-            for at in self.gapped:
-                views[at] = gathered[at] if gathered else dense_view(views[at], placeholder(~at))
         fields: list[int] = []
-        for view, role in zip(views, self.roles, strict=True):
-            offset, size, kind = buffer_of(view[1:4], role)
-            fields += view.address + offset, size, kind, 0
+        for view, (offset, size, _), role in zip(self.views, self.spans, self.roles, strict=True):
+            fields += view.address + offset, size, role, 0
+        for at in self.gapped:
+            view = gathered[at] if gathered else dense_view(self.views[at], placeholder(~at))
+            fields[4 * at : 4 * at + 2] = view.span()
         values = [hashed(tuple(self.settings))]
         fields += addressof(values[0]), 8, c.VALUE, 0
         if self.scalars:
@@ -206,10 +211,9 @@ def extents_of(*shapes: tuple[int, ...]) -> tuple[int, ...]:
 
 
 @functools.lru_cache(maxsize=1024)
-def buffer_of(layout: tuple[Any, ...], role: int) -> tuple[int, int, int]:
-    """The offset, size and kind for a view's shape, strides and size of an item. Where an output's
-    elements cannot be gathered, its gaps keep their content, so it counts as read too."""
-    return *reach(*layout), c.INOUT if has_gaps(*layout) and role == c.OUT else role
+def span_of(layout: tuple[Any, ...]) -> tuple[int, int, bool]:
+    """The offset and size of the memory that a view's elements lie in, and whether that has gaps."""
+    return *reach(*layout[:3]), has_gaps(*layout[:3])
 
 
 @functools.lru_cache(maxsize=1024)

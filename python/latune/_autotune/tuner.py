@@ -58,6 +58,8 @@ class Tuner:
         nameable = set(parameters) - {by_kind.get(inspect.Parameter.VAR_KEYWORD)}
         for name in options.roles.keys() - nameable:
             raise ArgumentError(f"{self.name} has no parameter {name!r}")
+        for name in options.roles.keys() & options.varying:
+            raise ArgumentError(f"{name} is among the outputs or updates, and so cannot be varying")
         self.positions = {name: place for place, name in enumerate(self.positional)}
         self.nameable = nameable
         # It looks at the first call, when all that these name is defined.
