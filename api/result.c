@@ -3,8 +3,9 @@
 #include "core/base/sized.h"
 #include "core/types/energy.h"
 #include "core/types/objective.h"
-#include "core/types/space_json.h"
 #include "core/types/rejection.h"
+#include "core/types/space_json.h"
+#include "tuner/search/score.h"
 
 static latune_status describe_winner(struct user_kernel *kernel, latune_result *result) {
   const struct run *run = &result->sweep.run;
@@ -12,7 +13,7 @@ static latune_status describe_winner(struct user_kernel *kernel, latune_result *
   TRY(run_find_trial(run, run->winner, &kernel->tunable.space, &point));
   TRY(user_kernel_usage(kernel, point, &result->usage));
   TRY(rejection_explain(run, &result->rejection));
-return usage_flags(&result->usage, &result->compiler_flags);
+  return usage_flags(&result->usage, &result->compiler_flags);
 }
 
 latune_status result_describe(struct user_kernel *kernel, latune_result *result) {
@@ -31,7 +32,7 @@ void latune_result_destroy(latune_result *result) {
   words_free(&result->params);
   usage_free(&result->usage);
   free(result->compiler_flags);
-free(result->rejection);
+  free(result->rejection);
   free(result);
 }
 
@@ -52,7 +53,7 @@ latune_status latune_result_summary(const latune_result *result, latune_summary 
                           .disturbed = run->disturbed,
                           .kernel = result->usage.kernel,
                           .compiler_flags = result->compiler_flags,
-.rejection = result->rejection,
+                          .rejection = result->rejection,
                           .shared_bytes = result->usage.launch.shared_bytes,
                           .stored_params = result->sweep.stored_params};
   memcpy(ours.block, result->usage.launch.block, sizeof ours.block);
@@ -90,28 +91,12 @@ latune_status latune_result_trial(const latune_result *result, size_t index, lat
   return LATUNE_OK;
 }
 
-/* After a race, only the times of those who reached its end can be compared closely. */
-static double rank_of(const struct run *run, size_t index) {
-  const struct trial *trial = &run->trials[index];
-  if (run->raced && !trial->tied && index != run->winner) return NAN;
-  return run->objective ? trial->objective : trial->time_us;
-}
-
 latune_status latune_result_best(const latune_result *result, latune_scorer scorer, void *user_data,
                                  size_t *index) {
   if (!result || !index)
     return FAIL(LATUNE_ERROR_ARGUMENT,
                 "latune_result_best needs a result and a place for the index, not NULL");
-  const struct run *run = &result->sweep.run;
-  double least = NAN;
-  *index = LATUNE_NO_TRIAL;
-  for (size_t i = 0; i < run->trial_count; i++) {
-    if (run->trials[i].status != TRIAL_OK) continue;
-    const double rank = scorer ? scorer(result->params.items[i], run->trials[i].time_us, user_data)
-                               : rank_of(run, i);
-    if (!isnan(rank) && !(rank >= least)) least = rank, *index = i;
-  }
-  return LATUNE_OK;
+  return score_find_best((struct scoring){scorer, user_data}, &result->sweep.run, index);
 }
 
 latune_status latune_objective_is_maximized(const char *name, int *maximized) {

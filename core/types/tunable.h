@@ -45,8 +45,9 @@ struct tunable {
   /* Any candidate may be wrong, and so may the reference: each is checked before it is timed, and a
    * stored winner before it is used for another problem. If not, only the leaders are. */
   bool untrusted;
+  bool offers_best;          /* a script takes the best figure, which need not be the winner's */
   bool default_is_unvouched; /* it stands in for the stated one, and is the only reference */
-bool has_reference_kernel; /* at REFERENCE_POINT */
+  bool has_reference_kernel; /* at REFERENCE_POINT */
 };
 
 /* Makes the candidate of a point, or of REFERENCE_POINT. */

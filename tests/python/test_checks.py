@@ -272,6 +272,14 @@ class Answers(PythonCase):
         source = SCALE.replace("if (U == FAULTY)", "in[0] = U; if (0)")
         self.assertEqual(best(source=source, answer=self.ANSWER), 8)
 
+    def test_the_best_by_an_objective_is_checked_like_the_winner(self):
+        goal = {"metrics": {"loss": "abs(U - 1.9)"}, "objective": "loss", "cache": "kept"}
+        self.assertEqual(best(compiler_options=planted(2, "if (*in < 0) *out = 9"), **goal), 1)
+        goal["compiler_options"] = planted(2, "if (in[3] == 3.5f) *out = 9")
+        out, x, *numbers = scale_arguments()
+        for each, u in (x, 2), (x + np.float32(0.5), 1):
+            self.assertEqual(best(arguments=[out, each, *numbers], **goal), u)
+
     def test_with_nothing_to_compare_there_is_no_winner(self):
         with self.assertRaisesRegex(latune.CheckError, "proves nothing"):
             tune(scratch=[0, 1])

@@ -34,13 +34,14 @@ latune_status user_kernel_open(struct device *device, struct problem *problem,
   struct tunable *tunable = &kernel->tunable;
   uint16_t present[MAX_KNOBS];
   char volume[64];
-  *kernel = (struct user_kernel){.tunable = {kinds[problem->code.kind], device,
-                                             .flops = problem->flops > 0 ? problem->flops : NAN,
-                                             .bytes = problem->bytes > 0 ? problem->bytes : NAN,
-                                             .untrusted = true,
-                                             .has_reference_kernel = problem->reference.name},
-                                 .problem = *problem,
-                                 .pool = {.device = device}};
+  *kernel = (struct user_kernel){
+      .tunable = {kinds[problem->code.kind], device,
+                  .flops = problem->flops > 0 ? problem->flops : NAN,
+                  .bytes = problem->bytes > 0 ? problem->bytes : NAN, .untrusted = true,
+                  .offers_best = problem->kernel_tuner && problem->code.kind == KERNEL_SOURCE,
+                  .has_reference_kernel = problem->reference.name},
+      .problem = *problem,
+      .pool = {.device = device}};
   *problem = (struct problem){0};
   TRY(key_make(device->model.name, kernel->problem.name, problem_volume(&kernel->problem, volume),
                "unknown", "", &tunable->key));

@@ -13,3 +13,6 @@ struct scoring {
 /* Gives a positive number to minimise, or NaN for a trial that failed. */
 latune_status score_trial(struct scoring scoring, const struct space *space,
                           const struct trial *trial, double *score);
+
+/* As latune_result_best. */
+latune_status score_find_best(struct scoring scoring, const struct run *run, size_t *index);

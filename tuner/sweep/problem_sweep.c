@@ -5,8 +5,8 @@
 #include "tuner/sweep/shared_sweep.h"
 
 #include "tuner/sweep/finished.h"
-#include <unistd.h>
 #include "tuner/tune/challenge.h"
+#include <unistd.h>
 
 struct sweeping {
   const struct problem_sweep *sweep;
@@ -43,7 +43,7 @@ static latune_status open_testbed(struct sweeping *sweeping) {
   const struct sweep_settings *settings = &sweeping->sweep->settings;
   struct testbed_request request = sweeping->sweep->testbed;
   request.settings.cold = settings->cold, request.settings.host_snapshot = settings->host_snapshot;
-request.settings.wants_bandwidth = !sweeping->result->was_finished;
+  request.settings.wants_bandwidth = !sweeping->result->was_finished;
   request.counters = &settings->metrics;
   request.seed = settings->tuning.limits.seed;
   testbed_close(&sweeping->testbed, LATUNE_OK);
@@ -85,19 +85,33 @@ static latune_status compile_ahead(void *context) {
                         (struct evaluator){NULL, anticipate_if_idle, sweeping->kernel});
 }
 
-/* The data may be others now, so a stored winner has to pass once more. If not, the search is repeated. */
-static latune_status check_finished(struct sweeping *sweeping) {
+/* The data may be others now, so a stored winner has to pass once more. If not, the search is
+ * repeated. */
+static latune_status check_stored(struct sweeping *sweeping, size_t index) {
   const struct run *run = &sweeping->result->run;
   struct trial trial = trial_at(0);
-  TRY(run_find_trial(run, run->winner, &sweeping->kernel->tunable.space, &trial.point));
-  const latune_status status = verify_point(sweeping->testbed.runner, sweeping->sweep->settings.tuning.deadline_seconds, true, &trial);
+  TRY(run_find_trial(run, index, &sweeping->kernel->tunable.space, &trial.point));
+  const latune_status status = verify_point(
+      sweeping->testbed.runner, sweeping->sweep->settings.tuning.deadline_seconds, true, &trial);
   if (trial.status != TRIAL_OK) {
-    
-    log_line(&sweeping->kernel->tunable.device->logger, LATUNE_LOG_WARNING, "tuning %s again, since its stored winner fails: %s", run->key.kernel, trial.detail);
+
+    log_line(&sweeping->kernel->tunable.device->logger, LATUNE_LOG_WARNING,
+             "tuning %s again, since its stored winner fails: %s", run->key.kernel, trial.detail);
     sweep_result_free(sweeping->result);
   }
   free(trial.detail);
   return status;
+}
+
+static latune_status check_finished(struct sweeping *sweeping) {
+  const struct scoring scoring = sweeping->sweep->settings.tuning.scoring;
+  const struct sweep_result *result = sweeping->result;
+  size_t best = LATUNE_NO_TRIAL;
+  TRY(check_stored(sweeping, result->run.winner));
+  if (result->was_finished && (scoring.scorer || sweeping->kernel->tunable.offers_best))
+    TRY(score_find_best(scoring, &result->run, &best));
+  return best == LATUNE_NO_TRIAL || best == result->run.winner ? LATUNE_OK
+                                                               : check_stored(sweeping, best);
 }
 
 /* Whether counters are to be had shows only once the testbed is open. */
@@ -110,7 +124,8 @@ static latune_status find_or_open(void *context) {
   TRY(find_finished(sweeping, may_count));
   if (!sweeping->result->was_finished) TRY(compile_ahead(sweeping));
   TRY(open_testbed(sweeping));
-  if (!sweeping->result->was_finished && may_count && !sweeping->testbed.runner->counter_names) TRY(find_finished(sweeping, false));
+  if (!sweeping->result->was_finished && may_count && !sweeping->testbed.runner->counter_names)
+    TRY(find_finished(sweeping, false));
   return sweeping->result->was_finished ? check_finished(sweeping) : LATUNE_OK;
 }
 
@@ -158,7 +173,7 @@ static latune_status tune_and_store(struct sweeping *sweeping) {
   settings.tuning.waiting = &kernel->progress;
 
   settings.tuning.limits.batch = batch_of(sweeping);
-  
+
   if (compiles) TRY(warn_of_suspect_knobs(kernel, warned));
   TRY(search(sweeping, &settings, false));
   if (sweeping->sweep->shard.count > 1) TRY(search(sweeping, &settings, true));

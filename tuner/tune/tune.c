@@ -1,12 +1,12 @@
 #include "tuner/tune/tune.h"
 
 #include "core/base/statistics.h"
+#include "core/types/rejection.h"
 #include "core/types/space_json.h"
+#include "tuner/tune/challenge.h"
 #include "tuner/tune/counting.h"
 #include "tuner/tune/energy_race.h"
 #include "tuner/tune/race.h"
-#include "tuner/tune/challenge.h"
-#include "core/types/rejection.h"
 
 /* How far the default's time may move during a run before the run counts as disturbed. */
 static const double TOLERATED_DRIFT = 0.05;
@@ -169,7 +169,8 @@ static latune_status challenge_leaders(struct tuning_job *job) {
   return LATUNE_OK;
 }
 
-static latune_status race_until_right(struct tuning_job *job, struct race_rules rules, bool finalists_only) {
+static latune_status race_until_right(struct tuning_job *job, struct race_rules rules,
+                                      bool finalists_only) {
   struct run *run = &job->trials.run;
   TRY((finalists_only ? race_again : race)(job->runner, rules, run));
   for (;;) {
@@ -190,8 +191,26 @@ static latune_status require_support(const struct tuning_job *job) {
   }
   if (wrong <= right) return LATUNE_OK;
   job->runner->refusal = REFUSAL_OF_DEFAULT;
-  return FAIL(LATUNE_ERROR_CHECK, "there is no reference: the point that stands in for the default disagrees with %zu of %zu others; "
-    "list first values that are allowed and right, or give a reference", wrong, right + wrong);
+  return FAIL(LATUNE_ERROR_CHECK,
+              "there is no reference: the point that stands in for the default disagrees with %zu "
+              "of %zu others; "
+              "list first values that are allowed and right, or give a reference",
+              wrong, right + wrong);
+}
+
+static latune_status challenge_best(struct tuning_job *job) {
+  struct run *run = &job->trials.run;
+  size_t best;
+  while (job->settings->scoring.scorer || job->runner->tunable->offers_best) {
+    TRY(score_find_best(job->settings->scoring, run, &best));
+    if (best == LATUNE_NO_TRIAL) break;
+    struct trial *trial =
+        &run->trials[job->trials.twins[best] ? job->trials.twins[best] - 1 : best];
+    TRY(challenge(job->runner, trial));
+    TRY(trials_update_twins(&job->trials));
+    if (trial->status == TRIAL_OK) break;
+  }
+  return LATUNE_OK;
 }
 
 /* If the default's time has moved, the finalists may have met different conditions. */
@@ -208,14 +227,15 @@ static latune_status pick_winner(struct tuning_job *job, double first_us) {
   TRY(progress_report(settings->progress,
                       &(struct progress_state){1, run->trial_count, job->trials.best_us}));
   TRY(require_support(job));
-TRY(race_until_right(job, rules, false));
-last_us = run->trials[run->default_trial].time_us;
+  TRY(race_until_right(job, rules, false));
+  last_us = run->trials[run->default_trial].time_us;
   if (!run->raced) TRY(time_default(job, &last_us));
   run->disturbed = has_drifted(first_us, last_us);
   if (run->disturbed) TRY(race_until_right(job, rules, true));
   TRY(apply_objective(job));
   TRY(trials_update_twins(&job->trials));
-return rejection_note(run);
+  TRY(challenge_best(job));
+  return rejection_note(run);
 }
 
 static latune_status describe_winner(struct tunable *tunable, struct run *run) {
