@@ -66,12 +66,12 @@ class Launching(PythonCase):
         (self.dir / "scale.c").write_text(SCALE)
         flags = f"sweep --source scale.c --kernel scale --volume {N} --knob U=1,2,4 --arg out:float:SIZE_X"
         flags += " --arg in:float:SIZE_X --arg float:3 --arg int:SIZE_X"
-        flags += " -DFAULTY=4 -DFAULT=out[n-1]*=(n+1)%2"
+        flags += " -DFAULTY=4 -DFAULT=out[n-1]*=n!=64"
         self.latune(*flags.split())
         self.latune(*flags.split(), "--write-problem", "scale.json")
         kernel = latune.Kernel.from_problem("scale.json", outputs=[0], policy="error")
         self.assertEqual(
-            [self.launch(kernel, 99), self.launch(kernel)], [("default", 1), ("exact", 4)]
+            [self.launch(kernel, 64), self.launch(kernel)], [("default", 1), ("exact", 4)]
         )
 
     def test_a_miss_is_tuned_for_an_expression_but_for_time_in_place_of_energy(self):

@@ -25,6 +25,20 @@ class TensorTests:
     def ones(self, *shape, **options):
         return torch.ones(*shape, device=self.device, **options)
 
+    def test_views_with_gaps_are_checked_by_their_own_elements(self):
+        def scale(out, x, factor, fault):
+            out.copy_(x * factor * (1.001 if fault == 1 else 1))
+            if fault == 2:
+                out.as_strided((1,), (1,), out.storage_offset() + 1).zero_()
+
+        table = 1e4 * self.ones(64, 4)
+        table[:, 2] = torch.linspace(1, 2, 64)
+        for reference in None, lambda out, x, factor: x.double() * factor:
+            tuner = latune.autotune({"fault": [0, 1, 2]}, outputs=["out"], reference=reference)
+            with torch.inference_mode():
+                trials = tuner(scale).tune(table[:, 0], table[:, 2], 1.5).trials
+            self.assertEqual([each["status"] for each in trials], ["ok", "wrong", "wrong"])
+
     def test_trials_of_an_update_add_nothing_to_the_gradient(self):
         @latune.autotune(TWO, updates=["y"])
         def add(y, x, U):

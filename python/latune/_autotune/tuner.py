@@ -71,6 +71,7 @@ class Tuner:
         # By the calls' keys: the layout and names of the result's parts; none if a part of it was empty.
         self.results: Recent[Hashable, tuple[list[View], list[Hashable]]] = Recent(MOST_REMEMBERED)
         self.uncopyable: Recent[Hashable, None] = Recent(MOST_REMEMBERED)
+        self.latest: tuple[Any, Binding | None] = None, None
         self.said: set[str] = set()
         self.untuned_on: int | None = None  # the latest call's device, if latune had no say in it
 
@@ -216,21 +217,20 @@ class Tuner:
             yield binding
 
     def bind(self, call: Call) -> Binding:
-        key: tuple[Hashable, ...] = (
-            self.watch.version,
-            not call.scalars,
-            not call.changing,
-            call.extents(),
-            *call.names,
-        )
-        key += *call.roles, *[view[4:6] for view in call.views]
+        """A call that is like the latest needs no key."""
+        sort = self.watch.version, not call.scalars, not call.changing
+        mark = sort, call.settings, [view.device for view in call.views]
+        latest_mark, latest = self.latest
+        if latest and latest is self.contexts.latest and mark == latest_mark:
+            return latest
+        key = sort, call.extents(), *call.names, *call.roles, *[view[4:6] for view in call.views]
         binding = self.contexts.bindings.get(key)
         if binding is None:
             context = self.contexts[common_device(call.views)]
             stream = stream_finder(call.arrays, context.device)
             binding = Binding(context, self.describe(context, call), stream)
             binding = self.contexts.bindings.add(key, binding)
-        self.contexts.latest = binding
+        self.contexts.latest, self.latest = binding, (mark, binding)
         return binding
 
     def describe(self, context: Context, call: Call) -> c.KernelOptions:
