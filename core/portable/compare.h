@@ -12,7 +12,8 @@ struct compare_outcome {
   uint64_t count; /* of the numbers that are too far off, or that have moved */
   uint64_t index; /* the complement of that of an early one of those */
   uint64_t worst; /* the bits of the largest distance: over what is allowed, unless this measures */
-  uint64_t gross; /* how many have moved by more than `relative` */
+  uint64_t
+      gross; /* how many have moved by more than `relative`; or else are off by half their size */
 };
 
 /* A number may be off by `absolute + relative * max(its size, least_size)`, or else by `steps`
@@ -25,6 +26,7 @@ struct compare_arguments {
   struct compare_outcome *outcome;
   uint32_t items, run;
   int element, measures;
+  const void *opposite; /* what the opposite move gave, so that only their sum counts; or NULL */
 };
 
 SITE_FUNCTION void compare_one(const struct compare_arguments *arguments, uint64_t i, double *noise,
@@ -33,6 +35,8 @@ SITE_FUNCTION void compare_one(const struct compare_arguments *arguments, uint64
   const double got = element_read(arguments->got, element, i),
                expected = element_read(arguments->expected, element, i);
   double distance = element_distance(arguments->got, arguments->expected, element, i);
+  if (arguments->opposite)
+    distance = fabs((got - expected) + (element_read(arguments->opposite, element, i) - expected));
   if (distance == 0 || (isnan(got) && isnan(expected)) || (isinf(got) && got == expected)) return;
   const bool is_finite = !isnan(distance) && !isinf(distance);
   if (arguments->measures) {
@@ -44,6 +48,8 @@ SITE_FUNCTION void compare_one(const struct compare_arguments *arguments, uint64
         arguments->absolute + arguments->relative * fmax(fabs(expected), arguments->least_size);
     const double measured =
         arguments->steps * element_step(element, expected) + arguments->noise_multiple * *noise;
+    own->gross += distance > fmax(stated, fabs(expected) / 2 +
+                                              arguments->steps * element_step(element, expected));
     distance = is_finite ? distance / fmax(stated, measured) : bits_double(0x7ff0000000000000ULL);
   }
   if (distance > *worst) *worst = distance, own->index = i;
@@ -63,9 +69,9 @@ SITE_FUNCTION void compare_item(const int *fixed, const struct compare_arguments
     if (arguments->measures && arguments->noise) arguments->noise[group] = noise;
   }
   atomic_max(&arguments->outcome->worst, double_bits(worst));
+  if (own.gross) atomic_add(&arguments->outcome->gross, own.gross);
   if (!own.count) return;
   atomic_add(&arguments->outcome->count, own.count);
-  if (own.gross) atomic_add(&arguments->outcome->gross, own.gross);
   atomic_max(&arguments->outcome->index, ~own.index);
 }
 

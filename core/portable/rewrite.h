@@ -14,9 +14,11 @@ enum manner {
   MANNER_WIDE,
   MANNER_SPIKES,
   MANNER_SMALL,
-  MANNER_FEW,   /* three of its own values, again and again */
-  MANNER_WHOLE, /* small multiples of a power of two, whose sums are exact in any order */
-  MANNER_THIN,  /* mostly zeros, so that sums are short */
+  MANNER_OFFSET, /* far below zero, and close together */
+  MANNER_GAPS,   /* with a long run of zeros */
+  MANNER_FEW,    /* three of its own values, again and again */
+  MANNER_WHOLE,  /* small multiples of a power of two, whose sums are exact in any order */
+  MANNER_THIN,   /* mostly zeros, so that sums are short */
   MANNER_LARGE_INTEGERS,
   MANNER_BAND, /* words that are ordinary numbers in every format, and all different */
   MANNER_HUGE_BAND
@@ -27,6 +29,7 @@ struct rewrite_arguments {
   const void *own;
   uint64_t count, seed;
   uint64_t move_seed;     /* 0 to move nothing */
+  double move_steps;      /* the most, in units in the last place; negative for the opposite move */
   double scale;           /* the largest size in its own data, or the bound on integers */
   double unit, multiples; /* of MANNER_WHOLE */
   double density;         /* the share of it, or of MANNER_THIN, that is not zero */
@@ -61,6 +64,9 @@ SITE_FUNCTION double hard_number(const struct rewrite_arguments *arguments, uint
     return ldexp(signed_size * (1 + unit) / 2,
                  (int)(2 * octaves * other) - octaves * (gentle ? 2 : 1));
   case MANNER_SPIKES: return signed_size * (is_spike ? 64 + 64 * unit : unit) / (gentle ? 128 : 1);
+  case MANNER_OFFSET:
+    return -fmax(size, 1) * ((element_digits(arguments->element) > 11 ? 2000 : 200) + unit);
+  case MANNER_GAPS: return index * 3 / arguments->count == 1 ? 0 : size * unit;
   case MANNER_SMALL: return size * unit / 256;
   case MANNER_THIN: return is_kept(arguments, index) ? signed_size * unit : 0;
   default:
@@ -84,6 +90,13 @@ SITE_FUNCTION double within_domain(const struct rewrite_arguments *arguments, do
 
 /* Nothing moves past the largest size in the data, which may be the edge of what the kernel takes.
  */
+SITE_FUNCTION bool leaves_range(const struct rewrite_arguments *arguments, double number,
+                                double step) {
+  return number + step < arguments->least || number + step > arguments->most ||
+         (fabs(number) <= arguments->scale && fabs(number + step) > arguments->scale);
+}
+
+/* A wide move has an opposite, so a number takes both or neither. */
 SITE_FUNCTION void move_last_digit(const struct rewrite_arguments *arguments, uint64_t index) {
   const int element = arguments->element;
   const double number = element_read(arguments->to, element, index);
@@ -92,10 +105,12 @@ SITE_FUNCTION void move_last_digit(const struct rewrite_arguments *arguments, ui
     return;
   const uint64_t lot =
       arguments->manner == MANNER_FEW ? double_bits(number) : index; /* ties stay */
-  const double step =
-      (scramble(arguments->move_seed + lot) >> 63 ? 1 : -1) * element_step(element, number);
-  if (number + step < arguments->least || number + step > arguments->most ||
-      (fabs(number) <= arguments->scale && fabs(number + step) > arguments->scale))
+  const uint64_t draw = scramble(arguments->move_seed + lot);
+  const double steps =
+      copysign((double)(1 + draw % (uint64_t)fabs(arguments->move_steps)), arguments->move_steps);
+  const double step = (draw >> 63 ? steps : -steps) * element_step(element, number);
+  if (leaves_range(arguments, number, step) ||
+      (fabs(arguments->move_steps) > 1 && leaves_range(arguments, number, -step)))
     return;
 #ifndef __CUDACC__
   if (element == ELEMENT_LONG_DOUBLE) {

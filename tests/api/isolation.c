@@ -177,6 +177,57 @@ static void a_default_that_overruns_is_not_launched(void **state) {
   (void)state;
 }
 
+static float shared[2 * 64];
+
+static int add_one(const latune_launch *launch) {
+  for (int i = 0; i < 64; i++) ((float *)launch->arguments->data)[i]++;
+  return usleep(200);
+}
+
+static void another_thread_may_write_the_rest_of_a_callbacks_buffer(void **state) {
+  latune_context *context;
+  latune_kernel_options options = source_of("", "");
+  pthread_t other;
+  void *rounds;
+  if (device_is_gpu(device)) skip();
+  options.source_file = NULL, options.launcher = add_one, options.version = "1";
+  latune_kernel *kernel = create(&context, options);
+  is_busy = true;
+  assert_int_equal(pthread_create(&other, NULL, count_up, shared + 64), 0);
+  assert_ok(latune_kernel_launch(context, kernel,
+                                 &(latune_argument){shared, sizeof shared, LATUNE_INOUT}, 1));
+  is_busy = false;
+  pthread_join(other, &rounds);
+  assert_memory_equal(shared + 64, &(int){(int)(uintptr_t)rounds}, sizeof(int));
+  assert_true(*shared == 1 && info_of(context).origin == LATUNE_ORIGIN_TUNED);
+  latune_close(context);
+  (void)state;
+}
+
+struct __attribute__((packed)) header {
+  char tag;
+  char *data;
+};
+
+static int count_behind_header(const latune_launch *launch) {
+  return ++((const struct header *)launch->arguments->data)->data[0] == 0;
+}
+
+static void the_data_right_behind_a_packed_header_are_not_tried_on(void **state) {
+  latune_context *context;
+  latune_kernel_options options = source_of("", "");
+  char block[sizeof(struct header) + 1] = {0};
+  if (device_is_gpu(device)) skip();
+  memcpy(block, &(struct header){1, block + sizeof(struct header)}, sizeof(struct header));
+  options.source_file = NULL, options.launcher = count_behind_header, options.version = "1";
+  latune_kernel *kernel = create(&context, options);
+  assert_ok(latune_kernel_launch(
+      context, kernel, &(latune_argument){block, sizeof(struct header), LATUNE_INOUT}, 1));
+  assert_true(block[sizeof(struct header)] == 1 && strstr(last_warning, "LATUNE_REACHED"));
+  latune_close(context);
+  (void)state;
+}
+
 static int *mapped, most_seen;
 
 static int count_in_file(const latune_launch *launch) {
@@ -271,6 +322,8 @@ int main(int argc, char **argv) {
       SCRATCH_TEST(generated_calls_change_what_one_launch_would),
       SCRATCH_TEST(memory_that_nobody_listed_is_copied_or_the_default_runs_untuned),
       SCRATCH_TEST(a_default_that_overruns_is_not_launched),
+      SCRATCH_TEST(another_thread_may_write_the_rest_of_a_callbacks_buffer),
+      SCRATCH_TEST(the_data_right_behind_a_packed_header_are_not_tried_on),
       SCRATCH_TEST(a_mapped_file_never_holds_a_trial),
       SCRATCH_TEST(a_trial_restores_only_the_part_that_is_written),
       SCRATCH_TEST(a_large_buffer_reaches_the_worker_whole)};

@@ -1,6 +1,7 @@
 /* Ranks, played by threads with a context each. The checks come after they have joined. */
 #include "tests/support/contexts.h"
 
+#include "api/context.h"
 #include <pthread.h>
 
 enum { MOST_RANKS = 4, EXTENT = 4, REALS = EXTENT * EXTENT * EXTENT * EXTENT / 2 * 24 };
@@ -40,12 +41,17 @@ static int broadcast(void *bytes, size_t count, int root, void *data) {
   return 0;
 }
 
-static int launch_nothing(const latune_launch *launch) { return launch == NULL; }
+static int write_one(const latune_launch *launch) {
+  const latune_argument *out = launch->arguments;
+  struct device *used = launch->user_data;
+  return used->backend->fill(used, (void *)out->data, 1, out->bytes) != LATUNE_OK;
+}
 
 static latune_kernel *own_kernel(latune_context *context) {
   latune_kernel_options options = LATUNE_KERNEL_OPTIONS_INIT;
   latune_kernel *kernel = NULL;
-  options.name = "nothing", options.problem[0] = 1000, options.launcher = launch_nothing;
+  options.name = "one", options.problem[0] = 1000, options.launcher = write_one;
+  options.user_data = context->device;
   options.version = "1", options.knobs = "BLOCK_X=32,64";
   latune_kernel_create(context, &options, &kernel);
   return kernel;
@@ -82,10 +88,13 @@ static void *play(void *data) {
       strstr(latune_error_message(), "halos"))
     self->stencil = LATUNE_ERROR_ARGUMENT;
   latune_kernel *own = own_kernel(context);
-  if (self->ranks.rank == 1) latune_kernel_prepare(context, own, NULL, 0);
+  latune_argument out = {NULL, sizeof(int), LATUNE_OUT};
+  latune_memory_allocate(context, out.bytes, (void **)&out.data);
+  if (self->ranks.rank == 1) latune_kernel_prepare(context, own, &out, 1);
   self->shared = latune_share_tunings(context);
-  latune_kernel_prepare(context, own, NULL, 0);
+  latune_kernel_prepare(context, own, &out, 1);
   latune_get_info(context, &info);
+  latune_memory_release(context, (void *)out.data);
   self->own_origin = info.origin;
   latune_prepare(context, "norm2", &x, 1);
   latune_get_info(context, &info);

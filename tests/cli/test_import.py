@@ -159,8 +159,8 @@ class Objectives(Imports):
             self.assertIn("54 ok, best 9.5 GFLOP/s", result.stdout)
             self.check("maximize=GFLOP/s", 16, 2, "a", db)
             for name in ["kernel-tuner", "t4"]:
-                self.latune("export", "--format", name, "--out", "out", "--db", db)
-                self.assertIn("already there", self.latune("import", "out", "--db", db).stdout)
+                self.latune("export", "--format", name, "--out", name, "--db", db)
+                self.assertIn("already there", self.latune("import", name, "--db", db).stdout)
             if shutil.which("gnuplot"):
                 self.latune("report", "--out", "report", "--db", db)
         self.assertIn(

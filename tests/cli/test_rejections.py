@@ -74,6 +74,32 @@ class Rejections(Case):
             )
         )
 
+    def test_chaos_excuses_nothing(self):
+        steps = "for (int k = 0; k < 80 - 40 * FAST; k++) y[i] = 3.9f * y[i] * (1 - y[i]);"
+        self.assertFalse(self.sweep(f"for (int i = 0; i < n; i++) {{ y[i] = x[i]; {steps} }}"))
+        self.assertIn("more than half their size", self.last.stderr)
+
+    def test_a_long_softmax_may_add_otherwise_but_needs_its_maximum(self):
+        def softmax(total, first):
+            return (
+                f"n = 50000; __typeof__({total}) s = 0; float m = {first};"
+                "for (int i = 0; i < n; i++) m = x[i] > m ? x[i] : m;"
+                "for (int i = 0; i < n; i++) s += y[i] = __builtin_expf(x[i] - m);"
+                "for (int i = 0; i < n; i++) y[i] /= s;"
+            )
+
+        long = ["out:float:50000", "in:float:50000"]
+        in_double = "__builtin_choose_expr(FAST, 0., 0.f)"
+        self.sweep(softmax(in_double, "*x"), arguments=long)
+        self.assertNotIn("wrong", self.last.stderr)
+        self.sweep(softmax("float", "FAST ? 0 : *x") + SLOW * 9, arguments=long)
+        self.assertIn("far below zero", self.last.stderr)
+
+    def test_a_guard_against_zero_has_to_stay(self):
+        self.assertFalse(
+            self.sweep("for (int i = 0; i < n; i++) y[i] = FAST || x[i] ? 2 * x[i] / x[i] : 0;")
+        )
+
     def test_an_input_on_which_the_default_crashes_is_skipped(self):
         self.assertTrue(
             self.sweep(

@@ -3,8 +3,6 @@
 #include "tuner/check/evidence.h"
 #include "tuner/check/judge.h"
 
-enum { MOVES = 3 };
-
 /* What a user has accepted on the given data may be this many times larger on a hard input. */
 static const double HARD_ALLOWANCE = 4;
 
@@ -13,6 +11,9 @@ static latune_status collect(const struct rig *rig, bool *has_strayed) {
   *has_strayed = objection;
   return objection == LATUNE_STOP ? FAIL_STOPPED() : LATUNE_OK;
 }
+
+/* A candidate that is further off is not worth the launches of wide moves. */
+static const double WIDEST_MISS = 256;
 
 static latune_status launch_once(struct checker *checker, struct candidate *candidate,
                                  enum input input, int move, double *time_us) {
@@ -63,7 +64,7 @@ static latune_status measure_noise(struct checker *checker, enum input input) {
   double unused;
   for (int spares = 0; spares < 2 && (!spares || reference_noise_is_gross(reference)); spares++) {
     checker->stage.spares_whole = spares;
-    for (int move = 1; move <= MOVES; move++) {
+    for (int move = 1; move <= FINE_MOVES; move++) {
       const latune_status status = launch_once(checker, &checker->truth, input, move, &unused);
       if (status == LATUNE_ERROR_LAUNCH) TRY(stage_set(&checker->stage, (int)input, 0, false));
       TRY(status == LATUNE_ERROR_LAUNCH ? launch_once(checker, &checker->truth, input, 0, &unused)
@@ -71,7 +72,7 @@ static latune_status measure_noise(struct checker *checker, enum input input) {
       TRY(reference_add_noise(reference, move == 1));
     }
   }
-  reference->has_noise = true;
+  reference->has_noise = true, reference->spares_whole = checker->stage.spares_whole;
   return LATUNE_OK;
 }
 
@@ -124,6 +125,26 @@ static latune_status settle(struct checker *checker, struct candidate *candidate
   return LATUNE_OK;
 }
 
+/* A long sum gathers more error than moving its terms' last digits shows. Where no input makes it
+ * exact, as in a softmax, wider moves measure that error. */
+static latune_status judge_by_wide_moves(struct checker *checker, struct candidate *candidate,
+                                         enum input input, bool *passes) {
+  struct reference *reference = &checker->references[input];
+  struct verdict verdict;
+  double unused;
+  if (reference->has_wide_noise || reference_is_exact(&checker->references[INPUT_WHOLE]))
+    return LATUNE_OK;
+  reference->has_wide_noise = true, checker->stage.spares_whole = reference->spares_whole;
+  for (int move = 1; move <= 2 * WIDE_PAIRS; move++) {
+    TRY(launch_once(checker, &checker->truth, input, FINE_MOVES + move, &unused));
+    TRY(reference_add_wide_noise(reference, move % 2 == 0));
+  }
+  TRY(judge(checker, candidate, input, input == INPUT_OWN ? RULE_OWN : RULE_HARD, &verdict,
+            &unused));
+  *passes = verdict.excess <= 1;
+  return LATUNE_OK;
+}
+
 /* A tolerance that was stated for the given data says little of other data. So there a candidate is
  * wrong if it is far worse than on those, and not at all if a comparer has accepted more than
  * rounding. An input on which the truth does not repeat itself is no test. */
@@ -158,6 +179,9 @@ latune_status checker_verify(struct checker *checker, struct candidate *candidat
   if (status == LATUNE_OK && !verdict.is_final &&
       verdict.excess <= sqrt(input_terms(&checker->stage)))
     status = settle(checker, candidate, &passes);
+  if (status == LATUNE_OK && !passes && !verdict.is_final && verdict.excess <= WIDEST_MISS &&
+      input_digits(&checker->stage) >= element_digits(ELEMENT_FLOAT))
+    status = judge_by_wide_moves(checker, candidate, input, &passes);
   if (status == LATUNE_OK && !passes && input != INPUT_OWN)
     status = excuse(checker, candidate, input, verdict.excess, &passes);
   if (status != LATUNE_OK && status != LATUNE_ERROR_CHECK && status != LATUNE_ERROR_LAUNCH)

@@ -12,6 +12,8 @@ static const struct {
                     [INPUT_WIDE] = {"on inputs of a wide range", MANNER_WIDE},
                     [INPUT_SPIKES] = {"on inputs with spikes", MANNER_SPIKES},
                     [INPUT_SMALL] = {"on small inputs", MANNER_SMALL},
+                    [INPUT_OFFSET] = {"on inputs far below zero", MANNER_OFFSET},
+                    [INPUT_GAPS] = {"on inputs with runs of zeros", MANNER_GAPS},
                     [INPUT_TIES] = {"on inputs with many ties", MANNER_FEW},
                     [INPUT_WHOLE] = {"on inputs whose sums are exact", MANNER_WHOLE},
                     [INPUT_SCALARS] = {"with other real scalars"},
@@ -21,13 +23,10 @@ static const struct {
 
 const char *input_phrase(enum input input) { return inputs[input].phrase; }
 
-/* A fault that only a hard input shows is large there, while rounding gets a dozen chances to look
- * large. Near zero, good formulas such as exp(x) - 1 lose digits that they never had a use for. */
-double input_leniency(const struct stage *stage) {
-  if (stage->input == INPUT_OWN || stage->input == INPUT_THIN ||
-      input_digits(stage) < element_digits(ELEMENT_FLOAT))
+double input_leniency(const struct stage *stage, bool is_exact) {
+  if (stage->input == INPUT_OWN || is_exact || input_digits(stage) < element_digits(ELEMENT_FLOAT))
     return 1;
-  return stage->input == INPUT_SMALL ? 256 : 4;
+  return inputs[stage->input].manner == MANNER_OWN ? 4 : stage->input == INPUT_THIN ? 16 : 256;
 }
 
 int input_digits(const struct stage *stage) {
@@ -69,8 +68,8 @@ static enum manner manner_of(const struct stage *stage, int input, const struct 
   if (input == INPUT_TIES && buffer->is_made_up && buffer->role == LATUNE_IN &&
       stage->rig->traits.survives_faults)
     return manner;
-  const bool may_grow =
-      manner == MANNER_SIGNED || manner == MANNER_NEGATIVE || manner == MANNER_FEW;
+  const bool may_grow = manner == MANNER_SIGNED || manner == MANNER_NEGATIVE ||
+                        manner == MANNER_FEW || manner == MANNER_OFFSET;
   return input_has_reals(stage, staged) && !(may_grow && is_gentle(stage, buffer)) ? manner
                                                                                    : MANNER_OWN;
 }
@@ -136,10 +135,14 @@ static double scale_of(const struct staged *staged) {
 }
 
 /* A sum of products has to stay exact in a float, with two bits to spare. It should outgrow a
- * half's digits, though, so that adding in halves shows. */
+ * half's digits, though, so that adding in halves shows. Wider inputs allow for a sum of all of
+ * them, as in a norm. */
 static void choose_whole_numbers(const struct stage *stage, const struct staged *staged,
                                  struct rewrite_arguments *recipe) {
-  const double room = 0x1p22 / input_terms(stage);
+  const bool is_wide = element_bytes(staged->buffer.element) > 2;
+  const double room =
+      0x1p22 / fmax(input_terms(stage),
+                    is_wide ? fmin((double)buffer_elements(&staged->buffer), 0x1p18) : 1);
   const int digits =
       MIN(ilogb(sqrt(fmax(room, 4))), MIN(element_digits((int)staged->buffer.element), 6));
   recipe->multiples = ldexp(1, digits);
@@ -159,6 +162,15 @@ double input_quantum(const struct stage *stage) {
   return least * least;
 }
 
+/* A wide move changes how a long sum's terms are rounded, while its square is still below the last
+ * digit. */
+static double move_steps(const struct stage *stage, int element) {
+  const int digits = element_digits(element);
+  if (stage->move <= FINE_MOVES) return 1;
+  return (stage->move % 2 ? 1 : -1) *
+         ldexp(1, digits < element_digits(ELEMENT_FLOAT) ? 0 : digits / 2 - 1);
+}
+
 struct rewrite_arguments input_recipe(const struct stage *stage, const struct staged *staged) {
   const struct rig_buffer *buffer = &staged->buffer;
   const uint64_t seed = random_stream((uint64_t)(staged - stage->each), (uint64_t)stage->input);
@@ -175,8 +187,10 @@ struct rewrite_arguments input_recipe(const struct stage *stage, const struct st
       .manner = (int)manner_of(stage, stage->input, staged),
       .is_gentle = is_gentle(stage, buffer) && !staged->starts_at_zero,
       .spares_whole = stage->spares_whole && stage->input != INPUT_WHOLE};
-  if (stage->move && input_has_reals(stage, staged))
-    recipe.move_seed = random_stream(seed, (uint64_t)stage->move) | 1;
+  const int draw = stage->move <= FINE_MOVES ? stage->move : stage->move / 2 * 2;
+  if (draw && input_has_reals(stage, staged))
+    recipe.move_seed = random_stream(seed, (uint64_t)draw) | 1;
+  recipe.move_steps = move_steps(stage, recipe.element);
   if (recipe.manner == MANNER_WHOLE) choose_whole_numbers(stage, staged, &recipe);
   if (recipe.manner == MANNER_THIN) recipe.density = 1 / sqrt(input_terms(stage));
   if (recipe.manner == MANNER_LARGE_INTEGERS)
@@ -198,9 +212,11 @@ void input_write_value(const struct stage *stage, const struct staged *staged) {
     const double own = element_read(buffer->original, element, i);
     const double other = own != 0 || is_gentle(stage, buffer) ? 0.73 * own : 0.37;
     const double number = stage->input == INPUT_SCALARS ? other : own;
-    const bool moves = stage->move % 2 && isfinite(number) && number != floor(number);
+    const bool moves = (stage->move % 2 || stage->move > FINE_MOVES) && isfinite(number) &&
+                       number != floor(number);
     if (moves || number != own)
       element_write(buffer->memory, element, i,
-                    number - moves * copysign(element_step(element, number), number));
+                    number - moves * move_steps(stage, element) *
+                                 copysign(element_step(element, number), number));
   }
 }

@@ -14,15 +14,21 @@ enum input {
   INPUT_WIDE,
   INPUT_SPIKES,
   INPUT_SMALL,
+  INPUT_OFFSET,
+  INPUT_GAPS,
   INPUT_WHOLE,
   INPUT_TIES,
   INPUT_SCALARS,
   INPUT_HUGE_BANDS,
   INPUT_LARGE_INTEGERS,
+
   /* This one only settles near misses, as INPUT_WHOLE does too. */
   INPUT_THIN,
   INPUTS
 };
+
+/* After the moves of the last digit come wide ones, in opposite pairs. */
+enum { FINE_MOVES = 3, WIDE_PAIRS = 4 };
 
 /* For messages, such as "on inputs of both signs". */
 const char *input_phrase(enum input input);
@@ -34,7 +40,7 @@ bool input_applies(const struct stage *stage, enum input input);
 bool input_has_reals(const struct stage *stage, const struct staged *staged);
 
 /* How many times the usual tolerance floats and doubles get on the stage's input. */
-double input_leniency(const struct stage *stage);
+double input_leniency(const struct stage *stage, bool is_exact);
 
 /* The binary digits of the narrowest reals that are read. */
 int input_digits(const struct stage *stage);

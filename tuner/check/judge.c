@@ -12,12 +12,14 @@ struct judging {
   bool is_last_word;                     /* no near miss will be settled */
 };
 
-/* Right candidates differ by up to 4 times the noise in floats and doubles. Narrower reals are
- * worked out in floats, and so differ by little more than their one rounding. */
-static double noise_multiple(const struct stage *stage, enum element_type element) {
-  return element_bytes(element) == 1   ? 1.25
-         : element_bytes(element) == 2 ? 2
-                                       : 8 * input_leniency(stage);
+static double noise_multiple(enum element_type element) {
+  return element_bytes(element) == 1 ? 1.25 : element_bytes(element) == 2 ? 2 : 8;
+}
+
+static double leniency(const struct judging *judging) {
+  return element_bytes(judging->staged->buffer.element) > 2
+             ? input_leniency(judging->stage, judging->expectation->is_exact)
+             : 1;
 }
 
 /* Where nothing has moved, as in place, a long sum may still round otherwise. */
@@ -76,11 +78,12 @@ static latune_status allow(const struct judging *judging, struct compare_argumen
   if (judging->is_exact) {
     arguments->steps = is_real && !expectation->is_exact ? 2 : 0;
   } else if (judging->is_measured && is_real && expectation->largest_move == 0) {
-    arguments->relative = fmax(arguments->relative, unmeasured_tolerance(buffer->element));
+    arguments->relative =
+        fmax(arguments->relative, leniency(judging) * unmeasured_tolerance(buffer->element));
     has_floor = true;
   } else if (judging->is_measured && is_real) {
     arguments->noise = (double *)expectation->noise.memory;
-    arguments->steps = noise_multiple(judging->stage, buffer->element);
+    arguments->steps = leniency(judging) * noise_multiple(buffer->element);
     arguments->noise_multiple = arguments->steps * noise_share(judging);
   }
   if (has_floor && isnan(expectation->typical_size))
@@ -92,7 +95,8 @@ static latune_status allow(const struct judging *judging, struct compare_argumen
 
 /* Rounding tips a few integers over, anywhere in the buffer, and so does dropping a few terms of a
  * count. So if about as many differ as have moved, and by as much, that is a near miss. Whole
- * inputs are full of ties, and so cannot settle it. */
+ * inputs are full of ties, and so cannot settle it. A chaotic kernel's noise would excuse anything,
+ * so it is a near miss too if many reals have no right digit. */
 static latune_status judge_numbers(const struct judging *judging, double *excess) {
   static const double NEAREST_MISS = 1.001;
   const struct rig_buffer *buffer = &judging->staged->buffer;
@@ -106,6 +110,14 @@ static latune_status judge_numbers(const struct judging *judging, double *excess
   TRY(allow(judging, &arguments));
   TRY(pass_compare(device, arguments, &outcome));
   *excess = bits_double(outcome.worst);
+  if (!outcome.count && arguments.noise && judging->stage->input == INPUT_OWN &&
+      8 * outcome.gross > arguments.count) {
+    *excess = NEAREST_MISS;
+    name_buffer(buffer);
+    error_format(
+        "%s in %llu of %zu elements by more than half their size, which no rounding excuses",
+        error_message(), (unsigned long long)outcome.gross, buffer_elements(buffer));
+  }
   if (!outcome.count) return LATUNE_OK;
   if (may_tip && (double)outcome.count <= 3 * expectation->moved_count) {
     arguments.absolute = fmax(arguments.absolute, expectation->largest_move);
@@ -127,9 +139,10 @@ static double allowed_in_sum(const struct judging *judging, const struct totals 
   if (!element_is_real(buffer->element) || !judging->is_measured) return stated;
   const double step = element_step((int)buffer->element, sum);
   if (judging->is_exact) return judging->expectation->is_exact ? 0 : 2 * step;
-  return fmax(stated, moved == 0
-                          ? unmeasured_tolerance(buffer->element) * (double)totals->size
-                          : noise_multiple(judging->stage, buffer->element) * (moved + step));
+  return fmax(stated,
+              moved == 0
+                  ? leniency(judging) * unmeasured_tolerance(buffer->element) * (double)totals->size
+                  : leniency(judging) * noise_multiple(buffer->element) * (moved + step));
 }
 
 static latune_status judge_totals(const struct judging *judging, double *excess) {
@@ -243,7 +256,7 @@ double stated_leeway(const struct stage *stage) {
                   fmax(1, !element_is_real(buffer->element)
                               ? 0
                               : buffer->tolerance.relative / element_step((int)buffer->element, 1) /
-                                    noise_multiple(stage, buffer->element)));
+                                    noise_multiple(buffer->element)));
   }
   return leeway;
 }
