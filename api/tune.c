@@ -107,6 +107,7 @@ static latune_status tune_kernel(latune_context *context, latune_kernel *kernel,
       .shard = {options->shard, options->shards, .local_rank = -1}};
   const struct run *run = &result->sweep.run;
   CHECK(settings_from_options(options, runtime->deadline_seconds, &sweep.settings));
+  sweep.settings.cold |= sweep.kernel->problem.cache == CACHE_COLD;
   CHECK(objective_add_counters(sweep.kernel->problem.objective, &sweep.settings.metrics));
   sweep.settings.tuning.progress = reporter_start(options->progress, options->user_data, &reporter);
   sweep.kernel->pool.jobs = options->jobs;

@@ -35,7 +35,7 @@ static double slowdown(const struct workload *workload, struct launch launch, st
   must(timer_open(workload->device, false, &timer));
   for (int i = 0; i < 2 * ROUNDS; i++) {
     const struct batch batch = {&rig, &(struct candidate){.launch = i % 2 ? launch : best}, 8,
-                                true};
+                                .warm_up = true};
     if (i < 2) must(timer_prepare_cache(&timer, &batch));
     must(timer_measure(&timer, &batch, &times_us[i % 2][i / 2]));
   }

@@ -13,35 +13,39 @@ struct target {
 
 enum { MEASURES = 7 };
 
-static void measure_distance(const struct winner *winner, const struct target *target,
+/* A lattice's winner goes by the number of its sites. */
+static void measure_distance(const struct ranked_winner *ranked, const struct target *target,
                              double distance[MEASURES]) {
+  const struct winner *winner = ranked->winner;
   const struct key *key = target->query.key;
   const struct device_model *model = target->query.model;
-  const bool other_device = strcmp(winner->key.device, key->device) != 0;
-  const bool own = key_equal(&winner->key, key);
+  const bool other_device = !ranked->is_on_device,
+             own = ranked_is_exact(ranked) && key_equal(&winner->key, key);
   distance[0] = other_device;
   distance[1] = other_device * abs(winner->facts.generation - generation_of(model->arch));
   distance[2] = other_device * abs(winner->facts.processors - model->processors);
-  distance[3] = key_volume_distance(&winner->key, key);
-  distance[4] = strcmp(winner->key.volume, key->volume) != 0;
+  distance[3] = target->query.description ? likeness_distance(ranked->likeness)
+                                          : key_volume_distance(&winner->key, key);
+  distance[4] = !ranked->likeness.has_same_sizes;
   distance[5] = !(own ? target->own_is_thorough : winner->facts.thorough);
   distance[6] = !own;
 }
 
 static int closest_first(const void *first, const void *second, void *target) {
-  const struct winner *a = *(const struct winner *const *)first,
-                      *b = *(const struct winner *const *)second;
+  const struct ranked_winner *a = first, *b = second;
   double to_a[MEASURES], to_b[MEASURES];
   measure_distance(a, target, to_a);
   measure_distance(b, target, to_b);
   for (int i = 0; i < MEASURES; i++)
     if (to_a[i] != to_b[i]) return COMPARE(to_a[i], to_b[i]);
-  return COMPARE(a, b);
+  return COMPARE(a->winner, b->winner);
 }
 
 latune_status winners_rank(const struct winner_list *list, struct winner_query query,
-                           const struct winner ***ranked, size_t *count) {
+                           struct ranked_winner **ranked, size_t *count) {
   struct target target = {query, false};
+  const struct sized_problem wanted = {query.key->volume,
+                                       query.description ? query.description : ""};
   TRY(NEW(*ranked, list->count));
   *count = 0;
   for (size_t i = 0; i < list->count; i++) {
@@ -50,7 +54,10 @@ latune_status winners_rank(const struct winner_list *list, struct winner_query q
         !key_is_kin(&winner->key, query.key) ||
         !(query.anywhere || keys_share_place(&winner->key, query.key)))
       continue;
-    (*ranked)[(*count)++] = winner;
+    (*ranked)[(*count)++] = (struct ranked_winner){
+        winner,
+        likeness_of((struct sized_problem){winner->key.volume, winner->description}, wanted),
+        strcmp(winner->key.device, query.key->device) == 0};
     target.own_is_thorough |= winner->facts.thorough && key_equal(&winner->key, query.key);
   }
   qsort_r(*ranked, *count, sizeof **ranked, closest_first, &target);

@@ -183,6 +183,13 @@ latune_status db_load_run(struct db *db, int64_t run_id, struct run *run) {
                   &(struct reading){.db = db, .run = run});
 }
 
+latune_status db_load_run_by_id(struct db *db, const char *id, struct run *run) {
+  int64_t row;
+  *run = (struct run){0};
+  TRY(db_query_integer(db, "find_run", BINDINGS(BIND_TEXT("uid", id)), &row));
+  return row ? db_load_run(db, row, run) : FAIL(LATUNE_ERROR_DATABASE, "there is no run %s", id);
+}
+
 latune_status db_has_run(struct db *db, const char *id, bool *known) {
   int64_t row;
   TRY(db_query_integer(db, "find_run", BINDINGS(BIND_TEXT("uid", id)), &row));

@@ -11,6 +11,9 @@ latune_status db_has_run(struct db *db, const char *id, bool *known);
  * key had. The caller frees `run`, whatever the result. */
 latune_status db_load_run(struct db *db, int64_t run_id, struct run *run);
 
+/* The same for the run that has this `id`; LATUNE_ERROR_DATABASE if there is none. */
+latune_status db_load_run_by_id(struct db *db, const char *id, struct run *run);
+
 /* The same, with only the run's own trials. */
 latune_status db_load_stored_run(struct db *db, int64_t run_id, struct run *run);
 

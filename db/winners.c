@@ -27,17 +27,22 @@ static bool is_thorough(bool partial, int64_t evaluated) {
 static latune_status read_winner(void *context, sqlite3_stmt *row) {
   enum { DEVICE, KERNEL, VOLUME, PRECISION, VARIANT, SOURCE_HASH, PARAMS, ARCH, PROCESSORS };
   enum { OWN_SOURCE_HASH = PROCESSORS + 1, PARTIAL, EVALUATED, ORIGIN, STATUS };
-  const struct winner winner = {
+  enum { DESCRIPTION = STATUS + 1, STRATEGY, TIME, RUN_ID };
+  struct winner winner = {
       {text_at(row, DEVICE), text_at(row, KERNEL), text_at(row, VOLUME), text_at(row, PRECISION),
        text_at(row, VARIANT)},
       text_at(row, PARAMS),
+      text_at(row, DESCRIPTION),
       {.source_hash = (uint64_t)sqlite3_column_int64(row, SOURCE_HASH),
        .own_source_hash = (uint64_t)sqlite3_column_int64(row, OWN_SOURCE_HASH),
        .generation = generation_of(text_at(row, ARCH)),
        .processors = sqlite3_column_int(row, PROCESSORS) & 0xffffff,
        .verdict = verdict_of(text_at(row, ORIGIN), strcmp(text_at(row, STATUS), "ok") == 0),
        .thorough =
-           is_thorough(sqlite3_column_int(row, PARTIAL), sqlite3_column_int64(row, EVALUATED))}};
+           is_thorough(sqlite3_column_int(row, PARTIAL), sqlite3_column_int64(row, EVALUATED)),
+       .has_searched = strcmp(text_at(row, STRATEGY), STRATEGY_NEIGHBOURS) != 0,
+       .time_us = sqlite3_column_double(row, TIME)}};
+  strncpy(winner.facts.run_id, text_at(row, RUN_ID), sizeof winner.facts.run_id - 1);
   return winner_list_add(context, &winner);
 }
 
@@ -47,27 +52,37 @@ latune_status db_winners(struct db *db, struct winner_list *list) {
   return db_query(db, "single_verdicts", NULL, read_winner, list);
 }
 
+static void winner_free(struct winner *winner) {
+  key_free(&winner->key);
+  free(winner->params);
+  free(winner->description);
+}
+
 latune_status winner_list_add(struct winner_list *list, const struct winner *winner) {
   TRY(GROW(list->items, list->count));
   struct winner *copy = &list->items[list->count];
   *copy = *winner;
   TRY(key_copy(&winner->key, &copy->key));
-  copy->params = strdup(winner->params);
-  if (!copy->params) key_free(&copy->key);
-  list->count += copy->params != NULL;
-  return ALLOCATED(copy->params);
+  copy->params = strdup(winner->params), copy->description = strdup(winner->description);
+  if (copy->params && copy->description) return list->count++, LATUNE_OK;
+  winner_free(copy);
+  return FAIL_MEMORY();
 }
 
 latune_status winner_list_add_run(struct winner_list *list, const struct run *run) {
   const struct trial *trial = &run->trials[run->winner == NO_INDEX ? 0 : run->winner];
   struct winner winner = {
       .key = run->key,
+      .description = run->problem ? run->problem : "",
       .facts = {.source_hash = run->source_hash,
                 .own_source_hash = trial->code.source_hash,
                 .generation = generation_of(run->model.arch),
                 .processors = run->model.processors,
                 .verdict = verdict_of(run->origin, trial->status == TRIAL_OK),
-                .thorough = is_thorough(run_is_partial(run), (int64_t)run->evaluated)}};
+                .thorough = is_thorough(run_is_partial(run), (int64_t)run->evaluated),
+                .has_searched = strcmp(run->strategy, STRATEGY_NEIGHBOURS) != 0,
+                .time_us = trial->time_us}};
+  memcpy(winner.facts.run_id, run->id, sizeof run->id);
   TRY(space_params(&run->space, trial->point, &winner.params));
   const latune_status status = winner_list_add(list, &winner);
   free(winner.params);
@@ -101,10 +116,7 @@ const struct winner *winners_find(const struct winner_list *list, const struct w
 }
 
 void winner_list_free(struct winner_list *list) {
-  for (size_t i = 0; i < list->count; i++) {
-    key_free(&list->items[i].key);
-    free(list->items[i].params);
-  }
+  for (size_t i = 0; i < list->count; i++) winner_free(&list->items[i]);
   free(list->items);
   *list = (struct winner_list){0};
 }

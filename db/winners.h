@@ -19,12 +19,16 @@ enum { MOST_CANDIDATES_IN_A_MISS = 64 };
 struct winner {
   struct key key;
   char *params;
+  char *description; /* of its problem; empty if it has none */
   struct winner_facts {
     uint64_t source_hash;
     uint64_t own_source_hash;   /* as in the trial's code_facts */
     int generation, processors; /* the architecture's number, such as 90 */
     enum verdict verdict;
-    bool thorough; /* its search was complete, or longer than one in a miss */
+    bool thorough;     /* its search was complete, or longer than one in a miss */
+    bool has_searched; /* and did not only race its neighbours' winners */
+    double time_us;
+    char run_id[33];
   } facts;
 };
 

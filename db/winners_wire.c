@@ -1,15 +1,15 @@
 /* Winners as bytes, for ranks of one job to send each other. */
 #include "db/winners.h"
 
-enum { TEXTS = 6 };
+enum { TEXTS = 7 };
 
 latune_status winners_pack(const struct winner_list *list, char **packed, size_t *bytes) {
   struct text_builder builder;
   TRY(builder_open(&builder));
   for (size_t i = 0; i < list->count; i++) {
     const struct winner *w = &list->items[i];
-    const char *texts[TEXTS] = {w->key.device,    w->key.kernel,  w->key.volume,
-                                w->key.precision, w->key.variant, w->params};
+    const char *texts[TEXTS] = {w->key.device,  w->key.kernel, w->key.volume, w->key.precision,
+                                w->key.variant, w->params,     w->description};
     fwrite(&w->facts, sizeof w->facts, 1, builder.file);
     for (int t = 0; t < TEXTS; t++) fwrite(texts[t], strlen(texts[t]) + 1, 1, builder.file);
   }
@@ -26,7 +26,7 @@ latune_status winners_unpack(char *packed, size_t bytes, struct winner_list *lis
     at += sizeof facts;
     for (int t = 0; t < TEXTS; t++) texts[t] = at, at += strlen(at) + 1;
     const struct key key = {texts[0], texts[1], texts[2], texts[3], texts[4]};
-    TRY(winner_list_add(list, &(struct winner){key, texts[5], facts}));
+    TRY(winner_list_add(list, &(struct winner){key, texts[5], texts[6], facts}));
   }
   return LATUNE_OK;
 }

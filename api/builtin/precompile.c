@@ -18,19 +18,19 @@ static latune_status find_code(const struct runtime *runtime, const struct opera
   latune_status status;
   const struct device *device = runtime->device;
   const struct code_list codes = case_codes(device, c);
-  const struct winner **ranked = NULL;
+  struct ranked_winner *ranked = NULL;
   size_t count = 0;
   struct key key;
   *code = 0;
   TRY(case_key(c, device->model.name, false, runtime->objective, &key));
   CHECK(winners_rank(&runtime->winners,
                      (struct winner_query){&key, &device->model, case_source_hash(device, c),
-                                           runtime->policy == LATUNE_POLICY_NEAREST},
+                                           .anywhere = runtime->policy == LATUNE_POLICY_NEAREST},
                      &ranked, &count));
   for (size_t i = 0; count && i < codes.count; i++) {
     char quoted[64];
     snprintf(quoted, sizeof quoted, "\"%s\"", codes.names[i]);
-    if (strstr(ranked[0]->params, quoted)) *code = (int)i;
+    if (strstr(ranked->winner->params, quoted)) *code = (int)i;
   }
 done:
   *stored = count;

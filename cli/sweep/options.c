@@ -17,7 +17,8 @@ const struct option_spec sweep_options[] = {
      "parity=full, y_precision=NAME, dagger, fused, sources=N, scalars=device; repeat a name for "
      "more values"},
     {"keys", "FILE", "tune the keys in a profile, in place of --kernel, --volume and their kin"},
-    {"cache", "hot|cold", "the state of the cache at each launch (default: hot)"},
+    {"cache", "STATE",
+     "hot, cold, or for your own kernel both (default: both if its data fit in L2, else hot)"},
     {"objective", "WHAT",
      "time, energy, edp, or an expression to minimise (default: $LATUNE_OBJECTIVE, else time)"},
     {"within", "PERCENT", "take the least energy among the candidates this close to the fastest"},
@@ -64,8 +65,9 @@ const struct option_spec sweep_options[] = {
     {"reference", "[FILE:]NAME", "a kernel whose output is right (default: the present launch)"},
     {"reference-block", "EXPRS", "its block, such as 16,16 (default: 256 threads)"},
     {"tolerance", "X", "the relative error allowed in reals (default: measured)"},
-{"domain", "LEAST..MOST", "the inputs that a winner has to be right on, or `given` (default: any)"},
-{"same-bits", NULL, "admit only candidates whose bits equal the default's"},
+    {"domain", "LEAST..MOST",
+     "the inputs that a winner has to be right on, or `given` (default: any)"},
+    {"same-bits", NULL, "admit only candidates whose bits equal the default's"},
     {"flops", "N", "of one launch, for reports"},
     {"bytes", "N", "the least traffic of one launch, for reports"},
     {"I", "DIR...", "where to look for headers"},
@@ -129,15 +131,18 @@ static latune_status read_search(const struct arguments *arguments, latune_tune_
 
 static latune_status read_measuring(const struct arguments *arguments,
                                     latune_tune_options *tuning) {
-  static const char *const caches[] = {"hot", "cold"}, *const scopes[] = {"finalists", "all"};
+  static const char *const caches[] = {"hot", "cold", "both"}, *const scopes[] = {"finalists",
+                                                                                  "all"};
   long long samples = 0;
-  size_t cold = 0, for_all = 0;
+  size_t cache = 0, for_all = 0;
   TRY(option_integer(arguments, "samples", 1, MAX_FIXED_SAMPLES, &samples));
-  TRY(option_choice(arguments, "cache", NAME_TABLE(caches), &cold));
+  TRY(option_choice(arguments, "cache", NAME_TABLE(caches), &cache));
+  if (cache == 2 && !option_given(arguments, "source") && !option_given(arguments, "problem"))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "--cache both needs --source or --problem");
   TRY(option_choice(arguments, "metrics-for", NAME_TABLE(scopes), &for_all));
   tuning->samples = (int)samples;
   tuning->metrics = option_text(arguments, "metrics", "default");
-  tuning->flags = (cold ? LATUNE_COLD_CACHE : 0U) | (for_all ? LATUNE_METRICS_FOR_ALL : 0U) |
+  tuning->flags = (cache == 1 ? LATUNE_COLD_CACHE : 0U) | (for_all ? LATUNE_METRICS_FOR_ALL : 0U) |
                   (option_given(arguments, "retune") ? LATUNE_RETUNE : 0U) |
                   (option_given(arguments, "transfer") ? LATUNE_TRANSFER : 0U) |
                   (option_given(arguments, "host-snapshot") ? LATUNE_HOST_SNAPSHOT : 0U);

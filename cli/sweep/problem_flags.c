@@ -75,7 +75,8 @@ static latune_status read_launch(const struct arguments *arguments,
   options->grid_size = option_text(arguments, "grid-size", NULL);
   options->cluster = option_text(arguments, "cluster", NULL);
   options->flags = (option_given(arguments, "grid-stride") ? LATUNE_GRID_STRIDE : 0U) |
-                   (option_given(arguments, "repeatable") ? LATUNE_REPEATABLE : 0U) | (option_given(arguments, "same-bits") ? LATUNE_SAME_BITS : 0U);
+                   (option_given(arguments, "repeatable") ? LATUNE_REPEATABLE : 0U) |
+                   (option_given(arguments, "same-bits") ? LATUNE_SAME_BITS : 0U);
   if (option_given(arguments, "default-block"))
     TRY(read_extents(option_text(arguments, "default-block", ""), "default-block", 1024, block));
   for (size_t d = 0; d < 3; d++) options->block[d] = (unsigned)block[d];
@@ -92,8 +93,9 @@ static bool uses_extents(const struct words *specs) {
 static latune_status read_data(const struct arguments *arguments, const char *volume,
                                struct description *description) {
   latune_kernel_options *options = &description->options;
+  options->cache = option_text(arguments, "cache", NULL);
   options->domain = option_text(arguments, "domain", NULL);
-options->reference = option_text(arguments, "reference", NULL);
+  options->reference = option_text(arguments, "reference", NULL);
   options->reference_block = option_text(arguments, "reference-block", NULL);
   if (volume)
     TRY(read_extents(volume, "volume", 1LL << 47, options->problem));
@@ -117,7 +119,7 @@ latune_status problem_from_flags(const struct arguments *arguments, const char *
   CHECK(read_launch(arguments, &description.options));
   CHECK(read_data(arguments, volume, &description));
   CHECK(problem_from_options(&description.options, logger, problem));
-  done:
+done:
   words_free(&description.flags);
   words_free(&description.arguments);
   free(description.knobs);

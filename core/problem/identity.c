@@ -135,6 +135,10 @@ static latune_status list_checks(const struct problem *problem, struct words *se
   TRY(add_setting(settings, "domain", problem->keeps_to_own_data ? "given" : NULL));
   if (problem->domain.is_stated)
     TRY(words_format(settings, "domain=%g..%g", problem->domain.least, problem->domain.most));
+  TRY(add_setting(settings, "cache",
+                  problem->cache == CACHE_HOT    ? "hot"
+                  : problem->cache == CACHE_BOTH ? "both"
+                                                 : NULL));
   TRY(add_setting(settings, "reference", problem->reference.name));
   TRY(add_setting(settings, "reference_block", problem->reference.block));
   TRY(add_setting(settings, "comparer",

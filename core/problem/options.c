@@ -87,6 +87,14 @@ static latune_status take_arguments(struct problem *problem, const char *const *
   return LATUNE_OK;
 }
 
+static latune_status take_cache(struct problem *problem, const char *name) {
+  static const char *const names[] = {"hot", "cold", "both"};
+  size_t place;
+  TRY(name_find(NAME_TABLE(names), "state of the cache", name, &place));
+  problem->cache = (enum cache_state)(CACHE_HOT + place);
+  return LATUNE_OK;
+}
+
 static void problem_set_tolerance(struct problem *problem, double tolerance) {
   problem->tolerance = tolerance;
   for (size_t i = 0; i < problem->arguments.count; i++) {
@@ -109,6 +117,7 @@ latune_status problem_take_options(struct problem *problem, const latune_kernel_
   if (!isnan(options->tolerance)) problem_set_tolerance(problem, options->tolerance);
   TRY(take_arguments(problem, options->arguments));
   if (options->reference) TRY(take_reference(problem, options->reference));
+  if (options->cache) TRY(take_cache(problem, options->cache));
   problem->comparer = options->comparer;
   TRY(problem_set_domain(problem, options->domain));
   problem->expecter = options->expecter;

@@ -79,6 +79,7 @@ struct problem {
   struct domain domain;
   latune_expecter expecter; /* may be NULL */
   bool keeps_to_own_data;   /* its domain is the given data, so there are no hard inputs */
+  enum cache_state { CACHE_UNSTATED, CACHE_HOT, CACHE_COLD, CACHE_BOTH } cache;
 
   char *objective; /* as it was given; NULL for the context's. A kernel has it normalised. */
   double flops, bytes;

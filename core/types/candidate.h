@@ -12,15 +12,15 @@ struct launch_traits {
   bool untrusted;     /* as in a tunable */
   bool one_at_a_time; /* it may be unsafe on its own output, so that is restored before each launch
                        */
-  bool may_wait;      /* for the device, so it cannot be queued behind the gate */
+  bool may_wait;      /* for the device, and is then timed without the gate */
   bool any_stream;    /* it may queue work on other streams too, so a check waits for them all */
   bool is_proven;     /* whoever describes it has seen what its output proves */
-  bool always_compares;  /* `compare` knows the right output, so it is asked about equal bits too */
+  bool always_compares; /* `compare` knows the right output, so it is asked about equal bits too */
   bool survives_faults; /* a launch that crashes costs the program nothing */
-bool watches_edges; /* of buffers that are in place */
-bool needs_same_bits; /* as the reference's, whatever the tolerances */
-bool keeps_to_own_data; /* a winner meets no hard inputs */
-bool shares_variables; /* all candidates have one binary, and so the same variables */
+  bool watches_edges;   /* of buffers that are in place */
+  bool needs_same_bits; /* as the reference's, whatever the tolerances */
+  bool keeps_to_own_data; /* a winner meets no hard inputs */
+  bool shares_variables;  /* all candidates have one binary, and so the same variables */
 };
 
 /* It borrows all that it points to. */

@@ -25,16 +25,17 @@ struct trial {
   char *detail; /* why it failed, or NULL */
   char *extra;  /* what else an imported row had, as a JSON object; or NULL */
   double time_us, spread_us;
+  double cold_us; /* on an emptied cache, if it raced on both; else 0 */
   int samples;
   unsigned block, grid, shared_bytes; /* as launched; the product where there are dimensions */
   bool finalist;                      /* checked, and raced to the end */
   bool tied;                          /* not measurably slower than the fastest */
   double compile_us, benchmark_us;    /* the wall-clock time that trying it took */
   struct code_facts code;             /* of a user's source; else zero */
-  double rejected_us; /* roughly, of a wrong one; 0 if it is not known. It is not stored. */
-bool met_hard_inputs; /* and passed them, unless it is not OK */
-enum { SIZE_UNPROVEN, SIZE_PASSED, SIZE_FAILED } awkward_size; /* how it fared at one */
-double objective; /* what was minimised, if that is not the time */
+  double rejected_us;   /* roughly, of a wrong one; 0 if it is not known. It is not stored. */
+  bool met_hard_inputs; /* and passed them, unless it is not OK */
+  enum { SIZE_UNPROVEN, SIZE_PASSED, SIZE_FAILED } awkward_size; /* how it fared at one */
+  double objective; /* what was minimised, if that is not the time */
 };
 
 struct metric {
@@ -48,6 +49,9 @@ struct metric {
 #define ORIGIN_FAULT "fault" /* one trial, which cost the process its device */
 #define ORIGIN_CHECK "check" /* one trial: another problem's winner, checked for this one */
 #define ORIGIN_CHECKPOINT "checkpoint" /* trials of a sweep that has not finished */
+
+/* The strategy of a run that only raced the winners of close sizes. */
+#define STRATEGY_NEIGHBOURS "neighbours"
 
 /* A run owns all that it points to. Start one with run_begin. */
 struct run {
@@ -72,6 +76,9 @@ struct run {
   size_t evaluated; /* points of the searched space that were tried */
   int samples;      /* of every candidate, if that was asked for in place of a race */
   bool narrowed, raced, disturbed;
+  bool is_ungated;   /* its launches wait for the GPU, so its times include the host's part */
+  bool is_sustained; /* the card slowed under load, so the finalists raced at the clock that it held
+                      */
   double tuning_seconds;
 
   struct trial *trials;

@@ -102,9 +102,8 @@ typedef int (*latune_progress_callback)(const latune_progress *progress, void *u
 
 enum {
   LATUNE_GRID_STRIDE = 1, /* the kernel is right for any grid, so the grid is tuned too */
-  /* The launch never waits, and is safe to repeat on its own output. It is then timed in gated
-   * batches, which short kernels need; otherwise written buffers are restored before every launch.
-   */
+  /* The launch is safe to repeat on its own output, so it is timed in batches. Otherwise written
+     buffers are restored before every launch. */
   LATUNE_REPEATABLE = 2,
   /* The source expects Kernel Tuner's macros, and there is no present launch. The knobs' first
    * values are the default; if that is not allowed, does not run or fails a given reference, the
@@ -181,13 +180,16 @@ typedef struct latune_kernel_options {
   latune_resetter resetter;   /* with a launcher; it is given `user_data` */
   latune_collector collector; /* likewise */
   latune_expecter expecter;   /* the default has to match what it gives; it is given `user_data` */
+  /* What the cache holds at a launch: "hot", "cold" or "both". NULL: both if the data fit in a
+   * GPU's L2. */
+  const char *cache;
 } latune_kernel_options;
 
 #define LATUNE_KERNEL_OPTIONS_INIT                                                                 \
   {                                                                                                \
     sizeof(latune_kernel_options), NULL, {0, 0, 0}, NULL, NULL, NULL, NULL, NULL, NULL, {0, 0, 0}, \
         NULL, NULL, NULL, NULL, 0, __builtin_nan(""), 0, 0, NULL, NULL, NULL, NULL, NULL, NULL,    \
-        NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL               \
+        NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL         \
   }
 
 /* Describes a kernel for one problem size. The options are copied. The context owns the kernel. */

@@ -67,8 +67,8 @@ typedef enum latune_dagger { LATUNE_NO_DAGGER = 0, LATUNE_DAGGER = 1 } latune_da
 /* Where a launch came from. */
 typedef enum latune_origin {
   LATUNE_ORIGIN_NONE = 0,     /* nothing has been launched or prepared yet */
-  LATUNE_ORIGIN_EXACT = 1,    /* the database had this key */
-  LATUNE_ORIGIN_BORROWED = 2, /* from another volume or device */
+  LATUNE_ORIGIN_EXACT = 1,    /* the database had a winner for these very sizes */
+  LATUNE_ORIGIN_BORROWED = 2, /* from other sizes, or another device */
   LATUNE_ORIGIN_DEFAULT = 3,  /* untuned */
   LATUNE_ORIGIN_TUNED = 4     /* by this context */
 } latune_origin;

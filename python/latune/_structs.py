@@ -188,6 +188,7 @@ class KernelOptions(Sized):
         resetter=Resetter,
         collector=Collector,
         expecter=Expecter,
+        cache=c_char_p,
     )
 
     def __init__(self, **given: Any) -> None:

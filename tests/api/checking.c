@@ -13,10 +13,9 @@ static void new_scalars_get_one_check_and_a_later_run_needs_none(void **state) {
   summing_open(&summing, LATUNE_POLICY_TUNE, sum_options(1));
   assert_int_equal(summing_launch(&summing, 512), 8);
   assert_int_equal(summing_launch(&summing, 504), 8);
-  assert_int_equal(info_of(summing.context).origin, LATUNE_ORIGIN_EXACT);
+  assert_int_equal(run_sql("SELECT evaluated FROM run WHERE strategy = 'neighbours'"), 2);
   assert_int_equal(summing_launch(&summing, 509), 4);
   assert_int_equal(info_of(summing.context).origin, LATUNE_ORIGIN_TUNED);
-  assert_true(warning_count == 1 && strstr(last_warning, "argument 1 differs"));
   assert_int_equal(summing_launch(&summing, 512), 8);
   summing_close(&summing);
   const int64_t runs = run_sql("SELECT count(*) FROM run");
@@ -31,8 +30,10 @@ static void a_sweeps_winner_is_exact_once_checked_and_anothers_is_borrowed(void 
   write_sum_source();
   plant(8, "REMAINDER", "count % U");
   assert_int_equal(sweep_sum(1, 512, NULL, 0), 8);
-  assert_true(sum_once(LATUNE_POLICY_ERROR, 1, 256, &info) == 8 &&
+  assert_true(sum_once(LATUNE_POLICY_ERROR, 1, 512, &info) == 8 &&
               info.origin == LATUNE_ORIGIN_EXACT);
+  assert_true(sum_once(LATUNE_POLICY_ERROR, 1, 256, &info) == 8 &&
+              info.origin == LATUNE_ORIGIN_BORROWED);
   assert_true(sum_once(LATUNE_POLICY_NEAREST, 2, 256, &info) == 8 &&
               info.origin == LATUNE_ORIGIN_BORROWED);
   assert_true(sum_once(LATUNE_POLICY_NEAREST, 2, 509, &info) == 1 &&
@@ -60,7 +61,7 @@ static void a_stored_winner_that_misbehaves_is_passed_over(void **state) {
   }
 }
 
-static void a_value_that_keeps_changing_is_marked_or_costs_one_warning(void **state) {
+static void a_value_that_keeps_changing_is_marked_or_checked_each_time(void **state) {
   (void)state;
   struct summing summing;
   write_sum_source();
@@ -71,10 +72,8 @@ static void a_value_that_keeps_changing_is_marked_or_costs_one_warning(void **st
   assert_true(run_sql("SELECT count(*) FROM run") == 1 && warning_count == 0);
   summing.arguments[3].kind = LATUNE_VALUE;
   for (summing.step = 1; summing.step < 50; summing.step++)
-    assert_int_equal(summing_launch(&summing, 512), summing.step < 32 ? 8 : 1);
-  assert_true(warning_count == 1 && strstr(last_warning, "LATUNE_VARYING"));
-  summing.step = 5;
-  assert_int_equal(summing_launch(&summing, 512), 8);
+    assert_int_equal(summing_launch(&summing, 512), 8);
+  assert_int_equal(warning_count, 0);
   summing_close(&summing);
 }
 
@@ -152,7 +151,7 @@ int main(int argc, char **argv) {
       SCRATCH_TEST(new_scalars_get_one_check_and_a_later_run_needs_none),
       SCRATCH_TEST(a_sweeps_winner_is_exact_once_checked_and_anothers_is_borrowed),
       SCRATCH_TEST(a_stored_winner_that_misbehaves_is_passed_over),
-      SCRATCH_TEST(a_value_that_keeps_changing_is_marked_or_costs_one_warning),
+      SCRATCH_TEST(a_value_that_keeps_changing_is_marked_or_checked_each_time),
       SCRATCH_TEST(zeroed_buffers_put_tuning_off_for_a_few_calls),
       SCRATCH_TEST(a_context_remembers_what_it_has_tuned_with_no_database),
       SCRATCH_TEST(a_capture_runs_the_default_unless_the_winner_has_been_checked),

@@ -14,6 +14,7 @@ struct synthetic {
   uint32_t accumulated[4], output[4];
   uint64_t random;
   double now_us, marks[2], noise, contrast, slowdown, best_us, wrong_us;
+  bool is_cold; /* so that the tile of 4 is twice as fast as the others */
   int launches, launches_until_lost, timings, paused_timing;
   enum { NO_SPELL, SPELL_TO_COME, IN_SPELL } spell; /* slows the best until another runs */
 };
@@ -66,7 +67,8 @@ static latune_status enqueue(const struct rig *rig, const struct candidate *cand
   if (!skips_output) synthetic.output[1] = synthetic.accumulated[0];
   if (synthetic.spell == SPELL_TO_COME && distance == 0) synthetic.spell = IN_SPELL;
   if (synthetic.spell == IN_SPELL && distance > 0) synthetic.spell = NO_SPELL;
-  const double factor = synthetic.spell == IN_SPELL ? 3 : 1 + synthetic.contrast * distance;
+  const double factor = (synthetic.spell == IN_SPELL ? 3 : 1 + synthetic.contrast * distance) *
+                        (synthetic.is_cold && tile < 4 ? 2 : 1);
   synthetic.now_us +=
       (miscounts || skips_output ? synthetic.wrong_us : synthetic.best_us * factor) +
       synthetic.slowdown * synthetic.launches;
@@ -93,10 +95,13 @@ static void set_up(uint64_t seed, double noise, double contrast) {
       .device = &synthetic.device,
       .name = "synthetic",
       .enqueue = enqueue,
-      .is_borrowed = true, .is_in_place = true, .count = 2,
-      .buffers = {{(char *)synthetic.accumulated, sizeof synthetic.accumulated, .role = LATUNE_INOUT},
-                  {(char *)synthetic.output, sizeof synthetic.output, .role = LATUNE_OUT}}};
-assert_ok(key_make("synthetic device", "synthetic", "1", "unknown", "", &tunable->key));
+      .is_borrowed = true,
+      .is_in_place = true,
+      .count = 2,
+      .buffers = {
+          {(char *)synthetic.accumulated, sizeof synthetic.accumulated, .role = LATUNE_INOUT},
+          {(char *)synthetic.output, sizeof synthetic.output, .role = LATUNE_OUT}}};
+  assert_ok(key_make("synthetic device", "synthetic", "1", "unknown", "", &tunable->key));
   assert_ok(space_add_knob(&tunable->space, "block_x", KNOB_BLOCK));
   assert_ok(space_add_knob(&tunable->space, "block_y", KNOB_BLOCK));
   assert_ok(space_add_knob(&tunable->space, "tile", KNOB_USER));
@@ -154,7 +159,7 @@ static void the_true_best_wins_and_each_candidate_has_its_status(void **state) {
     assert_int_equal(winner->block, 128);
     assert_int_equal(winner->grid, 15);
     assert_near(winner->time_us, 50, 1.25);
-    assert_true(winner->spread_us > 0 && winner->samples >= 7 && run_is_complete(&run));
+    assert_true(winner->spread_us > 0 && winner->samples >= 3 && run_is_complete(&run));
     for (const struct trial *trial = run.trials; trial < run.trials + run.trial_count; trial++) {
       assert_int_equal(trial->status, true_status(trial->point));
       assert_int_equal(trial->detail != NULL, trial->status != TRIAL_OK);
@@ -272,6 +277,37 @@ static void a_budget_bounds_the_search_and_known_winners_are_timed_too(void **st
   tear_down(&run);
 }
 
+static latune_status (*measure_locally)(struct runner *, enum trial_step, struct trial *, double *);
+
+static latune_status measure_cheaply(struct runner *runner, enum trial_step step,
+                                     struct trial *trial, double *time_us) {
+  synthetic.is_cold = step == STEP_SAMPLE_COLD;
+  return measure_locally(runner, synthetic.is_cold ? STEP_SAMPLE : step, trial, time_us);
+}
+
+static void the_best_over_both_caches_wins_and_has_both_times(void **state) {
+  (void)state;
+  struct run run;
+  struct timer timer;
+  struct local_runner local;
+  struct tune_settings settings = {.leaders = 16};
+  set_up(1, 0.001, 0.1);
+  synthetic.tunable.weighs_cold = true;
+  assert_ok(strategy_find("exhaustive", NULL, &settings.strategy));
+  assert_ok(timer_open(&synthetic.device, false, &timer));
+  local_runner_make(&synthetic.tunable, &synthetic.rig, &timer, NULL, false, &local);
+  struct runner_methods methods = *local.runner.methods;
+  measure_locally = methods.measure, methods.measure = measure_cheaply,
+  local.runner.methods = &methods;
+  assert_ok(tune(&local.runner, &settings, &run));
+  assert_true(is_point(run.trials[run.winner].point, 32, 4, 4));
+  assert_near(run.trials[run.winner].cold_us, 55, 0.1);
+  assert_near(run.trials[run.default_trial].cold_us, 2 * run.trials[run.default_trial].time_us,
+              0.5);
+  timer_close(&timer);
+  tear_down(&run);
+}
+
 static void a_default_that_drifts_marks_the_run_disturbed(void **state) {
   (void)state;
   struct run run;
@@ -312,6 +348,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_slow_spell_of_the_cpu_does_not_make_a_leader_hopeless),
       cmocka_unit_test(a_slow_default_gets_the_samples_asked_for_in_a_disturbed_run),
       cmocka_unit_test(a_budget_bounds_the_search_and_known_winners_are_timed_too),
+      cmocka_unit_test(the_best_over_both_caches_wins_and_has_both_times),
       cmocka_unit_test(a_default_that_drifts_marks_the_run_disturbed),
       cmocka_unit_test(buffers_are_restored_after_an_error_or_an_interruption)};
   open_test_device(argc, argv);

@@ -192,5 +192,4 @@ static latune_status find_default(struct tunable *tunable) {
 }
 
 const struct code_methods source_methods = {
-    find_default,        kernel_list_points,          anticipate, make, usage_at, trace,
-    .is_portable = true, .traits = {.may_wait = true}};
+    find_default, kernel_list_points, anticipate, make, usage_at, trace, .is_portable = true};

@@ -79,6 +79,10 @@ latune_status user_kernel_identify(struct user_kernel *kernel, const struct argu
   tunable->key.variant = variant;
   CHECK(text_set(&tunable->description, description));
   tunable->footprint_bytes = (double)arguments_bytes(list);
+  const bool fits = device_is_gpu(tunable->device) && problem->code.kind != KERNEL_CAPTURED &&
+                    tunable->footprint_bytes <= (double)tunable->device->model.l2_bytes;
+  tunable->weighs_cold =
+      !cold && !tunable->objective && (problem->cache == CACHE_BOTH || (!problem->cache && fits));
 done:
   free(description);
   free(params);

@@ -2,13 +2,13 @@
 
 #include <pthread.h>
 
-/* Queueing a batch takes under a millisecond. */
-enum { PATIENCE_NS = 250000000, SECOND_NS = 1000000000 };
+enum { TICK_NS = 4000000, SECOND_NS = 1000000000 };
 
 struct gate {
   struct device *device;
   volatile uint32_t *opened; /* mapped: the stream waits until this reaches `closed` */
   uint32_t closed;
+  double deadline; /* a time of clock_seconds */
   bool forced, quitting;
   pthread_t watchdog;
   pthread_mutex_t lock;
@@ -19,14 +19,14 @@ static void *watch(void *argument) {
   struct gate *gate = argument;
   pthread_mutex_lock(&gate->lock);
   while (!gate->quitting) {
-    const uint32_t closed = gate->closed;
+
     struct timespec deadline;
     clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_sec += (deadline.tv_nsec + PATIENCE_NS) / SECOND_NS;
-    deadline.tv_nsec = (deadline.tv_nsec + PATIENCE_NS) % SECOND_NS;
-    const bool timed_out = pthread_cond_timedwait(&gate->wake, &gate->lock, &deadline) != 0;
-    if (timed_out && gate->closed == closed && *gate->opened != closed) {
-      *gate->opened = closed;
+    deadline.tv_sec += (deadline.tv_nsec + TICK_NS) / SECOND_NS;
+    deadline.tv_nsec = (deadline.tv_nsec + TICK_NS) % SECOND_NS;
+    pthread_cond_timedwait(&gate->wake, &gate->lock, &deadline);
+    if (*gate->opened != gate->closed && clock_seconds() > gate->deadline) {
+      *gate->opened = gate->closed;
       gate->forced = true;
     }
   }
@@ -71,19 +71,20 @@ void gate_destroy(struct gate *gate) {
   free(gate);
 }
 
-static void abandon(struct gate *gate, const char *reason) {
+void gate_abandon(struct gate *gate, const char *reason) {
   gate->device->ungated = true;
   log_line(&gate->device->logger, LATUNE_LOG_WARNING,
            "%s; timing goes on without the gate, so very short kernels will seem slower", reason);
 }
 
-void gate_close(struct gate *gate) {
+void gate_close(struct gate *gate, double patience_seconds) {
   if (!gate || gate->device->ungated) return;
   pthread_mutex_lock(&gate->lock);
   const uint32_t ticket = ++gate->closed;
+  gate->deadline = clock_seconds() + patience_seconds;
   pthread_mutex_unlock(&gate->lock);
   if (gate->device->backend->wait_for(gate->device, (void *)gate->opened, ticket) != LATUNE_OK)
-    abandon(gate, error_message());
+    gate_abandon(gate, error_message());
 }
 
 bool gate_open(struct gate *gate) {
@@ -93,6 +94,5 @@ bool gate_open(struct gate *gate) {
   *gate->opened = gate->closed;
   gate->forced = false;
   pthread_mutex_unlock(&gate->lock);
-  if (forced) abandon(gate, "launches wait for the GPU (CUDA_LAUNCH_BLOCKING, or another thread)");
   return !forced;
 }

@@ -20,9 +20,9 @@ static latune_status open_runner(struct runner *runner) {
   TRY(make(runner, runner->tunable->default_point, &present));
   if (by_kernel) TRY(make(runner, REFERENCE_POINT, &reference));
   const latune_status status = tester_open(tester, &present, by_kernel ? &reference : NULL);
-runner->pacing.default_us = tester->pacing.default_us;
-runner->refusal = tester_refusal(tester);
-return status;
+  runner->pacing.default_us = tester->pacing.default_us;
+  runner->refusal = tester_refusal(tester);
+  return status;
 }
 
 static latune_status measure(struct runner *runner, enum trial_step step, struct trial *trial,
@@ -32,7 +32,7 @@ static latune_status measure(struct runner *runner, enum trial_step step, struct
   latune_status status = tunable_candidate(runner->tunable, trial->point, &candidate);
   if (status != LATUNE_OK) return trial_absorb(trial, status);
   status = tester_measure(tester, step, &candidate, trial, time_us);
-  runner->energy = tester->energy;
+  runner->energy = tester->energy, runner->is_ungated = timer_is_ungated(tester->timer);
   runner->setup_seconds += tester->loading_seconds;
   if (status == LATUNE_ERROR_DEVICE)
     runner->faulted_point = trial->point, runner->overdue = tester->timer->overdue;

@@ -105,12 +105,12 @@ static latune_status measure(struct watch *watch, struct timer *timer, struct ba
 }
 
 latune_status meter_check(const struct timer *timer, const struct rig *rig) {
-  if (!timer->flush && !rig->traits.one_at_a_time) return LATUNE_OK;
+  if (!timer->is_cold && !rig->traits.one_at_a_time) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_ARGUMENT,
               "energy is measured over launches with nothing between them, so %s",
-              timer->flush ? "it needs a hot cache"
-                           : "the kernel has to be safe on its own output; if it is, say so with "
-                             "--repeatable or LATUNE_REPEATABLE");
+              timer->is_cold ? "it needs a hot cache"
+                             : "the kernel has to be safe on its own output; if it is, say so with "
+                               "--repeatable or LATUNE_REPEATABLE");
 }
 
 latune_status meter_measure(const struct nvml *nvml, struct timer *timer, struct batch batch,

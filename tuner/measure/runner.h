@@ -29,12 +29,13 @@ struct runner {
   /* After LATUNE_ERROR_DEVICE: whose trial it was, and whether that passed its deadline. */
   size_t faulted_point;
   bool overdue;
-bool survives_faults;
-enum refusal refusal;
-unsigned skipped_inputs; /* a bit for each hard input that cannot be used */
-enum input telling_input; /* the latest on which a candidate failed */
-struct awkward *awkward;  /* the problem at an awkward size; NULL if its data are a program's */
-bool size_told_last;      /* the latest candidate to fail did so there */
+  bool survives_faults;
+  bool is_ungated; /* as its timer is */
+  enum refusal refusal;
+  unsigned skipped_inputs;  /* a bit for each hard input that cannot be used */
+  enum input telling_input; /* the latest on which a candidate failed */
+  struct awkward *awkward;  /* the problem at an awkward size; NULL if its data are a program's */
+  bool size_told_last;      /* the latest candidate to fail did so there */
 };
 
 /* Opens it, unless that has been done. */

@@ -9,13 +9,14 @@
 #include "tuner/measure/timer.h"
 
 enum trial_step {
-  STEP_CALIBRATE, /* gives a first estimate of the time, for the pacing */
-  STEP_SCREEN,    /* gives a new trial one quick sample; checks it, if untrusted */
-  STEP_SAMPLE,    /* takes a longer sample */
-  STEP_VERIFY,    /* marks the trial wrong unless its output agrees with the reference */
-  STEP_PREPARE,   /* marks the default's trial invalid unless the pacing's input can be used */
-  STEP_METER,     /* sets the tester's `energy` */
-  STEP_OVERHEAD   /* gives the time of a batch with no launch in it */
+  STEP_CALIBRATE,   /* gives a first estimate of the time, for the pacing */
+  STEP_SCREEN,      /* gives a new trial one quick sample; checks it, if untrusted */
+  STEP_SAMPLE,      /* takes a longer sample */
+  STEP_SAMPLE_COLD, /* the same on an emptied cache; NaN if there is no room to empty it */
+  STEP_VERIFY,      /* marks the trial wrong unless its output agrees with the reference */
+  STEP_PREPARE,     /* marks the default's trial invalid unless the pacing's input can be used */
+  STEP_METER,       /* sets the tester's `energy` */
+  STEP_OVERHEAD     /* gives the time of a batch with no launch in it */
 };
 
 struct pacing {
@@ -47,7 +48,7 @@ struct tester {
   double loading_seconds;    /* of the latest step's candidate */
   struct nvml nvml;          /* opened at the first metering */
   struct checker checker;
-  const struct function *launched[16]; /* the latest functions to have had a first launch */
+  const struct function *launched[256]; /* the latest functions to have had a first launch */
   size_t launched_count;
 };
 
@@ -77,8 +78,7 @@ latune_status tester_count(struct tester *tester, struct candidate *candidates, 
  * launch gets its deadline once more, after which the device is abandoned. Zero may be closed. */
 latune_status tester_close(struct tester *tester, latune_status status);
 
-/* Whether much of this time may have gone to other processes on the CPU. */
-static inline bool may_hold_pause(const struct device *device, double time_us) {
-  enum { LONGEST_PAUSE_US = 50000 };
-  return !device_is_gpu(device) && time_us < LONGEST_PAUSE_US;
+/* How much of a time may have gone to other processes on the CPU. */
+static inline double longest_pause_us(const struct device *device, double time_us) {
+  return device_is_gpu(device) ? 0 : MIN(0.8 * time_us, 25000);
 }

@@ -8,16 +8,26 @@
 /* Asking whether a stream is idle takes microseconds, unless this thread loses its core. */
 static const double LONGEST_QUERY_SECONDS = 0.02;
 
+/* Queueing a batch of kernels takes under a millisecond. A callback that waits is common, so it is
+ * found out sooner, at the second of two tries. */
+static const double PATIENCE_SECONDS = 0.25, CALLBACK_PATIENCE_SECONDS[] = {0.005, 0.05};
+
 /* For a CPU, whose caches are not known. */
 enum { LEAST_FLUSH_BYTES = 64 << 20 };
 
+static latune_status make_flush(struct timer *timer) {
+  struct device *device = timer->device;
+  if (timer->flush) return LATUNE_OK;
+  TRY(device->backend->allocate(device, timer->flush_bytes, &timer->flush));
+  return device->backend->fill(device, timer->flush, 1, timer->flush_bytes);
+}
+
 latune_status timer_open(struct device *device, bool cold, struct timer *timer) {
   *timer = (struct timer){.device = device,
+                          .is_cold = cold,
+                          .host_seconds = INFINITY,
                           .flush_bytes = MAX(2 * device->model.l2_bytes, LEAST_FLUSH_BYTES)};
-  if (cold) {
-    TRY(device->backend->allocate(device, timer->flush_bytes, &timer->flush));
-    TRY(device->backend->fill(device, timer->flush, 1, timer->flush_bytes));
-  }
+  if (cold) TRY(make_flush(timer));
   return gate_create(device, &timer->gate);
 }
 
@@ -25,6 +35,11 @@ void timer_close(struct timer *timer) {
   gate_destroy(timer->gate);
   if (timer->flush) timer->device->backend->release(timer->device, timer->flush);
   *timer = (struct timer){0};
+}
+
+bool timer_is_ungated(const struct timer *timer) {
+  return timer->gate &&
+         (timer->device->ungated || timer->blocked_count == COUNT_OF(CALLBACK_PATIENCE_SECONDS));
 }
 
 latune_status timer_wait(struct timer *timer) {
@@ -48,8 +63,10 @@ static latune_status enqueue(const struct batch *batch) {
 latune_status timer_prepare_cache(struct timer *timer, const struct batch *batch) {
   /* Reading leaves clean lines; writing would leave the timed kernel to write them back. */
   uint64_t unused;
-  if (timer->flush)
+  if (timer->is_cold || batch->is_cold) {
+    TRY(make_flush(timer));
     return device_checksum(timer->device, timer->flush, timer->flush_bytes, &unused);
+  }
   if (!batch->rig->traits.one_at_a_time) TRY(enqueue(batch));
   return timer->device->backend->synchronize(timer->device);
 }
@@ -65,17 +82,7 @@ static latune_status enqueue_batch(struct device *device, const struct batch *ba
   return device->backend->mark(device, 1);
 }
 
-static latune_status time_behind(struct timer *timer, struct gate *gate, bool flushes,
-                                 const struct batch *batch, double *time_us) {
-  for (bool valid = false; !valid;) {
-    if (flushes) TRY(timer_prepare_cache(timer, batch));
-    TRY(set_alarm(timer, timer->deadline_seconds));
-    gate_close(gate);
-    const latune_status status = enqueue_batch(timer->device, batch);
-    valid = gate_open(gate);
-    set_alarm(timer, 0);
-    TRY(status);
-  }
+static latune_status finish_batch(struct timer *timer, const struct batch *batch, double *time_us) {
   TRY(timer_wait(timer));
   TRY(timer->device->backend->elapsed(timer->device, time_us));
   *time_us /= MAX(batch->launches, 1);
@@ -83,7 +90,34 @@ static latune_status time_behind(struct timer *timer, struct gate *gate, bool fl
 }
 
 latune_status timer_launch_freely(struct timer *timer, const struct batch *batch, double *time_us) {
-  return time_behind(timer, NULL, false, batch, time_us);
+  const double start = clock_seconds();
+  TRY(set_alarm(timer, timer->deadline_seconds));
+  const latune_status status = enqueue_batch(timer->device, batch);
+  set_alarm(timer, 0);
+  TRY(status);
+  timer->host_seconds =
+      fmin(timer->host_seconds, (clock_seconds() - start) / MAX(batch->launches, 1));
+  return finish_batch(timer, batch, time_us);
+}
+
+/* The time is NaN if the batch could not be queued. */
+static latune_status launch_behind_gate(struct timer *timer, const struct batch *batch,
+                                        double *time_us) {
+  const bool may_wait = batch->rig && batch->rig->traits.may_wait;
+  if (!timer->gate || timer_is_ungated(timer)) return timer_launch_freely(timer, batch, time_us);
+  gate_close(timer->gate, may_wait ? CALLBACK_PATIENCE_SECONDS[timer->blocked_count] +
+                                         2 * (batch->launches + 1) * timer->host_seconds
+                                   : PATIENCE_SECONDS);
+  const latune_status status = enqueue_batch(timer->device, batch);
+  const bool is_valid = gate_open(timer->gate);
+  timer->blocked_count = may_wait && !is_valid ? timer->blocked_count + 1 : 0;
+  if (!is_valid && !may_wait)
+    gate_abandon(timer->gate,
+                 "launches wait for the GPU (CUDA_LAUNCH_BLOCKING, or another thread)");
+  TRY(status);
+  TRY(finish_batch(timer, batch, time_us));
+  if (!is_valid) *time_us = NAN;
+  return LATUNE_OK;
 }
 
 latune_status timer_launch_once(struct timer *timer, const struct batch *batch, double *time_us) {
@@ -94,15 +128,20 @@ latune_status timer_launch_once(struct timer *timer, const struct batch *batch, 
 
 latune_status timer_measure(struct timer *timer, const struct batch *batch, double *time_us) {
   struct batch timed = *batch;
-  const struct launch_traits *traits = &batch->rig->traits;
-  if (timer->flush || traits->one_at_a_time) timed.launches = 1, timed.warm_up = false;
-  return time_behind(timer, traits->may_wait ? NULL : timer->gate, timer->flush, &timed, time_us);
+  const bool is_cold = timer->is_cold || batch->is_cold,
+             is_alone = batch->rig->traits.one_at_a_time;
+  if (is_cold || is_alone) timed.launches = 1, timed.warm_up = false;
+  do {
+    if (is_cold) TRY(timer_prepare_cache(timer, batch));
+    TRY(launch_behind_gate(timer, &timed, time_us));
+  } while (isnan(*time_us) && !is_alone);
+  return LATUNE_OK;
 }
 
 latune_status timer_overhead(struct timer *timer, double *time_us) {
   double times_us[33];
   for (size_t i = 0; i < COUNT_OF(times_us); i++)
-    TRY(time_behind(timer, timer->gate, false, &(struct batch){0}, &times_us[i]));
+    TRY(launch_behind_gate(timer, &(struct batch){0}, &times_us[i]));
   *time_us = summarize(times_us, COUNT_OF(times_us)).median;
   return LATUNE_OK;
 }

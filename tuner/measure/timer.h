@@ -7,17 +7,23 @@
 struct timer {
   struct device *device;
   struct gate *gate;
-  void *flush; /* memory whose reading empties the cache; NULL to time with a hot one */
+  bool is_cold; /* for every batch */
+  void *flush;  /* memory whose reading empties the cache; NULL until that is needed */
   size_t flush_bytes;
   double deadline_seconds; /* of each wait; 0 for none */
   /* On the CPU a launch cannot be left running, so its deadline ends the process. For workers. */
   bool sets_alarm;
-  bool overdue; /* a wait passed it */
+  bool overdue;        /* a wait passed it */
+  double host_seconds; /* the least that queueing one launch has taken */
+  int blocked_count;   /* how many batches in a row could not be queued behind the gate */
 };
 
 /* A timer that is zeroed, or that failed to open, may be closed. */
 latune_status timer_open(struct device *device, bool cold, struct timer *timer);
 void timer_close(struct timer *timer);
+
+/* Whether its times include the host's part in a launch, since the gate cannot be used. */
+bool timer_is_ungated(const struct timer *timer);
 
 /* Waits for the device's stream. Past the deadline this is LATUNE_ERROR_DEVICE, and the work goes
  * on. */
@@ -28,10 +34,11 @@ struct batch {
   const struct candidate *candidate;
   int launches;
   bool warm_up; /* one more launch goes first, untimed */
+  bool is_cold;
 };
 
-/* The time of one launch, as the batch's mean. A cold timer empties the cache and times a single
- * launch, whatever the batch says; so does any timer for a rig that goes one at a time. */
+/* The time of one launch, as the batch's mean. A cold batch is a single launch on an emptied cache.
+ * A rig that goes one at a time gets a single launch too, and NaN if that has to be repeated. */
 latune_status timer_measure(struct timer *timer, const struct batch *batch, double *time_us);
 
 /* Launches once, with no gate and whatever the cache holds, and waits. */

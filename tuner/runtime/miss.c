@@ -3,10 +3,11 @@
 #include "core/base/forks.h"
 #include "core/types/rejection.h"
 #include "db/ranking.h"
+#include "tuner/runtime/neighbours.h"
 #include "tuner/tune/challenge.h"
 
 /* How many stored winners one call may compile and check, and how many candidates race. */
-enum { MOST_STORED = 8, LEADERS = 4 };
+enum { MOST_STORED = 8, LEADERS = 8 };
 
 struct choosing {
   const struct miss *miss;
@@ -80,10 +81,9 @@ static latune_status check(struct choosing *choosing, bool is_known, struct tria
  * before meets only the call's data. */
 static latune_status judge(struct choosing *choosing, const char *params, bool is_near,
                            struct trial *trial, bool *usable) {
-  const struct winner like = {
-      choosing->tunable->key,
-      (char *)params,
-      {.source_hash = choosing->tunable->source_hash, .own_source_hash = trial->code.source_hash}};
+  const struct winner like = {choosing->tunable->key, (char *)params,
+                              .facts = {.source_hash = choosing->tunable->source_hash,
+                                        .own_source_hash = trial->code.source_hash}};
   const struct winner *known = winners_find(&choosing->runtime->winners, &like);
   *usable =
       known && (known->facts.verdict == VERDICT_WON || known->facts.verdict == VERDICT_PASSED);
@@ -113,7 +113,12 @@ static latune_status consider(struct choosing *choosing, const struct winner *wi
                               struct choice *choice) {
   struct tunable *tunable = choosing->tunable;
   const bool is_near = keys_share_place(&winner->key, &tunable->key);
-  const latune_origin origin = is_near ? LATUNE_ORIGIN_EXACT : LATUNE_ORIGIN_BORROWED;
+  const struct sized_problem own = {tunable->key.volume,
+                                    tunable->description ? tunable->description : ""};
+  const bool is_exact =
+      is_near && likeness_of((struct sized_problem){winner->key.volume, winner->description}, own)
+                     .has_same_sizes;
+  const latune_origin origin = is_exact ? LATUNE_ORIGIN_EXACT : LATUNE_ORIGIN_BORROWED;
   struct trial trial = trial_at(0);
   bool usable = false;
   latune_status status = adopt(tunable, winner->params, &choice->point);
@@ -140,19 +145,21 @@ static latune_status consider(struct choosing *choosing, const struct winner *wi
 /* They are copied, since a check adds to the list that they are in. */
 static latune_status list_stored(struct choosing *choosing, struct winner_list *stored) {
   latune_status status = LATUNE_OK;
-  const struct winner **ranked;
+  struct ranked_winner *ranked;
   size_t count;
   const struct runtime *runtime = choosing->runtime;
   const struct winner_query query = {
       &choosing->tunable->key, &runtime->device->model, choosing->tunable->source_hash,
+      choosing->tunable->description,
       .anywhere = runtime->policy == LATUNE_POLICY_NEAREST ||
                   (runtime->policy == LATUNE_POLICY_TUNE && choosing->miss->capturing)};
+  const bool may_borrow = runtime->policy != LATUNE_POLICY_TUNE || choosing->miss->capturing;
   TRY(winners_rank(&runtime->winners, query, &ranked, &count));
   for (size_t i = 0; i < count && stored->count < MOST_STORED && status == LATUNE_OK; i++) {
-    bool repeats = false;
+    bool repeats = !may_borrow && !ranked_is_exact(&ranked[i]);
     for (size_t j = 0; j < stored->count; j++)
-      repeats |= strcmp(stored->items[j].params, ranked[i]->params) == 0;
-    if (!repeats) status = winner_list_add(stored, ranked[i]);
+      repeats |= strcmp(stored->items[j].params, ranked[i].winner->params) == 0;
+    if (!repeats) status = winner_list_add(stored, ranked[i].winner);
   }
   free(ranked);
   return status;
@@ -175,13 +182,13 @@ done:
 
 /* Some searches serve this process, but must not pass for a tuning: one that was cut very short,
  * and one by a forked child's only thread, which says nothing of the device that the key names. */
-static latune_status keep(struct choosing *choosing, const struct run *run) {
+static latune_status keep(struct choosing *choosing, const struct run *run, bool is_brief) {
   const struct device *device = choosing->runtime->device;
-  const bool is_short =
-      run->evaluated < choosing->miss->tuning.least_candidates && !run_is_complete(run);
+  const bool is_short = !is_brief && run->evaluated < choosing->miss->tuning.least_candidates &&
+                        !run_is_complete(run);
   const bool lacks_threads = fork_depth && !device_is_gpu(device) && device->model.processors > 1 &&
                              !choosing->tunable->methods->is_portable;
-  choosing->runtime->trials += run->trial_count;
+
   if (is_short)
     log_line(&device->logger, LATUNE_LOG_WARNING,
              "%s needs a sweep, or more tuning_seconds: there was time for only %zu of its %zu "
@@ -194,14 +201,12 @@ static latune_status record_fault(void *runtime, const struct run *fault) {
   return runtime_record(runtime, fault);
 }
 
-static latune_status take_tuned(struct choosing *choosing, struct choice *choice) {
+static latune_status try_points(struct choosing *choosing, struct tune_settings settings,
+                                struct run *run) {
   latune_status status;
   struct runtime *runtime = choosing->runtime;
   struct tunable *tunable = choosing->tunable;
-  struct tune_settings settings = choosing->miss->tuning;
   struct words faults = {0};
-  char *rejection = NULL;
-  struct run run = {0};
   settings.limits.budget = MOST_CANDIDATES_IN_A_MISS, settings.limits.seed = 1;
   settings.leaders = LEADERS;
   settings.seconds = runtime->tuning_seconds, settings.deadline_seconds = runtime->deadline_seconds;
@@ -209,20 +214,74 @@ static latune_status take_tuned(struct choosing *choosing, struct choice *choice
   CHECK(strategy_find("auto", NULL, &settings.strategy));
   CHECK(winners_faults(&runtime->winners, &tunable->key, tunable->source_hash, &faults));
   CHECK(make_runner(choosing, false));
-  CHECK(tunable->methods->list_points(tunable));
-  CHECK(tune(choosing->runner, &settings, &run));
-  CHECK(keep(choosing, &run));
-  CHECK(rejection_explain(&run, &rejection));
-  CHECK(text_set(&runtime->rejection, rejection));
-  if (rejection)
-    log_line(&tunable->device->logger, LATUNE_LOG_INFO, "%s: %s", tunable->key.kernel, rejection);
-  CHECK(run_find_trial(&run, run.winner, &tunable->space, &choice->point));
-  CHECK(load(choosing->miss, choice, NULL));
+  if (!settings.is_brief) CHECK(tunable->methods->list_points(tunable));
+  status = tune(choosing->runner, &settings, run);
+  choosing->runner = NULL; /* which has been closed */
+  runtime->trials += run->trial_count;
+done:
+  words_free(&faults);
+  return status;
+}
+
+static latune_status take_winner(struct choosing *choosing, const struct run *run,
+                                 struct choice *choice) {
+  struct tunable *tunable = choosing->tunable;
+  char *text;
+  TRY(rejection_explain(run, &text));
+  if (text)
+    log_line(&tunable->device->logger, LATUNE_LOG_INFO, "%s: %s", tunable->key.kernel, text);
+  free(choosing->runtime->rejection);
+  choosing->runtime->rejection = text;
+  TRY(space_params(&run->space, run->trials[run->winner].point, &text));
+  const latune_status status = space_adopt(&tunable->space, text, &choice->point);
+  free(text);
+  TRY(status);
   choice->origin = LATUNE_ORIGIN_TUNED;
+  return load(choosing->miss, choice, NULL);
+}
+
+static latune_status race_neighbours(struct choosing *choosing, const struct neighbours *neighbours,
+                                     struct choice *choice) {
+  latune_status status;
+  struct tune_settings settings = choosing->miss->tuning;
+  struct run run = {0};
+  settings.known = &neighbours->params, settings.is_brief = true,
+  settings.trusts_known = neighbours->met_same_checks;
+  CHECK(try_points(choosing, settings, &run));
+  if (neighbours_did_badly(neighbours, &run)) goto done;
+  if (!neighbours->are_many) CHECK(keep(choosing, &run, true));
+  CHECK(take_winner(choosing, &run, choice));
 done:
   run_free(&run);
-  words_free(&faults);
-  free(rejection);
+  return status;
+}
+
+static latune_status search(struct choosing *choosing, const struct neighbours *neighbours,
+                            struct choice *choice) {
+  latune_status status;
+  struct tune_settings settings = choosing->miss->tuning;
+  struct donors donors;
+  struct run run = {0};
+  neighbours_load_donors(neighbours, choosing->runtime, &donors);
+  settings.known = &neighbours->params, settings.donors = &donors;
+  CHECK(try_points(choosing, settings, &run));
+  CHECK(keep(choosing, &run, false));
+  CHECK(take_winner(choosing, &run, choice));
+done:
+  run_free(&run);
+  donors_free(&donors);
+  return status;
+}
+
+static latune_status take_tuned(struct choosing *choosing, struct choice *choice) {
+  latune_status status = LATUNE_OK;
+  struct neighbours neighbours = {0};
+  if (choosing->tunable->untrusted)
+    CHECK(neighbours_find(&choosing->runtime->winners, choosing->tunable, &neighbours));
+  if (neighbours.has_close_search) CHECK(race_neighbours(choosing, &neighbours, choice));
+  if (!choice->origin) CHECK(search(choosing, &neighbours, choice));
+done:
+  words_free(&neighbours.params);
   return status;
 }
 

@@ -32,12 +32,12 @@ static latune_status require_filled_inputs(const struct trying *trying) {
 }
 
 static latune_status make_runner(void *context, bool is_known, struct runner **runner) {
-struct trying *trying = context;
+  struct trying *trying = context;
   if (trying->only_looks)
     return FAIL(LATUNE_ERROR_NEEDS_TRIALS, "%s has to be tuned or checked for these arguments",
                 trying->kernel->problem.name);
-TRY(testbed_close(&trying->testbed, LATUNE_OK));
-trying->testbed.refusal = REFUSAL_FOR_NOW, trying->request.stays_here = is_known;
+  TRY(testbed_close(&trying->testbed, LATUNE_OK));
+  trying->testbed.refusal = REFUSAL_FOR_NOW, trying->request.stays_here = is_known;
   TRY(require_filled_inputs(trying));
   TRY(testbed_open(trying->kernel, &trying->request, &trying->testbed));
   *runner = trying->testbed.runner;
@@ -45,7 +45,8 @@ trying->testbed.refusal = REFUSAL_FOR_NOW, trying->request.stays_here = is_known
 }
 
 latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kernel,
-                              struct user_miss request, struct choice *choice, enum refusal *refusal) {
+                              struct user_miss request, struct choice *choice,
+                              enum refusal *refusal) {
   latune_status status;
   struct argument_list list = {0};
   struct trying trying = {kernel, request.distrusts_zeros, request.only_looks,
@@ -54,18 +55,19 @@ latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kerne
                                        .least_candidates = LEAST_CANDIDATES,
                                        .progress = request.progress,
                                        .waiting = &kernel->progress};
-  const struct miss miss = {runtime,     &kernel->tunable, request.capturing, tuning,
-                            make_runner, &trying, &request.call, &trying.testbed.refusal};
+  const struct miss miss = {runtime, &kernel->tunable, request.capturing,      tuning, make_runner,
+                            &trying, &request.call,    &trying.testbed.refusal};
   TRY(progress_report(request.progress, &(struct progress_state){0, 0, NAN}));
   kernel->progress = request.progress;
   CHECK(arguments_of_call(&request.call, &list));
   CHECK(user_kernel_find_default(kernel, &list, NULL, NULL));
   CHECK(miss_take_default(&miss, choice)); /* which matches the arguments with the parameters */
-  CHECK(user_kernel_identify(kernel, &list, false));
+  trying.request.settings.cold = kernel->problem.cache == CACHE_COLD;
+  CHECK(user_kernel_identify(kernel, &list, trying.request.settings.cold));
   status = miss_choose(&miss, choice);
 done:
   *refusal = trying.testbed.runner ? trying.testbed.runner->refusal : trying.testbed.refusal;
-pool_rest(&kernel->pool);
+  pool_rest(&kernel->pool);
   status = testbed_close(&trying.testbed, status);
   arguments_free(&list);
   kernel->progress = (struct progress){0};

@@ -23,14 +23,14 @@ void user_plans_close(struct user_plans *plans) {
     free(plans->plans[i]->plan.params);
     free(plans->plans[i]);
   }
-  free(plans->overflow.plan.params);
+  free(plans->plans);
   user_kernel_close(&plans->kernel);
 }
 
 bool user_plans_own(const struct user_plans *plans, const struct plan *plan) {
   for (size_t i = 0; i < plans->count; i++)
     if (plan == &plans->plans[i]->plan) return true;
-  return plan == &plans->overflow.plan;
+  return false;
 }
 
 void user_plans_reconsider(struct user_plans *plans, bool all) {
@@ -104,12 +104,14 @@ static uint64_t hash_varying(const struct user_plans *plans, const struct call *
   uint64_t hash = 0;
   for (size_t i = 0; i < call->count; i++) {
     const latune_argument *argument = &call->arguments[i];
-    if (!kind_role(argument->kind) && (argument->kind || plans->varies[i])) hash = mix_value(hash, argument->data, argument->bytes);
+    if (!kind_role(argument->kind) && (argument->kind || plans->varies[i]))
+      hash = mix_value(hash, argument->data, argument->bytes);
   }
   return hash;
 }
 
-static void note_settling(const struct user_plans *plans, const struct call *call, bool capturing, struct user_plan *plan) {
+static void note_settling(const struct user_plans *plans, const struct call *call, bool capturing,
+                          struct user_plan *plan) {
   const uint64_t values = hash_varying(plans, call);
   plan->changes += plan->values && values != plan->values;
   plan->values = values;
@@ -133,72 +135,93 @@ static latune_status adopt_default(struct user_plans *plans, const struct call *
   return adopt(plans, &choice, plan);
 }
 
-static latune_status run_untuned(struct user_plans *plans, const struct call *call, enum refusal refusal, struct user_plan *plan) {
+static latune_status run_untuned(struct user_plans *plans, const struct call *call,
+                                 enum refusal refusal, struct user_plan *plan) {
   const struct tunable *tunable = &plans->kernel.tunable;
-  if (refusal == REFUSAL_OF_DEFAULT) return FAIL(LATUNE_ERROR_CHECK, "%s is not launched, since %s", tunable->key.kernel, error_message());
+  if (refusal == REFUSAL_OF_DEFAULT)
+    return FAIL(LATUNE_ERROR_CHECK, "%s is not launched, since %s", tunable->key.kernel,
+                error_message());
   if (!plans->has_warned[refusal] && refusal == REFUSAL_FOR_GOOD) warn_of_running_untuned(tunable);
   if (!plans->has_warned[refusal] && refusal == REFUSAL_FOR_NOW)
     log_line(&tunable->device->logger, LATUNE_LOG_WARNING,
-             "%s runs untuned until a later call gives more to check against, since %s", tunable->key.kernel, error_message());
+             "%s runs untuned until a later call gives more to check against, since %s",
+             tunable->key.kernel, error_message());
   plans->has_warned[refusal] = true;
   return adopt_default(plans, call, refusal == REFUSAL_FOR_GOOD, plan);
 }
 
-__attribute__((cold, noinline)) static latune_status settle(struct runtime *runtime,
-                                                            struct user_plans *plans,
-                                                            const struct call *call,
-                                                            enum plan_use use,
-                                                            struct user_plan *plan) {
+__attribute__((cold, noinline)) static latune_status
+settle(struct runtime *runtime, struct user_plans *plans, const struct call *call,
+       enum plan_use use, struct user_plan *plan) {
   const struct user_miss request = {*call, device_is_capturing(runtime->device),
                                     plan->attempts < ATTEMPTS_THAT_DISTRUST_ZEROS, plans->progress,
                                     use == USE_LOOK_UP};
   const double start = clock_seconds();
   struct choice choice;
-enum refusal refusal = REFUSAL_FOR_NOW;
-if (request.capturing && plan->plan.origin) return LATUNE_OK;
+  enum refusal refusal = REFUSAL_FOR_NOW;
+  if (request.capturing && plan->plan.origin) return LATUNE_OK;
   latune_status status = choose_for_call(runtime, &plans->kernel, request, &choice, &refusal);
   if (status == LATUNE_OK)
     status = adopt(plans, &choice, plan);
   else if (status == LATUNE_ERROR_CHECK)
     status = run_untuned(plans, call, refusal, plan);
-if (status == LATUNE_OK) note_settling(plans, call, request.capturing, plan);
+  if (status == LATUNE_OK) note_settling(plans, call, request.capturing, plan);
   runtime->preparing_seconds += clock_seconds() - start;
   return status;
 }
 
-static latune_status use_overflow(struct user_plans *plans, const struct call *call) {
+static struct user_plan **bucket_of(struct user_plans *plans, uint64_t signature) {
+  return &plans->buckets[signature % SIGNATURE_BUCKETS];
+}
+
+static void forget(struct user_plans *plans, struct user_plan *plan) {
+  struct user_plan **link = bucket_of(plans, plan->signature);
+  while (*link != plan) link = &(*link)->next;
+  *link = plan->next;
+  free(plan->plan.params);
+  free(plan);
+}
+
+/* A check costs more than one launch gains. So where signatures keep coming, as with a step number,
+ * a new one is settled only when it comes again. */
+static latune_status put_off(struct user_plans *plans, const struct call *call,
+                             struct user_plan *plan) {
   const struct tunable *tunable = &plans->kernel.tunable;
-  if (plans->overflow.plan.origin) return candidate_load(&plans->overflow.candidate, call);
-  TRY(adopt_default(plans, call, true, &plans->overflow));
-  log_line(&tunable->device->logger, LATUNE_LOG_WARNING,
-           "%s has had %d different sets of values and sizes, and runs untuned with any new one; "
-           "mark a value that keeps changing as varying (in C, LATUNE_VARYING; or for a real "
-           "one, LATUNE_FLOATS or LATUNE_DOUBLES)",
-           tunable->key.kernel, MOST_SIGNATURES);
-  return LATUNE_OK;
+  if (plans->added_count == MOST_SIGNATURES)
+    log_line(&tunable->device->logger, LATUNE_LOG_WARNING,
+             "%s has had %d different sets of values and sizes, and runs untuned at the first call "
+             "with any new one; "
+             "mark a value that keeps changing as varying (in C, LATUNE_VARYING; or for a real "
+             "one, LATUNE_FLOATS or LATUNE_DOUBLES)",
+             tunable->key.kernel, MOST_SIGNATURES);
+  return adopt_default(plans, call, false, plan);
 }
 
 /* A signature whose call fails takes no place in the table. */
-__attribute__((cold, noinline)) static latune_status add_plan(struct runtime *runtime,
-                                                              struct user_plans *plans,
-                                                              const struct call *call,
-                                                              enum plan_use use,
-                                                              struct user_plan **plan) {
-  *plan = &plans->overflow;
-  if (plans->count == MOST_SIGNATURES) return use_overflow(plans, call);
+__attribute__((cold, noinline)) static latune_status
+add_plan(struct runtime *runtime, struct user_plans *plans, const struct call *call,
+         enum plan_use use, struct user_plan **plan) {
+  const bool is_full = plans->count == MOST_SIGNATURES;
+  if (!is_full) TRY(GROW(plans->plans, plans->count));
   TRY(NEW(*plan, 1));
-  const latune_status status = settle(runtime, plans, call, use, *plan);
+  const latune_status status = is_full && use != USE_PREPARE
+                                   ? put_off(plans, call, *plan)
+                                   : settle(runtime, plans, call, use, *plan);
   if (status != LATUNE_OK) return free(*plan), status;
-  plans->signatures[plans->count] = signature_of(plans, call->arguments, call->count);
-  plans->plans[plans->latest = plans->count++] = *plan;
+  struct user_plan **place = &plans->plans[plans->added_count++ % MOST_SIGNATURES];
+  if (is_full) forget(plans, *place);
+  plans->count += !is_full;
+  (*plan)->signature = signature_of(plans, call->arguments, call->count);
+  struct user_plan **bucket = bucket_of(plans, (*plan)->signature);
+  (*plan)->next = *bucket;
+  *bucket = *place = *plan;
   return LATUNE_OK;
 }
 
 static struct user_plan *find_plan(struct user_plans *plans, uint64_t signature) {
-  if (plans->signatures[plans->latest] == signature) return plans->plans[plans->latest];
-  for (size_t i = 0; i < plans->count; i++)
-    if (plans->signatures[i] == signature) return plans->plans[plans->latest = i];
-  return NULL;
+  struct user_plan *plan = *bucket_of(plans, signature);
+  while (plan && plan->signature != signature) plan = plan->next;
+  return plan;
 }
 
 static latune_status launch(const struct user_plan *plan, const struct call *call) {
@@ -219,8 +242,10 @@ latune_status user_plans_run(struct runtime *runtime, struct user_plans *plans,
                              const struct plan **used) {
   const struct call call = user_kernel_call(&plans->kernel, arguments, count);
   struct user_plan *plan = find_plan(plans, signature_of(plans, arguments, count));
-  if (plan && plan->watches_values && hash_varying(plans, &call) != plan->values) plan->plan.settled = false;
-if (!plan) TRY(add_plan(runtime, plans, &call, use, &plan));
+  if (plan && plan->watches_values && hash_varying(plans, &call) != plan->values)
+    plan->plan.settled = false;
+  if (!plan)
+    TRY(add_plan(runtime, plans, &call, use, &plan));
   else if (!plan->plan.settled && use != USE_PREPARE && plan->calls_to_wait)
     plan->calls_to_wait--;
   else if (!plan->plan.settled)

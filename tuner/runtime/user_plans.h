@@ -5,15 +5,17 @@
 #include "tuner/code/user_kernel.h"
 #include "tuner/runtime/miss.h"
 
-enum { MOST_SIGNATURES = 32 };
+enum { MOST_SIGNATURES = 1024, SIGNATURE_BUCKETS = 256 };
 
 struct user_plan {
   struct plan plan;
+  uint64_t signature;
+  struct user_plan *next; /* in its bucket */
   struct candidate candidate;
-  uint64_t values; /* a hash of the real and varying ones at its latest check */
-unsigned changes; /* of those, so far */
-bool watches_values; /* the next change is checked */
-unsigned attempts;      /* at which the reference proved nothing */
+  uint64_t values;        /* a hash of the real and varying ones at its latest check */
+  unsigned changes;       /* of those, so far */
+  bool watches_values;    /* the next change is checked */
+  unsigned attempts;      /* at which the reference proved nothing */
   unsigned calls_to_wait; /* before the next */
 };
 
@@ -21,11 +23,10 @@ unsigned attempts;      /* at which the reference proved nothing */
 struct user_plans {
   struct user_kernel kernel;
   bool varies[MAX_ARGUMENTS]; /* the values that its description says may change */
-  uint64_t signatures[MOST_SIGNATURES];
-  struct user_plan *plans[MOST_SIGNATURES];
-  size_t count, latest;
-  struct user_plan overflow; /* the default, for all other signatures */
-  struct progress progress;  /* is told of misses and checks */
+  struct user_plan *buckets[SIGNATURE_BUCKETS];
+  struct user_plan **plans; /* a ring, in which a new one takes the place of the oldest */
+  size_t count, added_count;
+  struct progress progress;            /* is told of misses and checks */
   bool has_warned[REFUSAL_OF_DEFAULT]; /* of each refusal */
 };
 

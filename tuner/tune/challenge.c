@@ -31,10 +31,11 @@ static latune_status try_input(struct runner *runner, enum input input, struct t
 }
 
 /* Candidates often share a fault, so the input that told last goes first. */
-static latune_status try_inputs(struct runner *runner, struct trial *trial) {
-  const enum input first = runner->telling_input;
+static latune_status try_inputs(struct runner *runner, bool is_brief, struct trial *trial) {
+  const enum input first = is_brief ? INPUT_SPIKES : runner->telling_input;
   latune_status status = first ? try_input(runner, first, trial) : LATUNE_OK;
-  for (enum input input = INPUT_OWN + 1; input < INPUT_THIN && status == LATUNE_OK && trial->status == TRIAL_OK; input++)
+  for (enum input input = INPUT_OWN + 1;
+       !is_brief && input < INPUT_THIN && status == LATUNE_OK && trial->status == TRIAL_OK; input++)
     if (input != first) status = try_input(runner, input, trial);
   runner->pacing.input = INPUT_OWN;
   return status;
@@ -52,7 +53,7 @@ static latune_status try_awkward_size(struct awkward *awkward, struct trial *tri
   if (awkward && trial->status == TRIAL_OK) TRY(awkward_runner_for(awkward, trial->point, &runner));
   if (!runner) return LATUNE_OK;
   CHECK(runner->methods->measure(runner, STEP_VERIFY, &there, &unused));
-  if (there.status == TRIAL_OK) CHECK(try_inputs(runner, &there));
+  if (there.status == TRIAL_OK) CHECK(try_inputs(runner, false, &there));
   if (there.status == TRIAL_OK && awkward->resized.stands_for_all)
     trial->awkward_size = SIZE_PASSED;
   if (there.status == TRIAL_OK || there.status == TRIAL_LAUNCH_FAILED) goto done;
@@ -69,14 +70,14 @@ done:
 
 /* Going from one size to the other makes the worker set up its data again, so candidates that fail
  * at the awkward one are dealt with there, one after another. */
-latune_status challenge(struct runner *runner, struct trial *trial) {
+latune_status challenge(struct runner *runner, bool is_brief, struct trial *trial) {
   const bool size_goes_first = runner->size_told_last;
   const double time_us = trial->time_us;
   if (!runner->tunable->untrusted || trial->status != TRIAL_OK || trial->met_hard_inputs ||
       trial->point == runner->tunable->default_point)
     return LATUNE_OK;
   if (size_goes_first) TRY(try_awkward_size(runner->awkward, trial));
-  if (trial->status == TRIAL_OK) TRY(try_inputs(runner, trial));
+  if (trial->status == TRIAL_OK) TRY(try_inputs(runner, is_brief, trial));
   if (!size_goes_first) TRY(try_awkward_size(runner->awkward, trial));
   trial->met_hard_inputs = true;
   if (trial->status == TRIAL_OK) return LATUNE_OK;
@@ -85,10 +86,11 @@ latune_status challenge(struct runner *runner, struct trial *trial) {
   return LATUNE_OK;
 }
 
-latune_status verify_point(struct runner *runner, double deadline_seconds, bool is_thorough, struct trial *trial) {
+latune_status verify_point(struct runner *runner, double deadline_seconds, bool is_thorough,
+                           struct trial *trial) {
   double unused;
   TRY(runner_open(runner));
   runner->pacing.deadline_seconds = deadline_for(runner->pacing.default_us, deadline_seconds);
   TRY(runner->methods->measure(runner, STEP_VERIFY, trial, &unused));
-  return is_thorough ? challenge(runner, trial) : LATUNE_OK;
+  return is_thorough ? challenge(runner, false, trial) : LATUNE_OK;
 }

@@ -69,7 +69,8 @@ static latune_status find_counters(struct costs *costs, size_t point, const doub
 
 latune_status cost_with_energy(struct costs *costs, const struct trial *trial, double energy_j,
                                double *cost) {
-  struct measures measures = {trial->time_us, energy_j, NULL};
+  struct measures measures = {
+      trial->cold_us > 0 ? sqrt(trial->time_us * trial->cold_us) : trial->time_us, energy_j, NULL};
   *cost = INFINITY;
   if (trial->status != TRIAL_OK) return LATUNE_OK;
   if (costs->objective.counters.count) TRY(find_counters(costs, trial->point, &measures.counters));

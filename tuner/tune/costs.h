@@ -23,7 +23,8 @@ struct costs {
 latune_status costs_open(struct runner *runner, struct costs *costs);
 void costs_close(struct costs *costs);
 
-/* The cost of a trial if a launch uses `energy_j`; INFINITY if it cannot win. */
+/* The cost of a trial if a launch uses `energy_j`; INFINITY if it cannot win. A hot and a cold time
+ * count by their geometric mean. */
 latune_status cost_with_energy(struct costs *costs, const struct trial *trial, double energy_j,
                                double *cost);
 

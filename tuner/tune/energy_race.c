@@ -2,8 +2,8 @@
 
 #include "core/base/statistics.h"
 
-#include <math.h>
 #include "tuner/tune/challenge.h"
+#include <math.h>
 
 /* Lengths in steps of the counter. The last rounds take turns, so that a card that is still warming
  * up favours nobody. */
@@ -99,10 +99,11 @@ static latune_status prepare(struct contest *contest, struct trial *trial) {
   struct runner *runner = contest->trials->runner;
   struct summary summary;
   double unused;
-  if (!contest->trials->run.raced) return LATUNE_OK;
   TRY(progress_poll(contest->progress));
-  TRY(challenge(runner, trial));
-if (!runner->tunable->untrusted) TRY(runner->methods->measure(runner, STEP_VERIFY, trial, &unused));
+  TRY(challenge(runner, false, trial));
+  if (!contest->trials->run.raced) return LATUNE_OK;
+  if (!runner->tunable->untrusted)
+    TRY(runner->methods->measure(runner, STEP_VERIFY, trial, &unused));
   if (trial->samples >= RETIMING_SAMPLES) return LATUNE_OK;
   TRY(trials_sample(contest->trials, trial, RETIMING_SAMPLES, &summary));
   trial->time_us = summary.median, trial->spread_us = summary.spread;

@@ -6,227 +6,265 @@
 
 #include <math.h>
 
-/* Each heat keeps half of the field. `margin` is how far behind a candidate may be, after the
- * samples so far, and still go on because the rule for ties prefers it. */
-static const struct heat {
-  int samples;
-  double margin;
-} heats[] = {{2, 0.1}, {3, 0.04}, {4, 0.0225}, {8, 0.0175}};
-/* On a noisy device the finalists go on, up to this many samples each. */
-enum { MAX_SAMPLES = 49 };
-
-/* The samples of a second race; the entrants that always go on; and the launch above which a race
- * takes long enough to be worth shortening. */
-enum { SAMPLES_AGAIN = 9, LEAST_ENTRANTS = 3, LONG_LAUNCH_US = 200 };
-
 /* One launch's time can differ this much between two processes, even on a quiet card. */
 static const double LEAST_DIFFERENCE = 0.0125;
 
-/* Noise moves a finalist across that line unless it is well below it. */
-static const double WANTED_UNCERTAINTY = 0.002;
+/* In standard deviations of one sample: 2.5 standard errors of a median. */
+static const double CONFIDENCE = 2.5 * 1.2533;
+
+/* A median needs so many samples to withstand a pause by another process. */
+enum { SOLID_SAMPLES = 3, LEADERS_FOR_A_FINALIST = 8 };
 
 struct entrant {
   struct trial *trial;
-  double cost;
-  int preference;
+  double cost, screened_us;
+  int preference, count;
   bool verified;
-  int count;
-  double samples[MAX_SAMPLES];
+  double samples[MOST_RACE_SAMPLES], cold_samples[MOST_RACE_SAMPLES];
+};
+
+/* The entrants are in the order of their costs, and include the default. */
+struct contest {
+  struct runner *runner;
+  struct race_rules rules;
+  struct run *run;
+  struct entrant *all, **entrants;
+  size_t count;
+  int rounds;
+  double noise;   /* the relative spread of one sample, pooled since a few tell it poorly */
+  double stretch; /* how much too long a screening has been seen to be */
+  struct entrant *winner;
 };
 
 static int by_cost(const void *a, const void *b) {
-  const struct entrant *first = a, *second = b;
+  const struct entrant *first = *(struct entrant *const *)a, *second = *(struct entrant *const *)b;
   return first->cost != second->cost ? COMPARE(first->cost, second->cost)
                                      : COMPARE(first->trial->point, second->trial->point);
 }
 
-static int by_preference(const void *a, const void *b) {
-  const struct entrant *first = a, *second = b;
-  return first->preference != second->preference
-             ? COMPARE(first->preference, second->preference)
-             : COMPARE(first->trial->point, second->trial->point);
+static bool is_preferred(const struct entrant *a, const struct entrant *b) {
+  return a->preference != b->preference ? a->preference < b->preference
+                                        : a->trial->point < b->trial->point;
 }
 
-/* Removes failures, keeping the order. */
-static size_t drop_failed(struct entrant *entrants, size_t count) {
-  size_t kept = 0;
-  for (size_t i = 0; i < count; i++)
-    if (entrants[i].trial->status == TRIAL_OK) entrants[kept++] = entrants[i];
-  return kept;
+static bool is_default(const struct entrant *entrant) { return !entrant->preference; }
+
+/* By what fraction an entrant's true cost may be lower. */
+static double doubt(const struct contest *contest, const struct entrant *entrant) {
+  const double time_us = entrant->trial->time_us;
+  if (entrant->count) return CONFIDENCE * contest->noise / sqrt(entrant->count);
+  return CONFIDENCE * contest->noise + contest->stretch +
+         longest_pause_us(contest->runner->tunable->device, time_us) / time_us;
 }
 
-/* Moves to the front the `keep` who go on: the fastest half, then the preferred among those close
- * behind. Without the latter, which of a hundred equals wins would be left to noise. */
-static void rank(struct entrant *entrants, size_t count, size_t keep, double margin) {
-  const size_t fastest = (keep + 1) / 2;
-  qsort(entrants, count, sizeof *entrants, by_cost);
-  size_t close = fastest;
-  while (close < count && entrants[close].cost <= entrants[0].cost * (1 + margin)) close++;
-  if (close > keep) qsort(entrants + fastest, close - fastest, sizeof *entrants, by_preference);
+/* Two standard errors of the difference between two medians, as a fraction. */
+static double uncertainty(const struct contest *contest, const struct entrant *entrant) {
+  return 2 * 1.2533 * contest->noise * sqrt(2.0 / MAX(entrant->trial->samples, 1));
 }
 
-/* The default comes first, and then `count` others. */
-struct contest {
-  struct runner *runner;
-  struct race_rules rules;
-  struct entrant *entrants;
-  size_t count;
-  int rounds;
-  bool has_cuts;
-};
-
-/* A user's candidates differ by factors, and may take long. Those this many margins behind the
- * fastest cannot win, so no time goes to them. But a busy CPU can stretch both of a screening's
- * times several fold, so more is needed of a candidate that has only those. */
-static const double HOPELESS_MARGINS = 3, HOPELESS_IF_STRETCHED = 5;
-
-static bool is_hopeless(const struct contest *contest, const struct entrant *entrant,
-                        double margin) {
-  const struct tunable *tunable = contest->runner->tunable;
-  const double factor =
-      entrant->trial->samples < 2 && may_hold_pause(tunable->device, entrant->trial->time_us)
-          ? HOPELESS_IF_STRETCHED
-          : 1 + HOPELESS_MARGINS * margin;
-  double least = contest->entrants->cost;
-  for (size_t i = 1; i <= contest->count; i++) least = fmin(least, contest->entrants[i].cost);
-  return tunable->untrusted && contest->runner->pacing.default_us > LONG_LAUNCH_US &&
-         entrant->cost > least * factor;
+static bool ties(const struct contest *contest, const struct entrant *entrant) {
+  return entrant->cost <=
+         contest->entrants[0]->cost *
+             (1 + fmax(uncertainty(contest, contest->entrants[0]), LEAST_DIFFERENCE));
 }
 
-/* Ranks and verifies until the first `keep` are all right. */
-static latune_status admit(struct contest *contest, size_t keep, double margin) {
-  struct entrant *others = contest->entrants + 1;
-  double unused;
-  for (size_t before = 0; before != contest->count;) {
-    before = contest->count;
-    rank(others, contest->count, keep, margin);
-    for (size_t i = 0; i < MIN(keep, contest->count); i++) {
-      if (!others[i].verified)
-        TRY(contest->runner->methods->measure(contest->runner, STEP_VERIFY, others[i].trial,
-                                              &unused));
-      others[i].verified = true;
-    }
-    contest->count = drop_failed(others, contest->count);
+static void learn_noise(struct contest *contest) {
+  double variance = 0, samples = 0;
+  contest->stretch = 0;
+  for (size_t i = 0; i < contest->count; i++) {
+    const struct entrant *entrant = contest->entrants[i];
+    const struct trial *trial = entrant->trial;
+    if (entrant->count)
+      contest->stretch = fmax(contest->stretch, 1 - trial->time_us / entrant->screened_us);
+    if (trial->samples < SOLID_SAMPLES || !(trial->spread_us >= 0)) continue;
+    variance += trial->samples * pow(trial->spread_us / trial->time_us, 2),
+        samples += trial->samples;
   }
-  contest->count = MIN(keep, contest->count);
-  while (contest->count > LEAST_ENTRANTS &&
-         is_hopeless(contest, &others[contest->count - 1], margin))
-    contest->count--;
-  return LATUNE_OK;
+  contest->noise = samples > 0 ? sqrt(variance / samples) : LEAST_DIFFERENCE;
 }
 
+/* Drops the failures, sorts the rest, and sees who would win now. */
+static void take_stock(struct contest *contest) {
+  struct entrant **entrants = contest->entrants, *present = contest->all;
+  size_t kept = 0;
+  for (size_t i = 0; i < contest->count; i++)
+    if (entrants[i]->trial->status == TRIAL_OK) entrants[kept++] = entrants[i];
+  qsort(entrants, contest->count = kept, sizeof(struct entrant *), by_cost);
+  learn_noise(contest);
+  contest->winner = entrants[0];
+  for (size_t i = 1; i < kept && ties(contest, entrants[i]); i++)
+    if (is_preferred(entrants[i], contest->winner) &&
+        (is_default(entrants[i]) ||
+         present->cost > (1 + uncertainty(contest, entrants[i])) * entrants[i]->cost))
+      contest->winner = entrants[i];
+}
+
+/* One that is preferred to the winner would win by tying. Any other has to break the winner's tie.
+ */
+static bool could_change_winner(const struct contest *contest, const struct entrant *entrant) {
+  const struct entrant *winner = contest->winner, *fastest = contest->entrants[0];
+  const double least = entrant->cost * (1 - doubt(contest, entrant));
+  if (entrant == winner) return false;
+  return is_preferred(entrant, winner)
+             ? least < fastest->cost * (1 + LEAST_DIFFERENCE)
+             : least * (1 + LEAST_DIFFERENCE) < winner->cost * (1 + doubt(contest, winner));
+}
+
+static bool is_among_finalists(const struct contest *contest, size_t place) {
+  const struct entrant *entrant = contest->entrants[place];
+  return entrant == contest->winner || is_default(entrant) ||
+         place < MAX(contest->rules.leaders / LEADERS_FOR_A_FINALIST, 1);
+}
+
+/* Late in the day, only those that have no sample yet still get one. */
+static bool wants_sample(const struct contest *contest, size_t place) {
+  const struct entrant *entrant = contest->entrants[place];
+  const struct race_rules *rules = &contest->rules;
+  const bool is_reported = entrant == contest->winner || is_default(entrant);
+  const int least = is_reported                          ? rules->least_samples
+                    : is_among_finalists(contest, place) ? MIN(rules->least_samples, SOLID_SAMPLES)
+                                                         : 0;
+  if (entrant->count == MOST_RACE_SAMPLES || (entrant->count && clock_seconds() > rules->deadline))
+    return false;
+  if (entrant->count < least) return true;
+  return could_change_winner(contest, entrant) &&
+         (entrant->count < SOLID_SAMPLES || doubt(contest, entrant) > rules->precision);
+}
+
+/* The median leaves out the screening, which was chosen for being low. Until it is solid, the least
+ * time counts. */
+static struct summary estimate(const double *samples, int count, double least_us) {
+  double scratch[MOST_RACE_SAMPLES];
+  memcpy(scratch, samples, (size_t)count * sizeof *samples);
+  if (count >= SOLID_SAMPLES) return summarize(scratch, (size_t)count);
+  return (struct summary){fmin(least_us, fmin(samples[0], samples[count - 1])), 0};
+}
+
+/* A cold launch leaves the cache hot for the next. */
 static latune_status take_sample(struct contest *contest, struct entrant *entrant) {
   struct runner *runner = contest->runner;
   struct trial *trial = entrant->trial;
-  double scratch[MAX_SAMPLES];
+  if (runner->tunable->weighs_cold && trial->status == TRIAL_OK)
+    TRY(runner->methods->measure(runner, STEP_SAMPLE_COLD, trial,
+                                 &entrant->cold_samples[entrant->count]));
   if (trial->status == TRIAL_OK)
     TRY(runner->methods->measure(runner, STEP_SAMPLE, trial, &entrant->samples[entrant->count]));
-  if (trial->status != TRIAL_OK) return LATUNE_OK;
+  if (trial->status != TRIAL_OK) return is_default(entrant) ? require_default(trial) : LATUNE_OK;
   trial->samples = ++entrant->count;
-  memcpy(scratch, entrant->samples, sizeof scratch);
-  /* The median leaves out the screening sample, which was chosen for being low. But it needs three
-   * samples to withstand a pause by another process, so an earlier cut goes by the least time. */
-  struct summary summary = summarize(scratch, (size_t)entrant->count);
-  if (contest->has_cuts && entrant->count < 3)
-    summary = (struct summary){fmin(trial->time_us, entrant->samples[entrant->count - 1]), 0};
-  trial->time_us = summary.median;
-  trial->spread_us = summary.spread;
+  const struct summary summary = estimate(entrant->samples, entrant->count, entrant->screened_us);
+  trial->time_us = summary.median, trial->spread_us = summary.spread;
+  trial->cold_us = fmax(estimate(entrant->cold_samples, entrant->count, INFINITY).median, 0);
   return contest->rules.cost_of(contest->rules.context, trial, &entrant->cost);
 }
 
-/* A default that is far behind is needed only for the gain, so it runs in one round of four. */
-static latune_status take_round(struct contest *contest) {
-  struct entrant *entrants = contest->entrants;
-  const bool rests =
-      contest->has_cuts && contest->rounds % 4 && is_hopeless(contest, entrants, heats->margin);
-  TRY(progress_poll(contest->rules.progress));
-  /* What one launch leaves in the caches favours or hinders the next, so the order varies. */
-  uint64_t state = (uint64_t)contest->rounds++;
-  for (size_t i = contest->count; i > 1; i--) {
-    struct entrant *drawn = &entrants[1 + random_next(&state) % i], last = entrants[i];
-    entrants[i] = *drawn, *drawn = last;
-  }
-  for (size_t i = rests; i <= contest->count; i++) TRY(take_sample(contest, &entrants[i]));
-  contest->count = drop_failed(entrants + 1, contest->count);
-  return require_default(entrants->trial);
-}
-
-static latune_status take_rounds(struct contest *contest, int most) {
-  for (int round = 0; round < most && (round == 0 || clock_seconds() < contest->rules.deadline);
-       round++)
-    TRY(take_round(contest));
+/* A built-in kernel's candidate is checked only once it matters. */
+static latune_status verify(struct contest *contest, struct entrant *entrant) {
+  double unused;
+  if (!entrant->verified)
+    TRY(contest->runner->methods->measure(contest->runner, STEP_VERIFY, entrant->trial, &unused));
+  entrant->verified = true;
   return LATUNE_OK;
 }
 
-/* Two standard errors of the difference between two finalists' medians, as a fraction. A few
- * samples estimate a spread poorly, so the finalists' spreads are pooled. */
-static double uncertainty(const struct entrant *finalists, size_t count) {
-  double variance = 0;
-  for (size_t i = 0; i < count; i++)
-    variance += pow(finalists[i].trial->spread_us / finalists[i].trial->time_us, 2) / (double)count;
-  return 2 * 1.2533 * sqrt(2 * variance / finalists[count - 1].trial->samples);
-}
-
-static void crown(struct entrant *finalists, size_t count, struct run *run) {
-  const double noise = uncertainty(finalists, count), tie = 1 + fmax(noise, LEAST_DIFFERENCE);
-  qsort(finalists, count, sizeof *finalists, by_cost);
-  const double least = finalists[0].cost;
-  qsort(finalists, count, sizeof *finalists, by_preference);
-  for (size_t i = count; i-- > 0;) {
-    struct trial *trial = finalists[i].trial;
-    trial->finalist = true;
-    trial->tied = finalists[i].cost <= tie * least;
-    /* The default comes first in this order. Any other must beat it beyond the noise. */
-    if (trial->tied && (i == 0 || finalists->cost > (1 + noise) * finalists[i].cost))
-      run->winner = (size_t)(trial - run->trials);
+/* The winner and the fastest run in every round, so that all meet the same conditions as they do.
+ * What one launch leaves in the caches favours or hinders the next, so the order varies. */
+static latune_status take_round(struct contest *contest, bool of_all, bool *is_over) {
+  struct entrant **called = contest->entrants + contest->run->trial_count;
+  size_t count = 0;
+  *is_over = true;
+  for (size_t i = 0; i < contest->count; i++) {
+    struct entrant *entrant = contest->entrants[i];
+    const bool wants = of_all || wants_sample(contest, i);
+    *is_over &= !wants;
+    if (wants || ((i == 0 || entrant == contest->winner) && entrant->count < MOST_RACE_SAMPLES))
+      called[count++] = entrant;
   }
+  if (*is_over) return LATUNE_OK;
+  TRY(progress_poll(contest->rules.progress));
+  for (uint64_t state = (uint64_t)contest->rounds++; count; count--) {
+    struct entrant **drawn = &called[random_next(&state) % count];
+    TRY(verify(contest, *drawn));
+    TRY(take_sample(contest, *drawn));
+    *drawn = called[count - 1];
+  }
+  take_stock(contest);
+  return LATUNE_OK;
 }
 
-static latune_status enter(struct runner *runner, struct race_rules rules, struct run *run,
-                           bool finalists_only, struct contest *contest) {
-  struct trial *standard = &run->trials[run->default_trial];
-  *contest = (struct contest){.runner = runner, .rules = rules, .has_cuts = !finalists_only};
-  TRY(NEW(contest->entrants, run->trial_count));
-  contest->entrants[0].trial = standard;
+static void crown(const struct contest *contest, bool keeps_all) {
+  for (size_t i = 0; i < contest->count; i++) {
+    const struct entrant *entrant = contest->entrants[i];
+    entrant->trial->finalist = keeps_all || is_among_finalists(contest, i);
+    entrant->trial->tied = entrant->trial->finalist && ties(contest, entrant);
+  }
+  contest->run->winner = (size_t)(contest->winner->trial - contest->run->trials);
+}
+
+static latune_status enter(struct contest *contest, struct trial *trial, bool forgets_times) {
+  const struct run *run = contest->run;
+  const size_t default_point = run->trials[run->default_trial].point;
+  struct entrant *entrant = contest->entrants[contest->count] = &contest->all[contest->count];
+  contest->count++;
+  entrant->trial = trial, entrant->screened_us = forgets_times ? INFINITY : trial->time_us;
+  entrant->preference = preference_of(&run->space, trial->point, default_point);
+  entrant->verified =
+      !run->raced || contest->runner->tunable->untrusted || is_default(entrant) || forgets_times;
+  return contest->rules.cost_of(contest->rules.context, trial, &entrant->cost);
+}
+
+/* Beside the fastest, those stay that could win by a tie. Without them, which of a hundred equals
+ * wins would be left to noise. */
+static void keep_leaders(struct contest *contest) {
+  size_t kept = MIN(contest->rules.leaders, contest->count);
+  for (size_t i = kept; i < contest->count; i++) {
+    struct entrant *entrant = contest->entrants[i];
+    if (is_default(entrant) || entrant == contest->winner ||
+        (is_preferred(entrant, contest->winner) && kept < 2 * contest->rules.leaders &&
+         could_change_winner(contest, entrant)))
+      contest->entrants[kept++] = entrant;
+  }
+  contest->count = kept;
+}
+
+/* The second half of `entrants` is room for those that a round calls. */
+static latune_status begin(struct contest *contest, bool finalists_only) {
+  struct run *run = contest->run;
+  TRY(NEW(contest->all, run->trial_count));
+  TRY(ALLOCATED(contest->entrants = calloc(2 * run->trial_count, sizeof(struct entrant *))));
+  TRY(enter(contest, &run->trials[run->default_trial], finalists_only));
   for (size_t i = 0; i < run->trial_count; i++) {
     struct trial *trial = &run->trials[i];
-    if (trial != standard && trial->status == TRIAL_OK && !rules.twins[i] &&
+    if (i != run->default_trial && trial->status == TRIAL_OK && !contest->rules.twins[i] &&
         (trial->finalist || !finalists_only))
-      contest->entrants[++contest->count] =
-          (struct entrant){.trial = trial,
-                           .verified = !run->raced || runner->tunable->untrusted,
-                           .preference = preference_of(&run->space, trial->point, standard->point)};
+      TRY(enter(contest, trial, finalists_only));
     trial->finalist = trial->tied = false;
   }
-  for (struct entrant *each = contest->entrants; each <= contest->entrants + contest->count; each++)
-    TRY(rules.cost_of(rules.context, each->trial, &each->cost));
+  take_stock(contest);
+  if (!finalists_only) keep_leaders(contest);
   return LATUNE_OK;
+}
+
+static latune_status hold(struct contest contest, bool is_again) {
+  latune_status status;
+  const struct run *run = contest.run;
+  const int rounds =
+      run->raced ? contest.rules.least_samples : MIN(run->samples, MOST_RACE_SAMPLES);
+  CHECK(begin(&contest, is_again));
+  for (bool is_over = !run->raced && !is_again; !is_over;) {
+    CHECK(take_round(&contest, is_again, &is_over));
+    is_over |= is_again && (contest.rounds >= rounds || clock_seconds() > contest.rules.deadline);
+  }
+  crown(&contest, is_again);
+done:
+  free(contest.entrants);
+  free(contest.all);
+  return status;
 }
 
 latune_status race(struct runner *runner, struct race_rules rules, struct run *run) {
-  latune_status status;
-  struct contest contest;
-  CHECK(enter(runner, rules, run, false, &contest));
-  for (size_t heat = 0; heat < COUNT_OF(heats); heat++) {
-    CHECK(admit(&contest, MAX(rules.leaders >> heat, 1), heats[heat].margin));
-    CHECK(take_rounds(&contest, run->raced ? heats[heat].samples : 0));
-  }
-  while (run->raced && contest.rounds < MAX_SAMPLES && clock_seconds() < rules.deadline &&
-         uncertainty(contest.entrants, contest.count + 1) > WANTED_UNCERTAINTY)
-    CHECK(take_round(&contest));
-  crown(contest.entrants, contest.count + 1, run);
-done:
-  free(contest.entrants);
-  return status;
+  return hold((struct contest){runner, rules, .run = run}, false);
 }
 
 latune_status race_again(struct runner *runner, struct race_rules rules, struct run *run) {
-  latune_status status;
-  struct contest contest;
-  CHECK(enter(runner, rules, run, true, &contest));
-  CHECK(take_rounds(&contest, run->raced ? SAMPLES_AGAIN : MIN(run->samples, MAX_SAMPLES)));
-  crown(contest.entrants, contest.count + 1, run);
-done:
-  free(contest.entrants);
-  return status;
+  return hold((struct contest){runner, rules, .run = run}, true);
 }

@@ -11,7 +11,7 @@ static struct trial_terms terms_of(const struct user_kernel *kernel,
   struct launch_traits traits = kernel->tunable.methods->traits;
   traits.untrusted = true;
   traits.one_at_a_time = !(problem->flags & LATUNE_REPEATABLE);
-  traits.may_wait &= traits.one_at_a_time;
+
   traits.always_compares = problem->flags & LATUNE_ALWAYS_COMPARE;
   traits.needs_same_bits = problem->flags & LATUNE_SAME_BITS;
   traits.keeps_to_own_data = problem->keeps_to_own_data;
@@ -144,7 +144,8 @@ static latune_status try_worker(struct user_kernel *kernel, const struct testbed
   if (request->arguments && status == LATUNE_ERROR_LAUNCH) {
     clear(testbed, status);
     return FAIL(LATUNE_ERROR_CHECK,
-                "on copies of its arguments %s; it may reach memory that is not among them",
+                "on copies of its arguments %s; if it reaches memory that is not among them, list "
+                "that with LATUNE_REACHED",
                 error_message());
   }
   if (*is_over) return status;

@@ -25,6 +25,13 @@ static const double LEAST_LAUNCH_US = 20;
  * bounds. */
 static const double LEAST_METERED = 4, MOST_METERED = 48;
 
+/* The samples of a winner, and the doubt about a cost that a race leaves: in a sweep, in a
+ * program's search, and in a brief race. */
+static const struct care {
+  int samples;
+  double precision;
+} THOROUGH_CARE = {9, 0.002}, USUAL_CARE = {3, 0.005}, BRIEF_CARE = {1, 0.02};
+
 struct tuning_job {
   const struct tune_settings *settings;
   struct runner *runner;
@@ -93,10 +100,10 @@ done:
 
 static latune_status time_default(struct tuning_job *job, double *time_us) {
   struct trial *trial;
-  struct summary summary;
   TRY(trials_get(&job->trials, job->runner->tunable->default_point, &trial));
+  struct summary summary = {.median = trial->time_us};
   job->trials.run.default_trial = (size_t)(trial - job->trials.run.trials);
-  TRY(trials_sample(&job->trials, trial, 3, &summary));
+  if (!job->settings->is_brief) TRY(trials_sample(&job->trials, trial, 3, &summary));
   *time_us = summary.median;
   return require_default(trial);
 }
@@ -130,8 +137,8 @@ static latune_status set_pace(struct tuning_job *job) {
   return LATUNE_OK;
 }
 
-static bool has_drifted(double before_us, double after_us) {
-  return fabs(after_us - before_us) > TOLERATED_DRIFT * before_us;
+static bool has_drifted(const struct tuning_job *job, double before_us, double after_us) {
+  return !job->settings->is_brief && fabs(after_us - before_us) > TOLERATED_DRIFT * before_us;
 }
 
 static latune_status apply_objective(struct tuning_job *job) {
@@ -163,7 +170,7 @@ static latune_status challenge_leaders(struct tuning_job *job) {
     }
     if (!next) break;
     TRY(progress_poll(job->settings->progress));
-    TRY(challenge(job->runner, next));
+    TRY(challenge(job->runner, job->settings->trusts_known, next));
     passed += next->status == TRIAL_OK;
   }
   return LATUNE_OK;
@@ -174,7 +181,7 @@ static latune_status race_until_right(struct tuning_job *job, struct race_rules 
   struct run *run = &job->trials.run;
   TRY((finalists_only ? race_again : race)(job->runner, rules, run));
   for (;;) {
-    TRY(challenge(job->runner, &run->trials[run->winner]));
+    TRY(challenge(job->runner, job->settings->trusts_known, &run->trials[run->winner]));
     if (run->trials[run->winner].status == TRIAL_OK) return LATUNE_OK;
     TRY(challenge_leaders(job));
     TRY(race(job->runner, rules, run));
@@ -206,7 +213,7 @@ static latune_status challenge_best(struct tuning_job *job) {
     if (best == LATUNE_NO_TRIAL) break;
     struct trial *trial =
         &run->trials[job->trials.twins[best] ? job->trials.twins[best] - 1 : best];
-    TRY(challenge(job->runner, trial));
+    TRY(challenge(job->runner, false, trial));
     TRY(trials_update_twins(&job->trials));
     if (trial->status == TRIAL_OK) break;
   }
@@ -217,7 +224,12 @@ static latune_status challenge_best(struct tuning_job *job) {
 static latune_status pick_winner(struct tuning_job *job, double first_us) {
   const struct tune_settings *settings = job->settings;
   struct run *run = &job->trials.run;
+  const struct care care = settings->is_brief                     ? BRIEF_CARE
+                           : settings->leaders < THOROUGH_LEADERS ? USUAL_CARE
+                                                                  : THOROUGH_CARE;
   const struct race_rules rules = {settings->leaders,
+                                   care.samples,
+                                   care.precision,
                                    time_at(job, RACE_SHARE[settings->counts_compiling]),
                                    settings->progress,
                                    job->trials.twins,
@@ -226,11 +238,11 @@ static latune_status pick_winner(struct tuning_job *job, double first_us) {
   double last_us;
   TRY(progress_report(settings->progress,
                       &(struct progress_state){1, run->trial_count, job->trials.best_us}));
-  TRY(require_support(job));
+  if (!settings->is_brief) TRY(require_support(job));
   TRY(race_until_right(job, rules, false));
   last_us = run->trials[run->default_trial].time_us;
   if (!run->raced) TRY(time_default(job, &last_us));
-  run->disturbed = has_drifted(first_us, last_us);
+  run->disturbed = has_drifted(job, first_us, last_us);
   if (run->disturbed) TRY(race_until_right(job, rules, true));
   TRY(apply_objective(job));
   TRY(trials_update_twins(&job->trials));
@@ -264,22 +276,24 @@ static latune_status measure(struct tuning_job *job, const size_t *known, size_t
   TRY(require_default_cost(job));
   job->runner->pacing.deadline_seconds = deadline_for(first_us, settings->deadline_seconds);
   for (size_t i = 0; i < known_count; i++) TRY(trials_get(&job->trials, known[i], &trial));
-  if (!settings->skips_search) TRY(search(job));
+  if (!settings->skips_search && !settings->is_brief) TRY(search(job));
   if (settings->skips_race) return LATUNE_OK;
   TRY(trials_save_if_due(&job->trials));
   TRY(pick_winner(job, first_us));
+  run->is_ungated = job->runner->is_ungated;
   TRY(describe_winner(job->runner->tunable, run));
   return count_trials(job->runner, settings->counters_for_all, settings->progress, run);
 }
 
 /* Parameters for other knobs, such as a GPU's on the CPU, are passed over. A user's kernel is run
  * only at the points that its problem allows. */
-static latune_status find_known(struct tunable *tunable, const struct words *known, size_t **points,
-                                size_t *count) {
+static latune_status find_known(struct tunable *tunable, const struct tune_settings *settings,
+                                size_t **points, size_t *count) {
+  const struct words *known = settings->known;
   TRY(NEW(*points, known ? known->count : 0));
   for (size_t i = 0; known && i < known->count; i++) {
     size_t *point = &(*points)[*count];
-    const latune_status status = tunable->untrusted
+    const latune_status status = tunable->untrusted && !settings->is_brief
                                      ? space_find(&tunable->space, known->items[i], point)
                                      : space_adopt(&tunable->space, known->items[i], point);
     if (status != LATUNE_ERROR_ARGUMENT) TRY(status);
@@ -340,13 +354,17 @@ static latune_status begin(struct tunable *tunable, struct tuning_job *job, size
                            size_t *known_count) {
   const struct tune_settings *settings = job->settings;
   struct run run = {0};
-  latune_status status = find_known(tunable, settings->known, known, known_count);
+  latune_status status = find_known(tunable, settings, known, known_count);
   if (status == LATUNE_OK) status = describe(tunable, &run);
   run.budget = settings->limits.budget;
   run.seed = settings->limits.seed;
   run.samples = settings->trials.samples;
   run.raced = !run.samples;
-  strategy_describe(&settings->strategy, run.strategy, sizeof run.strategy);
+  run.narrowed |= settings->is_brief;
+  if (settings->is_brief)
+    memcpy(run.strategy, STRATEGY_NEIGHBOURS, sizeof STRATEGY_NEIGHBOURS);
+  else
+    strategy_describe(&settings->strategy, run.strategy, sizeof run.strategy);
   if (status == LATUNE_OK)
     status = trials_begin(job->runner, &settings->trials, &run, &job->trials);
   run_free(&run);

@@ -16,6 +16,9 @@ struct tune_settings {
   const struct donors *donors; /* to transfer from; may be NULL */
   const struct words *known;   /* parameters to time whatever the search does; may be NULL */
   bool skips_search;           /* only the earlier trials race */
+  /* The known points are winners at close sizes. They need not be among the listed ones, and race
+   * with few samples. With `trusts_known` the best meets only one hard input. */
+  bool is_brief, trusts_known;
   /* If not NULL there is no race, and the trials go to a checkpoint with this note. */
   const char *skips_race;
 

@@ -33,7 +33,7 @@ struct session_settings {
 struct session_facts {
   double reference_us, copy_gbytes_per_s;
   bool has_counters;
-enum refusal refusal;
+  enum refusal refusal;
 };
 
 struct trial_request {
@@ -46,7 +46,7 @@ struct trial_reply {
   struct trial trial;
   double time_us, loading_seconds;
   struct energy energy;
-  bool overdue;
+  bool overdue, is_ungated;
 };
 
 struct candidate_heading {

@@ -147,7 +147,7 @@ static latune_status begin_session(struct worker_runner *remote, struct session_
   struct packet packet = {0};
   CHECK(ensure_worker(remote->job.worker, tunable->device));
   remote->job.settings.image_is_on_device = remote->job.image->device;
-PACKET_VALUE(&packet, remote->job.settings);
+  PACKET_VALUE(&packet, remote->job.settings);
   PACKET_VALUE(&packet, remote->job.terms);
   packet_text(&packet, (char **)&tunable->key.kernel);
   packet_words(&packet, counters ? (struct words *)counters : &(struct words){0});
@@ -158,8 +158,8 @@ PACKET_VALUE(&packet, remote->job.settings);
   remote->trials_in_session = 0;
   status = call(remote, MESSAGE_BEGIN, &packet, remote->job.image->file, 0);
   if (packet.data) PACKET_VALUE(&packet, *facts), remote->runner.refusal = facts->refusal;
-CHECK(status == LATUNE_ERROR_DEVICE ? LATUNE_ERROR_LAUNCH : status);
-note_loaded(remote, hashes, count);
+  CHECK(status == LATUNE_ERROR_DEVICE ? LATUNE_ERROR_LAUNCH : status);
+  note_loaded(remote, hashes, count);
   if (!facts->has_counters) remote->runner.counter_names = NULL;
   remote->job.settings.wants_bandwidth = false;
 done:
@@ -171,7 +171,7 @@ done:
 static latune_status open_runner(struct runner *runner) {
   struct worker_runner *remote = (struct worker_runner *)runner;
   struct session_facts facts = {0};
-TRY(begin_session(remote, &facts));
+  TRY(begin_session(remote, &facts));
   runner->pacing.default_us = facts.reference_us;
   remote->copy_gbytes_per_s = facts.copy_gbytes_per_s;
   return LATUNE_OK;
@@ -179,10 +179,10 @@ TRY(begin_session(remote, &facts));
 
 static latune_status resume(struct worker_runner *remote) {
   struct session_facts facts = {0};
-remote->is_restarting = true;
-const latune_status status = has_session(remote) ? LATUNE_OK : begin_session(remote, &facts);
-remote->is_restarting = false;
-return status;
+  remote->is_restarting = true;
+  const latune_status status = has_session(remote) ? LATUNE_OK : begin_session(remote, &facts);
+  remote->is_restarting = false;
+  return status;
 }
 
 static latune_status ask_for_trial(struct worker_runner *remote, enum trial_step step,
@@ -200,7 +200,8 @@ static latune_status ask_for_trial(struct worker_runner *remote, enum trial_step
   status = call(remote, MESSAGE_TRIAL, &packet, -1, request.pacing.deadline_seconds);
   if (!packet.data) goto done;
   PACKET_VALUE(&packet, reply);
-  runner->overdue = reply.overdue, runner->energy = reply.energy;
+  runner->overdue = reply.overdue, runner->energy = reply.energy,
+  runner->is_ungated = reply.is_ungated;
   runner->setup_seconds += reply.loading_seconds;
   CHECK(status);
   packet_text(&packet, &reply.trial.detail);
@@ -218,7 +219,7 @@ static latune_status note_fault(struct worker_runner *remote, struct trial *tria
   char *params;
   TRY(trial_fail(trial, remote->runner.overdue ? TRIAL_TIMEOUT : TRIAL_FAILED));
   if (trial->point == tunable->default_point && remote->runner.pacing.input) return LATUNE_OK;
-TRY(space_params(&tunable->space, trial->point, &params));
+  TRY(space_params(&tunable->space, trial->point, &params));
   log_line(&tunable->device->logger, LATUNE_LOG_INFO, "%s faulted with %s: %s", tunable->key.kernel,
            params, trial->detail);
   free(params);
@@ -279,5 +280,7 @@ void worker_runner_make(struct tunable *tunable, struct worker_job job,
                         const struct words *counters, struct worker_runner *remote) {
   static const struct runner_methods methods = {open_runner, measure, count, close_runner};
   *remote = (struct worker_runner){
-      {&methods, tunable, .counter_names = counters, .survives_faults = true}, job, .copy_gbytes_per_s = NAN};
+      {&methods, tunable, .counter_names = counters, .survives_faults = true},
+      job,
+      .copy_gbytes_per_s = NAN};
 }

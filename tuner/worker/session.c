@@ -37,14 +37,18 @@ static void open_device(struct session *session, struct packet *request) {
   session->device_status = device_open(index, &(struct logger){send_log, NULL}, &session->device);
   if (session->device_status == LATUNE_OK)
     session->device_status = session->device->backend->enter(session->device, &switched);
-  if (session->device_status == LATUNE_OK) passes_precompile(session->device);
-else text_set(&session->device_error, error_message());
+  if (session->device_status == LATUNE_OK)
+    passes_precompile(session->device);
+  else
+    text_set(&session->device_error, error_message());
 }
 
 static latune_status read_candidates(struct session *session, struct packet *request) {
   struct candidate_heading heading;
   PACKET_VALUE(request, heading);
-  if (heading.unloads) device_unload_trials(session->device, session->tester.checker.truth.launch.function), session->tester.launched_count = 0;
+  if (heading.unloads)
+    device_unload_trials(session->device, session->tester.checker.truth.launch.function),
+        session->tester.launched_count = 0;
   for (size_t i = 0; i < heading.count; i++, session->candidate_count++) {
     session->candidates[i].binary = &session->binaries[i];
     candidate_pack(request, &session->candidates[i], &session->binaries[i]);
@@ -59,7 +63,7 @@ static void end(struct session *session) {
   counters_close(&session->counters);
   device_unload_trials(session->device, NULL);
   copies_free(&session->copies);
-  
+
   image_free(&session->image);
   arguments_free(&session->arguments);
   words_free(&session->counter_names);
@@ -83,7 +87,8 @@ static latune_status move_to_variables(struct session *session) {
 }
 
 static latune_status bind(struct session *session, struct trial_terms terms) {
-  const struct call call = {session->device, session->name, &session->arguments, session->copies.arguments, .count = session->arguments.count};
+  const struct call call = {session->device, session->name, &session->arguments,
+                            session->copies.arguments, .count = session->arguments.count};
   TRY(copies_make(session->device, &session->arguments, &session->image, NULL, &session->copies));
   if (terms.traits.shares_variables) TRY(move_to_variables(session));
   if (terms.comparer) terms.comparer = compare_in_parent;
@@ -106,7 +111,8 @@ static latune_status begin(struct session *session, struct packet *request, int 
   packet_words(request, &session->counter_names);
   arguments_pack(request, &session->arguments);
   TRY(read_candidates(session, request));
-  TRY(image_map(&session->arguments, settings.image_is_on_device ? session->device : NULL, file, &session->image));
+  TRY(image_map(&session->arguments, settings.image_is_on_device ? session->device : NULL, file,
+                &session->image));
   if (settings.wants_bandwidth) TRY(copy_bandwidth(session->device, &facts->copy_gbytes_per_s));
   TRY(bind(session, terms));
   TRY(counters_open(session->device, &session->counter_names, &session->counters));
@@ -132,8 +138,12 @@ static void serve_trial(struct session *session, struct packet *request, struct 
   latune_status status = read_candidates(session, request);
   if (status == LATUNE_OK)
     status = tester_measure(tester, asked.step, session->candidates, &asked.trial, &time_us);
-  struct trial_reply made = {asked.trial, time_us, tester->loading_seconds, tester->energy,
-                             session->timer.overdue};
+  struct trial_reply made = {asked.trial,
+                             time_us,
+                             tester->loading_seconds,
+                             tester->energy,
+                             session->timer.overdue,
+                             timer_is_ungated(&session->timer)};
   packet_outcome(reply, &status);
   PACKET_VALUE(reply, made);
   packet_text(reply, &asked.trial.detail);
@@ -166,8 +176,8 @@ latune_status session_serve(struct session *session, enum message message, struc
     end(session);
     if (message == MESSAGE_BEGIN) status = begin(session, request, file, &facts);
     facts.refusal = tester_refusal(&session->tester);
-packet_outcome(&reply, &status);
-PACKET_VALUE(&reply, facts);
+    packet_outcome(&reply, &status);
+    PACKET_VALUE(&reply, facts);
   }
   while (session->candidate_count) binary_free(&session->binaries[--session->candidate_count]);
   fflush(stdout); /* what a candidate printed */
