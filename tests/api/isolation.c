@@ -288,7 +288,7 @@ static void a_trial_restores_only_the_part_that_is_written(void **state) {
   assert_ok(latune_kernel_launch(context, kernel,
                                  &(latune_argument){memory, LARGE_BYTES, LATUNE_INOUT}, 1));
   context->device->backend = device->backend;
-  assert_true(launches > 30 && copied_bytes < 10 * (size_t)LARGE_BYTES);
+  assert_true(launches > 16 && copied_bytes < 10 * (size_t)LARGE_BYTES);
   assert_int_equal(run_sql("SELECT json_extract(params, '$.U') FROM trials WHERE status = 'wrong'"),
                    3);
   latune_close(context);

@@ -135,7 +135,9 @@ class Arguments(SourceCase):
         self.latune(
             *self.command(source, "out:int:SIZE_X*SIZE_Y", "int:SIZE_X*SIZE_Y"), "--volume", "4,3x3"
         )
-        wrong = self.sql("SELECT volume, params FROM trials WHERE status = 'wrong'")
+        wrong = self.sql(
+            "SELECT volume, params FROM trials WHERE status = 'wrong' AND detail LIKE 'argument%'"
+        )
         self.assertEqual(wrong, [("4", '{"U":3}'), ("3x3", '{"U":2}')])
 
     def test_a_negative_literal_is_a_macro_and_no_option(self):

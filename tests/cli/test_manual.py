@@ -73,7 +73,9 @@ class Manual(ManualCase):
 
     def test_a_kernel_is_added_by_its_formula_and_its_row(self):
         tree = self.dir / "tree"
-        for part in "advise api cli cmake core db formats include kernels python reports tuner".split():
+        for (
+            part
+        ) in "advise api cli cmake core db formats include kernels python reports tuner".split():
             shutil.copytree(ROOT / part, tree / part)
         shutil.copy(ROOT / "CMakeLists.txt", tree)
         (tree / "kernels/operations/axmy_norm.h").write_text(blocks("c formula")[0].text)

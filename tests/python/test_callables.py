@@ -191,10 +191,14 @@ class Callables(PythonCase):
             np.testing.assert_array_equal(Power(exponent).of(x), x**exponent)
             self.assertEqual(Power.of.info().params["U"], {2: 8, 3: 1}[exponent])
 
-    def test_an_edit_of_a_method_retunes_and_one_of_a_constant_only_checks(self):
+    def test_an_edit_of_a_method_retunes_and_one_of_a_constant_only_races(self):
         edits = [(1, 0), (1, 0), (2, 0), (2, 1)]
         printed = [self.script(WITH_A_CLASS.format(*edit)).stdout.strip() for edit in edits]
-        self.assertEqual(printed, ["tuned", "exact", "exact", "tuned"])
+        self.assertEqual(printed, ["tuned", "exact", "tuned", "tuned"])
+        self.assertEqual(
+            self.sql("SELECT strategy FROM run ORDER BY id"),
+            [("auto",), ("neighbours",), ("auto",)],
+        )
 
     def test_all_of_a_result_is_compared(self):
         x = np.arange(1.0, 9)

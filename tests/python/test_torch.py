@@ -58,7 +58,7 @@ class TensorTests:
             return torch.autograd.grad((x * x).sum(), x)[0]
 
         x = self.ones(8, requires_grad=True)
-        self.assertEqual([force(x)[0].item(), force(3 * x[:4])[0].item()], [2, 6])
+        self.assertEqual([force(x)[0].item(), force(3 * x[:2])[0].item()], [2, 6])
         self.assertEqual((outcome(force), x.grad), (("tuned", 4), None))
 
     def test_a_checkpoint_does_not_count_the_trials(self):
