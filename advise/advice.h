@@ -12,8 +12,8 @@ struct adviser {
   const char *database;
   struct sweep_settings settings; /* with no `seconds`, they follow from the kernel's time */
   struct capture_terms terms;
-  const char *save_directory;     /* NULL to keep no capture */
-  struct worker worker;           /* the caller stops it */
+  const char *save_directory; /* NULL to keep no capture */
+  struct worker worker;       /* the caller stops it */
 };
 
 /* Zero is a valid one to free. */

@@ -19,7 +19,7 @@ struct captured_region {
   struct parameter_type type, written_type;
 
   /* What replays have shown. */
-  bool is_overwritten;    /* all of it is written, and none read */
+  bool is_overwritten;            /* all of it is written, and none read */
   enum element_type guessed_real; /* if its output has no type and differed; else ELEMENT_BYTE */
 
   size_t written_argument; /* in the problem that was last filled */

@@ -41,7 +41,7 @@ struct planning {
 };
 
 static latune_status make_runner(void *context, bool is_known, struct runner **runner) {
-(void)is_known;
+  (void)is_known;
   struct planning *planning = context;
   struct builtin *builtin = &planning->builtin;
   builtin_bind(builtin, planning->call);
@@ -63,7 +63,8 @@ latune_status plan_case(struct runtime *runtime, const struct operation_call *ca
   CHECK(describe(runtime, &plan->c, &planning.builtin));
   status = call ? miss_choose(&miss, &choice) : LATUNE_ERROR_CHECK;
   if (call && status == LATUNE_ERROR_CHECK) warn_of_running_untuned(miss.tunable);
-  if (status == LATUNE_ERROR_CHECK) choice.settled = true, status = miss_take_default(&miss, &choice);
+  if (status == LATUNE_ERROR_CHECK)
+    choice.settled = true, status = miss_take_default(&miss, &choice);
   CHECK(status);
   CHECK(adopt(&planning.builtin, &choice, plan));
 done:

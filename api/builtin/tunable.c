@@ -88,8 +88,9 @@ static void list_field(struct rig *rig, const struct latune_field *field, bool a
       field->storage.bytes > field->sources * field_source(field, 0)->storage.bytes;
   for (uint32_t source = 0; source < (has_gaps ? field->sources : 1); source++) {
     const struct storage *storage = &(has_gaps ? field_source(field, source) : field)->storage;
-    rig->buffers[rig->count++] = (struct rig_buffer){
-        .memory = (char *)storage->records.data, .bytes = storage->bytes, .role = also_read ? LATUNE_INOUT : LATUNE_OUT};
+    rig->buffers[rig->count++] = (struct rig_buffer){.memory = (char *)storage->records.data,
+                                                     .bytes = storage->bytes,
+                                                     .role = also_read ? LATUNE_INOUT : LATUNE_OUT};
   }
 }
 
@@ -107,13 +108,16 @@ static void list_written(struct rig *rig, const struct operation_call *call, uin
   if (sums)
     rig->buffers[rig->count++] =
         call->device_result
-            ? (struct rig_buffer){(char *)call->device_result, sums * sizeof(double), .role = LATUNE_OUT}
-            : (struct rig_buffer){(char *)call->sums->sent, sums * sizeof *call->sums->sent, .role = LATUNE_OUT};
+            ? (struct rig_buffer){(char *)call->device_result, sums * sizeof(double),
+                                  .role = LATUNE_OUT}
+            : (struct rig_buffer){(char *)call->sums->sent, sums * sizeof *call->sums->sent,
+                                  .role = LATUNE_OUT};
 }
 
 void builtin_bind(struct builtin *builtin, const struct operation_call *call) {
-  builtin->rig = (struct rig){builtin->tunable.device, builtin->tunable.key.kernel,
-                              .is_borrowed = true, .is_in_place = true, .enqueue = enqueue, .state = builtin};
+  builtin->rig =
+      (struct rig){builtin->tunable.device, builtin->tunable.key.kernel, .is_borrowed = true,
+                   .is_in_place = true,     .enqueue = enqueue,          .state = builtin};
   case_operation(&builtin->c)->family->pack(call, &builtin->c, &builtin->arguments);
   list_written(&builtin->rig, call, case_sources(&builtin->c));
 }

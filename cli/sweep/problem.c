@@ -106,8 +106,9 @@ static latune_status print_result(const struct session *session, const latune_re
             shard->count);
     return LATUNE_OK;
   }
-  if (result->rejection) fputs("rejected: ", stderr), print_plain(stderr, result->rejection, false), fputc('\n', stderr);
-TRY(print_stored_winner(&result->sweep));
+  if (result->rejection)
+    fputs("rejected: ", stderr), print_plain(stderr, result->rejection, false), fputc('\n', stderr);
+  TRY(print_stored_winner(&result->sweep));
   return print_winner(result, device_is_gpu(session->context->device));
 }
 

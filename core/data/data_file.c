@@ -5,7 +5,8 @@
 
 enum { LONGEST_HEADER = 4096 };
 
-/* NumPy's letter for each element type. It has none for bfloat16 and the 8-bit reals, which it saves as bytes. */
+/* NumPy's letter for each element type. It has none for bfloat16 and the 8-bit reals, which it
+ * saves as bytes. */
 static const char kinds[] = "ubiiuiuiufVffVVf";
 
 /* The text after `'key':` in the header, which is a Python dictionary. */

@@ -10,17 +10,22 @@
 static const struct spelling {
   const char *name;
   enum element_type element;
-} spellings[] = {
-    {"uchar", ELEMENT_BYTE},    {"bool", ELEMENT_BOOL},         {"char", ELEMENT_CHAR},
-    {"short", ELEMENT_SHORT},   {"ushort", ELEMENT_USHORT},     {"int", ELEMENT_INT},
-    {"uint", ELEMENT_UINT},     {"long", ELEMENT_LONG},         {"ulong", ELEMENT_ULONG},
-    {"half", ELEMENT_HALF},     {"bfloat16", ELEMENT_BFLOAT16}, {"float", ELEMENT_FLOAT},
-    {"double", ELEMENT_DOUBLE}, {"float8_e4m3", ELEMENT_E4M3}, {"float8_e5m2", ELEMENT_E5M2}, {"longdouble", ELEMENT_LONG_DOUBLE}, {"int8", ELEMENT_CHAR},         {"uint8", ELEMENT_BYTE},
-    {"byte", ELEMENT_BYTE},     {"int16", ELEMENT_SHORT},       {"uint16", ELEMENT_USHORT},
-    {"int32", ELEMENT_INT},     {"uint32", ELEMENT_UINT},       {"unsigned", ELEMENT_UINT},
-    {"int64", ELEMENT_LONG},    {"uint64", ELEMENT_ULONG},      {"size_t", ELEMENT_ULONG},
-    {"float16", ELEMENT_HALF},  {"bf16", ELEMENT_BFLOAT16},     {"float32", ELEMENT_FLOAT},
-    {"float64", ELEMENT_DOUBLE}};
+} spellings[] = {{"uchar", ELEMENT_BYTE},        {"bool", ELEMENT_BOOL},
+                 {"char", ELEMENT_CHAR},         {"short", ELEMENT_SHORT},
+                 {"ushort", ELEMENT_USHORT},     {"int", ELEMENT_INT},
+                 {"uint", ELEMENT_UINT},         {"long", ELEMENT_LONG},
+                 {"ulong", ELEMENT_ULONG},       {"half", ELEMENT_HALF},
+                 {"bfloat16", ELEMENT_BFLOAT16}, {"float", ELEMENT_FLOAT},
+                 {"double", ELEMENT_DOUBLE},     {"float8_e4m3", ELEMENT_E4M3},
+                 {"float8_e5m2", ELEMENT_E5M2},  {"longdouble", ELEMENT_LONG_DOUBLE},
+                 {"int8", ELEMENT_CHAR},         {"uint8", ELEMENT_BYTE},
+                 {"byte", ELEMENT_BYTE},         {"int16", ELEMENT_SHORT},
+                 {"uint16", ELEMENT_USHORT},     {"int32", ELEMENT_INT},
+                 {"uint32", ELEMENT_UINT},       {"unsigned", ELEMENT_UINT},
+                 {"int64", ELEMENT_LONG},        {"uint64", ELEMENT_ULONG},
+                 {"size_t", ELEMENT_ULONG},      {"float16", ELEMENT_HALF},
+                 {"bf16", ELEMENT_BFLOAT16},     {"float32", ELEMENT_FLOAT},
+                 {"float64", ELEMENT_DOUBLE}};
 
 /* `char` and `short` take the unsigned values of their size too. */
 static const struct {
@@ -38,7 +43,10 @@ static const struct {
              {.bytes = 2},
              {.bytes = 2},
              {.bytes = 4},
-             {.bytes = 8}, {.bytes = 1}, {.bytes = 1}, {.bytes = 16}};
+             {.bytes = 8},
+             {.bytes = 1},
+             {.bytes = 1},
+             {.bytes = 16}};
 
 size_t element_bytes(enum element_type element) { return facts[element].bytes; }
 

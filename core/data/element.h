@@ -15,7 +15,7 @@ const char *element_spell(enum element_type element, size_t lanes, char text[32]
  * else 1. */
 latune_status element_parse(const char *name, enum element_type *element, size_t *lanes);
 
-/* Stores an expression's number: an integer exactly, and a real rounded to nearest. It fails if an integer
- * type cannot hold it. */
+/* Stores an expression's number: an integer exactly, and a real rounded to nearest. It fails if an
+ * integer type cannot hold it. */
 latune_status element_write_value(void *array, enum element_type element, size_t index,
                                   struct value number);

@@ -16,7 +16,7 @@ struct image {
   char *memory;
   size_t bytes;
   int file;
-struct device *device; /* whose memory it is in; NULL for the host's */
+  struct device *device; /* whose memory it is in; NULL for the host's */
 };
 
 /* Gives each described buffer a place of its own. */
@@ -30,6 +30,7 @@ latune_status image_capture(const struct argument_list *list, struct device *dev
                             const latune_argument *arguments, struct image *image);
 
 /* Maps another process's image, to read only. `device` is the image's. It takes over `file`. */
-latune_status image_map(const struct argument_list *list, struct device *device, int file, struct image *image);
+latune_status image_map(const struct argument_list *list, struct device *device, int file,
+                        struct image *image);
 
 void image_free(struct image *image);

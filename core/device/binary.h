@@ -29,7 +29,7 @@ struct binary {
   struct parameter_type result; /* known only if the function returns a number */
   struct code_facts facts;
   struct source_files headers; /* the user's, by the paths that the compiler had */
-  int max_block;     /* by its registers and launch bounds; 0 if there is no such limit */
+  int max_block;               /* by its registers and launch bounds; 0 if there is no such limit */
   unsigned mentions; /* bit i says that what was read has one of the recipe's probe i's names */
   char compiler[48];
   int compiler_major;

@@ -1,10 +1,10 @@
 #include "core/device/cpu_memory.h"
 
+#include "core/base/mappings.h"
 #include <errno.h>
 #include <sys/mman.h>
 #include <sys/uio.h>
 #include <unistd.h>
-#include "core/base/mappings.h"
 
 /* A buffer this close above the present frame is on the stack, with our own frames below it. */
 enum { STACK_BYTES = 1 << 20 };
@@ -49,14 +49,16 @@ latune_status cpu_peek(struct device *device, const void *memory, void *mapped, 
   const struct iovec ours = {mapped, bytes}, theirs = {(void *)memory, bytes};
   (void)device;
   if (process_vm_readv(getpid(), &ours, 1, &theirs, 1, 0) == (ssize_t)bytes) return LATUNE_OK;
-  return FAIL(LATUNE_ERROR_UNAVAILABLE, "cannot reach the memory at %p: %s", memory, strerror(errno));
+  return FAIL(LATUNE_ERROR_UNAVAILABLE, "cannot reach the memory at %p: %s", memory,
+              strerror(errno));
 }
 
 struct allocation cpu_find_allocation(struct device *device, const void *address) {
   struct mapping mapping;
   char byte;
   const bool exists = cpu_peek(device, address, &byte, 1) == LATUNE_OK;
-  return (struct allocation){exists, .is_constant = exists && mapping_find(address, &mapping) && !mapping.is_writable};
+  return (struct allocation){exists, .is_constant = exists && mapping_find(address, &mapping) &&
+                                                    !mapping.is_writable};
 }
 
 latune_status cpu_check_memory(struct device *device, const void *memory, size_t bytes) {

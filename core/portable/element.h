@@ -17,9 +17,9 @@ enum element_type {
   ELEMENT_BFLOAT16,
   ELEMENT_FLOAT,
   ELEMENT_DOUBLE,
-ELEMENT_E4M3, /* with no infinity */
-ELEMENT_E5M2,
-ELEMENT_LONG_DOUBLE /* x87's, in 16 bytes; on the CPU only */
+  ELEMENT_E4M3, /* with no infinity */
+  ELEMENT_E5M2,
+  ELEMENT_LONG_DOUBLE /* x87's, in 16 bytes; on the CPU only */
 };
 
 /* The bits go into a float's places, and the product makes up for the other exponent bias. */
@@ -55,7 +55,8 @@ SITE_FUNCTION double element_largest(int element) {
 }
 
 SITE_FUNCTION int exponent_in(int element, double value) {
-  const int own = (int)(double_bits(value) >> 52 & 0x7ff) - 1023, least = element_least_exponent(element);
+  const int own = (int)(double_bits(value) >> 52 & 0x7ff) - 1023,
+            least = element_least_exponent(element);
   return own > least ? own : least;
 }
 
@@ -65,7 +66,8 @@ SITE_FUNCTION double element_step(int element, double value) {
 }
 
 SITE_FUNCTION float e4m3_value(uint32_t bits) {
-  return (bits & 0x7fU) == 0x7fU ? bits_float(0x7fc00000U) : 256 * half_value((bits & 0x80U) << 8 | (bits & 0x7fU) << 7);
+  return (bits & 0x7fU) == 0x7fU ? bits_float(0x7fc00000U)
+                                 : 256 * half_value((bits & 0x80U) << 8 | (bits & 0x7fU) << 7);
 }
 
 SITE_FUNCTION double element_read(const void *array, int element, uint64_t index) {
@@ -98,14 +100,19 @@ SITE_FUNCTION double element_distance(const void *a, const void *b, int element,
 #endif
   const double distance = fabs(element_read(a, element, index) - element_read(b, element, index));
   const bool is_long = element == ELEMENT_LONG || element == ELEMENT_ULONG;
-  return is_long && ((const uint64_t *)a)[index] != ((const uint64_t *)b)[index] ? fmax(distance, 1.0) : distance;
+  return is_long && ((const uint64_t *)a)[index] != ((const uint64_t *)b)[index]
+             ? fmax(distance, 1.0)
+             : distance;
 }
 
-/* Rounds to a real of 8 or 16 bits, ties to even. What is too large becomes infinite, or else NaN. */
+/* Rounds to a real of 8 or 16 bits, ties to even. What is too large becomes infinite, or else NaN.
+ */
 SITE_FUNCTION uint32_t narrow_bits(int element, double value, int bits) {
   const int fraction_bits = element_digits(element) - 1, exponent = exponent_in(element, value);
-  const uint32_t sign = (uint32_t)(double_bits(value) >> 63) << (bits - 1), not_a_number = (1U << (bits - 1)) - 1;
-  const uint32_t beyond = element == ELEMENT_E4M3 ? not_a_number : not_a_number >> fraction_bits << fraction_bits;
+  const uint32_t sign = (uint32_t)(double_bits(value) >> 63) << (bits - 1),
+                 not_a_number = (1U << (bits - 1)) - 1;
+  const uint32_t beyond =
+      element == ELEMENT_E4M3 ? not_a_number : not_a_number >> fraction_bits << fraction_bits;
   if (isnan(value)) return not_a_number;
   if (exponent > 127) return sign | beyond;
   const uint32_t size = ((uint32_t)(exponent - element_least_exponent(element)) << fraction_bits) +
@@ -120,9 +127,13 @@ SITE_FUNCTION void element_write(void *array, int element, uint64_t index, doubl
   case ELEMENT_DOUBLE: ((double *)array)[index] = value; break;
   case ELEMENT_FLOAT: ((float *)array)[index] = (float)value; break;
   case ELEMENT_HALF:
-  case ELEMENT_BFLOAT16: ((unsigned short *)array)[index] = (unsigned short)narrow_bits(element, value, 16); break;
+  case ELEMENT_BFLOAT16:
+    ((unsigned short *)array)[index] = (unsigned short)narrow_bits(element, value, 16);
+    break;
   case ELEMENT_E4M3:
-  case ELEMENT_E5M2: ((unsigned char *)array)[index] = (unsigned char)narrow_bits(element, value, 8); break;
+  case ELEMENT_E5M2:
+    ((unsigned char *)array)[index] = (unsigned char)narrow_bits(element, value, 8);
+    break;
 #ifndef __CUDACC__
   case ELEMENT_LONG_DOUBLE: ((long double *)array)[index] = value; break;
 #endif
@@ -132,6 +143,7 @@ SITE_FUNCTION void element_write(void *array, int element, uint64_t index, doubl
   case ELEMENT_UINT: ((uint32_t *)array)[index] = (uint32_t)whole; break;
   case ELEMENT_SHORT:
   case ELEMENT_USHORT: ((unsigned short *)array)[index] = (unsigned short)whole; break;
-  default: ((unsigned char *)array)[index] = (unsigned char)(element == ELEMENT_BOOL ? whole & 1 : whole);
+  default:
+    ((unsigned char *)array)[index] = (unsigned char)(element == ELEMENT_BOOL ? whole & 1 : whole);
   }
 }

@@ -28,7 +28,7 @@ static latune_status check(const struct problem *problem) {
   if (problem->covers && problem->grid)
     return FAIL(LATUNE_ERROR_ARGUMENT, "give what a block covers or the grid's size, not both");
   return !(problem->tolerance < 0) ? LATUNE_OK
-                                 : FAIL(LATUNE_ERROR_ARGUMENT, "the tolerance must be 0 or more");
+                                   : FAIL(LATUNE_ERROR_ARGUMENT, "the tolerance must be 0 or more");
 }
 
 /* The default launch gets the same arguments, and its block need not be among those listed. */

@@ -10,7 +10,9 @@ static const double LEAST_GAIN = 1.05;
 latune_status rejection_note(struct run *run) {
   struct trial *fastest = NULL;
   for (struct trial *trial = run->trials; trial < run->trials + run->trial_count; trial++)
-    if (trial->status != TRIAL_OK && trial->rejected_us > 0 && (!fastest || trial->rejected_us < fastest->rejected_us)) fastest = trial;
+    if (trial->status != TRIAL_OK && trial->rejected_us > 0 &&
+        (!fastest || trial->rejected_us < fastest->rejected_us))
+      fastest = trial;
   const double gain = fastest ? run->trials[run->winner].time_us / fastest->rejected_us : 0;
   if (!fastest || !(gain >= LEAST_GAIN) || run->objective) return LATUNE_OK;
   free(fastest->extra);
@@ -19,7 +21,8 @@ latune_status rejection_note(struct run *run) {
                      fastest->awkward_size == SIZE_FAILED ? ",\"other_size\":true" : "");
 }
 
-static latune_status explain(const struct run *run, const struct trial *trial, json_object *note, char **text) {
+static latune_status explain(const struct run *run, const struct trial *trial, json_object *note,
+                             char **text) {
   latune_status status;
   char *params, *knobs = NULL;
   const bool is_hard = json_object_get_boolean(json_object_object_get(note, "hard_input"));
@@ -41,8 +44,11 @@ done:
 latune_status rejection_explain(const struct run *run, char **text) {
   latune_status status = LATUNE_OK;
   *text = NULL;
-  for (const struct trial *trial = run->trials; !*text && status == LATUNE_OK && trial < run->trials + run->trial_count; trial++) {
-    json_object *note = trial->status != TRIAL_OK && trial->detail && trial->extra ? json_tokener_parse(trial->extra) : NULL;
+  for (const struct trial *trial = run->trials;
+       !*text && status == LATUNE_OK && trial < run->trials + run->trial_count; trial++) {
+    json_object *note = trial->status != TRIAL_OK && trial->detail && trial->extra
+                            ? json_tokener_parse(trial->extra)
+                            : NULL;
     if (json_object_object_get(note, "rejected_gain")) status = explain(run, trial, note, text);
     json_object_put(note);
   }

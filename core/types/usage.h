@@ -7,10 +7,10 @@
 
 /* It owns its strings. Zero is a valid one to free. */
 struct usage {
-  char *kernel;         /* with the values of its template arguments */
-  struct words flags;   /* for the compiler; they set the knobs */
-  struct launch launch; /* with no function; all 0 if it is not known */
-  bool is_plain_call;   /* of a C function, whose launch is not worth storing */
+  char *kernel;           /* with the values of its template arguments */
+  struct words flags;     /* for the compiler; they set the knobs */
+  struct launch launch;   /* with no function; all 0 if it is not known */
+  bool is_plain_call;     /* of a C function, whose launch is not worth storing */
   bool suits_other_sizes; /* it has passed at an awkward one */
   struct provenance provenance;
 };

@@ -24,9 +24,11 @@ static struct extent extent_around(const struct argument_list *list, size_t inde
   return extent;
 }
 
-static latune_status add_region(struct copies *copies, const struct argument_list *list, struct extent extent, const char *from) {
+static latune_status add_region(struct copies *copies, const struct argument_list *list,
+                                struct extent extent, const char *from) {
   struct device *device = copies->device;
-  const size_t lead = BAND_BYTES + extent.start % IMAGE_ALIGNMENT, bytes = extent.end - extent.start;
+  const size_t lead = BAND_BYTES + extent.start % IMAGE_ALIGNMENT,
+               bytes = extent.end - extent.start;
   struct region *region = &copies->regions[copies->region_count];
   region->bytes = lead + bytes + MIN(MAX(BAND_BYTES, bytes / 16), MOST_BAND_BYTES);
   TRY(device->backend->allocate_fenced(device, &region->bytes, &region->memory));
@@ -34,11 +36,14 @@ static latune_status add_region(struct copies *copies, const struct argument_lis
   char *data = (char *)region->memory + lead;
   for (size_t i = 0; i < list->count; i++) {
     const struct argument *argument = &list->items[i];
-    if (argument_is_buffer(argument) && argument->bytes && argument->offset >= extent.start && argument->offset < extent.end)
+    if (argument_is_buffer(argument) && argument->bytes && argument->offset >= extent.start &&
+        argument->offset < extent.end)
       copies->arguments[i].data = data + (argument->offset - extent.start);
   }
-  region->bands[0] = (struct rig_buffer){data + bytes, region->bytes - lead - bytes, LATUNE_IN, .argument = extent.last + 1, PLACE_AFTER};
-  region->bands[1] = (struct rig_buffer){region->memory, lead, LATUNE_IN, .argument = extent.first + 1, PLACE_BEFORE};
+  region->bands[0] = (struct rig_buffer){data + bytes, region->bytes - lead - bytes, LATUNE_IN,
+                                         .argument = extent.last + 1, PLACE_AFTER};
+  region->bands[1] = (struct rig_buffer){region->memory, lead, LATUNE_IN,
+                                         .argument = extent.first + 1, PLACE_BEFORE};
   /* A band's pattern is in whole words, which may leave a few bytes at the buffer's ends. */
   TRY(device->backend->fill(device, data - 4, POISON, 4));
   TRY(device->backend->fill(device, data + bytes, POISON, 4));
@@ -46,7 +51,8 @@ static latune_status add_region(struct copies *copies, const struct argument_lis
 }
 
 /* The addresses of one holder follow each other. Gives the number of the first of the next. */
-static latune_status redirect(struct copies *copies, const struct argument_list *list, size_t *next) {
+static latune_status redirect(struct copies *copies, const struct argument_list *list,
+                              size_t *next) {
   latune_status status = LATUNE_OK;
   const size_t holder = list->addresses[*next].value;
   const latune_argument *copy = &copies->arguments[holder];
@@ -66,12 +72,18 @@ done:
   return status;
 }
 
-latune_status copies_make(struct device *device, const struct argument_list *list, const struct image *image, const latune_argument *arguments, struct copies *copies) {
+latune_status copies_make(struct device *device, const struct argument_list *list,
+                          const struct image *image, const latune_argument *arguments,
+                          struct copies *copies) {
   *copies = (struct copies){.device = device};
   for (size_t i = 0; i < list->count; i++) {
     const struct argument *argument = &list->items[i];
-    copies->arguments[i] = (latune_argument){arguments && !argument->bytes ? arguments[i].data : NULL, arguments ? arguments[i].bytes : argument->bytes, arguments ? arguments[i].kind : argument->role};
-    if (image && (image->device || !device_is_gpu(device))) copies->originals[i] = image->memory + argument->offset;
+    copies->arguments[i] =
+        (latune_argument){arguments && !argument->bytes ? arguments[i].data : NULL,
+                          arguments ? arguments[i].bytes : argument->bytes,
+                          arguments ? arguments[i].kind : argument->role};
+    if (image && (image->device || !device_is_gpu(device)))
+      copies->originals[i] = image->memory + argument->offset;
     if (!argument->value) continue;
     TRY(NEW(copies->values[i], argument->bytes));
     copies->arguments[i].data = memcpy(copies->values[i], argument->value, argument->bytes);
@@ -79,7 +91,8 @@ latune_status copies_make(struct device *device, const struct argument_list *lis
   for (size_t i = 0; i < list->count; i++) {
     if (copies->arguments[i].data || !list->items[i].bytes) continue;
     const struct extent extent = extent_around(list, i);
-    TRY(add_region(copies, list, extent, image ? image->memory + extent.start : arguments[extent.first].data));
+    TRY(add_region(copies, list, extent,
+                   image ? image->memory + extent.start : arguments[extent.first].data));
   }
   for (size_t next = 0; next < list->address_count;) TRY(redirect(copies, list, &next));
   return LATUNE_OK;
@@ -87,7 +100,8 @@ latune_status copies_make(struct device *device, const struct argument_list *lis
 
 void copies_free(struct copies *copies) {
   for (size_t i = 0; i < copies->region_count; i++)
-    copies->device->backend->release_fenced(copies->device, copies->regions[i].memory, copies->regions[i].bytes);
+    copies->device->backend->release_fenced(copies->device, copies->regions[i].memory,
+                                            copies->regions[i].bytes);
   for (size_t i = 0; i < MAX_ARGUMENTS; i++) free(copies->values[i]);
   *copies = (struct copies){0};
 }

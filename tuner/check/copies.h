@@ -1,5 +1,6 @@
 /* Copies of a launch's buffers for candidates to run on. Each lies between guard bands, and beyond
- * those nothing is mapped. They keep their overlaps and alignment, and pointers lead to the copies. */
+ * those nothing is mapped. They keep their overlaps and alignment, and pointers lead to the copies.
+ */
 #pragma once
 
 #include "core/data/image.h"
@@ -21,5 +22,7 @@ struct copies {
 
 /* The data come from the image, or if that is NULL from a program's arguments. Whatever the result,
  * copies_free must follow. */
-latune_status copies_make(struct device *device, const struct argument_list *list, const struct image *image, const latune_argument *arguments, struct copies *copies);
+latune_status copies_make(struct device *device, const struct argument_list *list,
+                          const struct image *image, const latune_argument *arguments,
+                          struct copies *copies);
 void copies_free(struct copies *copies);

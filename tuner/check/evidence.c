@@ -12,10 +12,13 @@ struct findings {
  * the low half of a double's NaN as zero. */
 static void note_element(const struct rig_buffer *buffer, const char *element, size_t bytes,
                          struct findings *findings) {
-  union { long double widest; uint64_t bits; } copy;
-memset(&copy, 0, sizeof copy);
-memcpy(&copy, element, bytes);
-const uint64_t bits = copy.bits;
+  union {
+    long double widest;
+    uint64_t bits;
+  } copy;
+  memset(&copy, 0, sizeof copy);
+  memcpy(&copy, element, bytes);
+  const uint64_t bits = copy.bits;
   const uint64_t size = bits & 0x7fffffff;
   const double number = element_read(&copy, (int)buffer->element, 0);
   const bool untyped = buffer->element == ELEMENT_BYTE;
@@ -52,7 +55,7 @@ static latune_status judge(const struct stage *stage, char *pieces) {
   for (size_t i = 0; i < rig->count; i++) {
     struct findings findings = {0};
     has_inputs |= rig->buffers[i].role == LATUNE_IN && rig->buffers[i].place == PLACE_ARGUMENT;
-if (!buffer_is_compared(&stage->each[i].buffer)) continue;
+    if (!buffer_is_compared(&stage->each[i].buffer)) continue;
     TRY(examine(stage, i, pieces, &findings));
     if (findings.nan && !findings.number)
       return FAIL(
@@ -62,8 +65,10 @@ if (!buffer_is_compared(&stage->each[i].buffer)) continue;
           rig->buffers[i].argument);
     compared = true, zero |= findings.zero, number |= findings.number;
   }
-  if (!compared) return FAIL(LATUNE_ERROR_CHECK, "no argument is out, inout, append or sum and nothing is returned, so no result can be compared");
-if (number || (zero && !has_inputs)) return LATUNE_OK;
+  if (!compared)
+    return FAIL(LATUNE_ERROR_CHECK, "no argument is out, inout, append or sum and nothing is "
+                                    "returned, so no result can be compared");
+  if (number || (zero && !has_inputs)) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_CHECK,
               "%s; check the arguments' order, values and contents, and the launch's size",
               zero ? "it writes nothing but zeros"
@@ -79,4 +84,3 @@ latune_status evidence_require(const struct stage *stage) {
              ? FAIL(status, "the reference proves nothing: %s", error_message())
              : status;
 }
-

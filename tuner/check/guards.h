@@ -12,7 +12,7 @@ struct guards {
     size_t bytes;
     const struct rig_buffer *buffer;
     uint64_t checksum;
-  } *each;
+  } * each;
   size_t count;
   /* In place there are no bands, so the nearest bytes of the program's own memory are watched. */
   struct edge {
@@ -20,7 +20,7 @@ struct guards {
     size_t bytes, argument;
     bool is_after;
     uint64_t before;
-  } *edges;
+  } * edges;
   size_t edge_count;
   uint64_t *edge_word; /* mapped memory, through which they are read */
   int input;           /* of which the checksums are; -1 before the first */

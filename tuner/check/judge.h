@@ -19,5 +19,6 @@ struct verdict {
 
 latune_status judge_outputs(struct reference *reference, enum rule rule, struct verdict *verdict);
 
-/* How many times the measured noise a stated relative tolerance comes to; 0 if nothing is stated. */
+/* How many times the measured noise a stated relative tolerance comes to; 0 if nothing is stated.
+ */
 double stated_leeway(const struct stage *stage);

@@ -1,11 +1,13 @@
-/* What a rig's buffers hold when a launch starts: their own data, or another input made from those. */
+/* What a rig's buffers hold when a launch starts: their own data, or another input made from those.
+ */
 #pragma once
 
 #include "tuner/check/passes.h"
 #include "tuner/check/rig.h"
 
 struct staged {
-  /* Of a large output this covers only what the default writes, once the stage has been narrowed. */
+  /* Of a large output this covers only what the default writes, once the stage has been narrowed.
+   */
   struct rig_buffer buffer;
   size_t skipped_bytes; /* before that part */
   struct room saved;
@@ -19,11 +21,13 @@ struct stage {
   struct staged *each; /* for each of the rig's buffers */
   int input;           /* an enum input */
   int move;            /* which moving of the inputs' last digits they have had; 0 for none */
-  bool spares_whole;   /* whole numbers are not moved, since the kernel depends on their being whole */
+  bool
+      spares_whole; /* whole numbers are not moved, since the kernel depends on their being whole */
   bool is_surveyed;
 };
 
-/* Saves what the buffers hold: on the host, if the device is full or `on_host` is set. Shared memory in place is LATUNE_ERROR_CHECK. Whatever the result, stage_close must follow. */
+/* Saves what the buffers hold: on the host, if the device is full or `on_host` is set. Shared
+ * memory in place is LATUNE_ERROR_CHECK. Whatever the result, stage_close must follow. */
 latune_status stage_open(const struct rig *rig, bool on_host, struct stage *stage);
 
 /* Gives the buffers their bits back, waits, and frees the stage. */

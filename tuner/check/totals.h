@@ -3,8 +3,10 @@
 
 #include "tuner/check/rig.h"
 
-/* Host copies of an output and of what is expected of it. Whatever the result, the caller frees both. */
-latune_status download_pair(struct device *device, const struct rig_buffer *buffer, const void *expected, void *copies[2]);
+/* Host copies of an output and of what is expected of it. Whatever the result, the caller frees
+ * both. */
+latune_status download_pair(struct device *device, const struct rig_buffer *buffer,
+                            const void *expected, void *copies[2]);
 
 /* A long double holds any 64-bit integer, so integers add up exactly while their sum is one. */
 struct totals {
@@ -14,7 +16,10 @@ struct totals {
   bool has_same_items;  /* in any order */
 };
 
-latune_status totals_find(struct device *device, const struct rig_buffer *buffer, const void *expected, struct totals *totals);
+latune_status totals_find(struct device *device, const struct rig_buffer *buffer,
+                          const void *expected, struct totals *totals);
 
-/* The size against which a number near zero is judged, since it is the difference of larger ones. */
-latune_status find_typical_size(struct device *device, const struct rig_buffer *buffer, const char *numbers, double *size);
+/* The size against which a number near zero is judged, since it is the difference of larger ones.
+ */
+latune_status find_typical_size(struct device *device, const struct rig_buffer *buffer,
+                                const char *numbers, double *size);

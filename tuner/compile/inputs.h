@@ -7,7 +7,7 @@
 /* Zero is the empty list. */
 struct inputs {
   struct words paths;
-  uint64_t *hashes; /* of each file's bytes; 0 if it was not there */
+  uint64_t *hashes;          /* of each file's bytes; 0 if it was not there */
   struct source_files found; /* those that were there */
   uint64_t source_hash;
   unsigned mentions;

@@ -17,7 +17,7 @@ struct miss {
   latune_status (*make_runner)(void *context, bool is_known, struct runner **runner);
   void *context;
   const struct call *call; /* that a candidate has to take; NULL if candidates need no loading */
-const enum refusal *refusal; /* where `make_runner` says what its LATUNE_ERROR_CHECK means */
+  const enum refusal *refusal; /* where `make_runner` says what its LATUNE_ERROR_CHECK means */
 };
 
 /* The tunable's key may lose its objective. The kernel's memory is as it was once the runner has

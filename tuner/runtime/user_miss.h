@@ -14,4 +14,5 @@ struct user_miss {
 
 /* As miss_choose. `*refusal` goes with LATUNE_ERROR_CHECK. */
 latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kernel,
-                              struct user_miss request, struct choice *choice, enum refusal *refusal);
+                              struct user_miss request, struct choice *choice,
+                              enum refusal *refusal);

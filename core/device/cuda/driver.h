@@ -31,8 +31,8 @@
   X(MemAddressReserve, 10020)                                                                      \
   X(MemAddressFree, 10020)                                                                         \
   X(MemCreate, 10020)                                                                              \
-  X(MemExportToShareableHandle, 10020) \
-  X(MemImportFromShareableHandle, 10020) \
+  X(MemExportToShareableHandle, 10020)                                                             \
+  X(MemImportFromShareableHandle, 10020)                                                           \
   X(MemRelease, 10020)                                                                             \
   X(MemMap, 10020)                                                                                 \
   X(MemUnmap, 10020)                                                                               \
