@@ -77,6 +77,11 @@ typedef int (*latune_collector)(void *user_data);
  * LATUNE_ERROR_INTERRUPTED. It is asked only for trials, and must not use the kernel's context. */
 typedef const void *(*latune_expecter)(size_t argument, void *user_data);
 
+/* Returns 1 if a callback's launch with these knobs' `labels` cannot fault, whatever the reals in
+ * its buffers are. Its hard inputs may then grow and change their signs. It must not call latune.
+ */
+typedef int (*latune_voucher)(const char *const *labels, void *user_data);
+
 /* Returns 0 if `got` will do for `expected`. Both are host copies of written argument number
  * `argument`, counted from 0. It must not call latune. */
 typedef int (*latune_comparer)(size_t argument, const void *got, const void *expected, size_t bytes,
@@ -183,13 +188,14 @@ typedef struct latune_kernel_options {
   /* What the cache holds at a launch: "hot", "cold" or "both". NULL: both if the data fit in a
    * GPU's L2. */
   const char *cache;
+  latune_voucher voucher; /* with a launcher; it is given `user_data` */
 } latune_kernel_options;
 
 #define LATUNE_KERNEL_OPTIONS_INIT                                                                 \
   {                                                                                                \
     sizeof(latune_kernel_options), NULL, {0, 0, 0}, NULL, NULL, NULL, NULL, NULL, NULL, {0, 0, 0}, \
         NULL, NULL, NULL, NULL, 0, __builtin_nan(""), 0, 0, NULL, NULL, NULL, NULL, NULL, NULL,    \
-        NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL         \
+        NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL   \
   }
 
 /* Describes a kernel for one problem size. The options are copied. The context owns the kernel. */

@@ -94,6 +94,7 @@ LogCallback = CFUNCTYPE(None, c_int, c_char_p, c_void_p)
 Launcher = CFUNCTYPE(c_int, POINTER(Launch))
 Resetter = Collector = CFUNCTYPE(c_int, c_void_p)
 Expecter = CFUNCTYPE(c_void_p, c_size_t, c_void_p)
+Voucher = CFUNCTYPE(c_int, POINTER(c_char_p), c_void_p)
 Comparer = CFUNCTYPE(c_int, c_size_t, c_void_p, c_void_p, c_size_t, c_void_p)
 Filter = RowCallback = CFUNCTYPE(c_int, c_char_p, c_void_p)
 Generator = CFUNCTYPE(c_void_p, c_char_p, c_void_p)
@@ -189,6 +190,7 @@ class KernelOptions(Sized):
         collector=Collector,
         expecter=Expecter,
         cache=c_char_p,
+        voucher=Voucher,
     )
 
     def __init__(self, **given: Any) -> None:

@@ -172,6 +172,49 @@ static void a_look_up_runs_nothing_and_a_resetter_precedes_each_trial(void **sta
   latune_close(context);
 }
 
+/* The first way is slow. The others take magnitudes, and the third must not see a negative. */
+static int copy_reals(const latune_launch *launch) {
+  float host[CELLS];
+  if (device_copy_now(device, host, launch->arguments[1].data, sizeof host) != LATUNE_OK) abort();
+  for (size_t i = 0; i < CELLS; i++) {
+    if (launch->knobs[0] == 3 && host[i] < 0) abort();
+    if (launch->knobs[0] > 1) host[i] = fabsf(host[i]);
+  }
+  usleep(launch->knobs[0] == 1 ? 4000 : launch->knobs[0] == 3 ? 1500 : 0);
+  return (int)device_copy_now(device, (void *)launch->arguments[0].data, host, sizeof host);
+}
+
+static int vouch_for_two(const char *const *labels, void *unused) {
+  (void)unused;
+  return strcmp(labels[0], "3") != 0;
+}
+
+static void only_candidates_that_are_vouched_for_meet_other_signs(void **state) {
+  (void)state;
+  latune_context *context = open_context(LATUNE_POLICY_TUNE);
+  latune_kernel_options options = LATUNE_KERNEL_OPTIONS_INIT;
+  void *memory[2];
+  latune_argument arguments[] = {{NULL, sizeof(float[CELLS]), LATUNE_OUT},
+                                 {NULL, sizeof(float[CELLS]), LATUNE_IN}};
+  latune_kernel *kernel;
+  float host[CELLS];
+  for (size_t i = 0; i < CELLS; i++) host[i] = 1.5F + (float)i;
+  for (size_t i = 0; i < 2; i++) {
+    assert_ok(latune_memory_allocate(context, sizeof host, &memory[i]));
+    assert_ok(latune_memory_copy(context, memory[i], host, sizeof host));
+    arguments[i].data = memory[i];
+  }
+  options.name = "copy", options.problem[0] = CELLS, options.version = "";
+  options.launcher = copy_reals, options.voucher = vouch_for_two;
+  options.knobs = "WAY=1,2,3", options.block_size = "1";
+  assert_ok(latune_kernel_create(context, &options, &kernel));
+  assert_ok(latune_kernel_launch(context, kernel, arguments, 2));
+  assert_non_null(strstr(info_of(context).rejection, "WAY=2"));
+  assert_non_null(strstr(info_of(context).params, "\"WAY\":3"));
+  for (size_t i = 0; i < 2; i++) assert_ok(latune_memory_release(context, memory[i]));
+  latune_close(context);
+}
+
 static void bad_descriptions_name_their_fault(void **state) {
   (void)state;
   const char *const faults[][3] = {{"TILE", "1", "not a knob"},
@@ -201,6 +244,7 @@ int main(int argc, char **argv) {
       DATABASE_TEST(a_second_run_searches_nothing_unless_the_tuning_is_stale),
       DATABASE_TEST(a_callback_that_waits_does_not_hang_even_if_declared_repeatable),
       DATABASE_TEST(a_look_up_runs_nothing_and_a_resetter_precedes_each_trial),
+      ALONE(DATABASE_TEST(only_candidates_that_are_vouched_for_meet_other_signs)),
       DATABASE_TEST(bad_descriptions_name_their_fault)};
   return RUN_ON_DEVICE(tests);
 }

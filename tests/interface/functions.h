@@ -325,6 +325,7 @@ MEMBER(latune_kernel_options, resetter, 296, 8);
 MEMBER(latune_kernel_options, collector, 304, 8);
 MEMBER(latune_kernel_options, expecter, 312, 8);
 MEMBER(latune_kernel_options, cache, 320, 8);
+MEMBER(latune_kernel_options, voucher, 328, 8);
 MEMBER(latune_gauge_options, size, 0, 8);
 MEMBER(latune_gauge_options, kind, 8, 4);
 MEMBER(latune_gauge_options, recon, 12, 4);

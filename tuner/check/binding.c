@@ -73,6 +73,7 @@ void binding_make(struct call call, struct trial_terms terms, const struct copie
                       .compare = terms.comparer,
                       .reset = terms.resetter,
                       .collect = terms.collector,
+                      .vouch = terms.voucher,
                       .user_data = terms.user_data,
                       .state = binding};
   for (size_t i = 0; i < call.count; i++) {

@@ -13,6 +13,7 @@ struct trial_terms {
   struct parameter_type result; /* known if what the function returns is compared */
   latune_resetter resetter;     /* may be NULL */
   latune_collector collector;   /* may be NULL */
+  latune_voucher voucher;       /* may be NULL */
   bool owns_arguments;          /* they are the caller's private copies, values too */
 };
 

@@ -90,11 +90,30 @@ static bool stays(enum input input) {
   return input == INPUT_OWN || input == INPUT_WHOLE || input == INPUT_THIN;
 }
 
+/* Hard inputs must suit both the truth and the candidate. References to other ones are of no use.
+ */
+static latune_status suit_inputs(struct checker *checker, const struct candidate *candidate) {
+  const struct rig *rig = checker->stage.rig;
+  const bool is_vouched = rig->vouch &&
+                          rig->vouch(checker->truth.callback.labels, rig->user_data) == 1 &&
+                          rig->vouch(candidate->callback.labels, rig->user_data) == 1;
+  if (is_vouched == checker->stage.is_vouched) return LATUNE_OK;
+  TRY(stage_set(&checker->stage, INPUT_OWN, 0, false));
+  checker->stage.is_vouched = is_vouched;
+  for (enum input input = INPUT_OWN + 1; input < INPUTS; input++) {
+    reference_free(&checker->references[input]);
+    checker->is_skipped[input] = false;
+  }
+  return LATUNE_OK;
+}
+
 /* A reference takes as much memory as the outputs, so those that are seldom needed again give way.
  */
-latune_status checker_prepare(struct checker *checker, enum input input, bool *is_usable) {
+latune_status checker_prepare(struct checker *checker, const struct candidate *candidate,
+                              enum input input, bool *is_usable) {
   struct reference *reference = &checker->references[input];
   double unused;
+  if (input != INPUT_OWN) TRY(suit_inputs(checker, candidate));
   *is_usable = reference->stage;
   if (*is_usable || checker->is_skipped[input] || !input_applies(&checker->stage, input))
     return LATUNE_OK;
@@ -116,7 +135,7 @@ static latune_status settle(struct checker *checker, struct candidate *candidate
   struct verdict verdict;
   double unused;
   for (size_t i = 0; i < COUNT_OF(inputs); i++) {
-    TRY(checker_prepare(checker, inputs[i], passes));
+    TRY(checker_prepare(checker, candidate, inputs[i], passes));
     if (!*passes) break;
     TRY(judge(checker, candidate, inputs[i], inputs[i] == INPUT_WHOLE ? RULE_EXACT : RULE_MEASURED,
               &verdict, &unused));
@@ -169,7 +188,7 @@ latune_status checker_verify(struct checker *checker, struct candidate *candidat
   char cause[ERROR_MESSAGE_BYTES];
   struct verdict verdict = {0};
   bool passes;
-  TRY(checker_prepare(checker, input, &passes));
+  TRY(checker_prepare(checker, candidate, input, &passes));
   if (!passes) return LATUNE_OK;
   latune_status status = judge(checker, candidate, input, input == INPUT_OWN ? RULE_OWN : RULE_HARD,
                                &verdict, time_us);

@@ -33,8 +33,10 @@ latune_status checker_open(const struct rig *rig, bool saves_on_host, struct can
 /* Gives a program's buffers their bits back. Zero may be closed. */
 latune_status checker_close(struct checker *checker);
 
-/* Takes an input's reference, unless the input does not apply or the truth fails on it. */
-latune_status checker_prepare(struct checker *checker, enum input input, bool *is_usable);
+/* Takes an input's reference for a candidate, unless the input does not apply or the truth fails on
+ * it. */
+latune_status checker_prepare(struct checker *checker, const struct candidate *candidate,
+                              enum input input, bool *is_usable);
 
 /* A wrong candidate is LATUNE_ERROR_CHECK, and the message says how. It passes an input that is not
  * usable. `*time_us` is that of its first launch. */

@@ -52,9 +52,11 @@ static bool is_filled(int input, const struct staged *staged) {
 }
 
 /* A kernel may index by its reals, or assert that they are in range. Where its fault would cost the
- * program its device, nothing grows or changes its sign, unless the user has given a domain. */
+ * program its device, nothing grows or changes its sign, unless the user has given a domain or
+ * vouched for the launches. A scalar may choose other code than was vouched for. */
 static bool is_gentle(const struct stage *stage, const struct rig_buffer *buffer) {
-  return !stage->rig->traits.survives_faults && !buffer->domain.is_stated;
+  return !stage->rig->traits.survives_faults && !buffer->domain.is_stated &&
+         (!stage->is_vouched || buffer->role == LATUNE_VALUE);
 }
 
 static enum manner manner_of(const struct stage *stage, int input, const struct staged *staged) {

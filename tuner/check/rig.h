@@ -54,6 +54,7 @@ struct rig {
   /* Judges host copies of a written buffer in place of its comparison. May be NULL. */
   latune_comparer compare;
   latune_collector collect; /* of results that launches make elsewhere; may be NULL */
+  latune_voucher vouch;     /* for launches that no real can make fault; may be NULL */
   latune_resetter reset;    /* of what launches change besides these buffers; may be NULL */
   void *user_data;
   void *state;

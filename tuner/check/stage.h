@@ -24,6 +24,7 @@ struct stage {
   bool
       spares_whole; /* whole numbers are not moved, since the kernel depends on their being whole */
   bool is_surveyed;
+  bool is_vouched; /* no real in a buffer can make the launches that are compared fault */
 };
 
 /* Saves what the buffers hold: on the host, if the device is full or `on_host` is set. Shared

@@ -179,7 +179,8 @@ static latune_status meter(struct tester *tester, const struct candidate *candid
 static latune_status prepare_input(struct tester *tester, struct trial *trial) {
   bool is_usable = false;
   if (!tester->rig->traits.keeps_to_own_data)
-    TRY(checker_prepare(&tester->checker, tester->pacing.input, &is_usable));
+    TRY(checker_prepare(&tester->checker, &tester->checker.truth, tester->pacing.input,
+                        &is_usable));
   if (!is_usable) trial->status = TRIAL_INVALID;
   return LATUNE_OK;
 }

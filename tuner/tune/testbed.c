@@ -22,7 +22,8 @@ static struct trial_terms terms_of(const struct user_kernel *kernel,
                               problem->user_data,
                               testbed->result,
                               problem->code.resetter,
-                              .collector = problem->code.collector};
+                              .collector = problem->code.collector,
+                              .voucher = problem->code.voucher};
 }
 
 /* The compilers go on meanwhile, unless they would take the cores that are being timed. */

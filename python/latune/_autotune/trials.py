@@ -21,6 +21,7 @@ from .._returned import Holder, Returned
 from .._space import Point, Space, label
 from ..errors import ArgumentError, Error
 from .call import Call
+from .witness import Witness, is_observable
 
 
 def callbacks(context: Context, knob_count: int, has_reference: bool) -> dict[str, Any]:
@@ -40,7 +41,12 @@ def callbacks(context: Context, knob_count: int, has_reference: bool) -> dict[st
     def expect(argument: int, user_data: int) -> int:
         return int(served.trials.expected(argument))
 
+    def vouch(labels: Any, user_data: int) -> int:
+        witness = served.trials.witnesses.get(tuple(labels[:knob_count]))
+        return int(bool(witness and witness.vouches()))
+
     return {
+        "voucher": context.guard.callback(c.Voucher, vouch, 0),
         "collector": context.guard.callback(c.Collector, collect, c.STOP),
         "expecter": context.guard.callback(c.Expecter, expect, None) if has_reference else None,
         "launcher": context.guard.callback(c.Launcher, attempt, c.STOP),
@@ -72,6 +78,8 @@ class Trials:
         self.written: list[int] = []  # the places of the outputs among the views
         self.first_failure: Exception | None = None
         self.is_probing = True
+        self.is_witnessed = False
+        self.witnesses: dict[Hashable, Witness] = {}  # of the candidates' first runs, by labels
 
     @contextlib.contextmanager
     def serving(self, context: Context) -> Iterator[None]:
@@ -114,6 +122,8 @@ class Trials:
         if self.holders:
             call.add_result([holder.view for holder in self.holders], self.names)
             call.arrays += [holder.array for holder in self.holders if not call.arrays]
+        is_on_gpu = any(view.device != c.DEVICE_CPU for view in call.views)
+        self.is_witnessed = is_on_gpu and is_observable(self.private.reach)
         self.is_probing = False
 
     def gather(self, call: Call) -> None:
@@ -200,7 +210,7 @@ class Trials:
         if self.meter:
             self.meter.show(len(self.points))
         try:
-            returned = Returned(self.private.run(self.points[labels], labels))
+            returned = Returned(self.run(labels))
             if self.holders:
                 self.keep(returned)
                 return 0
@@ -213,6 +223,15 @@ class Trials:
                 f"{self.name} has outputs or updates and also returns a result, which would not be checked; make that an output too"
             )
         return 0
+
+    def run(self, labels: tuple[bytes, ...]) -> Any:
+        if not self.is_witnessed or labels in self.witnesses:
+            return self.private.run(self.points[labels], labels)
+        witness = Witness()
+        with witness.watching():
+            result = self.private.run(self.points[labels], labels)
+        self.witnesses[labels] = witness
+        return result
 
     def keep(self, returned: Returned) -> None:
         if returned.outline != self.outline:

@@ -47,7 +47,7 @@ class Private:
     ) -> None:
         values = [value for each in knobs.values() for value in each.values()]
         given = function, arguments
-        reach = Reach(values, given, module)
+        reach = self.reach = Reach(values, given, module)
         arrays = list(filter(has_span, reach.values.values()))
         self.blocks = copy_arrays(arrays, given_views)
         self.addresses = Addresses({view_of(array).address for array in arrays})
