@@ -55,7 +55,9 @@ latune_status latune_result_summary(const latune_result *result, latune_summary 
                           .compiler_flags = result->compiler_flags,
                           .rejection = result->rejection,
                           .shared_bytes = result->usage.launch.shared_bytes,
-                          .stored_params = result->sweep.stored_params};
+                          .stored_params = result->sweep.stored_params,
+                          .with_host = run->is_ungated,
+                          .sustained = run->is_sustained};
   memcpy(ours.block, result->usage.launch.block, sizeof ours.block);
   memcpy(ours.grid, result->usage.launch.grid, sizeof ours.grid);
   memcpy(summary, &ours, summary->size);
@@ -77,6 +79,7 @@ latune_status latune_result_trial(const latune_result *result, size_t index, lat
                         .detail = own->detail,
                         .time_us = own->time_us,
                         .spread_us = own->spread_us,
+                        .cold_us = trial_cold_us(own),
                         .compile_us = own->compile_us,
                         .samples = own->samples,
                         .tied = own->tied,

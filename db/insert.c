@@ -148,7 +148,27 @@ static latune_status add_trial(struct db *db, const struct run *run, size_t inde
                                        BIND_REAL("benchmark_us", trial->benchmark_us),
                                        {0}};
   TRY(db_query(db, "add_trial", bindings, NULL, NULL));
-  return add_trial_context(db, trial, ids->first_trial + (int64_t)index);
+  const int64_t id = ids->first_trial + (int64_t)index;
+  if (trial->cold_us > 0)
+    TRY(db_query(db, "add_cold_time",
+                 BINDINGS(BIND_INTEGER("trial_id", id), BIND_REAL("cold_us", trial->cold_us)), NULL,
+                 NULL));
+  return add_trial_context(db, trial, id);
+}
+
+static latune_status add_run_timing(struct db *db, const struct run *run, int64_t run_id,
+                                    const struct trial *winner, const struct trial *standard) {
+  const double cold_us = trial_cold_us(winner), default_cold_us = trial_cold_us(standard);
+  if (isnan(cold_us) && !run->is_ungated && !run->is_sustained) return LATUNE_OK;
+  const struct sql_value values[] = {
+      BIND_INTEGER("run_id", run_id),
+      BIND_REAL("cold_us", cold_us),
+      BIND_REAL("default_cold_us", default_cold_us),
+      BIND_REAL("share", sqrt(winner->time_us / standard->time_us * cold_us / default_cold_us)),
+      BIND_INTEGER("with_host", run->is_ungated),
+      BIND_INTEGER("sustained", run->is_sustained),
+      {0}};
+  return db_query(db, "add_run_timing", values, NULL, NULL);
 }
 
 static latune_status add_run_context(struct db *db, const struct run *run, int64_t run_id) {
@@ -172,7 +192,8 @@ static latune_status add_run_context(struct db *db, const struct run *run, int64
       BIND_REAL("default_objective", standard->objective),
       BIND_UNLESS_ZERO("winner_source_hash", winner->code.source_hash),
       {0}};
-  return db_query(db, "add_run_context", values, NULL, NULL);
+  TRY(db_query(db, "add_run_context", values, NULL, NULL));
+  return add_run_timing(db, run, run_id, winner, standard);
 }
 
 static latune_status replace(struct db *db, int64_t run_id, const char *id) {

@@ -22,6 +22,8 @@ static latune_status read_tuning(void *context, sqlite3_stmt *row) {
                             .time_us = column_real(row, "time_us"),
                             .spread_us = column_real(row, "spread_us"),
                             .default_time_us = column_real(row, "default_time_us"),
+                            .cold_us = column_real(row, "cold_us"),
+                            .default_cold_us = column_real(row, "default_cold_us"),
                             .objective = column_real(row, "winner_objective"),
                             .objective_gain = column_real(row, "objective_gain"),
                             .gbytes_per_s = column_real(row, "gbytes_per_s"),
@@ -33,6 +35,8 @@ static latune_status read_tuning(void *context, sqlite3_stmt *row) {
                             .clock_khz = column_real(row, "clock_khz"),
                             .ties = (int)column_integer(row, "ties"),
                             .disturbed = column_integer(row, "disturbed"),
+                            .with_host = column_integer(row, "with_host"),
+                            .sustained = column_integer(row, "sustained"),
                             .partial = column_integer(row, "partial")};
   COLUMN_COPY(tuning->arch, row, "arch");
   COLUMN_COPY(tuning->origin, row, "origin");
@@ -51,6 +55,8 @@ latune_status tuning_of_run(const struct run *run, struct tuning *tuning) {
                             .time_us = winner->time_us,
                             .spread_us = winner->spread_us,
                             .default_time_us = standard.time_us,
+                            .cold_us = trial_cold_us(winner),
+                            .default_cold_us = trial_cold_us(&standard),
                             .objective = winner->objective,
                             .objective_gain = standard.objective / winner->objective,
                             .gbytes_per_s = run->bytes / winner->time_us / 1e3,
@@ -60,6 +66,8 @@ latune_status tuning_of_run(const struct run *run, struct tuning *tuning) {
                             .l2_bytes = run->model.l2_bytes ? (double)run->model.l2_bytes : NAN,
                             .ties = (int)run_ties(run),
                             .disturbed = run->disturbed,
+                            .with_host = run->is_ungated,
+                            .sustained = run->is_sustained,
                             .partial = run_is_partial(run)};
   return space_params(&run->space, winner->point, &tuning->params);
 }

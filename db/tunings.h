@@ -13,11 +13,12 @@ struct tuning {
   char *params;
   char arch[32], origin[16], measured_at[32], driver[48], compiler[48];
   double time_us, spread_us, default_time_us, gbytes_per_s, gflops, copy_gbytes_per_s;
+  double cold_us, default_cold_us; /* if they raced on both caches */
   double footprint_bytes, l2_bytes, processors, clock_khz;
   double objective;      /* the winner's, unless that is the time */
   double objective_gain; /* the default's objective over the winner's, unless that is the time */
   int ties;
-  bool disturbed, partial;
+  bool disturbed, partial, with_host, sustained;
 };
 
 struct tuning_list {
@@ -25,11 +26,12 @@ struct tuning_list {
   size_t count;
 };
 
-/* The default's objective over the winner's; and the winner's bandwidth as a percentage of a
- * copy's. */
+/* The default's objective over the winner's, on both caches if they raced on both; and the winner's
+ * bandwidth as a percentage of a copy's. */
 static inline double tuning_gain(const struct tuning *tuning) {
-  return tuning->objective_gain > 0 ? tuning->objective_gain
-                                    : tuning->default_time_us / tuning->time_us;
+  const double hot = tuning->default_time_us / tuning->time_us,
+               cold = tuning->default_cold_us / tuning->cold_us;
+  return tuning->objective_gain > 0 ? tuning->objective_gain : cold > 0 ? sqrt(hot * cold) : hot;
 }
 static inline double tuning_copy_percent(const struct tuning *tuning) {
   return 100 * tuning->gbytes_per_s / tuning->copy_gbytes_per_s;

@@ -71,6 +71,14 @@ static void add_objective(json_object *row, const struct tuning *tuning) {
   add_columns(row, columns, COUNT_OF(columns));
 }
 
+static void add_timing(json_object *row, const struct tuning *tuning) {
+  const struct column columns[] = {{"cold_us", NULL, tuning->cold_us},
+                                   {"default_cold_us", NULL, tuning->default_cold_us}};
+  if (tuning->cold_us > 0) add_columns(row, columns, COUNT_OF(columns));
+  if (tuning->with_host) json_object_object_add(row, "with_host", json_object_new_boolean(true));
+  if (tuning->sustained) json_object_object_add(row, "sustained", json_object_new_boolean(true));
+}
+
 static latune_status print_json(const struct tuning_list *list) {
   struct column columns[COLUMN_COUNT];
   for (size_t i = 0; i < list->count; i++) {
@@ -79,6 +87,7 @@ static latune_status print_json(const struct tuning_list *list) {
     list_columns(&list->items[i], columns);
     add_columns(row, columns, COLUMN_COUNT);
     if (list->items[i].objective_gain > 0) add_objective(row, &list->items[i]);
+    add_timing(row, &list->items[i]);
     printf("%s\n%s", i ? "," : "[", json_text(row));
     json_object_put(row);
   }

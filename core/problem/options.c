@@ -88,10 +88,12 @@ static latune_status take_arguments(struct problem *problem, const char *const *
   return LATUNE_OK;
 }
 
-static latune_status take_cache(struct problem *problem, const char *name) {
-  static const char *const names[] = {"hot", "cold", "both"};
+const char *const cache_names[] = {"hot", "cold", "both"};
+
+latune_status problem_set_cache(struct problem *problem, const char *name) {
   size_t place;
-  TRY(name_find(NAME_TABLE(names), "state of the cache", name, &place));
+  if (!name) return LATUNE_OK;
+  TRY(name_find(NAME_TABLE(cache_names), "state of the cache", name, &place));
   problem->cache = (enum cache_state)(CACHE_HOT + place);
   return LATUNE_OK;
 }
@@ -118,7 +120,7 @@ latune_status problem_take_options(struct problem *problem, const latune_kernel_
   if (!isnan(options->tolerance)) problem_set_tolerance(problem, options->tolerance);
   TRY(take_arguments(problem, options->arguments));
   if (options->reference) TRY(take_reference(problem, options->reference));
-  if (options->cache) TRY(take_cache(problem, options->cache));
+  TRY(problem_set_cache(problem, options->cache));
   problem->comparer = options->comparer;
   TRY(problem_set_domain(problem, options->domain));
   problem->expecter = options->expecter;

@@ -94,6 +94,10 @@ void problem_free(struct problem *problem);
 /* Sets what the options set, over what the problem has already. They are copied. */
 latune_status problem_take_options(struct problem *problem, const latune_kernel_options *options);
 
+/* The names of the states from CACHE_HOT on. Setting NULL changes nothing. */
+extern const char *const cache_names[3];
+latune_status problem_set_cache(struct problem *problem, const char *name);
+
 /* Sets its domain from a text: "given", or as domain_parse reads it. NULL changes nothing. */
 latune_status problem_set_domain(struct problem *problem, const char *text);
 

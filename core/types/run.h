@@ -7,6 +7,8 @@
 #include "core/types/key.h"
 #include "core/types/space.h"
 
+#include <math.h>
+
 enum trial_status {
   TRIAL_OK,
   TRIAL_COMPILE_FAILED,
@@ -157,6 +159,11 @@ static inline bool run_is_partial(const struct run *run) {
 
 static inline bool trial_is_timed(const struct trial *trial) {
   return trial->status == TRIAL_OK && trial->time_us > 0;
+}
+
+/* NaN unless it raced on both caches. */
+static inline double trial_cold_us(const struct trial *trial) {
+  return trial->cold_us > 0 ? trial->cold_us : NAN;
 }
 
 /* The point of another space that has a trial's settings, or NO_INDEX. */

@@ -1,4 +1,23 @@
--- The step from format 2 to format 3. It changes only how runs rank.
+-- The step from format 2 to format 3. It changes how runs rank, and adds tables in which older runs
+-- have no rows.
+
+-- The time on an emptied cache, of a trial that raced on both.
+CREATE TABLE cold_time (
+  trial_id INTEGER PRIMARY KEY REFERENCES trial ON DELETE CASCADE,
+  cold_us REAL NOT NULL
+);
+
+-- How a run was timed, if there is anything to say. It repeats the cold times of its winner and its
+-- default. `share` is the geometric mean of the winner's shares of the default's hot and cold times;
+-- it is stored since SQLite may have no square root.
+CREATE TABLE run_timing (
+  run_id INTEGER PRIMARY KEY REFERENCES run ON DELETE CASCADE,
+  cold_us REAL,
+  default_cold_us REAL,
+  share REAL,
+  with_host INTEGER NOT NULL,
+  sustained INTEGER NOT NULL
+);
 
 -- The runs whose winners stand. Of one key and source, the best sorts first by the columns from
 -- `doubtful` to `partial`, and then by being latest. Runs of a user's problem may have had spaces
@@ -30,10 +49,11 @@ SELECT r.id, r.uid, r.key_id, r.origin, r.source_hash, r.measured_at, r.params, 
        CASE WHEN r.origin IN ('kernel-tuner', 't4') THEN coalesce(x.winner_objective, r.time_us)
        WHEN x.objective LIKE 'energy within %' THEN 1.0 / r.evaluated
        WHEN x.problem_id IS NOT NULL THEN
-         coalesce(x.winner_objective / x.default_objective, r.time_us / r.default_time_us, 1)
+         coalesce(x.winner_objective / x.default_objective, m.share, r.time_us / r.default_time_us,
+                  1)
        END AS share,
        r.partial
-FROM run r LEFT JOIN run_context x ON x.run_id = r.id
+FROM run r LEFT JOIN run_context x ON x.run_id = r.id LEFT JOIN run_timing m ON m.run_id = r.id
 WHERE r.winner_trial IS NOT NULL AND r.id NOT IN (SELECT run_id FROM revocations);
 
 -- Which run is current depends only on the runs, never on the order in which they arrived.
@@ -45,7 +65,8 @@ SELECT k.device, r.arch, k.kernel, k.volume, k.precision, k.variant, r.winner_tr
        coalesce(r.flops / r.time_us / 1e3, r.stated_gflops) AS gflops,
        r.origin, r.measured_at, r.id AS run_id, r.ties, r.disturbed, r.partial,
        r.copy_gbytes_per_s, r.footprint_bytes, r.l2_bytes, r.processors, r.clock_khz, r.driver,
-       r.compiler
+       r.compiler, m.cold_us, m.default_cold_us, coalesce(m.with_host, 0) AS with_host,
+       coalesce(m.sustained, 0) AS sustained
 FROM (
   SELECT id, row_number() OVER (
     PARTITION BY key_id
@@ -57,4 +78,19 @@ FROM (
     FROM standing_run)) AS ranked
 JOIN run r ON r.id = ranked.id
 JOIN tuning_key k ON k.id = r.key_id
+LEFT JOIN run_timing m ON m.run_id = r.id
 WHERE ranked.place = 1;
+
+DROP VIEW trials;
+CREATE VIEW trials AS
+SELECT k.device, r.arch, k.kernel, k.volume, k.precision, k.variant, t.id AS trial_id,
+       c.params, t.time_us, t.samples, t.status, t.block, t.grid, t.shared_bytes,
+       t.spread_us, t.detail, t.finalist, t.tied, t.id IS r.default_trial AS is_default, t.run_id,
+       t.extra, cold.cold_us, coalesce(m.with_host, 0) AS with_host,
+       coalesce(m.sustained, 0) AS sustained
+FROM trial t
+JOIN config c ON c.id = t.config_id
+JOIN run r ON r.id = t.run_id
+JOIN tuning_key k ON k.id = r.key_id
+LEFT JOIN cold_time cold ON cold.trial_id = t.id
+LEFT JOIN run_timing m ON m.run_id = r.id;

@@ -4,9 +4,10 @@ FROM tunings t LEFT JOIN run_context x ON x.run_id = t.run_id;
 
 -- name: run
 SELECT r.*, k.device, k.kernel, k.volume, k.precision, k.variant, s.searched, s.knobs, s.points,
-       x.space_size, x.note, x.objective, x.usage, p.description
+       x.space_size, x.note, x.objective, x.usage, p.description, m.with_host, m.sustained
 FROM run r JOIN tuning_key k ON k.id = r.key_id JOIN space s ON s.id = r.space_id
 LEFT JOIN run_context x ON x.run_id = r.id LEFT JOIN problem p ON p.id = x.problem_id
+LEFT JOIN run_timing m ON m.run_id = r.id
 WHERE r.id = :run_id;
 
 -- name: other_parts
@@ -19,7 +20,8 @@ ORDER BY other.measured_at DESC, other.uid;
 SELECT replaced_uid AS word FROM replacement WHERE run_id = :run_id;
 
 -- name: run_trials
-SELECT t.*, x.* FROM trial t LEFT JOIN trial_context x ON x.trial_id = t.id
+SELECT t.*, x.*, cold.cold_us FROM trial t LEFT JOIN trial_context x ON x.trial_id = t.id
+LEFT JOIN cold_time cold ON cold.trial_id = t.id
 WHERE t.run_id = :run_id ORDER BY t.id;
 
 -- name: run_metrics

@@ -70,6 +70,13 @@ INSERT INTO trial_context (
 VALUES (
   :trial_id, :source_hash, :code_hash, :registers, :spill_bytes, :static_shared_bytes, :objective);
 
+-- name: add_cold_time
+INSERT INTO cold_time (trial_id, cold_us) VALUES (:trial_id, :cold_us);
+
+-- name: add_run_timing
+INSERT INTO run_timing (run_id, cold_us, default_cold_us, share, with_host, sustained)
+VALUES (:run_id, :cold_us, :default_cold_us, :share, :with_host, :sustained);
+
 -- name: replacements
 SELECT count(*) FROM replacement WHERE replaced_uid = :uid;
 

@@ -63,12 +63,15 @@ static latune_status read_language(const struct t1_reader *reader, struct t1_fie
 }
 
 static latune_status read_strictness(struct problem *problem, struct t1_field kernel) {
-  const struct t1_field domain = field_member(kernel, "Domain");
+  const struct t1_field domain = field_member(kernel, "Domain"),
+                        cache = field_member(kernel, "Cache");
   const char *text;
   bool needs_same_bits = false;
   TRY(field_number(field_member(kernel, "Tolerance"), 0, &problem->tolerance));
   TRY(field_flag(field_member(kernel, "SameBits"), &needs_same_bits));
   if (needs_same_bits) problem->flags |= LATUNE_SAME_BITS;
+  TRY(field_text(cache, false, &text));
+  TRY(field_blame(cache, problem_set_cache(problem, text)));
   TRY(field_text(domain, false, &text));
   return field_blame(domain, problem_set_domain(problem, text));
 }

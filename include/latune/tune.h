@@ -99,10 +99,15 @@ typedef struct latune_summary {
   const char *stored_params; /* a better winner of an earlier run, which programs get; or NULL */
   /* Why a faster candidate did not win, and by how much it was faster; or NULL. */
   const char *rejection;
+  int with_host; /* the launches wait for the GPU, so their times include the host's part */
+  int sustained; /* the finalists raced at the lower clock that the card held under load */
 } latune_summary;
 
 #define LATUNE_SUMMARY_INIT                                                                        \
-  { sizeof(latune_summary), 0, 0, 0, 0, 0, 0, 0, NULL, NULL, {0, 0, 0}, {0, 0, 0}, 0, NULL, NULL }
+  {                                                                                                \
+    sizeof(latune_summary), 0, 0, 0, 0, 0, 0, 0, NULL, NULL, {0, 0, 0}, {0, 0, 0}, 0, NULL, NULL,  \
+        0, 0                                                                                       \
+  }
 
 LATUNE_API latune_status latune_result_summary(const latune_result *result,
                                                latune_summary *summary);
@@ -124,10 +129,11 @@ typedef struct latune_trial {
   const char *extra;   /* what else an imported row had, as a JSON object; else NULL */
   double objective;    /* its value, unless that is the time */
   double energy_j;     /* of one launch, if the objective reads energy and this could win */
+  double cold_us;      /* on an emptied cache, if it raced on both */
 } latune_trial;
 
 #define LATUNE_TRIAL_INIT                                                                          \
-  { sizeof(latune_trial), NULL, NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, NULL, 0, 0 }
+  { sizeof(latune_trial), NULL, NULL, NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, NULL, 0, 0, 0 }
 
 /* Reads trial number `index`, in the order in which they were made. */
 LATUNE_API latune_status latune_result_trial(const latune_result *result, size_t index,

@@ -1,7 +1,7 @@
-"""What a user has said of the check, in latune's words."""
+"""What a user has said of the check and the cache, in latune's words."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from . import _structs as c
 from ._arrays import INTEGERS, REALS
@@ -10,6 +10,7 @@ from .errors import ArgumentError
 Tolerance = float | Mapping[Any, float] | None
 Range = str | tuple[float | None, float | None]
 Domain = Range | Mapping[Any, Range] | None
+CacheState = Literal["hot", "cold", "both"] | None
 
 
 class Buffer(NamedTuple):
@@ -25,9 +26,11 @@ class Checks(NamedTuple):
     rtol: Tolerance = None
     domain: Domain = None
     same_bits: bool = False
+    cache: CacheState = None
 
     def apply(self, options: c.KernelOptions) -> None:
         options.flags |= c.SAME_BITS * bool(self.same_bits)
+        options.cache = c.encode(self.cache)
         if self.domain is not None and not isinstance(self.domain, Mapping):
             options.domain = range_text(self.domain).encode()
 

@@ -18,7 +18,7 @@ from ._arrays import (
     stream_finder,
     view_of,
 )
-from ._checks import Buffer, Checks, Domain, Range, Tolerance
+from ._checks import Buffer, CacheState, Checks, Domain, Range, Tolerance
 from ._context import Binding, Contexts, Info, Policy
 from ._library import PathLike, library
 from ._meter import Meter
@@ -54,7 +54,7 @@ class Kernel:
     to be right. `outputs` are the positions of the arrays that it only writes, `updates` of those that
     it reads too, and `varying` of integers that change from call to call. `symbols` names `__constant__`
     variables, which arrays after the kernel's own arguments fill. A miss follows `policy`, and tunes
-    for about `tuning_seconds`. `objective` is as for `latune sweep --objective`.
+    for about `tuning_seconds`. `objective` is as for `latune sweep --objective`, and `cache` as for `--cache`.
 
     `atol` and `rtol` replace the measured tolerance, and `domain` is the range of the inputs. Each may
     be a dict by position. `reference` is a function of the kernel's arguments that gives the right
@@ -102,6 +102,7 @@ class Kernel:
         domain: Domain = None,
         same_bits: bool = False,
         repeatable: bool = False,
+        cache: CacheState = None,
         objective: str | None = None,
         policy: Policy = "tune",
         tuning_seconds: float = 10,
@@ -122,7 +123,7 @@ class Kernel:
             source, outputs, updates, varying, objective, Contexts(database, policy, tuning_seconds)
         )
         self._symbols, self._flags = symbols, c.REPEATABLE * repeatable
-        self._checks = Checks(atol, rtol, domain, same_bits)
+        self._checks = Checks(atol, rtol, domain, same_bits, cache)
         self._reference = Reference(reference, sorted(self._roles)) if reference else None
 
     @classmethod
@@ -135,6 +136,7 @@ class Kernel:
         varying: Collection[int] = (),
         domain: Range | None = None,
         same_bits: bool = False,
+        cache: CacheState = None,
         objective: str | None = None,
         policy: Policy = "tune",
         tuning_seconds: float = 10,
@@ -151,6 +153,7 @@ class Kernel:
             varying=varying,
             domain=domain,
             same_bits=same_bits,
+            cache=cache,
             objective=objective,
             policy=policy,
             tuning_seconds=tuning_seconds,
@@ -163,7 +166,7 @@ class Kernel:
             raise ArgumentError(
                 "a problem file describes the arguments, so give one domain for all"
             )
-        kernel._checks = Checks(domain=domain, same_bits=same_bits)
+        kernel._checks = Checks(domain=domain, same_bits=same_bits, cache=cache)
         return kernel
 
     def _begin(

@@ -22,7 +22,8 @@ Row = dict[str, Any]
 @dataclass
 class Result:
     """What a search found. `trials` are rows, in the order of trying, and `winner` is one of them.
-    `rejection` says why a faster candidate did not win, if there was one."""
+    `rejection` says why a faster candidate did not win, if there was one. `with_host` says that
+    the times include the host's part, and `sustained` that they are at the clock held under load."""
 
     trials: list[Row] = field(repr=False)
     winner: Row | None
@@ -32,6 +33,8 @@ class Result:
     was_stored: bool
     compiler_flags: str
     rejection: str | None = None
+    with_host: bool = False
+    sustained: bool = False
     _best: int = field(default=c.NO_TRIAL, repr=False)  # by the scorer, if there was one
 
 
@@ -104,7 +107,7 @@ def read_point(params: bytes, space: Space | None) -> Point:
 def read_trial(handle: c_void_p, index: int, space: Space | None) -> Row:
     trial = c.Trial()
     check(library.latune_result_trial(handle, index, byref(trial)))
-    reals = "time_us", "spread_us", "compile_us", "benchmark_us", "objective", "energy_j"
+    reals = "time_us", "cold_us", "spread_us", "compile_us", "benchmark_us", "objective", "energy_j"
     counts = "samples", "registers", "spill_bytes", "static_shared_bytes"
     return {
         "params": read_point(trial.params, space),
@@ -133,5 +136,7 @@ def read_result(handle: c_void_p, space: Space | None, best: int) -> Result:
         bool(summary.was_stored),
         c.decode(summary.compiler_flags),
         c.decode(summary.rejection) or None,
+        bool(summary.with_host),
+        bool(summary.sustained),
         best,
     )

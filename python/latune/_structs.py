@@ -248,6 +248,8 @@ class Summary(Sized):
         shared_bytes=c_uint,
         stored_params=c_char_p,
         rejection=c_char_p,
+        with_host=c_int,
+        sustained=c_int,
     )
 
 
@@ -269,6 +271,7 @@ class Trial(Sized):
         extra=c_char_p,
         objective=c_double,
         energy_j=c_double,
+        cold_us=c_double,
     )
 
 

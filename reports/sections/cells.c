@@ -40,14 +40,18 @@ void write_figure_cells(const struct report *report, const struct tuning *tuning
   const bool measured = strcmp(tuning->origin, ORIGIN_MEASURED) == 0;
   html_print(file, "<td class=device>%s<td class=launch>", tuning->key.device);
   write_launch(file, tuning->params);
+  html_print(file, "<td class=number>%.2f", tuning->time_us);
+  if (tuning->cold_us > 0) html_print(file, " <span class=note>%.2f cold</span>", tuning->cold_us);
   html_print(file,
-             "<td class=number>%.2f<td class=number>%.2f<td class=number>%.0f<td "
+             "<td class=number>%.2f<td class=number>%.0f<td "
              "class=number>%.2f<td class=number>%.1f<td class=number>%.0f",
-             tuning->time_us, tuning->spread_us, measured ? (double)tuning->ties : NAN,
-             tuning_gain(tuning), tuning->gbytes_per_s, share_of_limit(report, tuning));
-  html_print(file, "<td class=\"note tags\">%s%s%s%s", measured ? "" : tuning->origin,
+             tuning->spread_us, measured ? (double)tuning->ties : NAN, tuning_gain(tuning),
+             tuning->gbytes_per_s, share_of_limit(report, tuning));
+  html_print(file, "<td class=\"note tags\">%s%s%s%s%s%s", measured ? "" : tuning->origin,
              tuning_fits_in_l2(tuning) ? " in L2" : "",
-             tuning->partial && measured ? " partial" : "", tuning->disturbed ? " disturbed" : "");
+             tuning->partial && measured ? " partial" : "", tuning->disturbed ? " disturbed" : "",
+             tuning->with_host ? " with the host" : "",
+             tuning->sustained ? " sustained clock" : "");
 }
 
 void write_loss(FILE *file, double slowdown) {

@@ -15,6 +15,7 @@ from support import LATUNE, ROOT, SMALL, Case
 FORMATS = ROOT / "tests/db/formats"
 VIEWS = {1: ["tunings", "trials", "metrics", "convergence"]}
 VIEWS[2] = VIEWS[3] = [*VIEWS[1], "problems", "resources", "revocations"]
+TUNINGS_COLUMNS_IN_1 = 26
 
 
 class Formats(Case):
@@ -43,8 +44,11 @@ class Formats(Case):
         self.assertEqual([self.count(t) for t in ("run", "run_context")], [10, 0])
 
     def contents(self, db):
-        tables = ["tuning_key", "space", "config", "run", "trial", "metric", "curve", "tunings"]
-        return {table: self.sql(f"SELECT * FROM {table}", db=db) for table in tables}
+        tables = ["tuning_key", "space", "config", "run", "trial", "metric", "curve"]
+        rows = {table: self.sql(f"SELECT * FROM {table}", db=db) for table in tables}
+        return rows, [
+            row[:TUNINGS_COLUMNS_IN_1] for row in self.sql("SELECT * FROM tunings", db=db)
+        ]
 
     def test_the_sample_of_0_1_0_migrates_with_every_row_also_when_killed_midway(self):
         shutil.copyfile(FORMATS / "hopper-0.1.0.db", self.dir / "sample.db")
@@ -92,6 +96,31 @@ class Formats(Case):
             self.assertNotEqual(self.count(rows), before)
 
 
+class Timing(SourceCase):
+    def shown(self, db):
+        [row] = json.loads(self.latune("show", "--db", db, "--format", "json").stdout)
+        return row
+
+    def test_cold_times_and_notes_are_shown_and_survive_merging_and_pruning(self):
+        self.assertNotIn("cold", self.latune(*sum_sweep(), "--db", "hot.db").stdout)
+        self.assertNotIn("cold_us", self.shown("hot.db"))
+        swept = self.latune(*sum_sweep(), "--cache", "both", "--write-problem", "p.json").stdout
+        self.assertIn(" cold ", swept + self.latune("sweep", "--problem", "p.json").stdout)
+        self.sql("UPDATE run_timing SET with_host = 1, sustained = 1")
+        [(cold_us,)] = self.sql(
+            "SELECT cold_us FROM trials WHERE trial_id IN (SELECT trial_id FROM tunings)"
+        )
+        self.latune("prune")
+        self.latune("merge", "t.db", "--db", "parts/")
+        row = self.shown("parts")
+        self.assertEqual(
+            (row["cold_us"], row["with_host"], row["sustained"]), (cold_us, True, True)
+        )
+        self.assertIn("with the host, sustained clock", self.latune("show").stdout)
+        self.latune("report", "--out", "report")
+        self.assertIn(f"{cold_us:.2f} cold", (self.dir / "report/index.html").read_text())
+
+
 class Disturbed(SourceCase):
     def store_in_format_2(self, disturbed_run):
         """Copies t.db to old.db, as release 0.2.0 stores it if only that run was disturbed."""
@@ -100,8 +129,9 @@ class Disturbed(SourceCase):
             for step in (1, 2):
                 old.executescript((ROOT / f"db/sql/format_{step}.sql").read_text())
             old.executescript("PRAGMA application_id = 0x4c54554e; PRAGMA user_version = 2")
+            tables = old.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall()
             old.execute("ATTACH ? AS new", [str(self.dir / "t.db")])
-            for (table,) in self.sql("SELECT name FROM sqlite_schema WHERE type = 'table'"):
+            for (table,) in tables:
                 old.execute(f"INSERT INTO {table} SELECT * FROM new.{table}")
             old.execute("UPDATE run SET disturbed = id = ?", [disturbed_run])
             old.execute(

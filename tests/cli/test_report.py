@@ -168,7 +168,8 @@ class Sample(ReportCase):
         self.assertEqual(seen["images"], [1, 1])
 
     def test_pruning_keeps_the_tunings_their_counters_and_the_matrix(self):
-        winners = "SELECT * FROM tunings JOIN metrics USING (trial_id) ORDER BY trial_id, name"
+        columns = ", ".join(f"t.{row[1]}" for row in self.sql("PRAGMA table_info(tunings)"))
+        winners = f"SELECT {columns}, m.* FROM tunings t JOIN metrics m USING (trial_id) ORDER BY trial_id, name"
         before = self.sql(winners), self.report().tables["portability"]
         self.latune("prune")
         self.assertEqual((self.sql(winners), self.report().tables["portability"]), before)

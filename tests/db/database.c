@@ -47,6 +47,25 @@ static void a_run_comes_back_as_it_went_in_and_only_once(void **state) {
   db_close(db);
 }
 
+/* The second run gains more on a hot cache, and the first over both. */
+static void runs_that_raced_on_both_caches_rank_by_both(void **state) {
+  (void)state;
+  struct db *db = empty_database();
+  for (int i = 0; i < 2; i++) {
+    struct run run = synthetic_run("k", i ? "2021" : "2020", 3);
+    assert_ok(text_set(&run.problem, "{}"));
+    run.trials[0].time_us = 6, run.trials[0].cold_us = 12;
+    run.trials[1].time_us = i ? 2 : 3, run.trials[1].cold_us = i ? 10 : 6;
+    run.is_sustained = !i, run.is_ungated = i;
+    assert_ok(db_add_run(db, &run));
+    run_free(&run);
+  }
+  assert_int_equal(count_rows(db, "SELECT 1 FROM tunings WHERE time_us = 3 AND cold_us = 6 AND "
+                                  "default_cold_us = 12 AND sustained AND NOT with_host"),
+                   1);
+  db_close(db);
+}
+
 static void a_write_that_fails_at_its_last_row_leaves_nothing(void **state) {
   (void)state;
   struct db *db = empty_database();
@@ -116,6 +135,7 @@ static void damage_inside_a_run_is_an_error(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_run_comes_back_as_it_went_in_and_only_once),
+      cmocka_unit_test(runs_that_raced_on_both_caches_rank_by_both),
       cmocka_unit_test(a_write_that_fails_at_its_last_row_leaves_nothing),
       cmocka_unit_test(the_current_tuning_does_not_depend_on_the_order_of_arrival),
       cmocka_unit_test(damage_inside_a_run_is_an_error)};

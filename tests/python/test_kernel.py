@@ -45,6 +45,14 @@ class Launching(PythonCase):
         )
         self.assertEqual(printed.stdout, "exact {'U': 4} 0 0\n")
 
+    def test_cache_both_gives_cold_times(self):
+        result = scale_kernel(cache="both").tune(N, *scale_arguments(), quiet=True)
+        self.assertGreater(result.winner["cold_us"], 0)
+        self.assertFalse(result.with_host or result.sustained)
+        self.assertEqual([row["cold_us"] for row in latune.tunings()], [result.winner["cold_us"]])
+        with self.assertRaisesRegex(latune.ArgumentError, "cache"):
+            self.launch(scale_kernel(cache="warm"))
+
     def test_a_problem_file_finds_the_winner_of_the_command(self):
         file = ROOT / "examples/problems/transpose.json"
         self.latune(

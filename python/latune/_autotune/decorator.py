@@ -6,7 +6,7 @@ from types import MethodType
 from typing import Any
 
 from .. import _structs as c
-from .._checks import Checks, Domain, Tolerance
+from .._checks import CacheState, Checks, Domain, Tolerance
 from .._context import Contexts, Info, Policy
 from .._copies.kinds import Wrapper
 from .._library import PathLike
@@ -70,6 +70,7 @@ def autotune(
     reference: Callable[..., Any] | None = None,
     domain: Domain = None,
     same_bits: bool = False,
+    cache: CacheState = None,
     repeatable: bool = False,
     objective: str | None = None,
     policy: Policy = "tune",
@@ -82,7 +83,7 @@ def autotune(
 
     `outputs` names the arrays that it only writes, and `updates` those that it reads too; they are
     compared with the default's. With neither, its result is compared. Trials run on private copies.
-    `atol`, `rtol`, `reference`, `domain` and `same_bits` are as for a Kernel, with names as keys.
+    `atol`, `rtol`, `reference`, `domain`, `same_bits` and `cache` are as for a Kernel, with names as keys.
     `varying` names arguments and globals that do not decide which candidate is right.
     A miss follows `policy`, and tunes for about `tuning_seconds`.
     Change `version` when code that latune cannot see has changed.
@@ -92,7 +93,7 @@ def autotune(
     )
     space = Space(knobs, restrictions, label_of)
     roles = dict.fromkeys(outputs, c.OUT) | dict.fromkeys(updates, c.INOUT)
-    checks = Checks(atol, rtol, domain, same_bits)
+    checks = Checks(atol, rtol, domain, same_bits, cache)
     options = Options(name, version, roles, varying, checks, reference, repeatable, objective)
     return lambda function: Tuned(
         function, Tuner(function, space, options, Contexts(database, policy, tuning_seconds))

@@ -66,4 +66,6 @@ class Measures:
                 "detail": trial["detail"],
             }
         time = trial["time_us"] / 1000
+        if trial["cold_us"] > 0:
+            row["cold_time"] = trial["cold_us"] / 1000
         return self.with_metrics({**trial["params"], "time": time, "times": [time]} | row)

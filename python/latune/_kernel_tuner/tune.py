@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 from .. import _structs as c
-from .._checks import Checks, Domain, Tolerance
+from .._checks import CacheState, Checks, Domain, Tolerance
 from .._context import Context
 from .._library import PathLike, library
 from .._search import Result, Row, SearchRequest
@@ -67,6 +67,7 @@ def tune_kernel(
     reference: Callable[..., Any] | None = None,
     domain: Domain = None,
     same_bits: bool = False,
+    cache_state: CacheState = None,
     scratch: Collection[int] = (),
     database: PathLike | None = None,
 ) -> tuple[list[Row], Row]:
@@ -120,7 +121,9 @@ def tune_kernel(
             earlier = file.read(header) if file else {}
             data = Arguments(context, arguments, cmem_args)
             answer = data.answer_of(reference) if reference else answer
-            checks = Checks(None if isinstance(atol, Unstated) else atol, rtol, domain, same_bits)
+            checks = Checks(
+                None if isinstance(atol, Unstated) else atol, rtol, domain, same_bits, cache_state
+            )
             data.choose_checks(answer, verify is not None, scratch, checks)
             options = kernel.options(
                 context.guard,
