@@ -370,5 +370,17 @@ class Tensors(PythonCase):
             self.assertEqual(found, ["ok", "ok", "ok", "wrong"])
 
 
+class RightAlready(PythonCase):
+    def test_an_output_that_holds_the_answer_is_tuned_and_has_to_be_written(self):
+        @latune.autotune({"U": [1, 4, 8]}, updates=["out"])
+        def twice(out, x, U):
+            linger(U)
+            if U < 8:
+                out[: len(x)] = 2 * x
+
+        twice(np.concatenate([2 * X, X]), X)
+        self.assertEqual((twice.info().origin, winner(twice)), ("tuned", 4))
+
+
 if __name__ == "__main__":
     unittest.main()

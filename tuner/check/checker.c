@@ -272,6 +272,34 @@ static latune_status find_inputs(struct checker *checker) {
   return guards_open(stage, &checker->guards);
 }
 
+static bool has_other_inputs(const struct stage *stage) {
+  for (const struct staged *staged = stage->each; staged < stage->each + stage->rig->count; staged++)
+    if (staged->buffer.role == LATUNE_IN && input_has_reals(stage, staged) && staged->survey.largest) return true;
+  return false;
+}
+
+/* The outputs may hold the right answer already, from an earlier call. Other inputs then show what the
+ * reference writes, and the hard inputs that a candidate writes it too. */
+static latune_status find_what_is_written(struct checker *checker) {
+  struct stage *stage = &checker->stage;
+  bool is_unchanged = false;
+  double unused;
+  TRY(stage_narrow(stage));
+  const latune_status status = stage->rig->traits.is_proven ? LATUNE_OK : evidence_require(stage, &is_unchanged);
+  if (!is_unchanged || stage->rig->traits.keeps_to_own_data) return status;
+  TRY(stage_survey(stage));
+  if (!has_other_inputs(stage)) return status;
+  stage_widen(stage);
+  stage->spares_outputs = true;
+  TRY(launch_once(checker, &checker->truth, INPUT_POSITIVE, 0, &unused));
+  stage->spares_outputs = false;
+  TRY(stage_narrow(stage));
+  TRY(evidence_require(stage, &is_unchanged));
+  TRY(launch_once(checker, &checker->truth, INPUT_OWN, 0, &unused));
+  stage->is_surveyed = false;
+  return LATUNE_OK;
+}
+
 latune_status checker_open(const struct rig *rig, bool saves_on_host, struct candidate *present,
                            struct candidate *reference, double *time_us, struct checker *checker) {
   const char *const truth = reference ? "the reference kernel" : "the default launch";
@@ -284,8 +312,7 @@ latune_status checker_open(const struct rig *rig, bool saves_on_host, struct can
   if (rig->traits.untrusted) {
     TRY(find_inputs(checker));
     TRY(blame(drop_fickle_result(checker), truth));
-    TRY(stage_narrow(&checker->stage));
-    if (!rig->traits.is_proven) TRY(evidence_require(&checker->stage));
+    TRY(find_what_is_written(checker));
     TRY(stage_survey(&checker->stage));
   }
   TRY(reference_take(&checker->stage, &checker->references[INPUT_OWN]));

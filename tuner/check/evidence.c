@@ -49,7 +49,7 @@ static latune_status examine(const struct stage *stage, size_t index, char *piec
   return LATUNE_OK;
 }
 
-static latune_status judge(const struct stage *stage, char *pieces) {
+static latune_status judge(const struct stage *stage, char *pieces, bool *is_unchanged) {
   const struct rig *rig = stage->rig;
   bool compared = false, zero = false, number = false, has_inputs = false;
   for (size_t i = 0; i < rig->count; i++) {
@@ -68,6 +68,7 @@ static latune_status judge(const struct stage *stage, char *pieces) {
   if (!compared)
     return FAIL(LATUNE_ERROR_CHECK, "no argument is out, inout, append or sum and nothing is "
                                     "returned, so no result can be compared");
+  *is_unchanged = !number && !zero;
   if (number || (zero && !has_inputs)) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_CHECK,
               "%s; check the arguments' order, values and contents, and the launch's size",
@@ -75,10 +76,11 @@ static latune_status judge(const struct stage *stage, char *pieces) {
                    : "its outputs were never written, or only with what they held, such as zeros");
 }
 
-latune_status evidence_require(const struct stage *stage) {
+latune_status evidence_require(const struct stage *stage, bool *is_unchanged) {
   char *pieces;
+  *is_unchanged = false;
   TRY(NEW(pieces, 2 * PIECE_BYTES));
-  const latune_status status = judge(stage, pieces);
+  const latune_status status = judge(stage, pieces, is_unchanged);
   free(pieces);
   return status == LATUNE_ERROR_CHECK
              ? FAIL(status, "the reference proves nothing: %s", error_message())

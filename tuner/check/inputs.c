@@ -62,6 +62,7 @@ static bool is_gentle(const struct stage *stage, const struct rig_buffer *buffer
 static enum manner manner_of(const struct stage *stage, int input, const struct staged *staged) {
   const struct rig_buffer *buffer = &staged->buffer;
   const enum manner manner = inputs[input].manner;
+  if (stage->spares_outputs && buffer->role & LATUNE_OUT) return MANNER_OWN;
   if (buffer_is_band(buffer)) return input == INPUT_HUGE_BANDS ? MANNER_HUGE_BAND : MANNER_BAND;
   if (input == INPUT_LARGE_INTEGERS && buffer->takes_any_integer &&
       stage->rig->traits.survives_faults)

@@ -120,6 +120,15 @@ latune_status stage_narrow(struct stage *stage) {
   return LATUNE_OK;
 }
 
+void stage_widen(struct stage *stage) {
+  for (size_t i = 0; i < stage->rig->count; i++) {
+    struct staged *staged = &stage->each[i];
+    if (staged->skipped_bytes) staged->buffer.original -= staged->skipped_bytes;
+    staged->buffer.memory = stage->rig->buffers[i].memory, staged->buffer.bytes = stage->rig->buffers[i].bytes;
+    staged->skipped_bytes = 0;
+  }
+}
+
 static latune_status survey_as(struct device *device, const char *content, struct staged *staged,
                                enum element_type element) {
   const struct survey_arguments arguments = {content, staged->buffer.bytes / element_bytes(element),

@@ -23,6 +23,7 @@ struct stage {
   int move;            /* which moving of the inputs' last digits they have had; 0 for none */
   bool
       spares_whole; /* whole numbers are not moved, since the kernel depends on their being whole */
+  bool spares_outputs; /* they keep their own data on any input */
   bool is_surveyed;
   bool is_vouched; /* no real in a buffer can make the launches that are compared fault */
 };
@@ -37,6 +38,7 @@ latune_status stage_close(struct stage *stage);
 /* After the default's first launch, narrows each large output to the part that it changed, so that
  * the cost of a trial follows that part. */
 latune_status stage_narrow(struct stage *stage);
+void stage_widen(struct stage *stage);
 
 /* Finds the types and sizes of the inputs, unless that has been done. Any input but the rig's own
  * needs that, and so does a move. */
