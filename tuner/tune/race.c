@@ -13,7 +13,10 @@ static const double LEAST_DIFFERENCE = 0.0125;
 static const double CONFIDENCE = 2.5 * 1.2533;
 
 /* A median needs so many samples to withstand a pause by another process. */
-enum { SOLID_SAMPLES = 3, LEADERS_FOR_A_FINALIST = 8 };
+enum { SOLID_SAMPLES = 3 };
+
+/* One leader in so many is a finalist, and the others stop at so many samples. */
+enum { LEADERS_FOR_A_FINALIST = 8, MOST_HEAT_SAMPLES = 5 };
 
 struct entrant {
   struct trial *trial;
@@ -116,7 +119,8 @@ static bool is_among_finalists(const struct contest *contest, size_t place) {
          place < MAX(contest->rules.leaders / LEADERS_FOR_A_FINALIST, 1);
 }
 
-/* Late in the day, only those that have no sample yet still get one. */
+/* A noisy device leaves a doubt about all, so only the finalists go on for long. After the
+ * deadline, only those that have no sample yet still get one. */
 static bool wants_sample(const struct contest *contest, size_t place) {
   const struct entrant *entrant = contest->entrants[place];
   const struct race_rules *rules = &contest->rules;
@@ -127,6 +131,7 @@ static bool wants_sample(const struct contest *contest, size_t place) {
   if (entrant->count == MOST_RACE_SAMPLES || (entrant->count && clock_seconds() > rules->deadline))
     return false;
   if (entrant->count < least) return true;
+  if (entrant->count >= MOST_HEAT_SAMPLES && !is_among_finalists(contest, place)) return false;
   return could_change_winner(contest, entrant) &&
          (entrant->count < SOLID_SAMPLES || doubt(contest, entrant) > rules->precision);
 }
