@@ -134,7 +134,7 @@ static latune_status sweep(const struct adviser *adviser, struct replay *replay,
                                 {replay->worker, .list = &replay->kernel.problem.arguments,
                                  .settings.deadline_seconds = replay->deadline_seconds},
                                 adviser->database,
-                                {.count = 1}};
+                                .shard = {.count = 1}};
   struct tune_settings *tuning = &sweep.settings.tuning;
   const double launch_us = replay->testbed.runner->pacing.default_us;
   if (tuning->seconds == 0)

@@ -33,6 +33,8 @@ void latune_result_destroy(latune_result *result) {
   usage_free(&result->usage);
   free(result->compiler_flags);
   free(result->rejection);
+  free(result->range.first);
+  free(result->range.last);
   free(result);
 }
 

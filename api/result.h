@@ -10,6 +10,10 @@ struct latune_result {
   struct words params; /* of each trial */
   struct usage usage;  /* of the winner */
   char *compiler_flags, *rejection;
+  struct {
+    size_t index, trial;
+    char *first, *last; /* volumes; NULL if there is no range */
+  } range;
 };
 
 /* Fills in all that follows from `sweep`; with no `kernel`, all but the winner's launch. */

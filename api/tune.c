@@ -75,7 +75,8 @@ static latune_status take_wishes(struct user_kernel *kernel, latune_tune_options
 
 /* A worker opens the device for itself, so this process does only if its own memory is used. */
 static latune_status sweep_on_device(latune_context *context, const latune_tune_options *options,
-                                     struct problem_sweep *sweep, struct sweep_result *result) {
+                                     struct problem_sweep *sweep, struct size_sweep *sizes,
+                                     struct sweep_result *result) {
   latune_status status;
   const struct call call =
       user_kernel_call(sweep->kernel, options->arguments, options->argument_count);
@@ -88,7 +89,7 @@ static latune_status sweep_on_device(latune_context *context, const latune_tune_
                            : arguments_copy(call.described, &list));
   if (options->contents) CHECK(arguments_take_contents(&list, options->contents));
   sweep->testbed.list = &list;
-  CHECK(problem_sweep_run(sweep, result));
+  CHECK(size_sweep_run(sizes, *sweep, result));
 done:
   sweep->testbed.list = NULL;
   arguments_free(&list);
@@ -96,7 +97,8 @@ done:
 }
 
 static latune_status tune_kernel(latune_context *context, latune_kernel *kernel,
-                                 const latune_tune_options *options, latune_result *result) {
+                                 const latune_tune_options *options, struct size_sweep *sizes,
+                                 latune_result *result) {
   latune_status status;
   struct runtime *runtime = &context->runtime;
   struct reporter reporter;
@@ -111,7 +113,9 @@ static latune_status tune_kernel(latune_context *context, latune_kernel *kernel,
   CHECK(objective_add_counters(sweep.kernel->problem.objective, &sweep.settings.metrics));
   sweep.settings.tuning.progress = reporter_start(options->progress, options->user_data, &reporter);
   sweep.kernel->pool.jobs = options->jobs;
-  CHECK(sweep_on_device(context, options, &sweep, &result->sweep));
+  sizes->may_carry = !options->strategy && !options->plugin && !options->own_strategy &&
+                     !options->budget && options->seconds == 0;
+  CHECK(sweep_on_device(context, options, &sweep, sizes, &result->sweep));
   CHECK(result_describe(sweep.kernel, result));
   if (!result->sweep.was_finished) runtime->trials += run->trial_count;
   if (run->winner != NO_INDEX) CHECK(runtime_remember(runtime, run));
@@ -121,8 +125,9 @@ done:
   return status;
 }
 
-latune_status latune_tune(latune_context *context, latune_kernel *kernel,
-                          const latune_tune_options *options, latune_result **result) {
+latune_status tune_size(latune_context *context, latune_kernel *kernel,
+                        const latune_tune_options *options, struct size_sweep *sizes,
+                        latune_result **result) {
   latune_tune_options chosen = LATUNE_TUNE_OPTIONS_INIT;
   latune_result *made;
   if (result) *result = NULL;
@@ -132,11 +137,16 @@ latune_status latune_tune(latune_context *context, latune_kernel *kernel,
   TRY(take_wishes(&kernel->plans.kernel, &chosen));
   TRY(NEW(made, 1));
   const double start = clock_seconds();
-  const latune_status status = tune_kernel(context, kernel, &chosen, made);
+  const latune_status status = tune_kernel(context, kernel, &chosen, sizes, made);
   context->runtime.preparing_seconds += clock_seconds() - start;
   if (status == LATUNE_OK && result)
     *result = made;
   else
     latune_result_destroy(made);
   return status;
+}
+
+latune_status latune_tune(latune_context *context, latune_kernel *kernel,
+                          const latune_tune_options *options, latune_result **result) {
+  return tune_size(context, kernel, options, &(struct size_sweep){.count = 1}, result);
 }

@@ -1,5 +1,6 @@
 /* `latune sweep --source` and `--problem`: a kernel of the user's, with no host code. */
 #include "api/result.h"
+#include "api/tune.h"
 #include "api/user_kernels.h"
 #include "cli/common/json_output.h"
 #include "cli/common/messages.h"
@@ -9,16 +10,29 @@
 #include "cli/common/winners.h"
 #include "cli/sweep/options.h"
 #include "cli/sweep/problem_flags.h"
+#include "cli/sweep/ranges.h"
 #include "cli/sweep/result.h"
 #include "core/base/words.h"
 #include "core/problem/identity.h"
 #include "formats/t1/t1.h"
+
+struct volume {
+  struct session *session;
+  latune_tune_options options;
+  char label[128];
+};
 
 struct session {
   const struct sweep_command_line *line;
   latune_context *context;
   struct progress_bar bar;
   json_object *plan; /* of a dry run */
+  size_t count;      /* of the sizes to tune, each of which has an item in these arrays */
+  struct volume *volumes;
+  latune_kernel **kernels;
+  const latune_tune_options **options;
+  latune_result **results;
+  const struct volume *shown; /* by the bar */
 };
 
 /* A C function's block knobs depend on its source, which is therefore read if it is there. */
@@ -95,12 +109,13 @@ static latune_status print_winner(const latune_result *result, bool on_gpu) {
   return LATUNE_OK;
 }
 
-static latune_status print_result(const struct session *session, const latune_result *result) {
+static latune_status print_result(const struct session *session, const char *label,
+                                  const latune_result *result) {
   const struct shard *shard = &session->line->shard;
   if (result->sweep.was_finished)
     fputs("this source is tuned already; --retune repeats it\n", stderr);
   else
-    TRY(print_run_summary(session->bar.label, &result->sweep));
+    TRY(print_run_summary(label, &result->sweep));
   if (result->sweep.run.winner == NO_INDEX) {
     fprintf(stderr, "shard %d/%d is done; the last to finish races the finalists\n", shard->index,
             shard->count);
@@ -112,39 +127,56 @@ static latune_status print_result(const struct session *session, const latune_re
   return print_winner(result, device_is_gpu(session->context->device));
 }
 
-static int show_progress(const latune_progress *progress, void *bar) {
+static int show_progress(const latune_progress *progress, void *context) {
+  const struct volume *volume = context;
+  struct session *session = volume->session;
+  if (session->shown != volume) {
+    progress_end_job(&session->bar);
+    progress_start_job(&session->bar, volume->label, 1);
+  }
+  session->shown = volume;
   return !progress_update(
-      bar, &(struct progress_state){progress->fraction, progress->trials, progress->best_us});
+      &session->bar,
+      &(struct progress_state){progress->fraction, progress->trials, progress->best_us});
 }
 
-static latune_status tune_problem(struct session *session, struct problem *problem) {
-  latune_status status;
-  latune_tune_options options = session->line->tuning;
-  latune_kernel *kernel = NULL;
-  latune_result *result = NULL;
-  char name[128];
-  options.progress = show_progress, options.user_data = &session->bar;
-  CHECK(open_context(session, problem));
+static latune_status add_kernel(struct session *session, struct problem *problem) {
+  const size_t at = session->count++;
+  struct volume *volume = &session->volumes[at];
+  *volume = (struct volume){session, .options = session->line->tuning};
+  volume->options.progress = show_progress, volume->options.user_data = volume;
+  session->options[at] = &volume->options;
+  TRY(open_context(session, problem));
   if (!problem->objective)
-    CHECK(text_set(&problem->objective, "time")); /* or the context's would hold */
-  CHECK(kernel_from_problem(session->context, problem, &kernel));
-  progress_begin(&session->bar, 1);
-  progress_start_job(&session->bar,
-                     key_format(&kernel->plans.kernel.tunable.key, name, sizeof name), 1);
-  status = latune_tune(session->context, kernel, &options, &result);
-  progress_clear(&session->bar);
-  if (status == LATUNE_ERROR_INTERRUPTED)
-    error_format(
-        "interrupted; the trials so far are stored, and the same command goes on from there");
-  CHECK(status);
-  CHECK(print_result(session, result));
-done:
-  latune_result_destroy(result);
-  latune_kernel_destroy(session->context, kernel);
-  return status;
+    TRY(text_set(&problem->objective, "time")); /* or the context's would hold */
+  TRY(kernel_from_problem(session->context, problem, &session->kernels[at]));
+  key_format(&session->kernels[at]->plans.kernel.tunable.key, volume->label, sizeof volume->label);
+  return LATUNE_OK;
 }
 
-static latune_status sweep_volume(struct session *session, const char *volume) {
+/* The sizes that were finished are printed after a failure too. */
+static latune_status tune_kernels(struct session *session) {
+  const struct size_sweep sizes = {
+      session->count, .spares_counters = !option_given(session->line->arguments, "metrics") &&
+                                         !option_given(session->line->arguments, "metrics-for")};
+  char cause[ERROR_MESSAGE_BYTES];
+  progress_begin(&session->bar, (double)session->count);
+  const latune_status status =
+      tune_sizes(session->context, session->kernels, session->options, sizes, session->results);
+  progress_clear(&session->bar);
+  snprintf(
+      cause, sizeof cause, "%s",
+      status == LATUNE_ERROR_INTERRUPTED
+          ? "interrupted; the trials so far are stored, and the same command goes on from there"
+          : error_message());
+  for (size_t i = 0; i < session->count; i++)
+    if (session->results[i])
+      TRY(print_result(session, session->volumes[i].label, session->results[i]));
+  return status == LATUNE_OK ? print_ranges(session->results, session->count)
+                             : FAIL(status, "%s", cause);
+}
+
+static latune_status take_volume(struct session *session, const char *volume) {
   latune_status status;
   struct problem problem;
   CHECK(problem_from_flags(session->line->arguments, volume,
@@ -153,7 +185,7 @@ static latune_status sweep_volume(struct session *session, const char *volume) {
   if (option_given(session->line->arguments, "write-problem"))
     CHECK(write_problem(session->line, &problem));
   else
-    CHECK(session->line->dry_run ? print_plan(session, &problem) : tune_problem(session, &problem));
+    CHECK(session->line->dry_run ? print_plan(session, &problem) : add_kernel(session, &problem));
 done:
   problem_free(&problem);
   return status;
@@ -165,11 +197,25 @@ latune_status sweep_problem(const struct sweep_command_line *line) {
   struct words volumes = {0};
   CHECK(ALLOCATED(session.plan));
   CHECK(words_split(&volumes, option_text(line->arguments, "volume", ""), ","));
-  for (size_t i = 0; i < MAX(volumes.count, 1); i++)
-    CHECK(sweep_volume(&session, volumes.count ? volumes.items[i] : NULL));
+  const size_t count = MAX(volumes.count, 1);
+  CHECK(NEW(session.volumes, count));
+  CHECK(ALLOCATED(session.kernels = calloc(count, sizeof(latune_kernel *))));
+  CHECK(ALLOCATED(session.options = calloc(count, sizeof(latune_tune_options *))));
+  CHECK(ALLOCATED(session.results = calloc(count, sizeof(latune_result *))));
+  for (size_t i = 0; i < count; i++)
+    CHECK(take_volume(&session, volumes.count ? volumes.items[i] : NULL));
+  if (session.count) CHECK(tune_kernels(&session));
   if (line->as_json) CHECK(print_json(session.plan));
 done:
+  for (size_t i = 0; i < session.count; i++) {
+    latune_result_destroy(session.results[i]);
+    latune_kernel_destroy(session.context, session.kernels[i]);
+  }
   latune_close(session.context);
+  free(session.results);
+  free(session.options);
+  free(session.kernels);
+  free(session.volumes);
   json_object_put(session.plan);
   words_free(&volumes);
   return status;

@@ -25,7 +25,7 @@ struct trial {
   size_t point;
   enum trial_status status;
   char *detail; /* why it failed, or NULL */
-  char *extra;  /* what else an imported row had, as a JSON object; or NULL */
+  char *extra;  /* what else an imported row had, or a mark of ranges.h, as JSON; or NULL */
   double time_us, spread_us;
   double cold_us; /* on an emptied cache, if it raced on both; else 0 */
   int samples;
@@ -54,6 +54,8 @@ struct metric {
 
 /* The strategy of a run that only raced the winners of close sizes. */
 #define STRATEGY_NEIGHBOURS "neighbours"
+/* That of one that went on from the searches at a larger and a smaller size. */
+#define STRATEGY_CARRIED "carried"
 
 /* A run owns all that it points to. Start one with run_begin. */
 struct run {

@@ -78,6 +78,15 @@ typedef struct latune_tune_options {
 LATUNE_API latune_status latune_tune(latune_context *context, latune_kernel *kernel,
                                      const latune_tune_options *options, latune_result **result);
 
+/* Tunes one kernel at several sizes, which share their compiles and their search. `kernels` has it
+ * once for each size, in any order. `options` is NULL, or has a pointer for each size, which may be
+ * NULL. Unless they name a strategy or a limit, the largest and the smallest size are searched in
+ * full, and the others from what did well there. `results` gets one for each size. The caller frees
+ * them after a failure too, when those of the unfinished sizes are NULL. */
+LATUNE_API latune_status latune_tune_sizes(latune_context *context, latune_kernel *const *kernels,
+                                           const latune_tune_options *const *options, size_t count,
+                                           latune_result **results);
+
 /* A result may outlive its kernel and its context. NULL is allowed. */
 LATUNE_API void latune_result_destroy(latune_result *result);
 
@@ -138,6 +147,23 @@ typedef struct latune_trial {
 /* Reads trial number `index`, in the order in which they were made. */
 LATUNE_API latune_status latune_result_trial(const latune_result *result, size_t index,
                                              latune_trial *trial);
+
+/* Sizes in a row that one configuration serves, each within 3 % of its winner. There are as few
+ * ranges as can be. Start from LATUNE_RANGE_INIT. The strings last as long as the result. */
+typedef struct latune_range {
+  size_t size;
+  size_t index;             /* from 0, for the range with the smallest sizes */
+  const char *first, *last; /* its least and greatest size, such as "512x512" */
+  const char *params;       /* its configuration, as JSON */
+  size_t trial;             /* of that configuration, in this result */
+  double loss;              /* what it costs here beyond the winner, as a fraction */
+} latune_range;
+
+#define LATUNE_RANGE_INIT                                                                          \
+  { sizeof(latune_range), 0, NULL, NULL, NULL, 0, 0 }
+
+/* Gives the range that holds the size of a result of latune_tune_sizes. */
+LATUNE_API latune_status latune_result_range(const latune_result *result, latune_range *range);
 
 /* Finds the working trial that `scorer` gives the least. With no scorer, that is the trial with the
  * least time or objective, where the winner may be one that is tied with it and preferred.

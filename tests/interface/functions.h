@@ -175,6 +175,9 @@ latune_status latune_memory_release(latune_context *, void *);
 latune_status latune_memory_copy(latune_context *, void *, const void *, size_t);
 latune_status latune_memory_checksum(latune_context *, const void *, size_t, uint64_t *);
 latune_status latune_result_best(const latune_result *, latune_scorer, void *, size_t *);
+latune_status latune_tune_sizes(latune_context *, latune_kernel *const *,
+                                const latune_tune_options *const *, size_t, latune_result **);
+latune_status latune_result_range(const latune_result *, latune_range *);
 latune_status latune_objective_is_maximized(const char *, int *);
 latune_status latune_read_view(const char *, const char *, const char *, latune_row_callback,
                                void *);
@@ -431,6 +434,13 @@ MEMBER(latune_summary, shared_bytes, 96, 4);
 MEMBER(latune_summary, stored_params, 104, 8);
 MEMBER(latune_summary, with_host, 120, 4);
 MEMBER(latune_summary, sustained, 124, 4);
+MEMBER(latune_range, size, 0, 8);
+MEMBER(latune_range, index, 8, 8);
+MEMBER(latune_range, first, 16, 8);
+MEMBER(latune_range, last, 24, 8);
+MEMBER(latune_range, params, 32, 8);
+MEMBER(latune_range, trial, 40, 8);
+MEMBER(latune_range, loss, 48, 8);
 MEMBER(latune_trial, size, 0, 8);
 MEMBER(latune_trial, params, 8, 8);
 MEMBER(latune_trial, status, 16, 8);

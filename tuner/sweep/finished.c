@@ -68,8 +68,10 @@ static bool searched_enough(const struct sweep_settings *settings, const struct 
       space_includes(wanted, &run->space) && space_includes(&run->space, wanted) &&
       (!wanted->searched || MAX(run->space_size, run->space.searched) == wanted->searched);
   const struct tune_settings *tuning = &settings->tuning;
-  const bool spent = (tuning->limits.budget && run->evaluated >= tuning->limits.budget) ||
-                     (tuning->seconds > 0 && run->tuning_seconds >= SPENT_SHARE * tuning->seconds);
+  const bool spent =
+      (tuning->limits.budget && run->evaluated >= tuning->limits.budget) ||
+      (tuning->seconds > 0 && run->tuning_seconds >= SPENT_SHARE * tuning->seconds) ||
+      (tuning->is_carried && strcmp(run->strategy, STRATEGY_CARRIED) == 0);
   bool counted = !tuning->counters_for_all || run->metrics_for_all;
   for (size_t i = 0; i < settings->metrics.count; i++)
     counted &= words_contain(&run->metric_names, settings->metrics.items[i]);

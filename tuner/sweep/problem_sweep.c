@@ -41,13 +41,16 @@ done:
 
 static latune_status open_testbed(struct sweeping *sweeping) {
   const struct sweep_settings *settings = &sweeping->sweep->settings;
+  const double known_rate = sweeping->sweep->copy_gbytes_per_s;
   struct testbed_request request = sweeping->sweep->testbed;
   request.settings.cold = settings->cold, request.settings.host_snapshot = settings->host_snapshot;
-  request.settings.wants_bandwidth = !sweeping->result->was_finished;
+  request.settings.wants_bandwidth = !sweeping->result->was_finished && !(known_rate > 0);
   request.counters = &settings->metrics;
   request.seed = settings->tuning.limits.seed;
   testbed_close(&sweeping->testbed, LATUNE_OK);
-  return testbed_open(sweeping->kernel, &request, &sweeping->testbed);
+  TRY(testbed_open(sweeping->kernel, &request, &sweeping->testbed));
+  if (known_rate > 0) sweeping->testbed.copy_gbytes_per_s = known_rate;
+  return LATUNE_OK;
 }
 
 static size_t batch_of(const struct sweeping *sweeping) {
@@ -78,7 +81,7 @@ static latune_status compile_ahead(void *context) {
   limits.batch = batch_of(sweeping);
   if (!sweeping->kernel->tunable.methods->anticipate ||
       !device_is_gpu(sweeping->kernel->tunable.device) || space->searched > MOST_POINTS ||
-      settings->tuning.strategy.from_plugin || settings->transfer ||
+      settings->tuning.strategy.from_plugin || settings->transfer || settings->tuning.donors ||
       sweeping->sweep->shard.count > 1)
     return LATUNE_OK;
   return search_preview(space, &settings->tuning.strategy, limits,

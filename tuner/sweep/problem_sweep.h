@@ -11,6 +11,7 @@ struct problem_sweep {
   struct testbed_request testbed; /* the sweep fills in its settings and counters */
   const char *database;           /* NULL to store nothing */
   struct shard shard;
+  double copy_gbytes_per_s; /* of the device, if it is known already; else 0 */
 };
 
 /* Gives a stored run if that searched as much, and else tunes and stores a new one. A problem that

@@ -68,14 +68,17 @@ done:
   return status;
 }
 
+static bool awaits_challenge(const struct runner *runner, const struct trial *trial) {
+  return runner->tunable->untrusted && trial->status == TRIAL_OK && !trial->met_hard_inputs &&
+         trial->point != runner->tunable->default_point;
+}
+
 /* Going from one size to the other makes the worker set up its data again, so candidates that fail
  * at the awkward one are dealt with there, one after another. */
 latune_status challenge(struct runner *runner, bool is_brief, struct trial *trial) {
   const bool size_goes_first = runner->size_told_last;
   const double time_us = trial->time_us;
-  if (!runner->tunable->untrusted || trial->status != TRIAL_OK || trial->met_hard_inputs ||
-      trial->point == runner->tunable->default_point)
-    return LATUNE_OK;
+  if (!awaits_challenge(runner, trial)) return LATUNE_OK;
   if (size_goes_first) TRY(try_awkward_size(runner->awkward, trial));
   if (trial->status == TRIAL_OK) TRY(try_inputs(runner, is_brief, trial));
   if (!size_goes_first) TRY(try_awkward_size(runner->awkward, trial));
@@ -83,6 +86,20 @@ latune_status challenge(struct runner *runner, bool is_brief, struct trial *tria
   if (trial->status == TRIAL_OK) return LATUNE_OK;
   runner->size_told_last = trial->awkward_size == SIZE_FAILED;
   trial->rejected_us = time_us, trial->finalist = trial->tied = false;
+  return LATUNE_OK;
+}
+
+latune_status challenge_together(struct runner *runner, struct trial *trials, const size_t *chosen,
+                                 size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (awaits_challenge(runner, &trials[chosen[i]]))
+      TRY(try_inputs(runner, false, &trials[chosen[i]]));
+  for (size_t i = 0; i < count; i++) {
+    struct trial *trial = &trials[chosen[i]];
+    if (awaits_challenge(runner, trial)) TRY(try_awkward_size(runner->awkward, trial));
+    trial->met_hard_inputs = true;
+    if (trial->status != TRIAL_OK) trial->finalist = trial->tied = false;
+  }
   return LATUNE_OK;
 }
 

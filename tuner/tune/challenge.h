@@ -11,3 +11,7 @@ latune_status challenge(struct runner *runner, bool is_brief, struct trial *tria
 /* Checks a point on the given data, and then on the hard inputs if `is_thorough`. */
 latune_status verify_point(struct runner *runner, double deadline_seconds, bool is_thorough,
                            struct trial *trial);
+
+/* Challenges the chosen trials thoroughly, and goes to the awkward size only once for them all. */
+latune_status challenge_together(struct runner *runner, struct trial *trials, const size_t *chosen,
+                                 size_t count);

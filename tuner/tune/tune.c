@@ -3,10 +3,12 @@
 #include "core/base/statistics.h"
 #include "core/types/rejection.h"
 #include "core/types/space_json.h"
+#include "tuner/tune/carry.h"
 #include "tuner/tune/challenge.h"
 #include "tuner/tune/counting.h"
 #include "tuner/tune/energy_race.h"
 #include "tuner/tune/race.h"
+#include "tuner/tune/runners_up.h"
 
 /* How far the default's time may move during a run before the run counts as disturbed. */
 static const double TOLERATED_DRIFT = 0.05;
@@ -60,7 +62,7 @@ static latune_status evaluate(void *context, size_t point, double *value, bool *
   const struct tune_settings *settings = job->settings;
   const double share = SEARCH_SHARE[settings->counts_compiling];
   const struct progress_state state = {
-      fmax((double)job->asked++ / (double)job->wanted,
+      fmax(fmin(1, (double)job->asked++ / (double)job->wanted),
            fmin(1, (clock_seconds() - time_at(job, 0)) / (share * job->seconds))),
       job->trials.run.trial_count, job->trials.best_us};
   struct trial *trial;
@@ -86,13 +88,16 @@ static latune_status anticipate(void *context, size_t point) {
 static latune_status search(struct tuning_job *job) {
   latune_status status;
   const struct tune_settings *settings = job->settings;
+  const struct evaluator evaluator = {evaluate, anticipate, job};
   struct search_space space;
+  job->wanted = CARRIED_POINTS;
+  if (settings->is_carried)
+    return carry_search(&job->runner->tunable->space, settings->donors, evaluator);
   CHECK(search_space_make(&job->runner->tunable->space, settings->trials.share, &space));
   CHECK(donors_teach(settings->donors, &space));
   job->wanted =
       MIN(settings->limits.budget ? settings->limits.budget : SIZE_MAX, space.view.point_count);
-  CHECK(search_run(&space, &settings->strategy, settings->limits,
-                   (struct evaluator){evaluate, anticipate, job}));
+  CHECK(search_run(&space, &settings->strategy, settings->limits, evaluator));
 done:
   search_space_free(&space);
   return status;
@@ -280,6 +285,7 @@ static latune_status measure(struct tuning_job *job, const size_t *known, size_t
   if (settings->skips_race) return LATUNE_OK;
   TRY(trials_save_if_due(&job->trials));
   TRY(pick_winner(job, first_us));
+  if (settings->marks_runners_up) TRY(runners_up_mark(&job->trials, known, known_count));
   run->is_ungated = job->runner->is_ungated;
   TRY(describe_winner(job->runner->tunable, run));
   return count_trials(job->runner, settings->counters_for_all, settings->progress, run);
@@ -363,6 +369,8 @@ static latune_status begin(struct tunable *tunable, struct tuning_job *job, size
   run.narrowed |= settings->is_brief;
   if (settings->is_brief)
     memcpy(run.strategy, STRATEGY_NEIGHBOURS, sizeof STRATEGY_NEIGHBOURS);
+  else if (settings->is_carried)
+    memcpy(run.strategy, STRATEGY_CARRIED, sizeof STRATEGY_CARRIED);
   else
     strategy_describe(&settings->strategy, run.strategy, sizeof run.strategy);
   if (status == LATUNE_OK)

@@ -19,6 +19,8 @@ struct tune_settings {
   /* The known points are winners at close sizes. They need not be among the listed ones, and race
    * with few samples. With `trusts_known` the best meets only one hard input. */
   bool is_brief, trusts_known;
+  bool is_carried;       /* from the donors, in place of the strategy's search */
+  bool marks_runners_up; /* for ranges of sizes */
   /* If not NULL there is no race, and the trials go to a checkpoint with this note. */
   const char *skips_race;
 
