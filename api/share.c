@@ -17,6 +17,7 @@ latune_status latune_share_tunings(latune_context *context) {
     CHECK(ranks_broadcast_winners(&context->ranks, root, &context->runtime.found, &shared));
   for (size_t i = 0; i < context->runtime.winners.count; i++)
     CHECK(winner_list_add(&shared, &context->runtime.winners.items[i]));
+  shared.rest = winner_list_retain(context->runtime.winners.rest);
   winner_list_free(&context->runtime.winners);
   winner_list_free(&context->runtime.found);
   context->runtime.winners = shared;

@@ -41,7 +41,8 @@ static int work(const char *tunings, const char *path) {
   must(parse_integer(tunings, "the tunings to write", 0, 100000, &count));
   latune_context *context = bench_context(count ? "" : path, LATUNE_POLICY_DEFAULT);
   if (count) write_database(context->device, path, (int)count);
-  const bool failed = !count && !context->runtime.winners.count;
+  const bool failed =
+      !count && !winner_next(&(struct winner_walk){.list = &context->runtime.winners});
   latune_close(context);
   return failed;
 }

@@ -17,6 +17,9 @@ struct db {
   bool is_directory;
   struct words parts;           /* the directory's files that have been read */
   struct words skipped, causes; /* those that could not be, and why */
+  uint64_t published_stamp;     /* what the files that it published add to directory_stamp */
+  bool
+      took_in_waiting; /* runs that waited beside the file have joined it through this connection */
   struct prepared {
     const char *name;
     sqlite3_stmt *statement;
@@ -29,6 +32,11 @@ struct db {
 latune_status db_connect(const char *path, enum db_mode mode, const struct patience *patience,
                          struct db **db);
 void db_disconnect(struct db *db);
+
+static inline bool db_is_in_memory(const struct db *db) {
+  const char *file = sqlite3_db_filename(db->connection, "main");
+  return !file || !*file;
+}
 
 /* Copies a whole database into an empty one. */
 latune_status db_copy(struct db *from, struct db *to);

@@ -24,6 +24,16 @@ static int is_part(const struct dirent *entry) {
   return fnmatch("*" SUFFIX, entry->d_name, FNM_PERIOD) == 0;
 }
 
+uint64_t directory_stamp(const char *path) {
+  uint64_t stamp = 0;
+  DIR *directory = opendir(path);
+  if (!directory) return stamp;
+  for (const struct dirent *entry; (entry = readdir(directory));)
+    if (is_part(entry)) stamp += hash_text(HASH_START, entry->d_name);
+  closedir(directory);
+  return stamp;
+}
+
 static int compare_paths(const void *a, const void *b) {
   return strcmp(*(char *const *)a, *(char *const *)b);
 }
@@ -115,7 +125,7 @@ static latune_status checkpoint_path(const struct db *db, const char *id, char *
                      (unsigned long long)hash_text(HASH_START, id));
 }
 
-static latune_status publish(const struct db *db, struct db *content, const char *checkpoint_id) {
+static latune_status publish(struct db *db, struct db *content, const char *checkpoint_id) {
   latune_status status;
   char name[33], *path = NULL;
   struct replacement part;
@@ -124,7 +134,8 @@ static latune_status publish(const struct db *db, struct db *content, const char
                       : text_format(&path, "%s/%s" SUFFIX, db->path, name));
   status = replacement_open(path, &part);
   if (status == LATUNE_OK) status = db_save(content, part.temporary ? part.temporary : path);
-  status = replacement_publish(&part, status);
+  CHECK(replacement_publish(&part, status));
+  db->published_stamp += hash_text(HASH_START, path + strlen(db->path) + 1);
 done:
   free(path);
   return status;
@@ -159,7 +170,7 @@ done:
   return status;
 }
 
-latune_status directory_publish_part(const struct db *db, struct db *part) {
+latune_status directory_publish_part(struct db *db, struct db *part) {
   return publish(db, part, NULL);
 }
 

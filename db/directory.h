@@ -8,6 +8,10 @@
 /* As db_open. A file that cannot be read whole is skipped. */
 latune_status directory_open(const char *path, enum db_mode mode, struct db **db);
 
+/* The sum of the hashes of its files' names. Files never change, so this stands for all they hold.
+ */
+uint64_t directory_stamp(const char *path);
+
 /* Deletes the files that the connection has read, once their runs are safe elsewhere. */
 latune_status directory_delete_parts(struct db *db);
 
@@ -19,4 +23,4 @@ latune_status directory_publish(struct db *db, const struct run *runs, size_t co
 latune_status directory_compact(struct db *db);
 
 /* Publishes all that a database in memory holds, as one new file. */
-latune_status directory_publish_part(const struct db *db, struct db *part);
+latune_status directory_publish_part(struct db *db, struct db *part);

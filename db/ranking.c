@@ -3,7 +3,7 @@
 #include <math.h>
 
 bool keys_share_place(const struct key *a, const struct key *b) {
-  return strcmp(a->device, b->device) == 0 && strcmp(a->volume, b->volume) == 0;
+  return strcmp(a->volume, b->volume) == 0 && strcmp(a->device, b->device) == 0;
 }
 
 struct target {
@@ -13,7 +13,6 @@ struct target {
 
 enum { MEASURES = 7 };
 
-/* A lattice's winner goes by the number of its sites. */
 static void measure_distance(const struct ranked_winner *ranked, const struct target *target,
                              double distance[MEASURES]) {
   const struct winner *winner = ranked->winner;
@@ -24,8 +23,7 @@ static void measure_distance(const struct ranked_winner *ranked, const struct ta
   distance[0] = other_device;
   distance[1] = other_device * abs(winner->facts.generation - generation_of(model->arch));
   distance[2] = other_device * abs(winner->facts.processors - model->processors);
-  distance[3] = target->query.description ? likeness_distance(ranked->likeness)
-                                          : key_volume_distance(&winner->key, key);
+  distance[3] = ranked->size_distance;
   distance[4] = !ranked->likeness.has_same_sizes;
   distance[5] = !(own ? target->own_is_thorough : winner->facts.thorough);
   distance[6] = !own;
@@ -38,7 +36,7 @@ static int closest_first(const void *first, const void *second, void *target) {
   measure_distance(b, target, to_b);
   for (int i = 0; i < MEASURES; i++)
     if (to_a[i] != to_b[i]) return COMPARE(to_a[i], to_b[i]);
-  return COMPARE(a->winner, b->winner);
+  return COMPARE(a->place, b->place);
 }
 
 latune_status winners_rank(const struct winner_list *list, struct winner_query query,
@@ -46,20 +44,28 @@ latune_status winners_rank(const struct winner_list *list, struct winner_query q
   struct target target = {query, false};
   const struct sized_problem wanted = {query.key->volume,
                                        query.description ? query.description : ""};
-  TRY(NEW(*ranked, list->count));
-  *count = 0;
-  for (size_t i = 0; i < list->count; i++) {
-    const struct winner *winner = &list->items[i];
+  *ranked = NULL, *count = 0;
+  struct winner_walk walk = {.list = list};
+  for (const struct winner *winner; (winner = winner_next(&walk));) {
     if (winner->facts.verdict != VERDICT_WON || winner->facts.source_hash != query.source_hash ||
-        !key_is_kin(&winner->key, query.key) ||
-        !(query.anywhere || keys_share_place(&winner->key, query.key)))
+        !(query.anywhere || keys_share_place(&winner->key, query.key)) ||
+        !key_is_kin(&winner->key, query.key))
       continue;
-    (*ranked)[(*count)++] = (struct ranked_winner){
-        winner,
-        likeness_of((struct sized_problem){winner->key.volume, winner->description}, wanted),
-        strcmp(winner->key.device, query.key->device) == 0};
+    if (GROW(*ranked, *count) != LATUNE_OK) {
+      free(*ranked), *ranked = NULL, *count = 0;
+      return LATUNE_ERROR_MEMORY;
+    }
+    const struct likeness likeness =
+        likeness_of((struct sized_problem){winner->key.volume, winner->description}, wanted);
+    /* A lattice's winner goes by the number of its sites. */
+    const double size_distance = query.description ? likeness_distance(likeness)
+                                                   : key_volume_distance(&winner->key, query.key);
+    (*ranked)[*count] =
+        (struct ranked_winner){winner, likeness, strcmp(winner->key.device, query.key->device) == 0,
+                               size_distance, *count};
+    ++*count;
     target.own_is_thorough |= winner->facts.thorough && key_equal(&winner->key, query.key);
   }
-  qsort_r(*ranked, *count, sizeof **ranked, closest_first, &target);
+  if (*count) qsort_r(*ranked, *count, sizeof **ranked, closest_first, &target);
   return LATUNE_OK;
 }

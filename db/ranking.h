@@ -16,6 +16,8 @@ struct ranked_winner {
   const struct winner *winner;
   struct likeness likeness; /* of its problem, as the first, to the query's */
   bool is_on_device;
+  double size_distance; /* in doublings */
+  size_t place;         /* in the list */
 };
 
 /* Whether it was timed on this very device, sizes and integers. */

@@ -37,13 +37,18 @@ latune_status waiting_add(const char *path, const struct run *runs, size_t count
   return status;
 }
 
+bool waiting_exists(const char *path) {
+  char folder[PATH_MAX];
+  return access(folder_of(path, folder), F_OK) == 0;
+}
+
 void waiting_take_in(struct db *db) {
   const struct lock_wait usual = db->wait;
   struct db *waiting = NULL;
   char folder[PATH_MAX];
   size_t added;
   if (access(folder_of(db->path, folder), F_OK) != 0) return;
-  db->wait.state = WAIT_TIMED_OUT;
+  db->wait.state = WAIT_TIMED_OUT, db->took_in_waiting = true;
   if (directory_open(folder, DB_READ, &waiting) == LATUNE_OK &&
       db_merge(db, waiting, &added) == LATUNE_OK && directory_delete_parts(waiting) == LATUNE_OK)
     rmdir(folder);

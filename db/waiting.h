@@ -10,3 +10,6 @@ latune_status waiting_add(const char *path, const struct run *runs, size_t count
 
 /* Moves what waits into the file, if that can be done at once. */
 void waiting_take_in(struct db *db);
+
+/* Whether runs may be waiting beside the file. */
+bool waiting_exists(const char *path);

@@ -95,8 +95,8 @@ latune_status winner_list_add_run(struct winner_list *list, const struct run *ru
 
 latune_status winners_faults(const struct winner_list *list, const struct key *key,
                              uint64_t source_hash, struct words *params) {
-  for (size_t i = 0; i < list->count; i++) {
-    const struct winner *entry = &list->items[i];
+  struct winner_walk walk = {.list = list};
+  for (const struct winner *entry; (entry = winner_next(&walk));) {
     if (entry->facts.verdict == VERDICT_FAULTED && entry->facts.source_hash == source_hash &&
         key_equal(&entry->key, key))
       TRY(words_add(params, entry->params));
@@ -105,8 +105,8 @@ latune_status winners_faults(const struct winner_list *list, const struct key *k
 }
 
 const struct winner *winners_find(const struct winner_list *list, const struct winner *like) {
-  for (size_t i = 0; i < list->count; i++) {
-    const struct winner *entry = &list->items[i];
+  struct winner_walk walk = {.list = list};
+  for (const struct winner *entry; (entry = winner_next(&walk));) {
     if (entry->facts.source_hash == like->facts.source_hash &&
         entry->facts.own_source_hash == like->facts.own_source_hash &&
         key_equal(&entry->key, &like->key) && strcmp(entry->params, like->params) == 0)
@@ -115,8 +115,36 @@ const struct winner *winners_find(const struct winner_list *list, const struct w
   return NULL;
 }
 
-void winner_list_free(struct winner_list *list) {
+static void free_entries(struct winner_list *list) {
   for (size_t i = 0; i < list->count; i++) winner_free(&list->items[i]);
   free(list->items);
+}
+
+struct winner_list *winner_list_retain(struct winner_list *list) {
+  if (list) __atomic_fetch_add(&list->other_holders, 1, __ATOMIC_RELAXED);
+  return list;
+}
+
+void winner_list_release(struct winner_list *list) {
+  while (list && __atomic_fetch_sub(&list->other_holders, 1, __ATOMIC_ACQ_REL) == 0) {
+    struct winner_list *rest = list->rest;
+    free_entries(list);
+    free(list);
+    list = rest;
+  }
+}
+
+latune_status winner_list_extend(struct winner_list **list, const struct run *run) {
+  if (__atomic_load_n(&(*list)->other_holders, __ATOMIC_ACQUIRE)) {
+    struct winner_list *front;
+    TRY(NEW(front, 1));
+    front->rest = *list, *list = front;
+  }
+  return winner_list_add_run(*list, run);
+}
+
+void winner_list_free(struct winner_list *list) {
+  free_entries(list);
+  winner_list_release(list->rest);
   *list = (struct winner_list){0};
 }

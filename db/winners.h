@@ -35,17 +35,41 @@ struct winner {
 /* The number of an architecture such as sm_90; 0 for any other. */
 int generation_of(const char *arch);
 
-/* Of two winners for one key and source, the better run's comes first. */
+/* Of two winners for one key and source, the better run's comes first. A list goes on in
+ * `rest`, which is on the heap, and does not change while several hold it. */
 struct winner_list {
   struct winner *items;
   size_t count;
+  struct winner_list *rest;
+  size_t other_holders;
 };
+
+/* Start one with its list. */
+struct winner_walk {
+  const struct winner_list *list;
+  size_t next;
+};
+
+/* The next entry of the list and its rest, or NULL. */
+static inline const struct winner *winner_next(struct winner_walk *walk) {
+  while (walk->list && walk->next == walk->list->count)
+    walk->list = walk->list->rest, walk->next = 0;
+  return walk->list ? &walk->list->items[walk->next++] : NULL;
+}
 
 /* What was read before a failure stays in the list, which the caller frees. */
 latune_status db_winners(struct db *db, struct winner_list *list);
 void winner_list_free(struct winner_list *list);
 
-/* Appends a copy. */
+/* For a list on the heap, from any thread. The last holder to release it frees it. NULL is allowed.
+ */
+struct winner_list *winner_list_retain(struct winner_list *list);
+void winner_list_release(struct winner_list *list);
+
+/* As winner_list_add_run, for a list on the heap whose other holders must see no change. */
+latune_status winner_list_extend(struct winner_list **list, const struct run *run);
+
+/* Adds a copy at the end of the list's own entries. */
 latune_status winner_list_add(struct winner_list *list, const struct winner *winner);
 
 /* Puts first in the list a measured run's winner, or the only trial of a check or fault. */

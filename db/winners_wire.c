@@ -6,8 +6,8 @@ enum { TEXTS = 7 };
 latune_status winners_pack(const struct winner_list *list, char **packed, size_t *bytes) {
   struct text_builder builder;
   TRY(builder_open(&builder));
-  for (size_t i = 0; i < list->count; i++) {
-    const struct winner *w = &list->items[i];
+  struct winner_walk walk = {.list = list};
+  for (const struct winner *w; (w = winner_next(&walk));) {
     const char *texts[TEXTS] = {w->key.device,  w->key.kernel, w->key.volume, w->key.precision,
                                 w->key.variant, w->params,     w->description};
     fwrite(&w->facts, sizeof w->facts, 1, builder.file);

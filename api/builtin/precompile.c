@@ -98,9 +98,10 @@ latune_status precompile_stored(latune_context *context, const struct operation_
   if (device->backend->is_compiled(device, &needed)) return LATUNE_OK;
   const struct key place = {.device = device->model.name,
                             .volume = (char *)lattice_format(c->lattice, volume)};
-  for (size_t i = 0; i < runtime->winners.count && cases.count <= MOST_STORED_CASES; i++)
-    if (keys_share_place(&runtime->winners.items[i].key, &place))
-      add_stored_case(&runtime->winners.items[i].key, &cases);
+  struct winner_walk walk = {.list = &runtime->winners};
+  for (const struct winner *entry;
+       cases.count <= MOST_STORED_CASES && (entry = winner_next(&walk));)
+    if (keys_share_place(&entry->key, &place)) add_stored_case(&entry->key, &cases);
   const latune_status status =
       cases.count <= MOST_STORED_CASES ? compile_cases(runtime, &cases, false) : LATUNE_OK;
   free(cases.entries);

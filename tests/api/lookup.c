@@ -1,10 +1,14 @@
 /* Where a launch comes from: the database, or the policy for a miss. */
+#include "api/context.h"
 #include "core/base/files.h"
 #include "tests/support/contexts.h"
+#include "tests/support/synthetic_run.h"
 
 #include <pthread.h>
 #include <sqlite3.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 struct outcome {
@@ -166,6 +170,59 @@ static void a_locked_damaged_or_unwritable_database_stops_nothing(void **state) 
   *end = '\0';
 }
 
+static const struct winner_list *stored_list(const latune_context *context) {
+  const struct winner_list *list = context->runtime.winners.rest;
+  while (list->rest) list = list->rest;
+  return list;
+}
+
+static void store_in_a_child(void) {
+  int status;
+  const pid_t child = fork();
+  if (!child) {
+    latune_context *context = open_context(LATUNE_POLICY_DEFAULT);
+    struct run run = synthetic_run("other", "2020", 3);
+    _exit(runtime_record(&context->runtime, &run) != LATUNE_OK || warning_count);
+  }
+  assert_true(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static size_t winners_at_opening(void) {
+  latune_context *context = open_context(LATUNE_POLICY_DEFAULT);
+  struct winner_walk walk = {.list = &context->runtime.winners};
+  size_t count = 0;
+  while (winner_next(&walk)) count++;
+  latune_close(context);
+  return count;
+}
+
+static void require_one_copy_that_follows_changes(void) {
+  program_run(LATUNE_POLICY_TUNE, 2);
+  latune_context *first = open_context(LATUNE_POLICY_DEFAULT);
+  program_run(LATUNE_POLICY_TUNE, 4);
+  assert_int_equal(program_run(LATUNE_POLICY_ERROR, 4).origin, LATUNE_ORIGIN_EXACT);
+  latune_context *second = open_context(LATUNE_POLICY_DEFAULT);
+  assert_ptr_equal(stored_list(first), stored_list(second));
+  latune_close(first);
+  const size_t before = winners_at_opening();
+  if (!device_is_gpu(device)) store_in_a_child();
+  assert_int_equal(winners_at_opening(), before + !device_is_gpu(device));
+  latune_close(second);
+}
+
+static void contexts_share_the_winners_and_see_what_others_store(void **state) {
+  (void)state;
+  require_one_copy_that_follows_changes();
+  latune_context *open = open_context(LATUNE_POLICY_DEFAULT);
+  run_sql("UPDATE run SET source_hash = 1");
+  assert_int_equal(program_run(LATUNE_POLICY_DEFAULT, 4).origin, LATUNE_ORIGIN_DEFAULT);
+  assert_int_equal(unlink(test_database), 0);
+  assert_int_equal(winners_at_opening(), 0);
+  assert_int_equal(mkdir(test_database, 0700), 0);
+  require_one_copy_that_follows_changes();
+  latune_close(open);
+}
+
 static void *run_in_thread(void *extent) {
   latune_options options = LATUNE_OPTIONS_INIT;
   latune_context *context;
@@ -204,6 +261,7 @@ int main(int argc, char **argv) {
       DATABASE_TEST(an_undisturbed_run_is_launched_before_a_later_disturbed_one),
       ALONE(DATABASE_TEST(preparing_tunes_and_changes_no_field)),
       DATABASE_TEST(a_locked_damaged_or_unwritable_database_stops_nothing),
+      DATABASE_TEST(contexts_share_the_winners_and_see_what_others_store),
       DATABASE_TEST(threads_with_a_context_each_share_a_new_database)};
   return RUN_ON_DEVICE(tests);
 }

@@ -304,10 +304,9 @@ static latune_status settle_for_time(struct choosing *choosing, struct choice *c
 
 /* A check that fails may revoke the only winner, and the next run must not be refused for that. */
 static bool was_tuned_once(const struct choosing *choosing) {
-  const struct winner_list *known = &choosing->runtime->winners;
+  struct winner_walk walk = {.list = &choosing->runtime->winners};
   const struct key *key = &choosing->tunable->key;
-  for (size_t i = 0; i < known->count; i++) {
-    const struct winner *entry = &known->items[i];
+  for (const struct winner *entry; (entry = winner_next(&walk));) {
     if (entry->facts.verdict >= VERDICT_WRONG &&
         entry->facts.source_hash == choosing->tunable->source_hash &&
         key_is_kin(&entry->key, key) && keys_share_place(&entry->key, key))

@@ -21,21 +21,17 @@ static void announce_wait(latune_log_level level, const char *message, void *con
   log_line(&runtime->device->logger, level, "%s", message);
 }
 
-static latune_status open_database(struct runtime *runtime, enum db_mode mode, int patience_ms,
-                                   struct db **db) {
+static struct patience begin_wait(struct runtime *runtime, int patience_ms) {
   runtime->announced_wait = false;
-  return db_open(runtime->database, mode,
-                 &(struct patience){patience_ms, .logger = {announce_wait, runtime}}, db);
+  return (struct patience){patience_ms, .logger = {announce_wait, runtime}};
 }
 
-/* The file is open only while it is read or written, so a long job holds no lock. */
-static latune_status load(struct runtime *runtime, int patience_ms, struct winner_list *winners) {
-  struct db *db;
-  if (file_is_absent(runtime->database)) return LATUNE_OK;
-  TRY(open_database(runtime, DB_READ, patience_ms, &db));
-  db_warn(db, &runtime->device->logger);
-  const latune_status status = db_winners(db, winners);
-  db_close(db);
+static latune_status load(struct runtime *runtime, int patience_ms) {
+  const struct patience patience = begin_wait(runtime, patience_ms);
+  struct winner_list *stored;
+  const latune_status status = shared_db_winners(&runtime->shared, runtime->database, &patience,
+                                                 &runtime->device->logger, &stored);
+  if (stored) winner_list_release(runtime->winners.rest), runtime->winners.rest = stored;
   return status;
 }
 
@@ -54,29 +50,26 @@ void runtime_use_database(struct runtime *runtime, const char *path, bool loads)
              error_message());
     return;
   }
-  runtime->is_unread = loads && load(runtime, PROGRAM_PATIENCE_MS, &runtime->winners) != LATUNE_OK;
+  runtime->is_unread = loads && load(runtime, PROGRAM_PATIENCE_MS) != LATUNE_OK;
   if (runtime->is_unread) note_failure(runtime);
 }
 
 /* A file that cannot be read may be damaged, and is not written to. */
 static latune_status catch_up(struct runtime *runtime) {
   latune_status status = LATUNE_OK;
-  struct winner_list winners = {0};
   struct db *db = NULL;
   size_t added;
-  if (runtime->is_unread) CHECK(load(runtime, RETRY_PATIENCE_MS, &winners));
-  for (size_t i = 0; i < winners.count; i++)
-    CHECK(winner_list_add(&runtime->winners, &winners.items[i]));
+  if (runtime->is_unread) TRY(load(runtime, RETRY_PATIENCE_MS));
   runtime->is_unread = false;
-  if (!runtime->backlog) goto done;
-  CHECK(open_database(runtime, DB_APPEND, RETRY_PATIENCE_MS, &db));
+  if (!runtime->backlog) return LATUNE_OK;
+  const struct patience patience = begin_wait(runtime, RETRY_PATIENCE_MS);
+  CHECK(db_open(runtime->database, DB_APPEND, &patience, &db));
   CHECK(db_merge(db, runtime->backlog, &added));
   CHECK(db_compact(db)); /* which is what writes to a directory */
   db_close(runtime->backlog);
   runtime->backlog = NULL;
 done:
   db_close(db);
-  winner_list_free(&winners);
   return status;
 }
 
@@ -97,6 +90,7 @@ void runtime_trim(struct runtime *runtime) {
 void runtime_close(struct runtime *runtime) {
   runtime_trim(runtime);
   db_close(runtime->backlog);
+  shared_db_leave(runtime->shared);
   winner_list_free(&runtime->winners);
   winner_list_free(&runtime->found);
   free(runtime->database);
@@ -110,13 +104,14 @@ latune_status runtime_remember(struct runtime *runtime, const struct run *run) {
 }
 
 static bool store(struct runtime *runtime, const struct run *run) {
-  struct db *db = NULL;
-  if (runtime_usable_database(runtime) &&
-      (open_database(runtime, DB_APPEND, PROGRAM_PATIENCE_MS, &db) != LATUNE_OK ||
-       db_add_run(db, run) != LATUNE_OK))
-    note_failure(runtime);
-  if (!db) db_rescue_run_for(runtime->database, run);
-  db_close(db);
+  bool is_opened = false;
+  if (runtime_usable_database(runtime)) {
+    const struct patience patience = begin_wait(runtime, PROGRAM_PATIENCE_MS);
+    if (shared_db_add_run(&runtime->shared, runtime->database, &patience, run, &is_opened) !=
+        LATUNE_OK)
+      note_failure(runtime);
+  }
+  if (!is_opened) db_rescue_run_for(runtime->database, run);
   return !runtime->is_failing;
 }
 

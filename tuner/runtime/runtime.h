@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/words.h"
-#include "db/winners.h"
+#include "db/shared.h"
 #include "latune/latune.h"
 #include "tuner/process/process.h"
 #include "tuner/tune/tune.h"
@@ -23,9 +23,10 @@ struct runtime {
   bool warned_of_objective;
   bool is_unread;     /* loading it has failed, and not succeeded since */
   struct db *backlog; /* in memory, the runs that wait to be stored; NULL if there are none */
-  struct winner_list winners;
-  struct winner_list found; /* by this process, and not yet shared with other ranks */
-  struct worker worker;     /* tries users' kernels, and ends by itself when it is left idle */
+  struct shared_db *shared;
+  struct winner_list winners; /* its own, and as their rest those that it found stored */
+  struct winner_list found;   /* by this process, and not yet shared with other ranks */
+  struct worker worker;       /* tries users' kernels, and ends by itself when it is left idle */
   size_t trials;
   double preparing_seconds;
   char *rejection; /* why a faster candidate lost in the latest miss; or NULL */
