@@ -10,14 +10,16 @@ enum { COUNT = 100000000 / (3 * sizeof(float)), ROUNDS = 7 };
 static const char source[] =
     "#ifdef __CUDACC__\n"
     "#define KERNEL __global__\n"
+    "#define IDLE __nanosleep(2000)\n"
     "#define EACH(i, n) if (long i = blockIdx.x * blockDim.x + threadIdx.x + 1; i-- <= n)\n"
     "#else\n"
     "#define KERNEL\n"
+    "#define IDLE for (volatile int idle = 0; idle < 20; idle = idle + 1) {}\n"
     "#define EACH(i, n) for (long i = 0; i < n; i++)\n"
     "#endif\n"
     "KERNEL void mix(float *z, const float *x, const float *y, float a, int n) {\n"
     "  EACH(i, n) {\n"
-    "    if (!FAST) for (volatile int idle = 0; idle < 20; idle = idle + 1) {}\n"
+    "    if (!FAST) IDLE;\n"
     "    z[i] = FAST ? a * x[i] + a * y[i] : a * (x[i] + y[i]);\n"
     "  }\n"
     "}\n";
@@ -53,6 +55,8 @@ static double first_call(const char *folder, latune_policy policy, const float *
     must(latune_synchronize(context));
     seconds[i] = clock_seconds() - start;
   }
+  if (!strstr(context->last->params, "\"FAST\":1"))
+    must(FAIL(LATUNE_ERROR_CHECK, "the default won, so nothing is checked"));
   must(latune_memory_release(context, memory));
   latune_close(context);
   *launch_seconds = seconds[1];
