@@ -44,7 +44,7 @@ static double first_call(const char *folder, latune_policy policy, const float *
   must(latune_kernel_create(context, &options, &kernel));
   must(latune_memory_allocate(context, 3 * bytes, (void **)&memory));
   must(latune_memory_copy(context, memory + bytes, numbers, 2 * bytes));
-  const latune_argument arguments[] = {{memory, bytes, LATUNE_OUT},
+  const latune_argument arguments[] = {{memory, bytes, LATUNE_OUT | LATUNE_FLOATS},
                                        {memory + bytes, bytes, LATUNE_IN},
                                        {memory + 2 * bytes, bytes, LATUNE_IN},
                                        {&factor, sizeof factor, LATUNE_VALUE},

@@ -40,6 +40,7 @@ static latune_status read_winner(void *context, sqlite3_stmt *row) {
        .verdict = verdict_of(text_at(row, ORIGIN), strcmp(text_at(row, STATUS), "ok") == 0),
        .thorough =
            is_thorough(sqlite3_column_int(row, PARTIAL), sqlite3_column_int64(row, EVALUATED)),
+       .has_raced = sqlite3_column_int64(row, EVALUATED) > 2,
        .has_searched = strcmp(text_at(row, STRATEGY), STRATEGY_NEIGHBOURS) != 0,
        .time_us = sqlite3_column_double(row, TIME)}};
   strncpy(winner.facts.run_id, text_at(row, RUN_ID), sizeof winner.facts.run_id - 1);
@@ -80,6 +81,7 @@ latune_status winner_list_add_run(struct winner_list *list, const struct run *ru
                 .processors = run->model.processors,
                 .verdict = verdict_of(run->origin, trial->status == TRIAL_OK),
                 .thorough = is_thorough(run_is_partial(run), (int64_t)run->evaluated),
+                .has_raced = run->evaluated > 2,
                 .has_searched = strcmp(run->strategy, STRATEGY_NEIGHBOURS) != 0,
                 .time_us = trial->time_us}};
   memcpy(winner.facts.run_id, run->id, sizeof run->id);

@@ -69,14 +69,14 @@ static void require_call(size_t bytes, latune_origin origin, long tile, size_t t
 static void close_sizes_race_the_winners_and_far_ones_search(void **state) {
   start(LATUNE_POLICY_TUNE, 4000);
   require_call(1000, LATUNE_ORIGIN_TUNED, 5, TILES);
-  for (size_t bytes = 1010; bytes < 2000; bytes += 10)
-    require_call(bytes, LATUNE_ORIGIN_TUNED, 5, 2);
+  for (size_t bytes = 1001; bytes <= 1040; bytes++) require_call(bytes, LATUNE_ORIGIN_TUNED, 5, 2);
+  require_call(1500, LATUNE_ORIGIN_TUNED, 5, 5); /* the runners-up race too */
   require_call(4500, LATUNE_ORIGIN_TUNED, 20, TILES);
-  require_call(3900, LATUNE_ORIGIN_TUNED, 5, 3);
+  require_call(3900, LATUNE_ORIGIN_TUNED, 5, 9);
   latune_close(program.context);
   start(LATUNE_POLICY_TUNE, 4000);
   require_call(1500, LATUNE_ORIGIN_EXACT, 5, 0);
-  require_call(4400, LATUNE_ORIGIN_TUNED, 20, 3);
+  require_call(4400, LATUNE_ORIGIN_TUNED, 20, 2);
   latune_close(program.context);
   (void)state;
 }
@@ -84,7 +84,7 @@ static void close_sizes_race_the_winners_and_far_ones_search(void **state) {
 static void a_close_size_searches_if_the_winners_do_badly(void **state) {
   start(LATUNE_POLICY_TUNE, 1024);
   require_call(1023, LATUNE_ORIGIN_TUNED, 5, TILES);
-  require_call(1024, LATUNE_ORIGIN_TUNED, 20, 2 + TILES);
+  require_call(1024, LATUNE_ORIGIN_TUNED, 20, 2 + 5 + TILES);
   latune_close(program.context);
   (void)state;
 }

@@ -14,7 +14,8 @@ struct synthetic {
   uint32_t accumulated[4], output[4];
   uint64_t random;
   double now_us, marks[2], noise, contrast, slowdown, best_us, wrong_us;
-  bool is_cold; /* so that the tile of 4 is twice as fast as the others */
+  double throttles_at_us; /* from then on, only the tile of 4 keeps its speed; 0 for never */
+  bool is_cold;           /* so that the tile of 4 is twice as fast as the others */
   int launches, launches_until_lost, timings, paused_timing;
   enum { NO_SPELL, SPELL_TO_COME, IN_SPELL } spell; /* slows the best until another runs */
 };
@@ -67,8 +68,10 @@ static latune_status enqueue(const struct rig *rig, const struct candidate *cand
   if (!skips_output) synthetic.output[1] = synthetic.accumulated[0];
   if (synthetic.spell == SPELL_TO_COME && distance == 0) synthetic.spell = IN_SPELL;
   if (synthetic.spell == IN_SPELL && distance > 0) synthetic.spell = NO_SPELL;
+  const bool is_throttled =
+      synthetic.throttles_at_us > 0 && synthetic.now_us > synthetic.throttles_at_us;
   const double factor = (synthetic.spell == IN_SPELL ? 3 : 1 + synthetic.contrast * distance) *
-                        (synthetic.is_cold && tile < 4 ? 2 : 1);
+                        ((synthetic.is_cold || is_throttled) && tile < 4 ? 2 : 1);
   synthetic.now_us +=
       (miscounts || skips_output ? synthetic.wrong_us : synthetic.best_us * factor) +
       synthetic.slowdown * synthetic.launches;
@@ -308,6 +311,21 @@ static void the_best_over_both_caches_wins_and_has_both_times(void **state) {
   tear_down(&run);
 }
 
+static void finalists_race_again_at_the_clock_that_a_load_leaves(void **state) {
+  (void)state;
+  for (int throttles = 0; throttles < 2; throttles++) {
+    struct run run;
+    set_up(1, 0.001, 0.05);
+    synthetic.best_us = synthetic.wrong_us = 120, synthetic.throttles_at_us = throttles * 1e5;
+    synthetic.tunable.untrusted = synthetic.rig.traits.untrusted = true;
+    synthetic.device.index = 0; /* as only a GPU is put under load */
+    assert_ok(run_tuner((struct tune_settings){0}, &run));
+    assert_int_equal(run.is_sustained, throttles);
+    assert_true(!run.disturbed && is_point(run.trials[run.winner].point, 32, 4, throttles ? 4 : 2));
+    tear_down(&run);
+  }
+}
+
 static void a_default_that_drifts_marks_the_run_disturbed(void **state) {
   (void)state;
   struct run run;
@@ -349,6 +367,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_slow_default_gets_the_samples_asked_for_in_a_disturbed_run),
       cmocka_unit_test(a_budget_bounds_the_search_and_known_winners_are_timed_too),
       cmocka_unit_test(the_best_over_both_caches_wins_and_has_both_times),
+      cmocka_unit_test(finalists_race_again_at_the_clock_that_a_load_leaves),
       cmocka_unit_test(a_default_that_drifts_marks_the_run_disturbed),
       cmocka_unit_test(buffers_are_restored_after_an_error_or_an_interruption)};
   open_test_device(argc, argv);

@@ -70,12 +70,24 @@ static latune_status launch_once(void *context, const struct candidate *candidat
                             &(struct batch){.rig = tester->rig, .candidate = candidate}, time_us));
 }
 
+/* The last of them are still running when the sample is queued. */
+static latune_status put_under_load(struct tester *tester, const struct candidate *candidate) {
+  for (int left = tester->pacing.load_launches; left > 0; left--) {
+    if (left % MAX_BATCH_LAUNCHES == 0) TRY(timer_wait(tester->timer));
+    if (tester->rig->traits.one_at_a_time) TRY(begin_launches(tester));
+    TRY(tester->rig->enqueue(tester->rig, candidate));
+  }
+  return LATUNE_OK;
+}
+
 /* A function's first launch may wait for the device, so it has to happen outside the gate. */
 static latune_status time_batch(struct tester *tester, const struct batch *batch, double *time_us) {
   if (!note_launch(tester, batch->candidate->launch.function)) {
     TRY(begin_launches(tester));
     TRY(launch_once(tester, batch->candidate, time_us));
   }
+  const latune_status status = put_under_load(tester, batch->candidate);
+  if (status != LATUNE_OK) return settle(tester, status);
   do {
     TRY(begin_launches(tester));
     tester->timer->device->went_backwards = false; /* so that every batch meets the same cache */

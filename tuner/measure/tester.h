@@ -24,8 +24,9 @@ struct pacing {
   double deadline_seconds; /* of each wait; 0 for none */
   double hopeless_us;      /* if a check's own launch takes longer, that is its only sample; or 0 */
   bool brief;              /* batches are a quarter of their usual length */
-  enum input input;        /* on which it verifies */
-  int meter_steps;         /* how many steps of the energy counter a metering lasts */
+  int load_launches; /* go before each sample, to keep the card at the clock that it sustains */
+  enum input input;  /* on which it verifies */
+  int meter_steps;   /* how many steps of the energy counter a metering lasts */
 };
 
 enum { COUNTED_AT_ONCE = 64 };

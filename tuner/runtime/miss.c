@@ -241,12 +241,14 @@ static latune_status take_winner(struct choosing *choosing, const struct run *ru
 }
 
 static latune_status race_neighbours(struct choosing *choosing, const struct neighbours *neighbours,
-                                     struct choice *choice) {
+                                     bool nearest_only, struct choice *choice) {
   latune_status status;
   struct tune_settings settings = choosing->miss->tuning;
+  const struct words nearest = {neighbours->params.items, 1};
   struct run run = {0};
-  settings.known = &neighbours->params, settings.is_brief = true,
-  settings.trusts_known = neighbours->met_same_checks;
+  settings.known = nearest_only ? &nearest : &neighbours->params,
+  settings.vouched = &neighbours->vouched;
+  settings.is_brief = true, settings.adopts_known = nearest_only;
   CHECK(try_points(choosing, settings, &run));
   if (neighbours_did_badly(neighbours, &run)) goto done;
   if (!neighbours->are_many) CHECK(keep(choosing, &run, true));
@@ -260,16 +262,15 @@ static latune_status search(struct choosing *choosing, const struct neighbours *
                             struct choice *choice) {
   latune_status status;
   struct tune_settings settings = choosing->miss->tuning;
-  struct donors donors;
+
   struct run run = {0};
-  neighbours_load_donors(neighbours, choosing->runtime, &donors);
-  settings.known = &neighbours->params, settings.donors = &donors;
+  settings.known = &neighbours->params, settings.donors = &neighbours->donors;
   CHECK(try_points(choosing, settings, &run));
   CHECK(keep(choosing, &run, false));
   CHECK(take_winner(choosing, &run, choice));
 done:
   run_free(&run);
-  donors_free(&donors);
+
   return status;
 }
 
@@ -278,10 +279,14 @@ static latune_status take_tuned(struct choosing *choosing, struct choice *choice
   struct neighbours neighbours = {0};
   if (choosing->tunable->untrusted)
     CHECK(neighbours_find(&choosing->runtime->winners, choosing->tunable, &neighbours));
-  if (neighbours.has_close_search) CHECK(race_neighbours(choosing, &neighbours, choice));
+  if (neighbours.has_close_search && neighbours.has_close_race)
+    CHECK(race_neighbours(choosing, &neighbours, true, choice));
+  if (!choice->origin) CHECK(neighbours_look_closer(&neighbours, choosing->runtime));
+  if (!choice->origin && neighbours.has_close_search)
+    CHECK(race_neighbours(choosing, &neighbours, false, choice));
   if (!choice->origin) CHECK(search(choosing, &neighbours, choice));
 done:
-  words_free(&neighbours.params);
+  neighbours_free(&neighbours);
   return status;
 }
 

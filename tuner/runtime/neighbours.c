@@ -1,11 +1,13 @@
 #include "tuner/runtime/neighbours.h"
 
+#include "core/types/space_json.h"
 #include "db/db.h"
 #include "db/ranking.h"
 #include "db/runs.h"
 
-/* In doublings of any one size: how far a search reaches, and how far a winner is worth a try. */
-static const double SEARCH_REACH = 1, WINNER_REACH = 3;
+/* In doublings of any one size: how far a race reaches, how far a search, and how far a winner is
+ * worth a try. */
+static const double RACE_REACH = 0.06, SEARCH_REACH = 1, WINNER_REACH = 3;
 
 /* A matrix product's time goes with its buffers' sizes to this power, and few kernels' goes faster.
  */
@@ -14,7 +16,7 @@ static const double STEEPEST_POWER = 1.5;
 /* The factor by which a time may miss that. A CPU's moves with its other work. */
 static const double LEEWAY_ON_GPU = 1.25, LEEWAY_ON_CPU = 3;
 
-enum { NEAREST_SIZES = 4, NEAREST_SEARCHES = 3, MOST_SIZES = 1024 };
+enum { NEAREST_SIZES = 4, NEAREST_SEARCHES = 3, BEST_OF_A_SEARCH = 4, MOST_SIZES = 1024 };
 
 static double leeway_on(const struct device *device) {
   return device_is_gpu(device) ? LEEWAY_ON_GPU : LEEWAY_ON_CPU;
@@ -23,6 +25,9 @@ static double leeway_on(const struct device *device) {
 static void expect_time(const struct ranked_winner *nearest, const struct device *device,
                         struct neighbours *neighbours) {
   const double leeway = leeway_on(device), time_us = nearest->winner->facts.time_us;
+  const double distance =
+      likeness_distance(nearest->likeness); /* if 0, something unknown differs */
+  neighbours->has_close_race = distance > 0 && distance <= RACE_REACH;
   neighbours->least_us = time_us / leeway / exp2(STEEPEST_POWER * nearest->likeness.shrinkage);
   neighbours->most_us = time_us * leeway * exp2(STEEPEST_POWER * nearest->likeness.growth);
 }
@@ -51,8 +56,8 @@ latune_status neighbours_find(const struct winner_list *winners, const struct tu
                               struct neighbours *neighbours) {
   latune_status status = LATUNE_OK;
   struct ranked_winner *ranked;
-  size_t count, searches = 0;
-  *neighbours = (struct neighbours){.met_same_checks = true};
+  size_t count, races = 0, searches = 0;
+  *neighbours = (struct neighbours){0};
   TRY(winners_rank(winners,
                    (struct winner_query){&tunable->key, &tunable->device->model,
                                          tunable->source_hash, tunable->description,
@@ -62,15 +67,17 @@ latune_status neighbours_find(const struct winner_list *winners, const struct tu
   for (size_t i = 0; i < count && searches < NEAREST_SEARCHES; i++) {
     const struct winner *winner = ranked[i].winner;
     if (!ranked[i].is_on_device || ranked[i].likeness.memory_distance > WINNER_REACH) continue;
-    if (!neighbours->params.count) expect_time(&ranked[i], tunable->device, neighbours);
-    if (i >= NEAREST_SIZES && !winner->facts.has_searched) continue;
+    if (!winner->facts.has_searched && (!winner->facts.has_raced || races >= NEAREST_SIZES))
+      continue;
+    if (!races++) expect_time(&ranked[i], tunable->device, neighbours);
     if (winner->facts.has_searched && !neighbours->has_close_search)
       reach_out(&ranked[i], tunable->device, neighbours);
     if (winner->facts.has_searched && searches < COUNT_OF(neighbours->searches))
       memcpy(neighbours->searches[searches], winner->facts.run_id, sizeof *neighbours->searches);
     searches += winner->facts.has_searched;
     if (words_find(&neighbours->params, winner->params) < neighbours->params.count) continue;
-    neighbours->met_same_checks &= has_met_same_checks(ranked, count, winner->params);
+    if (has_met_same_checks(ranked, count, winner->params))
+      CHECK(words_add(&neighbours->vouched, winner->params));
     CHECK(words_add(&neighbours->params, winner->params));
   }
 done:
@@ -86,11 +93,10 @@ bool neighbours_did_badly(const struct neighbours *neighbours, const struct run 
          time_us > neighbours->most_us;
 }
 
-void neighbours_load_donors(const struct neighbours *neighbours, struct runtime *runtime,
-                            struct donors *donors) {
+static void load_donors(struct neighbours *neighbours, struct runtime *runtime) {
   const char *path = *neighbours->searches[0] ? runtime_usable_database(runtime) : NULL;
+  struct donors *donors = &neighbours->donors;
   struct db *db;
-  *donors = (struct donors){0};
   if (!path || db_open(path, DB_READ, &(struct patience){0}, &db) != LATUNE_OK) return;
   for (size_t i = 0; i < COUNT_OF(neighbours->searches) && *neighbours->searches[i]; i++) {
     struct run *run = &donors->runs[donors->count];
@@ -100,4 +106,36 @@ void neighbours_load_donors(const struct neighbours *neighbours, struct runtime 
       run_free(run);
   }
   db_close(db);
+}
+
+static latune_status add_best(const struct run *run, struct words *known) {
+  latune_status status = LATUNE_OK;
+  double least_us = 0;
+  for (int place = 0; place < BEST_OF_A_SEARCH && status == LATUNE_OK; place++) {
+    const struct trial *next = NULL;
+    char *params;
+    for (const struct trial *trial = run->trials; trial < run->trials + run->trial_count; trial++)
+      if (trial_is_timed(trial) && trial->time_us > least_us &&
+          (!next || trial->time_us < next->time_us))
+        next = trial;
+    if (!next) break;
+    least_us = next->time_us;
+    TRY(space_params(&run->space, next->point, &params));
+    if (words_find(known, params) == known->count) status = words_add(known, params);
+    free(params);
+  }
+  return status;
+}
+
+latune_status neighbours_look_closer(struct neighbours *neighbours, struct runtime *runtime) {
+  load_donors(neighbours, runtime);
+  for (size_t i = 0; i < neighbours->donors.count; i++)
+    TRY(add_best(&neighbours->donors.runs[i], &neighbours->params));
+  return LATUNE_OK;
+}
+
+void neighbours_free(struct neighbours *neighbours) {
+  words_free(&neighbours->params);
+  words_free(&neighbours->vouched);
+  donors_free(&neighbours->donors);
 }

@@ -8,13 +8,15 @@
 struct neighbours {
   struct words params; /* of their winners, nearest first */
   bool has_close_search;
-  bool met_same_checks; /* each of those has passed the hard inputs that this problem asks for */
-  bool are_many;        /* so one more size is not worth keeping */
+  bool has_close_race;      /* so close that its winner, the first, needs no rival here */
+  struct words vouched;     /* those that have passed the hard inputs which this problem asks for */
+  bool are_many;            /* so one more size is not worth keeping */
   double least_us, most_us; /* the time that the nearest one's leads to expect here */
   char searches[2][33];     /* the ids of the nearest runs that searched; else empty */
+  struct donors donors;
 };
 
-/* The caller frees `params`, whatever the result. */
+/* Whatever the result, neighbours_free must follow. */
 latune_status neighbours_find(const struct winner_list *winners, const struct tunable *tunable,
                               struct neighbours *neighbours);
 
@@ -22,6 +24,8 @@ latune_status neighbours_find(const struct winner_list *winners, const struct tu
  * says that it suits this size badly or that the kernel does other work here. */
 bool neighbours_did_badly(const struct neighbours *neighbours, const struct run *race);
 
-/* Loads those searches, if the database has them. The caller frees the donors. */
-void neighbours_load_donors(const struct neighbours *neighbours, struct runtime *runtime,
-                            struct donors *donors);
+/* Loads those searches as the donors, if the database has them, and adds their runners-up to the
+ * winners. */
+latune_status neighbours_look_closer(struct neighbours *neighbours, struct runtime *runtime);
+
+void neighbours_free(struct neighbours *neighbours);

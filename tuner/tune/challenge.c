@@ -75,12 +75,12 @@ static bool awaits_challenge(const struct runner *runner, const struct trial *tr
 
 /* Going from one size to the other makes the worker set up its data again, so candidates that fail
  * at the awkward one are dealt with there, one after another. */
-latune_status challenge(struct runner *runner, bool is_brief, struct trial *trial) {
+latune_status challenge(struct runner *runner, struct trial *trial) {
   const bool size_goes_first = runner->size_told_last;
   const double time_us = trial->time_us;
   if (!awaits_challenge(runner, trial)) return LATUNE_OK;
   if (size_goes_first) TRY(try_awkward_size(runner->awkward, trial));
-  if (trial->status == TRIAL_OK) TRY(try_inputs(runner, is_brief, trial));
+  if (trial->status == TRIAL_OK) TRY(try_inputs(runner, trial->is_vouched, trial));
   if (!size_goes_first) TRY(try_awkward_size(runner->awkward, trial));
   trial->met_hard_inputs = true;
   if (trial->status == TRIAL_OK) return LATUNE_OK;
@@ -109,5 +109,5 @@ latune_status verify_point(struct runner *runner, double deadline_seconds, bool 
   TRY(runner_open(runner));
   runner->pacing.deadline_seconds = deadline_for(runner->pacing.default_us, deadline_seconds);
   TRY(runner->methods->measure(runner, STEP_VERIFY, trial, &unused));
-  return is_thorough ? challenge(runner, false, trial) : LATUNE_OK;
+  return is_thorough ? challenge(runner, trial) : LATUNE_OK;
 }

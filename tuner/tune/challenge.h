@@ -4,9 +4,9 @@
 #include "tuner/measure/runner.h"
 
 /* Tries a trial that is OK on each input that can be used and at any awkward size, unless that has
- * been done. One that fails gets its status. A brief challenge is of the one input that shows most
- * faults. */
-latune_status challenge(struct runner *runner, bool is_brief, struct trial *trial);
+ * been done. One that fails gets its status. One that is vouched for meets only the input that
+ * shows most faults. */
+latune_status challenge(struct runner *runner, struct trial *trial);
 
 /* Checks a point on the given data, and then on the hard inputs if `is_thorough`. */
 latune_status verify_point(struct runner *runner, double deadline_seconds, bool is_thorough,

@@ -100,7 +100,7 @@ static latune_status prepare(struct contest *contest, struct trial *trial) {
   struct summary summary;
   double unused;
   TRY(progress_poll(contest->progress));
-  TRY(challenge(runner, false, trial));
+  TRY(challenge(runner, trial));
   if (!contest->trials->run.raced) return LATUNE_OK;
   if (!runner->tunable->untrusted)
     TRY(runner->methods->measure(runner, STEP_VERIFY, trial, &unused));

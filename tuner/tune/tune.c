@@ -175,7 +175,7 @@ static latune_status challenge_leaders(struct tuning_job *job) {
     }
     if (!next) break;
     TRY(progress_poll(job->settings->progress));
-    TRY(challenge(job->runner, job->settings->trusts_known, next));
+    TRY(challenge(job->runner, next));
     passed += next->status == TRIAL_OK;
   }
   return LATUNE_OK;
@@ -186,7 +186,7 @@ static latune_status race_until_right(struct tuning_job *job, struct race_rules 
   struct run *run = &job->trials.run;
   TRY((finalists_only ? race_again : race)(job->runner, rules, run));
   for (;;) {
-    TRY(challenge(job->runner, job->settings->trusts_known, &run->trials[run->winner]));
+    TRY(challenge(job->runner, &run->trials[run->winner]));
     if (run->trials[run->winner].status == TRIAL_OK) return LATUNE_OK;
     TRY(challenge_leaders(job));
     TRY(race(job->runner, rules, run));
@@ -218,10 +218,62 @@ static latune_status challenge_best(struct tuning_job *job) {
     if (best == LATUNE_NO_TRIAL) break;
     struct trial *trial =
         &run->trials[job->trials.twins[best] ? job->trials.twins[best] - 1 : best];
-    TRY(challenge(job->runner, false, trial));
+    TRY(challenge(job->runner, trial));
     TRY(trials_update_twins(&job->trials));
     if (trial->status == TRIAL_OK) break;
   }
+  return LATUNE_OK;
+}
+
+static latune_status adopt_known(struct tuning_job *job) {
+  struct run *run = &job->trials.run;
+  TRY(challenge(job->runner, &run->trials[run->trial_count - 1]));
+  run->winner = run->trials[run->trial_count - 1].status == TRIAL_OK ? run->trial_count - 1
+                                                                     : run->default_trial;
+  run->trials[run->winner].finalist = run->trials[run->winner].tied = true;
+  return apply_objective(job);
+}
+
+static latune_status note_vouched(struct tuning_job *job) {
+  const struct words *vouched = job->settings->vouched;
+  struct run *run = &job->trials.run;
+  char *params;
+  for (size_t i = 0; vouched && i < run->trial_count; i++) {
+    TRY(space_params(&run->space, run->trials[i].point, &params));
+    run->trials[i].is_vouched = words_find(vouched, params) < vouched->count;
+    free(params);
+  }
+  return LATUNE_OK;
+}
+
+/* A card at its power limit lowers its clock within a fifth of a second, which shifts the balance
+ * between arithmetic and memory. Launches too short to keep it busy, and clear winners, are spared
+ * the trial. */
+static latune_status race_under_load(struct tuning_job *job, struct race_rules rules) {
+  static const double WARMING_US = 200000, KEEPING_US = 2000, LEAST_LAUNCH = 100, CLOSE = 1.1,
+                      SLOWER = 1.04;
+  struct run *run = &job->trials.run;
+  struct runner *runner = job->runner;
+  struct trial *winner = &run->trials[run->winner];
+  struct summary loaded;
+  bool is_contested = false;
+  for (const struct trial *trial = run->trials; trial < run->trials + run->trial_count; trial++)
+    is_contested |=
+        trial != winner && trial->status == TRIAL_OK && trial->time_us < CLOSE * winner->time_us;
+  if (!is_contested || !run->raced || run->objective || !runner->tunable->untrusted ||
+      !device_is_gpu(runner->tunable->device) || job->settings->is_brief ||
+      winner->time_us < LEAST_LAUNCH || clock_seconds() + 2e-6 * WARMING_US > rules.deadline)
+    return LATUNE_OK;
+  runner->pacing.load_launches = (int)ceil(WARMING_US / 5 / winner->time_us);
+  TRY(trials_sample(&job->trials, winner, 5, &loaded));
+  runner->pacing.load_launches = (int)ceil(KEEPING_US / winner->time_us);
+  run->is_sustained = loaded.median > SLOWER * winner->time_us;
+  for (struct trial *trial = run->trials;
+       run->is_sustained && trial < run->trials + run->trial_count; trial++)
+    trial->finalist |= trial->samples >= 3 && trial->time_us < CLOSE * winner->time_us;
+  rules.least_samples = THOROUGH_CARE.samples;
+  if (run->is_sustained || winner->status != TRIAL_OK) TRY(race_until_right(job, rules, true));
+  runner->pacing.load_launches = 0;
   return LATUNE_OK;
 }
 
@@ -243,12 +295,15 @@ static latune_status pick_winner(struct tuning_job *job, double first_us) {
   double last_us;
   TRY(progress_report(settings->progress,
                       &(struct progress_state){1, run->trial_count, job->trials.best_us}));
+  TRY(note_vouched(job));
+  if (settings->adopts_known) return adopt_known(job);
   if (!settings->is_brief) TRY(require_support(job));
   TRY(race_until_right(job, rules, false));
   last_us = run->trials[run->default_trial].time_us;
   if (!run->raced) TRY(time_default(job, &last_us));
   run->disturbed = has_drifted(job, first_us, last_us);
   if (run->disturbed) TRY(race_until_right(job, rules, true));
+  TRY(race_under_load(job, rules));
   TRY(apply_objective(job));
   TRY(trials_update_twins(&job->trials));
   TRY(challenge_best(job));
@@ -403,6 +458,7 @@ done:
   trials_note_seconds(&job.trials);
   if (status == LATUNE_OK) status = trials_finish(&job.trials, run);
   if (status == LATUNE_OK) status = run_stamp(run, ORIGIN_MEASURED);
+  if (settings->is_brief) run->evaluated = run->trial_count;
   costs_close(&job.costs);
   trials_free(&job.trials);
   free(known);

@@ -16,11 +16,12 @@ struct tune_settings {
   const struct donors *donors; /* to transfer from; may be NULL */
   const struct words *known;   /* parameters to time whatever the search does; may be NULL */
   bool skips_search;           /* only the earlier trials race */
-  /* The known points are winners at close sizes. They need not be among the listed ones, and race
-   * with few samples. With `trusts_known` the best meets only one hard input. */
-  bool is_brief, trusts_known;
-  bool is_carried;       /* from the donors, in place of the strategy's search */
-  bool marks_runners_up; /* for ranges of sizes */
+  /* The known points have done well at close sizes. They need not be among the listed ones, and
+   * race with few samples. With `adopts_known` there is one, and it wins if it is right. */
+  bool is_brief, adopts_known;
+  const struct words *vouched; /* those of them that passed the hard inputs there; may be NULL */
+  bool is_carried;             /* from the donors, in place of the strategy's search */
+  bool marks_runners_up;       /* for ranges of sizes */
   /* If not NULL there is no race, and the trials go to a checkpoint with this note. */
   const char *skips_race;
 

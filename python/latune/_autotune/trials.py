@@ -63,6 +63,7 @@ class Trials:
         self.name, self.space = name, space
         self.meter = Meter(name) if shows_progress else None
         self.generators = GlobalGenerators()
+        self.rewound_points = 0  # a point's first run shows which generators it draws from
         self.holders: list[Holder] = []
         self.outline: list[Hashable] = []  # of the default's result
         self.points: dict[Hashable, Point] = {}  # those that were tried, by their labels
@@ -192,7 +193,8 @@ class Trials:
 
     def reset(self) -> None:
         self.private.reset()
-        self.generators.rewind()
+        self.generators.rewind(self.rewound_points != len(self.points))
+        self.rewound_points = len(self.points)
         self.gapped.scatter()
         self.parts = []
         for (holder, place, own), value in zip(self.scalars, self.values, strict=True):

@@ -20,7 +20,7 @@ class State:
     def __init__(self, generator: Any) -> None:
         self.generator = getattr(generator, "bit_generator", generator)
         self.is_torch = is_from("torch", "Generator", type(generator))
-        self.saved = self.read()
+        self.saved, self.is_drawn_from = self.read(), False
 
     def read(self) -> bytes:
         if self.is_torch:
@@ -33,6 +33,7 @@ class State:
     def rewind(self) -> None:
         if not self.has_moved():
             return
+        self.is_drawn_from = True
         if self.is_torch:
             torch = sys.modules["torch"]
             self.generator.set_state(torch.frombuffer(bytearray(self.saved), dtype=torch.uint8))
@@ -71,6 +72,8 @@ class GlobalGenerators:
         if moved and fingerprint() != first:
             self.claimed = moved
 
-    def rewind(self) -> None:
+    def rewind(self, all_of_them: bool = True) -> None:
+        """Reading a state takes longer than a launch, so those that have rested may be passed over."""
         for state in self.claimed:
-            state.rewind()
+            if all_of_them or state.is_drawn_from:
+                state.rewind()
