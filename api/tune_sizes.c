@@ -43,6 +43,7 @@ latune_status tune_sizes(latune_context *context, latune_kernel *const *kernels,
   size_t *order;
   for (size_t i = 0; i < sizes.count; i++) results[i] = NULL;
   for (size_t i = 0; i < sizes.count; i++) TRY(kernel_check_own(context, kernels[i]));
+  sizes.announces = true;
   TRY(NEW(order, sizes.count));
   for (size_t i = 0; i < sizes.count; i++) order[i] = i;
   qsort_r(order, sizes.count, sizeof *order, by_volume, (void *)kernels);

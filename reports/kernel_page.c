@@ -103,6 +103,7 @@ static latune_status write_page(struct report *report, struct key_group *keys, s
   html_print(page.file, "<nav><a href=../index.html>latune report</a></nav>\n<h1>%s</h1>\n", name);
   CHECK(count == 1 ? write_key(page, keys) : write_opening(page, kernel));
   write_contents(report, keys, count, page.file);
+  CHECK(plot_ranges(page, kernel));
   CHECK(plot_bandwidths(page, kernel));
   CHECK(plot_roofline(page, kernel, name));
   for (size_t i = 0; count > 1 && i < count; i++) CHECK(write_key(page, &keys[i]));

@@ -55,6 +55,7 @@ struct pairing pair_devices(const struct report *report, const struct key_group 
 
 /* For some tunings: those of a kernel, or of the whole report. */
 latune_status plot_bandwidths(struct page page, struct span kernel);
+latune_status plot_ranges(struct page page, struct span kernel);
 latune_status plot_roofline(struct page page, struct span span, const char *subject);
 
 /* For a key, with the run of each of its tunings. A new kind of plot is one of these and a row in

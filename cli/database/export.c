@@ -57,6 +57,7 @@ static latune_status write_winners(struct db *db, const struct tuning_list *list
     if (status == LATUNE_OK) status = header_add(&header, &run, &warning_printer);
     run_free(&run);
   }
+  if (status == LATUNE_OK) status = header_finish(&header);
   if (status == LATUNE_OK)
     status = header.count ? header_write(&header, file)
                           : FAIL(LATUNE_ERROR_ARGUMENT,

@@ -23,7 +23,7 @@ latune_status print_ranges(latune_result *const *results, size_t count) {
   size_t ranges = 0;
   if (count < 2 || !results[0]->range.last) return LATUNE_OK;
   for (size_t i = 0; i < count; i++) ranges = MAX(ranges, results[i]->range.index + 1);
-  printf("\n%zu %s every size within %.0f %% of its winner:\n", ranges,
+  printf("\n%zu %s every size within %.0f %% of its best:\n", ranges,
          ranges == 1 ? "range keeps" : "ranges keep", 100 * RANGE_MARGIN);
   for (size_t index = 0; index < ranges; index++) TRY(print_range(results, count, index));
   return LATUNE_OK;

@@ -1,6 +1,7 @@
 /* Gathering the winners of a header. */
 #include "formats/header/header.h"
 
+#include "core/types/ranges.h"
 #include "core/types/usage.h"
 
 #include <ctype.h>
@@ -107,7 +108,49 @@ latune_status header_add(struct header *header, const struct run *run,
     TRY(key_copy(&run->key, &header->groups[header->count++].key));
   }
   TRY(add_fallback(&header->groups[at], run));
-  return add_row(&header->groups[at], run, suits_other_sizes);
+  TRY(add_row(&header->groups[at], run, suits_other_sizes));
+  if (!run->problem) return LATUNE_OK;
+  struct run_list *runs = &header->groups[at].runs;
+  TRY(GROW(runs->items, runs->count));
+  return run_extract(run, 0, run->trial_count, &runs->items[runs->count++]);
+}
+
+/* Adds a row for each run on the device of the run `first`, unless an earlier run is on it too. */
+static latune_status add_range_rows(struct header_group *group, size_t first,
+                                    struct served_size *sizes) {
+  const struct run *runs = group->runs.items;
+  size_t count = 0;
+  for (size_t i = 0; i < group->runs.count; i++) {
+    if (strcmp(runs[i].key.device, runs[first].key.device) != 0) continue;
+    if (i < first) return LATUNE_OK;
+    sizes[count++].run = &runs[i];
+  }
+  TRY(ranges_find(sizes, count));
+  for (const struct served_size *size = sizes; size < sizes + count; size++) {
+    struct header_row *row = &group->range_rows[group->range_row_count++];
+    *row = (struct header_row){size->run->key, .suits_other_sizes = size->suits_other_sizes};
+    TRY(fill_row(group, size->run, size->trial, row));
+  }
+  return LATUNE_OK;
+}
+
+/* Where two problems share a row, only their common winner has been checked for both. */
+static latune_status find_ranges(struct header_group *group) {
+  latune_status status;
+  struct served_size *sizes;
+  const size_t count = group->runs.count;
+  if (count < 2 || count != group->row_count) return LATUNE_OK;
+  TRY(NEW(sizes, count));
+  CHECK(NEW(group->range_rows, count));
+  for (size_t i = 0; i < count; i++) CHECK(add_range_rows(group, i, sizes));
+done:
+  free(sizes);
+  return status;
+}
+
+latune_status header_finish(struct header *header) {
+  for (size_t i = 0; i < header->count; i++) TRY(find_ranges(&header->groups[i]));
+  return LATUNE_OK;
 }
 
 void header_free(struct header *header) {
@@ -115,6 +158,8 @@ void header_free(struct header *header) {
     struct header_group *group = &header->groups[i];
     while (group->row_count) key_free(&group->rows[--group->row_count].key);
     free(group->rows);
+    free(group->range_rows);
+    run_list_free(&group->runs);
     space_free(&group->knobs);
     key_free(&group->key);
   }

@@ -12,9 +12,10 @@ struct header_group {
     struct key key;
     uint16_t values[MAX_KNOBS]; /* one more than an index; 0 for a knob that its run lacks */
     bool suits_other_sizes;
-  } * rows, fallback;
-  size_t row_count;
-  bool has_default; /* if not, the fallback is the first winner */
+  } * rows, *range_rows, fallback; /* a range's row borrows its run's key */
+  size_t row_count, range_row_count;
+  struct run_list runs; /* of a user's kernel */
+  bool has_default;     /* if not, the fallback is the first winner */
 };
 
 /* Zero is the empty one. */
@@ -27,6 +28,9 @@ struct header {
 /* Adds a run's winner. It fails if its source has changed, or if the group has another for that
  * device and size. */
 latune_status header_add(struct header *header, const struct run *run, const struct logger *logger);
+
+/* Finds the ranges of sizes, once all runs have been added. */
+latune_status header_finish(struct header *header);
 
 latune_status header_write(const struct header *header, FILE *file);
 void header_free(struct header *header);

@@ -99,8 +99,17 @@ static size_t count_extents(const struct header_group *group) {
   return most;
 }
 
-/* The template's marks are a dollar and a letter: Name, Members, Rows, the extents' Count, and the
- * extents as Parameters and as Arguments. */
+static void print_ranges(FILE *file, const struct header_group *group, const char *name) {
+  if (!group->range_row_count) return;
+  const size_t count = count_extents(group);
+  fprintf(file, "\nstatic const tuned_knobs_%s tuned_ranges_%s[] = {\n", name, name);
+  for (size_t i = 0; i <= group->range_row_count; i++)
+    print_row(file, group, i ? &group->range_rows[i - 1] : &group->fallback, count);
+  fputs("};\n", file);
+}
+
+/* The template's marks are a dollar and a letter: Name, Members, Rows, the ranGes' table, the Table
+ * that holds the ranges, the extents' Count, and the extents as Parameters and as Arguments. */
 static latune_status print_group(FILE *file, const struct header_group *group, const char *name) {
   const size_t count = count_extents(group);
   for (const char *at = embedded_text(format_files, "formats/header/templates/kernel.h.in"); *at;
@@ -112,6 +121,8 @@ static latune_status print_group(FILE *file, const struct header_group *group, c
     const char mark = *++at;
     if (mark == 'N') fputs(name, file);
     if (mark == 'C') fprintf(file, "%zu", count);
+    if (mark == 'G') print_ranges(file, group, name);
+    if (mark == 'T') fputs(group->range_row_count ? "ranges" : "table", file);
     if (mark == 'M') TRY(print_members(file, group));
     for (size_t i = 0; mark == 'R' && i <= group->row_count; i++)
       print_row(file, group, i ? &group->rows[i - 1] : &group->fallback, count);

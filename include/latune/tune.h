@@ -81,8 +81,9 @@ LATUNE_API latune_status latune_tune(latune_context *context, latune_kernel *ker
 /* Tunes one kernel at several sizes, which share their compiles and their search. `kernels` has it
  * once for each size, in any order. `options` is NULL, or has a pointer for each size, which may be
  * NULL. Unless they name a strategy or a limit, the largest and the smallest size are searched in
- * full, and the others from what did well there. `results` gets one for each size. The caller frees
- * them after a failure too, when those of the unfinished sizes are NULL. */
+ * full, and the others from what did well there. A size's `progress` is called before anything of
+ * it runs. `results` gets one for each size. The caller frees them after a failure too, when those
+ * of the unfinished sizes are NULL. */
 LATUNE_API latune_status latune_tune_sizes(latune_context *context, latune_kernel *const *kernels,
                                            const latune_tune_options *const *options, size_t count,
                                            latune_result **results);
@@ -148,7 +149,7 @@ typedef struct latune_trial {
 LATUNE_API latune_status latune_result_trial(const latune_result *result, size_t index,
                                              latune_trial *trial);
 
-/* Sizes in a row that one configuration serves, each within 3 % of its winner. There are as few
+/* Sizes in a row that one configuration serves, each within 3 % of its best. There are as few
  * ranges as can be. Start from LATUNE_RANGE_INIT. The strings last as long as the result. */
 typedef struct latune_range {
   size_t size;

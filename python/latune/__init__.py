@@ -9,7 +9,7 @@ from ._kernel_tuner.tune import tune_kernel
 from ._library import library as _library_handle
 from ._report import Report, report
 from ._research import import_files, metrics, replay, rows, trials, tunings
-from ._search import Result
+from ._search import Result, SizeRange, SizesResult
 from ._strategy import Search
 from .errors import ArgumentError, CheckError, CompileError, Error, NotTunedError, UnavailableError
 
@@ -25,6 +25,8 @@ __all__ = [
     "Report",
     "Result",
     "Search",
+    "SizeRange",
+    "SizesResult",
     "Tuned",
     "UnavailableError",
     "autotune",

@@ -2,7 +2,7 @@
 
 import functools
 import struct
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from ctypes import c_size_t, c_void_p
 from pathlib import Path
@@ -26,7 +26,7 @@ from ._parameters import conversions, converted, describe_number
 from ._problem_file import ProblemFile
 from ._readers import read_all, readers
 from ._reference import Reference
-from ._search import Result, SearchRequest
+from ._search import Result, SearchRequest, SizesResult
 from ._source import Divisor, ProblemSize, Source, SourceKernel
 from ._space import Knobs, Restrictions, Space
 from ._strategy import Strategy
@@ -253,6 +253,50 @@ class Kernel:
                 arguments=binding.pack(*fields),
                 argument_count=len(arguments),
             )
+
+    def tune_sizes(
+        self,
+        calls: Iterable[Sequence[Any]],
+        *,
+        strategy: str | Strategy | None = None,
+        budget: int | None = None,
+        seconds: float | None = None,
+        seed: int = 1,
+        metrics: str | None = None,
+        retune: bool = False,
+        quiet: bool = False,
+    ) -> SizesResult:
+        """Sweeps at several sizes, which share their compiles and their search. Each call is
+        `(problem_size, *arguments)`. A strategy or a limit holds at each size."""
+        sizes, served = [], []
+        for problem_size, *arguments in calls:
+            fields = read_all(arguments)
+            binding = self._bind(problem_size, arguments, fields)
+            fields[2::4] = binding.kinds
+            data = {"arguments": binding.pack(*fields), "argument_count": len(arguments)}
+            sizes.append((binding, data))
+            served.append(arguments)
+        if not sizes:
+            raise ArgumentError("tune_sizes needs at least one call")
+        request = SearchRequest(
+            strategy,
+            budget=budget,
+            seconds=seconds,
+            seed=seed,
+            metrics=metrics,
+            retune=retune,
+            quiet=quiet,
+        )
+        context, reference = binding.context, self._reference
+
+        def serve(index: int) -> None:
+            if reference:
+                reference.serve(served[index])
+
+        with context.lock, reference.serving(()) if reference else nullcontext():
+            context.set_stream(binding.current_stream())
+            context.note_miss()
+            return request.run_sizes(self._source.name, self._source.space, sizes, serve)
 
     def info(self) -> Info:
         """Tells of the latest launch."""

@@ -70,6 +70,11 @@ class Reference:
         finally:
             vars(self.call).clear()
 
+    def serve(self, arguments: Sequence[Any]) -> None:
+        """Turns to other arguments, within `serving`."""
+        if self.call.arguments is not arguments:
+            self.call.arguments, self.call.expected = arguments, None
+
     def expect(self, position: int, user_data: int) -> int:
         arguments = self.call.arguments
         written = [at for at in self.positions if arguments[at] is not None]

@@ -2,13 +2,13 @@
 
 import json
 import math
-from collections.abc import Callable, Mapping
-from ctypes import byref, c_size_t, c_void_p, pointer
+from collections.abc import Callable, Mapping, Sequence
+from ctypes import addressof, byref, c_size_t, c_void_p, pointer
 from dataclasses import dataclass, field
 from typing import Any
 
 from . import _structs as c
-from ._context import logger
+from ._context import Binding, logger
 from ._guard import Guard
 from ._library import check, library
 from ._meter import Meter
@@ -36,6 +36,25 @@ class Result:
     with_host: bool = False
     sustained: bool = False
     _best: int = field(default=c.NO_TRIAL, repr=False)  # by the scorer, if there was one
+
+
+@dataclass
+class SizeRange:
+    """Sizes from `first` to `last`, at which `params` cost at most `loss` more than the winner."""
+
+    first: tuple[int, ...]
+    last: tuple[int, ...]
+    params: Point
+    loss: float
+
+
+@dataclass
+class SizesResult:
+    """A result for each size, in the order given, and the fewest ranges that keep every size
+    within 3 % of its best, from the smallest up."""
+
+    results: list[Result]
+    ranges: list[SizeRange]
 
 
 @dataclass
@@ -97,6 +116,54 @@ class SearchRequest:
         finally:
             meter.clear()
             library.latune_result_destroy(handle)
+
+    def run_sizes(
+        self,
+        name: str,
+        space: Space | None,
+        sizes: Sequence[tuple[Binding, dict[str, Any]]],
+        on_size: Callable[[int], None],
+    ) -> SizesResult:
+        """Each size has a kernel, and the members of the options that give its data. `on_size` is
+        told a size's index before anything of it runs."""
+        if len({id(binding.context) for binding, _ in sizes}) != 1:
+            raise ArgumentError("tune_sizes needs at least one call, and all on one device")
+        context = sizes[0][0].context
+        meter, handles, best = Meter(name), c_void_p * len(sizes), c_size_t()
+
+        def report(progress: Any, place: int) -> int:
+            on_size(place - 1)
+            return 0 if self.quiet else meter.report(progress, place)
+
+        options = [self.options(context.guard, space, meter) for _ in sizes]
+        for place, (own, (_, data)) in enumerate(zip(options, sizes, strict=True), 1):
+            own.progress = context.guard.callback(c.ProgressCallback, report, 1)
+            for member, value in {**data, "user_data": place}.items():
+                setattr(own, member, value)
+        kernels, made = handles(*(binding.kernel for binding, _ in sizes)), handles()
+        call = context.handle, kernels, handles(*map(addressof, options)), c_size_t(len(sizes))
+        try:
+            context.guard.call(library.latune_tune_sizes, *call, made)
+            results = []
+            for handle in map(c_void_p, made):
+                check(library.latune_result_best(handle, None, None, byref(best)))
+                results.append(read_result(handle, space, best.value))
+            return SizesResult(results, read_ranges(list(map(c_void_p, made)), space))
+        finally:
+            meter.clear()
+            for handle in map(c_void_p, made):
+                library.latune_result_destroy(handle)
+
+
+def read_ranges(handles: Sequence[c_void_p], space: Space | None) -> list[SizeRange]:
+    ranges: dict[int, SizeRange] = {}
+    for handle in handles:
+        own = c.Range()
+        check(library.latune_result_range(handle, byref(own)))
+        if own.index not in ranges or own.loss > ranges[own.index].loss:
+            first, last = (tuple(map(int, end.split(b"x"))) for end in (own.first, own.last))
+            ranges[own.index] = SizeRange(first, last, read_point(own.params, space), own.loss)
+    return [ranges[index] for index in sorted(ranges)]
 
 
 def read_point(params: bytes, space: Space | None) -> Point:

@@ -253,6 +253,18 @@ class Summary(Sized):
     )
 
 
+class Range(Sized):
+    _fields_ = members(
+        size=c_size_t,
+        index=c_size_t,
+        first=c_char_p,
+        last=c_char_p,
+        params=c_char_p,
+        trial=c_size_t,
+        loss=c_double,
+    )
+
+
 class Trial(Sized):
     _fields_ = members(
         size=c_size_t,

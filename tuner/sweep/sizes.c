@@ -54,6 +54,7 @@ latune_status size_sweep_run(struct size_sweep *sizes, struct problem_sweep swee
   struct tune_settings *tuning = &sweep.settings.tuning;
   struct words known = {0};
   struct donors donors = {0};
+  if (sizes->announces) TRY(progress_poll(tuning->progress));
   if (sizes->count == 1) return problem_sweep_run(&sweep, result);
   if (!sizes->first) sizes->first = sweep.kernel;
   CHECK(list_known(sizes, &known));

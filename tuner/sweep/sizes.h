@@ -12,6 +12,7 @@ struct size_sweep {
   const struct run *largest, *smallest, *last;
   struct words winners;
   bool may_carry;       /* the user has named no strategy and no limit */
+  bool announces;       /* each size to its progress callback, before anything of it runs */
   bool spares_counters; /* at the sizes that the search is carried to */
 };
 

@@ -1,7 +1,7 @@
 """The decorator, and the callable that it makes."""
 
 import functools
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Sequence
 from types import MethodType
 from typing import Any
 
@@ -10,10 +10,12 @@ from .._checks import CacheState, Checks, Domain, Tolerance
 from .._context import Contexts, Info, Policy
 from .._copies.kinds import Wrapper
 from .._library import PathLike
-from .._search import Result, SearchRequest
+from .._search import Result, SearchRequest, SizesResult
 from .._space import Knobs, Restrictions, Space
 from .._strategy import Strategy
 from .._watch import label_of
+from ..errors import ArgumentError
+from .sizes import sweep_sizes
 from .tuner import Options, Tuner
 
 
@@ -52,6 +54,28 @@ class Tuned(Wrapper):
         request = SearchRequest(strategy, budget=budget, seconds=seconds, retune=retune)
         function = self._function if grid is None else self._function[grid]
         return self._tuner.sweep(request, function, args, kwargs, grid)
+
+    def tune_sizes(
+        self,
+        calls: Iterable[Sequence[Any]],
+        *,
+        grid: Any = None,
+        strategy: str | Strategy | None = None,
+        budget: int | None = None,
+        seconds: float | None = None,
+        retune: bool = False,
+    ) -> SizesResult:
+        """Sweeps at several sizes, which share their search. Each call is a tuple of arguments.
+        `grid` is for a Triton kernel: a function, or a list with a grid for each call."""
+        request = SearchRequest(strategy, budget=budget, seconds=seconds, retune=retune)
+        arguments = list(map(tuple, calls))
+        grids = grid if isinstance(grid, list) else [grid] * len(arguments)
+        if len(grids) != len(arguments):
+            raise ArgumentError(f"there are {len(grids)} grids for {len(arguments)} calls")
+        functions = [self._function if each is None else self._function[each] for each in grids]
+        return sweep_sizes(
+            self._tuner, request, list(zip(functions, arguments, grids, strict=True))
+        )
 
     def info(self) -> Info:
         """Tells of the latest call."""
