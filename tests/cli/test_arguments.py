@@ -138,7 +138,7 @@ class Arguments(SourceCase):
         wrong = self.sql(
             "SELECT volume, params FROM trials WHERE status = 'wrong' AND detail LIKE 'argument%'"
         )
-        self.assertEqual(wrong, [("4", '{"U":3}'), ("3x3", '{"U":2}')])
+        self.assertCountEqual(wrong, [("4", '{"U":3}'), ("3x3", '{"U":2}')])
 
     def test_a_negative_literal_is_a_macro_and_no_option(self):
         self.latune(
