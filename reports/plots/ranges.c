@@ -67,7 +67,7 @@ static latune_status draw(struct page page, const struct served_size *sizes, siz
                  &plot));
   plot_set(&plot, "log_x", 1);
   plot_set(&plot, "log_y", 1);
-  plot_set(&plot, "labelled", 2);
+  plot_set(&plot, "labelled", count * strlen(sizes[count - 1].run->key.volume) > 48 ? 2 : 1);
   plot_set(&plot, "x_least", volume_size(key.volume) / 1.2);
   plot_set(&plot, "x_most", volume_size(sizes[count - 1].run->key.volume) * 1.2);
   for (size_t i = 0; i < count && status == LATUNE_OK; i = range_end(sizes, count, i) + 1)
