@@ -21,6 +21,12 @@ latune_status rejection_note(struct run *run) {
                      fastest->awkward_size == SIZE_FAILED ? ",\"other_size\":true" : "");
 }
 
+bool rejection_is_by_hard_input(const struct run *run) {
+  for (const struct trial *trial = run->trials; trial < run->trials + run->trial_count; trial++)
+    if (trial->status != TRIAL_OK && trial->extra && trial->met_hard_inputs) return true;
+  return false;
+}
+
 static latune_status explain(const struct run *run, const struct trial *trial, json_object *note,
                              char **text) {
   latune_status status;

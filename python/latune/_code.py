@@ -30,6 +30,18 @@ def names_in(code: CodeType) -> tuple[frozenset[str], frozenset[str]]:
 
 
 @functools.lru_cache(maxsize=1024)
+def stores_in(code: CodeType) -> frozenset[tuple[str, str]]:
+    """What the code and the code within it assign to: a "GLOBAL", "DEREF" or "ATTR", and its name."""
+    found = {
+        (each.opname.partition("_")[2], each.argval)
+        for each in dis.get_instructions(code)
+        if each.opname in ("STORE_GLOBAL", "STORE_DEREF", "STORE_ATTR")
+    }
+    inner = (stores_in(each) for each in code.co_consts if isinstance(each, CodeType))
+    return frozenset(found).union(*inner)
+
+
+@functools.lru_cache(maxsize=1024)
 def is_programs(module: str, package: str) -> bool:
     """Whether a module is part of the program, and not of a library. The tuned function's package
     counts as the program."""

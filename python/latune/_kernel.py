@@ -233,6 +233,7 @@ class Kernel:
         fields[2::4], context = binding.kinds, binding.context
         request = SearchRequest(
             strategy,
+            warns=True,
             budget=budget,
             seconds=seconds,
             seed=seed,

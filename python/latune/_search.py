@@ -69,6 +69,7 @@ class SearchRequest:
     metrics: str | None = None
     retune: bool = False
     quiet: bool = False
+    warns: bool = False  # of a faster candidate that only a hard input rejected
     score: Callable[[Point, float], float] | None = None
 
     def options(self, guard: Guard, space: Space | None, meter: Meter) -> c.TuneOptions:
@@ -111,7 +112,10 @@ class SearchRequest:
             guard.call(library.latune_result_best, handle, options.scorer, None, byref(best))
             result = read_result(handle, space, best.value)
             if result.rejection:
-                logger.info("latune: %s: %s", name, result.rejection)
+                is_hard = any(each["extra"].get("hard_input") for each in result.trials)
+                is_news = is_hard and self.warns and not result.was_stored
+                log = logger.warning if is_news else logger.info
+                log("latune: %s: %s", name, result.rejection)
             return result
         finally:
             meter.clear()

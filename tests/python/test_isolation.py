@@ -1,8 +1,10 @@
 """A tuned function runs once on the program's objects, also in the call that tunes it."""
 
 import collections
+import contextvars
 import ctypes
 import dataclasses
+import functools
 import gc
 import io
 import os
@@ -19,6 +21,7 @@ from synthetic import PythonCase, linger, np
 
 TWO = {"U": [1, 8]}
 TOTAL = np.zeros(2)
+STEP = 0
 settings = types.ModuleType("settings")
 KILLED = """
 import os, signal, numpy, latune
@@ -237,6 +240,98 @@ class Copies(PythonCase):
         self.assertEqual((out.tolist(), outcome(fill)), ([1, 1], ("tuned", 8)))
         fill(None, None)
         self.assertEqual(outcome(fill), ("default", 1))
+
+
+class State(PythonCase):
+    def steps_once(self, step):
+        """`step` gives how often it has been called."""
+        fill, out = through(lambda _: step()), np.zeros(1)
+        for count in 1, 2:
+            fill(out, None)
+            self.assertEqual((out[0], fill.info().params), (1 + count, {"U": 8}))
+
+    def test_a_variable_that_is_assigned_to_moves_one_step(self):
+        def step_global():
+            global STEP
+            STEP += 1
+            return STEP
+
+        def step_closed():
+            nonlocal count
+            count += 1
+            return count
+
+        count = 0
+        self.steps_once(step_global), self.steps_once(step_closed)
+
+    def test_a_count_that_feeds_the_output_moves_one_step(self):
+        class Holder:
+            count = 0
+
+        def step(holder):
+            holder.count += 1
+            return holder.count
+
+        module, items = types.ModuleType("counts"), []
+        module.count = 0
+        for holder in Holder(), types.SimpleNamespace(count=0), module, Holder:
+            self.steps_once(lambda holder=holder: step(holder))
+        self.steps_once(lambda: items.append(1) or len(items))
+
+    def test_a_log_that_feeds_nothing_sees_the_trials(self):
+        log = []
+        through(lambda _: log.append("ran"))(np.zeros(1), None)
+        self.assertGreater(len(log), 3)
+
+    def test_state_that_is_made_at_the_first_call_moves_one_step(self):
+        state = {}
+        self.steps_once(lambda: state.setdefault("sum", np.zeros(1)).__iadd__(1)[0])
+
+    def test_arrays_in_caches_threads_and_contexts_move_one_step(self):
+        local, variable = threading.local(), contextvars.ContextVar("total")
+        empty, filled = (functools.lru_cache(lambda n: np.zeros(n)) for _ in range(2))
+        local.total = np.zeros(1)
+        variable.set(np.zeros(1)), filled(1)
+        for find in lambda: local.total, variable.get, lambda: empty(1), lambda: filled(1):
+            self.steps_once(lambda find=find: find().__iadd__(1)[0])
+
+    def test_a_candidate_that_skips_a_write_to_an_object_loses(self):
+        def write(state, x):
+            state.mean += x
+
+        def replace(state, x):
+            state.mean = state.mean + x
+
+        for update in write, replace:
+
+            def double(out, state, x, U, update=update):
+                linger(U)
+                if U < 8:
+                    update(state, x)
+                out[:] = 2 * x
+
+            for policy, origin in ("tune", "tuned"), ("error", "exact"):
+                tuned = latune.autotune(
+                    {"U": [1, 4, 8]},
+                    outputs=["out"],
+                    policy=policy,
+                    reference=lambda out, state, x: 2 * x,
+                )(double)
+                state = types.SimpleNamespace(mean=np.zeros(2))
+                for _ in range(2):
+                    tuned(np.zeros(2), state, np.ones(2))
+                self.assertEqual((state.mean.tolist(), outcome(tuned)), ([2, 2], (origin, 4)))
+
+    def test_a_rejection_on_a_hard_input_is_a_warning_once(self):
+        def copy(x, U):
+            linger(U)
+            return abs(x) if U == 8 else x.copy()
+
+        called, swept = (latune.autotune(TWO, database=name)(copy) for name in ("a.db", "b.db"))
+        for run in called, swept.tune:
+            with self.assertLogs("latune", "WARNING") as logged:
+                run(np.ones(9)), run(np.ones(9))
+            self.assertEqual(["U=8" in each for each in logged.output], [True])
 
 
 class Uncopyable(PythonCase):

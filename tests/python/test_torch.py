@@ -25,6 +25,31 @@ class TensorTests:
     def ones(self, *shape, **options):
         return torch.ones(*shape, device=self.device, **options)
 
+    def test_a_candidate_with_other_gradients_or_none_loses(self):
+        def dawdle(u):
+            linger(u / 4) if device == "cpu" else torch.cuda._sleep(4_000_000 // u)
+
+        device = self.device
+
+        def square(x, U):
+            dawdle(U)
+            return {8: x.detach() * x, 16: (x * x).detach()}.get(U, x * x)
+
+        def scale(x, U):
+            dawdle(U)
+            x.mul_(weight.detach() if U > 4 else weight)
+
+        knobs, weight = {"U": [1, 4, 8, 16]}, self.ones(4, requires_grad=True)
+        square = latune.autotune(knobs)(square)
+        with torch.no_grad():
+            square(weight)
+        square(weight).sum().backward()
+        self.assertEqual((weight.grad.tolist(), square.info().params), ([2] * 4, {"U": 4}))
+        weight.grad, scale = None, latune.autotune(knobs, updates=["x"])(scale)
+        scale(x := 3 * weight)
+        x.sum().backward()
+        self.assertEqual((weight.grad.tolist(), scale.info().params), ([6] * 4, {"U": 4}))
+
     def test_views_with_gaps_are_checked_by_their_own_elements(self):
         def scale(out, x, factor, fault):
             out.copy_(x * factor * (1.001 if fault == 1 else 1))

@@ -229,7 +229,9 @@ static latune_status take_winner(struct choosing *choosing, const struct run *ru
   char *text;
   TRY(rejection_explain(run, &text));
   if (text)
-    log_line(&tunable->device->logger, LATUNE_LOG_INFO, "%s: %s", tunable->key.kernel, text);
+    log_line(&tunable->device->logger,
+             rejection_is_by_hard_input(run) ? LATUNE_LOG_WARNING : LATUNE_LOG_INFO, "%s: %s",
+             tunable->key.kernel, text);
   free(choosing->runtime->rejection);
   choosing->runtime->rejection = text;
   TRY(space_params(&run->space, run->trials[run->winner].point, &text));

@@ -16,6 +16,7 @@ from .._checks import Buffer
 from .._code import is_triton_kernel
 from .._copies.blocks import can_lay_out
 from .._copies.kinds import attributes_of, is_plain_object
+from .._copies.tensors import is_recording
 from .._fingerprint import REALS, digest, is_constant, settings_of, stable_repr
 from .._watch import Watch, watch_of
 from ..errors import ArgumentError
@@ -45,6 +46,7 @@ class Call:
         self.changing: list[Hashable] = []
         self.watches: list[Watch] = []
         self.opened: list[Any] = []  # the objects among the outputs and updates
+        self.tracked: tuple[int, ...] = ()  # the places of the views that autograd follows
         self.empty_count = 0  # of the arrays, which are left out of those lists
         for name, value in arguments.items():
             if name in roles:
@@ -87,6 +89,8 @@ class Call:
                 self.gapped.append(len(self.views))
             elif is_gapped:
                 role |= c.IN  # since the gaps keep their content
+            if getattr(value, "requires_grad", False) and is_recording():
+                self.tracked += (len(self.views),)
             self.spans.append(span)
             self.arrays.append(value)
             self.views.append(view)
@@ -160,7 +164,12 @@ class Call:
         return call
 
     def key(self) -> Hashable:
-        return tuple(self.settings), *[view.device for view in self.views]
+        return (
+            tuple(self.settings),
+            self.tracked,
+            is_recording(),
+            *[view.device for view in self.views],
+        )
 
     def extents(self) -> tuple[int, ...]:
         return extents_of(*[view.shape for view in self.views])

@@ -51,7 +51,7 @@ class Tuned(Wrapper):
         **kwargs: Any,
     ) -> Result:
         """Sweeps on copies of these arguments. `grid` is for a Triton kernel."""
-        request = SearchRequest(strategy, budget=budget, seconds=seconds, retune=retune)
+        request = SearchRequest(strategy, budget=budget, seconds=seconds, retune=retune, warns=True)
         function = self._function if grid is None else self._function[grid]
         return self._tuner.sweep(request, function, args, kwargs, grid)
 

@@ -8,19 +8,22 @@ from typing import Any
 import numpy as np
 
 from .. import _structs as c
-from .._arrays import View, view_of
+from .._arrays import View, common_device, view_of
 from .._context import Context, logger
 from .._copies.elements import Elements, Gapped
 from .._copies.generators import GlobalGenerators
+from .._copies.kinds import Uncopyable
 from .._copies.memory import Memory
 from .._copies.private import Private
+from .._copies.state import Changes, find_suspects
 from .._copies.tensors import without_saving_hooks
 from .._meter import Meter
 from .._reference import Expected
-from .._returned import Holder, Returned
+from .._returned import Holder, Returned, shape_of
 from .._space import Point, Space, label
 from ..errors import ArgumentError, Error
 from .call import Call
+from .effects import Effects, is_tracked
 from .witness import Witness, is_observable
 
 
@@ -80,6 +83,10 @@ class Trials:
         self.first_failure: Exception | None = None
         self.is_probing = True
         self.is_witnessed = False
+        self.effects = Effects()
+        self.updated: list[Any] = []  # the copies of the outputs and updates
+        self.known: list[Holder] = []  # the default's effects, of which a reference tells nothing
+        self.may_have_gradients = False  # by tensors that are no arguments
         self.witnesses: dict[Hashable, Witness] = {}  # of the candidates' first runs, by labels
 
     @contextlib.contextmanager
@@ -106,6 +113,7 @@ class Trials:
         self.holders, self.arrays, self.first_failure = [], [], None
         self.parts, self.scalars, self.gapped = [], [], Gapped([], [], [])
         self.expect = self.truth = None
+        self.effects, self.updated, self.known = Effects(), [], []
         self.points.clear()
         if private := vars(self).pop("private", None):
             private.close()
@@ -117,15 +125,54 @@ class Trials:
         self.generators.save()
         self.arrays = [self.private.copy_of(array) for array in call.arrays]
         call.views = list(map(view_of, self.arrays))
-        if returns or self.generators.are_contested:
+        self.updated = [a for a, role in zip(self.arrays, call.roles, strict=True) if role != c.IN]
+        others = self.private.blocks.copies.keys() - set(map(id, call.arrays))
+        self.may_have_gradients = any(is_tracked(self.private.blocks.copies[key]) for key in others)
+        self.private.blocks.watch()
+        self.find_state()
+        if returns or others or call.tracked or self.generators.are_contested:
             self.probe(call, returns)
         self.gather(call)
-        if self.holders:
-            call.add_result([holder.view for holder in self.holders], self.names)
+        if self.all_holders():
+            call.add_result([holder.view for holder in self.all_holders()], self.names)
             call.arrays += [holder.array for holder in self.holders if not call.arrays]
         is_on_gpu = any(view.device != c.DEVICE_CPU for view in call.views)
         self.is_witnessed = is_on_gpu and is_observable(self.private.reach)
         self.is_probing = False
+
+    def all_holders(self) -> list[Holder]:
+        return self.holders + self.effects.holders
+
+    def sample(self, candidate: Hashable) -> list[Hashable]:
+        """Runs the default and sums up what it gives. Only the arrays and generators are put back."""
+        parts = Returned(self.private.run(self.space.first(), candidate)).parts
+        holders = [Holder(part) for part in parts if 0 not in shape_of(part)]
+        sums = [Memory(each.array, each.view).checksum() for each in holders]
+        self.generators.rewind()
+        return [*sums, *self.private.blocks.undo_writes().items()]
+
+    def find_state(self) -> None:
+        """A container that the default changes is state, and so private, if it gains more than plain
+        values, or if the default gives other outputs while it is not put back. Otherwise it is a
+        log or a count, and is shared. Likewise a cache must not change the outputs."""
+        private = self.private
+        suspects = find_suspects(private.reach)
+        try:
+            if suspects:
+                private.copy_objects(suspects)
+        except Uncopyable:
+            private.copy_objects(suspects := set())
+        if not suspects and not private.may_gain():
+            return
+        changes = Changes({key: private.memo[key] for key in suspects if key in private.memo})
+        first = self.sample(())
+        changed = changes.find()
+        private.reset(sparing=[private.memo[key] for key in changed])
+        repeats = not (changed or private.rewind.caches) or self.sample(()) == first
+        private.reset()
+        if suspects:
+            private.copy_objects([key for key, plain in changed.items() if not (plain and repeats)])
+        private.rewind.keeps_caches = repeats
 
     def gather(self, call: Call) -> None:
         elements = {place: Elements(self.arrays[place]) for place in call.gapped}
@@ -153,7 +200,8 @@ class Trials:
 
     def take_reference(self, reference: Any, call: Call, arguments: Any) -> None:
         self.written = [place for place, role in enumerate(call.roles) if role != c.IN]
-        outputs = [] if self.holders else [call.arrays[place] for place in self.written]
+        self.known = [Holder(each.array) for each in self.effects.holders]
+        outputs = [call.arrays[place] for place in self.written[: len(self.updated)]]
         self.expect = lambda: Expected(
             reference, arguments, outputs, [each.make_like() for each in self.holders]
         )
@@ -162,13 +210,21 @@ class Trials:
         if self.truth is None and self.expect:
             self.generators.rewind()
             self.truth = self.expect()
-        return self.truth.addresses[self.written.index(argument)] if self.truth else 0
+        if not self.truth:
+            return 0
+        addresses = self.truth.addresses + [each.view.address for each in self.known]
+        return int(addresses[self.written.index(argument)])
 
     def probe(self, call: Call, returns: bool) -> None:
         """Runs the default, to see the shape of its result and which generators it draws from."""
 
         def fingerprint() -> list[Hashable]:
             returned = Returned(self.private.run(self.space.first(), None))
+            self.effects = Effects()
+            if call.has_output() or (returns and returned.parts and not returned.is_partly_empty()):
+                outputs = returned.parts if returns else self.updated
+                device = common_device(call.views or [Holder(each).view for each in outputs])
+                self.effects.learn(self.private, call.views, outputs, device)
             written = self.private.blocks.undo_writes()
             if returns and any(id(array) in written for array in call.arrays):
                 raise ArgumentError(
@@ -188,8 +244,8 @@ class Trials:
             results = self.holders if self.generators.are_contested else []
             return [*written.values(), *(Memory(r.array, r.view).checksum() for r in results)]
 
-        self.private.blocks.watch()
         self.generators.claim(fingerprint)
+        self.names = self.names + self.effects.names
 
     def reset(self) -> None:
         self.private.reset()
@@ -204,6 +260,8 @@ class Trials:
         """Tells whether the trial kept to the elements of its outputs."""
         for holder, part in zip(self.holders, self.parts, strict=True):
             holder.store(part)
+        if self.effects.holders:
+            self.effects.collect(self.parts or self.updated)
         return self.gapped.gather()
 
     def attempt(self, labels: tuple[bytes, ...]) -> int:
@@ -215,6 +273,9 @@ class Trials:
             returned = Returned(self.run(labels))
             if self.holders:
                 self.keep(returned)
+            if self.effects.gradients:
+                self.effects.gradients.require_tracked(self.parts or self.updated)
+            if self.holders:
                 return 0
         except Exception as exception:
             logger.info("latune: %s failed with %s: %r", self.name, self.points[labels], exception)

@@ -13,6 +13,8 @@ from .._checks import Checks
 from .._code import is_triton_kernel, parameters_of
 from .._context import Binding, Context, Contexts, Info, changed, logger
 from .._copies.kinds import Uncopyable
+from .._copies.private import has_span
+from .._copies.reach import Reach
 from .._library import library
 from .._recent import Recent
 from .._returned import Returned
@@ -70,6 +72,9 @@ class Tuner:
         self.points = functools.lru_cache(MOST_REMEMBERED)(space.point)
         # By the calls' keys: the layout and names of the result's parts; none if a part of it was empty.
         self.results: Recent[Hashable, tuple[list[View], list[Hashable]]] = Recent(MOST_REMEMBERED)
+        # Whether a call may have more to compare than its outputs, which only a run can tell.
+        self.has_results = not options.roles
+        self.is_fresh = True
         self.uncopyable: Recent[Hashable, None] = Recent(MOST_REMEMBERED)
         self.latest: tuple[Any, Binding | None] = None, None
         self.said: set[str] = set()
@@ -79,7 +84,7 @@ class Tuner:
         call = key = params = None
         try:
             call = self.read(args, kwargs, grid)
-            if self.uncopyable or not self.options.roles:
+            if self.uncopyable or self.has_results or call.tracked:
                 key = call.key()
             if key not in self.uncopyable:
                 params = self.choose(call, key, function, args, kwargs)
@@ -91,7 +96,11 @@ class Tuner:
         else:
             self.untuned_on = call.views[0].device if call and call.views else c.DEVICE_CPU
             result = function(*args, **kwargs, **self.space.first())
-            if self.results.get(key) == ([], []) and not Returned(result).is_partly_empty():
+            if (
+                not self.options.roles
+                and self.results.get(key) == ([], [])
+                and not Returned(result).is_partly_empty()
+            ):
                 self.results.pop(key, None)  # the next call may have a result to check by
         for watch in call.watches if call else ():
             watch.excuse_own_changes()
@@ -153,7 +162,14 @@ class Tuner:
     def choose(self, call: Call, key: Hashable, function: Any, args: Any, kwargs: Any) -> Any:
         """Gives the knobs as JSON, or None where no candidate could be checked."""
         result = self.results.get(key)
-        if self.options.roles or result is not None:
+        if self.options.roles and not call.has_output():
+            return None
+        is_unknown = (
+            self.has_results
+            or call.tracked
+            or (self.is_fresh and self.reaches_more(call, function, args, kwargs))
+        )
+        if result is not None or not is_unknown:
             known = call.with_result(*result) if result and result[0] else call
             if not known.has_output():
                 return None
@@ -170,6 +186,13 @@ class Tuner:
             if error.status == c.ERROR_CAPTURE:
                 return None
             raise
+
+    def reaches_more(self, call: Call, function: Any, args: Any, kwargs: Any) -> bool:
+        """Whether there are other arrays, for which a stored winner may have been checked too."""
+        self.is_fresh = False
+        reach = Reach([], (function, (args, kwargs)), getattr(self.plain, "__module__", ""))
+        others = reach.values.keys() - set(map(id, call.arrays))
+        return any(has_span(reach.values[key]) for key in others)
 
     def ask(self, question: Any, binding: Binding, call: Call) -> bytes | None:
         context, params = binding.context, c_char_p()
@@ -203,9 +226,10 @@ class Tuner:
         with contextlib.ExitStack() as stack:
             stack.enter_context(trials.serving(first))
             trials.prepare(call, function, (args, kwargs), self.plain, not self.options.roles)
-            if not self.options.roles:
+            self.has_results |= bool(trials.effects.holders) or trials.may_have_gradients
+            if self.has_results or call.tracked:
                 self.results.pop(key, None)
-                views = [each.view for each in trials.holders]
+                views = [each.view for each in trials.all_holders()]
                 self.results.add(key, (placeholders(views), trials.names))
             if self.options.reference:
                 trials.take_reference(self.options.reference, call, (args, kwargs))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
-from .._copies.kinds import dict_of
+from .._copies.kinds import dict_of, is_cached_function
 from .._copies.reach import Reach
 from .ttir import bear_any_reals
 
@@ -35,6 +35,8 @@ def is_observable(reach: Reach) -> bool:
         return str(module).partition(".")[0] in KNOWN or (is_python and reach.is_own(module))
 
     def is_seen(value: Any) -> bool:
+        if is_cached_function(value):  # whose results are not known yet
+            return False
         if issubclass(type(value), ModuleType):
             return is_known(dict_of(value).get("__name__"))
         if type(value) in (FunctionType, BuiltinFunctionType):

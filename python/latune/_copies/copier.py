@@ -1,5 +1,6 @@
 """Copying the objects, functions, classes and modules that lead to what is private."""
 
+import contextvars
 import copy
 import gc
 import weakref
@@ -17,6 +18,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from .._arrays import is_array, is_from, is_jax
+from .._watch import content_of
 from . import tensors
 from .addresses import Addresses
 from .blocks import can_lay_out
@@ -25,12 +27,14 @@ from .kinds import (
     Uncopyable,
     Wrapper,
     attributes_of,
+    is_cached_function,
     is_consumable,
     is_plain_object,
     is_shared,
+    make_empty,
     set_attributes,
 )
-from .reach import Reach, is_left_out, is_opaque_callable
+from .reach import Reach, is_left_out, is_opaque_callable, value_of
 
 USES = (
     "getattribute setattr call iter next len bool index int getitem setitem enter exit add radd eq"
@@ -56,8 +60,15 @@ class Copier:
     """`memo` has the copies by their originals' ids, as for copy.deepcopy, and starts with the
     arrays'. Objects are made empty and filled later, so cycles and long chains do no harm."""
 
-    def __init__(self, reach: Reach, arrays: dict[int, Any], addresses: Addresses) -> None:
-        self.reach, self.addresses = reach, addresses
+    def __init__(
+        self,
+        reach: Reach,
+        arrays: dict[int, Any],
+        addresses: Addresses,
+        redirect: Callable[[Any], Any],
+    ) -> None:
+        """`redirect` gives the stand-in for a cached function."""
+        self.reach, self.addresses, self.redirect = reach, addresses, redirect
         self.memo: dict[int, Any] = dict(arrays)
         self.filling: list[Callable[[], Any]] = []
         self.begun: set[int] = set()
@@ -110,6 +121,11 @@ class Copier:
             return value
         if kind is weakref.ref and value() is not None:
             return weakref.ref(self.copy(value()))
+        if is_cached_function(value) and id(value) in self.reach.private:
+            return self.redirect(value)
+        if kind is contextvars.ContextVar:
+            held = value_of(value) if id(value) in self.reach.private else []
+            return kind(value.name, default=self.copy(held[0])) if held else value
         if is_opaque_callable(value):
             return value
         if hasattr(kind, "__del__") or (
@@ -119,7 +135,7 @@ class Copier:
         if hasattr(kind, "__deepcopy__") and not self.reach.is_own(kind.__module__):
             return self.make_as_its_library_does(value)
         if is_plain_object(value):
-            return self.fill_later(object.__new__(self.named(kind)), value)
+            return self.fill_later(make_empty(self.named(kind)), value)
         if kind in (tuple, frozenset):
             return kind(map(self.copy, value))
         if kind in VIEWS:
@@ -212,12 +228,14 @@ class Copier:
             for key, each in self.reach.variables(function).items()
             if id(each) in self.reach.private
         }
+        rebound = self.reach.rebound_in(function)
         cells = [
-            self.cell_for(cell) if ("cell", place) in variables else cell
+            self.cell_for(cell) if ("cell", place) in variables.keys() | rebound else cell
             for place, cell in enumerate(function.__closure__ or ())
         ]
         space = function.__globals__
-        if named := {name: each for (sort, name), each in variables.items() if sort == "global"}:
+        named = {name: each for (sort, name), each in variables.items() if sort == "global"}
+        if named or any(sort == "global" for sort, _ in rebound):
             space = vars(self.name_later(self.module_for(space), named))
         made = FunctionType(function.__code__, space, function.__name__, None, tuple(cells))
         made.__qualname__ = function.__qualname__
@@ -236,5 +254,6 @@ class Copier:
 
     def cell_for(self, cell: CellType) -> Any:
         if id(cell) not in self.memo:
-            self.memo[id(cell)] = self.name_later(CellType(), {"cell_contents": cell.cell_contents})
+            held = content_of(cell)
+            self.memo[id(cell)] = self.name_later(CellType(held), {"cell_contents": held})
         return self.memo[id(cell)]

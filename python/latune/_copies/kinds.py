@@ -7,6 +7,7 @@ import logging
 import numbers
 import random
 import sys
+import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from types import CodeType, FunctionType, MemberDescriptorType, ModuleType
@@ -56,7 +57,7 @@ def is_generator(value: Any) -> bool:
 def is_shared(value: Any) -> bool:
     """Whether trials get the very same one. An array or a Wrapper is not asked about."""
     kind = type(value)
-    return (
+    return kind is not threading.local and (
         issubclass(kind, SHARED_KINDS)
         or is_within(str(kind.__module__), SHARED_MODULES)
         or is_triton_kernel(value)
@@ -72,13 +73,26 @@ def is_consumable(value: Any) -> bool:
     )
 
 
+def is_cached_function(value: Any) -> bool:
+    return type(value) is functools._lru_cache_wrapper
+
+
+def base_of(kind: type) -> Any:
+    """A thread's own attributes are kept apart from the object."""
+    return threading.local if issubclass(kind, threading.local) else object
+
+
+def make_empty(kind: type) -> Any:
+    return base_of(kind).__new__(kind)
+
+
 def is_plain_object(value: Any) -> bool:
     """Whether its attributes are all that there is to it. One with a finalizer owns more."""
     kind = type(value)
     if kind in ATOMS or hasattr(kind, "__del__") or is_shared(value):
         return False
     try:
-        object.__new__(kind)
+        make_empty(kind)
     except TypeError:
         return False
     return True
@@ -94,7 +108,7 @@ def slots_of(kind: type) -> Iterator[tuple[str, Any]]:
 def dict_of(value: Any) -> dict[str, Any]:
     """It runs none of the object's own code."""
     try:
-        return object.__getattribute__(value, "__dict__")  # type: ignore[no-any-return]
+        return base_of(type(value)).__getattribute__(value, "__dict__")  # type: ignore[no-any-return]
     except AttributeError:
         return {}
 

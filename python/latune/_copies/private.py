@@ -1,9 +1,11 @@
 """A function and its arguments as private copies, which can be run again and again."""
 
+import contextvars
+import functools
 import gc
 import sys
 import weakref
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any
 
 from .._arrays import View, is_array, is_from, is_jax, view_of
@@ -13,8 +15,8 @@ from . import tensors
 from .addresses import Addresses
 from .blocks import Blocks, can_lay_out
 from .copier import Copier
-from .kinds import Uncopyable
-from .reach import Reach
+from .kinds import Uncopyable, dict_of
+from .reach import Reach, is_left_out
 from .rewind import Rewind
 
 
@@ -45,31 +47,62 @@ class Private:
         module: str,
         given_views: Sequence[View],
     ) -> None:
-        values = [value for each in knobs.values() for value in each.values()]
-        given = function, arguments
-        reach = self.reach = Reach(values, given, module)
-        arrays = list(filter(has_span, reach.values.values()))
-        self.blocks = copy_arrays(arrays, given_views)
-        self.addresses = Addresses({view_of(array).address for array in arrays})
-        if any(map(self.addresses.are_in, arrays)):
+        self.values = [value for each in knobs.values() for value in each.values()]
+        self.given, self.module = (function, arguments), module
+        self.reach = Reach(self.values, self.given, module)
+        self.arrays = list(filter(has_span, self.reach.values.values()))
+        self.blocks = copy_arrays(self.arrays, given_views)
+        self.addresses = Addresses({view_of(array).address for array in self.arrays})
+        if any(map(self.addresses.are_in, self.arrays)):
             raise Uncopyable("an array holds addresses, of memory whose size is not known")
-        copier = Copier(reach, self.blocks.copies, self.addresses)
-        self.function, (self.args, self.kwargs) = copier.copy(given)
-        self.knobs = {id(value): copier.named(value) for value in values}
+        self.needed = self.reach.private
+        self.cached: dict[int, Private] = {}  # for the results of cached functions, by their ids
+        self.copy_objects(())
+
+    def copy_objects(self, more: Collection[int]) -> None:
+        """Makes all but the arrays anew. `more` are the ids of what is to be private after all."""
+        self.reach.private = self.needed | self.reach.above(more) if more else self.needed
+        copier = Copier(self.reach, self.blocks.copies, self.addresses, self.redirect)
+        self.function, (self.args, self.kwargs) = copier.copy(self.given)
+        self.knobs = {id(value): copier.named(value) for value in self.values}
         self.tensors = [
             (self.blocks.copies[id(array)], array, copier.copy(tensors.gradient_of(array)))
-            for array in arrays
+            for array in self.arrays
             if is_from("torch", "Tensor", type(array))
         ]
         copier.finish()
         self.memo, self.tripped = copier.memo, copier.tripped
         made = {key: each for key, each in self.memo.items() if id(each) != key}
         made.pop(id(self.memo), None)  # where deepcopy keeps its own things
+        self.originals = {id(each): self.reach.values.get(key, each) for key, each in made.items()}
         self.donatable = [each for each in made.values() if is_array(each) and is_jax(each)]
         self.rewind = Rewind(made.values(), copier.made)
+        self.of_arrays = {id(dict_of(each)) for each in self.blocks.copies.values()}
         self.latest: Hashable = None
         self.tried: set[Hashable] = set()
         self.reset()
+
+    def redirect(self, function: Any) -> Any:
+        """The program's cache is asked, and is filled as by one call. Trials get copies of what it
+        gives, if there are arrays in that."""
+        owner = weakref.proxy(self)
+
+        def stand_in(*args: Any, **kwargs: Any) -> Any:
+            result = function(*(owner.originals.get(id(each), each) for each in args), **kwargs)
+            return result if is_left_out(result) else owner.copy_of_cached(result)
+
+        vars(stand_in).update(cache_info=function.cache_info, cache_clear=lambda: None)
+        return functools.update_wrapper(stand_in, function)
+
+    def copy_of_cached(self, result: Any) -> Any:
+        if id(result) in self.memo:
+            return self.memo[id(result)]
+        if id(result) not in self.cached:
+            private = Private(None, ((), {}), {"": {0: result}}, self.module, [])
+            private.blocks.watch()
+            self.cached[id(result)] = private
+        self.cached[id(result)].latest = self.latest or ()
+        return self.cached[id(result)].knobs[id(result)]
 
     def copy_of(self, array: Any) -> Any:
         """latune writes to the copy. One of an array that is known only through DLPack is private
@@ -88,7 +121,9 @@ class Private:
         self.rewind.warm_up(candidate)
         knobs = {name: self.knobs.get(id(value), value) for name, value in point.items()}
         try:
-            result = self.function(*self.args, **self.kwargs, **knobs)
+            result = contextvars.copy_context().run(
+                self.function, *self.args, **self.kwargs, **knobs
+            )
         finally:
             if self.tripped:
                 raise Uncopyable(self.tripped[0]) from None
@@ -96,15 +131,29 @@ class Private:
             raise Uncopyable("it donates an array, which a second trial could not use")
         return result
 
-    def reset(self) -> None:
+    def may_gain(self) -> bool:
+        """Whether a run could add a cache, or state that looks like one, to a copied object."""
+        return any(
+            id(table) != id(self.kwargs)
+            for table, _, _ in self.rewind.tables
+            if id(table) not in self.of_arrays
+        )
+
+    def reset(self, sparing: Sequence[Any] = ()) -> None:
         """Each candidate's first run shows which arrays it writes."""
         is_new = self.latest is not None and self.latest not in self.tried
         self.tried.add(self.latest)
         self.blocks.restore(is_new)
-        self.rewind.rewind(self.latest)
+        self.rewind.rewind(self.latest, sparing)
         self.latest = None
         for each in self.tensors:
             tensors.forget_history(*each)
+        # Each copy that requires a gradient, with its place in the graph before a run changes it.
+        self.tracked = [
+            (each[0], tensors.edge_of(each[0])) for each in self.tensors if each[0].requires_grad
+        ]
+        for private in self.cached.values():
+            private.reset()
 
     def close(self) -> None:
         """Frees the memory now, also where the copies refer to each other in a circle."""

@@ -1,6 +1,7 @@
 """Finding all that a call can get at, through its arguments and through what its code names."""
 
 import contextlib
+import contextvars
 import enum
 import functools
 import gc
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .._arrays import is_array, is_from, is_jax
-from .._code import is_programs, names_in
+from .._code import is_programs, names_in, stores_in
 from . import tensors
 from .addresses import may_be_address
 from .blocks import can_lay_out
@@ -21,6 +22,7 @@ from .kinds import (
     Wrapper,
     attributes_of,
     dict_of,
+    is_cached_function,
     is_consumable,
     is_generator,
     is_plain_object,
@@ -30,7 +32,7 @@ from .kinds import (
 # Libraries' code is not read, but these modules hand out the global generators.
 WITH_GENERATORS = {"random", "numpy", "numpy.random", "cupy"}
 # Methods that run though no code names them.
-IMPLIED = "forward __call__ __getitem__ __setitem__ __getattr__ __iter__ __enter__ __exit__".split()
+IMPLIED = "forward backward __call__ __getitem__ __setitem__ __getattr__ __iter__ __enter__ __exit__".split()
 BINDERS = MethodType, BuiltinMethodType, functools.partial, staticmethod, classmethod, property
 
 
@@ -39,20 +41,30 @@ def is_opaque_callable(value: Any) -> bool:
     return callable(value) and not issubclass(type(value), BINDERS) and not is_plain_object(value)
 
 
+def value_of(variable: "contextvars.ContextVar[Any]") -> list[Any]:
+    try:
+        return [variable.get()]
+    except LookupError:
+        return []
+
+
 def is_left_out(value: Any) -> bool:
     return type(value) in ATOMS or (type(value) is int and not may_be_address(value))
 
 
 class Reach:
     """A graph of values by their ids. `private` are those that trials need copies of: the arguments
-    with all in them, and whatever else leads to those, to an array or to a generator. So a list
-    that the function closes over is shared, unless it holds an array."""
+    with all in them, and whatever else leads to those, to an array, to a generator, to a cached
+    function or to a variable that is assigned to. So a list of numbers that the function closes
+    over is not among them."""
 
     def __init__(self, code: list[Any], arguments: Any, module: str) -> None:
         self.package = str(module).partition(".")[0]
         self.values: dict[int, Any] = {}
         self.edges: dict[int, list[tuple[str | None, Any]]] = {}  # attributes have their names
         self.names = set(IMPLIED)
+        self.assigned: set[str] = set()  # the names of attributes
+        self.rebound: set[Any] = set()  # the ids of cells, and those of globals with their names
         self.explore([*code, arguments])
         self.named = self.below(
             [*code, arguments], lambda _, name: name is None or name in self.names
@@ -63,11 +75,37 @@ class Reach:
             for key, value in self.values.items()
             if is_array(value)
             or is_generator(value)
+            or (is_cached_function(value) and self.is_own(getattr(value, "__module__", "")))
+            or self.sees_rebound(value)
             or (
                 key in given and not issubclass(type(value), NAMESPACES) and self.is_own_data(value)
             )
             or (key in self.named and is_consumable(value) and not is_shared(value))
         )
+
+    def sees_rebound(self, value: Any) -> bool:
+        if issubclass(type(value), ModuleType):
+            return any((id(dict_of(value)), name) in self.rebound for name in self.members(value))
+        return type(value) is FunctionType and bool(self.rebound_in(value))
+
+    def rebound_in(self, function: Any) -> set[tuple[str, Any]]:
+        """Gives keys of its `variables`."""
+        if not self.rebound:
+            return set()
+        space, cells = id(function.__globals__), enumerate(function.__closure__ or ())
+        names = names_in(function.__code__)[1]
+        found: set[Any] = {("global", name) for name in names if (space, name) in self.rebound}
+        return found | {("cell", place) for place, cell in cells if id(cell) in self.rebound}
+
+    def note_stores(self, function: Any) -> None:
+        code = function.__code__
+        for sort, name in stores_in(code):
+            if sort == "ATTR":
+                self.assigned.add(name)
+            elif sort == "GLOBAL":
+                self.rebound.add((id(function.__globals__), name))
+            elif name in code.co_freevars:
+                self.rebound.add(id(function.__closure__[code.co_freevars.index(name)]))
 
     def is_own_data(self, value: Any) -> bool:
         return not (is_shared(value) or is_opaque_callable(value) or type(value) is tuple)
@@ -112,6 +150,8 @@ class Reach:
             return self.members(value).items()
         if issubclass(kind, Wrapper):
             return [(None, value._function)]
+        if kind is contextvars.ContextVar:
+            return [(None, each) for each in value_of(value)]
         if is_from("torch", "Tensor", kind):
             return [("grad", tensors.gradient_of(value)), *dict_of(value).items()]
         if issubclass(kind, np.ndarray) and value.dtype == object:
@@ -143,6 +183,7 @@ class Reach:
             return found
         names, loaded = names_in(function.__code__)
         self.names |= names
+        self.note_stores(function)
         found |= {("global", name): function.__globals__.get(name) for name in loaded}
         found |= {("default", at): each for at, each in enumerate(function.__defaults__ or ())}
         found |= {("keyword", name): each for name, each in (function.__kwdefaults__ or {}).items()}

@@ -42,6 +42,16 @@ def forget_history(copy: Any, tensor: Any, gradient: Any) -> None:
             copy.as_strided((0,), (1,)).add_(copy.new_zeros(0, requires_grad=True))
 
 
+def edge_of(tensor: Any) -> Any:
+    find = getattr(sys.modules["torch"].autograd.graph, "get_gradient_edge", None)
+    return find(tensor) if find and not tensor.is_leaf else tensor
+
+
+def is_recording() -> bool:
+    torch = sys.modules.get("torch")
+    return bool(torch and torch.is_grad_enabled())
+
+
 def without_saving_hooks() -> contextlib.AbstractContextManager[Any]:
     """A checkpoint counts the tensors that are saved for the backward pass, and the trials' must
     not be among them."""
