@@ -41,6 +41,12 @@ def stores_in(code: CodeType) -> frozenset[tuple[str, str]]:
     return frozenset(found).union(*inner)
 
 
+def imports_in(code: CodeType) -> set[str]:
+    """The modules that the code and the code within it import as they run."""
+    found = {each.argval for each in dis.get_instructions(code) if each.opname == "IMPORT_NAME"}
+    return found.union(*(imports_in(each) for each in code.co_consts if isinstance(each, CodeType)))
+
+
 @functools.lru_cache(maxsize=1024)
 def is_programs(module: str, package: str) -> bool:
     """Whether a module is part of the program, and not of a library. The tuned function's package

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
+from .._code import imports_in
 from .._copies.kinds import dict_of, is_cached_function
 from .._copies.reach import Reach
 from .ttir import bear_any_reals
@@ -39,6 +40,9 @@ def is_observable(reach: Reach) -> bool:
             return False
         if issubclass(type(value), ModuleType):
             return is_known(dict_of(value).get("__name__"))
+        is_own = type(value) is FunctionType and reach.is_own(value.__module__)
+        if is_own and not all(map(is_known, imports_in(value.__code__))):
+            return False
         if type(value) in (FunctionType, BuiltinFunctionType):
             return UNSEEN.isdisjoint(dict_of(value)) and is_known(value.__module__ or "builtins")
         return is_known((value if issubclass(type(value), type) else type(value)).__module__)
@@ -46,7 +50,6 @@ def is_observable(reach: Reach) -> bool:
     return (
         "triton.compiler" in sys.modules
         and UNSEEN.isdisjoint(reach.names)
-        and all(map(is_known, reach.names & sys.modules.keys()))  # which it may import as it runs
         and all(map(is_seen, reach.values.values()))
     )
 
