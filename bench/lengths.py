@@ -1,7 +1,8 @@
 """What one tuning of a Triton kernel gives 200 random lengths, beside a search for each.
 
 Every configuration is compiled beforehand, which favours the searches. Their cost is that of every
-tenth length, times ten. The best at a length is the least of all configurations' times on a hot cache.
+tenth length, times ten. The best at a length is the least of all configurations' times, on a hot
+cache and as the geometric mean of a hot and a cold one.
 """
 
 import itertools
@@ -124,6 +125,29 @@ def true_times(case: Case, length: int) -> list[float]:
     return list(map(statistics.median, zip(*rounds, strict=True)))
 
 
+def cold_times(case: Case, length: int) -> list[float]:
+    arguments, launch, rounds = case.arguments(length), case.kernel[case.grid], []
+    others = torch.ones(32 << 20, device="cuda")
+    for _ in range(3):
+        events = [[torch.cuda.Event(True) for _ in "ab"] for _ in case.points()]
+        torch.cuda._sleep(2_000_000)
+        for point, (start, end) in zip(case.points(), events, strict=True):
+            others.sum()
+            start.record()
+            launch(*arguments, **point)
+            end.record()
+        torch.cuda.synchronize()
+        rounds.append([1e3 * start.elapsed_time(end) for start, end in events])
+    return list(map(statistics.median, zip(*rounds, strict=True)))
+
+
+def describe_losses(truths: list[list[float]], picks: tuple[int, ...]) -> str:
+    losses = [truth[pick] / min(truth) for truth, pick in zip(truths, picks, strict=True)]
+    return (
+        f"{statistics.geometric_mean(losses) - 1:.1%} off the best, {max(losses) - 1:.1%} at worst"
+    )
+
+
 def tuner(case: Case, database: str) -> Callable[[int], tuple[float, int]]:
     """Gives a function that calls at a length, and returns the seconds and the point's number."""
     tuned = latune.autotune(case.knobs, outputs=["out"], database=database)(case.kernel)
@@ -138,7 +162,7 @@ def tuner(case: Case, database: str) -> Callable[[int], tuple[float, int]]:
     return call
 
 
-def compare(case: Case, folder: str) -> dict[str, Any]:
+def compare(case: Case, folder: str) -> None:
     name = case.kernel.__name__
     truths = [true_times(case, length) for length in LENGTHS]
     shared = tuner(case, f"{folder}/{name}.db")
@@ -147,13 +171,16 @@ def compare(case: Case, folder: str) -> dict[str, Any]:
     for length in LENGTHS[::10]:
         alone = tuner(case, f"{folder}/{name}-{length}.db")
         searches.append(alone(length)[0])
-    losses = [truth[pick] / min(truth) for truth, pick in zip(truths, picks, strict=True)]
+    both = [
+        [math.sqrt(hot * cold) for hot, cold in zip(truth, cold_times(case, length), strict=True)]
+        for length, truth in zip(LENGTHS, truths, strict=True)
+    ]
+    later, separate = sum(seconds[1:]), 10 * sum(searches)
     print(
-        f"{name}: later lengths took {sum(seconds[1:]):.2f} s, and 200 searches {10 * sum(searches):.1f} s: "
-        f"ratio {sum(seconds[1:]) / (10 * sum(searches)):.3f}. The median length took {1e3 * statistics.median(seconds):.1f} ms. "
-        f"Launches are {math.expm1(statistics.fmean(map(math.log, losses))):.1%} off the best, and {max(losses) - 1:.1%} at worst."
+        f"{name}: later lengths {later:.2f} s, searches {separate:.1f} s: ratio {later / separate:.3f}"
     )
-    return {"truths": truths, "seconds": seconds, "picks": picks, "searches": searches}
+    print(f"  the median length took {1e3 * statistics.median(seconds):.1f} ms")
+    print(f"  hot: {describe_losses(truths, picks)}; both: {describe_losses(both, picks)}")
 
 
 if __name__ == "__main__":

@@ -55,11 +55,12 @@ void device_unload_trials(struct device *device, const struct function *kept) {
 void device_close(struct device *device) {
   if (!device) return;
   bool switched = false;
-  if (device->functions || device->tally || device->staging_room)
+  if (device->functions || device->tally || device->words || device->staging_room)
     device->backend->enter(device, &switched);
   device->backend->release(device, device->tally);
   device->backend->release(device, device->staging_room);
   device->backend->release_mapped(device, device->staging_pinned);
+  device->backend->release_mapped(device, device->words);
   unload_functions(device, true, NULL);
   if (switched) device->backend->leave(device);
   if (device->compile_count) cache_trim();
@@ -154,6 +155,13 @@ struct runs device_runs(const struct device *device, uint64_t count) {
   const uint32_t length = device_is_gpu(device) ? 2 : 1024;
   return (struct runs){
       (uint32_t)MIN(1024 * (uint64_t)device->model.processors, count / 16 / length + 1), length};
+}
+
+latune_status device_prepare_words(struct device *device) {
+  if (device->words) return LATUNE_OK;
+  TRY(device->backend->allocate_mapped(device, sizeof *device->words, (void **)&device->words));
+  device->words->gate = 0;
+  return LATUNE_OK;
 }
 
 latune_status device_prepare_tally(struct device *device) {

@@ -137,6 +137,10 @@ struct device {
     const struct program *program;
     const struct function *function;
   } constant_programs[8];
+  struct mapped_words {
+    volatile uint32_t gate; /* the ticket up to which timers' gates are open */
+    uint64_t peeked;
+  } * words;                           /* mapped, which takes a millisecond to get */
   void *tally;                         /* a few words for the results of a pass over memory */
   void *staging_room, *staging_pinned; /* staging.h allocates these at their first use */
   /* Its work may never end, so all that would wait for it fails, and its memory is not freed. */
@@ -208,6 +212,9 @@ latune_status device_allocate_zeroed(struct device *device, size_t bytes, void *
 
 /* Copies, and waits for the copy. */
 latune_status device_copy_now(struct device *device, void *to, const void *from, size_t bytes);
+
+/* Allocates the mapped words, unless that has been done. */
+latune_status device_prepare_words(struct device *device);
 
 /* Allocates the tally, unless that has been done. */
 latune_status device_prepare_tally(struct device *device);

@@ -33,9 +33,7 @@ static latune_status add_edge(struct guards *guards, const struct rig_buffer *bu
     if ((uintptr_t)other->memory < (uintptr_t)memory + bytes &&
         (uintptr_t)memory < (uintptr_t)other->memory + other->bytes)
       return LATUNE_OK;
-  if (!guards->edge_word)
-    TRY(rig->device->backend->allocate_mapped(rig->device, sizeof *guards->edge_word,
-                                              (void **)&guards->edge_word));
+  TRY(device_prepare_words(rig->device));
   TRY(GROW(guards->edges, guards->edge_count));
   guards->edges[guards->edge_count++] = (struct edge){memory, bytes, buffer->argument, is_after, 0};
   return LATUNE_OK;
@@ -59,8 +57,6 @@ latune_status guards_open(struct stage *stage, struct guards *guards) {
 }
 
 void guards_close(struct guards *guards) {
-  struct device *device = guards->edge_word ? guards->stage->rig->device : NULL;
-  if (device) device->backend->release_mapped(device, guards->edge_word);
   free(guards->each);
   free(guards->edges);
   *guards = (struct guards){0};
@@ -69,11 +65,11 @@ void guards_close(struct guards *guards) {
 /* An edge whose neighbour has been unmapped is given up. */
 static latune_status read_edge(struct guards *guards, struct edge *edge, uint64_t *word) {
   struct device *device = guards->stage->rig->device;
-  *guards->edge_word = 0;
+  device->words->peeked = 0;
   const latune_status status =
-      edge->bytes ? device->backend->peek(device, edge->memory, guards->edge_word, edge->bytes)
+      edge->bytes ? device->backend->peek(device, edge->memory, &device->words->peeked, edge->bytes)
                   : LATUNE_OK;
-  *word = *guards->edge_word;
+  *word = device->words->peeked;
   if (status != LATUNE_ERROR_UNAVAILABLE) return status;
   edge->bytes = 0;
   return LATUNE_OK;

@@ -22,8 +22,7 @@ struct guards {
     uint64_t before;
   } * edges;
   size_t edge_count;
-  uint64_t *edge_word; /* mapped memory, through which they are read */
-  int input;           /* of which the checksums are; -1 before the first */
+  int input; /* of which the checksums are; -1 before the first */
 };
 
 enum breach {

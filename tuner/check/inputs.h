@@ -1,7 +1,7 @@
 /* The inputs that a candidate meets besides its own data, and what each makes of a buffer. */
 #pragma once
 
-#include "tuner/check/stage.h"
+#include "tuner/check/staged.h"
 
 enum input {
   INPUT_OWN,

@@ -6,7 +6,8 @@ enum { TICK_NS = 4000000, SECOND_NS = 1000000000 };
 
 struct gate {
   struct device *device;
-  volatile uint32_t *opened; /* mapped: the stream waits until this reaches `closed` */
+  volatile uint32_t *opened; /* mapped: the stream waits until this reaches `closed`; the device's
+                                gates share it */
   uint32_t closed;
   double deadline; /* a time of clock_seconds */
   bool forced, quitting;
@@ -25,7 +26,7 @@ static void *watch(void *argument) {
     deadline.tv_sec += (deadline.tv_nsec + TICK_NS) / SECOND_NS;
     deadline.tv_nsec = (deadline.tv_nsec + TICK_NS) % SECOND_NS;
     pthread_cond_timedwait(&gate->wake, &gate->lock, &deadline);
-    if (*gate->opened != gate->closed && clock_seconds() > gate->deadline) {
+    if ((int32_t)(gate->closed - *gate->opened) > 0 && clock_seconds() > gate->deadline) {
       *gate->opened = gate->closed;
       gate->forced = true;
     }
@@ -36,24 +37,27 @@ static void *watch(void *argument) {
 
 latune_status gate_create(struct device *device, struct gate **gate) {
   latune_status status;
-  void *word = NULL;
+
   *gate = NULL;
   if (!device->backend->wait_for) return LATUNE_OK;
   CHECK(NEW(*gate, 1));
-  CHECK(device->backend->allocate_mapped(device, sizeof(uint32_t), &word));
-  **gate = (struct gate){.device = device, .opened = word, .lock = PTHREAD_MUTEX_INITIALIZER};
+  CHECK(device_prepare_words(device));
+  **gate = (struct gate){.device = device,
+                         .opened = &device->words->gate,
+                         .closed = device->words->gate,
+                         .lock = PTHREAD_MUTEX_INITIALIZER};
   pthread_condattr_t monotonic;
   pthread_condattr_init(&monotonic);
   pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
   pthread_cond_init(&(*gate)->wake, &monotonic);
   pthread_condattr_destroy(&monotonic);
-  *(*gate)->opened = 0;
+
   if (pthread_create(&(*gate)->watchdog, NULL, watch, *gate) != 0)
     CHECK(FAIL(LATUNE_ERROR_MEMORY,
                "cannot start the timing watchdog's thread; raise the limit on processes"));
 done:
   if (status != LATUNE_OK) {
-    device->backend->release_mapped(device, word);
+
     free(*gate);
     *gate = NULL;
   }
@@ -67,7 +71,7 @@ void gate_destroy(struct gate *gate) {
   pthread_cond_signal(&gate->wake);
   pthread_mutex_unlock(&gate->lock);
   pthread_join(gate->watchdog, NULL);
-  gate->device->backend->release_mapped(gate->device, (void *)gate->opened);
+
   free(gate);
 }
 
@@ -80,7 +84,7 @@ void gate_abandon(struct gate *gate, const char *reason) {
 void gate_close(struct gate *gate, double patience_seconds) {
   if (!gate || gate->device->ungated) return;
   pthread_mutex_lock(&gate->lock);
-  const uint32_t ticket = ++gate->closed;
+  const uint32_t ticket = gate->closed = *gate->opened + 1;
   gate->deadline = clock_seconds() + patience_seconds;
   pthread_mutex_unlock(&gate->lock);
   if (gate->device->backend->wait_for(gate->device, (void *)gate->opened, ticket) != LATUNE_OK)
