@@ -273,19 +273,23 @@ static latune_status find_inputs(struct checker *checker) {
 }
 
 static bool has_other_inputs(const struct stage *stage) {
-  for (const struct staged *staged = stage->each; staged < stage->each + stage->rig->count; staged++)
-    if (staged->buffer.role == LATUNE_IN && input_has_reals(stage, staged) && staged->survey.largest) return true;
+  for (const struct staged *staged = stage->each; staged < stage->each + stage->rig->count;
+       staged++)
+    if (staged->buffer.role == LATUNE_IN && input_has_reals(stage, staged) &&
+        staged->survey.largest)
+      return true;
   return false;
 }
 
-/* The outputs may hold the right answer already, from an earlier call. Other inputs then show what the
- * reference writes, and the hard inputs that a candidate writes it too. */
+/* The outputs may hold the right answer already, from an earlier call. Other inputs then show what
+ * the reference writes, and the hard inputs that a candidate writes it too. */
 static latune_status find_what_is_written(struct checker *checker) {
   struct stage *stage = &checker->stage;
   bool is_unchanged = false;
   double unused;
   TRY(stage_narrow(stage));
-  const latune_status status = stage->rig->traits.is_proven ? LATUNE_OK : evidence_require(stage, &is_unchanged);
+  const latune_status status =
+      stage->rig->traits.is_proven ? LATUNE_OK : evidence_require(stage, &is_unchanged);
   if (!is_unchanged || stage->rig->traits.keeps_to_own_data) return status;
   TRY(stage_survey(stage));
   if (!has_other_inputs(stage)) return status;

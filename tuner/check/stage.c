@@ -124,7 +124,8 @@ void stage_widen(struct stage *stage) {
   for (size_t i = 0; i < stage->rig->count; i++) {
     struct staged *staged = &stage->each[i];
     if (staged->skipped_bytes) staged->buffer.original -= staged->skipped_bytes;
-    staged->buffer.memory = stage->rig->buffers[i].memory, staged->buffer.bytes = stage->rig->buffers[i].bytes;
+    staged->buffer.memory = stage->rig->buffers[i].memory,
+    staged->buffer.bytes = stage->rig->buffers[i].bytes;
     staged->skipped_bytes = 0;
   }
 }
