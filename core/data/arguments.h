@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/base/packet.h"
-#include "core/data/element.h"
+#include "core/expression/element.h"
 #include "latune/custom.h"
 
 /* The failure that a callback's LATUNE_STOP becomes. */

@@ -3,7 +3,7 @@
 
 #include "core/base/text.h"
 #include "core/base/words.h"
-#include "core/data/element.h"
+#include "core/expression/element.h"
 
 /* Zero is a valid one to free. */
 struct signature {

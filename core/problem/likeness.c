@@ -1,7 +1,7 @@
 #include "core/problem/likeness.h"
 
 #include "core/base/text.h"
-#include "core/data/element.h"
+#include "core/expression/element.h"
 
 #include <math.h>
 

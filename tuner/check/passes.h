@@ -2,8 +2,8 @@
  * give a result wait for it. */
 #pragma once
 
-#include "core/data/element.h"
 #include "core/device/device.h"
+#include "core/expression/element.h"
 #include "core/portable/compare.h"
 #include "core/portable/rewrite.h"
 #include "core/portable/survey.h"

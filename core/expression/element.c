@@ -1,4 +1,4 @@
-#include "core/data/element.h"
+#include "core/expression/element.h"
 
 #include "core/base/parsing.h"
 
