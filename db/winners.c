@@ -27,7 +27,7 @@ static bool is_thorough(bool partial, int64_t evaluated) {
 static latune_status read_winner(void *context, sqlite3_stmt *row) {
   enum { DEVICE, KERNEL, VOLUME, PRECISION, VARIANT, SOURCE_HASH, PARAMS, ARCH, PROCESSORS };
   enum { OWN_SOURCE_HASH = PROCESSORS + 1, PARTIAL, EVALUATED, ORIGIN, STATUS };
-  enum { DESCRIPTION = STATUS + 1, STRATEGY, TIME, RUN_ID };
+  enum { DESCRIPTION = STATUS + 1, STRATEGY, TIME, RUN_ID, HAD_FAILURES };
   struct winner winner = {
       {text_at(row, DEVICE), text_at(row, KERNEL), text_at(row, VOLUME), text_at(row, PRECISION),
        text_at(row, VARIANT)},
@@ -40,6 +40,7 @@ static latune_status read_winner(void *context, sqlite3_stmt *row) {
        .verdict = verdict_of(text_at(row, ORIGIN), strcmp(text_at(row, STATUS), "ok") == 0),
        .thorough =
            is_thorough(sqlite3_column_int(row, PARTIAL), sqlite3_column_int64(row, EVALUATED)),
+       .had_failures = sqlite3_column_int(row, HAD_FAILURES),
        .has_raced = sqlite3_column_int64(row, EVALUATED) > 2,
        .has_searched = strcmp(text_at(row, STRATEGY), STRATEGY_NEIGHBOURS) != 0,
        .time_us = sqlite3_column_double(row, TIME)}};
@@ -85,6 +86,9 @@ latune_status winner_list_add_run(struct winner_list *list, const struct run *ru
                 .has_searched = strcmp(run->strategy, STRATEGY_NEIGHBOURS) != 0,
                 .time_us = trial->time_us}};
   memcpy(winner.facts.run_id, run->id, sizeof run->id);
+  for (size_t i = 0; run->problem && i < run->trial_count; i++)
+    winner.facts.had_failures |=
+        run->trials[i].status != TRIAL_OK && run->trials[i].status != TRIAL_COMPILE_FAILED;
   TRY(space_params(&run->space, trial->point, &winner.params));
   const latune_status status = winner_list_add(list, &winner);
   free(winner.params);

@@ -26,6 +26,7 @@ struct winner {
     int generation, processors; /* the architecture's number, such as 90 */
     enum verdict verdict;
     bool thorough;     /* its search was complete, or longer than one in a miss */
+    bool had_failures; /* among a user's candidates, which may work at other sizes */
     bool has_raced;    /* more than one rival of the default */
     bool has_searched; /* and did not only race its neighbours' winners */
     double time_us;

@@ -42,23 +42,37 @@ static bool is_same_text(const char *a, const char *a_end, const char *b, const 
   return a_end - a == b_end - b && memcmp(a, b, (size_t)(a_end - a)) == 0;
 }
 
+static int roundness(double size) {
+  return size < LARGEST_SIZE ? __builtin_ctzll((uint64_t)size | 1ULL << 40) : 0;
+}
+
 static void add_sizes(double first, double second, bool is_memory, struct likeness *likeness) {
   const double doublings =
       first < LARGEST_SIZE && second < LARGEST_SIZE ? log2(fmax(second, 1) / fmax(first, 1)) : 0;
   likeness->growth = fmax(likeness->growth, doublings);
   likeness->shrinkage = fmax(likeness->shrinkage, -doublings);
+  if (first < LARGEST_SIZE) likeness->is_rounder |= roundness(second) > roundness(first);
   if (is_memory) likeness->memory_distance = fmax(likeness->memory_distance, fabs(doublings));
+}
+
+/* A value is taken for a flag if it is one byte, or is 0 or 1 on either side. */
+static bool is_other_kind(const struct described *a, const struct described *b) {
+  if (a->kind == DESCRIBED_BUFFER)
+    return a->element != b->element && element_is_real(a->element) && element_is_real(b->element);
+  return !is_same_text(a->text, a->end, b->text, b->end) &&
+         (text_starts_with(a->text, "value of 1 ") || fmin(a->size, b->size) <= 1);
 }
 
 static void add_arguments(const struct described *a, const struct described *b,
                           struct likeness *likeness) {
   likeness->has_same_checks &= a->kind == b->kind && is_same_text(a->rest, a->end, b->rest, b->end);
   if (a->kind == DESCRIBED_ANY_VALUE || b->kind == DESCRIBED_ANY_VALUE) return;
-  add_sizes(a->size, b->size, a->kind == DESCRIBED_BUFFER, likeness);
+  const double unit = (double)MAX(element_bytes(a->element), element_bytes(b->element));
+  add_sizes(a->size / unit, b->size / unit, a->kind == DESCRIBED_BUFFER, likeness);
   likeness->has_same_sizes &= a->kind == DESCRIBED_BUFFER
                                   ? a->size == b->size
                                   : is_same_text(a->text, a->end, b->text, b->end);
-  if (a->element != b->element && element_is_real(a->element) && element_is_real(b->element))
+  if (is_other_kind(a, b))
     likeness->growth = likeness->memory_distance = INFINITY, likeness->has_same_sizes = false;
 }
 

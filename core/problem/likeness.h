@@ -5,9 +5,11 @@
 
 struct likeness {
   /* In doublings, the most by which any extent, buffer or integer is larger in the second problem,
-   * and the most by which any is smaller. Other types of elements are infinitely far. */
+   * and the most by which any is smaller. Other types of elements, and other flags, are infinitely
+   * far. */
   double growth, shrinkage;
   double memory_distance; /* the larger of those, leaving out the integers */
+  bool is_rounder;        /* some size of the second is a multiple of a higher power of two */
   bool has_same_sizes;    /* and the same integers, but for those that may vary */
   bool has_same_checks;   /* the two differ in nothing but sizes and values */
 };

@@ -52,6 +52,15 @@ static latune_status find_uses(const struct problem *original, size_t d, struct 
   return LATUNE_OK;
 }
 
+bool problem_constrains_sizes(const struct problem *problem) {
+  static const char *const names[] = {"SIZE_X", "SIZE_Y", "SIZE_Z",     "size_x",
+                                      "size_y", "size_z", "ProblemSize"};
+  for (size_t i = 0; i < problem->constraints.count; i++)
+    for (size_t n = 0; n < COUNT_OF(names); n++)
+      if (identifier_find(problem->constraints.items[i], names[n])) return true;
+  return false;
+}
+
 /* A kernel that is not passed an extent has its size from elsewhere, such as a macro, and would run
  * over smaller buffers. But an extent that equals a passed one may be the other side of a square.
  */
@@ -61,7 +70,7 @@ static latune_status choose_extents(const struct problem *original, struct resiz
   bool is_passed[3] = {0}, is_counted[3] = {0};
   for (size_t d = 0; d < 3; d++)
     TRY(find_uses(original, d, &resized->problem, &is_passed[d], &is_counted[d]));
-  resized->stands_for_all = true;
+  resized->stands_for_all = !problem_constrains_sizes(original);
   for (size_t d = 0; d < 3; d++) {
     bool equals_passed = false;
     for (size_t other = 0; other < 3; other++)

@@ -7,7 +7,8 @@
 struct resized_problem {
   struct problem problem; /* it owns only its arguments, and borrows the rest from the original */
   bool exists;            /* the original's data can be made at other extents, and follow them */
-  bool stands_for_all;    /* no extent has been kept that could hide a need for a round size */
+  bool stands_for_all;    /* no constraint, and no extent that was kept, could hide a need for some
+                             sizes */
 };
 
 /* The original must be finished, and outlive the result. An expression that has no valid value at
@@ -15,3 +16,6 @@ struct resized_problem {
  */
 latune_status problem_resize(const struct problem *original, struct resized_problem *resized);
 void resized_problem_free(struct resized_problem *resized);
+
+/* Whether the extents decide which points are allowed. */
+bool problem_constrains_sizes(const struct problem *problem);

@@ -46,6 +46,7 @@ struct tunable {
    * stored winner before it is used for another problem. If not, only the leaders are. */
   bool untrusted;
   bool offers_best;          /* a script takes the best figure, which need not be the winner's */
+  bool constrains_sizes;     /* so its points at one size are not those at another */
   bool weighs_cold;          /* the winner is to be good on a hot cache and on a cold one */
   bool default_is_unvouched; /* it stands in for the stated one, and is the only reference */
   bool has_reference_kernel; /* at REFERENCE_POINT */

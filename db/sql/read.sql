@@ -64,7 +64,9 @@ ORDER BY own DESC, measured_at DESC, params;
 -- name: verdicts
 SELECT k.device, k.kernel, k.volume, k.precision, k.variant, r.source_hash, r.params, r.arch,
        r.processors, r.winner_source_hash, r.partial, r.evaluated, r.origin, 'ok', p.description,
-       whole.strategy, whole.time_us, r.uid
+       whole.strategy, whole.time_us, r.uid,
+       p.id IS NOT NULL AND EXISTS (
+         SELECT 1 FROM trial WHERE run_id = r.id AND status NOT IN ('ok', 'compile_failed'))
 FROM standing_run r JOIN tuning_key k ON k.id = r.key_id JOIN run whole ON whole.id = r.id
 LEFT JOIN run_context x ON x.run_id = r.id LEFT JOIN problem p ON p.id = x.problem_id
 WHERE r.origin = 'measured'
@@ -73,7 +75,7 @@ ORDER BY r.doubtful, r.replaced, r.share, r.partial, r.measured_at DESC, r.uid;
 -- name: single_verdicts
 SELECT k.device, k.kernel, k.volume, k.precision, k.variant, r.source_hash, c.params, r.arch,
        r.processors, x.source_hash, r.partial, r.evaluated, r.origin, t.status, NULL, r.strategy,
-       t.time_us, r.uid
+       t.time_us, r.uid, 0
 FROM run r CROSS JOIN trial t ON t.run_id = r.id JOIN config c ON c.id = t.config_id
 JOIN tuning_key k ON k.id = r.key_id LEFT JOIN trial_context x ON x.trial_id = t.id
 WHERE r.origin IN ('fault', 'check');

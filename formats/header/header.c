@@ -148,8 +148,37 @@ done:
   return status;
 }
 
+static bool has_values(const struct header_group *group, const struct header_row *row,
+                       const struct run *run, size_t point) {
+  for (size_t k = 0; k < run->space.knob_count; k++) {
+    const size_t own = space_find_knob(&group->knobs, run->space.knobs[k].name);
+    if (own == NO_INDEX || !row->values[own] ||
+        strcmp(group->knobs.knobs[own].values[row->values[own] - 1].json,
+               space_value(&run->space, point, k)->json) != 0)
+      return false;
+  }
+  return true;
+}
+
+/* One awkward size proves little of a configuration that has failed at another size. */
+static void confine_failures(const struct header_group *group, struct header_row *rows,
+                             size_t count) {
+  for (const struct run *run = group->runs.items; run < group->runs.items + group->runs.count;
+       run++)
+    for (const struct trial *trial = run->trials; trial < run->trials + run->trial_count; trial++)
+      for (size_t i = 0; trial->status != TRIAL_OK && i < count; i++)
+        if (strcmp(rows[i].key.device, run->key.device) == 0 &&
+            has_values(group, &rows[i], run, trial->point))
+          rows[i].suits_other_sizes = false;
+}
+
 latune_status header_finish(struct header *header) {
-  for (size_t i = 0; i < header->count; i++) TRY(find_ranges(&header->groups[i]));
+  for (struct header_group *group = header->groups; group < header->groups + header->count;
+       group++) {
+    TRY(find_ranges(group));
+    confine_failures(group, group->rows, group->row_count);
+    confine_failures(group, group->range_rows, group->range_row_count);
+  }
   return LATUNE_OK;
 }
 

@@ -10,6 +10,7 @@ static struct program_state {
   latune_kernel *kernel;
   char *memory;
   size_t cliff_bytes; /* from which on another tile is the best */
+  bool needs_eights;  /* the tile of 5 drops a remainder */
 } program;
 
 /* The clock stands still but for these launches. */
@@ -24,7 +25,8 @@ static latune_status elapsed(struct device *unused, double *time_us) {
 static int launch(const latune_launch *launch) {
   const latune_argument *out = launch->arguments;
   const int best = out->bytes < program.cliff_bytes ? 5 : 20;
-  memset((void *)out->data, 1, out->bytes);
+  memset((void *)out->data, 1,
+         program.needs_eights && launch->knobs[0] == 5 ? out->bytes / 8 * 8 : out->bytes);
   now_us += (double)out->bytes * (1 + abs(launch->knobs[0] - best));
   return 0;
 }
@@ -89,6 +91,16 @@ static void a_close_size_searches_if_the_winners_do_badly(void **state) {
   (void)state;
 }
 
+static void what_failed_at_an_odd_size_wins_at_a_round_one(void **state) {
+  start(LATUNE_POLICY_TUNE, 4000);
+  program.needs_eights = true;
+  const size_t sizes[] = {1001, 1024, 1025, 1032, 1201, 1200};
+  for (size_t i = 0; i < COUNT_OF(sizes); i++)
+    assert_int_equal(call(sizes[i], 0).tile == 5, sizes[i] % 8 == 0);
+  latune_close(program.context);
+  (void)state;
+}
+
 static void without_tuning_the_nearest_size_lends_its_winner(void **state) {
   start(LATUNE_POLICY_TUNE, 4000);
   call(1000, 0), call(8000, 0);
@@ -102,11 +114,11 @@ static void without_tuning_the_nearest_size_lends_its_winner(void **state) {
   (void)state;
 }
 
-static void a_step_number_costs_one_search_and_bounded_memory(void **state) {
+static void a_step_number_costs_few_searches_and_bounded_memory(void **state) {
   start(LATUNE_POLICY_TUNE, MOST_BYTES);
   assert_ok(text_set(&program.context->runtime.database, NULL));
   for (int step = 0; step < MOST_SIGNATURES; step++)
-    assert_int_equal(call(64, step).trials, step ? 2 : TILES);
+    assert_int_equal(call(64, step).trials, step > 2 ? 2 : TILES);
   for (int step = MOST_SIGNATURES; step < MOST_SIGNATURES + 40; step++) {
     assert_int_equal(call(64, step).origin, LATUNE_ORIGIN_DEFAULT);
     assert_int_equal(call(64, step).tile, 5);
@@ -123,8 +135,9 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       DATABASE_TEST(close_sizes_race_the_winners_and_far_ones_search),
       DATABASE_TEST(a_close_size_searches_if_the_winners_do_badly),
+      DATABASE_TEST(what_failed_at_an_odd_size_wins_at_a_round_one),
       DATABASE_TEST(without_tuning_the_nearest_size_lends_its_winner),
-      DATABASE_TEST(a_step_number_costs_one_search_and_bounded_memory)};
+      DATABASE_TEST(a_step_number_costs_few_searches_and_bounded_memory)};
   assert_ok(device_open(LATUNE_DEVICE_CPU, &(struct logger){0}, &device));
   const int failures = cmocka_run_group_tests(tests, NULL, NULL);
   device_close(device);

@@ -382,5 +382,18 @@ class RightAlready(PythonCase):
         self.assertEqual((twice.info().origin, winner(twice)), ("tuned", 4))
 
 
+class Modes(PythonCase):
+    def test_another_flag_gets_a_search_and_another_length_does_not(self):
+        @latune.autotune({"U": [1, 4, 2, 3, 5, 6, 7, 8]})
+        def twice(x, n, causal, U):
+            linger(16 if causal and U == 8 else 4 if U == 4 else 1)
+            return 2 * x
+
+        for length, causal, best in (256, False, 4), (250, False, 4), (250, True, 8):
+            twice(X[:length], length, causal)
+            self.assertEqual(winner(twice), best)
+        self.assertEqual(twice.info().trials, 8 + 2 + 8)
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -171,7 +171,7 @@ static latune_status excuse(struct checker *checker, struct candidate *candidate
                             double excess, bool *passes) {
   const double leeway =
       checker->stage.rig->traits.needs_same_bits ? 0 : stated_leeway(&checker->stage);
-  struct verdict verdict;
+  struct verdict verdict = {0};
   double unused;
   if (leeway > 0) TRY(judge(checker, candidate, INPUT_OWN, RULE_MEASURED, &verdict, &unused));
   *passes = leeway > 0 && (excess <= HARD_ALLOWANCE * fmax(leeway, verdict.excess) ||

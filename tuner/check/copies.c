@@ -91,8 +91,10 @@ latune_status copies_make(struct device *device, const struct argument_list *lis
   for (size_t i = 0; i < list->count; i++) {
     if (copies->arguments[i].data || !list->items[i].bytes) continue;
     const struct extent extent = extent_around(list, i);
-    TRY(add_region(copies, list, extent,
-                   image ? image->memory + extent.start : arguments[extent.first].data));
+    if (arguments)
+      TRY(add_region(copies, list, extent, arguments[extent.first].data));
+    else if (image)
+      TRY(add_region(copies, list, extent, image->memory + extent.start));
   }
   for (size_t next = 0; next < list->address_count;) TRY(redirect(copies, list, &next));
   return LATUNE_OK;

@@ -3,9 +3,9 @@
 static const struct {
   const char *phrase;
   enum manner manner; /* of the reals */
-} inputs[INPUTS] = {[INPUT_OWN] = {"on the given data"},
-                    [INPUT_FILLED_OUTPUTS] = {"if its outputs do not start as zeros"},
-                    [INPUT_TWICE] = {"in a second launch on the same buffers"},
+} inputs[INPUTS] = {[INPUT_OWN] = {"on the given data", MANNER_OWN},
+                    [INPUT_FILLED_OUTPUTS] = {"if its outputs do not start as zeros", MANNER_OWN},
+                    [INPUT_TWICE] = {"in a second launch on the same buffers", MANNER_OWN},
                     [INPUT_SIGNED] = {"on inputs of both signs", MANNER_SIGNED},
                     [INPUT_NEGATIVE] = {"on negative inputs", MANNER_NEGATIVE},
                     [INPUT_POSITIVE] = {"on other random inputs", MANNER_POSITIVE},
@@ -16,9 +16,9 @@ static const struct {
                     [INPUT_GAPS] = {"on inputs with runs of zeros", MANNER_GAPS},
                     [INPUT_TIES] = {"on inputs with many ties", MANNER_FEW},
                     [INPUT_WHOLE] = {"on inputs whose sums are exact", MANNER_WHOLE},
-                    [INPUT_SCALARS] = {"with other real scalars"},
-                    [INPUT_HUGE_BANDS] = {"with huge numbers beside its buffers"},
-                    [INPUT_LARGE_INTEGERS] = {"on large integers"},
+                    [INPUT_SCALARS] = {"with other real scalars", MANNER_OWN},
+                    [INPUT_HUGE_BANDS] = {"with huge numbers beside its buffers", MANNER_OWN},
+                    [INPUT_LARGE_INTEGERS] = {"on large integers", MANNER_OWN},
                     [INPUT_THIN] = {"on inputs that are mostly zeros", MANNER_THIN}};
 
 const char *input_phrase(enum input input) { return inputs[input].phrase; }

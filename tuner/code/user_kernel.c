@@ -1,6 +1,7 @@
 #include "tuner/code/user_kernel.h"
 
 #include "core/problem/identity.h"
+#include "core/problem/resize.h"
 #include "core/types/objective.h"
 #include "core/types/space_json.h"
 
@@ -45,6 +46,7 @@ latune_status user_kernel_open(struct device *device, struct problem *problem,
   *problem = (struct problem){0};
   TRY(key_make(device->model.name, kernel->problem.name, problem_volume(&kernel->problem, volume),
                "unknown", "", &tunable->key));
+  tunable->constrains_sizes = problem_constrains_sizes(&kernel->problem);
   TRY(shape_open(&kernel->problem, &kernel->shape));
   TRY(shape_knobs(&kernel->shape, &tunable->space, present));
   TRY(space_add_point(&tunable->space, present));

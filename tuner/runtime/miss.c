@@ -246,13 +246,15 @@ static latune_status race_neighbours(struct choosing *choosing, const struct nei
                                      bool nearest_only, struct choice *choice) {
   latune_status status;
   struct tune_settings settings = choosing->miss->tuning;
+  bool did_badly;
   const struct words nearest = {neighbours->params.items, 1};
   struct run run = {0};
   settings.known = nearest_only ? &nearest : &neighbours->params,
   settings.vouched = &neighbours->vouched;
   settings.is_brief = true, settings.adopts_known = nearest_only;
   CHECK(try_points(choosing, settings, &run));
-  if (neighbours_did_badly(neighbours, &run)) goto done;
+  CHECK(neighbours_judge(neighbours, &run, &did_badly));
+  if (did_badly) goto done;
   if (!neighbours->are_many) CHECK(keep(choosing, &run, true));
   CHECK(take_winner(choosing, &run, choice));
 done:

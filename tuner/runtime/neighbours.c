@@ -1,5 +1,6 @@
 #include "tuner/runtime/neighbours.h"
 
+#include "core/types/ranges.h"
 #include "core/types/space_json.h"
 #include "db/db.h"
 #include "db/ranking.h"
@@ -16,7 +17,13 @@ static const double STEEPEST_POWER = 1.5;
 /* The factor by which a time may miss that. A CPU's moves with its other work. */
 static const double LEEWAY_ON_GPU = 1.25, LEEWAY_ON_CPU = 3;
 
-enum { NEAREST_SIZES = 4, NEAREST_SEARCHES = 3, BEST_OF_A_SEARCH = 4, MOST_SIZES = 1024 };
+enum {
+  NEAREST_SIZES = 4,
+  NEAREST_SEARCHES = 3,
+  BEST_OF_A_SEARCH = 4,
+  MOST_RETRIED = 4,
+  MOST_SIZES = 1024
+};
 
 static double leeway_on(const struct device *device) {
   return device_is_gpu(device) ? LEEWAY_ON_GPU : LEEWAY_ON_CPU;
@@ -27,7 +34,9 @@ static void expect_time(const struct ranked_winner *nearest, const struct device
   const double leeway = leeway_on(device), time_us = nearest->winner->facts.time_us;
   const double distance =
       likeness_distance(nearest->likeness); /* if 0, something unknown differs */
-  neighbours->has_close_race = distance > 0 && distance <= RACE_REACH;
+  neighbours->has_close_race =
+      distance > 0 && distance <= RACE_REACH &&
+      !(nearest->likeness.is_rounder && nearest->winner->facts.had_failures);
   neighbours->least_us = time_us / leeway / exp2(STEEPEST_POWER * nearest->likeness.shrinkage);
   neighbours->most_us = time_us * leeway * exp2(STEEPEST_POWER * nearest->likeness.growth);
 }
@@ -67,6 +76,8 @@ latune_status neighbours_find(const struct winner_list *winners, const struct tu
   for (size_t i = 0; i < count && searches < NEAREST_SEARCHES; i++) {
     const struct winner *winner = ranked[i].winner;
     if (!ranked[i].is_on_device || ranked[i].likeness.memory_distance > WINNER_REACH) continue;
+    if (ranked[i].likeness.is_rounder && tunable->constrains_sizes)
+      continue; /* it may have left out the best */
     if (!winner->facts.has_searched && (!winner->facts.has_raced || races >= NEAREST_SIZES))
       continue;
     if (!races++) expect_time(&ranked[i], tunable->device, neighbours);
@@ -85,12 +96,21 @@ done:
   return status;
 }
 
-bool neighbours_did_badly(const struct neighbours *neighbours, const struct run *race) {
+latune_status neighbours_judge(const struct neighbours *neighbours, const struct run *race,
+                               bool *did_badly) {
   const double time_us = race->trials[race->winner].time_us;
   size_t working = 0;
-  for (size_t i = 0; i < race->trial_count; i++) working += race->trials[i].status == TRIAL_OK;
-  return (working == 1 && race->trial_count > 1) || time_us < neighbours->least_us ||
-         time_us > neighbours->most_us;
+  char *params;
+  *did_badly = time_us < neighbours->least_us || time_us > neighbours->most_us;
+  for (const struct trial *trial = race->trials; trial < race->trials + race->trial_count;
+       trial++) {
+    if (trial->status != TRIAL_OK) continue;
+    TRY(space_params(&race->space, trial->point, &params));
+    working++, *did_badly |= words_find(&neighbours->retried, params) < neighbours->retried.count;
+    free(params);
+  }
+  *did_badly |= working == 1 && race->trial_count > 1 + neighbours->retried.count;
+  return LATUNE_OK;
 }
 
 static void load_donors(struct neighbours *neighbours, struct runtime *runtime) {
@@ -127,15 +147,41 @@ static latune_status add_best(const struct run *run, struct words *known) {
   return status;
 }
 
+/* One that was timed has failed only on a hard input, and would do so again. */
+static latune_status add_failed(const struct run *run, const struct run *other,
+                                struct neighbours *neighbours) {
+  latune_status status = LATUNE_OK;
+  for (size_t i = 0;
+       i < run->trial_count && status == LATUNE_OK && neighbours->retried.count < MOST_RETRIED;
+       i++) {
+    const struct trial *trial = &run->trials[i];
+    size_t match;
+    char *params;
+    if ((trial->status != TRIAL_WRONG && trial->status != TRIAL_LAUNCH_FAILED) || trial->samples)
+      continue;
+    TRY(run_match_trial(run, i, other, &match));
+    if (match != NO_INDEX && other->trials[match].samples) continue;
+    TRY(space_params(&run->space, trial->point, &params));
+    const bool is_new = words_find(&neighbours->params, params) == neighbours->params.count;
+    if (is_new) status = words_add(&neighbours->params, params);
+    if (is_new && status == LATUNE_OK) status = words_add(&neighbours->retried, params);
+    free(params);
+  }
+  return status;
+}
+
 latune_status neighbours_look_closer(struct neighbours *neighbours, struct runtime *runtime) {
   load_donors(neighbours, runtime);
   for (size_t i = 0; i < neighbours->donors.count; i++)
     TRY(add_best(&neighbours->donors.runs[i], &neighbours->params));
-  return LATUNE_OK;
+  const struct donors *donors = &neighbours->donors;
+  return donors->count ? add_failed(donors->runs, &donors->runs[donors->count - 1], neighbours)
+                       : LATUNE_OK;
 }
 
 void neighbours_free(struct neighbours *neighbours) {
   words_free(&neighbours->params);
   words_free(&neighbours->vouched);
+  words_free(&neighbours->retried);
   donors_free(&neighbours->donors);
 }

@@ -14,18 +14,20 @@ struct neighbours {
   double least_us, most_us; /* the time that the nearest one's leads to expect here */
   char searches[2][33];     /* the ids of the nearest runs that searched; else empty */
   struct donors donors;
+  struct words retried; /* a few among `params` that failed in the nearest search */
 };
 
 /* Whatever the result, neighbours_free must follow. */
 latune_status neighbours_find(const struct winner_list *winners, const struct tunable *tunable,
                               struct neighbours *neighbours);
 
-/* Whether only the default worked in their race, or its winner is far from the expected time, which
- * says that it suits this size badly or that the kernel does other work here. */
-bool neighbours_did_badly(const struct neighbours *neighbours, const struct run *race);
+/* They did badly if only the default worked in their race, or one that failed at another size works
+ * here, or the winner is far from the expected time. */
+latune_status neighbours_judge(const struct neighbours *neighbours, const struct run *race,
+                               bool *did_badly);
 
-/* Loads those searches as the donors, if the database has them, and adds their runners-up to the
- * winners. */
+/* Loads those searches as the donors, if the database has them, and adds their runners-up and a few
+ * failures to the winners. */
 latune_status neighbours_look_closer(struct neighbours *neighbours, struct runtime *runtime);
 
 void neighbours_free(struct neighbours *neighbours);

@@ -184,6 +184,7 @@ class Call:
     def descriptions(self, settings: Sequence[str]) -> list[str]:
         buffers = zip(self.views, settings, strict=True)
         values = ["long:0"] + ["double:0"] * bool(self.scalars) + ["long:0"] * bool(self.changing)
+        values.append("uchar:0")
         return [f"inout:{view.element()}:1{each}" for view, each in buffers] + values
 
     def pack(self, gathered: Mapping[int, View] | None = None) -> tuple[bytes, int, list[Any]]:
@@ -203,6 +204,7 @@ class Call:
             values.append(c_int64(hash(tuple(self.changing))))
         for value in values[1:]:
             fields += addressof(value), sizeof(value), c.VARYING, 0
+        fields += addressof(values[0]) + 8, 1, c.VALUE, 0
         count = len(fields) // 4
         return struct.pack(c.ARGUMENT * count, *fields), count, values
 
@@ -225,6 +227,28 @@ def span_of(layout: tuple[Any, ...]) -> tuple[int, int, bool]:
     return *reach(*layout[:3]), has_gaps(*layout[:3])
 
 
+def mode_of(settings: tuple[Any, ...]) -> list[Hashable]:
+    """What tells calls apart besides their sizes: flags, words, layouts, and roughly other integers."""
+    layouts = [each for each in settings if type(each) is tuple and each and type(each[0]) is tuple]
+    layouts = [each for each in layouts if len(each) > 3 and type(each[2]) is int]
+    sizes: set[int] = set()
+    mode: list[Hashable] = []
+    for shape, strides, item, *_ in layouts:
+        sizes.update(shape, [math.prod(shape)], [stride // item for stride in strides])
+        mode.append(tuple(sorted(range(len(shape)), key=lambda axis: -abs(strides[axis]))))
+    for each in settings:
+        if type(each) is not str:
+            continue
+        if each in ("True", "False", "None") or each.startswith(("'", '"')):
+            mode.append(each)
+        elif each.lstrip("-").isdecimal() and int(each) not in sizes:
+            mode.append(int(each).bit_length())
+    return mode
+
+
 @functools.lru_cache(maxsize=1024)
 def hashed(settings: tuple[Hashable, ...]) -> Any:
-    return (c_char * 8).from_buffer_copy(digest(repr(settings)))
+    """Eight bytes for all of them, and one for their mode, which latune takes for a flag."""
+    return (c_char * 9).from_buffer_copy(
+        digest(repr(settings))[:8] + digest(repr(mode_of(settings)))[:1]
+    )

@@ -68,6 +68,10 @@ class Tuned(Wrapper):
         """Sweeps at several sizes, which share their search. Each call is a tuple of arguments.
         `grid` is for a Triton kernel: a function, or a list with a grid for each call."""
         request = SearchRequest(strategy, budget=budget, seconds=seconds, retune=retune)
+        if not all(isinstance(each, list | tuple) for each in calls):
+            raise ArgumentError(
+                "give a tuple of arguments for each call, also if there is only one"
+            )
         arguments = list(map(tuple, calls))
         grids = grid if isinstance(grid, list) else [grid] * len(arguments)
         if len(grids) != len(arguments):
