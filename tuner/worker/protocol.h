@@ -26,6 +26,8 @@
 
 struct session_settings {
   bool cold, host_snapshot;
+  bool defers_counters; /* they have opened before, which takes long, so that waits until they are
+                           read */
   bool wants_bandwidth, image_is_on_device;
   double deadline_seconds; /* of the reference's launches; 0 for none */
 };

@@ -161,7 +161,8 @@ static latune_status begin_session(struct worker_runner *remote, struct session_
   CHECK(status == LATUNE_ERROR_DEVICE ? LATUNE_ERROR_LAUNCH : status);
   note_loaded(remote, hashes, count);
   if (!facts->has_counters) remote->runner.counter_names = NULL;
-  remote->job.settings.wants_bandwidth = false;
+  remote->job.settings.wants_bandwidth = false,
+  remote->job.settings.defers_counters = facts->has_counters;
 done:
   remote->runner.setup_seconds += clock_seconds() - start;
   packet_free(&packet);

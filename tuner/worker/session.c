@@ -115,7 +115,8 @@ static latune_status begin(struct session *session, struct packet *request, int 
                 &session->image));
   if (settings.wants_bandwidth) TRY(copy_bandwidth(session->device, &facts->copy_gbytes_per_s));
   TRY(bind(session, terms));
-  TRY(counters_open(session->device, &session->counter_names, &session->counters));
+  if (!settings.defers_counters)
+    TRY(counters_open(session->device, &session->counter_names, &session->counters));
   TRY(timer_open(session->device, settings.cold, &session->timer));
   session->timer.sets_alarm = true;
   *tester = (struct tester){&session->binding.rig, &session->timer, &session->counters,
@@ -124,7 +125,7 @@ static latune_status begin(struct session *session, struct packet *request, int 
   TRY(tester_open(tester, &session->candidates[0],
                   session->candidate_count > 1 ? &session->candidates[1] : NULL));
   facts->reference_us = tester->pacing.default_us;
-  facts->has_counters = session->counters.profiler;
+  facts->has_counters = session->counters.profiler || settings.defers_counters;
   return LATUNE_OK;
 }
 
@@ -154,6 +155,9 @@ static void serve_count(struct session *session, struct packet *request, struct 
   double *values = NULL;
   latune_status status = read_candidates(session, request);
   size_t bytes = session->candidate_count * session->counter_names.count * sizeof *values;
+  if (status == LATUNE_OK && !session->counters.profiler)
+    status = counters_open(session->device, &session->counter_names, &session->counters);
+  if (status == LATUNE_OK && !session->counters.profiler) status = LATUNE_ERROR_UNAVAILABLE;
   if (status == LATUNE_OK) status = NEW(values, bytes / sizeof *values);
   if (status == LATUNE_OK)
     status = tester_count(&session->tester, session->candidates, session->candidate_count, values);
