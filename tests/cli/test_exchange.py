@@ -18,7 +18,9 @@ TRIALS = (
 SIMULATION = """
 import json, kernel_tuner
 file = json.load(open("out.json"))
-allowed = lambda p: ",".join(str(p[k]) for k in file["tune_params_keys"]) in file["cache"]
+def allowed(*values):
+    values = [values[0][k] for k in file["tune_params_keys"]] if len(values) == 1 else values
+    return ",".join(map(str, values)) in file["cache"]
 results, _ = kernel_tuner.tune_kernel(
     file["kernel_name"], "__global__ void axpy() {}", file["problem_size"], [], file["tune_params"],
     restrictions=allowed, block_size_names=["block"], cache="out.json", simulation_mode=True,

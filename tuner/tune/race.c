@@ -16,7 +16,7 @@ static const double CONFIDENCE = 2.5 * 1.2533;
 enum { SOLID_SAMPLES = 3 };
 
 /* One leader in so many is a finalist, and the others stop at so many samples. */
-enum { LEADERS_FOR_A_FINALIST = 8, MOST_HEAT_SAMPLES = 5 };
+enum { LEADERS_FOR_A_FINALIST = 8, LEAST_FINALISTS = 3, MOST_HEAT_SAMPLES = 5 };
 
 struct entrant {
   struct trial *trial;
@@ -56,8 +56,8 @@ static bool is_default(const struct entrant *entrant) { return !entrant->prefere
 static double doubt(const struct contest *contest, const struct entrant *entrant) {
   const double time_us = entrant->trial->time_us;
   if (entrant->count) return CONFIDENCE * contest->noise / sqrt(entrant->count);
-  return CONFIDENCE * contest->noise + contest->stretch +
-         longest_pause_us(contest->runner->tunable->device, time_us) / time_us;
+  const double paused = longest_pause_us(contest->runner->tunable->device, time_us) / time_us;
+  return 1 - (1 - paused) / (1 + CONFIDENCE * contest->noise + contest->stretch);
 }
 
 /* Two standard errors of the difference between two medians, as a fraction. */
@@ -113,10 +113,14 @@ static bool could_change_winner(const struct contest *contest, const struct entr
              : least * (1 + LEAST_DIFFERENCE) < winner->cost * (1 + doubt(contest, winner));
 }
 
+/* Samples of those that are far behind would take the longest, and tell the least. */
 static bool is_among_finalists(const struct contest *contest, size_t place) {
+  static const double FAR_BEHIND = 1.3;
   const struct entrant *entrant = contest->entrants[place];
+  const bool is_close =
+      place < LEAST_FINALISTS || entrant->cost < FAR_BEHIND * contest->entrants[0]->cost;
   return entrant == contest->winner || is_default(entrant) ||
-         place < MAX(contest->rules.leaders / LEADERS_FOR_A_FINALIST, 1);
+         (is_close && place < MAX(contest->rules.leaders / LEADERS_FOR_A_FINALIST, 1));
 }
 
 /* A noisy device leaves a doubt about all, so only the finalists go on for long. After the
