@@ -4,8 +4,10 @@
  * as such by leading nowhere. */
 enum { PIECE_BYTES = 64 << 10, MOST_FALSE_LEADS = 64 };
 
-/* So small a thing may be a packed struct, with a pointer at any byte. */
+/* So small a thing may be a packed struct, with a pointer at any byte. The bytes of neighbouring
+ * integers make many low addresses, so such a pointer counts only where heaps and stacks lie. */
 enum { MOST_PACKED_BYTES = 256 };
+static const uintptr_t LEAST_PACKED_ADDRESS = (uintptr_t)1 << 46;
 
 /* Only a program that is linked at a fixed place has addresses below this, and ordinary integers
  * are there too. */
@@ -105,6 +107,7 @@ static latune_status follow_words(struct following *following, size_t holder, co
   struct reach *reach = following->reach;
   struct argument_list *list = &reach->list;
   const bool is_untyped = list->items[holder].element == ELEMENT_BYTE;
+  const uintptr_t least = is_untyped ? LEAST_ADDRESS : LEAST_SURE_ADDRESS;
   const size_t step =
       is_untyped && list->items[holder].bytes <= MOST_PACKED_BYTES ? 1 : sizeof(char *);
   for (size_t i = 0; i + sizeof(char *) <= bytes &&
@@ -113,8 +116,7 @@ static latune_status follow_words(struct following *following, size_t holder, co
     struct address address = {holder, .at = at + i};
     const char *place;
     memcpy(&place, words + i, sizeof place);
-    if ((uintptr_t)place <
-            (is_untyped && i % sizeof place == 0 ? LEAST_ADDRESS : LEAST_SURE_ADDRESS) ||
+    if ((uintptr_t)place < (i % sizeof place ? LEAST_PACKED_ADDRESS : least) ||
         (uintptr_t)place >= ADDRESS_LIMIT)
       continue;
     if (!find_buffer(reach, (uintptr_t)place, false, &address) &&
