@@ -216,8 +216,8 @@ LATUNE_API latune_status latune_kernel_parameter(latune_context *context, latune
 /* Launches once, as tuned; on a miss it first follows the policy. For source, `arguments` are the
  * kernel's parameters, and are refused unless their count, sizes and known types match. For a
  * callback they must include every buffer that it writes. At most 128 arguments. Integer values,
- * sizes or overlaps that the kernel has not met yet cost one check of the winner against the
- * default. */
+ * sizes or overlaps that the kernel has not met yet cost a check, and under the policy `tune` a
+ * short race or a search. */
 LATUNE_API latune_status latune_kernel_launch(latune_context *context, latune_kernel *kernel,
                                               const latune_argument *arguments, size_t count);
 
