@@ -5,7 +5,7 @@
 #include <inttypes.h>
 
 /* The layout of an entry. It changes with binary_pack, and with how a recipe is compiled. */
-enum { ENTRY_FORMAT = 4 };
+enum { ENTRY_FORMAT = 5 };
 
 latune_status entry_name(struct recipe *recipe, uint64_t extra, char name[ENTRY_NAME_BYTES]) {
   struct packet packet = {0};

@@ -60,7 +60,7 @@ static latune_status create_unit(struct compilation *compilation) {
   if (compilation->asks_types) kernel_types_print_question(builder.file, recipe);
   TRY(builder_finish(&builder, &text));
   const bool made =
-      standard_headers(&names, &texts) == LATUNE_OK &&
+      standard_headers(&recipe->options, &names, &texts) == LATUNE_OK &&
       compilation->nvrtc.nvrtcCreateProgram(&compilation->unit, text, recipe->path,
                                             (int)names.count, (const char *const *)texts.items,
                                             (const char *const *)names.items) == NVRTC_SUCCESS;

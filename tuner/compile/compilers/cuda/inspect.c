@@ -1,6 +1,7 @@
 #include "tuner/compile/compilers/cuda/inspect.h"
 
 #include "core/device/device.h"
+#include "tuner/compile/compilers/cuda/architecture.h"
 #include "tuner/compile/compilers/cuda/kernel_names.h"
 #include "tuner/compile/compilers/cuda/kernel_types.h"
 
@@ -11,15 +12,11 @@ enum { BANKS = 4, BANK_REGISTERS = 16384, REGISTER_UNIT = 256 };
 
 latune_status add_cuda_options(const struct recipe *recipe, bool with_macros,
                                struct words *options) {
-  bool has_arch = false;
   TRY(words_extend(options, &recipe->options));
   for (size_t i = 0; i < recipe->settings.count; i++)
     if (with_macros || !text_starts_with(recipe->settings.items[i], "-D"))
       TRY(words_add(options, recipe->settings.items[i]));
-  for (size_t i = 0; i < options->count; i++)
-    has_arch |= text_starts_with(options->items[i], "-arch") ||
-                text_starts_with(options->items[i], "--gpu-architecture");
-  if (!has_arch) TRY(words_format(options, "--gpu-architecture=%s", recipe->arch));
+  TRY(architecture_settle(recipe, options));
   TRY(words_add(options, "--ptxas-options=--verbose"));
   return words_format(options, "-I%.*s.", source_directory_length(recipe), recipe->path);
 }

@@ -9,6 +9,6 @@
 latune_status inspect_kernel(const struct recipe *recipe, const char *ptx, struct binary *binary);
 
 /* Appends the options that both compilers take: the recipe's, but for the point's macros unless
- * `with_macros`, and the architecture unless they name one. */
+ * `with_macros`, and with one architecture. */
 latune_status add_cuda_options(const struct recipe *recipe, bool with_macros,
                                struct words *options);

@@ -12,9 +12,10 @@ static bool starts_with_any(const char *text, const char *const *starts) {
 
 static bool is_large(const char *header) {
   static const char *const starts[] = {
-      "cuda_fp", "cuda_bf16",       "cuda_pipeline", "cooperative_groups", "cub/",        "cuda/",
-      "mma.h",   "curand_kernel.h", "cstdint",       "stdint.h",           "type_traits", "limits",
-      NULL};
+      "cuda_fp", "cuda_bf16", "cuda_pipeline", "cooperative_groups",
+      "cub/",    "cuda/",     "mma.h",         "curand_kernel.h",
+      "cstdint", "stdint.h",  "type_traits",   "limits",
+      "cuda.h",  NULL};
   return starts_with_any(header, starts);
 }
 

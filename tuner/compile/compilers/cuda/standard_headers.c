@@ -28,7 +28,18 @@ static latune_status add_stand_in(const char *name, const char *file, struct wor
                       embedded_text(header_files, file));
 }
 
-latune_status standard_headers(struct words *names, struct words *texts) {
+/* NVRTC then takes every function for the device's, and so can read the real <cuda.h>. */
+static bool has_no_host_functions(const struct words *options) {
+  return words_contain(options, "-default-device") ||
+         words_contain(options, "--device-as-default-execution-space");
+}
+
+latune_status standard_headers(const struct words *options, struct words *names,
+                               struct words *texts) {
+  if (!has_no_host_functions(options)) {
+    TRY(words_add(names, "cuda.h"));
+    TRY(words_add(texts, embedded_text(header_files, FOLDER "driver.cuh")));
+  }
   for (size_t i = 0; i < COUNT_OF(basic); i++)
     TRY(add_stand_in(basic[i], FOLDER "basics.cuh", names, texts));
   for (size_t i = 0; i < COUNT_OF(floats); i++)

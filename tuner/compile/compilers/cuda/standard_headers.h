@@ -4,5 +4,6 @@
 #include "core/base/text.h"
 #include "core/base/words.h"
 
-/* Appends each header's name and its text. */
-latune_status standard_headers(struct words *names, struct words *texts);
+/* Appends each header's name and its text, for a compile with those options. */
+latune_status standard_headers(const struct words *options, struct words *names,
+                               struct words *texts);
