@@ -19,6 +19,7 @@ void arguments_free(struct argument_list *list) {
     free(argument->initial.text);
     free(argument->expected.text);
     free(argument->value);
+    for (size_t i = 0; i < MAP_SETTINGS; i++) free(argument->map.expressions[i]);
   }
   free(list->items);
   free(list->addresses);
@@ -32,6 +33,7 @@ static void argument_pack(struct packet *packet, struct argument *argument) {
   packet_text(packet, &argument->expression);
   packet_text(packet, &argument->initial.text);
   packet_text(packet, &argument->expected.text);
+  for (size_t i = 0; i < MAP_SETTINGS; i++) packet_text(packet, &argument->map.expressions[i]);
   packet_blob(packet, &argument->value, &value_bytes);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/packet.h"
+#include "core/data/tensor_map.h"
 #include "core/expression/element.h"
 #include "latune/custom.h"
 
@@ -52,6 +53,7 @@ struct argument {
   bool is_parameter;    /* false if it only fills that symbol */
   char *expression;     /* a buffer's count, or a value's parts; NULL if a program passed it */
   struct content initial, expected; /* no initial content means zeros */
+  struct tensor_map map;
 
   size_t bytes;
   char *value; /* a value's bytes */
@@ -87,6 +89,10 @@ size_t arguments_bytes(const struct argument_list *list);
 
 static inline bool argument_is_buffer(const struct argument *argument) {
   return argument->role != LATUNE_VALUE;
+}
+
+static inline bool argument_is_map(const struct argument *argument) {
+  return argument->map.rank != 0;
 }
 
 static inline bool arguments_overlap(const struct argument *a, const struct argument *b) {

@@ -32,6 +32,8 @@ static latune_status take_argument(struct argument *argument, const struct call 
   const unsigned role = kind_role(given->kind);
   if (argument->expression && argument_is_buffer(argument) != (role != LATUNE_VALUE))
     return FAIL(LATUNE_ERROR_ARGUMENT, "one is a buffer, and the other a value");
+  if (argument_is_map(argument) && given->kind & LATUNE_REACHED)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "a tensor map is a parameter, and not LATUNE_REACHED");
   argument->role = role, argument->is_programs = true;
   if (given->kind & LATUNE_REACHED) argument->is_parameter = false;
   argument->bytes = given->data ? given->bytes : 0;

@@ -187,6 +187,25 @@ static latune_status refuse_unsized_parts(const struct call *call, const struct 
   return LATUNE_OK;
 }
 
+/* A tensor map that the program has encoded is followed by the pointer in it, if that will do. A
+ * struct with a map in it has a size that the map's alignment divides. */
+static latune_status refuse_hidden_pointers(const struct call *call) {
+  enum { LEAST_MAP_ALIGNMENT = 64 };
+  struct device *device = call->device;
+  for (size_t i = 0; device->backend->maps_hide_addresses && i < call->count; i++) {
+    const latune_argument *given = &call->arguments[i];
+    bool hidden;
+    if (kind_role(given->kind) || given->bytes < sizeof(union encoded_map) ||
+        given->bytes % LEAST_MAP_ALIGNMENT)
+      continue;
+    TRY(device->backend->maps_hide_addresses(device, &hidden));
+    if (hidden)
+      return refuse(i, "may hold a tensor map, whose address this driver hides; give its memory, "
+                       "and describe that with :box=");
+  }
+  return LATUNE_OK;
+}
+
 static bool may_hold_pointers(const struct argument *argument) {
   const bool is_wide = argument->element == ELEMENT_LONG || argument->element == ELEMENT_ULONG;
   return (is_wide || argument->element == ELEMENT_BYTE) && argument->role != LATUNE_OUT &&
@@ -198,6 +217,7 @@ latune_status call_find_reach(const struct call *call, bool is_contained, struct
   struct following following = {call, reach, .is_contained = is_contained};
   char *piece = NULL;
   CHECK(arguments_copy(call->described, &reach->list));
+  CHECK(refuse_hidden_pointers(call));
   CHECK(NEW(piece, PIECE_BYTES));
   for (size_t i = 0; i < call->count; i++) {
     reach->arguments[i] = call->arguments[i];

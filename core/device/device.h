@@ -4,6 +4,7 @@
 #include "core/base/log.h"
 #include "core/device/binary.h"
 #include "core/device/program.h"
+#include "latune/tensor_map.h"
 
 enum { CARVEOUT_AUTOMATIC = -1, WARP_LANES = 32, MOST_THREADS = 1024, MAX_PARAMETERS = 128 };
 
@@ -53,6 +54,12 @@ struct allocation {
   size_t bytes;
 };
 
+/* A tensor map, as a device's kernels take it. */
+union encoded_map {
+  _Alignas(128) unsigned char bytes[128];
+  latune_tensor_map plain; /* on the CPU */
+};
+
 struct device;
 
 /* Copies, fills, launches and marks are queued on the device's stream. */
@@ -91,6 +98,12 @@ struct device_backend {
   void (*texture_create)(struct device *, void *memory, size_t bytes, uint64_t *texture,
                          uint32_t *first_texel);
   void (*texture_destroy)(struct device *, uint64_t texture);
+  /* Makes a tensor map, on the host alone. One that the device refuses is LATUNE_ERROR_LAUNCH. */
+  latune_status (*encode_map)(struct device *, const latune_tensor_map *, enum element_type,
+                              union encoded_map *);
+  /* Whether it takes more to move a program's own tensor map than to replace a pointer in it. NULL
+   * on the CPU. */
+  latune_status (*maps_hide_addresses)(struct device *, bool *hidden);
 
   /* Whether `load` would have nothing to compile. */
   bool (*is_compiled)(struct device *, const struct program *);

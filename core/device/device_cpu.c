@@ -34,6 +34,13 @@ static void cpu_texture_create(struct device *device, void *memory, size_t bytes
   *texture = *first_texel = 0;
 }
 
+static latune_status cpu_encode_map(struct device *device, const latune_tensor_map *map,
+                                    enum element_type element, union encoded_map *encoded) {
+  (void)device, (void)element;
+  encoded->plain = *map;
+  return LATUNE_OK;
+}
+
 static bool cpu_is_compiled(struct device *device, const struct program *program) {
   (void)device, (void)program;
   return true;
@@ -160,6 +167,7 @@ static const struct device_backend cpu_backend = {
     .copy = cpu_copy,
     .fill = cpu_fill,
     .texture_create = cpu_texture_create,
+    .encode_map = cpu_encode_map,
     .is_compiled = cpu_is_compiled,
     .precompile = cpu_precompile,
     .load = cpu_load,

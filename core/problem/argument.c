@@ -33,11 +33,12 @@ enum setting {
   TOTAL,
   DOMAIN,
   SYMBOL,
-  SETTINGS
+  FIRST_OF_MAP,
+  SETTINGS = FIRST_OF_MAP + MAP_SETTINGS
 };
 static const char *const settings[SETTINGS] = {
-    "below=", "fill=", "file=",       "expect=", "expect-fill=",
-    "atol=",  "rtol=", "total-atol=", "domain=", "symbol="};
+    "below=",      "fill=",   "file=",   "expect=", "expect-fill=", "atol=", "rtol=",
+    "total-atol=", "domain=", "symbol=", "shape=",  "strides=",     "box=",  "swizzle="};
 
 static enum setting setting_of(const char *text) {
   enum setting setting = BELOW;
@@ -73,6 +74,8 @@ static latune_status apply_setting(struct argument *argument, const char *text) 
       (!(argument->role & LATUNE_OUT) || argument->comparison == COMPARE_NOTHING))
     return FAIL(LATUNE_ERROR_ARGUMENT, "'%.100s' is for a buffer that is written and compared",
                 text);
+  if (setting >= FIRST_OF_MAP && setting < SETTINGS)
+    return text_set(&argument->map.expressions[setting - FIRST_OF_MAP], value);
   if (setting == DOMAIN) return domain_parse(value, &argument->domain);
   argument->bounds_total |= setting == TOTAL;
   if (setting == ABSOLUTE || setting == TOTAL)

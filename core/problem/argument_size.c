@@ -59,6 +59,53 @@ done:
   return status;
 }
 
+static latune_status evaluate_axes(const struct scope *scope, const char *text, uint64_t *numbers,
+                                   unsigned *count) {
+  latune_status status;
+  struct words parts = {0};
+  const char *body = expression_body(text);
+  char *part = NULL;
+  CHECK(words_split_outside_brackets(&parts, body, ','));
+  if (!parts.count || parts.count > MAX_MAP_RANK)
+    CHECK(FAIL(LATUNE_ERROR_ARGUMENT, "a tensor map has 1 to %d axes, and '%.100s' has %zu",
+               MAX_MAP_RANK, body, parts.count));
+  for (*count = 0; *count < parts.count; ++*count) {
+    struct value number;
+    free(part);
+    CHECK(text_format(&part, "%.*s%s", (int)(body - text), text, parts.items[*count]));
+    CHECK(scope_constant(scope, part, &number));
+    if (!value_is_whole(number) || number.integer < 0)
+      CHECK(FAIL(LATUNE_ERROR_ARGUMENT,
+                 "a tensor map's extents and strides are whole and not negative, unlike '%.100s'",
+                 body));
+    numbers[*count] = (uint64_t)number.integer;
+  }
+done:
+  free(part);
+  words_free(&parts);
+  return status;
+}
+
+/* With no shape, a map has one axis. */
+static latune_status evaluate_map(struct argument *argument, const struct scope *scope) {
+  struct tensor_map *map = &argument->map;
+  const char *shape = map->expressions[MAP_SHAPE], *strides = map->expressions[MAP_STRIDES];
+  if (!map->expressions[MAP_BOX])
+    return shape || strides || map->expressions[MAP_SWIZZLE]
+               ? FAIL(LATUNE_ERROR_ARGUMENT, "a tensor map needs a box")
+               : LATUNE_OK;
+  if (!argument->is_parameter)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "a tensor map must be a parameter, and not a symbol");
+  map->rank = 1, *map->shape = argument->bytes / element_bytes(argument->element);
+  if (shape) TRY(evaluate_axes(scope, shape, map->shape, &map->rank));
+  unsigned count = map->rank;
+  if (strides) TRY(evaluate_axes(scope, strides, map->strides, &count));
+  if (count != map->rank)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "its tensor map has %u axes and %u strides", map->rank,
+                count);
+  return tensor_map_settle(map, argument->element, strides);
+}
+
 latune_status argument_evaluate(struct argument *argument, const struct scope *scope) {
   struct value count;
   size_t alignment = 1;
@@ -73,5 +120,5 @@ latune_status argument_evaluate(struct argument *argument, const struct scope *s
     return FAIL(LATUNE_ERROR_ARGUMENT, "the count '%.100s' is not from 1 to 2^40",
                 expression_body(argument->expression));
   argument->bytes = (size_t)value_real(count) * argument->lanes * element_bytes(argument->element);
-  return LATUNE_OK;
+  return evaluate_map(argument, scope);
 }

@@ -38,6 +38,14 @@ static latune_status list_launch(const struct problem *problem, struct words *se
   TRY(add_setting(settings, "covers", problem->covers));
   TRY(add_setting(settings, "grid", problem->grid));
   TRY(add_setting(settings, "cluster", problem->cluster));
+  for (size_t i = 0; i < problem->arguments.count; i++) {
+    const struct tensor_map *map = &problem->arguments.items[i].map;
+    char name[32];
+    snprintf(name, sizeof name, "box%zu", i + 1);
+    TRY(add_setting(settings, name, map->expressions[MAP_BOX]));
+    snprintf(name, sizeof name, "swizzle%zu", i + 1);
+    TRY(add_setting(settings, name, map->expressions[MAP_SWIZZLE]));
+  }
   return add_setting(settings, "shared_bytes", problem->shared_bytes);
 }
 
@@ -126,6 +134,20 @@ static latune_status list_arguments(const struct problem *problem, const struct 
   return LATUNE_OK;
 }
 
+/* They follow the arguments as values, so that close shapes are neighbours as close sizes are. */
+static latune_status list_layouts(const struct argument_list *list, struct words *lines) {
+  for (size_t i = 0; i < list->count; i++) {
+    const struct tensor_map *map = &list->items[i].map;
+    for (size_t d = 0; d < map->rank; d++)
+      TRY(words_format(lines, "value of argument %zu's extent %zu: %" PRIu64, i + 1, d + 1,
+                       map->shape[d]));
+    for (size_t d = 0; d + 1 < map->rank; d++)
+      TRY(words_format(lines, "value of argument %zu's stride %zu: %" PRIu64, i + 1, d + 1,
+                       map->strides[d]));
+  }
+  return LATUNE_OK;
+}
+
 static latune_status list_checks(const struct problem *problem, struct words *settings) {
   /* Stored winners are found by this text, in which 1e-5 stands for the measured tolerance. */
   const double tolerance = problem->tolerance;
@@ -166,6 +188,7 @@ latune_status problem_describe(const struct problem *problem, const struct argum
   json_object *object = json_object_new_object();
   CHECK(ALLOCATED(object));
   CHECK(list_arguments(problem, list, &arguments));
+  CHECK(list_layouts(list, &arguments));
   CHECK(list_options(&problem->options, &options));
   CHECK(list_launch(problem, &settings));
   CHECK(list_checks(problem, &settings));

@@ -19,11 +19,12 @@ static size_t awkward_extent(size_t extent, size_t bound) {
   return prime;
 }
 
-/* Files and expected values are for one size, and so may a comparer be. */
+/* Files and expected values are for one size, and so may a comparer be. A tensor map's rows cannot
+ * have a prime length. */
 static bool can_be_made_anew(const struct problem *problem) {
   for (size_t i = 0; i < problem->arguments.count; i++) {
     const struct argument *argument = &problem->arguments.items[i];
-    if (!argument->expression || argument->expected.kind ||
+    if (!argument->expression || argument->expected.kind || argument_is_map(argument) ||
         argument->initial.kind == CONTENT_FILE || argument->initial.kind == CONTENT_MEMORY)
       return false;
   }

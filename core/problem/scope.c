@@ -117,3 +117,21 @@ latune_status scope_constant(const struct scope *scope, const char *text, struct
                 varying < scope->knob_count ? scope->variables[varying].name : "KNOB");
   return expression_number(text, scope->variables, scope->count, number);
 }
+
+latune_status scope_integers(const struct scope *scope, struct expression *expression,
+                             const char *what, int64_t least, int64_t *numbers, size_t most) {
+  struct value result;
+  if (!expression) return LATUNE_OK;
+  TRY(expression_evaluate(expression, scope->variables, &result));
+  const struct value list = result.kind == VALUE_LIST ? result : LIST_VALUE(&result, 1);
+  if (list.count > most)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s has %u parts, and can have %zu", what, list.count, most);
+  for (size_t d = 0; d < list.count; d++) {
+    if (value_integer(list.items[d], &numbers[d]) != LATUNE_OK)
+      return FAIL(LATUNE_ERROR_ARGUMENT, "in %s, %s", what, error_message());
+    if (numbers[d] < least || numbers[d] >> 48)
+      return FAIL(LATUNE_ERROR_LAUNCH, "%s is %lld, which is out of range", what,
+                  (long long)numbers[d]);
+  }
+  return LATUNE_OK;
+}

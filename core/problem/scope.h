@@ -28,3 +28,8 @@ latune_status scope_params(const struct scope *scope, char **params);
 /* Evaluates an expression that is the same at every point: one with a knob that has several values
  * is an error. */
 latune_status scope_constant(const struct scope *scope, const char *text, struct value *number);
+
+/* Replaces the first of `most` numbers by the expression's, if there is one. Each is from `least`
+ * to 2^48, or the result is LATUNE_ERROR_LAUNCH. `what` names them in messages. */
+latune_status scope_integers(const struct scope *scope, struct expression *expression,
+                             const char *what, int64_t least, int64_t *numbers, size_t most);

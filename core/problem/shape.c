@@ -39,6 +39,7 @@ latune_status shape_open(const struct problem *problem, struct shape *shape) {
   TRY(parse(shape, problem->grid, &shape->grid));
   TRY(parse(shape, problem->cluster, &shape->cluster));
   TRY(parse(shape, problem->shared_bytes, &shape->shared_bytes));
+  TRY(tiles_open(problem, &shape->scope, &shape->tiles));
   return !can_limit_threads(problem) ? LATUNE_OK
                                      : parse(shape, "BLOCK_X * BLOCK_Y * BLOCK_Z <= 1024",
                                              &shape->constraints[shape->constraint_count++]);
@@ -50,6 +51,7 @@ void shape_close(struct shape *shape) {
   for (size_t i = 0; i < COUNT_OF(all); i++) expression_free(all[i]);
   while (shape->constraint_count) expression_free(shape->constraints[--shape->constraint_count]);
   free(shape->constraints);
+  tiles_close(&shape->tiles);
   scope_close(&shape->scope);
   *shape = (struct shape){0};
 }
@@ -70,32 +72,12 @@ latune_status shape_knobs(const struct shape *shape, struct space *space, uint16
 bool shape_uses_knob(const struct shape *shape, size_t knob) {
   return expression_uses(shape->block, knob) || expression_uses(shape->covers, knob) ||
          expression_uses(shape->grid, knob) || expression_uses(shape->cluster, knob) ||
-         expression_uses(shape->shared_bytes, knob);
-}
-
-/* Replaces the first of `most` numbers by the expression's, if there is one. Each is from `least`
- * to 2^48, or the point is not allowed. */
-static latune_status evaluate(const struct shape *shape, struct expression *expression,
-                              const char *what, int64_t least, int64_t *numbers, size_t most) {
-  struct value result;
-  if (!expression) return LATUNE_OK;
-  TRY(expression_evaluate(expression, shape->scope.variables, &result));
-  const struct value list = result.kind == VALUE_LIST ? result : LIST_VALUE(&result, 1);
-  if (list.count > most)
-    return FAIL(LATUNE_ERROR_ARGUMENT, "%s has %u parts, and can have %zu", what, list.count, most);
-  for (size_t d = 0; d < list.count; d++) {
-    if (value_integer(list.items[d], &numbers[d]) != LATUNE_OK)
-      return FAIL(LATUNE_ERROR_ARGUMENT, "in %s, %s", what, error_message());
-    if (numbers[d] < least || numbers[d] >> 48)
-      return FAIL(LATUNE_ERROR_LAUNCH, "%s is %lld, which is out of range", what,
-                  (long long)numbers[d]);
-  }
-  return LATUNE_OK;
+         expression_uses(shape->shared_bytes, knob) || tiles_use_knob(&shape->tiles, knob);
 }
 
 latune_status shape_set_block(struct shape *shape) {
   int64_t block[] = {1, 1, 1};
-  TRY(evaluate(shape, shape->block, "the block", 1, block, 3));
+  TRY(scope_integers(&shape->scope, shape->block, "the block", 1, block, 3));
   for (size_t d = 0; d < 3; d++)
     shape->scope.variables[shape->scope.knob_count + d].value =
         INTEGER_VALUE(MIN(block[d], 1 << 20)); /* so that their product cannot wrap */
@@ -153,11 +135,11 @@ static void cover(const struct problem *problem, const int64_t *covered, int64_t
 static latune_status set_grid(struct shape *shape, int processors, struct launch *launch) {
   int64_t covered[3], grid[3], cluster[] = {1, 1, 1};
   for (size_t d = 0; d < 3; d++) covered[d] = launch->block[d];
-  TRY(evaluate(shape, shape->covers, "what a block covers", 1, covered, 3));
+  TRY(scope_integers(&shape->scope, shape->covers, "what a block covers", 1, covered, 3));
   cover(shape->problem, covered, grid);
   if (shape->grid) grid[1] = grid[2] = 1;
-  TRY(evaluate(shape, shape->grid, "the grid", 1, grid, 3));
-  TRY(evaluate(shape, shape->cluster, "the cluster", 1, cluster, 3));
+  TRY(scope_integers(&shape->scope, shape->grid, "the grid", 1, grid, 3));
+  TRY(scope_integers(&shape->scope, shape->cluster, "the cluster", 1, cluster, 3));
   const int64_t for_each_processor = setting_of(shape, KNOB_GRID, 0);
   uint64_t blocks_left =
       for_each_processor ? (uint64_t)(for_each_processor * processors) : UINT64_MAX / 2;
@@ -188,7 +170,7 @@ latune_status shape_launch(struct shape *shape, const uint16_t *indices, int pro
   }
   TRY(shape_set_block(shape));
   TRY(check_allowed(shape));
-  TRY(evaluate(shape, shape->shared_bytes, "the shared memory", 0, &shared_bytes, 1));
+  TRY(scope_integers(&shape->scope, shape->shared_bytes, "the shared memory", 0, &shared_bytes, 1));
   *launch = (struct launch){.shared_bytes = (unsigned)MIN(shared_bytes, INT_MAX),
                             .carveout_percent =
                                 (int)setting_of(shape, KNOB_CARVEOUT, CARVEOUT_AUTOMATIC)};
@@ -203,7 +185,8 @@ latune_status shape_reference_launch(struct shape *shape, struct launch *launch)
   int64_t block[3], grid[3];
   for (size_t d = 0; d < 3; d++) block[d] = problem->reference.block ? 1 : usual_block(problem)[d];
   TRY(parse(shape, problem->reference.block, &expression));
-  const latune_status status = evaluate(shape, expression, "the reference's block", 1, block, 3);
+  const latune_status status =
+      scope_integers(&shape->scope, expression, "the reference's block", 1, block, 3);
   expression_free(expression);
   TRY(status);
   cover(problem, block, grid);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/device/device.h"
-#include "core/problem/scope.h"
+#include "core/problem/tiles.h"
 
 enum { MAX_POINTS = 20000000 };
 
@@ -11,6 +11,7 @@ struct shape {
   const struct problem *problem;
   struct scope scope;
   struct expression *block, *covers, *grid, *cluster, *shared_bytes;
+  struct tiles tiles;
   struct expression **constraints; /* the problem's, and then the limit on a block's threads */
   size_t constraint_count;
 };
@@ -27,7 +28,7 @@ latune_status shape_knobs(const struct shape *shape, struct space *space, uint16
  * than MAX_POINTS are refused. With no `space` they are only counted. */
 latune_status shape_enumerate(struct shape *shape, struct space *space, size_t *count);
 
-/* Whether a knob is part of the block, the grid, the cluster or the shared memory. */
+/* Whether a knob is part of the block, the grid, the cluster, the shared memory or a tile. */
 bool shape_uses_knob(const struct shape *shape, size_t knob);
 
 /* Sets the scope's BLOCK_X, BLOCK_Y and BLOCK_Z from its knobs. */

@@ -6,6 +6,31 @@ static const struct argument *description_of(const struct call *call, size_t ind
   return index < call->described->count ? &call->described->items[index] : &parameter;
 }
 
+static latune_status match_parameter(const struct call *call, size_t index, size_t number,
+                                     size_t needed_bytes) {
+  const struct argument *described = description_of(call, index);
+  const latune_argument *given = &call->arguments[index];
+  const bool is_map = argument_is_map(described), by_value = !kind_role(given->kind);
+  const size_t bytes = is_map     ? sizeof(union encoded_map)
+                       : by_value ? given->bytes
+                                  : sizeof(void *);
+  if (bytes != needed_bytes)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "parameter %zu of %s has %zu bytes, and its argument is %s of %zu%s", number,
+                call->name, needed_bytes,
+                is_map     ? "a tensor map"
+                : by_value ? "a value"
+                           : "a pointer",
+                bytes,
+                !by_value && needed_bytes == sizeof(union encoded_map)
+                    ? "; for a tensor map, describe it with :box=, or in Python give a TensorMap"
+                    : "");
+  if (is_map && tensor_map_check_memory(&described->map, described->element, given) != LATUNE_OK)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "argument %zu of %s: %s", index + 1, call->name,
+                error_message());
+  return LATUNE_OK;
+}
+
 static latune_status match(const struct function *function, const struct call *call) {
   size_t parameters = 0, symbols = 0;
   for (size_t i = 0; i < call->count; i++) parameters += description_of(call, i)->is_parameter;
@@ -16,13 +41,9 @@ static latune_status match(const struct function *function, const struct call *c
   for (size_t i = 0; i < call->count; i++) {
     const struct argument *described = description_of(call, i);
     const latune_argument *given = &call->arguments[i];
-    const bool by_value = !kind_role(given->kind);
-    const size_t bytes = by_value ? given->bytes : sizeof(void *);
-    if (described->is_parameter && bytes != function->parameter_bytes[parameters++])
-      return FAIL(LATUNE_ERROR_ARGUMENT,
-                  "parameter %zu of %s has %zu bytes, and its argument is %s of %zu", parameters,
-                  call->name, function->parameter_bytes[parameters - 1],
-                  by_value ? "a value" : "a pointer", bytes);
+    if (described->is_parameter)
+      TRY(match_parameter(call, i, parameters + 1, function->parameter_bytes[parameters]));
+    parameters += described->is_parameter;
     if (described->symbol && given->bytes > function->symbols[symbols++].bytes)
       return FAIL(LATUNE_ERROR_ARGUMENT, "the symbol %s has %zu bytes, and its argument %zu",
                   described->symbol, function->symbols[symbols - 1].bytes, given->bytes);
@@ -75,12 +96,21 @@ static latune_status call_back(const struct callback *callback, const struct lau
 
 latune_status candidate_launch(const struct candidate *candidate, const struct call *call) {
   const void *parameters[MAX_ARGUMENTS];
+  union encoded_map maps[MAX_TENSOR_MAPS];
   if (candidate->callback.launcher)
     return call_back(&candidate->callback, &candidate->launch, call);
-  for (size_t i = 0, next = 0; i < call->count; i++) {
+  for (size_t i = 0, next = 0, map_count = 0; i < call->count; i++) {
+    const struct argument *described = description_of(call, i);
     const latune_argument *given = &call->arguments[i];
-    if (description_of(call, i)->is_parameter)
+    if (argument_is_map(described)) {
+      const latune_tensor_map map = tensor_map_at(&described->map, described->element,
+                                                  &candidate->tiles[map_count], given->data);
+      TRY(call->device->backend->encode_map(call->device, &map, described->element,
+                                            &maps[map_count]));
+      parameters[next++] = &maps[map_count++];
+    } else if (described->is_parameter) {
       parameters[next++] = kind_role(given->kind) ? &given->data : given->data;
+    }
   }
   return call->device->backend->launch(call->device, &candidate->launch, parameters);
 }

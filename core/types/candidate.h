@@ -27,7 +27,8 @@ struct launch_traits {
 struct candidate {
   bool is_default;
   struct launch launch;
-  const struct binary *binary; /* NULL if nothing has to be loaded */
+  struct map_tile tiles[MAX_TENSOR_MAPS]; /* of the arguments that are tensor maps, in order */
+  const struct binary *binary;            /* NULL if nothing has to be loaded */
   uint64_t identity; /* candidates with equal ones do the very same; 0 if it is not known */
                      /* What launches it, if that is the program's own code. */
   struct callback {

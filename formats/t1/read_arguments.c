@@ -138,6 +138,30 @@ static latune_status read_checks(struct t1_field entry, struct argument *argumen
   return read_tolerances(entry, argument);
 }
 
+/* Joins a list of expressions into one, which stays NULL if the list is absent. */
+static latune_status read_list(const struct t1_reader *reader, struct t1_field list,
+                               char **joined) {
+  for (size_t i = 0; i < field_length(list); i++) {
+    char *part, *earlier = *joined;
+    TRY(field_expression(reader, field_item(list, i), &part));
+    if (!part) return FIELD_FAIL(field_item(list, i), "%s", "is empty");
+    const latune_status status = text_format(joined, "%s%s%s", earlier ? earlier : PYTHON_PREFIX,
+                                             earlier ? "," : "", expression_body(part));
+    free(earlier);
+    free(part);
+    TRY(status);
+  }
+  return LATUNE_OK;
+}
+
+static latune_status read_map(const struct t1_reader *reader, struct t1_field entry,
+                              struct tensor_map *map) {
+  static const char *const names[MAP_SETTINGS] = {"Shape", "Strides", "Box", "Swizzle"};
+  for (size_t i = 0; i < MAP_SETTINGS; i++)
+    TRY(read_list(reader, field_member(entry, names[i]), &map->expressions[i]));
+  return LATUNE_OK;
+}
+
 /* Kernel Tuner passes a buffer whose MemType is Constant, and also copies it to the symbol of its
  * name. */
 static latune_status read_buffer(const struct t1_reader *reader, struct t1_field entry,
@@ -156,6 +180,7 @@ static latune_status read_buffer(const struct t1_reader *reader, struct t1_field
   if (!argument->expression && !only_symbol) return FIELD_FAIL(size, "%s", "is missing");
   if (!argument->expression) TRY(text_set(&argument->expression, "1"));
   TRY(read_checks(entry, argument));
+  TRY(read_map(reader, entry, &argument->map));
   return read_content(reader, entry, argument->element, &argument->initial);
 }
 
@@ -179,7 +204,8 @@ static latune_status read_argument(struct t1_reader *reader, struct t1_field ent
   static const char *const types[] = {"Scalar", "Vector", "Local", "Symbol"};
   static const struct members members = {
       "Name Type TypeSize Size MemoryType MemType AccessType Output FillType FillValue DataSource "
-      "Expression Members Comparison AbsoluteTolerance RelativeTolerance TotalTolerance Domain",
+      "Expression Members Comparison AbsoluteTolerance RelativeTolerance TotalTolerance Domain "
+      "Shape Strides Box Swizzle",
       "RandomSeed Description Comment", true, true};
   struct problem *problem = reader->problem;
   struct argument *argument;

@@ -189,12 +189,27 @@ static void put_value(struct writer *writer, json_object *entry, const struct ar
   words_free(&parts);
 }
 
+static void put_map(struct writer *writer, json_object *entry, const struct tensor_map *map) {
+  static const char *const lists[] = {
+      [MAP_SHAPE] = "Shape", [MAP_STRIDES] = "Strides", [MAP_BOX] = "Box"};
+  for (size_t i = 0; i < COUNT_OF(lists); i++) {
+    struct words parts = {0};
+    split(writer, map->expressions[i], &parts);
+    json_object *list = parts.count ? put(writer, entry, lists[i], json_object_new_array()) : NULL;
+    for (size_t d = 0; d < parts.count; d++)
+      put_expression(writer, list, NULL, parts.items[d], false);
+    words_free(&parts);
+  }
+  put_expression(writer, entry, "Swizzle", map->expressions[MAP_SWIZZLE], false);
+}
+
 static void put_buffer(struct writer *writer, json_object *entry, const struct argument *argument) {
   static const char *const comparisons[] = {"Bits", NULL, "AnyOrder", "Sum", "None"};
   put_text(writer, entry, "MemoryType", argument->is_parameter ? "Vector" : "Symbol");
   if (argument->symbol && argument->is_parameter) put_text(writer, entry, "MemType", "Constant");
   put_text(writer, entry, "AccessType", argument->role == LATUNE_IN ? "ReadOnly" : "ReadWrite");
   put_expression(writer, entry, "Size", argument->expression, false);
+  put_map(writer, entry, &argument->map);
   put_content(writer, entry, &argument->initial, argument->element);
   put_text(writer, entry, "Comparison", comparisons[argument->comparison]);
   put_domain(writer, entry, argument->domain);

@@ -6,6 +6,7 @@
 #ifndef LATUNE_CUSTOM_H
 #define LATUNE_CUSTOM_H
 
+#include "tensor_map.h"
 #include "types.h"
 
 #ifdef __cplusplus
@@ -162,7 +163,8 @@ typedef struct latune_kernel_options {
 
   const char *problem_file; /* in the T1 format; the members that are set here override it */
   /* A description of each argument, as for `latune sweep --arg`: "out:float:SIZE_X:atol=1e-3". It
-   * adds types, tolerances and symbols to a launch's arguments, or lets latune_tune make them. */
+   * adds types, tolerances and symbols to a launch's arguments, or lets latune_tune make them.
+   * "in:half:SIZE_Y*SIZE_X:shape=SIZE_Y,SIZE_X:box=TILE,64" passes a buffer as a tensor map. */
   const char *const *arguments;
   const char *block_size;      /* the block, if the kernel has its own names for it: "WG_X,WG_Y" */
   const char *grid_size;       /* expressions for the grid, in place of `covers` */

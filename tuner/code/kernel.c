@@ -71,6 +71,7 @@ latune_status kernel_complete(const struct user_kernel *kernel, struct candidate
     hash = hash_bytes(hash, launch->block, sizeof launch->block);
   hash = hash_bytes(hash, launch->grid, sizeof launch->grid);
   hash = hash_bytes(hash, launch->cluster, sizeof launch->cluster);
+  hash = hash_bytes(hash, candidate->tiles, kernel->shape.tiles.count * sizeof *candidate->tiles);
   candidate->identity = hash_bytes(hash, numbers, sizeof numbers);
   return check_limits(kernel->tunable.device, candidate->binary, launch);
 }

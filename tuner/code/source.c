@@ -105,6 +105,7 @@ static latune_status compile(struct user_kernel *kernel, size_t point,
 static latune_status make(struct tunable *tunable, size_t point, struct candidate *candidate) {
   struct user_kernel *kernel = kernel_of(tunable);
   TRY(kernel_launch_at(kernel, point, &candidate->launch));
+  TRY(tiles_evaluate(&kernel->shape.tiles, &kernel->shape.scope, candidate->tiles));
   TRY(compile(kernel, point, &candidate->binary));
   return kernel_complete(kernel, candidate);
 }

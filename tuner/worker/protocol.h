@@ -60,5 +60,6 @@ static inline void candidate_pack(struct packet *packet, struct candidate *candi
                                   struct binary *binary) {
   PACKET_VALUE(packet, candidate->is_default);
   PACKET_VALUE(packet, candidate->launch);
+  PACKET_VALUE(packet, candidate->tiles);
   binary_pack(packet, binary);
 }

@@ -15,7 +15,9 @@ struct cuda_state {
   CUevent marks[2];
   int driver_version;
   size_t texture_alignment;
-  bool overlaps; /* built-in kernels start early; see await_previous_kernel */
+  bool is_hopper_or_later;  /* so it has clusters and tensor maps */
+  bool maps_show_addresses; /* that has been seen */
+  bool overlaps;            /* built-in kernels start early; see await_previous_kernel */
 };
 
 static inline struct cuda_state *state_of(const struct device *device) { return device->state; }
@@ -43,6 +45,11 @@ latune_status cuda_fill(struct device *device, void *memory, unsigned char byte,
 void cuda_texture_create(struct device *device, void *memory, size_t bytes, uint64_t *texture,
                          uint32_t *first_texel);
 void cuda_texture_destroy(struct device *device, uint64_t texture);
+
+/* In tensor_maps.c. */
+latune_status cuda_encode_map(struct device *device, const latune_tensor_map *map,
+                              enum element_type element, union encoded_map *encoded);
+latune_status cuda_maps_hide_addresses(struct device *device, bool *hidden);
 
 /* In functions.c. */
 bool cuda_is_compiled(struct device *device, const struct program *program);

@@ -96,6 +96,8 @@ static const struct device_backend cuda_backend = {
     .fill = cuda_fill,
     .texture_create = cuda_texture_create,
     .texture_destroy = cuda_texture_destroy,
+    .encode_map = cuda_encode_map,
+    .maps_hide_addresses = cuda_maps_hide_addresses,
     .is_compiled = cuda_is_compiled,
     .precompile = cuda_precompile,
     .load = cuda_load,
@@ -167,8 +169,9 @@ static void describe(struct device *device) {
   model->processors = ATTRIBUTE(MULTIPROCESSOR_COUNT);
   model->clock_khz = ATTRIBUTE(CLOCK_RATE);
   model->l2_bytes = (size_t)ATTRIBUTE(L2_CACHE_SIZE);
+  state->is_hopper_or_later = ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR) >= 9;
   /* Graphs can capture such launches from CUDA 12.3 on. */
-  state->overlaps = ATTRIBUTE(COMPUTE_CAPABILITY_MAJOR) >= 9 && state->driver_version >= 12030;
+  state->overlaps = state->is_hopper_or_later && state->driver_version >= 12030;
   device->compiler_major = state->compiler.major;
   device->compiler_path = state->compiler.path;
   device->compiler_target = state->compiler.target;

@@ -61,6 +61,8 @@
   X(LaunchKernelEx, 11060)                                                                         \
   X(OccupancyMaxPotentialBlockSize, 6050)                                                          \
   X(OccupancyMaxActiveBlocksPerMultiprocessor, 6050)                                               \
+  X(TensorMapEncodeTiled, 12000)                                                                   \
+  X(TensorMapReplaceAddress, 12000)                                                                \
   X(TexObjectCreate, 5000)                                                                         \
   X(TexObjectDestroy, 5000)
 

@@ -73,6 +73,14 @@ static latune_status load_cubin(struct device *device, const char *cubin, const 
                                (int)device->shared_bytes_per_block - shared_bytes));
 }
 
+/* A cluster of more than 8 blocks needs leave, whether the launch or the source asks for it. On a
+ * card that gives none, only such a launch fails. */
+static void allow_large_clusters(struct device *device, const struct function *function) {
+  if (state_of(device)->is_hopper_or_later)
+    DRIVER(
+        FuncSetAttribute(function->handle, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
+}
+
 /* A kernel's first use may be inside a graph capture, which loading has no part in. `binary` is
  * NULL for a built-in kernel. */
 static latune_status load(struct device *device, const char *cubin, const char *entry,
@@ -81,6 +89,7 @@ static latune_status load(struct device *device, const char *cubin, const char *
   CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
   DRIVER(ThreadExchangeStreamCaptureMode(&mode));
   CHECK(load_cubin(device, cubin, entry, function));
+  if (binary) allow_large_clusters(device, function);
   if (binary) CHECK(read_parameters(device, function));
   if (binary) CHECK(find_symbols(device, &binary->symbols, function));
 done:
