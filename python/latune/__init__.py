@@ -11,6 +11,7 @@ from ._report import Report, report
 from ._research import import_files, metrics, replay, rows, trials, tunings
 from ._search import Result, SizeRange, SizesResult
 from ._strategy import Search
+from ._tensor_map import TensorMap
 from .errors import ArgumentError, CheckError, CompileError, Error, NotTunedError, UnavailableError
 
 __version__: str = _library_handle.latune_version().decode()
@@ -27,6 +28,7 @@ __all__ = [
     "Search",
     "SizeRange",
     "SizesResult",
+    "TensorMap",
     "Tuned",
     "UnavailableError",
     "autotune",

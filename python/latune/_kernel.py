@@ -13,6 +13,7 @@ import numpy as np
 from . import _structs as c
 from ._arrays import (
     common_device,
+    has_gaps,
     is_array,
     stream_address,
     stream_finder,
@@ -30,6 +31,7 @@ from ._search import Result, SearchRequest, SizesResult
 from ._source import Divisor, ProblemSize, Source, SourceKernel
 from ._space import Knobs, Restrictions, Space
 from ._strategy import Strategy
+from ._tensor_map import TensorMap, map_settings, unwrapped
 from .errors import ArgumentError
 
 launch = library.latune_kernel_launch
@@ -55,6 +57,8 @@ class Kernel:
     it reads too, and `varying` of integers that change from call to call. `symbols` names `__constant__`
     variables, which arrays after the kernel's own arguments fill. A miss follows `policy`, and tunes
     for about `tuning_seconds`. `objective` is as for `latune sweep --objective`, and `cache` as for `--cache`.
+    `cluster` is the blocks of a thread-block cluster: up to three numbers, knobs or expressions.
+    A `TensorMap` passes an array as a CUtensorMap.
 
     `atol` and `rtol` replace the measured tolerance, and `domain` is the range of the inputs. Each may
     be a dict by position. `reference` is a function of the kernel's arguments that gives the right
@@ -95,6 +99,7 @@ class Kernel:
         grid_div_z: Divisor = None,
         block_size_names: Sequence[str] | None = None,
         smem_args: Mapping[str, Any] | None = None,
+        cluster: Divisor = None,
         compiler_options: Sequence[str] | None = None,
         atol: Tolerance = None,
         rtol: Tolerance = None,
@@ -118,6 +123,7 @@ class Kernel:
             smem_args,
             None,
             compiler_options,
+            cluster=cluster,
         )
         self._begin(
             source, outputs, updates, varying, objective, Contexts(database, policy, tuning_seconds)
@@ -305,7 +311,7 @@ class Kernel:
 
     def _bind(self, problem_size: Any, arguments: Sequence[Any], fields: list[Any]) -> Launch:
         """Reads the arguments into `fields` anew if some have to be converted."""
-        if is_array(problem_size):
+        if is_array(problem_size) or isinstance(problem_size, TensorMap):
             raise ArgumentError("the problem size comes first, and then the kernel's arguments")
         size = tuple(problem_size) if isinstance(problem_size, list) else problem_size
         bindings, tags = self._contexts.bindings, fields[2::4]
@@ -319,9 +325,9 @@ class Kernel:
         return binding
 
     def _create(
-        self, problem_size: ProblemSize, arguments: Sequence[Any], tags: list[Hashable]
+        self, problem_size: ProblemSize, given: Sequence[Any], tags: list[Hashable]
     ) -> Launch:
-        count = len(arguments)
+        count, arguments = len(given), unwrapped(given)
         arrays = [each for each in arguments if is_array(each)]
         for position in self._roles:
             is_there = position in range(count)
@@ -332,7 +338,7 @@ class Kernel:
         if all(arguments[position] is None for position in self._roles):
             raise ArgumentError("all outputs and updates are None, so nothing would be checked")
         kinds, descriptions = zip(
-            *(self._describe(at, each, count) for at, each in enumerate(arguments)), strict=True
+            *(self._describe(at, each, count) for at, each in enumerate(given)), strict=True
         )
         views = list(map(view_of, arrays))
         context = self._contexts[common_device(views)]
@@ -370,14 +376,20 @@ class Kernel:
         """A description gives only the type. The call has the size, the role and the value."""
         if argument is None:
             return c.IN, "inout:byte:1"
-        if not is_array(argument):
+        is_map = isinstance(argument, TensorMap)
+        if not is_map and not is_array(argument):
             is_real = isinstance(argument, float | np.floating)
             return c.VARYING if is_real or position in self._varying else c.VALUE, describe_number(
                 argument
             )
-        view, role = view_of(argument), self._roles.get(position, c.IN)
-        if not view.is_contiguous():
+        view = view_of(argument.array if is_map else argument)
+        role, settings = self._roles.get(position, c.IN), map_settings(argument) if is_map else ""
+        if not is_map and not view.is_contiguous():
             raise ArgumentError(f"the array at position {position} is not contiguous")
+        if role != c.IN and self._reference and has_gaps(*view[1:4]):
+            raise ArgumentError(
+                f"the output at position {position} has gaps, so it cannot have a reference"
+            )
         if role != c.IN and not view.writable:
             raise ArgumentError(f"the array at position {position} is read-only")
         if role != c.IN and view.is_lazy:
@@ -385,5 +397,5 @@ class Kernel:
                 f"the tensor at position {position} is a lazy conjugate or negation, which a kernel cannot write; give tensor.resolve_conj().resolve_neg()"
             )
         if position >= count - len(self._symbols):
-            return role, f"symbol:{self._symbols[position - count]}:{view.element()}:1"
-        return role, f"inout:{view.element()}:1"
+            return role, f"symbol:{self._symbols[position - count]}:{view.element()}:1{settings}"
+        return role, f"inout:{view.element()}:1{settings}"

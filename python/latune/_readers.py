@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ._arrays import is_from, resolved, view_of
+from ._tensor_map import TensorMap
 from .errors import ArgumentError
 
 Reading = tuple[int, int, Hashable, object]
@@ -56,6 +57,16 @@ def read_cupy(array: Any) -> Reading:
     )
 
 
+def read_tensor_map(given: TensorMap) -> Reading:
+    array = given.array
+    address, size, tag, held = readers[type(array)](array)
+    shape = getattr(array, "shape", None)
+    if tag is None or shape is None:
+        view = view_of(array)
+        (address, size), shape = view.span(), view[1:]
+    return address, size, (tag, shape, given.box, given.swizzle), held
+
+
 def read_numpy_scalar(value: Any) -> Reading:
     copy = bytearray(value.tobytes())
     return addressof(first_byte(copy)), len(copy), value.dtype.str, copy
@@ -92,7 +103,7 @@ class Readers(dict[type, Callable[[Any], Reading]]):
         raise ArgumentError(f"a kernel takes arrays, numbers and None, and not {kind.__name__}")
 
 
-readers = Readers({int: read_int, bool: value_reader(c_bool, 1)})
+readers = Readers({int: read_int, bool: value_reader(c_bool, 1), TensorMap: read_tensor_map})
 readers[type(None)] = lambda _: (0, 0, "a null pointer", 0)
 readers[float], readers[np.float32] = value_reader(c_float, 4, "a float"), value_reader(c_float, 4)
 readers[np.float64] = value_reader(c_double, 8)

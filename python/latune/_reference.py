@@ -15,6 +15,7 @@ from ._copies.memory import Memory
 from ._copies.private import Private
 from ._guard import Guard
 from ._returned import Returned, shape_of
+from ._tensor_map import unwrapped
 from ._watch import identity_of
 from .errors import ArgumentError
 
@@ -76,7 +77,7 @@ class Reference:
             self.call.arguments, self.call.expected = arguments, None
 
     def expect(self, position: int, user_data: int) -> int:
-        arguments = self.call.arguments
+        arguments = unwrapped(self.call.arguments)
         written = [at for at in self.positions if arguments[at] is not None]
         if self.call.expected is None:
             outputs = [arguments[at] for at in written]

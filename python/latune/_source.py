@@ -61,6 +61,7 @@ class SourceKernel:
     compiler_options: Sequence[str] | None = None
     defines: Mapping[str, Any] | None = None
     directory: str = field(default_factory=working_directory)  # where its relative paths start
+    cluster: Divisor = None
 
     def __post_init__(self) -> None:
         if isinstance(self.source, list | tuple) and len(self.source) == 1:
@@ -110,10 +111,17 @@ class SourceKernel:
             shared_bytes=None
             if shared is None
             else "python:" + self.space.expression(shared, "smem_args"),
+            cluster=None if self.cluster is None else self.cluster_extents(),
             **self.code(guard),
             **self.launch(problem_size),
             **self.space.options(guard),  # last, since an expression may add a test
         )
+
+    def cluster_extents(self) -> str:
+        parts = [self.space.expression(each, "cluster") for each in self.axes(self.cluster)]
+        if not 1 <= len(parts) <= 3:
+            raise ArgumentError(f"cluster needs one to three extents, not {self.cluster!r}")
+        return "python:" + ",".join(parts)
 
     def macros(self) -> list[str]:
         defines = self.defines or {}
@@ -163,13 +171,13 @@ class SourceKernel:
         return {**shape, "grid_size": "python:" + ",".join(grid)}
 
     def extents(self, problem_size: Any) -> list[Any]:
-        if callable(problem_size) and isinstance(
-            sample := problem_size(self.space.first()), tuple | list
-        ):
-            return [
-                lambda point, axis=axis: problem_size(point)[axis] for axis in range(len(sample))
-            ]
-        return extents_of(problem_size)
+        return self.axes(problem_size) if callable(problem_size) else extents_of(problem_size)
+
+    def axes(self, given: Any) -> list[Any]:
+        """A function that gives several extents becomes a function for each."""
+        if callable(given) and isinstance(sample := given(self.space.first()), tuple | list):
+            return [lambda point, axis=axis: given(point)[axis] for axis in range(len(sample))]
+        return list(given) if isinstance(given, tuple | list | np.ndarray) else [given]
 
     def product(self, divisor: Any, what: str) -> str:
         if isinstance(divisor, list | tuple):

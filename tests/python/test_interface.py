@@ -29,7 +29,7 @@ def offered():
                 member = getattr(owner, name, None)
                 is_own = getattr(member, "__module__", None) == getattr(owner, "__name__", None)
                 is_public = not name.startswith("_") or (
-                    prefix == "Kernel" and name in ("__init__", "__call__")
+                    prefix in ("Kernel", "TensorMap") and name in ("__init__", "__call__")
                 )
                 if is_public and (is_own or inspect.isclass(owner)):
                     named[f"{prefix}.{name}"] = member
