@@ -94,7 +94,7 @@ static void an_error_has_the_users_file_and_line(void **state) {
   struct compiled compiled;
   write_file("k.cu", "\n\n__global__ void k() { oops; }\n");
   assert_fails(compile("k", NULL, NULL, &compiled), LATUNE_ERROR_COMPILE, "k.cu(3): error");
-  write_file("k.cu", "__global__ void k(int *x) { __shared__ volatile int s[20000]; *x = s[*x]; }");
+  write_file("k.cu", "__global__ void k(int *x) { __shared__ volatile int s[80000]; *x = s[*x]; }");
   assert_fails(compile("k", NULL, NULL, &compiled), LATUNE_ERROR_COMPILE, "too much shared data");
 }
 
