@@ -278,6 +278,34 @@ class State(PythonCase):
             self.steps_once(lambda holder=holder: step(holder))
         self.steps_once(lambda: items.append(1) or len(items))
 
+    def test_a_count_that_matters_only_at_a_later_step_moves_one_step(self):
+        table, items, record = {"step": 0}, [], types.SimpleNamespace(step=0)
+        nested = {"inner": {"step": 0}}
+
+        def step(_):
+            table["step"] += 1
+            record.step += 1
+            nested["inner"]["step"] += 1
+            items.append("ran")
+            return max(table["step"], record.step, nested["inner"]["step"], len(items)) > 10
+
+        out = np.zeros(1)
+        through(step)(out, None)
+        counts = table["step"], record.step, nested["inner"]["step"], len(items)
+        self.assertEqual((out[0], counts), (1, (1, 1, 1, 1)))
+
+    def test_a_count_that_only_another_candidate_moves_stays(self):
+        table = {"step": 0}
+
+        @latune.autotune({"U": [8, 1]}, outputs=["out"], database="")
+        def fill(out, U):
+            linger(U)
+            table["step"] = table["step"] + (U == 1)
+            out[:] = 1
+
+        fill(np.zeros(1))
+        self.assertEqual((outcome(fill), table), (("tuned", 8), {"step": 0}))
+
     def test_a_log_that_feeds_nothing_sees_the_trials(self):
         log = []
         through(lambda _: log.append("ran"))(np.zeros(1), None)

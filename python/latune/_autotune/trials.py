@@ -13,6 +13,7 @@ from .._context import Context, logger
 from .._copies.elements import Elements, Gapped
 from .._copies.generators import GlobalGenerators
 from .._copies.kinds import Uncopyable
+from .._copies.logs import find_logs
 from .._copies.memory import Memory
 from .._copies.private import Private
 from .._copies.state import Changes, find_suspects
@@ -152,9 +153,9 @@ class Trials:
         return [*sums, *self.private.blocks.undo_writes().items()]
 
     def find_state(self) -> None:
-        """A container that the default changes is state, and so private, if it gains more than plain
-        values, or if the default gives other outputs while it is not put back. Otherwise it is a
-        log or a count, and is shared. Likewise a cache must not change the outputs."""
+        """A container or object that the function may change is private. A log, which it only adds
+        plain values to, is shared, and so is a long table that the default leaves alone. A cache is
+        kept only if it does not change the outputs."""
         private = self.private
         suspects = find_suspects(private.reach)
         try:
@@ -166,12 +167,12 @@ class Trials:
             return
         changes = Changes({key: private.memo[key] for key in suspects if key in private.memo})
         first = self.sample(())
-        changed = changes.find()
-        private.reset(sparing=[private.memo[key] for key in changed])
-        repeats = not (changed or private.rewind.caches) or self.sample(()) == first
+        shared = changes.find_shareable(find_logs(private.reach, suspects))
         private.reset()
-        if suspects:
-            private.copy_objects([key for key, plain in changed.items() if not (plain and repeats)])
+        repeats = not private.rewind.caches or self.sample(()) == first
+        private.reset()
+        if shared:
+            private.copy_objects(suspects - shared)
         private.rewind.keeps_caches = repeats
 
     def gather(self, call: Call) -> None:

@@ -139,12 +139,12 @@ class Private:
             if id(table) not in self.of_arrays
         )
 
-    def reset(self, sparing: Sequence[Any] = ()) -> None:
+    def reset(self) -> None:
         """Each candidate's first run shows which arrays it writes."""
         is_new = self.latest is not None and self.latest not in self.tried
         self.tried.add(self.latest)
         self.blocks.restore(is_new)
-        self.rewind.rewind(self.latest, sparing)
+        self.rewind.rewind(self.latest)
         self.latest = None
         for each in self.tensors:
             tensors.forget_history(*each)

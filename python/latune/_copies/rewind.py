@@ -5,7 +5,7 @@ import ctypes
 import operator
 import threading
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from types import CellType
 from typing import Any
 
@@ -59,18 +59,18 @@ def slot_rewinder(value: Any) -> Callable[[], Any] | None:
 
 
 class Rewind:
-    """What a candidate adds to a dict or an object may be a cache, as may what it puts in place of
+    """What a candidate adds to a dict, a set or an object may be a cache, as may what it puts in place of
     None. While `keeps_caches` holds, it gets that back in its later runs, which are timed. No other
     candidate ever sees it."""
 
     def __init__(self, copies: Iterable[Any], objects: Iterable[Any]) -> None:
         copies, objects = list(copies), list(objects)
-        found = [(each, rewinder(each)) for each in copies]
-        found += [(each, slot_rewinder(each)) for each in objects]
-        self.steps = [(id(each), step) for each, step in found if step]
+        found = [*map(rewinder, copies), *map(slot_rewinder, objects)]
+        self.steps = [step for step in found if step]
         tables = [each for each in copies if issubclass(type(each), dict)]
         tables += [dict_of(each) for each in objects if has_dict(each)]
         self.tables = [(table, list(table), list(table.values())) for table in tables]
+        self.sets = [(each, set(each)) for each in copies if issubclass(type(each), set)]
         self.caches: Recent[Hashable, list[tuple[Any, Any, Any]]] = Recent(MOST_CACHES)
         self.keeps_caches = True
 
@@ -85,17 +85,18 @@ class Rewind:
 
     def warm_up(self, candidate: Hashable) -> None:
         for table, key, value in self.caches.get(candidate, ()) if self.keeps_caches else ():
-            table[key] = value
+            if isinstance(table, set):
+                table.add(key)
+            else:
+                table[key] = value
 
-    def rewind(self, candidate: Hashable, sparing: Sequence[Any] = ()) -> None:
+    def rewind(self, candidate: Hashable) -> None:
         """`candidate` is the one that ran last, or None to keep nothing."""
-        added = []
-        spared = {id(part) for each in sparing for part in (each, dict_of(each) or each)}
-        for key, step in self.steps:
-            if key not in spared:
-                step()
+        added: list[Any] = [(now, key, None) for now, saved in self.sets for key in now - saved]
+        for step in self.steps:
+            step()
         for table, keys, values in self.tables:
-            if id(table) in spared or (are_same(table, keys) and are_same(table.values(), values)):
+            if are_same(table, keys) and are_same(table.values(), values):
                 continue
             saved = dict(zip(keys, values, strict=True))
             added += [

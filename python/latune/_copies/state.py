@@ -12,6 +12,7 @@ from .reach import Reach
 from .rewind import are_same
 
 CONTAINERS = list, tuple, dict, set, deque
+MOST_REWOUND = 1000  # putting back more entries would cost each trial more than a launch does
 
 
 def find_suspects(reach: Reach) -> set[int]:
@@ -49,11 +50,13 @@ class Changes:
     def __init__(self, copies: Mapping[int, Any]) -> None:
         self.saved = {key: (copy, contents_of(copy)) for key, copy in copies.items()}
 
-    def find(self) -> dict[int, bool]:
-        """Tells of each that has changed whether it has gained only plain values."""
-        found = {}
+    def find_shareable(self, logs: set[int]) -> set[int]:
+        """Gives the logs that have gained only plain values, and the long tables that have not changed."""
+        found = set()
         for key, (copy, saved) in self.saved.items():
-            if not are_same(now := contents_of(copy), saved):
-                old = set(map(id, saved))
-                found[key] = all(is_plain(each) for each in now if id(each) not in old)
+            now, old = contents_of(copy), set(map(id, saved))
+            if key in logs and all(is_plain(each) for each in now if id(each) not in old):
+                found.add(key)
+            elif len(saved) > MOST_REWOUND and are_same(now, saved):
+                found.add(key)
         return found
