@@ -193,6 +193,9 @@ static latune_status add_run_context(struct db *db, const struct run *run, int64
       BIND_UNLESS_ZERO("winner_source_hash", winner->code.source_hash),
       {0}};
   TRY(db_query(db, "add_run_context", values, NULL, NULL));
+  if (run->met_hard_inputs)
+    TRY(db_query(db, "add_challenged_run",
+                 (struct sql_value[]){BIND_INTEGER("run_id", run_id), {0}}, NULL, NULL));
   return add_run_timing(db, run, run_id, winner, standard);
 }
 

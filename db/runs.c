@@ -76,6 +76,7 @@ static latune_status read_run(void *context, sqlite3_stmt *row) {
                       .disturbed = column_integer(row, "disturbed"),
                       .is_ungated = column_integer(row, "with_host"),
                       .is_sustained = column_integer(row, "sustained"),
+                      .met_hard_inputs = column_integer(row, "challenged"),
                       .space_size = (size_t)column_integer(row, "space_size"),
                       .tuning_seconds = column_real(row, "tuning_seconds"),
                       .winner = NO_INDEX,

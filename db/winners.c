@@ -27,7 +27,7 @@ static bool is_thorough(bool partial, int64_t evaluated) {
 static latune_status read_winner(void *context, sqlite3_stmt *row) {
   enum { DEVICE, KERNEL, VOLUME, PRECISION, VARIANT, SOURCE_HASH, PARAMS, ARCH, PROCESSORS };
   enum { OWN_SOURCE_HASH = PROCESSORS + 1, PARTIAL, EVALUATED, ORIGIN, STATUS };
-  enum { DESCRIPTION = STATUS + 1, STRATEGY, TIME, RUN_ID, HAD_FAILURES };
+  enum { DESCRIPTION = STATUS + 1, STRATEGY, TIME, RUN_ID, HAD_FAILURES, CHALLENGED };
   struct winner winner = {
       {text_at(row, DEVICE), text_at(row, KERNEL), text_at(row, VOLUME), text_at(row, PRECISION),
        text_at(row, VARIANT)},
@@ -43,6 +43,7 @@ static latune_status read_winner(void *context, sqlite3_stmt *row) {
        .had_failures = sqlite3_column_int(row, HAD_FAILURES),
        .has_raced = sqlite3_column_int64(row, EVALUATED) > 2,
        .has_searched = strcmp(text_at(row, STRATEGY), STRATEGY_NEIGHBOURS) != 0,
+       .met_hard_inputs = sqlite3_column_int(row, CHALLENGED),
        .time_us = sqlite3_column_double(row, TIME)}};
   strncpy(winner.facts.run_id, text_at(row, RUN_ID), sizeof winner.facts.run_id - 1);
   return winner_list_add(context, &winner);
@@ -84,6 +85,7 @@ latune_status winner_list_add_run(struct winner_list *list, const struct run *ru
                 .thorough = is_thorough(run_is_partial(run), (int64_t)run->evaluated),
                 .has_raced = run->evaluated > 2,
                 .has_searched = strcmp(run->strategy, STRATEGY_NEIGHBOURS) != 0,
+                .met_hard_inputs = run->met_hard_inputs,
                 .time_us = trial->time_us}};
   memcpy(winner.facts.run_id, run->id, sizeof run->id);
   for (size_t i = 0; run->problem && i < run->trial_count; i++)
@@ -112,13 +114,17 @@ latune_status winners_faults(const struct winner_list *list, const struct key *k
 
 const struct winner *winners_find(const struct winner_list *list, const struct winner *like) {
   struct winner_walk walk = {.list = list};
+  const struct winner *first = NULL;
   for (const struct winner *entry; (entry = winner_next(&walk));) {
-    if (entry->facts.source_hash == like->facts.source_hash &&
-        entry->facts.own_source_hash == like->facts.own_source_hash &&
-        key_equal(&entry->key, &like->key) && strcmp(entry->params, like->params) == 0)
+    if (entry->facts.source_hash != like->facts.source_hash ||
+        entry->facts.own_source_hash != like->facts.own_source_hash ||
+        !key_equal(&entry->key, &like->key) || strcmp(entry->params, like->params) != 0)
+      continue;
+    if (entry->facts.met_hard_inputs || (!first && entry->facts.verdict >= VERDICT_WRONG))
       return entry;
+    if (!first) first = entry;
   }
-  return NULL;
+  return first;
 }
 
 static void free_entries(struct winner_list *list) {

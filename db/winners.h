@@ -29,6 +29,7 @@ struct winner {
     bool had_failures; /* among a user's candidates, which may work at other sizes */
     bool has_raced;    /* more than one rival of the default */
     bool has_searched; /* and did not only race its neighbours' winners */
+    bool met_hard_inputs;
     double time_us;
     char run_id[33];
   } facts;
@@ -81,7 +82,8 @@ latune_status winner_list_add_run(struct winner_list *list, const struct run *ru
 latune_status winners_faults(const struct winner_list *list, const struct key *key,
                              uint64_t source_hash, struct words *params);
 
-/* The first entry with the key, parameters and hashes of `like`, or NULL. */
+/* The first entry with the key, parameters and hashes of `like`, or NULL. One that passed without
+ * meeting the hard inputs gives way to one that met them. */
 const struct winner *winners_find(const struct winner_list *list, const struct winner *like);
 
 /* The caller frees `*packed`. Unpacking appends, and trusts its input. */

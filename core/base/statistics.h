@@ -3,6 +3,9 @@
 
 #include <stddef.h>
 
+/* A median needs so many samples to withstand a pause by another process. */
+enum { SOLID_SAMPLES = 3 };
+
 struct summary {
   double median;
   double spread; /* the median absolute deviation, scaled to match a normal standard deviation */
@@ -12,3 +15,6 @@ void sort_ascending(double *values, size_t count);
 
 /* Overwrites the samples, of which there is at least one. */
 struct summary summarize(double *samples, size_t count);
+
+/* Lists the places of the `most` least positive values, least first, and returns their number. */
+size_t find_least(const double *values, size_t count, size_t most, size_t *places);

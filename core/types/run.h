@@ -84,6 +84,7 @@ struct run {
   bool is_ungated;   /* its launches wait for the GPU, so its times include the host's part */
   bool is_sustained; /* the card slowed under load, so the finalists raced at the clock that it held
                       */
+  bool met_hard_inputs; /* its winner has, or the only trial of a check */
   double tuning_seconds;
 
   struct trial *trials;

@@ -19,6 +19,9 @@ CREATE TABLE run_timing (
   sustained INTEGER NOT NULL
 );
 
+-- The runs and checks of users' problems that tried their winners on hard inputs.
+CREATE TABLE challenged_run (run_id INTEGER PRIMARY KEY REFERENCES run ON DELETE CASCADE);
+
 -- The runs whose winners stand. Of one key and source, the best sorts first by the columns from
 -- `doubtful` to `partial`, and then by being latest. Runs of a user's problem may have had spaces
 -- that do not overlap, so they compare by their winners' share of the default's objective, and a

@@ -4,7 +4,8 @@ FROM tunings t LEFT JOIN run_context x ON x.run_id = t.run_id;
 
 -- name: run
 SELECT r.*, k.device, k.kernel, k.volume, k.precision, k.variant, s.searched, s.knobs, s.points,
-       x.space_size, x.note, x.objective, x.usage, p.description, m.with_host, m.sustained
+       x.space_size, x.note, x.objective, x.usage, p.description, m.with_host, m.sustained,
+       r.id IN challenged_run AS challenged
 FROM run r JOIN tuning_key k ON k.id = r.key_id JOIN space s ON s.id = r.space_id
 LEFT JOIN run_context x ON x.run_id = r.id LEFT JOIN problem p ON p.id = x.problem_id
 LEFT JOIN run_timing m ON m.run_id = r.id
@@ -66,7 +67,8 @@ SELECT k.device, k.kernel, k.volume, k.precision, k.variant, r.source_hash, r.pa
        r.processors, r.winner_source_hash, r.partial, r.evaluated, r.origin, 'ok', p.description,
        whole.strategy, whole.time_us, r.uid,
        p.id IS NOT NULL AND EXISTS (
-         SELECT 1 FROM trial WHERE run_id = r.id AND status NOT IN ('ok', 'compile_failed'))
+         SELECT 1 FROM trial WHERE run_id = r.id AND status NOT IN ('ok', 'compile_failed')),
+       r.id IN challenged_run
 FROM standing_run r JOIN tuning_key k ON k.id = r.key_id JOIN run whole ON whole.id = r.id
 LEFT JOIN run_context x ON x.run_id = r.id LEFT JOIN problem p ON p.id = x.problem_id
 WHERE r.origin = 'measured'
@@ -75,7 +77,7 @@ ORDER BY r.doubtful, r.replaced, r.share, r.partial, r.measured_at DESC, r.uid;
 -- name: single_verdicts
 SELECT k.device, k.kernel, k.volume, k.precision, k.variant, r.source_hash, c.params, r.arch,
        r.processors, x.source_hash, r.partial, r.evaluated, r.origin, t.status, NULL, r.strategy,
-       t.time_us, r.uid, 0
+       t.time_us, r.uid, 0, r.id IN challenged_run
 FROM run r CROSS JOIN trial t ON t.run_id = r.id JOIN config c ON c.id = t.config_id
 JOIN tuning_key k ON k.id = r.key_id LEFT JOIN trial_context x ON x.trial_id = t.id
 WHERE r.origin IN ('fault', 'check');

@@ -77,6 +77,9 @@ INSERT INTO cold_time (trial_id, cold_us) VALUES (:trial_id, :cold_us);
 INSERT INTO run_timing (run_id, cold_us, default_cold_us, share, with_host, sustained)
 VALUES (:run_id, :cold_us, :default_cold_us, :share, :with_host, :sustained);
 
+-- name: add_challenged_run
+INSERT INTO challenged_run (run_id) VALUES (:run_id);
+
 -- name: replacements
 SELECT count(*) FROM replacement WHERE replaced_uid = :uid;
 

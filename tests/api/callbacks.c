@@ -215,6 +215,60 @@ static void only_candidates_that_are_vouched_for_meet_other_signs(void **state) 
   latune_close(context);
 }
 
+/* The second way is the fastest and drops the magnitude. With a table, a negative input makes any
+ * way write to it and crash. */
+static int take_magnitudes(const latune_launch *launch) {
+  float *out = (float *)launch->arguments[0].data;
+  const float *in = launch->arguments[1].data;
+  int *table = launch->user_data;
+  for (size_t i = 0; i < CELLS; i++) {
+    if (table && in[i] < 0) table[0] = 1, abort();
+    out[i] = launch->knobs[0] == 2 ? in[i] : fabsf(in[i]);
+  }
+  return usleep(launch->knobs[0] == 1 ? 4000 : launch->knobs[0] == 3 ? 1500 : 0);
+}
+
+static const char *tune_magnitudes(latune_context *context, const char *name, int *table) {
+  latune_kernel_options options = LATUNE_KERNEL_OPTIONS_INIT;
+  float out[CELLS] = {0}, in[CELLS];
+  const latune_argument arguments[] = {{out, sizeof out, LATUNE_OUT | LATUNE_FLOATS},
+                                       {in, sizeof in, LATUNE_IN}};
+  latune_kernel *kernel;
+  for (size_t i = 0; i < CELLS; i++) in[i] = 1.5F + (float)i;
+  options.name = name, options.problem[0] = CELLS, options.version = "";
+  options.launcher = take_magnitudes, options.user_data = table;
+  options.knobs = "WAY=1,2,3", options.block_size = "1";
+  assert_ok(latune_kernel_create(context, &options, &kernel));
+  assert_ok(latune_kernel_launch(context, kernel, arguments, 2));
+  assert_memory_equal(out, in, sizeof in);
+  return info_of(context).params;
+}
+
+static void on_the_cpu_a_callback_meets_other_signs_and_its_crash_costs_nothing(void **state) {
+  (void)state;
+  if (device_is_gpu(device)) skip();
+  latune_context *context = open_context(LATUNE_POLICY_TUNE);
+  int table = 0;
+  assert_non_null(strstr(tune_magnitudes(context, "magnitudes", NULL), "\"WAY\":3"));
+  assert_non_null(strstr(tune_magnitudes(context, "look_up", &table), "\"WAY\":2"));
+  assert_int_equal(table, 0);
+  latune_close(context);
+}
+
+static void a_winner_that_never_met_the_hard_inputs_meets_them_once(void **state) {
+  (void)state;
+  if (device_is_gpu(device)) skip();
+  int table = 0;
+  for (int process = 0; process < 3; process++) {
+    latune_context *context = open_context(LATUNE_POLICY_TUNE);
+    const char *params = tune_magnitudes(context, "magnitudes", process ? NULL : &table);
+    assert_non_null(strstr(params, process ? "\"WAY\":3" : "\"WAY\":2"));
+    latune_close(context);
+    if (!process) run_sql("DELETE FROM challenged_run");
+  }
+  assert_int_equal(run_sql("SELECT count(*) FROM run WHERE origin = 'check'"), 1);
+}
+
 static void bad_descriptions_name_their_fault(void **state) {
   (void)state;
   const char *const faults[][3] = {{"TILE", "1", "not a knob"},
@@ -245,6 +299,8 @@ int main(int argc, char **argv) {
       DATABASE_TEST(a_callback_that_waits_does_not_hang_even_if_declared_repeatable),
       DATABASE_TEST(a_look_up_runs_nothing_and_a_resetter_precedes_each_trial),
       ALONE(DATABASE_TEST(only_candidates_that_are_vouched_for_meet_other_signs)),
+      ALONE(DATABASE_TEST(on_the_cpu_a_callback_meets_other_signs_and_its_crash_costs_nothing)),
+      ALONE(DATABASE_TEST(a_winner_that_never_met_the_hard_inputs_meets_them_once)),
       DATABASE_TEST(bad_descriptions_name_their_fault)};
   return RUN_ON_DEVICE(tests);
 }

@@ -87,9 +87,29 @@ class Witnesses(PythonCase):
         self.assertFalse(self.vouches("argmax", "gather"))
 
     def test_other_work_is_not_vouched_for(self):
-        self.assertFalse(self.vouches())
+        self.assertFalse(Witness().vouches())
         self.assertFalse(self.vouches("maximum", first=lambda x: x[x.to(torch.int64)]))
         self.assertFalse(self.vouches("maximum", first=torch.bernoulli))
+
+    def test_pytorch_is_vouched_for_unless_a_real_reaches_an_index_or_an_assertion(self):
+        x, places = torch.rand(8, 8), torch.arange(4)
+        safe = [
+            lambda: torch.softmax(x @ x.abs(), 0).amax(1),
+            lambda: torch.where(x > 0, x, 0).sum(),
+            lambda: x[places].relu(),
+            lambda: torch.nn.functional.layer_norm(x, (8,)),
+        ]
+        risky = [
+            lambda: x[(4 * x[0]).long()],
+            lambda: x[(x[0] > 0.5).sum()],
+            lambda: x[: int(x.max())],
+            lambda: torch.nn.functional.binary_cross_entropy(x, x),
+        ]
+        for function in safe + risky:
+            witness = Witness()
+            with witness.watching():
+                function()
+            self.assertEqual(witness.vouches(), function in safe, function.__code__.co_firstlineno)
 
     def test_code_that_may_launch_unseen_is_not_observable(self):
         foreign = type("Extension", (), {"__module__": "cupy"})()

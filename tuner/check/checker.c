@@ -1,5 +1,6 @@
 #include "tuner/check/checker.h"
 
+#include "tuner/check/apart.h"
 #include "tuner/check/evidence.h"
 #include "tuner/check/judge.h"
 
@@ -15,21 +16,28 @@ static latune_status collect(const struct rig *rig, bool *has_strayed) {
 /* A candidate that is further off is not worth the launches of wide moves. */
 static const double WIDEST_MISS = 256;
 
-static latune_status launch_once(struct checker *checker, struct candidate *candidate,
-                                 enum input input, int move, double *time_us) {
+/* How long a forked launch may take at least: to show that it can be forked, and afterwards. */
+static const double PROBING_SECONDS = 0.25, APART_SECONDS = 2;
+
+struct launching {
+  struct checker *checker;
+  struct candidate *candidate;
+  double *time_us;
+};
+
+/* The stage has been set. */
+static latune_status launch_and_watch(void *context) {
+  const struct launching *launching = context;
+  struct checker *checker = launching->checker;
+  const struct candidate *candidate = launching->candidate;
   const struct rig *rig = checker->stage.rig;
   double unused;
   bool has_strayed = false;
-  checker->breach = BREACH_NONE;
-  TRY(stage_set(&checker->stage, (int)input, move, false));
-  TRY(stage_reset(&checker->stage, FOR_CHECK));
-  if (rig->load) TRY(rig->load(rig, candidate));
-  if (!move) TRY(guards_watch(&checker->guards));
-  latune_status status = checker->launch(checker->context, candidate, time_us);
-  if (status == LATUNE_OK && input == INPUT_TWICE)
+  latune_status status = checker->launch(checker->context, candidate, launching->time_us);
+  if (status == LATUNE_OK && checker->stage.input == INPUT_TWICE)
     status = checker->launch(checker->context, candidate, &unused);
   if (status == LATUNE_OK) status = collect(rig, &has_strayed);
-  if (move || (status != LATUNE_OK && status != LATUNE_ERROR_LAUNCH)) return status;
+  if (checker->stage.move || (status != LATUNE_OK && status != LATUNE_ERROR_LAUNCH)) return status;
   TRY(guards_check(&checker->guards, candidate->is_default || candidate == &checker->truth,
                    &checker->breach));
   if (has_strayed && !checker->breach) {
@@ -41,6 +49,35 @@ static latune_status launch_once(struct checker *checker, struct candidate *cand
                 "%s had to be tried on the program's own memory, and that is changed: %s",
                 rig->name, error_message());
   return checker->breach ? LATUNE_ERROR_CHECK : status;
+}
+
+/* A fork is given `least_seconds`, or else so many times the default's time. */
+static latune_status launch_apart(struct launching launching, double least_seconds) {
+  enum { MOST_SLOWDOWN = 100 };
+  struct checker *checker = launching.checker;
+  return run_apart(&checker->stage,
+                   (struct apart_job){launch_and_watch, &launching, &checker->breach,
+                                      sizeof checker->breach,
+                                      least_seconds + 1e-6 * MOST_SLOWDOWN * checker->truth_us});
+}
+
+static latune_status ready(struct checker *checker, struct candidate *candidate, enum input input,
+                           int move) {
+  const struct rig *rig = checker->stage.rig;
+  checker->breach = BREACH_NONE;
+  TRY(stage_set(&checker->stage, (int)input, move, false));
+  TRY(stage_reset(&checker->stage, FOR_CHECK));
+  if (rig->load) TRY(rig->load(rig, candidate));
+  return move ? LATUNE_OK : guards_watch(&checker->guards);
+}
+
+static latune_status launch_once(struct checker *checker, struct candidate *candidate,
+                                 enum input input, int move, double *time_us) {
+  struct launching launching = {checker, candidate, time_us};
+  TRY(ready(checker, candidate, input, move));
+  return input != INPUT_OWN && checker->stage.safety == SAFETY_APART
+             ? launch_apart(launching, APART_SECONDS)
+             : launch_and_watch(&launching);
 }
 
 /* Only checked launches are watched, so a breach may be an earlier one's. On copies it has been
@@ -90,16 +127,43 @@ static bool stays(enum input input) {
   return input == INPUT_OWN || input == INPUT_WHOLE || input == INPUT_THIN;
 }
 
+/* A launch that waits for the program's other threads, or uses its files, fails in a fork. */
+static latune_status probe_fork(struct checker *checker, struct candidate *candidate) {
+  double unused;
+  const uint64_t identity = hash_bytes(
+      hash_bytes(HASH_START, candidate->callback.knobs, sizeof candidate->callback.knobs),
+      candidate->launch.block, sizeof candidate->launch.block);
+  if (checker->cannot_fork || identity == checker->probed) return LATUNE_OK;
+  TRY(ready(checker, candidate, INPUT_OWN, 0));
+  checker->cannot_fork =
+      launch_apart((struct launching){checker, candidate, &unused}, PROBING_SECONDS) != LATUNE_OK;
+  checker->probed = identity;
+  return LATUNE_OK;
+}
+
+static latune_status find_safety(struct checker *checker, struct candidate *candidate,
+                                 enum safety *safety) {
+  const struct rig *rig = checker->stage.rig;
+  const bool may_fork = !device_is_gpu(rig->device) && rig->traits.any_stream &&
+                        !rig->traits.survives_faults && !rig->is_in_place && !rig->collect &&
+                        !rig->vouch;
+  if (may_fork && !checker->probed) TRY(probe_fork(checker, &checker->truth));
+  if (may_fork && !candidate->is_default) TRY(probe_fork(checker, candidate));
+  *safety = may_fork && !checker->cannot_fork ? SAFETY_APART : SAFETY_NONE;
+  if (rig->vouch && rig->vouch(checker->truth.callback.labels, rig->user_data) == 1 &&
+      rig->vouch(candidate->callback.labels, rig->user_data) == 1)
+    *safety = SAFETY_VOUCHED;
+  return LATUNE_OK;
+}
+
 /* Hard inputs must suit both the truth and the candidate. References to other ones are of no use.
  */
-static latune_status suit_inputs(struct checker *checker, const struct candidate *candidate) {
-  const struct rig *rig = checker->stage.rig;
-  const bool is_vouched = rig->vouch &&
-                          rig->vouch(checker->truth.callback.labels, rig->user_data) == 1 &&
-                          rig->vouch(candidate->callback.labels, rig->user_data) == 1;
-  if (is_vouched == checker->stage.is_vouched) return LATUNE_OK;
+static latune_status suit_inputs(struct checker *checker, struct candidate *candidate) {
+  enum safety safety;
+  TRY(find_safety(checker, candidate, &safety));
+  if (safety == checker->stage.safety) return LATUNE_OK;
   TRY(stage_set(&checker->stage, INPUT_OWN, 0, false));
-  checker->stage.is_vouched = is_vouched;
+  checker->stage.safety = safety;
   for (enum input input = INPUT_OWN + 1; input < INPUTS; input++) {
     reference_free(&checker->references[input]);
     checker->is_skipped[input] = false;
@@ -109,7 +173,7 @@ static latune_status suit_inputs(struct checker *checker, const struct candidate
 
 /* A reference takes as much memory as the outputs, so those that are seldom needed again give way.
  */
-latune_status checker_prepare(struct checker *checker, const struct candidate *candidate,
+latune_status checker_prepare(struct checker *checker, struct candidate *candidate,
                               enum input input, bool *is_usable) {
   struct reference *reference = &checker->references[input];
   double unused;
@@ -313,6 +377,7 @@ latune_status checker_open(const struct rig *rig, bool saves_on_host, struct can
   TRY(stage_open(rig, saves_on_host, &checker->stage));
   TRY(guards_open(&checker->stage, &checker->guards));
   TRY(blame(launch_once(checker, &checker->truth, INPUT_OWN, 0, time_us), truth));
+  checker->truth_us = *time_us;
   if (rig->traits.untrusted) {
     TRY(find_inputs(checker));
     TRY(blame(drop_fickle_result(checker), truth));

@@ -22,6 +22,10 @@ struct checker {
   bool default_is_truth;   /* nothing else says what the right output is */
   bool default_is_refuted; /* by expected values */
   enum breach breach;      /* of the latest launch */
+  double truth_us;         /* roughly */
+  uint64_t
+      probed; /* stands for the latest candidate that was tried in a fork; 0 before the first */
+  bool cannot_fork;
 };
 
 /* Takes the reference, from the `present` launch unless there is a `reference` kernel, and gives
@@ -35,7 +39,7 @@ latune_status checker_close(struct checker *checker);
 
 /* Takes an input's reference for a candidate, unless the input does not apply or the truth fails on
  * it. */
-latune_status checker_prepare(struct checker *checker, const struct candidate *candidate,
+latune_status checker_prepare(struct checker *checker, struct candidate *candidate,
                               enum input input, bool *is_usable);
 
 /* A wrong candidate is LATUNE_ERROR_CHECK, and the message says how. It passes an input that is not

@@ -51,12 +51,16 @@ static bool is_filled(int input, const struct staged *staged) {
          element_is_real(staged->buffer.element) && staged->buffer.comparison <= COMPARE_NUMBERS;
 }
 
+static bool survives_faults(const struct stage *stage) {
+  return stage->rig->traits.survives_faults || stage->safety == SAFETY_APART;
+}
+
 /* A kernel may index by its reals, or assert that they are in range. Where its fault would cost the
  * program its device, nothing grows or changes its sign, unless the user has given a domain or
  * vouched for the launches. A scalar may choose other code than was vouched for. */
 static bool is_gentle(const struct stage *stage, const struct rig_buffer *buffer) {
-  return !stage->rig->traits.survives_faults && !buffer->domain.is_stated &&
-         (!stage->is_vouched || buffer->role == LATUNE_VALUE);
+  return !survives_faults(stage) && !buffer->domain.is_stated &&
+         (stage->safety != SAFETY_VOUCHED || buffer->role == LATUNE_VALUE);
 }
 
 static enum manner manner_of(const struct stage *stage, int input, const struct staged *staged) {
@@ -64,12 +68,11 @@ static enum manner manner_of(const struct stage *stage, int input, const struct 
   const enum manner manner = inputs[input].manner;
   if (stage->spares_outputs && buffer->role & LATUNE_OUT) return MANNER_OWN;
   if (buffer_is_band(buffer)) return input == INPUT_HUGE_BANDS ? MANNER_HUGE_BAND : MANNER_BAND;
-  if (input == INPUT_LARGE_INTEGERS && buffer->takes_any_integer &&
-      stage->rig->traits.survives_faults)
+  if (input == INPUT_LARGE_INTEGERS && buffer->takes_any_integer && survives_faults(stage))
     return MANNER_LARGE_INTEGERS;
   if (is_filled(input, staged)) return MANNER_POSITIVE;
   if (input == INPUT_TIES && buffer->is_made_up && buffer->role == LATUNE_IN &&
-      stage->rig->traits.survives_faults)
+      survives_faults(stage))
     return manner;
   const bool may_grow = manner == MANNER_SIGNED || manner == MANNER_NEGATIVE ||
                         manner == MANNER_FEW || manner == MANNER_OFFSET;
@@ -97,7 +100,7 @@ static bool may_run_twice(const struct stage *stage) {
     counts |= staged->starts_at_zero && !element_is_real(staged->buffer.element);
   }
   return counts && (rig->is_in_place ? outputs == 1 && bytes <= sizeof(int64_t)
-                                     : rig->traits.survives_faults || bytes <= BAND_BYTES);
+                                     : survives_faults(stage) || bytes <= BAND_BYTES);
 }
 
 /* Sums of equal reals round all one way, so ties test only integers, such as counts and indices. */

@@ -14,6 +14,12 @@ struct staged {
   struct survey survey; /* of its own data, if it is an input of reals */
 };
 
+enum safety {
+  SAFETY_NONE,
+  SAFETY_VOUCHED, /* no real in a buffer can make them fault */
+  SAFETY_APART    /* each is made in a forked process */
+};
+
 /* Zero is a valid one to close. */
 struct stage {
   const struct rig *rig;
@@ -24,5 +30,5 @@ struct stage {
       spares_whole; /* whole numbers are not moved, since the kernel depends on their being whole */
   bool spares_outputs; /* they keep their own data on any input */
   bool is_surveyed;
-  bool is_vouched; /* no real in a buffer can make the launches that are compared fault */
+  enum safety safety; /* of the launches that are compared on other inputs */
 };

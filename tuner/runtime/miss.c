@@ -5,6 +5,7 @@
 #include "db/ranking.h"
 #include "tuner/runtime/neighbours.h"
 #include "tuner/tune/challenge.h"
+#include "tuner/tune/describe.h"
 
 /* How many stored winners one call may compile and check, and how many candidates race. */
 enum { MOST_STORED = 8, LEADERS = 8 };
@@ -77,8 +78,8 @@ static latune_status check(struct choosing *choosing, bool is_known, struct tria
                                                : record_trial(choosing, ORIGIN_CHECK, trial);
 }
 
-/* Sets `*usable` if the trial's point is right here. One that has been checked for this problem
- * before meets only the call's data. */
+/* Sets `*usable` if the trial's point is right here. One that has met the hard inputs of this
+ * problem meets only the call's data. */
 static latune_status judge(struct choosing *choosing, const char *params, bool is_near,
                            struct trial *trial, bool *usable) {
   const struct winner like = {choosing->tunable->key, (char *)params,
@@ -90,7 +91,7 @@ static latune_status judge(struct choosing *choosing, const char *params, bool i
   if (known && !*usable) return LATUNE_OK;
   choosing->owes_check |= choosing->miss->capturing;
   if (choosing->miss->capturing) return LATUNE_OK;
-  TRY(check(choosing, known, trial));
+  TRY(check(choosing, known && known->facts.met_hard_inputs, trial));
   *usable = trial->status == TRIAL_OK;
   if (*usable || !is_near) return LATUNE_OK;
   error_format("with these arguments it is %s: %s",
@@ -182,9 +183,9 @@ done:
 
 /* Some searches serve this process, but must not pass for a tuning: one that was cut very short,
  * and one by a forked child's only thread, which says nothing of the device that the key names. */
-static latune_status keep(struct choosing *choosing, const struct run *run, bool is_brief) {
+static latune_status keep(struct choosing *choosing, const struct run *run, bool has_searched) {
   const struct device *device = choosing->runtime->device;
-  const bool is_short = !is_brief && run->evaluated < choosing->miss->tuning.least_candidates &&
+  const bool is_short = has_searched && run->evaluated < choosing->miss->tuning.least_candidates &&
                         !run_is_complete(run);
   const bool lacks_threads = fork_depth && !device_is_gpu(device) && device->model.processors > 1 &&
                              !choosing->tunable->methods->is_portable;
@@ -214,7 +215,7 @@ static latune_status try_points(struct choosing *choosing, struct tune_settings 
   CHECK(strategy_find("auto", NULL, &settings.strategy));
   CHECK(winners_faults(&runtime->winners, &tunable->key, tunable->source_hash, &faults));
   CHECK(make_runner(choosing, false));
-  if (!settings.is_brief) CHECK(tunable->methods->list_points(tunable));
+  if (!is_brief(&settings)) CHECK(tunable->methods->list_points(tunable));
   status = tune(choosing->runner, &settings, run);
   choosing->runner = NULL; /* which has been closed */
   runtime->trials += run->trial_count;
@@ -251,11 +252,11 @@ static latune_status race_neighbours(struct choosing *choosing, const struct nei
   struct run run = {0};
   settings.known = nearest_only ? &nearest : &neighbours->params,
   settings.vouched = &neighbours->vouched;
-  settings.is_brief = true, settings.adopts_known = nearest_only;
+  settings.approach = nearest_only ? APPROACH_ADOPT : APPROACH_BRIEF_RACE;
   CHECK(try_points(choosing, settings, &run));
   CHECK(neighbours_judge(neighbours, &run, &did_badly));
   if (did_badly) goto done;
-  if (!neighbours->are_many) CHECK(keep(choosing, &run, true));
+  if (!neighbours->are_many) CHECK(keep(choosing, &run, false));
   CHECK(take_winner(choosing, &run, choice));
 done:
   run_free(&run);
@@ -270,7 +271,7 @@ static latune_status search(struct choosing *choosing, const struct neighbours *
   struct run run = {0};
   settings.known = &neighbours->params, settings.donors = &neighbours->donors;
   CHECK(try_points(choosing, settings, &run));
-  CHECK(keep(choosing, &run, false));
+  CHECK(keep(choosing, &run, true));
   CHECK(take_winner(choosing, &run, choice));
 done:
   run_free(&run);

@@ -1,5 +1,6 @@
 #include "tuner/runtime/neighbours.h"
 
+#include "core/base/statistics.h"
 #include "core/types/ranges.h"
 #include "core/types/space_json.h"
 #include "db/db.h"
@@ -56,7 +57,8 @@ static void reach_out(const struct ranked_winner *search, const struct device *d
 static bool has_met_same_checks(const struct ranked_winner *ranked, size_t count,
                                 const char *params) {
   for (size_t i = 0; i < count; i++)
-    if (ranked[i].likeness.has_same_checks && strcmp(ranked[i].winner->params, params) == 0)
+    if (ranked[i].likeness.has_same_checks && ranked[i].winner->facts.met_hard_inputs &&
+        strcmp(ranked[i].winner->params, params) == 0)
       return true;
   return false;
 }
@@ -128,19 +130,20 @@ static void load_donors(struct neighbours *neighbours, struct runtime *runtime) 
   db_close(db);
 }
 
+/* Twins have one time, and only the first of them counts. */
 static latune_status add_best(const struct run *run, struct words *known) {
   latune_status status = LATUNE_OK;
-  double least_us = 0;
-  for (int place = 0; place < BEST_OF_A_SEARCH && status == LATUNE_OK; place++) {
-    const struct trial *next = NULL;
+  size_t places[BEST_OF_A_SEARCH];
+  double *times_us;
+  TRY(NEW(times_us, run->trial_count));
+  for (size_t i = 0; i < run->trial_count; i++)
+    if (trial_is_timed(&run->trials[i]) && run->trials[i].benchmark_us > 0)
+      times_us[i] = run->trials[i].time_us;
+  const size_t count = find_least(times_us, run->trial_count, COUNT_OF(places), places);
+  free(times_us);
+  for (size_t i = 0; i < count && status == LATUNE_OK; i++) {
     char *params;
-    for (const struct trial *trial = run->trials; trial < run->trials + run->trial_count; trial++)
-      if (trial_is_timed(trial) && trial->time_us > least_us &&
-          (!next || trial->time_us < next->time_us))
-        next = trial;
-    if (!next) break;
-    least_us = next->time_us;
-    TRY(space_params(&run->space, next->point, &params));
+    TRY(space_params(&run->space, run->trials[places[i]].point, &params));
     if (words_find(known, params) == known->count) status = words_add(known, params);
     free(params);
   }

@@ -71,7 +71,7 @@ static bool searched_enough(const struct sweep_settings *settings, const struct 
   const bool spent =
       (tuning->limits.budget && run->evaluated >= tuning->limits.budget) ||
       (tuning->seconds > 0 && run->tuning_seconds >= SPENT_SHARE * tuning->seconds) ||
-      (tuning->is_carried && strcmp(run->strategy, STRATEGY_CARRIED) == 0);
+      (tuning->approach == APPROACH_CARRY && strcmp(run->strategy, STRATEGY_CARRIED) == 0);
   bool counted = !tuning->counters_for_all || run->metrics_for_all;
   for (size_t i = 0; i < settings->metrics.count; i++)
     counted &= words_contain(&run->metric_names, settings->metrics.items[i]);

@@ -142,7 +142,7 @@ static latune_status race_if_last(struct sweeping *sweeping, struct sweep_settin
   if (!is_last) return LATUNE_OK;
   TRY(open_testbed(sweeping));
   sweep_result_free(sweeping->result);
-  settings.tuning.skips_search = true;
+  settings.tuning.approach = APPROACH_RACE;
   job.runner = sweeping->testbed.runner, job.id = id;
   return sweep_key(&settings, job, db, sweeping->result);
 }

@@ -54,8 +54,8 @@ latune_status shared_sweep_search(const struct sweep_settings *settings, struct 
     has_points |= share[point] = shard_has_point(&shard, point);
   own.tuning.trials.share = share;
   own.tuning.limits.budget = part_of(settings->tuning.limits.budget, shard);
-  own.tuning.skips_search =
-      !has_points || (settings->tuning.limits.budget && !own.tuning.limits.budget);
+  if (!has_points || (settings->tuning.limits.budget && !own.tuning.limits.budget))
+    own.tuning.approach = APPROACH_RACE;
   own.tuning.skips_race = note;
   status = sweep_key(&own, job, db, result);
 

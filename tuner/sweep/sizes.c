@@ -60,8 +60,10 @@ latune_status size_sweep_run(struct size_sweep *sizes, struct problem_sweep swee
   CHECK(list_known(sizes, &known));
   list_donors(sizes, &sweep.kernel->tunable.key, &donors);
   tuning->known = &known, tuning->donors = donors.count ? &donors : NULL;
-  tuning->marks_runners_up = true, tuning->is_carried = can_carry(sizes, &sweep);
-  if (tuning->is_carried && sizes->spares_counters) sweep.settings.metrics = (struct words){0};
+  tuning->marks_runners_up = true;
+  tuning->approach = can_carry(sizes, &sweep) ? APPROACH_CARRY : APPROACH_SEARCH;
+  if (tuning->approach == APPROACH_CARRY && sizes->spares_counters)
+    sweep.settings.metrics = (struct words){0};
   if (sizes->largest) sweep.copy_gbytes_per_s = sizes->largest->copy_gbytes_per_s;
   swap_pools(sizes->first, sweep.kernel);
   status = problem_sweep_run(&sweep, result);

@@ -57,7 +57,8 @@ latune_status sweep_key(const struct sweep_settings *settings, struct sweep_job 
   struct donors donors = {0};
   struct tune_settings tuning = settings->tuning;
   tuning.known = &known;
-  if (!tuning.donors || (settings->transfer && !tuning.is_carried)) tuning.donors = &donors;
+  if (!tuning.donors || (settings->transfer && tuning.approach != APPROACH_CARRY))
+    tuning.donors = &donors;
   tuning.trials.faults = &faults;
   tuning.trials.earlier = job.checkpoints;
   tuning.on_fault = (struct run_handler){store, db};
@@ -70,7 +71,7 @@ latune_status sweep_key(const struct sweep_settings *settings, struct sweep_job 
     CHECK(words_extend(&known, settings->tuning.known));
   if (!(settings->retune && job.runner->tunable->untrusted))
     CHECK(db_faults(db, key, job.runner->tunable->source_hash, &faults));
-  if (settings->transfer && !tuning.is_carried) CHECK(donors_load(db, key, &donors));
+  if (settings->transfer && tuning.approach != APPROACH_CARRY) CHECK(donors_load(db, key, &donors));
   CHECK(tune(job.runner, &tuning, &result->run));
   result->run.copy_gbytes_per_s = job.copy_gbytes_per_s;
   if (job.id) snprintf(result->run.id, sizeof result->run.id, "%s", job.id);

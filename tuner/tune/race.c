@@ -12,9 +12,6 @@ static const double LEAST_DIFFERENCE = 0.0125;
 /* In standard deviations of one sample: 2.5 standard errors of a median. */
 static const double CONFIDENCE = 2.5 * 1.2533;
 
-/* A median needs so many samples to withstand a pause by another process. */
-enum { SOLID_SAMPLES = 3 };
-
 /* One leader in so many is a finalist, and the others stop at so many samples. */
 enum { LEADERS_FOR_A_FINALIST = 8, LEAST_FINALISTS = 3, MOST_HEAT_SAMPLES = 5 };
 

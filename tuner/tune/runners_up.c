@@ -4,8 +4,6 @@
 #include "core/types/ranges.h"
 #include "tuner/tune/challenge.h"
 
-enum { SOLID_SAMPLES = 3 };
-
 /* The race may have left a candidate with one sample, which is too few to tell 3 % by. */
 static latune_status firm_up(struct trials *trials, size_t index) {
   struct trial *trial = &trials->run.trials[index];

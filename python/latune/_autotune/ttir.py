@@ -110,7 +110,7 @@ def risk_of(text: str, distrusts_memory: bool) -> Risk:
     return Risk(may_fault, stores)
 
 
-def bear_any_reals(texts: list[str]) -> bool:
+def bear_any_reals(texts: list[str], distrusts_memory: bool) -> bool:
     """For kernels that are launched together, and so may read what each other wrote."""
-    distrusts_memory = any(risk_of(text, False).stores_integers for text in texts)
+    distrusts_memory |= any(risk_of(text, False).stores_integers for text in texts)
     return not any(risk_of(text, distrusts_memory).may_fault for text in texts)

@@ -1,6 +1,7 @@
 """Seeing what a candidate does on a GPU, to tell whether other reals could make it fault."""
 
 import contextlib
+import re
 import sys
 import threading
 from collections.abc import Iterator
@@ -10,18 +11,16 @@ from typing import Any
 from .._code import imports_in
 from .._copies.kinds import dict_of, is_cached_function
 from .._copies.reach import Reach
-from .ttir import bear_any_reals
+from .ttir import bear_any_reals, risk_of
 
 KNOWN = {"torch", "triton", "numpy", "latune", *sys.stdlib_module_names} - {"ctypes", "_ctypes"}
 # These launch work that neither Triton nor PyTorch reports.
 UNSEEN = {"compile", "replay", "_torchdynamo_orig_callable", "cpp_extension", "jit", "_inductor"}
-# PyTorch's functions that neither branch on a real nor make an integer of one.
-HARMLESS = set(
-    """__get__ __len__ __getitem__ size stride dim numel data_ptr element_size is_contiguous
-    get_device is_floating_point storage_offset empty empty_like empty_strided new_empty zeros
-    zeros_like new_zeros ones ones_like full full_like zero_ fill_ view reshape flatten squeeze
-    unsqueeze transpose permute t expand contiguous clone detach copy_ to float half bfloat16 add
-    add_ mul mul_ sum device""".split()
+# PyTorch's operators that assert on a GPU that their reals are in range.
+ASSERTING = re.compile("assert|binary_cross|nomial|bernoulli|poisson|gamma|dirichlet|normal")
+# Those that only move, make or add up integers, and so do not index by them.
+MOVING = re.compile(
+    r"aten::_?(.*empty|.*zero|.*ones|.*full|fill|to_copy|copy|clone|cat|sum|cumsum)"
 )
 lock = threading.Lock()
 witnesses: list["Witness"] = []
@@ -48,7 +47,7 @@ def is_observable(reach: Reach) -> bool:
         return is_known((value if issubclass(type(value), type) else type(value)).__module__)
 
     return (
-        "triton.compiler" in sys.modules
+        ("triton.compiler" in sys.modules or "torch" in sys.modules)
         and UNSEEN.isdisjoint(reach.names)
         and all(map(is_seen, reach.values.values()))
     )
@@ -59,10 +58,30 @@ class Witness:
 
     def __init__(self) -> None:
         self.texts: list[str] = []
-        self.saw_more = False
+        self.saw_torch = self.may_fault = False
+        self.has_integers = False  # PyTorch has made some that depend on reals
 
     def vouches(self) -> bool:
-        return bool(self.texts) and not self.saw_more and bear_any_reals(self.texts)
+        has_seen = self.saw_torch or bool(self.texts)
+        return has_seen and not self.may_fault and bear_any_reals(self.texts, self.has_integers)
+
+    def note(self, operator: Any, given: list[Any], results: list[Any]) -> None:
+        """A real can do harm by an assertion, or as an integer that indexes or sizes something."""
+        torch, name = sys.modules["torch"], operator._schema.name
+        tensors = [each for each in given if isinstance(each, torch.Tensor)]
+        is_moving = (
+            bool(MOVING.match(name)) or operator.is_view or torch.Tag.pointwise in operator.tags
+        )
+        indexes = not is_moving and any(
+            not is_real(each) and each.dtype != torch.bool for each in tensors
+        )
+        from_triton = any(risk_of(text, False).stores_integers for text in self.texts)
+        self.may_fault |= not name.startswith("aten::") or bool(ASSERTING.search(name))
+        self.may_fault |= indexes and (self.has_integers or from_triton)
+        if any(map(is_real, tensors)) and not name.endswith("_like") and "::new_" not in name:
+            self.has_integers |= not all(map(is_real, results))
+        self.may_fault |= self.has_integers and name == "aten::_local_scalar_dense"
+        self.saw_torch = True
 
     @contextlib.contextmanager
     def watching(self) -> Iterator[None]:
@@ -72,6 +91,9 @@ class Witness:
     @contextlib.contextmanager
     def watching_triton(self) -> Iterator[None]:
         """Each launch asks its CompiledKernel for metadata. Triton's hooks get only a handle."""
+        if "triton.compiler" not in sys.modules:
+            yield
+            return
         kind = sys.modules["triton.compiler"].CompiledKernel
 
         def reporting(kernel: Any, *args: Any, **kwargs: Any) -> Any:
@@ -97,15 +119,17 @@ class Witness:
         if not torch:
             return contextlib.nullcontext()
 
-        def are_real(values: Any) -> list[bool]:
-            return [each.is_floating_point() for each in values if isinstance(each, torch.Tensor)]
-
-        def call(mode: Any, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-            result = function(*args, **(kwargs or {}))
-            name, given = getattr(function, "__name__", ""), [*args, *(kwargs or {}).values()]
-            converts = any(are_real(given)) and not all(are_real([result]))
-            reads = not any(word in name for word in ("empty", "zeros", "ones", "full"))
-            self.saw_more |= name not in HARMLESS or (converts and reads)
+        def call(mode: Any, operator: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+            result = operator(*args, **(kwargs or {}))
+            leaves = torch.utils._pytree.tree_leaves
+            self.note(operator, leaves((args, kwargs)), leaves(result))
             return result
 
-        return type("Mode", (torch.overrides.TorchFunctionMode,), {"__torch_function__": call})()
+        # Without the second member, PyTorch would take a second to import its compiler.
+        members = {"__torch_dispatch__": call, "_should_skip_dynamo": classmethod(lambda _: False)}
+        return type("Mode", (torch.utils._python_dispatch.TorchDispatchMode,), members)()
+
+
+def is_real(value: Any) -> bool:
+    dtype = getattr(value, "dtype", None)
+    return value is None or (dtype is not None and (dtype.is_floating_point or dtype.is_complex))
