@@ -157,7 +157,9 @@ latune_status latune_get_info(latune_context *context, latune_info *info) {
                        context->runtime.trials,
                        context->device->compile_count,
                        context->runtime.preparing_seconds,
-                       context->runtime.rejection};
+                       context->runtime.rejection,
+                       plan->settled,
+                       plan->settled && !plan->watches_values};
   memcpy(info, &ours, info->size);
   return LATUNE_OK;
 }

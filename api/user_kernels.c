@@ -4,6 +4,7 @@
 #include "core/problem/knobs.h"
 #include "core/types/objective.h"
 #include "formats/t1/t1.h"
+#include "tuner/check/passes.h"
 
 latune_status problem_from_options(const latune_kernel_options *options,
                                    const struct logger *logger, struct problem *problem) {
@@ -182,4 +183,12 @@ latune_status latune_kernel_look_up(latune_context *context, latune_kernel *kern
                                     const latune_argument *arguments, size_t count,
                                     const char **params) {
   return choose(context, kernel, arguments, count, USE_LOOK_UP, params);
+}
+
+size_t latune_compile_jobs(void) { return pool_jobs(&(struct pool){0}); }
+
+latune_status latune_warm_up(latune_context *context) {
+  if (!context) return FAIL(LATUNE_ERROR_ARGUMENT, "cannot warm up: the context is NULL");
+  passes_precompile(context->device);
+  return LATUNE_OK;
 }

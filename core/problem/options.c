@@ -27,6 +27,7 @@ static latune_status take_code(struct problem *problem, const latune_kernel_opti
   problem->code.resetter = options->launcher ? options->resetter : NULL;
   problem->code.collector = options->launcher ? options->collector : NULL;
   problem->code.voucher = options->launcher ? options->voucher : NULL;
+  problem->code.builder = options->launcher ? options->builder : NULL;
   if (options->launcher)
     problem->code.kind = KERNEL_CALLBACK, problem->code.language = LANGUAGE_CUDA;
   if (problem->code.source.path && text_ends_with(problem->code.source.path, ".c"))

@@ -40,6 +40,7 @@ struct problem_code {
   latune_resetter resetter;
   latune_collector collector;
   latune_voucher voucher;
+  latune_builder builder;
   char *version;
   const struct binary *binary; /* that was captured */
   char *bad_source; /* why a problem file's source cannot be tuned, unless options replace it */

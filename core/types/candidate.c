@@ -79,6 +79,7 @@ latune_status candidate_fill_symbols(const struct candidate *candidate, const st
 
 static latune_status call_back(const struct callback *callback, const struct launch *launch,
                                const struct call *call) {
+  char reason[LATUNE_REASON_BYTES];
   const latune_launch request = {sizeof request,
                                  call->device->stream,
                                  {launch->block[0], launch->block[1], launch->block[2]},
@@ -87,9 +88,12 @@ static latune_status call_back(const struct callback *callback, const struct lau
                                  callback->knobs,
                                  call->arguments,
                                  callback->user_data,
-                                 callback->labels};
+                                 callback->labels,
+                                 reason};
+  *reason = 0;
   const int code = callback->launcher(&request);
   if (code == LATUNE_STOP) return FAIL_STOPPED();
+  if (code && *reason) return FAIL(LATUNE_ERROR_LAUNCH, "%.*s", LATUNE_REASON_BYTES, reason);
   return code ? FAIL(LATUNE_ERROR_LAUNCH, "the launch callback of %s returned %d", call->name, code)
               : LATUNE_OK;
 }

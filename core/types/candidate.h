@@ -20,6 +20,8 @@ struct launch_traits {
   bool watches_edges;   /* of buffers that are in place */
   bool needs_same_bits; /* as the reference's, whatever the tolerances */
   bool keeps_to_own_data; /* a winner meets no hard inputs */
+  bool must_repeat;       /* a default that does not repeat its own output is no reference */
+  bool compares_nothing;  /* only the memory that a launch must leave alone is watched */
   bool shares_variables;  /* all candidates have one binary, and so the same variables */
 };
 
@@ -36,6 +38,8 @@ struct candidate {
     void *user_data;
     int knobs[MAX_KNOBS];
     const char *labels[MAX_KNOBS];
+    struct code_facts facts; /* as far as its builder has told */
+    double compile_seconds;
   } callback;
 };
 

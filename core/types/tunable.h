@@ -8,6 +8,13 @@
 
 struct tunable;
 
+/* How a tuning's candidates stand to its default. */
+struct ballot {
+  size_t quorum;  /* how many have to agree with it, itself too; 0 for half of them */
+  size_t support; /* how many did */
+  size_t dissenters[3], dissenter_count; /* points that did not, if it missed its quorum */
+};
+
 /* Each kind of kernel has one of these tables: source, a callback, a captured launch, a built-in
  * kernel. */
 struct code_methods {
@@ -49,6 +56,9 @@ struct tunable {
   bool constrains_sizes;     /* so its points at one size are not those at another */
   bool weighs_cold;          /* the winner is to be good on a hot cache and on a cold one */
   bool default_is_unvouched; /* it stands in for the stated one, and is the only reference */
+  bool is_unchecked;         /* its outputs cannot be compared, so its candidates are only timed */
+  struct ballot
+      *ballot; /* if the default is the reference only while the others bear it out; else NULL */
   bool has_reference_kernel; /* at REFERENCE_POINT */
 };
 

@@ -42,6 +42,9 @@ typedef struct latune_argument {
   unsigned kind;
 } latune_argument;
 
+/* A reason is stored, so it should quote neither data nor source. */
+enum { LATUNE_REASON_BYTES = 256 };
+
 /* What a callback is to launch. It is valid during the call. */
 typedef struct latune_launch {
   size_t size; /* of this struct, which may grow */
@@ -53,6 +56,7 @@ typedef struct latune_launch {
   const latune_argument *arguments;
   void *user_data;
   const char *const *labels; /* the same knobs' values as text */
+  char *reason;              /* LATUNE_REASON_BYTES of room, for a launcher that fails to say why */
 } latune_launch;
 
 /* A launcher, comparer or filter may return this, to end the call with LATUNE_ERROR_INTERRUPTED. It
@@ -82,6 +86,21 @@ typedef const void *(*latune_expecter)(size_t argument, void *user_data);
  * its buffers are. Its hard inputs may then grow and change their signs. It must not call latune.
  */
 typedef int (*latune_voucher)(const char *const *labels, void *user_data);
+
+/* What is known of a callback's code once it is built. It starts as zeros, but for its size. */
+typedef struct latune_build {
+  size_t size;       /* of this struct, which may grow */
+  uint64_t identity; /* launches with equal ones do the very same, and are timed once; or 0 */
+  int registers, spill_bytes;
+  double seconds;
+  char reason[LATUNE_REASON_BYTES]; /* for a failure */
+} latune_build;
+
+/* For a callback that compiles its own code. With a NULL `build` it only hears that the point with
+ * these `labels` will be wanted soon, for as many points as latune_compile_jobs. Otherwise it waits
+ * for that point's code, each time before that is used. It returns 0, LATUNE_STOP, or anything else
+ * if the point does not compile. It must not use the kernel's context. */
+typedef int (*latune_builder)(const char *const *labels, latune_build *build, void *user_data);
 
 /* Returns 0 if `got` will do for `expected`. Both are host copies of written argument number
  * `argument`, counted from 0. It must not call latune. */
@@ -129,7 +148,14 @@ enum {
      inputs. */
   LATUNE_SAME_BITS = 64,
   /* An argument whose type contradicts its parameter's draws a warning, and is not refused. */
-  LATUNE_ANY_TYPES = 256
+  LATUNE_ANY_TYPES = 256,
+  /* The points are a short list of equals. A miss tries them all, and if most contradict the
+     default, one of those becomes the reference. A default that does not repeat its own output is
+     tuned unchecked. */
+  LATUNE_PEERS = 512,
+  /* With that: right outputs may differ, as random ones do. So if most contradict the default, it
+     is tuned unchecked. */
+  LATUNE_MAY_DIFFER = 1024
 };
 
 /* Start from LATUNE_KERNEL_OPTIONS_INIT. Expressions are C's, over the knobs, the block (BLOCK_X,
@@ -191,13 +217,15 @@ typedef struct latune_kernel_options {
    * GPU's L2. */
   const char *cache;
   latune_voucher voucher; /* with a launcher; it is given `user_data` */
+  latune_builder builder; /* likewise */
 } latune_kernel_options;
 
 #define LATUNE_KERNEL_OPTIONS_INIT                                                                 \
   {                                                                                                \
     sizeof(latune_kernel_options), NULL, {0, 0, 0}, NULL, NULL, NULL, NULL, NULL, NULL, {0, 0, 0}, \
         NULL, NULL, NULL, NULL, 0, __builtin_nan(""), 0, 0, NULL, NULL, NULL, NULL, NULL, NULL,    \
-        NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL   \
+        NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,  \
+        NULL                                                                                       \
   }
 
 /* Describes a kernel for one problem size. The options are copied. The context owns the kernel. */
@@ -239,6 +267,13 @@ LATUNE_API latune_status latune_kernel_choose(latune_context *context, latune_ke
 LATUNE_API latune_status latune_kernel_look_up(latune_context *context, latune_kernel *kernel,
                                                const latune_argument *arguments, size_t count,
                                                const char **params);
+
+/* How many compilers this process may run at once, by the cores and the memory that it is granted.
+ */
+LATUNE_API size_t latune_compile_jobs(void);
+
+/* Compiles what latune needs to check a kernel, which a first miss would otherwise wait for. */
+LATUNE_API latune_status latune_warm_up(latune_context *context);
 
 /* Memory for arguments and sums, on the context's device, for callers with no allocator of their
  * own. It must be released before the context is closed; NULL may be released too. */

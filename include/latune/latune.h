@@ -116,10 +116,13 @@ typedef struct latune_info {
   size_t trials, compiles;
   double preparing_seconds; /* spent loading, compiling and tuning kernels */
   const char *rejection;    /* as in latune_summary, of the latest miss that was tuned; or NULL */
+  /* Whether later calls like the latest get the same launch with no check: if their real values are
+   * the same too, and whatever those are. */
+  int is_settled, is_settled_for_any_reals;
 } latune_info;
 
 #define LATUNE_INFO_INIT                                                                           \
-  { sizeof(latune_info), NULL, LATUNE_ORIGIN_NONE, 0, 0, 0, NULL, 0, 0, 0, NULL }
+  { sizeof(latune_info), NULL, LATUNE_ORIGIN_NONE, 0, 0, 0, NULL, 0, 0, 0, NULL, 0, 0 }
 
 /* Fills in the members that `info->size` covers. It never waits for the device. */
 LATUNE_API latune_status latune_get_info(latune_context *context, latune_info *info);

@@ -65,4 +65,13 @@ def texts_in(code: CodeType) -> frozenset[str]:
 
 
 def is_triton_kernel(value: Any) -> bool:
-    return str(type(value).__module__).startswith("triton.") and hasattr(value, "fn")
+    return is_tritons(type(value)) and hasattr(value, "fn")
+
+
+def is_descriptor(value: Any) -> bool:
+    """Whether it is one of Triton's objects that stand for the tensor which is their `base`."""
+    return is_tritons(type(value)) and "base" in getattr(value, "__dict__", ())
+
+
+def is_tritons(kind: type) -> bool:
+    return any(str(base.__module__).startswith("triton.") for base in kind.__mro__)

@@ -136,6 +136,12 @@ class Context:
             finally:
                 self.lock.release()
 
+    def standing(self) -> tuple[str, bool, bool]:
+        """The latest launch's origin, and whether it is settled, as in latune_info."""
+        info = c.Info()
+        check(library.latune_get_info(self.handle, byref(info)))
+        return ORIGINS[info.origin], bool(info.is_settled), bool(info.is_settled_for_any_reals)
+
     def info(self) -> Info:
         info = c.Info()
         with self.lock:

@@ -37,6 +37,7 @@ offer_nvidia_wheels()
 library = ctypes.CDLL(str(NATIVE / "liblatune.so"))
 library.latune_version.restype = library.latune_error_message.restype = c_char_p
 library.latune_close.restype = library.latune_result_destroy.restype = None
+library.latune_compile_jobs.restype = c_size_t
 library.latune_memory_allocate.argtypes = [c_void_p, c_size_t, c_void_p]
 library.latune_memory_copy.argtypes = [c_void_p, c_void_p, c_void_p, c_size_t]
 library.latune_memory_checksum.argtypes = [c_void_p, c_void_p, c_size_t, c_void_p]

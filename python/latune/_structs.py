@@ -4,6 +4,7 @@ from ctypes import (
     CFUNCTYPE,
     POINTER,
     Structure,
+    c_char,
     c_char_p,
     c_double,
     c_int,
@@ -18,7 +19,8 @@ from typing import Any
 
 VALUE, IN, OUT, INOUT, VARYING = 0, 1, 2, 3, 32
 REPEATABLE, KERNEL_TUNER, ALWAYS_COMPARE, NO_MARGINS, OWN_COPIES = 2, 4, 8, 16, 32
-SAME_BITS, ANY_TYPES = 64, 256
+SAME_BITS, ANY_TYPES, PEERS, MAY_DIFFER = 64, 256, 512, 1024
+REASON_BYTES = 256
 ERROR_LAUNCH, ERROR_CAPTURE, ERROR_NEEDS_TRIALS = 5, 11, 14
 RETUNE = 1
 DEVICE_CPU = -1
@@ -62,6 +64,18 @@ class Launch(Sized):
         arguments=c_void_p,
         user_data=c_void_p,
         labels=POINTER(c_char_p),
+        reason=POINTER(c_char * REASON_BYTES),
+    )
+
+
+class Build(Sized):
+    _fields_ = members(
+        size=c_size_t,
+        identity=c_uint64,
+        registers=c_int,
+        spill_bytes=c_int,
+        seconds=c_double,
+        reason=c_char * REASON_BYTES,
     )
 
 
@@ -95,6 +109,7 @@ Launcher = CFUNCTYPE(c_int, POINTER(Launch))
 Resetter = Collector = CFUNCTYPE(c_int, c_void_p)
 Expecter = CFUNCTYPE(c_void_p, c_size_t, c_void_p)
 Voucher = CFUNCTYPE(c_int, POINTER(c_char_p), c_void_p)
+Builder = CFUNCTYPE(c_int, POINTER(c_char_p), POINTER(Build), c_void_p)
 Comparer = CFUNCTYPE(c_int, c_size_t, c_void_p, c_void_p, c_size_t, c_void_p)
 Filter = RowCallback = CFUNCTYPE(c_int, c_char_p, c_void_p)
 Generator = CFUNCTYPE(c_void_p, c_char_p, c_void_p)
@@ -147,6 +162,8 @@ class Info(Sized):
         compiles=c_size_t,
         preparing_seconds=c_double,
         rejection=c_char_p,
+        is_settled=c_int,
+        is_settled_for_any_reals=c_int,
     )
 
 
@@ -191,6 +208,7 @@ class KernelOptions(Sized):
         expecter=Expecter,
         cache=c_char_p,
         voucher=Voucher,
+        builder=Builder,
     )
 
     def __init__(self, **given: Any) -> None:

@@ -21,6 +21,7 @@ struct checker {
   bool is_skipped[INPUTS]; /* the truth itself fails on it */
   bool default_is_truth;   /* nothing else says what the right output is */
   bool default_is_refuted; /* by expected values */
+  bool default_is_fickle;  /* it does not repeat its own output */
   enum breach breach;      /* of the latest launch */
   double truth_us;         /* roughly */
   uint64_t

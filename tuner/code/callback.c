@@ -15,12 +15,11 @@ static int number_of(const struct knob_value *value, int place) {
   return *value->json == 't' || *value->json == 'f' ? *value->json == 't' : place;
 }
 
-static latune_status make(struct tunable *tunable, size_t point, struct candidate *candidate) {
-  struct user_kernel *kernel = kernel_of(tunable);
+static void set_callback(struct tunable *tunable, size_t point, struct callback *callback) {
+  const struct problem *problem = &kernel_of(tunable)->problem;
   const struct space *space = &tunable->space;
-  struct callback *callback = &candidate->callback;
-  callback->launcher = kernel->problem.code.launcher;
-  callback->user_data = kernel->problem.user_data;
+  callback->launcher = problem->code.launcher;
+  callback->user_data = problem->user_data;
   for (size_t k = 0, count = 0; k < space->knob_count; k++) {
     const struct knob *knob = &space->knobs[k];
     if (knob->role == KNOB_GRID ||
@@ -29,10 +28,52 @@ static latune_status make(struct tunable *tunable, size_t point, struct candidat
     callback->knobs[count] = number_of(space_value(space, point, k), space_point(space, point)[k]);
     callback->labels[count++] = space_value(space, point, k)->label;
   }
-  return kernel_launch_at(kernel, point, &candidate->launch);
+}
+
+static latune_status make(struct tunable *tunable, size_t point, struct candidate *candidate) {
+  set_callback(tunable, point, &candidate->callback);
+  return kernel_launch_at(kernel_of(tunable), point, &candidate->launch);
+}
+
+/* A known point may be one that the problem does not allow, and its builder is not told of those.
+ */
+static latune_status anticipate(struct tunable *tunable, size_t point) {
+  const struct problem *problem = &kernel_of(tunable)->problem;
+  struct candidate candidate = {0};
+  const latune_status status = make(tunable, point, &candidate);
+  if (status != LATUNE_OK) return status == LATUNE_ERROR_LAUNCH ? LATUNE_OK : status;
+  return problem->code.builder(candidate.callback.labels, NULL, problem->user_data) == LATUNE_STOP
+             ? FAIL_STOPPED()
+             : LATUNE_OK;
+}
+
+static latune_status build(struct tunable *tunable, size_t point, struct candidate *candidate) {
+  const struct problem *problem = &kernel_of(tunable)->problem;
+  struct callback *callback = &candidate->callback;
+  latune_build built = {.size = sizeof built};
+  TRY(make(tunable, point, candidate));
+  const int code = problem->code.builder(callback->labels, &built, problem->user_data);
+  if (code == LATUNE_STOP) return FAIL_STOPPED();
+  callback->facts =
+      (struct code_facts){.code_hash = built.identity, built.registers, built.spill_bytes};
+  callback->compile_seconds = built.seconds;
+  if (code)
+    return FAIL(LATUNE_ERROR_COMPILE, "%.*s", LATUNE_REASON_BYTES,
+                *built.reason ? built.reason : "its builder failed");
+  if (built.identity)
+    candidate->identity =
+        hash_bytes(built.identity, candidate->launch.block, sizeof candidate->launch.block);
+  return LATUNE_OK;
 }
 
 const struct code_methods callback_methods = {.find_default = find_default,
                                               .list_points = kernel_list_points,
                                               .make = make,
                                               .traits = {.may_wait = true, .any_stream = true}};
+
+const struct code_methods built_callback_methods = {
+    .find_default = find_default,
+    .list_points = kernel_list_points,
+    .anticipate = anticipate,
+    .make = build,
+    .traits = {.may_wait = true, .any_stream = true}};

@@ -34,7 +34,8 @@ struct user_kernel {
   struct progress progress; /* is asked while a compiler or a worker is waited for */
 };
 
-extern const struct code_methods source_methods, callback_methods, captured_methods;
+extern const struct code_methods source_methods, callback_methods, built_callback_methods,
+    captured_methods;
 
 static inline struct user_kernel *kernel_of(struct tunable *tunable) {
   return (struct user_kernel *)tunable;

@@ -36,8 +36,8 @@ latune_status user_kernel_open(struct device *device, struct problem *problem,
   uint16_t present[MAX_KNOBS];
   char volume[64];
   *kernel = (struct user_kernel){
-      .tunable = {kinds[problem->code.kind], device,
-                  .flops = problem->flops > 0 ? problem->flops : NAN,
+      .tunable = {problem->code.builder ? &built_callback_methods : kinds[problem->code.kind],
+                  device, .flops = problem->flops > 0 ? problem->flops : NAN,
                   .bytes = problem->bytes > 0 ? problem->bytes : NAN, .untrusted = true,
                   .offers_best = problem->kernel_tuner && problem->code.kind == KERNEL_SOURCE,
                   .has_reference_kernel = problem->reference.name},

@@ -33,9 +33,10 @@ enum { COUNTED_AT_ONCE = 64 };
 
 /* What a program is to do once a tester has failed with LATUNE_ERROR_CHECK. */
 enum refusal {
-  REFUSAL_FOR_NOW,   /* launch the default, and try again with later data */
-  REFUSAL_FOR_GOOD,  /* launch the default */
-  REFUSAL_OF_DEFAULT /* launch nothing, since the default itself cannot be trusted */
+  REFUSAL_FOR_NOW,    /* launch the default, and try again with later data */
+  REFUSAL_FOR_GOOD,   /* launch the default */
+  REFUSAL_OF_DEFAULT, /* launch nothing, since the default itself cannot be trusted */
+  REFUSAL_TO_REPEAT   /* tune unchecked, since there can be no reference */
 };
 
 /* Set the first five members, and leave the rest zero. */
@@ -60,6 +61,7 @@ latune_status tester_open(struct tester *tester, struct candidate *present,
                           struct candidate *reference);
 
 static inline enum refusal tester_refusal(const struct tester *tester) {
+  if (tester->checker.default_is_fickle) return REFUSAL_TO_REPEAT;
   return tester->checker.breach >= BREACH_OUTSIDE || tester->checker.default_is_refuted
              ? REFUSAL_OF_DEFAULT
          : tester->checker.stage.rig ? REFUSAL_FOR_NOW

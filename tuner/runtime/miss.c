@@ -4,8 +4,8 @@
 #include "core/types/rejection.h"
 #include "db/ranking.h"
 #include "tuner/runtime/neighbours.h"
+#include "tuner/runtime/rivals.h"
 #include "tuner/tune/challenge.h"
-#include "tuner/tune/describe.h"
 
 /* How many stored winners one call may compile and check, and how many candidates race. */
 enum { MOST_STORED = 8, LEADERS = 8 };
@@ -18,6 +18,7 @@ struct choosing {
   bool runner_is_for_known;
   bool knows_volume;            /* some winner for this device and volume is stored */
   bool owes_check;              /* which a capture, or data that prove nothing, put off */
+  uint64_t rivals;              /* as they were when it began to tune */
   latune_origin default_origin; /* if the default is itself another problem's winner */
 };
 
@@ -50,32 +51,25 @@ static latune_status make_runner(struct choosing *choosing, bool is_known) {
   return choosing->miss->make_runner(choosing->miss->context, is_known, &choosing->runner);
 }
 
-static latune_status record_trial(struct choosing *choosing, const char *origin,
-                                  const struct trial *trial) {
-  struct run run;
-  latune_status status = run_of_one_trial(choosing->tunable, origin, trial, &run);
-  if (status == LATUNE_OK) status = runtime_record(choosing->runtime, &run);
-  run_free(&run);
-  return status;
-}
-
 /* In this process a fault costs the device, so all that can be done is to spare the next one. */
 static latune_status check(struct choosing *choosing, bool is_known, struct trial *trial) {
   latune_status status = make_runner(choosing, is_known);
   struct runner *runner = choosing->runner;
-  if (is_known && status == LATUNE_ERROR_CHECK && *choosing->miss->refusal == REFUSAL_FOR_NOW)
+  if (is_known && status == LATUNE_ERROR_CHECK &&
+      choosing->miss->refusal(choosing->miss->context) == REFUSAL_FOR_NOW)
     return choosing->owes_check = true, LATUNE_OK;
   TRY(status);
   status = verify_point(runner, choosing->runtime->deadline_seconds, !is_known, trial);
   if (status == LATUNE_ERROR_DEVICE) {
     TRY(trial_fail(trial, runner->overdue ? TRIAL_TIMEOUT : TRIAL_FAILED));
-    TRY(record_trial(choosing, ORIGIN_FAULT, trial));
+    TRY(runtime_record_trial(choosing->runtime, choosing->tunable, ORIGIN_FAULT, trial));
     return FAIL(status, "a stored tuning of %s faulted, and later runs will pass over it: %s",
                 choosing->tunable->key.kernel, trial->detail);
   }
   TRY(status);
-  return is_known && trial->status == TRIAL_OK ? LATUNE_OK
-                                               : record_trial(choosing, ORIGIN_CHECK, trial);
+  return is_known && trial->status == TRIAL_OK
+             ? LATUNE_OK
+             : runtime_record_trial(choosing->runtime, choosing->tunable, ORIGIN_CHECK, trial);
 }
 
 /* Sets `*usable` if the trial's point is right here. One that has met the hard inputs of this
@@ -182,8 +176,10 @@ done:
 }
 
 /* Some searches serve this process, but must not pass for a tuning: one that was cut very short,
- * and one by a forked child's only thread, which says nothing of the device that the key names. */
-static latune_status keep(struct choosing *choosing, const struct run *run, bool has_searched) {
+ * and one by a forked child's only thread, which says nothing of the device that the key names.
+ * If another process has stored a winner meanwhile, and that passes here, it becomes the choice. */
+static latune_status keep(struct choosing *choosing, const struct run *run, bool has_searched,
+                          struct choice *choice) {
   const struct device *device = choosing->runtime->device;
   const bool is_short = has_searched && run->evaluated < choosing->miss->tuning.least_candidates &&
                         !run_is_complete(run);
@@ -195,7 +191,15 @@ static latune_status keep(struct choosing *choosing, const struct run *run, bool
              "%s needs a sweep, or more tuning_seconds: there was time for only %zu of its %zu "
              "candidates, so the result is not stored",
              run->key.kernel, run->evaluated, run->space_size);
-  return (is_short || lacks_threads ? runtime_remember : runtime_record)(choosing->runtime, run);
+  if (is_short || lacks_threads) return runtime_remember(choosing->runtime, run);
+  bool is_rivalled = true;
+  if (choosing->tunable->untrusted) {
+    TRY(record_unless_rivalled(choosing->runtime, choosing->tunable, choosing->rivals, run,
+                               &is_rivalled));
+    if (!is_rivalled) return LATUNE_OK;
+    TRY(take_stored(choosing, choice));
+  }
+  return choice->origin ? LATUNE_OK : runtime_record(choosing->runtime, run);
 }
 
 static latune_status record_fault(void *runtime, const struct run *fault) {
@@ -208,11 +212,12 @@ static latune_status try_points(struct choosing *choosing, struct tune_settings 
   struct runtime *runtime = choosing->runtime;
   struct tunable *tunable = choosing->tunable;
   struct words faults = {0};
-  settings.limits.budget = MOST_CANDIDATES_IN_A_MISS, settings.limits.seed = 1;
+  const bool tries_all = choosing->miss->tries_all;
+  settings.limits.budget = tries_all ? 0 : MOST_CANDIDATES_IN_A_MISS, settings.limits.seed = 1;
   settings.leaders = LEADERS;
   settings.seconds = runtime->tuning_seconds, settings.deadline_seconds = runtime->deadline_seconds;
   settings.trials.faults = &faults, settings.on_fault = (struct run_handler){record_fault, runtime};
-  CHECK(strategy_find("auto", NULL, &settings.strategy));
+  CHECK(strategy_find(tries_all ? "exhaustive" : "auto", NULL, &settings.strategy));
   CHECK(winners_faults(&runtime->winners, &tunable->key, tunable->source_hash, &faults));
   CHECK(make_runner(choosing, false));
   if (!is_brief(&settings)) CHECK(tunable->methods->list_points(tunable));
@@ -256,8 +261,8 @@ static latune_status race_neighbours(struct choosing *choosing, const struct nei
   CHECK(try_points(choosing, settings, &run));
   CHECK(neighbours_judge(neighbours, &run, &did_badly));
   if (did_badly) goto done;
-  if (!neighbours->are_many) CHECK(keep(choosing, &run, false));
-  CHECK(take_winner(choosing, &run, choice));
+  if (!neighbours->are_many) CHECK(keep(choosing, &run, false, choice));
+  if (!choice->origin) CHECK(take_winner(choosing, &run, choice));
 done:
   run_free(&run);
   return status;
@@ -271,8 +276,8 @@ static latune_status search(struct choosing *choosing, const struct neighbours *
   struct run run = {0};
   settings.known = &neighbours->params, settings.donors = &neighbours->donors;
   CHECK(try_points(choosing, settings, &run));
-  CHECK(keep(choosing, &run, true));
-  CHECK(take_winner(choosing, &run, choice));
+  CHECK(keep(choosing, &run, true, choice));
+  if (!choice->origin) CHECK(take_winner(choosing, &run, choice));
 done:
   run_free(&run);
 
@@ -325,6 +330,13 @@ static bool was_tuned_once(const struct choosing *choosing) {
   return choosing->knows_volume;
 }
 
+static latune_status take_newly_stored(struct choosing *choosing, struct choice *choice) {
+  const uint64_t before = rivals_known(choosing->runtime, choosing->tunable);
+  runtime_refresh(choosing->runtime);
+  choosing->rivals = rivals_known(choosing->runtime, choosing->tunable);
+  return choosing->rivals && choosing->rivals != before ? take_stored(choosing, choice) : LATUNE_OK;
+}
+
 static bool has_to_tune(const struct choosing *choosing, const struct choice *choice) {
   return !choice->origin && choosing->runtime->policy == LATUNE_POLICY_TUNE &&
          !choosing->miss->capturing && !choosing->default_origin;
@@ -338,6 +350,8 @@ latune_status miss_choose(const struct miss *miss, struct choice *choice) {
   choice->origin = LATUNE_ORIGIN_NONE;
   TRY(take_stored(&choosing, choice));
   if (has_to_tune(&choosing, choice)) TRY(settle_for_time(&choosing, choice));
+  if (has_to_tune(&choosing, choice) && miss->tunable->untrusted)
+    TRY(take_newly_stored(&choosing, choice));
   if (has_to_tune(&choosing, choice)) TRY(take_tuned(&choosing, choice));
   if (!choice->origin && policy == LATUNE_POLICY_ERROR && !was_tuned_once(&choosing))
     return FAIL(

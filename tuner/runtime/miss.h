@@ -17,7 +17,8 @@ struct miss {
   latune_status (*make_runner)(void *context, bool is_known, struct runner **runner);
   void *context;
   const struct call *call; /* that a candidate has to take; NULL if candidates need no loading */
-  const enum refusal *refusal; /* where `make_runner` says what its LATUNE_ERROR_CHECK means */
+  enum refusal (*refusal)(void *context); /* what the latest LATUNE_ERROR_CHECK means */
+  bool tries_all;                         /* of its points, in their order */
 };
 
 /* The tunable's key may lose its objective. The kernel's memory is as it was once the runner has

@@ -17,6 +17,7 @@ struct plan {
   latune_origin origin;
   bool settled;
   char *params;
+  bool watches_values; /* a change of a real or varying value calls for a check */
 };
 
 /* Makes a choice the plan's. On failure the plan is as it was. */
@@ -25,7 +26,8 @@ static inline latune_status plan_adopt(struct plan *plan, const struct choice *c
   char *params;
   TRY(space_params(space, choice->point, &params));
   free(plan->params);
-  *plan = (struct plan){choice->candidate.launch, choice->origin, choice->settled, params};
+  *plan =
+      (struct plan){choice->candidate.launch, choice->origin, choice->settled, .params = params};
   return LATUNE_OK;
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/files.h"
 #include "db/db.h"
 #include "db/merge.h"
+#include "tuner/tune/describe.h"
 
 /* A lock that has outlasted PROGRAM_PATIENCE_MS must not cost every later miss as much. */
 enum { RETRY_PATIENCE_MS = 250 };
@@ -50,6 +51,7 @@ void runtime_use_database(struct runtime *runtime, const char *path, bool loads)
              error_message());
     return;
   }
+  runtime->reads = loads;
   runtime->is_unread = loads && load(runtime, PROGRAM_PATIENCE_MS) != LATUNE_OK;
   if (runtime->is_unread) note_failure(runtime);
 }
@@ -120,4 +122,18 @@ latune_status runtime_record(struct runtime *runtime, const struct run *run) {
       (runtime->backlog || db_open(NULL, DB_WRITE, NULL, &runtime->backlog) == LATUNE_OK))
     db_add_run(runtime->backlog, run); /* If this fails too, the warning has been given. */
   return runtime_remember(runtime, run);
+}
+
+latune_status runtime_record_trial(struct runtime *runtime, const struct tunable *tunable,
+                                   const char *origin, const struct trial *trial) {
+  struct run run;
+  latune_status status = run_of_one_trial(tunable, origin, trial, &run);
+  if (status == LATUNE_OK) status = runtime_record(runtime, &run);
+  run_free(&run);
+  return status;
+}
+
+void runtime_refresh(struct runtime *runtime) {
+  if (runtime->reads && !runtime->is_failing && load(runtime, RETRY_PATIENCE_MS) != LATUNE_OK)
+    note_failure(runtime);
 }

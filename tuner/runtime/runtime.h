@@ -21,6 +21,7 @@ struct runtime {
   bool announced_wait; /* for a lock, since the database was last opened */
   bool is_failing;     /* the last attempt to use it failed, and there has been a warning */
   bool warned_of_objective;
+  bool reads;         /* the database itself, and is not sent its winners by another rank */
   bool is_unread;     /* loading it has failed, and not succeeded since */
   struct db *backlog; /* in memory, the runs that wait to be stored; NULL if there are none */
   struct shared_db *shared;
@@ -50,3 +51,10 @@ latune_status runtime_remember(struct runtime *runtime, const struct run *run);
 
 /* The same, and writes the run to the database, or if that cannot be used to the backlog. */
 latune_status runtime_record(struct runtime *runtime, const struct run *run);
+
+/* The same for a run of one trial, with that origin. */
+latune_status runtime_record_trial(struct runtime *runtime, const struct tunable *tunable,
+                                   const char *origin, const struct trial *trial);
+
+/* Takes in what other processes have stored since. Pointers to winners are then invalid. */
+void runtime_refresh(struct runtime *runtime);

@@ -1,6 +1,7 @@
 #include "tuner/runtime/user_miss.h"
 
 #include "tuner/check/passes.h"
+#include "tuner/runtime/vote.h"
 #include "tuner/tune/testbed.h"
 
 /* How many candidates make a tuning. */
@@ -16,12 +17,26 @@ struct trying {
   struct testbed testbed;
 };
 
+/* Hard inputs replace the zeros of reals, where they are free to grow. */
+static latune_status is_vouched_for(struct user_kernel *kernel, bool *is_vouched) {
+  const struct problem *problem = &kernel->problem;
+  struct candidate present;
+  if (!problem->code.voucher || problem->keeps_to_own_data) return LATUNE_OK;
+  TRY(tunable_candidate(&kernel->tunable, kernel->tunable.default_point, &present));
+  *is_vouched = problem->code.voucher(present.callback.labels, problem->user_data) == 1;
+  return LATUNE_OK;
+}
+
 static latune_status require_filled_inputs(const struct trying *trying) {
   const struct argument_list *list = trying->request.list;
+  bool is_vouched = false;
+  TRY(is_vouched_for(trying->kernel, &is_vouched));
   for (size_t i = 0; trying->distrusts_zeros && i < list->count; i++) {
     const struct argument *argument = &list->items[i];
     bool zero;
-    if (argument->role != LATUNE_IN || argument->bytes < LEAST_SUSPECT_BYTES) continue;
+    if (argument->role != LATUNE_IN || argument->bytes < LEAST_SUSPECT_BYTES ||
+        (is_vouched && element_is_real(argument->element)))
+      continue;
     TRY(memory_is_zero(trying->kernel->tunable.device, trying->request.arguments[i].data,
                        argument->bytes, &zero));
     if (zero)
@@ -44,6 +59,11 @@ static latune_status make_runner(void *context, bool is_known, struct runner **r
   return LATUNE_OK;
 }
 
+static enum refusal refusal_of(void *context) {
+  const struct testbed *testbed = &((struct trying *)context)->testbed;
+  return testbed->runner ? testbed->runner->refusal : testbed->refusal;
+}
+
 latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kernel,
                               struct user_miss request, struct choice *choice,
                               enum refusal *refusal) {
@@ -51,12 +71,15 @@ latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kerne
   struct argument_list list = {0};
   struct trying trying = {kernel, request.distrusts_zeros, request.only_looks,
                           .request = {&runtime->worker, request.call.arguments, .list = &list}};
-  const struct tune_settings tuning = {.limits = {.batch = user_kernel_batch(kernel, false)},
-                                       .least_candidates = LEAST_CANDIDATES,
-                                       .progress = request.progress,
-                                       .waiting = &kernel->progress};
-  const struct miss miss = {runtime, &kernel->tunable, request.capturing,      tuning, make_runner,
-                            &trying, &request.call,    &trying.testbed.refusal};
+  const unsigned flags = kernel->problem.flags;
+  const struct tune_settings tuning = {
+      .limits = {.batch = user_kernel_batch(kernel, flags & LATUNE_PEERS)},
+      .least_candidates = LEAST_CANDIDATES,
+      .progress = request.progress,
+      .waiting = &kernel->progress};
+  const struct miss miss = {runtime,       &kernel->tunable, request.capturing,
+                            tuning,        make_runner,      &trying,
+                            &request.call, refusal_of,       flags & LATUNE_PEERS};
   TRY(progress_report(request.progress, &(struct progress_state){0, 0, NAN}));
   kernel->progress = request.progress;
   CHECK(arguments_of_call(&request.call, &list));
@@ -64,9 +87,10 @@ latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kerne
   CHECK(miss_take_default(&miss, choice)); /* which matches the arguments with the parameters */
   trying.request.settings.cold = kernel->problem.cache == CACHE_COLD;
   CHECK(user_kernel_identify(kernel, &list, trying.request.settings.cold));
-  status = miss_choose(&miss, choice);
+  status = flags & LATUNE_PEERS ? choose_among_peers(&miss, flags & LATUNE_MAY_DIFFER, choice)
+                                : miss_choose(&miss, choice);
 done:
-  *refusal = trying.testbed.runner ? trying.testbed.runner->refusal : trying.testbed.refusal;
+  *refusal = refusal_of(&trying);
   pool_rest(&kernel->pool);
   status = testbed_close(&trying.testbed, status);
   arguments_free(&list);

@@ -115,7 +115,8 @@ static void note_settling(const struct user_plans *plans, const struct call *cal
   const uint64_t values = hash_varying(plans, call);
   plan->changes += plan->values && values != plan->values;
   plan->values = values;
-  plan->watches_values = values && !plan->candidate.is_default && plan->changes < CHECKED_CHANGES;
+  plan->plan.watches_values =
+      values && !plan->candidate.is_default && plan->changes < CHECKED_CHANGES;
   if (plan->plan.settled || capturing) return;
   plan->calls_to_wait = (unsigned)FIRST_WAIT_CALLS << MIN(plan->attempts, MOST_DOUBLINGS);
   plan->attempts++;
@@ -242,7 +243,7 @@ latune_status user_plans_run(struct runtime *runtime, struct user_plans *plans,
                              const struct plan **used) {
   const struct call call = user_kernel_call(&plans->kernel, arguments, count);
   struct user_plan *plan = find_plan(plans, signature_of(plans, arguments, count));
-  if (plan && plan->watches_values && hash_varying(plans, &call) != plan->values)
+  if (plan && plan->plan.watches_values && hash_varying(plans, &call) != plan->values)
     plan->plan.settled = false;
   if (!plan)
     TRY(add_plan(runtime, plans, &call, use, &plan));

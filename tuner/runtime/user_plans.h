@@ -14,7 +14,6 @@ struct user_plan {
   struct candidate candidate;
   uint64_t values;        /* a hash of the real and varying ones at its latest check */
   unsigned changes;       /* of those, so far */
-  bool watches_values;    /* the next change is checked */
   unsigned attempts;      /* at which the reference proved nothing */
   unsigned calls_to_wait; /* before the next */
 };
@@ -26,8 +25,8 @@ struct user_plans {
   struct user_plan *buckets[SIGNATURE_BUCKETS];
   struct user_plan **plans; /* a ring, in which a new one takes the place of the oldest */
   size_t count, added_count;
-  struct progress progress;            /* is told of misses and checks */
-  bool has_warned[REFUSAL_OF_DEFAULT]; /* of each refusal */
+  struct progress progress;               /* is told of misses and checks */
+  bool has_warned[REFUSAL_TO_REPEAT + 1]; /* of each refusal */
 };
 
 /* As user_kernel_open. */

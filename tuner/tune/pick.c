@@ -5,6 +5,7 @@
 #include "tuner/tune/challenge.h"
 #include "tuner/tune/energy_race.h"
 #include "tuner/tune/race.h"
+#include "tuner/tune/support.h"
 
 /* How far the default's time may move during a run before the run counts as disturbed. */
 static const double TOLERATED_DRIFT = 0.05;
@@ -72,23 +73,6 @@ static latune_status race_until_right(struct tuning_job *job, struct race_rules 
     TRY(challenge_leaders(job));
     TRY(race(job->runner, rules, run));
   }
-}
-
-/* Nobody has vouched for a stand-in, so it counts only while most of the others bear it out. */
-static latune_status require_support(const struct tuning_job *job) {
-  const struct run *run = &job->trials.run;
-  size_t right = 0, wrong = 0;
-  for (size_t i = 0; job->runner->tunable->default_is_unvouched && i < run->trial_count; i++) {
-    if (job->trials.twins[i] || i == run->default_trial) continue;
-    right += run->trials[i].status == TRIAL_OK, wrong += run->trials[i].status == TRIAL_WRONG;
-  }
-  if (wrong <= right) return LATUNE_OK;
-  job->runner->refusal = REFUSAL_OF_DEFAULT;
-  return FAIL(LATUNE_ERROR_CHECK,
-              "there is no reference: the point that stands in for the default disagrees with %zu "
-              "of %zu others; "
-              "list first values that are allowed and right, or give a reference",
-              wrong, right + wrong);
 }
 
 static latune_status challenge_best(struct tuning_job *job) {
@@ -180,6 +164,8 @@ latune_status pick_winner(struct tuning_job *job, double first_us) {
   if (settings->approach == APPROACH_ADOPT) return adopt_known(job);
   if (!is_brief(settings)) TRY(require_support(job));
   TRY(race_until_right(job, rules, false));
+  if (!is_brief(settings)) TRY(require_support_on_hard_inputs(job));
+
   last_us = run->trials[run->default_trial].time_us;
   if (!run->raced) TRY(time_default(job, &last_us));
   run->disturbed = has_drifted(job, first_us, last_us);

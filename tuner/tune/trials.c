@@ -137,8 +137,11 @@ static latune_status prepare(struct trials *trials, size_t index) {
   const latune_status status = tunable_candidate(trials->runner->tunable, trial->point, &candidate);
   const double seconds = clock_seconds() - start;
   trials->runner->setup_seconds += seconds;
-  trial->compile_us = 1e6 * (candidate.binary ? candidate.binary->compile_seconds : seconds);
-  if (candidate.binary) trial->code = candidate.binary->facts;
+  trial->compile_us =
+      1e6 * (candidate.binary                         ? candidate.binary->compile_seconds
+             : candidate.callback.compile_seconds > 0 ? candidate.callback.compile_seconds
+                                                      : seconds);
+  trial->code = candidate.binary ? candidate.binary->facts : candidate.callback.facts;
   if (status == LATUNE_OK || candidate.identity) trial_set_launch(trial, &candidate.launch);
   if (status != LATUNE_OK || !candidate.identity) return trial_absorb(trial, status);
   trials->launch_hashes[index] = candidate.identity;

@@ -13,7 +13,7 @@ import numpy as np
 from .. import _structs as c
 from .._arrays import View, dense_view, has_gaps, is_array, reach, view_of
 from .._checks import Buffer
-from .._code import is_triton_kernel
+from .._code import is_descriptor, is_triton_kernel
 from .._copies.blocks import can_lay_out
 from .._copies.kinds import attributes_of, is_plain_object
 from .._copies.tensors import is_recording
@@ -109,6 +109,8 @@ class Call:
             self.changing.append(value)
         elif isinstance(value, FUNCTIONS) or is_triton_kernel(value):
             self.add_function(value)
+        elif is_descriptor(value):
+            self.add(vars(value), role, name)
         elif role == c.IN or not is_plain_object(value):
             self.settings.append(settings_of(value))
             self.changing += [

@@ -7,7 +7,8 @@ from typing import Any
 
 from .. import _structs as c
 from .._checks import CacheState, Checks, Domain, Tolerance
-from .._context import Contexts, Info, Policy
+from .._code import is_triton_kernel
+from .._context import Contexts, Info, Policy, changed
 from .._copies.kinds import Wrapper
 from .._library import PathLike
 from .._search import Result, SearchRequest, SizesResult
@@ -15,6 +16,7 @@ from .._space import Knobs, Restrictions, Space
 from .._strategy import Strategy
 from .._watch import label_of
 from ..errors import ArgumentError
+from .hits import Hit, Hits
 from .sizes import sweep_sizes
 from .tuner import Options, Tuner
 
@@ -25,13 +27,39 @@ class Tuned(Wrapper):
     def __init__(self, function: Any, tuner: Tuner) -> None:
         functools.update_wrapper(self, tuner.plain, updated=())
         self._function, self._tuner = function, tuner
+        varying = tuner.options.varying
+        self._hits = Hits(
+            {*varying, *(tuner.positions[n] for n in varying if n in tuner.positions)}
+        )
+        self._latest: list[Hit | Tuner] = [tuner]  # which its copies in trials share
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        return self._tuner.launch(self._function, args, kwargs, None)
+        return self._launch(None, *args, **kwargs)
 
     def __getitem__(self, grid: Any) -> Callable[..., Any]:
         """Launches a Triton kernel: `kernel[grid](...)`. A grid that is a tuple counts as an argument."""
-        return lambda *args, **kwargs: self._tuner.launch(self._function[grid], args, kwargs, grid)
+        return functools.partial(self._launch, tuple(grid) if type(grid) is list else grid)
+
+    def _launch(self, grid: Any, /, *args: Any, **kwargs: Any) -> Any:
+        function, watch = (
+            self._function if grid is None else self._function[grid],
+            self._tuner.watch,
+        )
+        watch.refresh(self._tuner.code)
+        state = watch.version, watch.settings, None if callable(grid) else grid
+        sight = self._hits.look(args, kwargs, state)
+        if sight:
+            sight.reals += watch.reals
+        if sight and not watch.is_new and (hit := self._hits.find(sight)):
+            self._latest[0] = hit
+            return function(*args, **kwargs, **hit.point)
+        with self._tuner.for_call(args, kwargs, grid) as tuner:
+            self._latest[0] = tuner
+            result, answer = tuner.launch(function, args, kwargs, grid)
+        if sight and answer and answer.is_settled:
+            reals = None if answer.suits_any_reals else sight.reals
+            self._hits.add(sight, Hit(tuner.points(answer.params), reals, *answer[1:3]))
+        return result
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else MethodType(self, instance)
@@ -53,7 +81,10 @@ class Tuned(Wrapper):
         """Sweeps on copies of these arguments. `grid` is for a Triton kernel."""
         request = SearchRequest(strategy, budget=budget, seconds=seconds, retune=retune, warns=True)
         function = self._function if grid is None else self._function[grid]
-        return self._tuner.sweep(request, function, args, kwargs, grid)
+        self._hits.known.clear()
+        with self._tuner.for_call(args, kwargs, grid) as tuner:
+            self._latest[0] = tuner
+            return tuner.sweep(request, function, args, kwargs, grid)
 
     def tune_sizes(
         self,
@@ -77,13 +108,21 @@ class Tuned(Wrapper):
         if len(grids) != len(arguments):
             raise ArgumentError(f"there are {len(grids)} grids for {len(arguments)} calls")
         functions = [self._function if each is None else self._function[each] for each in grids]
-        return sweep_sizes(
-            self._tuner, request, list(zip(functions, arguments, grids, strict=True))
-        )
+        if not arguments:
+            raise ArgumentError("tune_sizes needs at least one call, and all on one device")
+        self._hits.known.clear()
+        with self._tuner.for_call(arguments[0], {}, grids[0]) as tuner:
+            self._latest[0] = tuner
+            return sweep_sizes(tuner, request, list(zip(functions, arguments, grids, strict=True)))
 
     def info(self) -> Info:
         """Tells of the latest call."""
-        return self._tuner.info()
+        latest = self._latest[0]
+        if isinstance(latest, Tuner):
+            return latest.info()
+        return changed(
+            latest.binding.context.info(), origin=latest.origin, params=dict(latest.point)
+        )
 
 
 def autotune(
@@ -123,6 +162,13 @@ def autotune(
     roles = dict.fromkeys(outputs, c.OUT) | dict.fromkeys(updates, c.INOUT)
     checks = Checks(atol, rtol, domain, same_bits, cache)
     options = Options(name, version, roles, varying, checks, reference, repeatable, objective)
-    return lambda function: Tuned(
-        function, Tuner(function, space, options, Contexts(database, policy, tuning_seconds))
-    )
+
+    def decorate(function: Any) -> Tuned:
+        kind = Tuner
+        if is_triton_kernel(function):
+            from .._triton.tuner import KernelTuner as kind  # which imports Triton
+        return Tuned(
+            function, kind(function, space, options, Contexts(database, policy, tuning_seconds))
+        )
+
+    return decorate

@@ -25,15 +25,27 @@ from .._space import Point, Space, label
 from ..errors import ArgumentError, Error
 from .call import Call
 from .effects import Effects, is_tracked
+from .reasons import reason_of
 from .witness import Witness, is_observable
 
+Labels = tuple[bytes, ...]
 
-def callbacks(context: Context, knob_count: int, has_reference: bool) -> dict[str, Any]:
+
+def callbacks(
+    context: Context, knob_count: int, has_reference: bool, builds: bool
+) -> dict[str, Any]:
     """The members of latune_kernel_options that lead to the trials which the context serves."""
     served = weakref.proxy(context)
 
     def attempt(launch: Any) -> int:
-        return int(served.trials.attempt(tuple(launch[0].labels[:knob_count])))
+        reason = served.trials.attempt(tuple(launch[0].labels[:knob_count]))
+        if reason:
+            launch[0].reason[0].value = reason.encode()[: c.REASON_BYTES - 1]
+        return bool(reason)
+
+    def build(labels: Any, made: Any, user_data: int) -> int:
+        trials = served.trials  # of which a look-up has none
+        return bool(trials) and not trials.build(tuple(labels[:knob_count]), made and made[0])
 
     def reset(user_data: int) -> int:
         served.trials.reset()
@@ -46,10 +58,10 @@ def callbacks(context: Context, knob_count: int, has_reference: bool) -> dict[st
         return int(served.trials.expected(argument))
 
     def vouch(labels: Any, user_data: int) -> int:
-        witness = served.trials.witnesses.get(tuple(labels[:knob_count]))
-        return int(bool(witness and witness.vouches()))
+        return int(served.trials.vouches(tuple(labels[:knob_count])))
 
     return {
+        "builder": context.guard.callback(c.Builder, build, c.STOP) if builds else None,
         "voucher": context.guard.callback(c.Voucher, vouch, 0),
         "collector": context.guard.callback(c.Collector, collect, c.STOP),
         "expecter": context.guard.callback(c.Expecter, expect, None) if has_reference else None,
@@ -61,7 +73,7 @@ def callbacks(context: Context, knob_count: int, has_reference: bool) -> dict[st
 class Trials:
     """Each starts from what the program's objects held when it made the call."""
 
-    private: Private
+    private: Any  # a Private, or the like
 
     def __init__(self, name: str, space: Space, shows_progress: bool) -> None:
         self.name, self.space = name, space
@@ -265,7 +277,11 @@ class Trials:
             self.effects.collect(self.parts or self.updated)
         return self.gapped.gather()
 
-    def attempt(self, labels: tuple[bytes, ...]) -> int:
+    def vouches(self, labels: Labels) -> bool:
+        return labels in self.witnesses and self.witnesses[labels].vouches()
+
+    def attempt(self, labels: Labels) -> str:
+        """Gives the reason if it fails. That is stored, and an exception's text may quote data."""
         if labels not in self.points:
             self.points[labels] = self.point_of(labels)
         if self.meter:
@@ -277,18 +293,18 @@ class Trials:
             if self.effects.gradients:
                 self.effects.gradients.require_tracked(self.parts or self.updated)
             if self.holders:
-                return 0
+                return ""
         except Exception as exception:
             logger.info("latune: %s failed with %s: %r", self.name, self.points[labels], exception)
             self.first_failure = self.first_failure or exception
-            return 1
+            return reason_of(exception)
         if any(all(part is not array for array in self.arrays) for part in returned.parts):
             raise ArgumentError(
                 f"{self.name} has outputs or updates and also returns a result, which would not be checked; make that an output too"
             )
-        return 0
+        return ""
 
-    def run(self, labels: tuple[bytes, ...]) -> Any:
+    def run(self, labels: Labels) -> Any:
         if not self.is_witnessed or labels in self.witnesses:
             return self.private.run(self.points[labels], labels)
         witness = Witness()
@@ -304,7 +320,7 @@ class Trials:
             holder.require_like(part)
         self.parts = returned.parts
 
-    def point_of(self, labels: tuple[bytes, ...]) -> Point:
+    def point_of(self, labels: Labels) -> Point:
         return {
             name: next(value for key, value in values.items() if label(key) == c.decode(text))
             for (name, values), text in zip(self.space.values.items(), labels, strict=True)

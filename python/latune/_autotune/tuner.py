@@ -37,10 +37,23 @@ class Options(NamedTuple):
     reference: Callable[..., Any] | None
     repeatable: bool
     objective: str | None
+    flags: int = 0  # more of latune_kernel_options'
+
+
+class Answer(NamedTuple):
+    """latune's to a call, and whether it holds for later calls like that, as in latune_info."""
+
+    params: bytes
+    binding: Binding
+    origin: str
+    is_settled: bool
+    suits_any_reals: bool
 
 
 class Tuner:
     """All that is known of one callable."""
+
+    builds = False  # its trials compile code ahead
 
     def __init__(
         self, function: Any, space: Space, options: Options, contexts: Contexts[Binding]
@@ -75,36 +88,50 @@ class Tuner:
         # Whether a call may have more to compare than its outputs, which only a run can tell.
         self.has_results = not options.roles
         self.is_fresh = True
+        self.mark = object()  # of its bindings, since tuners may share their contexts
         self.uncopyable: Recent[Hashable, None] = Recent(MOST_REMEMBERED)
         self.latest: tuple[Any, Binding | None] = None, None
         self.said: set[str] = set()
         self.untuned_on: int | None = None  # the latest call's device, if latune had no say in it
 
-    def launch(self, function: Callable[..., Any], args: Any, kwargs: Any, grid: Any) -> Any:
-        call = key = params = None
+    def for_call(
+        self, args: Any, kwargs: Any, grid: Any
+    ) -> contextlib.AbstractContextManager["Tuner"]:
+        return contextlib.nullcontext(self)
+
+    def decide(self, call: Call, function: Any, args: Any, kwargs: Any) -> Answer | None:
+        """Gives None if the default is to run untuned."""
+        key = answer = None
         try:
-            call = self.read(args, kwargs, grid)
             if self.uncopyable or self.has_results or call.tracked:
                 key = call.key()
             if key not in self.uncopyable:
-                params = self.choose(call, key, function, args, kwargs)
+                answer = self.choose(call, key, function, args, kwargs)
         except (NoMemory, Uncopyable) as reason:
-            self.give_up(str(reason), call and (key or call.key()))
-        if params:
+            self.give_up(str(reason), key or call.key())
+        return answer
+
+    def launch(
+        self, function: Callable[..., Any], args: Any, kwargs: Any, grid: Any
+    ) -> tuple[Any, Answer | None]:
+        try:
+            call = self.read(args, kwargs, grid)
+        except NoMemory as reason:
+            self.give_up(str(reason), None)
+            self.untuned_on = c.DEVICE_CPU
+            return function(*args, **kwargs, **self.space.first()), None
+        key = call.key() if not self.options.roles else None
+        if answer := self.decide(call, function, args, kwargs):
             self.untuned_on = None
-            result = function(*args, **kwargs, **self.points(params))
+            result = function(*args, **kwargs, **self.points(answer.params))
         else:
-            self.untuned_on = call.views[0].device if call and call.views else c.DEVICE_CPU
+            self.untuned_on = call.views[0].device if call.views else c.DEVICE_CPU
             result = function(*args, **kwargs, **self.space.first())
-            if (
-                not self.options.roles
-                and self.results.get(key) == ([], [])
-                and not Returned(result).is_partly_empty()
-            ):
+            if self.results.get(key) == ([], []) and not Returned(result).is_partly_empty():
                 self.results.pop(key, None)  # the next call may have a result to check by
-        for watch in call.watches if call else ():
+        for watch in call.watches:
             watch.excuse_own_changes()
-        return result
+        return result, answer
 
     def sweep(
         self, request: SearchRequest, function: Any, args: Any, kwargs: Any, grid: Any
@@ -159,8 +186,10 @@ class Tuner:
             self.said.add(reason)
             logger.warning("latune: %s runs untuned, since %s", self.name, reason)
 
-    def choose(self, call: Call, key: Hashable, function: Any, args: Any, kwargs: Any) -> Any:
-        """Gives the knobs as JSON, or None where no candidate could be checked."""
+    def choose(
+        self, call: Call, key: Hashable, function: Any, args: Any, kwargs: Any
+    ) -> Answer | None:
+        """Gives None where no candidate could be checked."""
         result = self.results.get(key)
         if self.options.roles and not call.has_output():
             return None
@@ -173,15 +202,17 @@ class Tuner:
             known = call.with_result(*result) if result and result[0] else call
             if not known.has_output():
                 return None
-            if params := self.ask(library.latune_kernel_look_up, self.bind(known), known):
-                return params
+            if answer := self.ask(library.latune_kernel_look_up, self.bind(known), known):
+                return answer
         context = self.contexts[common_device(call.views)]
         try:
             with context.lock:
                 if context.trials:
                     return self.refuse_recursion(context)
                 with self.trials(call, function, args, kwargs, True) as binding:
-                    return binding and self.ask(library.latune_kernel_choose, binding, call)
+                    return (
+                        self.ask(library.latune_kernel_choose, binding, call) if binding else None
+                    )
         except Error as error:
             if error.status == c.ERROR_CAPTURE:
                 return None
@@ -194,7 +225,7 @@ class Tuner:
         others = reach.values.keys() - set(map(id, call.arrays))
         return any(has_span(reach.values[key]) for key in others)
 
-    def ask(self, question: Any, binding: Binding, call: Call) -> bytes | None:
+    def ask(self, question: Any, binding: Binding, call: Call) -> Answer | None:
         context, params = binding.context, c_char_p()
         with context.lock:
             if not context.trials:
@@ -209,7 +240,9 @@ class Tuner:
             )
             if status or context.guard.is_active:
                 context.guard.conclude(0 if status == c.ERROR_NEEDS_TRIALS else status)
-            return params.value
+            if not params.value:
+                return None
+            return Answer(params.value, binding, *context.standing())
 
     def refuse_recursion(self, context: Context) -> None:
         """While only the default is run, its inner calls may run the default too."""
@@ -222,7 +255,7 @@ class Tuner:
     ) -> Iterator[Binding | None]:
         """Moves the call to private copies, and gives its binding unless an output is empty."""
         key, first = call.key(), self.contexts[common_device(call.views)]
-        trials = Trials(self.name, self.space, shows_progress)
+        trials = self.make_trials(shows_progress)
         with contextlib.ExitStack() as stack:
             stack.enter_context(trials.serving(first))
             trials.prepare(call, function, (args, kwargs), self.plain, not self.options.roles)
@@ -240,6 +273,9 @@ class Tuner:
                 binding.context.set_stream(binding.current_stream())
             yield binding
 
+    def make_trials(self, shows_progress: bool) -> Trials:
+        return Trials(self.name, self.space, shows_progress)
+
     def bind(self, call: Call) -> Binding:
         """A call that is like the latest needs no key."""
         sort = self.watch.version, not call.scalars, not call.changing
@@ -247,7 +283,14 @@ class Tuner:
         latest_mark, latest = self.latest
         if latest and latest is self.contexts.latest and mark == latest_mark:
             return latest
-        key = sort, call.extents(), *call.names, *call.roles, *[view[4:6] for view in call.views]
+        key = (
+            self.mark,
+            sort,
+            call.extents(),
+            *call.names,
+            *call.roles,
+            *[view[4:6] for view in call.views],
+        )
         binding = self.contexts.bindings.get(key)
         if binding is None:
             context = self.contexts[common_device(call.views)]
@@ -269,11 +312,12 @@ class Tuner:
             grid_size="1",
             objective=options.objective,
             flags=c.KERNEL_TUNER
+            | options.flags
             | c.OWN_COPIES
             | c.REPEATABLE * options.repeatable
             | c.NO_MARGINS * (not options.roles),
             arguments=c.string_list(call.descriptions(options.checks.settings(buffers))),
-            **callbacks(context, len(self.space.values), bool(options.reference)),
+            **callbacks(context, len(self.space.values), bool(options.reference), self.builds),
             **self.space.options(context.guard),
         )
         options.checks.apply(described)

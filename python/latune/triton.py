@@ -1,0 +1,66 @@
+"""latune in the place of `triton.autotune`. See docs/triton.md."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import triton
+from triton.runtime import autotuner as _tritons
+
+from ._triton.choices import Choices
+
+__all__ = ["Autotuner", "autotune", "install"]
+_TritonAutotuner: Any = _tritons.Autotuner
+_SIGNATURE = inspect.signature(_tritons.autotune)
+
+
+class Autotuner(_TritonAutotuner):  # type: ignore[misc]
+    """Triton's own, but for how it comes by a configuration. `cache` has them by Triton's keys."""
+
+    @functools.cached_property
+    def _choices(self) -> Choices:
+        return Choices(self)
+
+    def run(self, *args: Any, grid: Any, warmup: bool = False, **kwargs: Any) -> Any:
+        if len(self.configs) == 1:
+            config, settings = self.configs[0], self.configs[0].all_kwargs()
+        else:
+            config, settings, _ = self._choices.find(args, kwargs, grid, warmup)
+        self.best_config = config
+        if config.pre_hook:
+            named = dict(zip(self.arg_names, args, strict=False))
+            config.pre_hook(named | kwargs | {"grid": grid, "warmup": warmup} | settings)
+        return self.fn.run(*args, grid=grid, warmup=warmup, **kwargs, **settings)
+
+    def warmup(self, *args: Any, grid: Any = None, **kwargs: Any) -> Any:
+        """Compiles the configurations on all cores, and gives their kernels."""
+        self._choices.compile_all(args, kwargs, grid)
+        return super().warmup(*args, grid=grid, **kwargs)
+
+
+def autotune(configs: Any, key: Any, *more: Any, **options: Any) -> Callable[[Any], Autotuner]:
+    """Takes what `triton.autotune` takes. Its timing is latune's own, whatever `do_bench` is."""
+    given = _SIGNATURE.bind(configs, key, *more, **options)
+    given.apply_defaults()
+    return lambda kernel: Autotuner(kernel, kernel.arg_names, **given.arguments)
+
+
+autotune.__signature__ = _SIGNATURE  # type: ignore[attr-defined]
+
+
+class _Lenient(type):
+    def __instancecheck__(cls, instance: Any) -> bool:
+        """PyTorch knows a tuned kernel by this class, also one that was made before."""
+        return type.__instancecheck__(_TritonAutotuner if cls is _Installed else cls, instance)
+
+
+class _Installed(Autotuner, metaclass=_Lenient):
+    pass
+
+
+def install() -> None:
+    """Makes `triton.autotune` latune's for the modules that are imported afterwards, and likewise the
+    class that some of them derive their own tuners from."""
+    triton.autotune = triton.runtime.autotune = _tritons.autotune = autotune
+    triton.runtime.Autotuner = _tritons.Autotuner = _Installed
