@@ -20,9 +20,10 @@ struct launch_traits {
   bool watches_edges;   /* of buffers that are in place */
   bool needs_same_bits; /* as the reference's, whatever the tolerances */
   bool keeps_to_own_data; /* a winner meets no hard inputs */
-  bool must_repeat;       /* a default that does not repeat its own output is no reference */
-  bool compares_nothing;  /* only the memory that a launch must leave alone is watched */
-  bool shares_variables;  /* all candidates have one binary, and so the same variables */
+  bool default_is_peer;  /* it is no reference unless it repeats its output and keeps to its buffers
+                          */
+  bool compares_nothing; /* only the memory that a launch must leave alone is watched */
+  bool shares_variables; /* all candidates have one binary, and so the same variables */
 };
 
 /* It borrows all that it points to. */

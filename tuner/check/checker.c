@@ -289,7 +289,7 @@ static latune_status check_default(struct checker *checker, struct candidate *pr
     checker->default_is_refuted |= rig->buffers[i].expected != NULL;
   if (status != LATUNE_ERROR_CHECK || checker->breach || !checker->default_is_truth)
     return blame(status, "the default launch");
-  checker->default_is_fickle = rig->traits.must_repeat;
+  checker->default_is_fickle = rig->traits.default_is_peer;
   if (checker->default_is_fickle) return FAIL(status, "it gives another output each time it runs");
   log_line(&rig->device->logger, LATUNE_LOG_WARNING,
            "%s gives another output each time it runs (%s), so other launches will count as wrong; "

@@ -98,7 +98,8 @@ static latune_status check_edges(struct guards *guards, bool by_default, enum br
     struct edge *edge = &guards->edges[i];
     uint64_t word;
     TRY(read_edge(guards, edge, &word));
-    if (word != edge->before && by_default) edge->bytes = 0;
+    if (word != edge->before && by_default && !guards->stage->rig->traits.default_is_peer)
+      edge->bytes = 0;
     if (word == edge->before || !edge->bytes) continue;
     blame_overrun(edge->is_after, edge->argument, false);
     *breach = BREACH_OUTSIDE;

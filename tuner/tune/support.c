@@ -43,15 +43,28 @@ latune_status require_support(struct tuning_job *job) {
               wrong, right + wrong);
 }
 
-latune_status require_support_on_hard_inputs(struct tuning_job *job) {
-  const struct ballot *ballot = job->runner->tunable->ballot;
+/* Only winners meet the hard inputs as a rule, so a default that wins needs a witness. */
+static latune_status find_witness(struct tuning_job *job, bool *is_found) {
   struct run *run = &job->trials.run;
   size_t passed = 0, failed = 0;
-  for (size_t i = 0; ballot && i < run->trial_count; i++) {
+  for (size_t i = 0; i < run->trial_count; i++) {
     passed += run->trials[i].met_hard_inputs && has_voice(job, i, TRIAL_OK);
     failed += run->trials[i].met_hard_inputs && has_voice(job, i, TRIAL_WRONG);
   }
-  if (!ballot || (failed <= passed + 1 && !(failed && ballot->quorum))) return LATUNE_OK;
+  for (size_t i = run->trial_count; i-- > 0 && !passed && failed < 2;) {
+    if (!has_voice(job, i, TRIAL_OK)) continue;
+    TRY(challenge(job->runner, &run->trials[i]));
+    ++*(run->trials[i].status == TRIAL_OK ? &passed : &failed);
+  }
+  *is_found = failed <= (job->runner->tunable->ballot->quorum ? 0 : passed + 1);
+  return LATUNE_OK;
+}
+
+latune_status require_support_on_hard_inputs(struct tuning_job *job) {
+  struct run *run = &job->trials.run;
+  bool is_supported = true;
+  if (job->runner->tunable->ballot) TRY(find_witness(job, &is_supported));
+  if (is_supported) return LATUNE_OK;
   for (size_t i = 0; i < run->trial_count; i++)
     if (has_voice(job, i, TRIAL_OK)) TRY(challenge(job->runner, &run->trials[i]));
   return require_support(job);

@@ -1,5 +1,6 @@
 """Plain memory on any device: getting it, copying it, and telling whether it has changed."""
 
+import itertools
 import sys
 from collections.abc import Sequence
 from ctypes import byref, c_uint64, c_void_p
@@ -13,7 +14,8 @@ from .._context import Binding, Contexts, when_dropped
 from .._library import check, library
 
 PADDING = 1 << 15  # on each side of an allocation, so that an overrun meets nothing of others'
-FILLER = 0xA5  # of the padding, where an overrun shows unless it writes just that
+# Of the paddings. They differ, so that an overrun shows even if it copies one to another.
+FILLERS = itertools.cycle(range(0xA0, 0xB0))
 ALIGNMENT = 4096
 movers: Contexts[Binding] = Contexts("", "default", 1)  # free while a kernel's context is busy
 
@@ -84,5 +86,5 @@ def allocate(arrays: Sequence[Any], device: int, size: int, like: int = 0) -> tu
         block = Allocation(device, whole)
     first = PADDING + (like - start_of(block) - PADDING) % ALIGNMENT
     if not isinstance(block, Allocation):
-        block[:first] = block[first + size :] = FILLER
+        block[:first] = block[first + size :] = next(FILLERS)
     return block, start_of(block) + first

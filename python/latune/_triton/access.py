@@ -76,7 +76,8 @@ class Flow:
         operands, slots = VALUE.findall(rest), [[name] for name in results]
         made = self.of(operands)
         if kind == "tt.func":
-            self.origins = {name: frozenset({place}) for place, name in enumerate(self.parameters)}
+            parameters = self.parameters if "public" in rest.split() else []
+            self.origins = {name: frozenset({place}) for place, name in enumerate(parameters)}
         elif kind == "scf.for":
             pairs = re.findall(r"(%[\w$.-]+) = (%[\w$.#-]+)", rest.partition("iter_args")[2])
             slots = [[name, result] for (name, _), result in zip(pairs, results, strict=False)]
@@ -105,10 +106,10 @@ class Flow:
             return first
         elif kind == "arith.select":
             return self.of(operands[1:])
-        elif kind == "scf.if" or kind == "arith.cmpi":
+        elif kind in ("scf.if", "arith.cmpi", "arith.cmpf"):
             return frozenset()
         elif not PASSING.match(kind):  # such as a call, or assembly
-            direct = {each for each in made if each >= 0}
+            direct = {each for each in made if each >= 0 or kind == "tt.call"}
             self.read |= direct
             self.written |= direct
         return made
@@ -129,4 +130,8 @@ def access_in(ttir: str) -> Access:
         len(re.findall(rf"{re.escape(name)}(?![\w$.-])", text)) > 1 for name in tickets
     )
     may_differ = takes_turns or "tt.mulhiui" in text  # which is in each round of Philox
-    return Access(len(flow.parameters), frozenset(flow.read), frozenset(flow.written), may_differ)
+    has_tables = "tt.int_to_ptr" in text or "ptr<!tt.ptr" in text
+    read, written = (
+        frozenset(e for e in each if e >= 0 or has_tables) for each in (flow.read, flow.written)
+    )
+    return Access(len(flow.parameters), read, written, may_differ)

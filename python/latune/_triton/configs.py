@@ -40,6 +40,8 @@ class Configs(Space):
 
     def __init__(self, configs: Sequence[Any]) -> None:
         settings = list(map(settings_of, configs))
+        for each in settings:  # hooks that do the same are often made anew for each
+            each |= {"pre_hook": label_of(each["pre_hook"])} if "pre_hook" in each else {}
         names = list(dict.fromkeys(name for each in settings for name in each))
         super().__init__(
             {n: [each.get(n, UNSET) for each in settings] for n in names}, None, label_of

@@ -24,7 +24,7 @@ def kind_of(
             parts.append(
                 each if name in exact else (each.bit_length(), each & -each & LARGEST_TILE - 1)
             )
-        elif hasattr(each, "numel"):
+        elif hasattr(each, "is_cuda"):
             parts.append((each.dtype, each.numel().bit_length()))
         elif kind is float and name not in exact:
             parts.append(kind)

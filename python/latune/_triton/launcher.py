@@ -91,6 +91,8 @@ class Launcher:
             access = access_of_run(lambda: private.run(point, None), [each for _, each in found])
         except Exception:
             return None
+        finally:
+            self.reset(private)
         return access, [name for name, _ in found]
 
     def close(self) -> None:

@@ -1,0 +1,200 @@
+"""latune.triton.autotune beside triton.autotune, each in a process of its own with empty caches.
+
+usage: against_triton.py [--cases MODULE] [--tuners LIST] [NAME...]
+
+MODULE is like triton_kernels.py. The tuners are triton; async, which is the same after
+AsyncCompileMode has compiled on 16 threads; latune; again, a second process of latune's; and wider,
+which is latune.autotune on a case's larger space. A last process times all winners in turns.
+"""
+
+import argparse
+import contextlib
+import importlib
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+TUNERS = "triton,async,latune,again,wider"
+Found = dict[str, Any]
+
+
+def seconds_of(launch: Callable[[], Any]) -> float:
+    import torch
+
+    torch.cuda.synchronize()
+    start = time.perf_counter()
+    launch()
+    torch.cuda.synchronize()
+    return time.perf_counter() - start
+
+
+def tuned_by(tuner: str, case: Any) -> Any:
+    import triton
+
+    if tuner in ("triton", "async"):
+        return triton.autotune(case.configs, case.key)(case.kernel)
+    import latune.triton
+
+    if tuner == "wider":
+        return latune.autotune(case.knobs, restrictions=case.restrictions)(case.kernel)
+    return latune.triton.autotune(case.configs, case.key)(case.kernel)
+
+
+def launcher(case: Any, config: Any, call: Any, warmup: bool = False) -> Callable[[], Any]:
+    grid, args, kwargs = call
+    named = dict(zip(case.kernel.arg_names, args, strict=False)) | kwargs | config.all_kwargs()
+
+    def launch() -> Any:
+        if config.pre_hook:
+            config.pre_hook(named)
+        return case.kernel.run(*args, grid=grid, warmup=warmup, **kwargs, **config.all_kwargs())
+
+    return launch
+
+
+def tune(tuner: str, case: Any) -> Found:
+    import triton
+
+    kernel, found = tuned_by(tuner, case), Found(seconds=[], winners=[])
+    for size in case.sizes[: 1 if tuner in ("async", "wider") else None]:
+        grid, args, kwargs = call = case.make(size)
+
+        def launch(grid: Any = grid, args: Any = args, kwargs: Any = kwargs) -> None:
+            kernel[grid](*args, **kwargs)
+
+        def compile_ahead(call: Any = call) -> None:
+            with (
+                ThreadPoolExecutor(16) as threads,
+                triton.AsyncCompileMode(threads, ignore_errors=True),
+            ):
+                for config in case.configs:
+                    launcher(case, config, call, warmup=True)()
+
+        found["seconds"].append(
+            (seconds_of(compile_ahead) if tuner == "async" else 0) + seconds_of(launch)
+        )
+        found["winners"].append(
+            kernel.info().params if tuner == "wider" else case.configs.index(kernel.best_config)
+        )
+    if tuner not in ("async", "wider"):
+        found["hit_us"] = min(timeit.repeat(launch, number=200, repeat=30)) / 200 * 1e6
+    return found
+
+
+def judge(case: Any, results: dict[str, Found]) -> Found:
+    """Gives each winner's hot and cold times, for each size but the tiny one."""
+    import triton
+
+    def config_of(winner: Any) -> Any:
+        if isinstance(winner, int):
+            return case.configs[winner]
+        options = {name: winner.pop(name) for name in list(winner) if name.startswith("num_")}
+        return triton.Config(winner, **options)
+
+    times = Found()
+    for place, size in enumerate(case.sizes[:-1]):
+        call = case.make(size)
+        winners = {
+            name: json.dumps(each["winners"][place])
+            for name, each in results.items()
+            if each["winners"][place:] and name not in ("async", "again")
+        }
+        samples: dict[str, list[tuple[float, float]]] = {each: [] for each in winners.values()}
+        for winner in list(samples) * 3:
+            launch = launcher(case, config_of(json.loads(winner)), call)
+            hot = triton.testing.do_bench_cudagraph(launch, rep=3, return_mode="median")
+            samples[winner].append(
+                (hot, triton.testing.do_bench(launch, 2, 15, return_mode="median"))
+            )
+        for name, winner in winners.items():
+            medians = [1e3 * statistics.median(each) for each in zip(*samples[winner], strict=True)]
+            times.setdefault(name, []).append(medians)
+    return times
+
+
+def in_process(options: Any, name: str, task: str, folder: str, given: Any = None) -> Any:
+    caches = {
+        each: f"{folder}/{each}" for each in ("TRITON_CACHE_DIR", "XDG_CACHE_HOME", "LATUNE_DB")
+    }
+    command = [sys.executable, __file__, "--cases", options.cases, "--task", task, name]
+    done = subprocess.run(
+        command,
+        input=json.dumps(given),
+        stdout=subprocess.PIPE,
+        env=os.environ | caches,
+        text=True,
+        check=True,
+    )
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+def count_runs(folder: str) -> int:
+    import sqlite3
+
+    with contextlib.closing(sqlite3.connect(f"{folder}/LATUNE_DB")) as database:
+        return int(database.execute("SELECT count(*) FROM run").fetchone()[0])
+
+
+def compare(options: Any, name: str, folder: str) -> None:
+    results: dict[str, Found] = {}
+    for tuner in options.tuners.split(","):
+        own = f"{folder}/{'latune' if tuner == 'again' else tuner}"
+        runs = count_runs(own) if tuner == "again" else 0
+        if found := in_process(options, name, tuner, own):
+            results[tuner] = found
+            found["new_runs"] = count_runs(own) - runs if tuner == "again" else "-"
+    times = in_process(options, name, "judge", f"{folder}/latune", results)
+    for tuner, found in results.items():
+        seconds = " ".join(f"{each:.3f}" for each in found["seconds"])
+        winners = " ".join(f"{hot:.1f}/{cold:.1f}" for hot, cold in times.get(tuner, []))
+        hit = f"{found['hit_us']:.1f}" if "hit_us" in found else "-"
+        print(
+            name,
+            tuner,
+            seconds,
+            hit,
+            found["new_runs"],
+            winners,
+            found["winners"],
+            sep="\t",
+            flush=True,
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("--cases", default="triton_kernels")
+    parser.add_argument("--tuners", default=TUNERS)
+    parser.add_argument("--task")
+    parser.add_argument("names", nargs="*")
+    options = parser.parse_args()
+    cases = {each.__name__: each for each in importlib.import_module(options.cases).CASES}
+    if options.task:
+        case = cases[options.names[0]]()
+        if options.task == "judge":
+            print(json.dumps(judge(case, json.load(sys.stdin))))
+        else:
+            print(
+                json.dumps(
+                    tune(options.task, case) if case.knobs or options.task != "wider" else None
+                )
+            )
+        return
+    print(
+        "case\ttuner\tseconds for each size\thit, us\tnew runs\thot/cold us for each size\twinners"
+    )
+    for name in options.names or cases:
+        with tempfile.TemporaryDirectory() as folder:
+            compare(options, name, folder)
+
+
+if __name__ == "__main__":
+    main()
