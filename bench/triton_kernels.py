@@ -115,7 +115,7 @@ def rms_norm() -> Case:
         return lambda at: (triton.cdiv(rows, at["ROWS"]),), arguments, {"WIDTH": 4096}
 
     configs = configs_of({"ROWS": [1, 2, 4, 8], "num_warps": [4, 8, 16, 32]})
-    return Case(normalise, configs, ["rows"], [1024, 1500, 64, 2], make)
+    return Case(normalise, configs, ["rows"], [1024, 1504, 64, 16], make)
 
 
 CASES = matrix_product, causal_attention, rms_norm

@@ -13,6 +13,7 @@ struct ballot {
   size_t quorum;  /* how many have to agree with it, itself too; 0 for half of them */
   size_t support; /* how many did */
   size_t dissenters[3], dissenter_count; /* points that did not, if it missed its quorum */
+  char difference[256];                  /* how the first of those differed */
 };
 
 /* Each kind of kernel has one of these tables: source, a callback, a captured launch, a built-in

@@ -3,13 +3,14 @@
 import functools
 import math
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from ctypes import addressof, c_char, c_int64
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _dlpack
+from ._code import is_descriptor
 from ._structs import DEVICE_CPU
 from .errors import ArgumentError, NoMemory
 
@@ -192,3 +193,14 @@ def stream_finder(arrays: Iterable[object], device: int) -> Callable[[], int]:
 def stream_address(stream: Any) -> int:
     """Of a stream of PyTorch's or CuPy's, or of an address."""
     return int(getattr(stream, "cuda_stream", getattr(stream, "ptr", stream)))
+
+
+def arrays_in(value: Any) -> Iterator[Any]:
+    """In the order in which a kernel is passed them. Triton takes anything with an address."""
+    if is_descriptor(value):
+        yield from arrays_in(value.base)
+    elif is_array(value) or hasattr(value, "data_ptr"):
+        yield value
+    elif isinstance(value, tuple | list | dict):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from arrays_in(each)

@@ -3,10 +3,19 @@
 import dis
 import functools
 import inspect
+import re
 import sys
+from collections import Counter, defaultdict, deque
 from collections.abc import Mapping
-from types import CodeType
+from types import CodeType, SimpleNamespace
 from typing import Any
+
+# What may follow the loading of a log: a call that adds to it, or an assignment to a part of it.
+ADDING = re.compile(
+    r"LOAD_(ATTR|METHOD):(append|appendleft|extend|add) "
+    r"|STORE_ATTR:|(COPY|DUP_TOP):\S* LOAD_ATTR:"
+    r"|LOAD_(CONST|SMALL_INT|FAST\w*):\S* (STORE_SUBSCR|DUP_TOP_TWO|COPY:2 COPY:2)"
+)
 
 
 def parameters_of(function: Any) -> Mapping[str, inspect.Parameter]:
@@ -73,5 +82,26 @@ def is_descriptor(value: Any) -> bool:
     return is_tritons(type(value)) and "base" in getattr(value, "__dict__", ())
 
 
+@functools.lru_cache(maxsize=1024)
 def is_tritons(kind: type) -> bool:
     return any(str(base.__module__).startswith("triton.") for base in kind.__mro__)
+
+
+@functools.lru_cache(maxsize=1024)
+def names_read_in(code: CodeType) -> frozenset[str]:
+    """The globals and closures' variables that the code, or code within it, does more than add to."""
+    steps = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
+    words = [f"{each.opname}:{str(each.argval).replace(' ', '')}" for each in steps]
+    found = {
+        each.argval
+        for place, each in enumerate(steps)
+        if re.match(r"LOAD_\w*(GLOBAL|DEREF|NAME)", each.opname)
+        and not ADDING.match(" ".join(words[place + 1 : place + 4]))
+    }
+    inner = (names_read_in(each) for each in code.co_consts if isinstance(each, CodeType))
+    return frozenset(found).union(*inner)
+
+
+def may_be_log(value: Any) -> bool:
+    """Another class's `add` or `append` may do anything."""
+    return type(value) in (list, set, dict, deque, Counter, defaultdict, SimpleNamespace)

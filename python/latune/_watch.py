@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
-from ._code import is_programs, is_triton_kernel, names_in, texts_in
+from ._code import is_programs, is_triton_kernel, may_be_log, names_in, names_read_in, texts_in
 from ._fingerprint import REALS, code_of, digest, is_constant, settings_of, stable_repr
 
 LONGEST_LIST = 64
@@ -18,7 +18,7 @@ Reader = Callable[[], Any]
 
 class Survey:
     """What the code of some callables leads to, through the program's own functions, modules,
-    classes, objects and dicts. Arrays are data, and are left out, as are the `ignored` variables."""
+    classes, objects and dicts. Arrays are data, and are left out, as are logs and the `ignored` variables."""
 
     def __init__(self, callables: Iterable[Any], ignored: set[Hashable]) -> None:
         self.ignored = ignored
@@ -70,10 +70,15 @@ class Survey:
             self.home = space
         attributes, loaded = names_in(code)
         names = attributes | texts_in(code)
-        for name in sorted(loaded & space.keys()):
-            self.add((id(space), name), functools.partial(space.get, name), names, is_source)
+        readers = [
+            ((id(space), n), functools.partial(space.get, n)) for n in sorted(loaded & space.keys())
+        ]
         for cell, name in zip(function.__closure__ or (), code.co_freevars, strict=True):
-            self.add((id(cell), name), functools.partial(content_of, cell), names, is_source)
+            readers.append(((id(cell), name), functools.partial(content_of, cell)))
+        for key, read in readers:
+            self.names.add(key[1])
+            if key[1] in names_read_in(code) or not may_be_log(read()):
+                self.add(key, read, names, is_source)
         for each in *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values():
             if is_triton_kernel(each) or self.is_own_code(each):
                 self.add_callable(each, False)

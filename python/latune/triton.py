@@ -29,8 +29,8 @@ class Autotuner(_TritonAutotuner):  # type: ignore[misc]
             config, settings, _ = self._choices.find(args, kwargs, grid, warmup)
         self.best_config = config
         if config.pre_hook:
-            named = dict(zip(self.arg_names, args, strict=False))
-            config.pre_hook(named | kwargs | {"grid": grid, "warmup": warmup} | settings)
+            named = dict(zip(self.arg_names, args))  # noqa: B905 (a keyword would double its time)
+            config.pre_hook({**named, **kwargs, "grid": grid, "warmup": warmup, **settings})
         return self.fn.run(*args, grid=grid, warmup=warmup, **kwargs, **settings)
 
     def warmup(self, *args: Any, grid: Any = None, **kwargs: Any) -> Any:

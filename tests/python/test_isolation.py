@@ -294,6 +294,18 @@ class State(PythonCase):
         counts = table["step"], record.step, nested["inner"]["step"], len(items)
         self.assertEqual((out[0], counts), (1, (1, 1, 1, 1)))
 
+    def test_an_object_that_is_only_added_to_is_no_log(self):
+        class Tally:
+            count = 0
+
+            def add(self):
+                self.count += 1
+                return self.count > 10
+
+        tally = Tally()
+        through(lambda _: tally.add())(np.zeros(1), None)
+        self.assertEqual(tally.count, 1)
+
     def test_a_count_that_only_another_candidate_moves_stays(self):
         table = {"step": 0}
 

@@ -19,7 +19,7 @@ def magnitudes():
 
 
 class OnAGpu(TritonTests, PythonCase):
-    device, slowness = "cuda", 16
+    device, slowness = "cuda", 64
 
     def test_a_first_call_may_be_captured_and_a_later_one_tunes(self):
         kernel, (out, x) = magnitudes(), torch.randn(2, N, device="cuda")

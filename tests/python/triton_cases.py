@@ -115,7 +115,9 @@ class TritonTests:
             runs = self.count("run")
             self.assertEqual(self.launch_magnitude(self.tuned_magnitude(*ways)), 2)
             self.assertEqual(self.count("run"), runs)
-            self.sql("DELETE FROM run")
+            self.assertEqual(
+                self.launch_magnitude(self.tuned_magnitude(*ways, n=N + 16), N + 16), 2
+            )
 
     def test_where_no_two_agree_the_first_stays(self):
         self.assertEqual(

@@ -1,10 +1,12 @@
 #include "tuner/runtime/vote.h"
 
 /* An outvoted default is stored as a check that it failed, and its successor as one that passed. */
-static latune_status record(const struct miss *miss, size_t point, enum trial_status outcome) {
+static latune_status record(const struct miss *miss, size_t point, const char *difference) {
   struct trial trial = trial_at(point);
-  error_format("most other candidates contradict it");
-  if (outcome != TRIAL_OK) TRY(trial_fail(&trial, outcome));
+  if (difference) {
+    error_format("most others contradict it; in one, %s", difference);
+    TRY(trial_fail(&trial, TRIAL_WRONG));
+  }
   const latune_status status =
       runtime_record_trial(miss->runtime, miss->tunable, ORIGIN_CHECK, &trial);
   free(trial.detail);
@@ -48,17 +50,18 @@ static latune_status hear_dissenters(const struct miss *miss, struct ballot firs
     const latune_status status = miss_choose(miss, choice);
     if (status == LATUNE_ERROR_CHECK || status == LATUNE_ERROR_LAUNCH) continue;
     TRY(status);
-    log_line(&tunable->device->logger, LATUNE_LOG_WARNING,
-             "the first configuration of %s disagrees with most others, and is taken to be wrong",
-             tunable->key.kernel);
-    TRY(record(miss, outvoted, TRIAL_WRONG));
-    return record(miss, tunable->default_point, TRIAL_OK);
+    log_line(
+        &tunable->device->logger, LATUNE_LOG_WARNING,
+        "the first configuration of %s disagrees with most others, and is taken to be wrong: %s",
+        tunable->key.kernel, first.difference);
+    TRY(record(miss, outvoted, first.difference));
+    return record(miss, tunable->default_point, NULL);
   }
   tunable->ballot = NULL, tunable->default_point = outvoted;
   log_line(&tunable->device->logger, LATUNE_LOG_WARNING,
            "the configurations of %s disagree with each other, so only those that agree with the "
-           "first may win",
-           tunable->key.kernel);
+           "first may win: %s",
+           tunable->key.kernel, first.difference);
   return miss_choose(miss, choice);
 }
 
@@ -77,7 +80,7 @@ static latune_status hold_vote(const struct miss *miss, bool may_differ, struct 
     return choose_unchecked(miss, "it gives another output each time it runs", choice);
   if (!tunable->ballot->dissenter_count) return status;
   if (!may_differ) return hear_dissenters(miss, *tunable->ballot, choice);
-  TRY(record(miss, tunable->default_point, TRIAL_WRONG));
+  TRY(record(miss, tunable->default_point, tunable->ballot->difference));
   return choose_unchecked(miss, differing, choice);
 }
 

@@ -164,7 +164,7 @@ latune_status pick_winner(struct tuning_job *job, double first_us) {
   if (settings->approach == APPROACH_ADOPT) return adopt_known(job);
   if (!is_brief(settings)) TRY(require_support(job));
   TRY(race_until_right(job, rules, false));
-  if (!is_brief(settings)) TRY(require_support_on_hard_inputs(job));
+  TRY(require_support_on_hard_inputs(job));
 
   last_us = run->trials[run->default_trial].time_us;
   if (!run->raced) TRY(time_default(job, &last_us));

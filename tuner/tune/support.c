@@ -20,6 +20,9 @@ static void name_dissenters(const struct tuning_job *job, size_t wrong, struct b
   ballot->dissenter_count = 0;
   for (size_t i = 0, place = 0; i < job->trials.run.trial_count; i++) {
     if (!has_voice(job, i, TRIAL_WRONG)) continue;
+    if (!place)
+      snprintf(ballot->difference, sizeof ballot->difference, "%s",
+               job->trials.run.trials[i].detail);
     if (place == 0 || place == wrong / 2 || place == wrong - 1)
       ballot->dissenters[ballot->dissenter_count++] = job->trials.run.trials[i].point;
     place++;
@@ -67,5 +70,5 @@ latune_status require_support_on_hard_inputs(struct tuning_job *job) {
   if (is_supported) return LATUNE_OK;
   for (size_t i = 0; i < run->trial_count; i++)
     if (has_voice(job, i, TRIAL_OK)) TRY(challenge(job->runner, &run->trials[i]));
-  return require_support(job);
+  return is_brief(job->settings) ? LATUNE_OK : require_support(job);
 }

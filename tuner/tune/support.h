@@ -7,5 +7,5 @@
 latune_status require_support(struct tuning_job *job);
 
 /* Follows the race. Where the hard inputs have cast doubt on the default, all candidates meet them
- * and are counted again. */
+ * and are counted again. A brief race has too few to count. */
 latune_status require_support_on_hard_inputs(struct tuning_job *job);

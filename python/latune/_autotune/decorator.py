@@ -28,9 +28,8 @@ class Tuned(Wrapper):
         functools.update_wrapper(self, tuner.plain, updated=())
         self._function, self._tuner = function, tuner
         varying = tuner.options.varying
-        self._hits = Hits(
-            {*varying, *(tuner.positions[n] for n in varying if n in tuner.positions)}
-        )
+        places = {tuner.positions[name] for name in varying if name in tuner.positions}
+        self._hits = Hits({*varying, *places}, is_triton_kernel(function))
         self._latest: list[Hit | Tuner] = [tuner]  # which its copies in trials share
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
@@ -41,24 +40,32 @@ class Tuned(Wrapper):
         return functools.partial(self._launch, tuple(grid) if type(grid) is list else grid)
 
     def _launch(self, grid: Any, /, *args: Any, **kwargs: Any) -> Any:
-        function, watch = (
-            self._function if grid is None else self._function[grid],
-            self._tuner.watch,
-        )
+        hits, watch = self._hits, self._tuner.watch
         watch.refresh(self._tuner.code)
-        state = watch.version, watch.settings, None if callable(grid) else grid
-        sight = self._hits.look(args, kwargs, state)
-        if sight:
-            sight.reals += watch.reals
-        if sight and not watch.is_new and (hit := self._hits.find(sight)):
+        state = [watch.version, watch.settings, None if callable(grid) else grid]
+        sight = hits.look(args, kwargs, state, [*watch.reals])
+        if sight and not watch.is_new and (hit := hits.find(*sight)):
             self._latest[0] = hit
+            if hits.is_kernel:
+                return self._function.run(*args, grid=grid, warmup=False, **kwargs, **hit.point)
+            function = self._function if grid is None else self._function[grid]
             return function(*args, **kwargs, **hit.point)
+        return self._miss(sight, grid, args, kwargs)
+
+    def _miss(self, sight: Any, grid: Any, args: Any, kwargs: Any) -> Any:
+        function = self._function if grid is None else self._function[grid]
         with self._tuner.for_call(args, kwargs, grid) as tuner:
             self._latest[0] = tuner
             result, answer = tuner.launch(function, args, kwargs, grid)
         if sight and answer and answer.is_settled:
-            reals = None if answer.suits_any_reals else sight.reals
-            self._hits.add(sight, Hit(tuner.points(answer.params), reals, *answer[1:3]))
+            parts, reals, addresses = sight
+            hit = Hit(
+                tuner.points(answer.params),
+                None if answer.suits_any_reals else reals,
+                answer.binding,
+                answer.origin,
+            )
+            self._hits.add(parts, addresses, args, kwargs, hit)
         return result
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:

@@ -2,10 +2,10 @@
 
 import copy
 import sys
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from typing import Any
 
-from .._arrays import is_array, is_from, view_of
+from .._arrays import arrays_in, is_array, is_from, view_of
 from .._code import is_descriptor
 from .._copies.kinds import Uncopyable
 from .._copies.private import copy_arrays, has_span
@@ -13,17 +13,6 @@ from .._space import Point
 
 MOST_STORAGE_BYTES = 256 << 20
 Launch = Callable[[Any, Any, Point], Any]  # is given the arguments, the keywords and the knobs
-
-
-def arrays_in(value: Any) -> Iterator[Any]:
-    """In the order in which a kernel is passed them. Triton takes anything with an address."""
-    if is_descriptor(value):
-        yield from arrays_in(value.base)
-    elif is_array(value) or hasattr(value, "data_ptr"):
-        yield value
-    elif isinstance(value, tuple | list | dict):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from arrays_in(each)
 
 
 def rebased(value: Any, replace: Callable[[Any], Any]) -> Any:

@@ -6,21 +6,23 @@ import os
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, NoReturn
 
 import triton
 from triton._C.libtriton import llvm
+from triton.compiler.compiler import make_backend
 from triton.runtime import OutOfResources, driver
 from triton.runtime.cache import get_cache_manager
 
+from .._arrays import arrays_in
 from .._autotune.reasons import reason_of
 from .._fingerprint import digest
+from .._recent import Recent
 from .._space import Point
-from .arguments import arrays_in
 from .compilers import Compilers, Outcome
 
 POLL_SECONDS = 0.1
+failures: Recent[str, str] = Recent(4096)  # by the names of their jobs
 lock = threading.RLock()  # for the members of a kernel that are replaced for a moment
 
 
@@ -68,10 +70,11 @@ class Builds:
     def __init__(
         self, jit: Any, scout: Callable[[Point], Any], grid: Any, values: Iterable[Any], most: int
     ) -> None:
+        begin_hashing()
         self.jit, self.scout, self.grid = jit, scout, grid
         self.compilers = Compilers(compile_job, values, most)
         self.built: dict[Hashable, Built] = {}
-        self.waiting: dict[Hashable, Point] = {}
+        self.waiting: dict[Hashable, tuple[Point, str]] = {}
 
     @contextlib.contextmanager
     def intercepting(self, compiles: bool, calls: list[Any]) -> Iterator[None]:
@@ -83,6 +86,8 @@ class Builds:
         def compile_if_cached(source: Any, **options: Any) -> Any:
             if compiles or threading.get_ident() != thread:
                 return plain(source, **options)
+            make_backend(options["target"]).hash()
+            begin_hashing().join()
             source.make_ir = refuse
             try:
                 return plain(source, **options)
@@ -141,8 +146,12 @@ class Builds:
             try:
                 self.built[label] = self.make(point, False, 0)
             except Missing as missing:
-                self.waiting[label] = point
-                self.compilers.submit(label, job_for(*missing.args, may_end_early))  # type: ignore[call-arg]
+                job = job_for(missing.args[0], missing.args[1], may_end_early)
+                if failure := failures.get(job.name):
+                    self.built[label] = Built(failure=failure)
+                else:
+                    self.waiting[label] = point, job.name
+                    self.compilers.submit(label, job)
         return label in self.waiting
 
     def get(self, label: Hashable, point: Point) -> Built:
@@ -161,11 +170,13 @@ class Builds:
         return self.built[label]
 
     def take(self, label: Hashable, outcome: Outcome) -> None:
-        point, failed = (
-            self.waiting.pop(label),
-            Built(seconds=outcome.seconds, failure=outcome.failure),
-        )
-        self.built[label] = failed if outcome.failure else self.make(point, True, outcome.seconds)
+        point, name = self.waiting.pop(label)
+        if outcome.failure:
+            self.built[label] = Built(
+                seconds=outcome.seconds, failure=failures.add(name, outcome.failure)
+            )
+        else:
+            self.built[label] = self.make(point, True, outcome.seconds)
 
     def close(self) -> None:
         self.compilers.close()
@@ -186,12 +197,10 @@ def shared_bytes_of(device: int) -> int:
 
 
 @functools.cache
-def warm_triton() -> None:
-    """With an empty cache, Triton first hashes its own library and builds its driver, each of which
-    takes tenths of a second. They are done side by side."""
-    find_key = (
-        getattr(triton.runtime.cache, "triton_key", None) or triton.compiler.compiler.triton_key
-    )
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(find_key)
-        driver.active.get_current_device()
+def begin_hashing() -> threading.Thread:
+    """Before its first compile, Triton hashes its own library for tenths of a second. It also builds
+    its driver and imports more of itself, which can go on meanwhile."""
+    find_key = getattr(triton.runtime.cache, "triton_key", None)
+    thread = threading.Thread(target=find_key or triton.compiler.compiler.triton_key, daemon=True)
+    thread.start()
+    return thread

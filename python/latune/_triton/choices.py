@@ -42,7 +42,7 @@ class Choices:
     def find(self, args: Any, kwargs: dict[str, Any], grid: Any, warmup: bool) -> Entry:
         parts: list[Hashable] = [*kwargs]
         reals: list[float] = []
-        kind_of(zip(self.tuner.arg_names, args, strict=False), self.exact, parts, reals)
+        kind_of(zip(self.tuner.arg_names, args), self.exact, parts, reals)  # noqa: B905
         if kwargs:
             kind_of(kwargs.items(), self.exact, parts, reals)
         entry = self.entries.get(kind := tuple(parts))

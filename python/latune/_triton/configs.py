@@ -6,11 +6,11 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from .._arrays import is_from
+from .._arrays import arrays_in, is_from
 from .._code import is_descriptor
 from .._space import Point, Space, literal, plain, spelled
 from .._watch import label_of
-from .arguments import Arguments, arrays_in, rebased
+from .arguments import Arguments, rebased
 from .launcher import Launcher
 
 UNSET = "unset"

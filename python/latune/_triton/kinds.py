@@ -9,6 +9,9 @@ from typing import Any
 from .._code import is_descriptor
 
 LARGEST_TILE = 1 << 12
+WORDS = frozenset({bool, str, float, type(None)})
+tensor_kinds: set[type] = set()
+descriptor_kinds: set[type] = set()
 
 
 def kind_of(
@@ -24,15 +27,28 @@ def kind_of(
             parts.append(
                 each if name in exact else (each.bit_length(), each & -each & LARGEST_TILE - 1)
             )
-        elif hasattr(each, "is_cuda"):
+        elif kind in tensor_kinds:
             parts.append((each.dtype, each.numel().bit_length()))
+        elif kind in descriptor_kinds:
+            base, rows, columns = each.base, each.shape[0], each.shape[-1]
+            parts.append((base.dtype, base.numel().bit_length(), rows & -rows, columns & -columns))
         elif kind is float and name not in exact:
             parts.append(kind)
             reals.append(each)
-        elif isinstance(each, tuple | list):
-            parts.append(len(each))
-            kind_of([(name, part) for part in each], exact, parts, reals)
-        elif kind is not bool and each is not None and is_descriptor(each):
-            kind_of([(name, each.base), (name, getattr(each, "shape", ()))], exact, parts, reals)
+        elif kind in WORDS:
+            parts.append(each)
         else:
-            parts.append(each.dtype if hasattr(each, "data_ptr") else each)
+            add_unusual(name, each, exact, parts, reals)
+
+
+def add_unusual(
+    name: str, value: Any, exact: Collection[str], parts: list[Hashable], reals: list[float]
+) -> None:
+    if isinstance(value, tuple | list):
+        parts.append(len(value))
+        kind_of([(name, each) for each in value], exact, parts, reals)
+    elif hasattr(value, "is_cuda") or (is_descriptor(value) and hasattr(value, "block_shape")):
+        (descriptor_kinds if is_descriptor(value) else tensor_kinds).add(type(value))
+        kind_of([(name, value)], exact, parts, reals)
+    else:
+        parts.append(value.dtype if hasattr(value, "data_ptr") else value)

@@ -1,18 +1,20 @@
 """One call of a kernel, which can be made with any candidate and on any arguments."""
 
+import contextlib
 import math
 from collections.abc import Sequence
 from typing import Any
 
 from .. import _structs as c
-from .._arrays import is_array, view_of
+from .._arrays import arrays_in, is_array, view_of
 from .._code import is_triton_kernel
 from .._context import Binding, Contexts
 from .._library import library
 from .._space import Point, Space
+from ..errors import Error
 from .access import Access, access_in
-from .arguments import Arguments, arrays_in
-from .builds import Builds, warm_triton
+from .arguments import Arguments
+from .builds import Builds
 from .interpreted import access_of_run
 
 
@@ -30,7 +32,6 @@ class Launcher:
         self.args, self.kwargs = args, kwargs
         self.builds = None
         if hasattr(jit := innermost(kernel), "device_caches"):
-            warm_triton()
             values = [value for each in space.values.values() for value in each.values()]
             self.builds = Builds(jit, self.scout, grid, values, self.count_points())
 
@@ -65,6 +66,8 @@ class Launcher:
         for device in {view_of(array).device for array in arrays} - {c.DEVICE_CPU}:
             with contexts[device].lock:
                 library.latune_warm_up(contexts[device].handle)
+        with contextlib.suppress(Error):  # as under graph capture
+            Arguments(self.launch, self.args, self.kwargs)  # for which PyTorch loads some kernels
 
     def compile_all(self, points: Sequence[Point]) -> None:
         if self.builds:

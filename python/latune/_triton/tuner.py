@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from .. import _structs as c
-from .._arrays import view_of
+from .._arrays import arrays_in, view_of
 from .._autotune.call import Call
 from .._autotune.trials import Labels, Trials
 from .._autotune.ttir import bear_any_reals
@@ -19,7 +19,7 @@ from .._recent import Recent
 from .._space import Space
 from ..errors import NoMemory
 from .access import Access
-from .arguments import Arguments, arrays_in
+from .arguments import Arguments
 from .builds import Built
 from .launcher import Launcher
 
