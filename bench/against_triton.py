@@ -11,24 +11,26 @@ import argparse
 import contextlib
 import importlib
 import json
+import multiprocessing
 import os
+import sqlite3
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 import timeit
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from typing import Any
+
+import latune.triton
+import torch
+import triton
 
 TUNERS = "triton,async,latune,again,wider"
 Found = dict[str, Any]
 
 
 def seconds_of(launch: Callable[[], Any]) -> float:
-    import torch
-
     torch.cuda.synchronize()
     start = time.perf_counter()
     launch()
@@ -37,12 +39,8 @@ def seconds_of(launch: Callable[[], Any]) -> float:
 
 
 def tuned_by(tuner: str, case: Any) -> Any:
-    import triton
-
     if tuner in ("triton", "async"):
         return triton.autotune(case.configs, case.key)(case.kernel)
-    import latune.triton
-
     if tuner == "wider":
         return latune.autotune(case.knobs, restrictions=case.restrictions)(case.kernel)
     return latune.triton.autotune(case.configs, case.key)(case.kernel)
@@ -61,9 +59,8 @@ def launcher(case: Any, config: Any, call: Any, warmup: bool = False) -> Callabl
 
 
 def tune(tuner: str, case: Any) -> Found:
-    import triton
-
-    kernel, found = tuned_by(tuner, case), Found(seconds=[], winners=[])
+    kernel = tuned_by(tuner, case)
+    found: Found = {"seconds": [], "winners": []}
     for size in case.sizes[: 1 if tuner in ("async", "wider") else None]:
         grid, args, kwargs = call = case.make(size)
 
@@ -91,7 +88,6 @@ def tune(tuner: str, case: Any) -> Found:
 
 def judge(case: Any, results: dict[str, Found]) -> Found:
     """Gives each winner's hot and cold times, for each size but the tiny one."""
-    import triton
 
     def config_of(winner: Any) -> Any:
         if isinstance(winner, int):
@@ -99,7 +95,7 @@ def judge(case: Any, results: dict[str, Found]) -> Found:
         options = {name: winner.pop(name) for name in list(winner) if name.startswith("num_")}
         return triton.Config(winner, **options)
 
-    times = Found()
+    times: Found = {}
     for place, size in enumerate(case.sizes[:-1]):
         call = case.make(size)
         winners = {
@@ -120,25 +116,23 @@ def judge(case: Any, results: dict[str, Found]) -> Found:
     return times
 
 
-def in_process(options: Any, name: str, task: str, folder: str, given: Any = None) -> Any:
-    caches = {
-        each: f"{folder}/{each}" for each in ("TRITON_CACHE_DIR", "XDG_CACHE_HOME", "LATUNE_DB")
-    }
-    command = [sys.executable, __file__, "--cases", options.cases, "--task", task, name]
-    done = subprocess.run(
-        command,
-        input=json.dumps(given),
-        stdout=subprocess.PIPE,
-        env=os.environ | caches,
-        text=True,
-        check=True,
+def do_task(cases: str, name: str, task: str, folder: str, given: Any) -> Any:
+    os.environ.update(
+        {each: f"{folder}/{each}" for each in ("TRITON_CACHE_DIR", "XDG_CACHE_HOME", "LATUNE_DB")}
     )
-    return json.loads(done.stdout.splitlines()[-1])
+    case = getattr(importlib.import_module(cases), name)()
+    if task == "judge":
+        return judge(case, given)
+    return tune(task, case) if case.knobs or task != "wider" else None
+
+
+def in_process(options: Any, name: str, task: str, folder: str, given: Any = None) -> Any:
+    """A fork has the imports done, but has not touched the GPU or compiled anything."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
+        return process.submit(do_task, options.cases, name, task, folder, given).result()
 
 
 def count_runs(folder: str) -> int:
-    import sqlite3
-
     with contextlib.closing(sqlite3.connect(f"{folder}/LATUNE_DB")) as database:
         return int(database.execute("SELECT count(*) FROM run").fetchone()[0])
 
@@ -173,21 +167,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--cases", default="triton_kernels")
     parser.add_argument("--tuners", default=TUNERS)
-    parser.add_argument("--task")
     parser.add_argument("names", nargs="*")
     options = parser.parse_args()
-    cases = {each.__name__: each for each in importlib.import_module(options.cases).CASES}
-    if options.task:
-        case = cases[options.names[0]]()
-        if options.task == "judge":
-            print(json.dumps(judge(case, json.load(sys.stdin))))
-        else:
-            print(
-                json.dumps(
-                    tune(options.task, case) if case.knobs or options.task != "wider" else None
-                )
-            )
-        return
+    cases = [each.__name__ for each in importlib.import_module(options.cases).CASES]
     print(
         "case\ttuner\tseconds for each size\thit, us\tnew runs\thot/cold us for each size\twinners"
     )

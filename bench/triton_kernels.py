@@ -1,5 +1,8 @@
 """Kernels for against_triton.py. Each of CASES makes a Case."""
 
+# A kernel's parameters have no types in Python.
+# mypy: disable-error-code="misc, no-untyped-def"
+
 import itertools
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -23,7 +26,7 @@ class Case(NamedTuple):
 @triton.jit
 def product(
     a, b, c, m, n, k, TM: tl.constexpr, TN: tl.constexpr, TK: tl.constexpr, BAND: tl.constexpr
-):  # type: ignore[no-untyped-def]
+):
     down, across = tl.swizzle2d(
         tl.program_id(0) // tl.cdiv(n, TN),
         tl.program_id(0) % tl.cdiv(n, TN),
@@ -42,7 +45,7 @@ def product(
 
 
 @triton.jit
-def attend(q, k, v, out, length, scale, TQ: tl.constexpr, TK: tl.constexpr):  # type: ignore[no-untyped-def]
+def attend(q, k, v, out, length, scale, TQ: tl.constexpr, TK: tl.constexpr):
     first, head = tl.program_id(0) * TQ, tl.program_id(1) * length
     queries, places = q.load([head + first, 0]), first + tl.arange(0, TQ)[:, None]
     peak, weight = tl.full((TQ,), -1e30, tl.float32), tl.zeros((TQ,), tl.float32)
@@ -58,7 +61,7 @@ def attend(q, k, v, out, length, scale, TQ: tl.constexpr, TK: tl.constexpr):  # 
 
 
 @triton.jit
-def normalise(out, x, gain, rows, WIDTH: tl.constexpr, ROWS: tl.constexpr):  # type: ignore[no-untyped-def]
+def normalise(out, x, gain, rows, WIDTH: tl.constexpr, ROWS: tl.constexpr):
     row, column = (
         tl.program_id(0) * ROWS + tl.arange(0, ROWS)[:, None],
         tl.arange(0, WIDTH)[None, :],

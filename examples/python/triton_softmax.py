@@ -10,7 +10,7 @@ import triton
 import triton.language as tl
 
 
-@latune.autotune({"BLOCK": [2048, 1024, 512, 256], "num_warps": [4, 1, 2, 8]}, outputs=["out"])
+@latune.autotune({"BLOCK": [2048, 1024, 512, 256], "num_warps": [4, 1, 2, 8]})
 @triton.jit  # type: ignore[misc]
 def softmax(out: tl.tensor, rows: tl.tensor, length: tl.tensor, BLOCK: tl.constexpr) -> None:
     columns = tl.arange(0, BLOCK)

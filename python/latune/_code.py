@@ -82,9 +82,8 @@ def is_descriptor(value: Any) -> bool:
     return is_tritons(type(value)) and "base" in getattr(value, "__dict__", ())
 
 
-@functools.lru_cache(maxsize=1024)
 def is_tritons(kind: type) -> bool:
-    return any(str(base.__module__).startswith("triton.") for base in kind.__mro__)
+    return any(str(base.__module__)[:7] == "triton." for base in kind.__mro__)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -10,7 +10,17 @@ from manual import BLOCKS, PAGES, Block, ManualCase, blocks
 from support import ROOT
 
 # `gpu` is for test_manual_gpu.py. `cluster`, `network` and `long` need what CI does not have.
-KINDS = {"sh", "sh ci", "sh gpu", "sh cluster", "sh network", "sh long", "sql", "python"}
+KINDS = {
+    "sh",
+    "sh ci",
+    "sh gpu",
+    "sh cluster",
+    "sh network",
+    "sh long",
+    "sql",
+    "python",
+    "python gpu",
+}
 KINDS |= {"c ranks.c", "c formula", "c row", "c fragment", "text"}
 
 

@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import subprocess
 import sys
 import unittest
 from pathlib import Path
@@ -144,6 +145,33 @@ class Growth(PythonCase):
         self.assertLessEqual(len(context.kernels), _context.MOST_BINDINGS + 1)
         fill(np.zeros(1))
         self.assertEqual(fill.info()[1:3], ("exact", winner))
+
+
+RANK = """
+import os, sys, time, numpy, latune
+
+@latune.autotune({"U": [0, 1, 2]}, outputs=["out"])
+def fill(out, U):
+    open(f"begun-{sys.argv[1]}", "w").close()
+    while not all(os.path.exists(f"begun-{rank}") for rank in (1, 2)):
+        time.sleep(0.01)
+    time.sleep(0.004 * (U != int(sys.argv[1])))
+    out[:] = 1
+
+fill(numpy.zeros(4))
+print(fill.info().params)
+"""
+
+
+class Ranks(PythonCase):
+    def test_those_that_tune_at_once_take_the_first_winner_though_each_found_another(self):
+        ranks = [
+            subprocess.Popen([sys.executable, "-c", RANK, rank], stdout=subprocess.PIPE, text=True)
+            for rank in "12"
+        ]
+        winners = {each.communicate(timeout=60)[0].strip() for each in ranks}
+        self.assertIn(winners, [{"{'U': 1}"}, {"{'U': 2}"}])
+        self.assertEqual(self.count("run"), 1)
 
 
 if __name__ == "__main__":

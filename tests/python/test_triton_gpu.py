@@ -1,7 +1,9 @@
 """latune.triton on a GPU, with autograd, graphs and torch.compile."""
 
 import os
+import runpy
 
+from manual import blocks as blocks_of_manual
 from support import run_or_skip, skip_without_gpu
 from synthetic import PythonCase
 from test_libraries import require
@@ -31,6 +33,12 @@ class OnAGpu(TritonTests, PythonCase):
             self.assertTrue(torch.equal(out, x.abs()))
             self.assertEqual(os.path.exists(self.env["LATUNE_DB"]), bool(runs))
             kernel[grid](out, x, N)
+
+    def test_the_manuals_example_runs(self):
+        (block,) = blocks_of_manual("python gpu")
+        (self.dir / "example.py").write_text(block.text)
+        made = runpy.run_path("example.py")
+        self.assertTrue(torch.equal(made["out"], 2 * made["x"]))
 
     def test_it_tunes_within_a_backward_pass(self):
         kernel = magnitudes()

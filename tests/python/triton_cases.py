@@ -179,7 +179,10 @@ class TritonTests:
         self.launch_magnitude(below)
         x = torch.rand(N, device=self.device)
         block(above)[grid](torch.empty_like(x), x, N)
-        self.assertEqual((below.best_config, above.best_config), (configs[3], configs[3]))
+        trials = self.sql("SELECT run_id, params, status, time_us, with_host FROM trials")
+        self.assertEqual(
+            [configs.index(each.best_config) for each in (below, above)], [3, 3], trials
+        )
         self.assertEqual((depth, seen[-1], 0 in seen), ([0], 3 * self.slowness, False))
 
     def test_a_program_may_fill_the_cache_and_empty_it(self):

@@ -208,7 +208,8 @@ class Tuner:
         try:
             with context.lock:
                 if context.trials:
-                    return self.refuse_recursion(context)
+                    self.refuse_recursion(context)
+                    return None
                 with self.trials(call, function, args, kwargs, True) as binding:
                     return (
                         self.ask(library.latune_kernel_choose, binding, call) if binding else None

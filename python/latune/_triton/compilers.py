@@ -67,7 +67,7 @@ class Worker:
         if time.monotonic() < self.mark[1] + STILL_SECONDS:
             return False
         before, self.mark = self.mark[0], (ticks_of_family(self.process), time.monotonic())
-        return self.mark[0] == before
+        return bool(self.mark[0] == before)
 
 
 class Compilers:
@@ -201,7 +201,8 @@ class Compilers:
 
 def ticks_of_family(process: int) -> list[list[str]]:
     """The CPU time of a process and of its children that are no workers."""
-    found, name = [], ""
+    found: list[list[str]] = []
+    name = ""
     for path in [Path(f"/proc/{process}/stat"), *Path("/proc").glob("[0-9]*/stat")]:
         with contextlib.suppress(OSError):
             head, _, rest = path.read_text().rpartition(")")

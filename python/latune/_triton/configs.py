@@ -95,7 +95,7 @@ class ConfigLauncher(Launcher):
 
     def named(self, args: Any, kwargs: Any, settings: Point) -> Point:
         named = dict(zip(self.autotuner.arg_names, args, strict=False))
-        return named | kwargs | {"grid": self.grid, "warmup": False} | settings
+        return {**named, **kwargs, "grid": self.grid, "warmup": False, **settings}
 
     def scout(self, point: Point) -> Any:
         """A hook may set a descriptor's block, which decides the code. It may also write to tensors,

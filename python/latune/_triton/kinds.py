@@ -33,7 +33,7 @@ def kind_of(
             base, rows, columns = each.base, each.shape[0], each.shape[-1]
             parts.append((base.dtype, base.numel().bit_length(), rows & -rows, columns & -columns))
         elif kind is float and name not in exact:
-            parts.append(kind)
+            parts.append("real")
             reals.append(each)
         elif kind in WORDS:
             parts.append(each)

@@ -96,10 +96,8 @@ class KernelTrials(Trials):
         return not (made and built and built.failure)
 
     def vouches(self, labels: Labels) -> bool:
-        built = self.known_builds.get(labels)
-        return bool(built and built.kernel) and bear_any_reals(
-            [built.kernel.asm.get("ttir", "")], False
-        )  # type: ignore[union-attr]
+        kernel = self.known_builds.get(labels, Built()).kernel
+        return bool(kernel) and bear_any_reals([kernel.asm.get("ttir", "")], False)
 
 
 class Variant(Tuner):
