@@ -22,14 +22,3 @@ struct summary summarize(double *samples, size_t count) {
   for (size_t i = 0; i < count; i++) samples[i] = fabs(samples[i] - middle);
   return (struct summary){middle, 1.4826 * median(samples, count)};
 }
-
-size_t find_least(const double *values, size_t count, size_t most, size_t *places) {
-  size_t found = 0;
-  for (size_t i = 0; i < count; i++) {
-    if (!(values[i] > 0) || (found == most && values[i] >= values[places[most - 1]])) continue;
-    size_t at = found < most ? found++ : most - 1;
-    for (; at && values[places[at - 1]] > values[i]; at--) places[at] = places[at - 1];
-    places[at] = i;
-  }
-  return found;
-}

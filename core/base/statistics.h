@@ -15,6 +15,3 @@ void sort_ascending(double *values, size_t count);
 
 /* Overwrites the samples, of which there is at least one. */
 struct summary summarize(double *samples, size_t count);
-
-/* Lists the places of the `most` least positive values, least first, and returns their number. */
-size_t find_least(const double *values, size_t count, size_t most, size_t *places);

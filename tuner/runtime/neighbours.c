@@ -1,6 +1,5 @@
 #include "tuner/runtime/neighbours.h"
 
-#include "core/base/statistics.h"
 #include "core/types/ranges.h"
 #include "core/types/space_json.h"
 #include "db/db.h"
@@ -130,20 +129,20 @@ static void load_donors(struct neighbours *neighbours, struct runtime *runtime) 
   db_close(db);
 }
 
-/* Twins have one time, and only the first of them counts. */
+/* Equal times are those of twins, and count once. */
 static latune_status add_best(const struct run *run, struct words *known) {
   latune_status status = LATUNE_OK;
-  size_t places[BEST_OF_A_SEARCH];
-  double *times_us;
-  TRY(NEW(times_us, run->trial_count));
-  for (size_t i = 0; i < run->trial_count; i++)
-    if (trial_is_timed(&run->trials[i]) && run->trials[i].benchmark_us > 0)
-      times_us[i] = run->trials[i].time_us;
-  const size_t count = find_least(times_us, run->trial_count, COUNT_OF(places), places);
-  free(times_us);
-  for (size_t i = 0; i < count && status == LATUNE_OK; i++) {
+  double least_us = 0;
+  for (int place = 0; place < BEST_OF_A_SEARCH && status == LATUNE_OK; place++) {
+    const struct trial *next = NULL;
     char *params;
-    TRY(space_params(&run->space, run->trials[places[i]].point, &params));
+    for (const struct trial *trial = run->trials; trial < run->trials + run->trial_count; trial++)
+      if (trial_is_timed(trial) && trial->time_us > least_us &&
+          (!next || trial->time_us < next->time_us))
+        next = trial;
+    if (!next) break;
+    least_us = next->time_us;
+    TRY(space_params(&run->space, next->point, &params));
     if (words_find(known, params) == known->count) status = words_add(known, params);
     free(params);
   }

@@ -134,6 +134,7 @@ latune_status runtime_record_trial(struct runtime *runtime, const struct tunable
 }
 
 void runtime_refresh(struct runtime *runtime) {
-  if (runtime->reads && !runtime->is_failing && load(runtime, RETRY_PATIENCE_MS) != LATUNE_OK)
+  if (runtime->database && runtime->reads && !runtime->is_failing &&
+      load(runtime, RETRY_PATIENCE_MS) != LATUNE_OK)
     note_failure(runtime);
 }

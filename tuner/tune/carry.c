@@ -1,6 +1,5 @@
 #include "tuner/tune/carry.h"
 
-#include "core/base/statistics.h"
 #include <math.h>
 
 /* So many points are taken from each donor, and from their mean. What suits the sizes in between
@@ -22,6 +21,18 @@ static latune_status want(struct carrying *carrying, size_t point) {
   if (carrying->states[point] != UNSEEN) return LATUNE_OK;
   carrying->states[point] = WANTED;
   return carrying->evaluator.anticipate(carrying->evaluator.context, point);
+}
+
+/* Lists the places of the `most` least positive values, least first, and returns their number. */
+static size_t find_least(const double *values, size_t count, size_t most, size_t *places) {
+  size_t found = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (!(values[i] > 0) || (found == most && values[i] >= values[places[most - 1]])) continue;
+    size_t at = found < most ? found++ : most - 1;
+    for (; at && values[places[at - 1]] > values[i]; at--) places[at] = places[at - 1];
+    places[at] = i;
+  }
+  return found;
 }
 
 static latune_status borrow(struct carrying *carrying, const struct donors *donors, size_t first,

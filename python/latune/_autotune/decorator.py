@@ -62,7 +62,7 @@ class Tuned(Wrapper):
             hit = Hit(
                 tuner.points(answer.params),
                 None if answer.suits_any_reals else reals,
-                answer.binding,
+                answer.binding.context,
                 answer.origin,
             )
             self._hits.add(parts, addresses, args, kwargs, hit)
@@ -127,9 +127,7 @@ class Tuned(Wrapper):
         latest = self._latest[0]
         if isinstance(latest, Tuner):
             return latest.info()
-        return changed(
-            latest.binding.context.info(), origin=latest.origin, params=dict(latest.point)
-        )
+        return changed(latest.context.info(), origin=latest.origin, params=dict(latest.point))
 
 
 def autotune(

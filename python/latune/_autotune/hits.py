@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from .._arrays import arrays_in, is_array, reach, view_of
 from .._code import is_descriptor
-from .._context import Binding
+from .._context import Context
 from .._copies.tensors import is_recording
 from .._fingerprint import is_constant
 from .._recent import Recent
@@ -25,7 +25,7 @@ Spans = tuple[tuple[int, int], ...]
 class Hit(NamedTuple):
     point: Point
     reals: list[Any] | None  # for which alone it has been checked; None if any will do
-    binding: Binding
+    context: Context
     origin: str
 
 
