@@ -18,7 +18,6 @@ struct choosing {
   bool runner_is_for_known;
   bool knows_volume;            /* some winner for this device and volume is stored */
   bool owes_check;              /* which a capture, or data that prove nothing, put off */
-  uint64_t rivals;              /* as they were when it began to tune */
   latune_origin default_origin; /* if the default is itself another problem's winner */
 };
 
@@ -194,8 +193,7 @@ static latune_status keep(struct choosing *choosing, const struct run *run, bool
   if (is_short || lacks_threads) return runtime_remember(choosing->runtime, run);
   bool is_rivalled = true;
   if (choosing->tunable->untrusted) {
-    TRY(record_unless_rivalled(choosing->runtime, choosing->tunable, choosing->rivals, run,
-                               &is_rivalled));
+    TRY(record_unless_rivalled(choosing->runtime, choosing->tunable, run, &is_rivalled));
     if (!is_rivalled) return LATUNE_OK;
     TRY(take_stored(choosing, choice));
   }
@@ -331,10 +329,9 @@ static bool was_tuned_once(const struct choosing *choosing) {
 }
 
 static latune_status take_newly_stored(struct choosing *choosing, struct choice *choice) {
-  const uint64_t before = rivals_known(choosing->runtime, choosing->tunable);
-  runtime_refresh(choosing->runtime);
-  choosing->rivals = rivals_known(choosing->runtime, choosing->tunable);
-  return choosing->rivals && choosing->rivals != before ? take_stored(choosing, choice) : LATUNE_OK;
+  bool has_rival;
+  TRY(rivals_take_in(choosing->runtime, choosing->tunable, &has_rival));
+  return has_rival ? take_stored(choosing, choice) : LATUNE_OK;
 }
 
 static bool has_to_tune(const struct choosing *choosing, const struct choice *choice) {

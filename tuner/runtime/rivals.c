@@ -10,14 +10,28 @@
 
 enum { LOCK_PATIENCE_MS = 2000 };
 
-uint64_t rivals_known(const struct runtime *runtime, const struct tunable *tunable) {
-  struct winner_walk walk = {.list = runtime->winners.rest};
-  uint64_t sum = 0;
+static bool knows_run(const struct runtime *runtime, const char *id) {
+  struct winner_walk walk = {.list = &runtime->winners};
   for (const struct winner *entry; (entry = winner_next(&walk));)
-    if (entry->facts.verdict == VERDICT_WON && entry->facts.source_hash == tunable->source_hash &&
-        key_equal(&entry->key, &tunable->key))
-      sum += hash_text(HASH_START, entry->facts.run_id);
-  return sum;
+    if (strcmp(entry->facts.run_id, id) == 0) return true;
+  return false;
+}
+
+latune_status rivals_take_in(struct runtime *runtime, const struct tunable *tunable,
+                             bool *has_rival) {
+  latune_status status = LATUNE_OK;
+  struct winner_list *stored = runtime_stored_now(runtime);
+  struct winner_walk walk = {.list = stored};
+  *has_rival = false;
+  for (const struct winner *entry; status == LATUNE_OK && (entry = winner_next(&walk));) {
+    if (entry->facts.verdict != VERDICT_WON || entry->facts.source_hash != tunable->source_hash ||
+        !key_equal(&entry->key, &tunable->key) || knows_run(runtime, entry->facts.run_id))
+      continue;
+    status = winner_list_add(&runtime->winners, entry);
+    *has_rival = true;
+  }
+  winner_list_release(stored);
+  return status;
 }
 
 /* The lock is on the folder that holds the database, since closing the file would drop SQLite's
@@ -34,13 +48,11 @@ static int lock_beside(const char *database) {
 }
 
 latune_status record_unless_rivalled(struct runtime *runtime, const struct tunable *tunable,
-                                     uint64_t known, const struct run *run, bool *is_rivalled) {
+                                     const struct run *run, bool *has_rival) {
   const int folder =
       runtime->database && !runtime->is_failing ? lock_beside(runtime->database) : -1;
-  runtime_refresh(runtime);
-  const uint64_t now = rivals_known(runtime, tunable);
-  *is_rivalled = now && now != known;
-  const latune_status status = *is_rivalled ? LATUNE_OK : runtime_record(runtime, run);
+  latune_status status = rivals_take_in(runtime, tunable, has_rival);
+  if (status == LATUNE_OK && !*has_rival) status = runtime_record(runtime, run);
   if (folder >= 0) flock(folder, LOCK_UN), close(folder); /* a forked child may have it open too */
   return status;
 }

@@ -4,9 +4,11 @@
 
 #include "tuner/runtime/runtime.h"
 
-/* Stands for the stored runs of the tunable's key and source that the runtime knows; 0 for none. */
-uint64_t rivals_known(const struct runtime *runtime, const struct tunable *tunable);
+/* Adds to what is known the winners of the tunable's key and source that others have stored since.
+ */
+latune_status rivals_take_in(struct runtime *runtime, const struct tunable *tunable,
+                             bool *has_rival);
 
-/* As runtime_record, unless other runs than the `known` ones have been stored. */
+/* The same, and if there is none, as runtime_record. */
 latune_status record_unless_rivalled(struct runtime *runtime, const struct tunable *tunable,
-                                     uint64_t known, const struct run *run, bool *is_rivalled);
+                                     const struct run *run, bool *has_rival);

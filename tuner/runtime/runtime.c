@@ -133,8 +133,12 @@ latune_status runtime_record_trial(struct runtime *runtime, const struct tunable
   return status;
 }
 
-void runtime_refresh(struct runtime *runtime) {
-  if (runtime->database && runtime->reads && !runtime->is_failing &&
-      load(runtime, RETRY_PATIENCE_MS) != LATUNE_OK)
+struct winner_list *runtime_stored_now(struct runtime *runtime) {
+  struct winner_list *stored = NULL;
+  if (!runtime->database || !runtime->reads || runtime->is_failing) return NULL;
+  const struct patience patience = begin_wait(runtime, RETRY_PATIENCE_MS);
+  if (shared_db_winners(&runtime->shared, runtime->database, &patience, &runtime->device->logger,
+                        &stored) != LATUNE_OK)
     note_failure(runtime);
+  return stored;
 }

@@ -56,5 +56,5 @@ latune_status runtime_record(struct runtime *runtime, const struct run *run);
 latune_status runtime_record_trial(struct runtime *runtime, const struct tunable *tunable,
                                    const char *origin, const struct trial *trial);
 
-/* Takes in what other processes have stored since. Pointers to winners are then invalid. */
-void runtime_refresh(struct runtime *runtime);
+/* The winners in the database now, or NULL. The caller releases them with winner_list_release. */
+struct winner_list *runtime_stored_now(struct runtime *runtime);
