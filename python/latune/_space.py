@@ -111,10 +111,6 @@ class Space:
     def restore(self, settings: Point) -> Point:
         return {name: values[settings[name]] for name, values in self.values.items()}
 
-    def label_of(self, point: Point) -> tuple[int, ...]:
-        """Tells apart the points whose values are the space's own."""
-        return tuple(id(point[name]) for name in self.values)
-
     def first(self) -> Point:
         return {name: next(iter(values.values())) for name, values in self.values.items()}
 

@@ -75,6 +75,10 @@ def flows(a, b, c, places, n, WAY: tl.constexpr):
         clear(c + n)
     elif WAY == "table":
         tl.store(tl.load(places).to(tl.pointer_type(tl.float32)) + i, tl.load(a + i))
+    elif WAY == "assembly":
+        tl.inline_asm_elementwise(
+            "st.global.u32 [$1], 0;", "=r,l", [tl.load(places)], tl.int32, False, 1
+        )
     elif WAY == "appended":
         tl.store(b + tl.atomic_add(places, 1), tl.load(a))
 
@@ -138,12 +142,22 @@ class Compiling(PythonCase):
         pool = compilers.Compilers(lambda job: works[job.name](), [], 2)
         self.addCleanup(pool.close)
         for name in "hangs", "ends", "crashes":
-            pool.submit(name, Job(None, {}, 0, "", name))
+            pool.submit(name, Job(None, {}, 0, "", name), False)
         with mock.patch.object(compilers, "STILL_SECONDS", 0.2):
             while len(pool.outcomes) < 3:
                 pool.advance(0.05)
         failures = {name: each.failure for name, each in pool.outcomes.items() if each.failure}
         self.assertEqual(failures, {"crashes": "the compiler crashed"})
+
+    def test_a_compile_that_takes_far_longer_than_most_is_given_up_unless_it_is_needed(self):
+        pool = compilers.Compilers(lambda job: time.sleep(job.source), [], 5)
+        self.addCleanup(pool.close)
+        for name, seconds in enumerate([0.06, 0.06, 0.06, 1, 30]):
+            pool.submit(name, Job(seconds, {}, 0, "", str(name)), name != 3)
+        with mock.patch.object(compilers, "LEAST_STRAGGLING_SECONDS", 0):
+            while len(pool.outcomes) < 5:
+                pool.advance(0.05)
+        self.assertEqual([name for name, each in pool.outcomes.items() if each.failure], [4])
 
     def test_ttir_tells_what_is_read_and_written(self):
         wanted = {
@@ -155,6 +169,7 @@ class Compiling(PythonCase):
             "early": ("a", "b"),
             "called": ("c", "c"),
             "table": ("ap", "*"),
+            "assembly": ("*p", "*"),
             "appended": ("ap", "bp"),
         }
         for way, (read, written) in wanted.items():

@@ -32,6 +32,8 @@ def kernel(out, places, x, n, WAY: tl.constexpr):
         v = tl.load(x + tl.load(places + i))
     elif WAY == "table":
         v = tl.load(x + (v * 8).to(tl.int32))
+    elif WAY == "either":
+        v = tl.load(tl.where(v < 0, x + n, x))
     elif WAY == "bits":
         v = tl.load(x + (v.to(tl.int32, bitcast=True) >> 26))
     elif WAY == "chosen":
@@ -80,7 +82,17 @@ class Witnesses(PythonCase):
             self.assertTrue(self.vouches(way), way)
 
     def test_reals_that_decide_an_address_a_loop_or_a_trap_are_not(self):
-        for way in "table", "bits", "chosen", "carried", "bound", "until", "assembly", "assert":
+        for way in (
+            "table",
+            "either",
+            "bits",
+            "chosen",
+            "carried",
+            "bound",
+            "until",
+            "assembly",
+            "assert",
+        ):
             self.assertFalse(self.vouches(way), way)
 
     def test_an_index_may_pass_from_one_kernel_to_another(self):

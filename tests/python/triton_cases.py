@@ -54,6 +54,14 @@ def add_tiles(total, part, ROWS: tl.constexpr):
     total.store([row, 0], total.load([row, 0]) + part.load([row, 0]))
 
 
+@triton.jit
+def by_way_of(out, spare, x, BLOCK: tl.constexpr, SPILLS: tl.constexpr):
+    i = tl.arange(0, BLOCK)
+    if SPILLS:
+        tl.store(spare + i, 1.0)
+    tl.store(out + i, tl.load(x + i))
+
+
 def grid(meta):
     return (triton.cdiv(meta["n"], meta["BLOCK"]),)
 
@@ -125,8 +133,12 @@ class TritonTests:
         )
 
     def test_a_first_configuration_that_cannot_run_or_strays_is_passed_over(self):
-        kernel = self.tuned_magnitude((0, "compiling"), (0, "edge"), (6, ""), (3, ""), n=N - 5)
-        self.assertIs(kernel.best_config, kernel.configs[3])
+        kernel = autotune(self.configs((0, "compiling"), (0, "edge"), (6, ""), (3, "")), [])(
+            magnitude
+        )
+        for each in kernel.configs:
+            each.pre_hook = lambda named: None
+        self.assertEqual(self.launch_magnitude(kernel, N - 5), 3)
 
     def test_a_length_outside_the_key_is_checked_when_less_divides_it(self):
         kernel = self.tuned_magnitude((6, ""), (0, "edge"))
@@ -135,6 +147,26 @@ class TritonTests:
         runs = self.count("run")
         self.assertEqual([self.launch_magnitude(kernel, n) for n in (N + 5, N + 101, N)], [0, 0, 1])
         self.assertEqual(self.count("run"), runs)
+
+    def test_a_key_keeps_its_configuration_while_that_is_right(self):
+        kernel = autotune(blocks(N, 16), [])(add_up)
+        chosen = set()
+        for n in N, 16, 4 * N + 1:
+            x, total = (torch.ones(size, device=self.device, dtype=torch.int32) for size in (n, 1))
+            kernel[grid](total, x, n)
+            chosen.add(kernel.best_config)
+            self.assertEqual(int(total), 1 + n)
+        self.assertEqual(len(chosen), 1)
+
+    def test_a_configuration_that_is_added_to_the_list_is_tried(self):
+        self.tuned_magnitude((9, ""), (6, ""))
+        self.assertEqual(self.launch_magnitude(self.tuned_magnitude((9, ""), (6, ""), (0, ""))), 2)
+
+    def test_an_argument_that_the_first_leaves_alone_may_be_a_workspace(self):
+        configs = [triton.Config({"BLOCK": N, "SPILLS": each}) for each in (False, True)]
+        out, spare, x = torch.rand(3, N, device=self.device)
+        autotune(configs, [])(by_way_of)[(1,)](out, spare, x)
+        self.assertEqual([each["status"] for each in latune.trials(None, "by_way_of")], ["ok"] * 2)
 
     def test_a_sum_is_added_once_and_reset_as_triton_does(self):
         x = torch.arange(N, device=self.device, dtype=torch.int32)
@@ -191,6 +223,8 @@ class TritonTests:
         self.assertEqual(self.launch_magnitude(kernel), 0)
         kernel.cache.clear()
         self.assertEqual(self.launch_magnitude(kernel), 1)
+        kernel.cache[N, "torch.float32", "torch.float32"] = kernel.configs[0]
+        self.assertEqual(self.launch_magnitude(kernel), 0)
 
     def test_random_output_is_tuned_with_one_message(self):
         kernel, x = autotune(blocks(16, 32, 512), ["n"])(noise), torch.ones(N, device=self.device)

@@ -39,6 +39,18 @@ class Tuned(Wrapper):
         """Launches a Triton kernel: `kernel[grid](...)`. A grid that is a tuple counts as an argument."""
         return functools.partial(self._launch, tuple(grid) if type(grid) is list else grid)
 
+    def run(self, *args: Any, grid: Any, warmup: bool = False, **kwargs: Any) -> Any:
+        """Launches a Triton kernel, as `triton.heuristics` above it does."""
+        if warmup:
+            return self._function.run(
+                *args, grid=grid, warmup=True, **kwargs, **self._tuner.space.first()
+            )
+        return self[grid](*args, **kwargs)
+
+    @property
+    def arg_names(self) -> list[str]:
+        return self._tuner.positional
+
     def _launch(self, grid: Any, /, *args: Any, **kwargs: Any) -> Any:
         hits, watch = self._hits, self._tuner.watch
         watch.refresh(self._tuner.code)

@@ -32,7 +32,7 @@ def steps_in(text: str) -> list[Step]:
     steps: list[Step] = []
     regions: list[list[str]] = [[]]  # the names that each open operation defines
     for whole in text.splitlines():
-        line = re.sub(r"loc\((?:[^()]|\([^()]*\))*\)", "", whole).strip()
+        line = re.sub(r"(?<![\w@$])loc\((?:[^()]|\([^()]*\))*\)", "", whole).strip()
         results = regions.pop() if line.startswith("}") else []
         if line.startswith("^"):
             regions[-1] += NAME.findall(line)
@@ -41,6 +41,8 @@ def steps_in(text: str) -> list[Step]:
             results = regions[-1] if kind in YIELDS else NAME.findall(defined or "")
             if kind in ("scf.for", "scf.while"):
                 results += NAME.findall(" ".join(re.findall(r"[(,] ?(%\S+) =", rest)))
+            if "load" not in kind and "atomic" not in kind and "store" not in kind:
+                rest = re.sub(r"!tt\.ptr<\w+>", "i64", rest)  # an address is an integer
             steps.append(Step(kind, results, NAME.findall(rest), TYPE.findall(rest)))
             if kind == "scf.for":  # of whose operands only the bounds decide anything
                 bounds, _, starts = rest.partition("iter_args")

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 VALUE = re.compile(r"%[\w$.-]+(?:#\d+)?")
 OPERATION = re.compile(r'(?:(%[^=]*) = )?"?(\w+\.[\w.]+)"?(.*)')
-PLACE = re.compile(r"loc\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
+PLACE = re.compile(r"(?<![\w@$])loc\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
 POINTER = re.compile(r"(%[\w$.-]+): !tt\.(?:ptr|tensordesc)")
 LOADS = re.compile(r"tt\.\w*(load|gather)")
 STORES = re.compile(r"tt\.\w*(store|scatter)")
 UPDATES = re.compile(r"tt\.(atomic_|\w*descriptor_reduce)")
+ASSEMBLY_STORES = re.compile(r"inline_asm.*(?:\b|\\0[9A])(st|atom|red|multimem|cp)\.")
 # These make a pointer of their first operand. The others are offsets and sizes.
 MOVES = re.compile(r"tt\.(addptr|advance|make_tensor_\w+)$")
 PASSING = re.compile(
@@ -101,7 +102,7 @@ class Flow:
         if STORES.match(kind):
             self.written |= first
         elif kind == "tt.int_to_ptr":
-            return made or frozenset({ELSEWHERE})
+            return made if made and max(made) < 0 else made | {ELSEWHERE}
         elif MOVES.match(kind):
             return first
         elif kind == "arith.select":
@@ -123,14 +124,16 @@ def names_in(defined: str) -> Iterator[str]:
 @functools.lru_cache(maxsize=256)
 def access_in(ttir: str) -> Access:
     lines = [PLACE.sub("", line).strip() for line in ttir.splitlines() if line[:1] != "#"]
-    flow = Flow(lines)
-    text = "\n".join(lines)
+    flow, text = Flow(lines), "\n".join(lines)
+    stores_in_assembly = bool(ASSEMBLY_STORES.search(text))
+    for origins in (flow.read, flow.written) * stores_in_assembly:  # nothing tells where
+        origins.add(ELSEWHERE)
     tickets = re.findall(r"(%[\w$.-]+) = tt\.atomic_rmw (?:add|exch)", text)
     takes_turns = any(
         len(re.findall(rf"{re.escape(name)}(?![\w$.-])", text)) > 1 for name in tickets
     )
     may_differ = takes_turns or "tt.mulhiui" in text  # which is in each round of Philox
-    has_tables = "tt.int_to_ptr" in text or "ptr<!tt.ptr" in text
+    has_tables = stores_in_assembly or "tt.int_to_ptr" in text or "ptr<!tt.ptr" in text
     read, written = (
         frozenset(e for e in each if e >= 0 or has_tables) for each in (flow.read, flow.written)
     )

@@ -54,6 +54,10 @@ class Arguments:
         arrays = list(filter(has_span, given))
         self.originals = arrays + storages_of(arrays)
         self.blocks = copy_arrays(self.originals, [])
+        for array in arrays:  # a heuristic or a hook may look at more than its memory
+            if is_from("torch", "Tensor", type(array)):
+                vars(self.copy_of(array)).update(vars(array))
+                self.copy_of(array).requires_grad_(array.requires_grad)
         self.launch = launch
         self.args, self.kwargs = rebased((list(args), kwargs), self.copy_of)
         self.tried: set[Hashable] = {None}

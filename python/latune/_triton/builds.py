@@ -19,6 +19,7 @@ from .._autotune.reasons import reason_of
 from .._fingerprint import digest
 from .._recent import Recent
 from .._space import Point
+from .access import Access, access_in
 from .compilers import Compilers, Outcome
 
 POLL_SECONDS = 0.1
@@ -44,6 +45,9 @@ class Built(NamedTuple):
     identity: int = 0
     seconds: float = 0.0
     failure: str = ""
+
+    def access(self) -> Access:
+        return access_in(self.kernel.asm.get("ttir") or self.kernel.asm.get("ttgir", ""))
 
 
 def compile_job(job: Job) -> None:
@@ -140,8 +144,9 @@ class Builds:
         )
         return int.from_bytes(digest(f"{kernel.asm.get('ptx', kernel.hash)}{launch}"), "little")
 
-    def request(self, label: Hashable, point: Point, may_end_early: bool = True) -> bool:
+    def request(self, point: Point, may_end_early: bool = True) -> bool:
         """Tells whether it has to be compiled."""
+        label = repr(sorted(point.items()))
         if label not in self.built and label not in self.waiting:
             try:
                 self.built[label] = self.make(point, False, 0)
@@ -151,12 +156,13 @@ class Builds:
                     self.built[label] = Built(failure=failure)
                 else:
                     self.waiting[label] = point, job.name
-                    self.compilers.submit(label, job)
+                    self.compilers.submit(label, job, may_end_early)
         return label in self.waiting
 
-    def get(self, label: Hashable, point: Point) -> Built:
+    def get(self, point: Point) -> Built:
         """While it waits, it loads the others that are ready."""
-        self.request(label, point)
+        label = repr(sorted(point.items()))
+        self.request(point)
         self.compilers.hasten(label)
         outcomes = self.compilers.outcomes
         while label not in self.built:

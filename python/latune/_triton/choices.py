@@ -3,13 +3,13 @@
 import inspect
 import os
 import sys
-import threading
 import time
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from triton.runtime.jit import MockTensor
 
+from .._context import logger
 from .._recent import Recent
 from .chooser import Choice, Chooser
 from .kinds import kind_of
@@ -24,6 +24,8 @@ class Entry(NamedTuple):
     config: Any
     settings: dict[str, Any]
     reals: list[float] | None  # for which alone it has been checked; None if any will do
+    key: Hashable
+    cached: Any  # what the cache had for that
 
 
 class Choices:
@@ -33,8 +35,8 @@ class Choices:
         self.tuner, self.chooser = tuner, Chooser(tuner)
         self.entries: Recent[Hashable, Entry] = Recent(MOST_KINDS)
         self.unsettled: Recent[Hashable, tuple[int, Entry]] = Recent(MOST_KINDS)
-        self.own: dict[Hashable, Any] = {}  # what latune has put in the cache
-        self.lock = threading.RLock()  # for the tuner's `nargs`
+        self.own: dict[Hashable, Choice] = {}  # what latune has put in the cache
+
         parameters = inspect.signature(innermost(tuner).fn).parameters.values()
         constants = [each.name for each in parameters if "constexpr" in str(each.annotation)]
         self.exact = frozenset({*tuner.keys, *constants, "num_warps", "num_stages", "maxnreg"})
@@ -46,23 +48,16 @@ class Choices:
         if kwargs:
             kind_of(kwargs.items(), self.exact, parts, reals)
         entry = self.entries.get(kind := tuple(parts))
-        if entry and self.tuner.cache and (entry.reals is None or entry.reals == reals):
+        is_current = entry and self.tuner.cache.get(entry.key) is entry.cached
+        if entry and is_current and (entry.reals is None or entry.reals == reals):
             return entry
         settle = self.settle
         if "torch._dynamo" in sys.modules:  # which would compile latune, after a break in its graph
             settle = sys.modules["torch"].compiler.disable(settle)
         return settle(kind, reals, args, kwargs, grid, warmup)
 
-    def prune(self, args: Any, kwargs: dict[str, Any]) -> list[Any]:
-        with self.lock:
-            self.tuner.nargs = dict(zip(self.tuner.arg_names, args, strict=False))
-            try:
-                return list(self.tuner.prune_configs(kwargs))
-            finally:
-                self.tuner.nargs = None
-
     def compile_all(self, args: Any, kwargs: dict[str, Any], grid: Any) -> list[Any]:
-        configs = self.prune(args, kwargs | {"grid": grid})
+        configs = list(self.tuner.prune_configs(kwargs | {"grid": grid}))
         self.chooser.compile_all(configs, list(map(MockTensor.wrap_dtype, args)), kwargs, grid)
         return configs
 
@@ -81,59 +76,69 @@ class Choices:
         warmup: bool,
     ) -> Entry:
         tuner = self.tuner
-        if not tuner.cache:
-            self.entries.clear()
         attempts, entry = self.unsettled.pop(kind, (0, None))
         if entry and attempts > MOST_ATTEMPTS and attempts % CALLS_BETWEEN_ATTEMPTS:
             return self.unsettled.add(kind, (attempts + 1, entry))[1]
         named = dict(zip(tuner.arg_names, args, strict=False)) | kwargs
         key = self.key_of(named)
-        if key in tuner.cache and tuner.cache[key] is not self.own.get(key):
-            choice = Choice(tuner.cache[key])
+        cached, own = tuner.cache.get(key), self.own.get(key)
+        if cached and (warmup or not own or cached is not own.config):
+            choice = Choice(cached, not warmup)
         elif warmup:
-            choice = Choice(tuner.cache.get(key) or self.compile_all(args, kwargs, grid)[0], False)
+            choice = Choice(self.compile_all(args, kwargs, grid)[0], False)
+        elif cached and own and own.is_settled:
+            choice = self.confirm(own, args, kwargs, grid)
         else:
             choice = self.choose(key, named, args, kwargs, grid)
-        entry = Entry(
-            choice.config, choice.config.all_kwargs(), None if choice.suits_any_reals else reals
-        )
+        checked = None if choice.suits_any_reals else reals
+        entry = Entry(choice.config, choice.config.all_kwargs(), checked, key, tuner.cache.get(key))
         self.entries.pop(kind, None)
         if choice.is_settled:
             return self.entries.add(kind, entry)
         return self.unsettled.add(kind, (attempts + 1, entry))[1]
+
+    def confirm(self, own: Choice, args: Any, kwargs: Any, grid: Any) -> Choice:
+        """A program may count on one key having one configuration, so only a wrong one is replaced."""
+        if not own.reference:
+            return own
+        configs = list(self.tuner.prune_configs(kwargs | {"grid": grid, "warmup": False}))
+        others = [
+            each for each in (own.reference, *configs) if each != own.config and each in configs
+        ]
+        if not others:
+            return Choice(own.config)
+        choice = self.chooser.confirm(own.config, others[0], args, kwargs, grid)
+        choice = choice or self.chooser.choose(configs, args, kwargs, grid)
+        if choice.config and choice.config != own.config:
+            name = innermost(self.tuner).fn.__name__
+            logger.warning(
+                "latune: %s is wrong for some arguments with %s, and gets %s for those",
+                name,
+                own.config,
+                choice.config,
+            )
+        return choice if choice.config else Choice(own.config)
 
     def choose(
         self, key: Hashable, named: dict[str, Any], args: Any, kwargs: Any, grid: Any
     ) -> Choice:
         """As in Triton, the first call with a key resets the arguments that it was told to."""
         tuner, start, whole = self.tuner, time.monotonic(), kwargs | {"grid": grid, "warmup": False}
-        configs = self.prune(args, whole)
+        configs = list(tuner.prune_configs(whole))
         if conflicts := kwargs.keys() & {name for each in configs for name in each.kwargs}:
             raise ValueError(f"{', '.join(conflicts)} is both an argument and in a configuration")
-        choice = (
-            self.chooser.choose(configs, args, kwargs, grid)
-            if len(configs) > 1
-            else Choice(configs[0])
-        )
+        choice = Choice(configs[0])
+        if len(configs) > 1:
+            choice = self.chooser.choose(configs, args, kwargs, grid)
         if not choice.config:
-            choice = Choice(tuner.cache.get(key) or self.let_triton_choose(configs, args, whole))
+            choice = Choice(min(configs, key=lambda one: tuner._bench(*args, config=one, **whole)))
         if key not in tuner.cache:
             tuner.pre_hook(named | whole | choice.config.all_kwargs(), reset_only=True)
-        tuner.cache[key] = self.own[key] = choice.config
+        tuner.cache[key], self.own[key] = choice.config, choice
         tuner.bench_time = time.monotonic() - start
         if os.getenv("TRITON_PRINT_AUTOTUNING") == "1" and choice.is_settled:
-            name = innermost(tuner).fn.__name__
+            name, seconds = innermost(tuner).fn.__name__, tuner.bench_time
             print(
-                f"latune: {name} for {key} took {tuner.bench_time:.2f} s ({choice.origin}): {choice.config}"
+                f"latune: {name} for {key} took {seconds:.2f} s ({choice.origin}): {choice.config}"
             )
         return choice
-
-    def let_triton_choose(self, configs: list[Any], args: Any, kwargs: dict[str, Any]) -> Any:
-        with self.lock:
-            self.tuner.nargs = dict(zip(self.tuner.arg_names, args, strict=False))
-            try:
-                return min(
-                    configs, key=lambda each: self.tuner._bench(*args, config=each, **kwargs)
-                )
-            finally:
-                self.tuner.nargs = None

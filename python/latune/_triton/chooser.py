@@ -13,11 +13,12 @@ from .._checks import Checks
 from .._context import Binding, Contexts, logger
 from .._copies.kinds import Uncopyable
 from .._recent import Recent
-from ..errors import ArgumentError, CheckError, NoMemory
+from ..errors import ArgumentError, CheckError, NoMemory, NotTunedError
 from .configs import ConfigLauncher, Configs, describe
 from .launcher import innermost
-from .tuner import MOST_VARIANTS, Use, Variant, use_of
+from .tuner import ELSEWHERE_REASON, MOST_VARIANTS, Use, Variant, use_of
 
+OBSTACLES = Uncopyable, NoMemory, ArgumentError, CheckError
 TUNING_SECONDS = 600
 MOST_DEFAULTS = 3  # that are tried in turn, if each breaks a guard
 
@@ -30,6 +31,7 @@ class Choice(NamedTuple):
     is_settled: bool = True
     suits_any_reals: bool = True
     origin: str = "default"
+    reference: Any = None  # the configuration that it was checked against
 
 
 class Chooser:
@@ -39,9 +41,9 @@ class Chooser:
         self.variants: Recent[Hashable, Variant] = Recent(MOST_VARIANTS)
         self.has_warned = False
 
-    def space_of(self, configs: Sequence[Any]) -> Configs:
-        key = tuple(map(describe, configs))
-        return self.spaces.get(key) or self.spaces.add(key, Configs(configs))
+    def space_of(self, configs: Sequence[Any], kept: Any = None) -> Configs:
+        key = *map(describe, configs), kept and describe(kept)
+        return self.spaces.get(key) or self.spaces.add(key, Configs(configs, kept))
 
     def compile_all(self, configs: Sequence[Any], args: Any, kwargs: Any, grid: Any) -> None:
         with contextlib.suppress(ArgumentError):
@@ -50,6 +52,26 @@ class Chooser:
                 ConfigLauncher(self.autotuner, space, args, kwargs, grid)
             ) as launcher:
                 launcher.compile_all(space.slowest_first())
+
+    def confirm(
+        self, kept: Any, reference: Any, args: Any, kwargs: Any, grid: Any
+    ) -> Choice | None:
+        """Checks one configuration against another. Gives None if it is found wrong."""
+        space = self.space_of([reference, kept], kept)
+        launcher = ConfigLauncher(self.autotuner, space, args, kwargs, grid)
+        with contextlib.closing(launcher), contextlib.suppress(*OBSTACLES, NotTunedError):
+            launcher.begin_compiling(space.points[0], space.points, contexts())
+            found = launcher.inspect(space.points[0])
+            use = found and use_of(*found, (args, kwargs), self.stated_roles(found[1]))
+            if use and not (use.writes_elsewhere or use.may_differ):
+                choice = self.ask(space, use, launcher)
+                is_wrong = (
+                    choice.is_settled
+                    and choice.origin in ("tuned", "exact")
+                    and choice.config != kept
+                )
+                return None if is_wrong else choice._replace(config=kept)
+        return Choice(kept)
 
     def choose(self, configs: Sequence[Any], args: Any, kwargs: Any, grid: Any) -> Choice:
         try:
@@ -68,15 +90,17 @@ class Chooser:
                     use = use_of(*found, (args, kwargs), self.stated_roles(found[1]))
                     default = default if failures else configs[place]
                     if use.writes_elsewhere:
-                        raise Uncopyable("it writes to memory that is no argument")
+                        raise Uncopyable(ELSEWHERE_REASON)
                     try:
-                        return self.ask([*configs[place:], *configs[:place]], use, launcher)
+                        return self.ask(
+                            self.space_of([*configs[place:], *configs[:place]]), use, launcher
+                        )
                     except CheckError as error:
                         failures.append(error)
                 if failures:
                     raise failures[0]
                 return Choice(default, is_settled=False)  # whose launch says what is wrong
-            except (Uncopyable, NoMemory, ArgumentError, CheckError) as reason:
+            except OBSTACLES as reason:
                 launcher.compile_all(space.slowest_first())
                 return self.stand_aside(str(reason), use, default)
 
@@ -84,30 +108,41 @@ class Chooser:
         stated = *self.autotuner.reset_to_zero, *self.autotuner.restore_value
         return {name: c.INOUT for name in stated if name in names}
 
-    def ask(self, configs: Sequence[Any], use: Use, launcher: ConfigLauncher) -> Choice:
-        space, shared = self.space_of(configs), contexts()
+    def ask(self, space: Configs, use: Use, launcher: ConfigLauncher) -> Choice:
+        launcher.space, shared = space, contexts()
         repeatable = use.is_repeatable and not launcher.has_hooks
         key = space, shared, tuple(use.roles.items()), repeatable, use.may_differ
         if key not in self.variants:
-            flags = c.PEERS | c.MAY_DIFFER * use.may_differ
-            checks = Checks(None, None, None, False, None)
             options = Options(
-                None, triton.__version__, use.roles, (), checks, None, repeatable, None, flags
+                name=None,
+                version=f"{triton.__version__}:{space.version}",
+                roles=use.roles,
+                varying=(),
+                checks=Checks(),
+                reference=None,
+                repeatable=repeatable,
+                objective="time / (1 + 1e6 * kept)" if space.keeps else None,
+                flags=c.PEERS | c.MAY_DIFFER * use.may_differ,
             )
             self.variants.add(key, Variant(self.autotuner.fn, space, options, shared))
         with self.variants[key].launching(launcher) as variant:
             call = variant.read(launcher.args, launcher.kwargs, launcher.grid)
             answer = variant.choose(call, None, None, launcher.args, launcher.kwargs)
+        default = space.config_at(space.points[0])
         if not answer:
-            return Choice(configs[0], is_settled=not call.has_output())
+            return Choice(default, is_settled=False)
         config = space.config_at(variant.points(answer.params))
-        return Choice(config, answer.is_settled, answer.suits_any_reals, answer.origin)
+        return Choice(config, answer.is_settled, answer.suits_any_reals, answer.origin, default)
 
     def stand_aside(self, reason: str, use: Use | None, default: Any) -> Choice:
         """Triton's tuner launches again and again on the program's own memory. That is left to it
         unless the kernel is seen to update something that it would not put back."""
         tuner = self.autotuner
-        updated = {name for name, role in use.roles.items() if role == c.INOUT} if use else set()
+        updated = (
+            {name for name, role in use.roles.items() if role & c.IN and not role & c.SCRATCH}
+            if use
+            else set()
+        )
         is_restored = updated <= {*tuner.reset_to_zero, *tuner.restore_value}
         is_harmless = tuner.user_defined_pre_hook or (
             is_restored and not (use and use.updates_elsewhere)

@@ -4,29 +4,31 @@ A fork needs no import and has the kernel's source already. It never touches CUD
 lock that another thread held, so one that stands still is ended, and the program does its job."""
 
 import contextlib
-import fcntl
-import gc
+import ctypes
 import io
 import os
 import pickle
 import signal
 import socket
+import statistics
 import threading
 import time
 import warnings
-import zlib
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from multiprocessing.connection import Connection, wait
-from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from .._autotune.reasons import reason_of
 from .._library import library
+from .processes import family_of, leave_program, reap, sole_turn
 
 STILL_SECONDS = 3.0
-LONGEST_TURN_SECONDS = 60.0  # of another process that compiles the same
-NICENESS = 5  # so that the program's own thread, which launches trials, is never kept waiting
+# A compile that takes so many times as long as most, and over so many seconds, is given up. Its
+# tiles nearly always spill from the registers, and all the rest would wait for it.
+STRAGGLING_FACTOR, LEAST_STRAGGLING_SECONDS = 8, 2.5
+LEAST_COMPILE_SECONDS = 0.05  # a shorter job was cached
+PR_SET_CHILD_SUBREAPER = 36
 BY_VALUE = {"ASTSource", "GluonASTSource", "GPUTarget", "Language", "constexpr", "Job"}
 
 
@@ -59,14 +61,14 @@ class Worker:
     def __init__(self, channel: Connection) -> None:
         self.channel = channel
         self.label: Hashable = None  # of its job
-        self.process = 0  # once it has begun that
+        self.process, self.start = 0, 0.0  # once it has begun that
         self.mark: tuple[Any, float] = None, 0.0  # its latest progress, and when that was seen
 
     def stands_still(self) -> bool:
         """Whether neither it nor a child of its, such as ptxas, has had a core for a while."""
         if time.monotonic() < self.mark[1] + STILL_SECONDS:
             return False
-        before, self.mark = self.mark[0], (ticks_of_family(self.process), time.monotonic())
+        before, self.mark = self.mark[0], (family_of(self.process), time.monotonic())
         return bool(self.mark[0] == before)
 
 
@@ -81,8 +83,11 @@ class Compilers:
         self.outcomes: dict[Hashable, Outcome] = {}
         self.workers: list[Worker] = []
         self.root = 0
+        self.dispensable: set[Hashable] = set()
+        self.seconds: list[float] = []  # of the compiles so far
 
-    def submit(self, label: Hashable, job: Any) -> None:
+    def submit(self, label: Hashable, job: Any, is_dispensable: bool) -> None:
+        self.dispensable |= {label} if is_dispensable else set()
         packer = Packer(file := io.BytesIO())
         packer.dump(job)
         if self.root and not packer.objects.keys() <= self.objects.keys():
@@ -119,10 +124,28 @@ class Compilers:
         for channel, worker in busy.items():
             if channel in ready:
                 self.hear(worker)
-            elif seconds and not ready and worker.process and worker.stands_still():
-                os.kill(worker.process, signal.SIGKILL)
-                self.dismiss(worker, Outcome())
+            elif worker.process and self.straggles(worker):
+                failure = f"its compile took over {STRAGGLING_FACTOR} times as long as most"
+                self.end(worker, Outcome(failure, time.monotonic() - worker.start))
+            elif worker.process and worker.stands_still():
+                self.end(worker, Outcome())
         self.hand_out()
+
+    def straggles(self, worker: Worker) -> bool:
+        spent = time.monotonic() - worker.start
+        if (
+            worker.label not in self.dispensable
+            or len(self.seconds) < 3
+            or spent < LEAST_STRAGGLING_SECONDS
+        ):
+            return False
+        return spent > STRAGGLING_FACTOR * statistics.median(self.seconds)
+
+    def end(self, worker: Worker, outcome: Outcome) -> None:
+        for process in family_of(worker.process):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(process, signal.SIGKILL)
+        self.dismiss(worker, outcome)
 
     def hand_out(self) -> None:
         for worker in self.workers[:]:
@@ -141,9 +164,11 @@ class Compilers:
         except (EOFError, OSError):
             return self.dismiss(worker, Outcome("the compiler crashed" * bool(worker.process)))
         if isinstance(message, int):
-            worker.process, worker.mark = message, (None, time.monotonic())
+            worker.process, worker.start = message, time.monotonic()
+            worker.mark = None, worker.start
         else:
             self.outcomes[worker.label], worker.label = message, None
+            self.seconds += [message.seconds] * (message.seconds > LEAST_COMPILE_SECONDS)
         return None
 
     def dismiss(self, worker: Worker, outcome: Outcome) -> None:
@@ -161,28 +186,28 @@ class Compilers:
         self.queue.clear()
 
     def serve(self, channels: list[Connection]) -> NoReturn:
-        """Each forks half of the rest, so that all have started after a few steps."""
-        children: list[int] = []
+        """The first child only reaps the others, whichever of them is ended early."""
         try:
             leave_program(channels)
-            while len(channels) > 1:
-                kept, given = channels[: len(channels) // 2], channels[len(channels) // 2 :]
-                if child := os.fork():
-                    children.append(child)
-                else:
-                    children, kept, given = [], given, kept
-                channels = kept
-                for each in given:
-                    each.close()
+            ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+            if not os.fork():
+                self.branch_out(channels)
+            for each in channels:
+                each.close()
             while True:
-                self.do_job(channels[0])
+                os.wait()
         finally:
-            with contextlib.suppress(BaseException):
-                for each in channels:
-                    each.close()
-                for child in children:
-                    reap(child)
             os._exit(0)
+
+    def branch_out(self, channels: list[Connection]) -> NoReturn:
+        """Each forks half of the rest, so that all have started after a few steps."""
+        while len(channels) > 1:
+            halves = channels[: len(channels) // 2], channels[len(channels) // 2 :]
+            channels, given = halves if os.fork() else halves[::-1]
+            for each in given:
+                each.close()
+        while True:
+            self.do_job(channels[0])
 
     def do_job(self, channel: Connection) -> None:
         kind = type("Unpacker", (pickle.Unpickler,), {"persistent_load": self.objects.get})
@@ -197,56 +222,3 @@ class Compilers:
             except Exception as exception:
                 failure = reason_of(exception)
         channel.send(Outcome(failure, time.monotonic() - start))
-
-
-def ticks_of_family(process: int) -> list[list[str]]:
-    """The CPU time of a process and of its children that are no workers."""
-    found: list[list[str]] = []
-    name = ""
-    for path in [Path(f"/proc/{process}/stat"), *Path("/proc").glob("[0-9]*/stat")]:
-        with contextlib.suppress(OSError):
-            head, _, rest = path.read_text().rpartition(")")
-            fields, command = rest.split(), head.partition("(")[2]
-            if not found or (fields[1] == str(process) and command != name):
-                found.append(fields[11:15])
-                name = name or command
-    return found
-
-
-def reap(process: int) -> None:
-    with contextlib.suppress(ChildProcessError):
-        os.waitpid(process, 0)
-
-
-def leave_program(channels: list[Connection]) -> None:
-    """Nothing of the program's may run here, be it a signal's handler or a finalizer, and its files
-    must close when it closes them. Their numbers stay taken, since its objects still hold them."""
-    gc.disable()
-    warnings.simplefilter("ignore")
-    signal.set_wakeup_fd(-1)
-    for number in signal.valid_signals():
-        if callable(signal.getsignal(number)):
-            signal.signal(number, signal.SIG_DFL)
-    files = set(map(int, os.listdir("/proc/self/fd")))
-    nothing = os.open(os.devnull, os.O_RDWR)
-    for file in files - {nothing, *(each.fileno() for each in channels)}:
-        os.dup2(nothing, file)
-    os.nice(NICENESS)
-
-
-@contextlib.contextmanager
-def sole_turn(path: str, name: str) -> Iterator[None]:
-    """Ranks want the same code at the same time. One compiles it, and the rest find it cached."""
-    with contextlib.ExitStack() as stack:
-        with contextlib.suppress(OSError):
-            file, end = (
-                stack.enter_context(open(path, "a")),
-                time.monotonic() + LONGEST_TURN_SECONDS,
-            )
-            while time.monotonic() < end:
-                try:
-                    fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, zlib.crc32(name.encode()))
-                    break
-                except (BlockingIOError, PermissionError):
-                    time.sleep(0.01)
-        yield

@@ -8,6 +8,7 @@ from typing import Any
 
 from .._arrays import arrays_in, is_from
 from .._code import is_descriptor
+from .._fingerprint import digest
 from .._space import Point, Space, literal, plain, spelled
 from .._watch import label_of
 from .arguments import Arguments, rebased
@@ -36,10 +37,13 @@ def constraint_on(rows: set[tuple[str, ...]]) -> str:
 
 
 class Configs(Space):
-    """Each setting is a knob, so that reports can tell their effects. The first is the default."""
+    """Each setting is a knob, so that reports can tell their effects. The first is the default. If one is
+    to be `kept`, a knob of that name marks it. `version` stands for the list, in any order."""
 
-    def __init__(self, configs: Sequence[Any]) -> None:
-        settings = list(map(settings_of, configs))
+    def __init__(self, configs: Sequence[Any], kept: Any) -> None:
+        settings = [
+            settings_of(each) | ({"kept": int(each is kept)} if kept else {}) for each in configs
+        ]
         for each in settings:  # hooks that do the same are often made anew for each
             each |= {"pre_hook": label_of(each["pre_hook"])} if "pre_hook" in each else {}
         names = list(dict.fromkeys(name for each in settings for name in each))
@@ -47,11 +51,11 @@ class Configs(Space):
             {n: [each.get(n, UNSET) for each in settings] for n in names}, None, label_of
         )
         keys = [{n: spelled(n, each.get(n, UNSET), label_of) for n in names} for each in settings]
+        self.keeps = bool(kept)
+        self.version = digest(repr(sorted(repr(sorted(key.items())) for key in keys))).hex()
         self.points = list(map(self.restore, keys))
-        self.configs = {
-            self.label_of(point): each
-            for point, each in reversed(list(zip(self.points, configs, strict=True)))
-        }
+        rows_and_configs = zip(map(self.row_of, self.points), configs, strict=True)
+        self.configs = dict(reversed(list(rows_and_configs)))
         varied = [name for name in names if len(self.values[name]) > 1]
         before = 1
         for count in range(1, len(varied) + 1):  # a constraint at each knob keeps the listing short
@@ -64,7 +68,12 @@ class Configs(Space):
             before = len(rows)
 
     def config_at(self, point: Point) -> Any:
-        return self.configs[self.label_of(point)]
+        return self.configs[self.row_of(point)]
+
+    def row_of(self, point: Point) -> tuple[Any, ...]:
+        """It is the same in any order of the list."""
+        values = (point[name] for name in sorted(point))
+        return tuple(each if isinstance(each, str | int) else repr(each) for each in values)
 
     def slowest_first(self) -> list[Point]:
         """Large tiles on few warps take the longest to compile."""
@@ -113,6 +122,7 @@ class ConfigLauncher(Launcher):
                     if is_tensor
                     else array
                 )
+                vars(made).update(vars(array))
                 originals[id(made)] = array
                 return made
 
@@ -127,37 +137,48 @@ class ConfigLauncher(Launcher):
         config = self.space.config_at(point)
         settings = config.all_kwargs()
         if config.pre_hook:
-            config.pre_hook(self.named(args, kwargs, settings))
+            with unrecorded():
+                config.pre_hook(self.named(args, kwargs, settings))
         if self.has_hooks:
             self.begin_hooks(self.named(args, kwargs, settings), None)
         self.kernel.run(*args, grid=self.grid, warmup=False, **kwargs, **settings)
 
     def begin_hooks(self, named: Point, failure: Exception | None) -> None:
         self.end_hooks()
-        self.autotuner.pre_hook(named)
+        with unrecorded():
+            self.autotuner.pre_hook(named)
         self.unposted = named, failure
 
     def end_hooks(self) -> None:
         if self.unposted:
             (named, failure), self.unposted = self.unposted, None
             saved = [(each, each.clone()) for each in arrays_in(named)]
-            self.autotuner.post_hook(named, exception=failure)
+            with unrecorded():
+                self.autotuner.post_hook(named, exception=failure)
             for array, content in saved:
                 with contextlib.suppress(RuntimeError):  # nothing can write to a broadcast one
-                    array.copy_(content)
+                    array.detach().copy_(content)
 
     def reset(self, private: Arguments) -> None:
         self.end_hooks()
         named = self.named(private.args, private.kwargs, {})
         for name in () if self.autotuner.user_defined_pre_hook else self.autotuner.reset_to_zero:
             if named.get(name) is not None:
-                named[name].zero_()
+                named[name].detach().zero_()
+
+    def finish(self, private: Arguments) -> None:
+        """A hook may put what it has saved into the program's own tensor, so the last must see the
+        call's own data."""
+        if self.has_hooks:
+            self.note_failure(private, self.space.points[0], "")
+        self.end_hooks()
 
     def note_failure(self, private: Arguments, point: Point, reason: str) -> None:
         if self.has_hooks:
             settings = self.space.config_at(point).all_kwargs()
             self.begin_hooks(
-                self.named(private.args, private.kwargs, settings), RuntimeError(reason)
+                self.named(private.args, private.kwargs, settings),
+                RuntimeError(reason) if reason else None,
             )
 
 
@@ -165,3 +186,8 @@ def has_descriptor(value: Any) -> bool:
     if isinstance(value, tuple | list | dict):
         return any(map(has_descriptor, value.values() if isinstance(value, dict) else value))
     return is_descriptor(value)
+
+
+def unrecorded() -> Any:
+    """The copies are leaves to autograd, which a hook could not write to while that records."""
+    return sys.modules["torch"].no_grad() if "torch" in sys.modules else contextlib.nullcontext()

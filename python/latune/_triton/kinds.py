@@ -28,7 +28,7 @@ def kind_of(
                 each if name in exact else (each.bit_length(), each & -each & LARGEST_TILE - 1)
             )
         elif kind in tensor_kinds:
-            parts.append((each.dtype, each.numel().bit_length()))
+            parts.append((each.dtype, each.numel().bit_length(), each.requires_grad))
         elif kind in descriptor_kinds:
             base, rows, columns = each.base, each.shape[0], each.shape[-1]
             parts.append((base.dtype, base.numel().bit_length(), rows & -rows, columns & -columns))

@@ -12,7 +12,7 @@ from .._context import Binding, Contexts
 from .._library import library
 from .._space import Point, Space
 from ..errors import Error
-from .access import Access, access_in
+from .access import Access
 from .arguments import Arguments
 from .builds import Builds
 from .interpreted import access_of_run
@@ -47,6 +47,9 @@ class Launcher:
     def reset(self, private: Arguments) -> None:
         """Goes before each trial, and is not timed."""
 
+    def finish(self, private: Arguments) -> None:
+        """Follows the last trial. The copies then hold the call's own data again."""
+
     def note_failure(self, private: Arguments, point: Point, reason: str) -> None:
         """Is told once of a point that does not compile."""
 
@@ -56,10 +59,10 @@ class Launcher:
         """If not even the default is cached, a search is sure to follow. Its first compiles start now,
         and latune's own are done meanwhile."""
         builds = self.builds
-        if not builds or not builds.request(self.space.label_of(default), default, False):
+        if not builds or not builds.request(default, False):
             return
         for point in others:
-            builds.request(self.space.label_of(point), point)
+            builds.request(point)
             builds.compilers.advance(0)
         builds.compilers.advance(0)
         arrays = filter(is_array, arrays_in((self.args, self.kwargs)))
@@ -72,19 +75,19 @@ class Launcher:
     def compile_all(self, points: Sequence[Point]) -> None:
         if self.builds:
             for point in points:
-                self.builds.request(self.space.label_of(point), point, False)
+                self.builds.request(point, False)
             for point in points:
-                self.builds.get(self.space.label_of(point), point)
+                self.builds.get(point)
 
     def inspect(self, point: Point) -> tuple[Access, list[str]] | None:
         """Gives what it does to its arrays and their parameters' names, or None if it cannot run."""
         if not self.builds:
             return self.interpret(point)
-        built = self.builds.get(self.space.label_of(point), point)
+        built = self.builds.get(point)
         if built.failure:
             return None
         names = [name for name, value in built.passed.items() for _ in arrays_in(value)]
-        return access_in(built.kernel.asm.get("ttir") or built.kernel.asm.get("ttgir", "")), names
+        return built.access(), names
 
     def interpret(self, point: Point) -> tuple[Access, list[str]] | None:
         private = Arguments(self.launch, self.args, self.kwargs)

@@ -1,6 +1,7 @@
 """Tuning a Triton kernel, whose outputs nobody has to name."""
 
 import contextlib
+import functools
 import threading
 from collections.abc import Hashable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -11,19 +12,22 @@ from .._autotune.call import Call
 from .._autotune.trials import Labels, Trials
 from .._autotune.ttir import bear_any_reals
 from .._autotune.tuner import Options, Tuner
+from .._code import is_triton_kernel
 from .._context import Binding, Contexts, logger
 from .._copies.blocks import overlapping
 from .._copies.kinds import Uncopyable
 from .._copies.private import has_span
 from .._recent import Recent
 from .._space import Space
-from ..errors import NoMemory
+from ..errors import ArgumentError, NoMemory
 from .access import Access
 from .arguments import Arguments
 from .builds import Built
+from .interpreted import access_of_run
 from .launcher import Launcher
 
 MOST_VARIANTS = 256
+ELSEWHERE_REASON = "it writes to memory that is no argument"
 
 
 class Use(NamedTuple):
@@ -44,10 +48,13 @@ def use_of(access: Access, names: list[str], arguments: Any, stated: Mapping[str
     for place in access.written & set(range(len(names))):
         is_pure = place not in access.read and names.count(names[place]) == 1
         roles[names[place]] = c.OUT if is_pure else c.INOUT
+    if roles and not stated:  # what the default leaves alone may be another candidate's workspace
+        used = {names[place] for place in access.read | access.written if place >= 0}
+        roles |= {name: c.INOUT | c.SCRATCH for name in names if name not in used}
     roles |= stated
     elsewhere = {each for each in access.written if each < 0}
     groups = overlapping(filter(has_span, arrays_in(arguments)))
-    is_repeatable = c.INOUT not in roles.values() and all(len(each) == 1 for each in groups)
+    is_repeatable = set(roles.values()) <= {c.OUT} and all(len(each) == 1 for each in groups)
     return Use(
         roles, bool(elsewhere), bool(elsewhere & access.read), is_repeatable, access.may_differ
     )
@@ -73,7 +80,7 @@ class KernelTrials(Trials):
 
     def close(self) -> None:
         if "private" in vars(self):
-            self.launcher.reset(self.private)
+            self.launcher.finish(self.private)
         super().close()
 
     def build(self, labels: Labels, made: c.Build | None) -> bool:
@@ -82,9 +89,12 @@ class KernelTrials(Trials):
         if builds and not built:
             point = self.point_of(labels)
             if not made:
-                builds.request(self.space.label_of(point), point)
+                builds.request(point)
                 return True
-            built = self.known_builds[labels] = builds.get(self.space.label_of(point), point)
+            built = builds.get(point)
+            if built.kernel and min(built.access().written, default=0) < 0:
+                built = built._replace(failure=ELSEWHERE_REASON)
+            self.known_builds[labels] = built
             if built.failure:
                 logger.info("latune: %s failed with %s: %s", self.name, point, built.failure)
                 self.launcher.note_failure(self.private, point, built.failure)
@@ -95,7 +105,20 @@ class KernelTrials(Trials):
             made.reason = built.failure.encode()[: c.REASON_BYTES - 1]
         return not (made and built and built.failure)
 
+    def run(self, labels: Labels) -> None:
+        """Under the interpreter, only a candidate's first run tells where it writes."""
+        launch = functools.partial(super().run, labels)
+        if self.launcher.builds or labels in self.private.tried:
+            launch()
+        elif (
+            min(access_of_run(launch, list(self.private.blocks.copies.values())).written, default=0)
+            < 0
+        ):
+            raise ArgumentError(ELSEWHERE_REASON)
+
     def vouches(self, labels: Labels) -> bool:
+        if not self.launcher.builds:  # the interpreter raises an exception, at worst
+            return True
         kernel = self.known_builds.get(labels, Built()).kernel
         return bool(kernel) and bear_any_reals([kernel.asm.get("ttir", "")], False)
 
@@ -123,7 +146,11 @@ class Variant(Tuner):
 
     def read(self, args: Any, kwargs: Any, grid: Any) -> Call:
         call = super().read(args, kwargs, grid)
-        call.tracked = ()  # since autograd does not see a launch
+        call.tracked = ()  # autograd does not see a launch, but a heuristic may ask for this
+        if any(
+            wishes := [getattr(each, "requires_grad", False) for each in call.arrays]
+        ) and is_triton_kernel(self.function.fn):
+            call.settings.append(tuple(wishes))
         return call
 
     def choose(self, call: Call, key: Hashable, function: Any, args: Any, kwargs: Any) -> Any:
@@ -169,6 +196,6 @@ class KernelTuner(Tuner):
             options = self.options._replace(roles=use.roles, repeatable=repeatable)
             variant = Variant(self.function, self.space, options, self.contexts)
             variant.watch, variant.said = self.watch, self.said
-            variant.obstacle = "it writes to memory that is no argument" * use.writes_elsewhere
+            variant.obstacle = ELSEWHERE_REASON * use.writes_elsewhere
             self.variants.add(key, variant)
         return self.variants[key]
