@@ -2,7 +2,7 @@
 
 latune_status replay_take(struct replay *replay, struct problem *problem) {
   TRY(problem_finish(problem));
-  return user_kernel_open(replay->device, problem, &replay->kernel);
+  return user_kernel_open(replay->device, problem, (struct progress){0}, &replay->kernel);
 }
 
 void replay_close(struct replay *replay) {

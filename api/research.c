@@ -71,7 +71,8 @@ done:
 }
 
 /* The caller frees the space, whatever the result. */
-static latune_status list_space(const latune_kernel_options *given, struct space *space) {
+static latune_status list_space(const latune_kernel_options *given, struct progress progress,
+                                struct space *space) {
   latune_status status;
   latune_kernel_options options = LATUNE_KERNEL_OPTIONS_INIT;
   struct problem problem = {0};
@@ -83,7 +84,7 @@ static latune_status list_space(const latune_kernel_options *given, struct space
   CHECK(problem_finish(&problem));
   CHECK(shape_open(&problem, &shape));
   CHECK(shape_knobs(&shape, space, present));
-  CHECK(shape_enumerate(&shape, space, &count));
+  CHECK(shape_enumerate(&shape, progress, space, &count));
 done:
   shape_close(&shape);
   problem_free(&problem);
@@ -102,7 +103,8 @@ static latune_status replay(const latune_recorded_space *recorded,
   settings.tuning.progress = reporter_start(options->progress, options->user_data, &reporter);
   CHECK(open_for_reading(recorded->database, &db));
   CHECK(load_run(db, recorded, &result->sweep.run));
-  if (recorded->allowed_by) CHECK(list_space(recorded->allowed_by, &within));
+  if (recorded->allowed_by)
+    CHECK(list_space(recorded->allowed_by, settings.tuning.progress, &within));
   CHECK(replay_begin(&result->sweep.run, &settings.tuning, options->fraction,
                      recorded->allowed_by ? &within : NULL, &search));
   CHECK(replay_once(&search));

@@ -60,6 +60,7 @@ latune_status settings_from_options(const latune_tune_options *options, double d
 /* A problem file's own search holds where the options name none. */
 static latune_status take_wishes(struct user_kernel *kernel, latune_tune_options *options) {
   const struct search_wishes *wishes = &kernel->problem.search;
+  struct reporter reporter;
   if (!options->strategy && !options->plugin && !options->own_strategy)
     options->strategy = wishes->strategy;
   if (!options->budget && options->seconds == 0 && options->fraction == 0) {
@@ -67,7 +68,10 @@ static latune_status take_wishes(struct user_kernel *kernel, latune_tune_options
     options->fraction = fmin(fmax(wishes->fraction, 0), 1);
     options->seconds = wishes->seconds;
   }
-  TRY(kernel_list_points(&kernel->tunable));
+  kernel->progress = reporter_start(options->progress, options->user_data, &reporter);
+  const latune_status status = kernel_list_points(&kernel->tunable);
+  kernel->progress = (struct progress){0};
+  TRY(status);
   options->budget =
       budget_within(options->budget, options->fraction, kernel->tunable.space.searched);
   return LATUNE_OK;

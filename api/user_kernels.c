@@ -58,7 +58,7 @@ static void kernel_free(latune_kernel *kernel) {
 }
 
 latune_status kernel_from_problem(latune_context *context, struct problem *problem,
-                                  latune_kernel **kernel) {
+                                  struct progress progress, latune_kernel **kernel) {
   *kernel = NULL;
   TRY(problem_require_usable(problem));
   TRY(read_for_device(context->device, problem));
@@ -67,7 +67,8 @@ latune_status kernel_from_problem(latune_context *context, struct problem *probl
   TRY(problem_finish(problem));
 
   TRY(NEW(*kernel, 1));
-  const latune_status status = user_plans_open(context->device, problem, &(*kernel)->plans);
+  const latune_status status =
+      user_plans_open(context->device, problem, progress, &(*kernel)->plans);
   if (status != LATUNE_OK) {
     kernel_free(*kernel);
     *kernel = NULL;
@@ -83,6 +84,7 @@ latune_status latune_kernel_create(latune_context *context, const latune_kernel_
                                    latune_kernel **kernel) {
   latune_kernel_options chosen = LATUNE_KERNEL_OPTIONS_INIT;
   struct problem problem;
+  struct reporter reporter;
   if (!context || !options || !kernel)
     return FAIL(
         LATUNE_ERROR_ARGUMENT,
@@ -93,7 +95,9 @@ latune_status latune_kernel_create(latune_context *context, const latune_kernel_
   if (options->size <= offsetof(latune_kernel_options, domain) && chosen.tolerance == 1e-5)
     chosen.tolerance = NAN;
   latune_status status = problem_from_options(&chosen, &context->device->logger, &problem);
-  if (status == LATUNE_OK) status = kernel_from_problem(context, &problem, kernel);
+  if (status == LATUNE_OK)
+    status = kernel_from_problem(
+        context, &problem, reporter_start(chosen.progress, chosen.user_data, &reporter), kernel);
   if (status == LATUNE_OK)
     (*kernel)->plans.progress =
         reporter_start(chosen.progress, chosen.user_data, &(*kernel)->reporter);

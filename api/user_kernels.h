@@ -20,7 +20,7 @@ latune_status problem_from_options(const latune_kernel_options *options,
 
 /* The rest of latune_kernel_create. It takes over the problem if it gets as far as using it. */
 latune_status kernel_from_problem(latune_context *context, struct problem *problem,
-                                  latune_kernel **kernel);
+                                  struct progress progress, latune_kernel **kernel);
 
 /* Fails unless the kernel is the context's. */
 latune_status kernel_check_own(const latune_context *context, const latune_kernel *kernel);

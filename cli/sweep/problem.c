@@ -149,7 +149,7 @@ static latune_status add_kernel(struct session *session, struct problem *problem
   TRY(open_context(session, problem));
   if (!problem->objective)
     TRY(text_set(&problem->objective, "time")); /* or the context's would hold */
-  TRY(kernel_from_problem(session->context, problem, &session->kernels[at]));
+  TRY(kernel_from_problem(session->context, problem, (struct progress){0}, &session->kernels[at]));
   key_format(&session->kernels[at]->plans.kernel.tunable.key, volume->label, sizeof volume->label);
   return LATUNE_OK;
 }

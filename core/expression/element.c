@@ -80,6 +80,10 @@ latune_status element_parse(const char *name, enum element_type *element, size_t
 latune_status element_write_value(void *array, enum element_type element, size_t index,
                                   struct value number) {
   int64_t value = 0;
+  if (element == ELEMENT_ULONG && value_is_whole(number) && number.integer >> 63 == 1) {
+    memcpy((uint64_t *)array + index, &(uint64_t){(uint64_t)number.integer}, sizeof(uint64_t));
+    return LATUNE_OK;
+  }
   if (!element_is_real(element)) TRY(value_integer(number, &value));
   if (element_is_real(element))
     element_write(array, (int)element, index, value_real(number));

@@ -127,13 +127,18 @@ static latune_status walk(struct evaluation *evaluation, int index, struct value
   }
 }
 
-latune_status expression_evaluate(struct expression *expression, const struct variable *variables,
-                                  struct value *result) {
+latune_status tree_evaluate(struct expression *expression, const struct variable *variables,
+                            int node, struct value *result) {
   struct evaluation evaluation; /* not zeroed, since a space's points are tested by the million */
   evaluation.tree = expression, evaluation.variables = variables;
   while (expression->list_count) free(expression->lists[--expression->list_count]);
   expression->work_left = MOST_WORK;
-  const latune_status status = walk(&evaluation, expression->root, result);
+  return walk(&evaluation, node, result);
+}
+
+latune_status expression_evaluate(struct expression *expression, const struct variable *variables,
+                                  struct value *result) {
+  const latune_status status = tree_evaluate(expression, variables, expression->root, result);
   return status == LATUNE_OK
              ? status
              : FAIL(status, "in the expression '%.100s': %s", expression->text, error_message());

@@ -68,11 +68,12 @@ FUNCTION(to_real) {
 }
 
 FUNCTION(to_integer) {
-  int64_t integer;
   *result = *arguments.items;
-  if (!value_is_whole(*result)) TRY(to_real(function, tree, arguments, result));
-  TRY(value_integer(*result, &integer));
-  *result = INTEGER_VALUE(integer);
+  if (value_is_whole(*result)) return *result = INTEGER_VALUE(result->integer), LATUNE_OK;
+  TRY(to_real(function, tree, arguments, result));
+  TRY(need(fabs(result->real) < (tree->dialect == DIALECT_PYTHON ? 0x1p127 : 0x1p63), function,
+           "a number that an integer can hold"));
+  *result = INTEGER_VALUE(result->real);
   return LATUNE_OK;
 }
 
@@ -94,7 +95,7 @@ FUNCTION(range) {
   for (size_t i = 0; i < arguments.count && i < COUNT_OF(bounds); i++) {
     const struct value bound = arguments.items[i];
     TRY(need(value_is_whole(bound) && fabs(value_real(bound)) < 0x1p53, function, "integers"));
-    bounds[arguments.count == 1 ? 1 : i] = bound.integer;
+    bounds[arguments.count == 1 ? 1 : i] = (int64_t)bound.integer;
   }
   TRY(need(bounds[2], function, "a step other than 0"));
   const size_t count = (size_t)fmax(0, ceil((double)(bounds[1] - bounds[0]) / (double)bounds[2]));
@@ -105,12 +106,12 @@ FUNCTION(range) {
 }
 
 const struct builtin_function builtin_functions[] = {
-    {"min", 1, UINT_MAX, extreme, .operation = OP_LESS},
-    {"max", 1, UINT_MAX, extreme, .operation = OP_GREATER},
-    {"sum", 1, 1, fold, .operation = OP_ADD},
-    {"prod", 1, 1, fold, .operation = OP_MULTIPLY},
-    {"all", 1, 1, fold, .operation = OP_AND},
-    {"any", 1, 1, fold, .operation = OP_OR},
+    {"min", 1, UINT_MAX, extreme, .operation = OP_LESS, .folds = true},
+    {"max", 1, UINT_MAX, extreme, .operation = OP_GREATER, .folds = true},
+    {"sum", 1, 1, fold, .operation = OP_ADD, .folds = true},
+    {"prod", 1, 1, fold, .operation = OP_MULTIPLY, .folds = true},
+    {"all", 1, 1, fold, .operation = OP_AND, .folds = true},
+    {"any", 1, 1, fold, .operation = OP_OR, .folds = true},
     {"pow", 2, 2, binary, .operation = OP_POWER},
     {"ceil_div", 2, 2, .call = ceil_div},
     {"abs", 1, 1, .call = absolute},

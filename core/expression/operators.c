@@ -12,24 +12,34 @@ static latune_status divided_by_zero(void) {
 }
 
 latune_status value_integer(struct value value, int64_t *integer) {
-  if (!value_is_number(value) || (value.kind == VALUE_REAL && !(fabs(value.real) < 0x1p63)))
-    return FAIL(LATUNE_ERROR_ARGUMENT, "a value is not a number that an integer can hold");
-  *integer = value_is_whole(value) ? value.integer : (int64_t)value.real;
+  if (value_is_whole(value) ? !fits_64_bits(value.integer)
+                            : value.kind != VALUE_REAL || !(fabs(value.real) < 0x1p63))
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "a value is not a number that an integer of 64 bits can hold");
+  *integer = value_is_whole(value) ? (int64_t)value.integer : (int64_t)value.real;
   return LATUNE_OK;
 }
 
+/* An integer may round to a real that it does not equal, and Python tells them apart. */
+static double exact_order(wide_integer integer, double real) {
+  if ((double)integer != real) return (double)integer - real;
+  return real >= 0x1p127 ? -1 : COMPARE(integer, (wide_integer)real);
+}
+
 /* Negative, zero or positive; NaN for values that have no order. */
-static double order_of(struct value a, struct value b) {
+static double order_of(const struct expression *tree, struct value a, struct value b) {
   if (value_is_whole(a) && value_is_whole(b)) return COMPARE(a.integer, b.integer);
-  if (value_is_number(a) && value_is_number(b))
-    return value_real(a) == value_real(b) ? 0 : value_real(a) - value_real(b);
-  return a.kind == VALUE_TEXT && b.kind == VALUE_TEXT ? (double)strcmp(a.text, b.text) : NAN;
+  if (!value_is_number(a) || !value_is_number(b))
+    return a.kind == VALUE_TEXT && b.kind == VALUE_TEXT ? (double)strcmp(a.text, b.text) : NAN;
+  if (tree->dialect == DIALECT_PYTHON && value_is_whole(a) != value_is_whole(b))
+    return value_is_whole(a) ? exact_order(a.integer, b.real) : -exact_order(b.integer, a.real);
+  return value_real(a) == value_real(b) ? 0 : value_real(a) - value_real(b);
 }
 
 static latune_status are_equal(struct expression *tree, struct value a, struct value b,
                                bool *equal) {
   const bool lists = a.kind == VALUE_LIST && b.kind == VALUE_LIST;
-  *equal = lists ? a.count == b.count : order_of(a, b) == 0;
+  *equal = lists ? a.count == b.count : order_of(tree, a, b) == 0;
   if (lists) TRY(tree_spend(tree, a.count));
   for (size_t i = 0; lists && *equal && i < a.count; i++)
     TRY(are_equal(tree, a.items[i], b.items[i], equal));
@@ -45,7 +55,7 @@ static latune_status compare(struct expression *tree, enum operator_kind operati
     TRY(b.kind == VALUE_LIST ? tree_spend(tree, b.count) : mismatch());
     for (size_t i = 0; i < b.count && !*holds; i++) TRY(are_equal(tree, a, b.items[i], holds));
   } else {
-    const double order = order_of(a, b);
+    const double order = order_of(tree, a, b);
     if (isnan(order) && !(value_is_number(a) && value_is_number(b))) return mismatch();
     *holds = operation == OP_LESS      ? order < 0
              : operation == OP_AT_MOST ? order <= 0
@@ -54,35 +64,6 @@ static latune_status compare(struct expression *tree, enum operator_kind operati
   }
   *holds ^= operation == OP_UNEQUAL || operation == OP_NOT_IN;
   return LATUNE_OK;
-}
-
-/* Python rounds a quotient down, and C towards zero. */
-static int64_t divide(int64_t a, int64_t b, bool rounds_down, bool for_remainder) {
-  if (b == 0 || (b == -1 && a == INT64_MIN)) return 0;
-  const bool lower = rounds_down && a % b && (a < 0) != (b < 0);
-  return for_remainder ? a % b + (lower ? b : 0) : a / b - lower;
-}
-
-static uint64_t power(uint64_t base, uint64_t exponent) {
-  uint64_t product = 1;
-  for (; exponent; exponent >>= 1, base *= base)
-    if (exponent & 1) product *= base;
-  return product;
-}
-
-static int64_t on_integers(enum operator_kind operation, int64_t a, int64_t b, bool python) {
-  switch (operation) {
-  case OP_BIT_OR: return a | b;
-  case OP_BIT_XOR: return a ^ b;
-  case OP_BIT_AND: return a & b;
-  case OP_SHIFT_LEFT: return (int64_t)((uint64_t)a << (b & 63));
-  case OP_SHIFT_RIGHT: return a >> (b & 63);
-  case OP_ADD: return (int64_t)((uint64_t)a + (uint64_t)b);
-  case OP_SUBTRACT: return (int64_t)((uint64_t)a - (uint64_t)b);
-  case OP_MULTIPLY: return (int64_t)((uint64_t)a * (uint64_t)b);
-  case OP_POWER: return (int64_t)power((uint64_t)a, (uint64_t)b);
-  default: return divide(a, b, python || operation == OP_FLOOR_DIVIDE, operation == OP_REMAINDER);
-  }
 }
 
 static double on_reals(enum operator_kind operation, double a, double b) {
@@ -106,8 +87,7 @@ static latune_status on_lists(struct expression *tree, enum operator_kind operat
   struct value *items;
   if (operation == OP_INDEX && value_is_whole(b)) {
     if (b.integer < -(int64_t)a.count || b.integer >= a.count)
-      return FAIL(LATUNE_ERROR_ARGUMENT, "a list of %u has no item %lld", a.count,
-                  (long long)b.integer);
+      return FAIL(LATUNE_ERROR_ARGUMENT, "a list of %u has no item %.0f", a.count, value_real(b));
     *result = a.items[b.integer + (b.integer < 0 ? a.count : 0)];
     return LATUNE_OK;
   }
@@ -132,14 +112,18 @@ latune_status operator_apply(struct expression *expression, enum operator_kind o
   }
   if (left.kind == VALUE_LIST) return on_lists(expression, operation, left, right, result);
   if (!value_is_number(left) || !value_is_number(right) || operation == OP_INDEX) return mismatch();
-  if (python && operation >= OP_DIVIDE && operation <= OP_REMAINDER && value_real(right) == 0)
+  const bool inverts = operation == OP_POWER && value_real(right) < 0;
+  if (python &&
+      (inverts ? !value_is_true(left)
+               : operation >= OP_DIVIDE && operation <= OP_REMAINDER && !value_is_true(right)))
     return divided_by_zero();
   if (value_is_whole(left) && value_is_whole(right) && !(python && operation == OP_DIVIDE) &&
-      !(operation == OP_POWER && right.integer < 0))
-    *result = INTEGER_VALUE(on_integers(operation, left.integer, right.integer, python));
-  else if (operation >= OP_ADD)
-    *result = REAL_VALUE(on_reals(operation, value_real(left), value_real(right)));
-  else
-    return mismatch();
+      !inverts) {
+    *result = INTEGER_VALUE(0);
+    return integers_apply(expression->dialect, operation, left.integer, right.integer,
+                          &result->integer);
+  }
+  if (operation < OP_ADD) return mismatch();
+  *result = REAL_VALUE(on_reals(operation, value_real(left), value_real(right)));
   return LATUNE_OK;
 }

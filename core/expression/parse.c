@@ -3,7 +3,6 @@
 #include "core/expression/tree.h"
 
 #include <ctype.h>
-#include <errno.h>
 
 enum { MOST_DEPTH = 32, MOST_BYTES = 1 << 16 };
 enum { PYTHON_NOT = 3, UNARY = 12 };
@@ -93,17 +92,27 @@ static void join(struct parser *parser, int *last, enum operator_kind link, int 
 static latune_status read_choice(struct parser *parser, int *node);
 static latune_status read_binary(struct parser *parser, int least_precedence, int *node);
 
+static latune_status read_whole(const char *at, const char *end, bool hexadecimal,
+                                wide_integer *whole) {
+  for (at += hexadecimal ? 2 : 0; at < end; at++) {
+    const int digit = *at <= '9' ? *at - '0' : tolower((unsigned char)*at) - 'a' + 10;
+    TRY(integers_apply(DIALECT_PYTHON, OP_MULTIPLY, *whole, hexadecimal ? 16 : 10, whole));
+    TRY(integers_apply(DIALECT_PYTHON, OP_ADD, *whole, digit, whole));
+  }
+  return LATUNE_OK;
+}
+
 static latune_status read_number(struct parser *parser, int *node) {
-  char *whole_end, *real_end;
+  char *end;
   const bool hexadecimal = parser->at[0] == '0' && tolower((unsigned char)parser->at[1]) == 'x';
-  const double real = strtod(parser->at, &real_end);
-  errno = 0;
-  const long long whole = strtoll(parser->at, &whole_end, hexadecimal ? 16 : 10);
-  const bool is_real = real_end > whole_end;
-  if (!is_real && errno)
+  const double real = strtod(parser->at, &end);
+  const size_t length = (size_t)(end - parser->at);
+  const bool is_real = strcspn(parser->at, hexadecimal ? ".pP" : ".eE") < length;
+  wide_integer whole = 0;
+  if (!length) return unexpected(parser);
+  if (!is_real && (read_whole(parser->at, end, hexadecimal, &whole) != LATUNE_OK ||
+                   !(is_python(parser) || fits_64_bits(whole))))
     return FAIL(LATUNE_ERROR_ARGUMENT, "the number %.30s is too large", parser->at);
-  const char *end = is_real ? real_end : whole_end;
-  if (end == parser->at) return unexpected(parser);
   parser->at = end + strspn(end, is_real ? "fF" : "uUlL");
   return add_node(parser, NODE_CONSTANT, NO_NODE, is_real ? REAL_VALUE(real) : INTEGER_VALUE(whole),
                   node);

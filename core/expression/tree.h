@@ -78,6 +78,15 @@ latune_status tree_spend(struct expression *expression, size_t work);
 /* Makes a list that lasts until the next evaluation. */
 latune_status tree_new_list(struct expression *expression, size_t count, struct value **items);
 
+/* Evaluates a node that is in no comprehension. The result lasts until the next evaluation. */
+latune_status tree_evaluate(struct expression *expression, const struct variable *variables,
+                            int node, struct value *result);
+
+/* Applies an operation from OP_BIT_OR to OP_POWER, as the dialect does to two integers. An exponent
+ * must not be negative. */
+latune_status integers_apply(enum dialect dialect, enum operator_kind operation, wide_integer a,
+                             wide_integer b, wide_integer *result);
+
 /* Applies any operation but OP_OR and OP_AND. */
 latune_status operator_apply(struct expression *expression, enum operator_kind operation,
                              struct value left, struct value right, struct value *result);
@@ -89,6 +98,7 @@ struct builtin_function {
                         struct value arguments, struct value *result);
   enum operator_kind operation;
   double (*real)(double);
+  bool folds; /* it brings its items down to one, two at a time, by the operation */
 };
 
 extern const struct builtin_function builtin_functions[];

@@ -74,7 +74,7 @@ static latune_status evaluate_axes(const struct scope *scope, const char *text, 
     free(part);
     CHECK(text_format(&part, "%.*s%s", (int)(body - text), text, parts.items[*count]));
     CHECK(scope_constant(scope, part, &number));
-    if (!value_is_whole(number) || number.integer < 0)
+    if (!value_is_whole(number) || number.integer < 0 || !fits_64_bits(number.integer))
       CHECK(FAIL(LATUNE_ERROR_ARGUMENT,
                  "a tensor map's extents and strides are whole and not negative, unlike '%.100s'",
                  body));

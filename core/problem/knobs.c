@@ -53,6 +53,10 @@ static latune_status real_json(double real, char **json) {
 }
 
 latune_status value_json(struct value value, char **json) {
+  if (value.kind == VALUE_INTEGER && !fits_64_bits(value.integer))
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "a knob's value of %g needs more than 64 bits, which is the limit",
+                value_real(value));
   if (value.kind == VALUE_INTEGER) return text_format(json, "%lld", (long long)value.integer);
   if (value.kind == VALUE_BOOLEAN) return text_format(json, value.integer ? "true" : "false");
   if (value.kind == VALUE_REAL) return real_json(value.real, json);
@@ -70,9 +74,9 @@ latune_status problem_knob_add(struct problem_knob *knob, struct value value) {
   char *json;
   TRY(value_json(value, &json));
   if (words_find(&knob->values, json) < knob->values.count) goto done;
-  if (knob->values.count == MAX_KNOB_VALUES - 1) /* which leaves room for the default's */
+  if (knob->values.count == MAX_LISTED_VALUES)
     CHECK(FAIL(LATUNE_ERROR_ARGUMENT, "the knob %s has more than %d values, which is the limit",
-               knob->name, MAX_KNOB_VALUES - 1));
+               knob->name, MAX_LISTED_VALUES));
   CHECK(words_add(&knob->values, json));
 done:
   free(json);

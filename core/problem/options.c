@@ -58,7 +58,9 @@ static latune_status take_shape(struct problem *problem, const latune_kernel_opt
   problem->flags |= options->flags;
   if (options->flags & LATUNE_KERNEL_TUNER)
     problem->kernel_tuner = problem->default_may_move = true;
-  problem->filter = options->filter;
+  if (options->sieve && !options->filter)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "a sieve needs the filter that it stands for");
+  problem->filter = options->filter, problem->sieve = options->sieve;
   TRY(words_split(&problem->constraints, options->constraint ? options->constraint : "", ";"));
   TRY(problem_parse_knobs(problem, options->knobs ? options->knobs : ""));
   return options->carveout ? problem_set_carveouts(problem, options->carveout) : LATUNE_OK;

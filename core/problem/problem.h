@@ -71,6 +71,7 @@ struct problem {
   bool default_is_assumed; /* its file gave none */
   struct words constraints;
   latune_filter filter;
+  latune_sieve sieve;
   char *block, *covers, *grid, *cluster, *shared_bytes;
   unsigned flags;
 

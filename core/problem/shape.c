@@ -123,7 +123,7 @@ static latune_status check_allowed(struct shape *shape) {
 static int64_t setting_of(const struct shape *shape, enum knob_role role, int64_t fallback) {
   for (size_t k = 0; k < shape->problem->knob_count; k++)
     if (shape->problem->knobs[k].role == role && value_is_whole(shape->scope.variables[k].value))
-      return shape->scope.variables[k].value.integer;
+      return (int64_t)shape->scope.variables[k].value.integer;
   return fallback;
 }
 

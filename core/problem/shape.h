@@ -1,6 +1,7 @@
 /* A problem's space, and the launch at each of its points. */
 #pragma once
 
+#include "core/base/progress.h"
 #include "core/device/device.h"
 #include "core/problem/tiles.h"
 
@@ -25,8 +26,10 @@ void shape_close(struct shape *shape);
 latune_status shape_knobs(const struct shape *shape, struct space *space, uint16_t *present);
 
 /* Lists the allowed points, as the searched ones of a space that has its knobs and no points. More
- * than MAX_POINTS are refused. With no `space` they are only counted. */
-latune_status shape_enumerate(struct shape *shape, struct space *space, size_t *count);
+ * than MAX_POINTS are refused. With no `space` they are only counted. `progress` is polled ten
+ * times a second. */
+latune_status shape_enumerate(struct shape *shape, struct progress progress, struct space *space,
+                              size_t *count);
 
 /* Whether a knob is part of the block, the grid, the cluster, the shared memory or a tile. */
 bool shape_uses_knob(const struct shape *shape, size_t knob);

@@ -39,19 +39,35 @@ static size_t find_value(const struct knob *knob, const char *json) {
   return NO_INDEX;
 }
 
-static latune_status add_value(struct knob *knob, const char *json) {
-  if (knob->count == MAX_KNOB_VALUES)
-    return FAIL(LATUNE_ERROR_ARGUMENT, "knob '%.100s' has more than %d values, which is the limit",
-                knob->name, MAX_KNOB_VALUES);
-  TRY(GROW(knob->values, knob->count));
+/* Most values are small whole numbers or plain words, which cost less than json-c's parser does to
+ * set up. Returns whether it was one. */
+static bool read_plain_value(const char *json, struct knob_value *value) {
+  const size_t length = strlen(json);
+  const bool is_word = length > 1 && *json == '"' && strcspn(json + 1, "\"\\") == length - 2 &&
+                       json[length - 1] == '"';
+  if (!is_word && !(length && length < 16 && strspn(json, "0123456789") == length)) return false;
+  value->label = is_word ? strndup(json + 1, length - 2) : strdup(json);
+  value->number = is_word ? NAN : (double)strtoll(json, NULL, 10);
+  return true;
+}
+
+static void read_value(const char *json, struct knob_value *value) {
   json_object *parsed = json_tokener_parse(json);
   const json_type type = json_object_get_type(parsed);
-  struct knob_value *value = &knob->values[knob->count++];
-  value->json = strdup(json);
   value->label = strdup(type == json_type_string ? json_object_get_string(parsed) : json);
   value->number =
       type == json_type_int || type == json_type_double ? json_object_get_double(parsed) : NAN;
   json_object_put(parsed);
+}
+
+static latune_status add_value(struct knob *knob, const char *json) {
+  if (knob->count == MAX_KNOB_VALUES)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "knob '%.100s' has more than %d values, which is the limit",
+                knob->name, MAX_LISTED_VALUES);
+  TRY(GROW(knob->values, knob->count));
+  struct knob_value *value = &knob->values[knob->count++];
+  value->json = strdup(json);
+  if (!read_plain_value(json, value)) read_value(json, value);
   return ALLOCATED(value->json && value->label);
 }
 

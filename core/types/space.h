@@ -3,7 +3,8 @@
 
 #include "core/base/basics.h"
 
-enum { MAX_KNOBS = 128, MAX_KNOB_VALUES = 4096 };
+/* A knob has room for its default's value besides those that are listed. */
+enum { MAX_KNOBS = 128, MAX_LISTED_VALUES = 4096, MAX_KNOB_VALUES = MAX_LISTED_VALUES + 1 };
 #define NO_INDEX SIZE_MAX
 
 enum knob_role { KNOB_BLOCK, KNOB_GRID, KNOB_SHARED, KNOB_CARVEOUT, KNOB_CODE, KNOB_USER };

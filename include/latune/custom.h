@@ -113,6 +113,13 @@ typedef int (*latune_comparer)(size_t argument, const void *got, const void *exp
 typedef int (*latune_filter)(const char *params, void *user_data);
 typedef const char *(*latune_generator)(const char *params, void *user_data);
 
+/* Does a filter's work for `count` points in one call, while a space is listed. `knobs` is a JSON
+ * object with each knob's list of values. `indices` has a row for each point, with an index into
+ * each of those lists. It sets each item of `allowed` to 1 or 0, and returns 0, or else
+ * LATUNE_STOP. */
+typedef int (*latune_sieve)(const char *knobs, const uint16_t *indices, size_t count,
+                            unsigned char *allowed, void *user_data);
+
 typedef struct latune_progress {
   size_t size;     /* of this struct, which may grow */
   double fraction; /* of the search, from 0 to 1 */
@@ -202,8 +209,9 @@ typedef struct latune_kernel_options {
   latune_comparer comparer;    /* in place of the tolerances; it is given `user_data` */
   latune_filter filter;        /* one more constraint; it is given `user_data` */
   latune_generator generator;  /* in place of the source; it is given `user_data` */
-  latune_progress_callback progress; /* during a launch's miss or check; it is given `user_data` */
-  const char *objective;             /* in place of the context's, such as "time/STEPS" */
+  /* During a launch's miss or check, and while the points are counted; it is given `user_data`. */
+  latune_progress_callback progress;
+  const char *objective; /* in place of the context's, such as "time/STEPS" */
   /* The inputs that a winner has to be right on: "LEAST..MOST", where either may be left out, or
    * "given" for the given data alone. NULL: any. */
   const char *domain;
@@ -218,6 +226,7 @@ typedef struct latune_kernel_options {
   const char *cache;
   latune_voucher voucher; /* with a launcher; it is given `user_data` */
   latune_builder builder; /* likewise */
+  latune_sieve sieve;     /* with a filter; it is given `user_data` */
 } latune_kernel_options;
 
 #define LATUNE_KERNEL_OPTIONS_INIT                                                                 \
@@ -225,7 +234,7 @@ typedef struct latune_kernel_options {
     sizeof(latune_kernel_options), NULL, {0, 0, 0}, NULL, NULL, NULL, NULL, NULL, NULL, {0, 0, 0}, \
         NULL, NULL, NULL, NULL, 0, __builtin_nan(""), 0, 0, NULL, NULL, NULL, NULL, NULL, NULL,    \
         NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,  \
-        NULL                                                                                       \
+        NULL, NULL                                                                                 \
   }
 
 /* Describes a kernel for one problem size. The options are copied. The context owns the kernel. */

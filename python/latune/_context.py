@@ -104,6 +104,8 @@ class Context:
         while self.unused:
             check(library.latune_kernel_destroy(self.handle, kernel := self.unused.pop()))
             del self.kernels[kernel.value]
+        if not options.progress:  # Python sees a signal only in a callback
+            options.progress = self.guard.callback(c.ProgressCallback, lambda *_: 0, 1)
         kernel = c_void_p()
         self.guard.call(library.latune_kernel_create, self.handle, byref(options), byref(kernel))
         self.kernels[kernel.value] = options

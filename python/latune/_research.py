@@ -53,7 +53,7 @@ def import_files(
     minimize: str | None = None,
     maximize: str | None = None,
 ) -> None:
-    """Stores Kernel Tuner caches, T4 results or QUDA tune caches, as `latune import` does."""
+    """Stores Kernel Tuner caches, T4 or KTT results, or QUDA tune caches, as `latune import` does."""
     run_command(
         "import",
         *(Path(file).absolute() for file in files),

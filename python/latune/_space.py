@@ -11,6 +11,7 @@ import numpy as np
 from . import _structs as c
 from ._code import parameters_of
 from ._guard import Guard
+from ._sieve import ByNames, Sieve
 from .errors import ArgumentError
 
 Point = dict[str, Any]
@@ -99,10 +100,10 @@ class Space:
                 break
             names.pop()
         if names and all(name in self.values for name in names):
-            return lambda point: restriction(*(point[name] for name in names))
+            return ByNames(restriction, names)
         if len(names) == len(self.values) > 1:
-            return lambda point: restriction(*point.values())
-        return lambda point: restriction(point)
+            return ByNames(restriction, list(self.values))
+        return restriction
 
     def point(self, params: bytes | str) -> Point:
         """Reads latune's JSON."""
@@ -121,11 +122,13 @@ class Space:
             point = self.point(params)
             return all(test(dict(point)) for test in self.tests)
 
+        sieve = Sieve(self.values, self.tests)
         lists = (f"{name}={','.join(map(literal, values))}" for name, values in self.values.items())
         return {
             "knobs": ";".join(lists),
             "constraint": ";".join(self.constraints),
             "filter": guard.callback(c.Filter, allows, c.STOP) if self.tests else None,
+            "sieve": guard.callback(c.Sieve, sieve, c.STOP) if self.tests else None,
         }
 
     def expression(self, given: Any, what: str) -> str:

@@ -112,6 +112,7 @@ Voucher = CFUNCTYPE(c_int, POINTER(c_char_p), c_void_p)
 Builder = CFUNCTYPE(c_int, POINTER(c_char_p), POINTER(Build), c_void_p)
 Comparer = CFUNCTYPE(c_int, c_size_t, c_void_p, c_void_p, c_size_t, c_void_p)
 Filter = RowCallback = CFUNCTYPE(c_int, c_char_p, c_void_p)
+Sieve = CFUNCTYPE(c_int, c_char_p, c_void_p, c_size_t, c_void_p, c_void_p)
 Generator = CFUNCTYPE(c_void_p, c_char_p, c_void_p)
 ProgressCallback = CFUNCTYPE(c_int, POINTER(Progress), c_void_p)
 Scorer = CFUNCTYPE(c_double, c_char_p, c_double, c_void_p)
@@ -209,6 +210,7 @@ class KernelOptions(Sized):
         cache=c_char_p,
         voucher=Voucher,
         builder=Builder,
+        sieve=Sieve,
     )
 
     def __init__(self, **given: Any) -> None:

@@ -75,12 +75,38 @@ static void python_expressions_mean_what_they_do_in_python(void **state) {
                {"len(list(range(32, 1024 + 1, 32)))", 32},
                {"[i * j for i in range(3) for j in (1, 5)][-1]", 10},
                {"min(A) + max(A)", 12},
-               {"True + (A == 7.0)", 2}};
+               {"True + (A == 7.0)", 2},
+               {"2 ** 64 > 100000", 1},
+               {"(2 ** 64 - 1) % 1000", 615},
+               {"(1 << 100) >> 98", 4},
+               {"B >> 200", -1},
+               {"0 << 500", 0},
+               {"(-1) ** 1001", -1},
+               {"-(3 ** 70) // 10 ** 30", -2504},
+               {"-(3 ** 70) % 1000", 151},
+               {"-2 ** 63 // -1 == 9223372036854775808", 1},
+               {"0xFFFFFFFFFFFFFFFF + 1 == 4294967296 * 4294967296", 1},
+               {"2 ** 53 + 1 > 2.0 ** 53", 1},
+               {"int(1e20) % 7", 2},
+               {"prod([2 ** 32] * 3) / 2 ** 95", 2}};
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     char text[128];
     snprintf(text, sizeof text, PYTHON_PREFIX "%s", cases[i].text);
     expect(text, cases[i].value);
   }
+}
+
+static void an_integer_that_is_too_large_is_refused_and_never_wraps(void **state) {
+  (void)state;
+  double unused;
+  REFUSED(number_of(PYTHON_PREFIX "2 ** 200 > 0", &unused), "128 bits");
+  REFUSED(number_of(PYTHON_PREFIX "1 << 127", &unused), "128 bits");
+  REFUSED(number_of(PYTHON_PREFIX "2 ** 126 + 2 ** 126", &unused), "128 bits");
+  REFUSED(number_of(PYTHON_PREFIX "10 ** 20 * -10 ** 20", &unused), "128 bits");
+  REFUSED(number_of(PYTHON_PREFIX "1 << B", &unused), "negative");
+  REFUSED(number_of(PYTHON_PREFIX "0 ** B", &unused), "zero");
+  REFUSED(number_of("18446744073709551616", &unused), "too large");
+  expect("9223372036854775807 + 1", -0x1p63);
 }
 
 static void nothing_runs_as_code_and_nothing_runs_for_long(void **state) {
@@ -202,6 +228,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(c_expressions_mean_what_they_do_in_c),
       cmocka_unit_test(python_expressions_mean_what_they_do_in_python),
+      cmocka_unit_test(an_integer_that_is_too_large_is_refused_and_never_wraps),
       cmocka_unit_test(nothing_runs_as_code_and_nothing_runs_for_long),
       cmocka_unit_test(no_string_of_tokens_crashes_the_parser),
       cmocka_unit_test(a_source_hash_ignores_comments_spacing_and_paths_but_no_token)};

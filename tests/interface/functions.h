@@ -349,6 +349,7 @@ MEMBER(latune_kernel_options, expecter, 312, 8);
 MEMBER(latune_kernel_options, cache, 320, 8);
 MEMBER(latune_kernel_options, voucher, 328, 8);
 MEMBER(latune_kernel_options, builder, 336, 8);
+MEMBER(latune_kernel_options, sieve, 344, 8);
 MEMBER(latune_gauge_options, size, 0, 8);
 MEMBER(latune_gauge_options, kind, 8, 4);
 MEMBER(latune_gauge_options, recon, 12, 4);

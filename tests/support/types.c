@@ -11,7 +11,7 @@ void compile_default(struct device *target, latune_kernel_options options,
   assert_ok(problem_read_sources(&problem));
   problem.code.language = device_is_gpu(target) ? LANGUAGE_CUDA : LANGUAGE_C;
   assert_ok(problem_finish(&problem));
-  assert_ok(user_kernel_open(target, &problem, kernel));
+  assert_ok(user_kernel_open(target, &problem, (struct progress){0}, kernel));
   assert_ok(source_methods.find_default(&kernel->tunable));
   assert_ok(tunable_candidate(&kernel->tunable, kernel->tunable.default_point, &present));
   *binary = present.binary;

@@ -20,7 +20,7 @@ static latune_status compile(const char *compiler, const char *flags, int *share
   CHECK(words_split(&problem.options, flags, "|"));
   CHECK(problem_read_sources(&problem));
   CHECK(problem_finish(&problem));
-  CHECK(user_kernel_open(&card, &problem, &kernel));
+  CHECK(user_kernel_open(&card, &problem, (struct progress){0}, &kernel));
   CHECK(source_methods.find_default(&kernel.tunable));
   CHECK(tunable_candidate(&kernel.tunable, kernel.tunable.default_point, &present));
   *shared_bytes = present.binary->facts.static_shared_bytes;

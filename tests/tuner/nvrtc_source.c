@@ -27,7 +27,7 @@ static latune_status compile(const char *name, const char *knobs, const char *co
   CHECK(problem_from_options(&options, &card.logger, &problem));
   CHECK(problem_read_sources(&problem));
   CHECK(problem_finish(&problem));
-  CHECK(user_kernel_open(&card, &problem, &kernel));
+  CHECK(user_kernel_open(&card, &problem, (struct progress){0}, &kernel));
   CHECK(source_methods.find_default(&kernel.tunable));
   status = tunable_candidate(&kernel.tunable, kernel.tunable.default_point, &present);
   CHECK(status == LATUNE_ERROR_LAUNCH ? LATUNE_OK : status); /* the card has no limits to pass */

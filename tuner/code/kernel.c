@@ -10,7 +10,7 @@ latune_status kernel_list_points(struct tunable *tunable) {
   size_t count, default_point = 0;
   if (kernel->enumerated) return LATUNE_OK;
   listed.points = NULL, listed.point_count = 0;
-  latune_status status = shape_enumerate(&kernel->shape, &listed, &count);
+  latune_status status = shape_enumerate(&kernel->shape, kernel->progress, &listed, &count);
   if (status == LATUNE_OK)
     status =
         space_intern_point(&listed, space_point(space, tunable->default_point), 0, &default_point);

@@ -7,8 +7,7 @@
 
 /* A program that only launches never needs the points, so they are counted only if there may be too
  * many, or none. */
-static latune_status check_space(struct user_kernel *kernel) {
-
+static latune_status check_space(struct user_kernel *kernel, struct progress progress) {
   const struct space *space = &kernel->tunable.space;
   struct launch launch;
   char cause[ERROR_MESSAGE_BYTES];
@@ -19,7 +18,7 @@ static latune_status check_space(struct user_kernel *kernel) {
   if (status != LATUNE_ERROR_LAUNCH) TRY(status);
   snprintf(cause, sizeof cause, "%s", error_message());
   if (status != LATUNE_OK || combinations > MAX_POINTS)
-    TRY(shape_enumerate(&kernel->shape, NULL, &count));
+    TRY(shape_enumerate(&kernel->shape, progress, NULL, &count));
   if (status == LATUNE_OK || kernel->problem.default_may_move) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_ARGUMENT,
               "the present launch is the reference, but %s; give its block, and list each knob's "
@@ -28,7 +27,7 @@ static latune_status check_space(struct user_kernel *kernel) {
 }
 
 latune_status user_kernel_open(struct device *device, struct problem *problem,
-                               struct user_kernel *kernel) {
+                               struct progress progress, struct user_kernel *kernel) {
   static const struct code_methods *const kinds[] = {[KERNEL_SOURCE] = &source_methods,
                                                      [KERNEL_CALLBACK] = &callback_methods,
                                                      [KERNEL_CAPTURED] = &captured_methods};
@@ -51,7 +50,7 @@ latune_status user_kernel_open(struct device *device, struct problem *problem,
   TRY(shape_knobs(&kernel->shape, &tunable->space, present));
   TRY(space_add_point(&tunable->space, present));
   TRY(objective_check(kernel->problem.objective, &tunable->space, NULL));
-  return check_space(kernel);
+  return check_space(kernel, progress);
 }
 
 void user_kernel_close(struct user_kernel *kernel) {

@@ -4,10 +4,10 @@
 #include "tuner/code/kernel.h"
 
 /* Takes over a finished problem, and checks that its default is allowed unless that may move. The
- * tunable gets its knobs, and the default as its only point. Nothing is compiled. Whatever the
- * result, user_kernel_close must follow. */
+ * tunable gets its knobs, and the default as its only point. Nothing is compiled. `progress` is
+ * polled if the points have to be counted. Whatever the result, user_kernel_close must follow. */
 latune_status user_kernel_open(struct device *device, struct problem *problem,
-                               struct user_kernel *kernel);
+                               struct progress progress, struct user_kernel *kernel);
 void user_kernel_close(struct user_kernel *kernel);
 
 /* A call of the kernel. */

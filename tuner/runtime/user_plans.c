@@ -12,10 +12,10 @@ enum { FIRST_WAIT_CALLS = 2, MOST_DOUBLINGS = 20, ATTEMPTS_THAT_DISTRUST_ZEROS =
 enum { CHECKED_CHANGES = 4 };
 
 latune_status user_plans_open(struct device *device, struct problem *problem,
-                              struct user_plans *plans) {
+                              struct progress progress, struct user_plans *plans) {
   for (size_t i = 0; i < problem->arguments.count; i++)
     plans->varies[i] = problem->arguments.items[i].varies;
-  return user_kernel_open(device, problem, &plans->kernel);
+  return user_kernel_open(device, problem, progress, &plans->kernel);
 }
 
 void user_plans_close(struct user_plans *plans) {

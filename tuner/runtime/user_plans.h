@@ -31,7 +31,7 @@ struct user_plans {
 
 /* As user_kernel_open. */
 latune_status user_plans_open(struct device *device, struct problem *problem,
-                              struct user_plans *plans);
+                              struct progress progress, struct user_plans *plans);
 void user_plans_close(struct user_plans *plans);
 
 /* Fails unless every argument has a kind that exists, and the memory that this needs. */
