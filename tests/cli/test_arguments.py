@@ -8,8 +8,9 @@ from summing import SourceCase
 
 
 def npy(descr, count, data):
+    descr = descr if descr.startswith("[") else repr(descr)
     header = (
-        f"{{'descr': '{descr}', 'fortran_order': False, 'shape': ({count},), }}".ljust(117) + "\n"
+        f"{{'descr': {descr}, 'fortran_order': False, 'shape': ({count},), }}".ljust(117) + "\n"
     )
     return b"\x93NUMPY\x01\x00" + struct.pack("<H", len(header)) + header.encode() + data
 
@@ -64,6 +65,28 @@ class Arguments(SourceCase):
         ]:
             (self.dir / "x.npy").write_bytes(content)
             self.refuses(command, 1, "x.npy", part)
+
+    def test_complex_numbers_and_records_fill_vectors_of_their_parts(self):
+        source = "void k(double *y, const %s *x) { for (int i = 0; i < 4; i++) y[i] = x[i]; }"
+        record = "[(('s0', 'x'), '<f4'), ('y', '<f4')]"
+        for descr, element in ("<c8", "float"), ("<c16", "double"), (record, "float"):
+            (self.dir / "z.npy").write_bytes(
+                npy(descr, 2, struct.pack("4" + element[0], 1, 2, 3, 4))
+            )
+            specs = "out:double:4:expect-fill=i+1", f"in:{element}2:2:z.npy"
+            self.assertEqual(
+                self.right(*self.command(source % element, *specs, knob="U=1"), "--retune"), [1]
+            )
+        for descr, element, part in [
+            ("<c16", "float", "astype('<c8')"),
+            (">c8", "float", "astype('<c8')"),
+            ("<c8", "double", "astype('<c16')"),
+            ("<c8", "int", "z.real, z.imag"),
+            ("[('x', '<f4'), ('n', '<i4')]", "float", "'<i4'"),
+        ]:
+            (self.dir / "z.npy").write_bytes(npy(descr, 2, bytes(16)))
+            command = self.command(source % element, "out:double:4", f"in:{element}2:2:z.npy")
+            self.refuses(command, 1, "z.npy", part)
 
     def test_each_argument_has_its_own_tolerance(self):
         source = "void k(float *x, float *y) { *x = 100 + U; *y = U / 100.0f; }"
