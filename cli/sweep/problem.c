@@ -14,6 +14,7 @@
 #include "cli/sweep/result.h"
 #include "core/base/words.h"
 #include "core/problem/identity.h"
+#include "core/types/objective.h"
 #include "formats/t1/t1.h"
 
 struct volume {
@@ -50,8 +51,6 @@ static latune_status write_problem(const struct sweep_command_line *line, struct
   TRY(problem_require_usable(problem));
   TRY(finish_without_device(problem));
   TRY(problem_count_points(problem, &points));
-  if (problem->objective)
-    print_warning("a problem file holds no objective; give it with each sweep");
   if (line->tuning.strategy) TRY(text_set(&problem->search.strategy, line->tuning.strategy));
   if (line->tuning.budget) problem->search.budget = (double)line->tuning.budget;
   if (line->tuning.seconds > 0) problem->search.seconds = line->tuning.seconds;
@@ -176,12 +175,24 @@ static latune_status tune_kernels(struct session *session) {
                              : FAIL(status, "%s", cause);
 }
 
+/* The flags go before the file's objective, and that before the environment's. */
+static latune_status choose_objective(const struct arguments *arguments, struct problem *problem) {
+  char *stated = problem->objective;
+  const bool has_flag = option_given(arguments, "objective") || option_given(arguments, "within");
+  problem->objective = NULL;
+  const latune_status status = has_flag || !(stated || option_given(arguments, "write-problem"))
+                                   ? read_objective(arguments, &problem->objective)
+                                   : objective_normalize(stated, &problem->objective);
+  free(stated);
+  return status;
+}
+
 static latune_status take_volume(struct session *session, const char *volume) {
   latune_status status;
   struct problem problem;
   CHECK(problem_from_flags(session->line->arguments, volume,
                            &(struct logger){progress_log, &session->bar}, &problem));
-  CHECK(read_objective(session->line->arguments, &problem.objective));
+  CHECK(choose_objective(session->line->arguments, &problem));
   if (option_given(session->line->arguments, "write-problem"))
     CHECK(write_problem(session->line, &problem));
   else

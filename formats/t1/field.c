@@ -50,8 +50,9 @@ static latune_status check_member(struct t1_reader *reader, struct t1_field obje
     CHECK(
         field_blame(member, name_find((struct name_table){known.items, known.count, sizeof(char *)},
                                       "field", name, &unused)));
-  } else if (member.value && !words_contain(&reader->unused, name) && reader->unused.count < 20) {
-    CHECK(words_format(&reader->unused, "%.40s", name));
+  } else if (member.value) {
+    struct words *noted = words_contain(&idle, name) ? &reader->unused : &reader->unknown;
+    if (!words_contain(noted, name) && noted->count < 20) CHECK(words_format(noted, "%.40s", name));
   }
 done:
   words_free(&idle);

@@ -19,7 +19,8 @@ struct t1_reader {
   const char *path;
   const struct logger *logger;
   struct problem *problem;
-  struct words unused; /* the names of fields that were passed over */
+  struct words unused,
+      unknown; /* the names of fields that were passed over: idle ones, and others */
 };
 
 /* A member's name may be in any letter case. */
@@ -37,7 +38,7 @@ latune_status field_blame(struct t1_field field, latune_status status);
 
 /* Fails unless the field is an object, or is absent and not `required`. The lists have names with
  * spaces between. A member that is among the `idle` ones is noted as unused. One that is not
- * `known` either is refused if `strict`, and else noted too. */
+ * `known` either is refused if `strict`, and else noted as unknown. */
 struct members {
   const char *known, *idle;
   bool required, strict;

@@ -22,9 +22,11 @@ static latune_status parse(const char *text, json_object **file) {
 
 static latune_status read_sections(struct t1_reader *reader, struct t1_field file) {
   static const struct members top = {
-      "ConfigurationSpace KernelSpecification Search Budget General $schema", .required = true};
-  static const struct members general = {"FormatVersion BenchmarkName WrittenBy",
-                                         .required = false};
+      "ConfigurationSpace KernelSpecification Search Budget General $schema", "Description Comment",
+      .required = true};
+  static const struct members general = {
+      "FormatVersion BenchmarkName WrittenBy Objective Minimize",
+      "LoggingLevel TimeUnit OutputFile OutputFormat Description Comment", .required = false};
   static const struct members specification = {
       "Language KernelName KernelFile CompilerOptions GlobalSizeType GlobalSize LocalSize "
       "SharedMemory "
@@ -36,6 +38,7 @@ static latune_status read_sections(struct t1_reader *reader, struct t1_field fil
                         kernel = field_member(file, "KernelSpecification");
   TRY(field_check_object(reader, file, top));
   TRY(field_check_object(reader, field_member(file, "General"), general));
+  TRY(t1_read_objective(reader, field_member(file, "General")));
   TRY(t1_read_knobs(reader, space));
   TRY(field_check_object(reader, kernel, specification));
   TRY(t1_read_code(reader, kernel));
@@ -45,21 +48,30 @@ static latune_status read_sections(struct t1_reader *reader, struct t1_field fil
   return t1_read_search(reader, file);
 }
 
+static latune_status warn_of(const struct t1_reader *reader, const struct words *names,
+                             const char *why) {
+  char *list;
+  TRY(words_join(names, ", ", &list));
+  if (*list)
+    log_line(reader->logger, LATUNE_LOG_WARNING, "%s: passing over %s, which %s", reader->path,
+             list, why);
+  free(list);
+  return LATUNE_OK;
+}
+
 latune_status t1_read(const char *path, const struct logger *logger, struct problem *problem) {
   latune_status status;
-  struct t1_reader reader = {path, logger, problem, {0}};
+  struct t1_reader reader = {path, logger, .problem = problem};
   json_object *file = NULL;
-  char *text, *unused = NULL;
+  char *text;
   TRY(text_file_read(path, MAX_T1_BYTES, &text));
   problem->default_may_move = true;
   CHECK(parse(text, &file));
   CHECK(read_sections(&reader, (struct t1_field){file, ""}));
-  CHECK(words_join(&reader.unused, ", ", &unused));
-  if (*unused)
-    log_line(logger, LATUNE_LOG_WARNING, "%s: passing over %s, which cannot change the result",
-             path, unused);
+  CHECK(warn_of(&reader, &reader.unused, "cannot change the result"));
+  CHECK(warn_of(&reader, &reader.unknown, "latune does not know"));
 done:
-  free(unused);
+  words_free(&reader.unknown);
   words_free(&reader.unused);
   json_object_put(file);
   free(text);

@@ -11,7 +11,12 @@ static latune_status value_of(struct t1_field field, struct value *value) {
   TRY(field_text(field, true, &text));
   switch (json_object_get_type(field.value)) {
   case json_type_boolean: *value = BOOLEAN_VALUE(json_object_get_boolean(field.value)); break;
-  case json_type_int: *value = INTEGER_VALUE(json_object_get_int64(field.value)); break;
+  case json_type_int:
+    *value = INTEGER_VALUE(json_object_get_int64(field.value));
+    /* json-c gives the nearest that fits. */
+    if (value->integer == INT64_MIN || value->integer == INT64_MAX)
+      return FIELD_FAIL(field, "%s", "is too large; an integer must be below 2^63 - 1");
+    break;
   case json_type_double: *value = REAL_VALUE(json_object_get_double(field.value)); break;
   default: *value = TEXT_VALUE(text);
   }
@@ -146,7 +151,7 @@ static latune_status read_strategy(struct t1_reader *reader, struct t1_field sea
                                          {"local", "local"},
                                          {"auto", "auto"}};
   const char *name;
-  TRY(field_check_object(reader, search, (struct members){.known = "Name"}));
+  TRY(field_check_object(reader, search, (struct members){"Name", .idle = "Attributes"}));
   TRY(field_text(field_member(search, "Name"), false, &name));
   if (!name) return LATUNE_OK;
   for (size_t i = 0; i < COUNT_OF(names); i++)

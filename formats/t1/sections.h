@@ -9,3 +9,4 @@ latune_status t1_read_launch(struct t1_reader *reader, struct t1_field kernel);
 latune_status t1_read_conditions(struct t1_reader *reader, struct t1_field space);
 latune_status t1_read_arguments(struct t1_reader *reader, struct t1_field kernel);
 latune_status t1_read_search(struct t1_reader *reader, struct t1_field file);
+latune_status t1_read_objective(struct t1_reader *reader, struct t1_field general);

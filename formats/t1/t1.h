@@ -8,7 +8,7 @@
 enum { MAX_T1_BYTES = 16 << 20 };
 
 /* Fills a problem that has only been begun. An error names the file and the field. Fields that
- * cannot change the result and are not supported cost a warning. */
+ * are passed over cost a warning. */
 latune_status t1_read(const char *path, const struct logger *logger, struct problem *problem);
 
 /* Saves a finished problem. Its files are named relative to `path`. */

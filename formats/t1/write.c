@@ -361,7 +361,7 @@ static latune_status find_folder(const char *path, char folder[PATH_MAX]) {
 }
 
 static const struct file_kind problem_kind = {
-    "a problem file that latune wrote", "{\n  \"General\": {\n    \"WrittenBy\": \"latune\"\n*"};
+    "a problem file that latune wrote", "{\n  \"General\": {\n    \"WrittenBy\": \"latune\"[,\n]*"};
 
 latune_status t1_write(const struct problem *problem, const char *path) {
   latune_status status;
@@ -372,7 +372,9 @@ latune_status t1_write(const struct problem *problem, const char *path) {
   CHECK(find_folder(path, writer.folder));
   CHECK(own_file_require(path, problem_kind));
   CHECK(scope_open(problem, &writer.scope));
-  put_text(&writer, put(&writer, file, "General", json_object_new_object()), "WrittenBy", "latune");
+  json_object *general = put(&writer, file, "General", json_object_new_object());
+  put_text(&writer, general, "WrittenBy", "latune");
+  if (problem->objective) put_text(&writer, general, "Objective", problem->objective);
   put_space(&writer, put(&writer, file, "ConfigurationSpace", json_object_new_object()));
   put_kernel(&writer, put(&writer, file, "KernelSpecification", json_object_new_object()));
   put_search(&writer, file);

@@ -120,6 +120,80 @@ class Tuning(ProblemCase):
         self.latune(*self.save(wrong))
 
 
+class Objectives(ProblemCase):
+    def objective(self, general, *flags, **options):
+        self.latune(*self.save({**PROBLEM, "General": general}), "--retune", *flags, **options)
+        return self.sql("SELECT objective FROM run_context ORDER BY run_id")[-1][0]
+
+    def test_the_files_objective_picks_the_winner(self):
+        for general in {"Objective": "TILE"}, {"Objective": ["1 / TILE"], "Minimize": False}:
+            command = self.save({**PROBLEM, "General": general})
+            self.assertIn("-DTILE=1 ", self.flags(*command))
+
+    def test_it_goes_after_the_flag_and_before_the_environment(self):
+        env = {"LATUNE_OBJECTIVE": "time*2"}
+        self.assertIsNone(self.objective({"Objective": "TILE"}, "--objective", "time"))
+        self.assertIsNone(self.objective({"Objective": "GFLOP/s"}, env=env))
+        self.assertEqual(self.objective({"Objective": "time * TILE"}, env=env), "time*TILE")
+        self.assertEqual(self.objective({}, env=env), "time*2")
+
+    def test_it_is_written_and_the_written_file_can_be_replaced(self):
+        for objective in "energy", "time/TILE":
+            self.latune(*self.save(PROBLEM), "--objective", objective, "--write-problem", "w.json")
+        self.assertEqual(
+            json.loads((self.dir / "w.json").read_text())["General"]["Objective"], "time/TILE"
+        )
+
+    def test_one_that_cannot_be_obeyed_is_refused(self):
+        for general, status, part in [
+            ({"Objective": "energy", "Minimize": False}, 1, "Minimize asks for the most energy"),
+            ({"Objective": "GB/s", "Minimize": True}, 1, "Minimize asks for the least GB/s"),
+            ({"Minimize": False}, 1, "the most time"),
+            ({"Objective": ["time", "energy"]}, 1, "Objective has several"),
+            ({"Objective": "accuracy"}, 2, "accuracy"),
+        ]:
+            self.refuses([*self.save({**PROBLEM, "General": general}), "--dry-run"], status, part)
+
+    def test_an_unknown_member_is_not_called_harmless(self):
+        command = self.save({**PROBLEM, "General": {"Goal": "energy", "OutputFormat": "JSON"}})
+        said = self.latune(*command, "--dry-run").stderr
+        self.assertIn("over OutputFormat, which cannot change", said)
+        self.assertIn("over Goal, which latune does not know", said)
+
+
+class Limits(ProblemCase):
+    def test_a_knob_has_4096_values_besides_its_default(self):
+        problem = changed(KNOB + "Values", "range(2, 4098)")
+        problem["ConfigurationSpace"]["Conditions"] = ["T == 'float'"]
+        self.assertEqual(self.points(*self.save(problem)), 4096)
+        self.latune(*self.save(problem), "--budget", 2)
+        self.latune("export", "--format", "kernel-tuner", "--out", "cache.json")
+        self.latune("import", "cache.json", "--db", "other.db")
+        command = self.save(changed(KNOB + "Values", "range(1, 4098)"))
+        self.refuses(command, 1, "more than 4096 values")
+
+    def test_integers_do_not_wrap(self):
+        problem = changed(KNOB + "Values", "[1, 32, 64]")
+        problem["ConfigurationSpace"]["Conditions"] = ["T == 'float'", "2**TILE > 100000"]
+        self.assertEqual(self.points(*self.save(problem)), 2)
+        self.refuses(self.save(changed(KNOB + "Values", "[2**64 + 1]")), 1, "64 bits")
+        self.refuses(self.save(changed(KNOB + "Values", [2**64 + 1])), 1, "too large")
+
+    def test_many_switches_of_which_few_are_on_are_counted(self):
+        names = [f"K{i}" for i in range(60)]
+        for values, condition, points in [
+            ("[0, 1]", "+".join(names) + " <= 1", 61),
+            ("[False, True]", f"sum([{','.join(names)}]) == 58", 60 * 59 // 2),
+            ("[1, 2]", "*".join(names[:50]) + "<4 and " + "+".join(names[50:]) + "<11", 51),
+            ("['on', 'off']", "+".join(f"({name} == 'on')" for name in names) + " < 2", 61),
+        ]:
+            knobs = [{"Name": name, "Type": "int", "Values": values} for name in names]
+            space = {"TuningParameters": knobs, "Conditions": [condition]}
+            self.assertEqual(
+                self.points(*self.save({**PROBLEM, "ConfigurationSpace": space})), points
+            )
+
+
 class Reading(ProblemCase):
     def test_it_reads_the_same_however_it_was_saved(self):
         command = self.save(PROBLEM)
