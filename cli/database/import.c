@@ -108,10 +108,6 @@ static const struct option_spec options[] = {
     DB_OPTION,
     {0}};
 
-const struct command import_command = {"latune import",
-                                       "FILE...",
-                                       "Read Kernel Tuner caches, T4 results and QUDA tune caches",
-                                       1,
-                                       SIZE_MAX,
-                                       options,
-                                       run};
+const struct command import_command = {
+    "latune import", "FILE...", "Read the files of Kernel Tuner, T4, KTT and QUDA", 1, SIZE_MAX,
+    options,         run};

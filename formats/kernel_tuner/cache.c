@@ -32,7 +32,7 @@ static latune_status begin(struct recording *recording) {
                 recording->cut ? "is truncated before" : "has no list of");
   for (size_t i = 0; i < json_object_array_length(names); i++)
     TRY(read_knob(file, json_object_array_get_idx(names, i), recording));
-  return recording_set_objective(recording, json_object_object_get(file, "objective"));
+  return recording_set_objective(recording, json_object_object_get(file, "objective"), NULL);
 }
 
 static latune_status read_entry(json_object *entry, struct recording *recording) {

@@ -7,7 +7,7 @@
 #include "formats/kernel_tuner/objective.h"
 #include "formats/kernel_tuner/record.h"
 
-static const struct json_format *const formats[] = {&kernel_tuner_format, &t4_format};
+static const struct json_format *const formats[] = {&kernel_tuner_format, &t4_format, &ktt_format};
 
 struct reading {
   struct recording recording;
@@ -45,6 +45,8 @@ static latune_status read_member(void *context, const char *name, struct json_cu
 static latune_status read_outline(struct json_cursor *cursor, struct reading *reading) {
   const char first = json_peek(cursor);
   if (!first) return FAIL(LATUNE_ERROR_FILE, "it is empty");
+  if (first == '<')
+    return FAIL(LATUNE_ERROR_FILE, "it is XML; have KTT save its results with OutputFormat::JSON");
   if (first != '{')
     return FAIL(LATUNE_ERROR_FILE,
                 "it is neither a JSON object nor a QUDA tune cache, plain or gzipped");
@@ -56,7 +58,8 @@ static latune_status read_outline(struct json_cursor *cursor, struct reading *re
   if (reading->recording.cut && !reading->row_count)
     return FAIL(LATUNE_ERROR_FILE, "it is truncated, and has no whole configuration");
   if (!reading->format)
-    return FAIL(LATUNE_ERROR_FILE, "it is neither a Kernel Tuner cache nor a T4 results file");
+    return FAIL(LATUNE_ERROR_FILE,
+                "it is neither a Kernel Tuner cache nor a T4 results file, nor KTT's results");
   return LATUNE_OK;
 }
 

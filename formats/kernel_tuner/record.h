@@ -32,7 +32,7 @@ struct json_format {
   latune_status (*read_row)(json_object *row, struct recording *recording);
 };
 
-extern const struct json_format kernel_tuner_format, t4_format;
+extern const struct json_format kernel_tuner_format, t4_format, ktt_format;
 
 /* A member of an object if it has that type, and else NULL; `object` may be anything. */
 json_object *member(json_object *object, const char *name, json_type type);
@@ -44,8 +44,16 @@ double number_of(json_object *value);
 #define EACH_MEMBER(entry, object)                                                                 \
   for (struct lh_entry *entry = json_object_get_object(object)->head; entry; entry = entry->next)
 
-/* Gives the run the user's objective, or else the one that the file has `stated`. */
-latune_status recording_set_objective(struct recording *recording, json_object *stated);
+/* Gives the run the user's objective, or else the one that the file has `stated`. `time_name` is
+ * the file's own name for the time, or NULL. */
+latune_status recording_set_objective(struct recording *recording, json_object *stated,
+                                      const char *time_name);
+
+/* Gives the header a member such as device_name, unless it has one or `text` is empty. */
+latune_status recording_suggest(struct recording *recording, const char *name, const char *text);
+
+/* The first row's configuration gives the knobs, and a later one may have no more. */
+latune_status recording_take_knobs(struct recording *recording, json_object *configuration);
 
 latune_status recording_add_knob(struct recording *recording, const char *name);
 

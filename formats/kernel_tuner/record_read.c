@@ -28,9 +28,32 @@ double number_of(json_object *value) {
              : NAN;
 }
 
-latune_status recording_set_objective(struct recording *recording, json_object *stated) {
-  return objective_choose(stated, member(recording->about, "maximize", json_type_boolean),
-                          recording->labels, recording->run);
+latune_status recording_set_objective(struct recording *recording, json_object *stated,
+                                      const char *time_name) {
+  struct import_labels labels = *recording->labels;
+  if (json_object_is_type(stated, json_type_array) && json_object_array_length(stated) == 1)
+    stated = json_object_array_get_idx(stated, 0);
+  const char *name = labels.objective ? labels.objective : json_object_get_string(stated);
+  if (time_name && name && strcmp(name, time_name) == 0) labels.objective = "time";
+  return objective_choose(stated, member(recording->about, "maximize", json_type_boolean), &labels,
+                          recording->run);
+}
+
+latune_status recording_suggest(struct recording *recording, const char *name, const char *text) {
+  if (!recording->header || !*text || *member_text(recording->header, name)) return LATUNE_OK;
+  json_object *string = json_object_new_string(text);
+  TRY(ALLOCATED(string));
+  json_object_object_add(recording->header, name, string);
+  return LATUNE_OK;
+}
+
+latune_status recording_take_knobs(struct recording *recording, json_object *configuration) {
+  const struct space *space = &recording->run->space;
+  if (!space->point_count)
+    EACH_MEMBER (knob, configuration) TRY(recording_add_knob(recording, knob->k));
+  return (size_t)json_object_object_length(configuration) <= space->knob_count
+             ? LATUNE_OK
+             : FAIL(LATUNE_ERROR_FILE, "it has more knobs than the first result");
 }
 
 latune_status recording_add_knob(struct recording *recording, const char *name) {

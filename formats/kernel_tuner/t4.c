@@ -1,6 +1,7 @@
 /* The T4 results format of the Auto-Tuning Association, version 1.0.0. */
 #include "core/base/parsing.h"
 #include "core/types/space_json.h"
+#include "formats/kernel_tuner/durations.h"
 #include "formats/kernel_tuner/objective.h"
 #include "formats/kernel_tuner/record.h"
 
@@ -16,14 +17,6 @@ static const struct {
                     {"constraints", TRIAL_INVALID},
                     {"timeout", TRIAL_TIMEOUT}};
 
-/* Real files have the first spelling. */
-static const struct {
-  const char *name;
-  double milliseconds;
-} units[] = {{"miliseconds", 1}, {"milliseconds", 1},    {"ms", 1},    {"seconds", 1e3},
-             {"s", 1e3},         {"microseconds", 1e-3}, {"us", 1e-3}, {"nanoseconds", 1e-6},
-             {"ns", 1e-6}};
-
 /* The members of a result's "times", and their names in a record. Readers differ on the first two.
  */
 static const char *const durations[][2] = {{"compilation", "compile_time"},
@@ -34,24 +27,19 @@ static const char *const durations[][2] = {{"compilation", "compile_time"},
                                            {"validation", "verification_time"},
                                            {"runtimes", "times"}};
 
-static latune_status read_unit(const char *name, double *milliseconds) {
-  size_t row;
-  if (!*name) return LATUNE_OK;
-  TRY(name_find(NAME_TABLE(units), "time unit", name, &row));
-  *milliseconds = units[row].milliseconds;
-  return LATUNE_OK;
-}
+/* KTT's converter calls the time this. It gives its unit, which is also that of the "times". */
+static const char KTT_TIME[] = "TotalDuration";
 
-/* Returns a new reference to a number or a list of them, converted in place. */
-static json_object *in_milliseconds(json_object *value, double unit) {
-  if (unit == 1 || !value) return json_object_get(value);
-  if (!json_object_is_type(value, json_type_array))
-    return isnan(number_of(value)) ? json_object_get(value)
-                                   : json_object_new_double(unit * number_of(value));
-  for (size_t i = 0; i < json_object_array_length(value); i++)
-    json_object_array_put_idx(
-        value, i, json_object_new_double(unit * number_of(json_object_array_get_idx(value, i))));
-  return json_object_get(value);
+static json_object *ktt_time_of(json_object *result) {
+  json_object *measurements = member(result, "measurements", json_type_array);
+  json_object *found = NULL;
+  for (size_t i = 0; measurements && i < json_object_array_length(measurements); i++) {
+    json_object *measurement = json_object_array_get_idx(measurements, i);
+    const char *name = member_text(measurement, "name");
+    if (strcasecmp(name, "time") == 0) return NULL;
+    if (strcmp(name, KTT_TIME) == 0 && *member_text(measurement, "unit")) found = measurement;
+  }
+  return found;
 }
 
 /* With `unit_lost`, the file is cut before it names its unit, so a time must have its own. */
@@ -59,6 +47,8 @@ static latune_status fill_record(json_object *result, double unit, bool unit_los
                                  json_object *record) {
   json_object *times = member(result, "times", json_type_object),
               *measurements = member(result, "measurements", json_type_array), *value;
+  json_object *ktt_time = ktt_time_of(result);
+  if (ktt_time) TRY(duration_unit(member_text(ktt_time, "unit"), &unit));
   for (size_t i = 0; i < COUNT_OF(durations); i++)
     if (json_object_object_get_ex(times, durations[i][0], &value))
       json_object_object_add(record, durations[i][1], in_milliseconds(value, unit));
@@ -67,13 +57,13 @@ static latune_status fill_record(json_object *result, double unit, bool unit_los
   for (size_t i = 0; measurements && i < json_object_array_length(measurements); i++) {
     json_object *measurement = json_object_array_get_idx(measurements, i);
     const char *name = member_text(measurement, "name");
-    const bool is_time = strcasecmp(name, "time") == 0;
+    const bool is_time = strcasecmp(name, "time") == 0 || (ktt_time && measurement == ktt_time);
     double own_unit = is_time ? unit : 1;
     if (is_time && unit_lost && !*member_text(measurement, "unit") &&
         !isnan(number_of(json_object_object_get(measurement, "value"))))
       return FAIL(LATUNE_ERROR_FILE,
                   "its time has no unit, and the file is truncated before any metadata");
-    if (is_time) TRY(read_unit(member_text(measurement, "unit"), &own_unit));
+    if (is_time) TRY(duration_unit(member_text(measurement, "unit"), &own_unit));
     if (json_object_object_get_ex(measurement, "value", &value))
       json_object_object_add(record, is_time ? "time" : name, in_milliseconds(value, own_unit));
   }
@@ -88,7 +78,7 @@ static latune_status read_objectives(json_object *result, struct recording *reco
   json_object *stated = json_object_object_get(result, "objectives");
   if (!recording->run->trial_count) {
     recording->objectives = json_object_get(stated);
-    return recording_set_objective(recording, stated);
+    return recording_set_objective(recording, stated, ktt_time_of(result) ? KTT_TIME : NULL);
   }
   if (recording->labels->objective || !stated || json_object_equal(stated, recording->objectives))
     return LATUNE_OK;
@@ -97,20 +87,36 @@ static latune_status read_objectives(json_object *result, struct recording *reco
                                  "with --minimize NAME or --maximize NAME");
 }
 
+/* KTT writes each knob's value as a string, and a real with six decimals. */
+static latune_status unquote_numbers(json_object *configuration) {
+  EACH_MEMBER (knob, configuration) {
+    const char *text = member_text(configuration, knob->k);
+    json_object *number = text[strspn(text, "-.0123456789")] ? NULL : json_tokener_parse(text);
+    char shorter[400];
+    size_t length = (size_t)snprintf(shorter, sizeof shorter, "%.399s", text);
+    const bool is_number = number && strcmp(json_text(number), shorter) == 0;
+    json_object_put(number);
+    if (!is_number) continue;
+    while (strchr(shorter, '.') && shorter[length - 1] == '0' && shorter[length - 2] != '.')
+      shorter[--length] = '\0';
+    TRY(ALLOCATED(number = json_tokener_parse(shorter)));
+    json_object_object_add(configuration, knob->k, number);
+  }
+  return LATUNE_OK;
+}
+
 static latune_status read_result(json_object *result, struct recording *recording) {
   latune_status status;
   json_object *configuration = member(result, "configuration", json_type_object),
               *record = json_object_new_object();
-  const struct space *space = &recording->run->space;
   double unit = 1;
   size_t row;
   CHECK(ALLOCATED(record));
-  CHECK(read_unit(member_text(recording->header, "timeunit"), &unit));
+  CHECK(duration_unit(member_text(recording->header, "timeunit"), &unit));
   if (!configuration) CHECK(FAIL(LATUNE_ERROR_FILE, "it has no configuration"));
-  if (!space->point_count)
-    EACH_MEMBER (knob, configuration) CHECK(recording_add_knob(recording, knob->k));
-  if ((size_t)json_object_object_length(configuration) > space->knob_count)
-    CHECK(FAIL(LATUNE_ERROR_FILE, "it has more knobs than the first result"));
+  if (strcmp(member_text(recording->header, "autotuner"), "KTT") == 0)
+    CHECK(unquote_numbers(configuration));
+  CHECK(recording_take_knobs(recording, configuration));
   CHECK(name_find(NAME_TABLE(invalidities), "invalidity", member_text(result, "invalidity"), &row));
   CHECK(read_objectives(result, recording));
   CHECK(fill_record(result, unit, recording->cut && !recording->header, record));
@@ -124,11 +130,16 @@ done:
   return status;
 }
 
+static latune_status begin(struct recording *recording) {
+  return recording_suggest(recording, "device_name", member_text(recording->header, "device"));
+}
+
 const struct json_format t4_format = {.origin = "t4",
                                       .rows = "results",
                                       .bracket = '[',
                                       .header = "metadata",
                                       .row_word = "result",
+                                      .begin = begin,
                                       .read_row = read_result};
 
 static void write_times(json_object *record, FILE *file) {
@@ -191,7 +202,8 @@ latune_status write_t4(const struct run *run, bool first, FILE *file) {
   (void)first;
   TRY(ALLOCATED(metadata));
   json_object_object_del(metadata, "objective"); /* each result states it */
-  json_object_object_add(metadata, "timeunit", json_object_new_string(units[0].name));
+  /* Real files have this spelling. */
+  json_object_object_add(metadata, "timeunit", json_object_new_string("miliseconds"));
   fprintf(file, "{\n\"schema_version\": \"1.0.0\",\n\"metadata\": %s,\n\"results\": [",
           json_text(metadata));
   json_object_put(metadata);
