@@ -58,7 +58,10 @@ latune_status db_connect(const char *path, enum db_mode mode, const struct patie
 
 void db_disconnect(struct db *db) {
   if (!db) return;
-  for (size_t i = 0; i < db->prepared_count; i++) sqlite3_finalize(db->prepared[i].statement);
+  for (size_t i = 0; i < db->prepared_count; i++) {
+    sqlite3_finalize(db->prepared[i]->statement);
+    free(db->prepared[i]);
+  }
   sqlite3_close(db->connection);
   free(db->prepared);
   words_free(&db->parts);
@@ -116,20 +119,24 @@ latune_status db_finish(struct db *db, latune_status status) {
   return status;
 }
 
-static latune_status prepare(struct db *db, const char *name, sqlite3_stmt **statement) {
+static latune_status prepare(struct db *db, const char *name, struct db_row **row) {
   for (size_t i = 0; i < db->prepared_count; i++) {
-    *statement = db->prepared[i].statement;
-    if (strcmp(db->prepared[i].name, name) == 0) return LATUNE_OK;
+    *row = db->prepared[i];
+    if (strcmp((*row)->name, name) == 0) return LATUNE_OK;
   }
   char heading[64];
   const char *sql = NULL;
   snprintf(heading, sizeof heading, "-- name: %s\n", name);
   for (const struct embedded_file *file = sql_files; file->path && !sql; file++)
     sql = strstr(file->text, heading);
-  TRY(GROW(db->prepared, db->prepared_count));
-  if (sqlite3_prepare_v2(db->connection, sql, -1, statement, NULL) != SQLITE_OK)
+  TRY(array_grow(&db->prepared, db->prepared_count, sizeof(struct db_row *)));
+  TRY(NEW(*row, 1));
+  (*row)->name = name;
+  if (sqlite3_prepare_v2(db->connection, sql, -1, &(*row)->statement, NULL) != SQLITE_OK) {
+    free(*row);
     return db_failure(db);
-  db->prepared[db->prepared_count++] = (struct prepared){name, *statement};
+  }
+  db->prepared[db->prepared_count++] = *row;
   return LATUNE_OK;
 }
 
@@ -149,13 +156,14 @@ static int bind(sqlite3_stmt *statement, const struct sql_value *binding) {
 latune_status db_query(struct db *db, const char *name, const struct sql_value *bindings,
                        row_visitor *visit, void *context) {
   latune_status status = LATUNE_OK;
-  sqlite3_stmt *statement;
+  struct db_row *row;
   int result;
-  TRY(prepare(db, name, &statement));
+  TRY(prepare(db, name, &row));
+  sqlite3_stmt *statement = row->statement;
   for (; bindings && bindings->name; bindings++)
     if (bind(statement, bindings) != SQLITE_OK) CHECK(db_failure(db));
   while ((result = sqlite3_step(statement)) == SQLITE_ROW)
-    if (visit) CHECK(visit(context, statement));
+    if (visit) CHECK(visit(context, row));
   if (result != SQLITE_DONE) CHECK(db_failure(db));
 done:
   sqlite3_reset(statement);
@@ -163,8 +171,8 @@ done:
   return status;
 }
 
-static latune_status read_integer(void *value, sqlite3_stmt *row) {
-  *(int64_t *)value = sqlite3_column_int64(row, 0);
+static latune_status read_integer(void *value, struct db_row *row) {
+  *(int64_t *)value = sqlite3_column_int64(row->statement, 0);
   return LATUNE_OK;
 }
 
@@ -174,30 +182,38 @@ latune_status db_query_integer(struct db *db, const char *name, const struct sql
   return db_query(db, name, bindings, read_integer, value);
 }
 
-int column_index(sqlite3_stmt *row, const char *name) {
-  int index = sqlite3_column_count(row);
-  while (index-- > 0) {
-    const char *found = sqlite3_column_name(row, index);
-    if (found && strcmp(found, name) == 0) break;
-  }
+static bool is_column(const struct db_row *row, int index, const char *name) {
+  const char *found = sqlite3_column_name(row->statement, index);
+  return found && strcmp(found, name) == 0;
+}
+
+/* Of two columns with one name the last counts. A hint is one more than an index, or 0. */
+int column_index(struct db_row *row, const char *name) {
+  uint8_t *hint = &row->hints[(uintptr_t)name % COUNT_OF(row->hints)];
+  if (*hint && is_column(row, *hint - 1, name)) return *hint - 1;
+  int index = sqlite3_column_count(row->statement);
+  while (index-- > 0 && !is_column(row, index, name)) continue;
+  *hint = index < UINT8_MAX ? (uint8_t)(index + 1) : 0;
   return index;
 }
 
-int64_t column_integer(sqlite3_stmt *row, const char *name) {
-  return sqlite3_column_int64(row, column_index(row, name));
+int64_t column_integer(struct db_row *row, const char *name) {
+  return sqlite3_column_int64(row->statement, column_index(row, name));
 }
 
-double column_real(sqlite3_stmt *row, const char *name) {
+double column_real(struct db_row *row, const char *name) {
   const int index = column_index(row, name);
-  return sqlite3_column_type(row, index) == SQLITE_NULL ? NAN : sqlite3_column_double(row, index);
+  return sqlite3_column_type(row->statement, index) == SQLITE_NULL
+             ? NAN
+             : sqlite3_column_double(row->statement, index);
 }
 
-const char *column_text(sqlite3_stmt *row, const char *name) {
-  const unsigned char *text = sqlite3_column_text(row, column_index(row, name));
+const char *column_text(struct db_row *row, const char *name) {
+  const unsigned char *text = sqlite3_column_text(row->statement, column_index(row, name));
   return text ? (const char *)text : "";
 }
 
-latune_status column_key(sqlite3_stmt *row, struct key *key) {
+latune_status column_key(struct db_row *row, struct key *key) {
   return key_make(column_text(row, "device"), column_text(row, "kernel"),
                   column_text(row, "volume"), column_text(row, "precision"),
                   column_text(row, "variant"), key);

@@ -10,6 +10,13 @@
 
 #include <sqlite3.h>
 
+/* A prepared statement, at one of its rows. */
+struct db_row {
+  const char *name;
+  sqlite3_stmt *statement;
+  uint8_t hints[1021]; /* the column that a name had last time, by a hash of the name's address */
+};
+
 struct db {
   sqlite3 *connection;
   char *path;
@@ -20,10 +27,7 @@ struct db {
   uint64_t published_stamp;     /* what the files that it published add to directory_stamp */
   bool
       took_in_waiting; /* runs that waited beside the file have joined it through this connection */
-  struct prepared {
-    const char *name;
-    sqlite3_stmt *statement;
-  } * prepared;
+  struct db_row **prepared;
   size_t prepared_count;
 };
 
@@ -73,7 +77,7 @@ struct sql_value {
 #define BIND_KEY(key) BIND_TEXT("device", (key)->device), BIND_KEY_BUT_DEVICE(key)
 #define BINDINGS(...) ((const struct sql_value[]){__VA_ARGS__, {0}})
 
-typedef latune_status row_visitor(void *context, sqlite3_stmt *row);
+typedef latune_status row_visitor(void *context, struct db_row *row);
 
 /* Runs the statement after `-- name: NAME`. `bindings` and `visit` may be NULL. */
 latune_status db_query(struct db *db, const char *name, const struct sql_value *bindings,
@@ -93,9 +97,9 @@ latune_status db_execute(struct db *db, const char *sql);
 latune_status db_finish(struct db *db, latune_status status);
 
 /* Columns by name. NULL reads as 0, NaN or "". Text lasts until the next row. */
-int column_index(sqlite3_stmt *row, const char *name);
-int64_t column_integer(sqlite3_stmt *row, const char *name);
-double column_real(sqlite3_stmt *row, const char *name);
-const char *column_text(sqlite3_stmt *row, const char *name);
-latune_status column_key(sqlite3_stmt *row, struct key *key);
+int column_index(struct db_row *row, const char *name);
+int64_t column_integer(struct db_row *row, const char *name);
+double column_real(struct db_row *row, const char *name);
+const char *column_text(struct db_row *row, const char *name);
+latune_status column_key(struct db_row *row, struct key *key);
 #define COLUMN_COPY(array, row, name) snprintf(array, sizeof(array), "%s", column_text(row, name))

@@ -34,7 +34,7 @@ struct reading {
   void *context;
 };
 
-static latune_status read_point(void *context, sqlite3_stmt *row) {
+static latune_status read_point(void *context, struct db_row *row) {
   struct reading *reading = context;
   struct curve *curve = &reading->curve;
   if (curve->count &&

@@ -15,7 +15,7 @@ struct identity {
   int64_t application, version, objects;
 };
 
-static latune_status read_identity(void *identity, sqlite3_stmt *row) {
+static latune_status read_identity(void *identity, struct db_row *row) {
   *(struct identity *)identity =
       (struct identity){column_integer(row, "application_id"), column_integer(row, "user_version"),
                         column_integer(row, "objects")};
@@ -30,7 +30,7 @@ struct definitions {
 };
 
 /* SQLite keeps each statement's text as it was given, up to its semicolon. */
-static latune_status match_definition(void *context, sqlite3_stmt *row) {
+static latune_status match_definition(void *context, struct db_row *row) {
   struct definitions *definitions = context;
   const char *sql = column_text(row, "sql");
   bool known = false;

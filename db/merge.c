@@ -12,7 +12,7 @@ struct merging {
 };
 
 /* A pruned run lacks the trials that its ties were counted from, so the count is carried over. */
-static latune_status copy_run(struct merging *merging, sqlite3_stmt *row) {
+static latune_status copy_run(struct merging *merging, struct db_row *row) {
   latune_status status;
   struct run run;
   CHECK(db_load_stored_run(merging->from, column_integer(row, "id"), &run));
@@ -34,10 +34,10 @@ struct points {
   size_t count;
 };
 
-static latune_status add_point(void *context, sqlite3_stmt *row) {
+static latune_status add_point(void *context, struct db_row *row) {
   struct points *points = context;
   TRY(GROW(points->items, points->count));
-  points->items[points->count++] = sqlite3_column_int64(row, 0);
+  points->items[points->count++] = sqlite3_column_int64(row->statement, 0);
   return LATUNE_OK;
 }
 
@@ -80,7 +80,7 @@ static latune_status merge_curve(void *context, const struct curve *curve) {
   return known ? LATUNE_OK : db_insert_curve(merging->into, merging->run_id, curve);
 }
 
-static latune_status merge_run(void *context, sqlite3_stmt *row) {
+static latune_status merge_run(void *context, struct db_row *row) {
   struct merging *merging = context;
   TRY(db_query_integer(merging->into, "find_run",
                        BINDINGS(BIND_TEXT("uid", column_text(row, "uid"))), &merging->run_id));

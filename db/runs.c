@@ -21,13 +21,13 @@ static latune_status damaged(const struct reading *reading, const char *what) {
               reading->db->path, reading->run->id, what);
 }
 
-static latune_status read_space(const struct reading *reading, sqlite3_stmt *row) {
+static latune_status read_space(const struct reading *reading, struct db_row *row) {
   struct space *space = &reading->run->space;
   const latune_status status = space_read_knobs(column_text(row, "knobs"), space);
   TRY(status == LATUNE_ERROR_ARGUMENT ? damaged(reading, error_message()) : status);
   const int column = column_index(row, "points");
-  const char *points = sqlite3_column_blob(row, column);
-  const size_t bytes = (size_t)sqlite3_column_bytes(row, column),
+  const char *points = sqlite3_column_blob(row->statement, column);
+  const size_t bytes = (size_t)sqlite3_column_bytes(row->statement, column),
                point_bytes = space->knob_count * sizeof *space->points;
   for (size_t at = 0; point_bytes && at + point_bytes <= bytes; at += point_bytes) {
     uint16_t indices[MAX_KNOBS];
@@ -42,7 +42,7 @@ static latune_status read_space(const struct reading *reading, sqlite3_stmt *row
   return LATUNE_OK;
 }
 
-static void read_model(sqlite3_stmt *row, struct device_model *model) {
+static void read_model(struct db_row *row, struct device_model *model) {
   COLUMN_COPY(model->name, row, "device");
   COLUMN_COPY(model->arch, row, "arch");
   COLUMN_COPY(model->driver, row, "driver");
@@ -53,11 +53,11 @@ static void read_model(sqlite3_stmt *row, struct device_model *model) {
   model->memory_bytes = (size_t)column_integer(row, "memory_bytes");
 }
 
-static latune_status read_optional(sqlite3_stmt *row, const char *name, char **text) {
+static latune_status read_optional(struct db_row *row, const char *name, char **text) {
   return text_set(text, *column_text(row, name) ? column_text(row, name) : NULL);
 }
 
-static latune_status read_run(void *context, sqlite3_stmt *row) {
+static latune_status read_run(void *context, struct db_row *row) {
   struct reading *reading = context;
   struct run *run = reading->run;
   *run = (struct run){.source_hash = (uint64_t)column_integer(row, "source_hash"),
@@ -99,7 +99,7 @@ static latune_status read_run(void *context, sqlite3_stmt *row) {
   return read_space(reading, row);
 }
 
-static latune_status read_trial(void *context, sqlite3_stmt *row) {
+static latune_status read_trial(void *context, struct db_row *row) {
   struct reading *reading = context;
   struct run *run = reading->run;
   struct trial *trial;
@@ -133,7 +133,7 @@ static latune_status read_trial(void *context, sqlite3_stmt *row) {
   return read_optional(row, "detail", &trial->detail);
 }
 
-static latune_status read_metric(void *context, sqlite3_stmt *row) {
+static latune_status read_metric(void *context, struct db_row *row) {
   struct reading *reading = context;
   struct run *run = reading->run;
   const int64_t id = column_integer(row, "trial_id");
@@ -146,7 +146,7 @@ static latune_status read_metric(void *context, sqlite3_stmt *row) {
   return run_add_metric(run, reading->metric_trial, index, column_real(row, "value"));
 }
 
-static latune_status read_word(void *words, sqlite3_stmt *row) {
+static latune_status read_word(void *words, struct db_row *row) {
   return words_add(words, column_text(row, "word"));
 }
 
@@ -172,7 +172,7 @@ latune_status db_load_stored_run(struct db *db, int64_t run_id, struct run *run)
   return load(db, run_id, true, run);
 }
 
-static latune_status join_part(void *context, sqlite3_stmt *row) {
+static latune_status join_part(void *context, struct db_row *row) {
   const struct reading *reading = context;
   struct run part;
   latune_status status = load(reading->db, column_integer(row, "id"), true, &part);
@@ -207,7 +207,7 @@ struct listing {
   struct run_list *list;
 };
 
-static latune_status list_run(void *context, sqlite3_stmt *row) {
+static latune_status list_run(void *context, struct db_row *row) {
   const struct listing *listing = context;
   struct run_list *list = listing->list;
   TRY(GROW(list->items, list->count));
@@ -232,7 +232,7 @@ latune_status db_has_later_source(struct db *db, const struct key *key, uint64_t
   return LATUNE_OK;
 }
 
-static latune_status read_first_params(void *params, sqlite3_stmt *row) {
+static latune_status read_first_params(void *params, struct db_row *row) {
   return *(char **)params ? LATUNE_OK : text_set(params, column_text(row, "params"));
 }
 
@@ -257,7 +257,7 @@ struct known {
   size_t borrowed;
 };
 
-static latune_status read_known(void *context, sqlite3_stmt *row) {
+static latune_status read_known(void *context, struct db_row *row) {
   struct known *known = context;
   const char *params = column_text(row, "params");
   if (!variants_are_kin(column_text(row, "variant"), known->key->variant) ||

@@ -8,7 +8,7 @@ struct listing {
   struct tuning_list *list;
 };
 
-static latune_status read_tuning(void *context, sqlite3_stmt *row) {
+static latune_status read_tuning(void *context, struct db_row *row) {
   const struct filter *filter = ((struct listing *)context)->filter;
   struct tuning_list *list = ((struct listing *)context)->list;
   const struct key key = {(char *)column_text(row, "device"), (char *)column_text(row, "kernel"),

@@ -18,22 +18,25 @@ struct reading {
   void *context;
 };
 
-static latune_status add_column(json_object *object, sqlite3_stmt *row, int column) {
+static latune_status add_column(json_object *object, struct db_row *row, int column) {
   json_object *value = NULL;
-  const int type = sqlite3_column_type(row, column);
-  if (type == SQLITE_INTEGER) value = json_object_new_int64(sqlite3_column_int64(row, column));
-  if (type == SQLITE_FLOAT) value = json_object_new_double(sqlite3_column_double(row, column));
+  const int type = sqlite3_column_type(row->statement, column);
+  if (type == SQLITE_INTEGER)
+    value = json_object_new_int64(sqlite3_column_int64(row->statement, column));
+  if (type == SQLITE_FLOAT)
+    value = json_object_new_double(sqlite3_column_double(row->statement, column));
   if (type == SQLITE_TEXT)
-    value = json_object_new_string(column_text(row, sqlite3_column_name(row, column)));
-  return ALLOCATED(json_object_object_add(object, sqlite3_column_name(row, column), value) == 0);
+    value = json_object_new_string(column_text(row, sqlite3_column_name(row->statement, column)));
+  return ALLOCATED(
+      json_object_object_add(object, sqlite3_column_name(row->statement, column), value) == 0);
 }
 
-static latune_status show_row(void *context, sqlite3_stmt *row) {
+static latune_status show_row(void *context, struct db_row *row) {
   latune_status status;
   const struct reading *reading = context;
   json_object *object = json_object_new_object();
   TRY(ALLOCATED(object));
-  for (int column = 0; column < sqlite3_column_count(row); column++)
+  for (int column = 0; column < sqlite3_column_count(row->statement); column++)
     CHECK(add_column(object, row, column));
   CHECK(reading->visit(reading->context, json_text(object)));
 done:

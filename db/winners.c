@@ -7,8 +7,8 @@ int generation_of(const char *arch) {
   return strncmp(arch, "sm_", 3) == 0 ? (int)MIN(strtoul(arch + 3, NULL, 10), 9999) : 0;
 }
 
-static char *text_at(sqlite3_stmt *row, int column) {
-  const unsigned char *text = sqlite3_column_text(row, column);
+static char *text_at(struct db_row *row, int column) {
+  const unsigned char *text = sqlite3_column_text(row->statement, column);
   return text ? (char *)text : "";
 }
 
@@ -24,7 +24,7 @@ static bool is_thorough(bool partial, int64_t evaluated) {
 }
 
 /* Every program's start waits for this, so columns are taken by position. */
-static latune_status read_winner(void *context, sqlite3_stmt *row) {
+static latune_status read_winner(void *context, struct db_row *row) {
   enum { DEVICE, KERNEL, VOLUME, PRECISION, VARIANT, SOURCE_HASH, PARAMS, ARCH, PROCESSORS };
   enum { OWN_SOURCE_HASH = PROCESSORS + 1, PARTIAL, EVALUATED, ORIGIN, STATUS };
   enum { DESCRIPTION = STATUS + 1, STRATEGY, TIME, RUN_ID, HAD_FAILURES, CHALLENGED };
@@ -33,18 +33,18 @@ static latune_status read_winner(void *context, sqlite3_stmt *row) {
        text_at(row, VARIANT)},
       text_at(row, PARAMS),
       text_at(row, DESCRIPTION),
-      {.source_hash = (uint64_t)sqlite3_column_int64(row, SOURCE_HASH),
-       .own_source_hash = (uint64_t)sqlite3_column_int64(row, OWN_SOURCE_HASH),
+      {.source_hash = (uint64_t)sqlite3_column_int64(row->statement, SOURCE_HASH),
+       .own_source_hash = (uint64_t)sqlite3_column_int64(row->statement, OWN_SOURCE_HASH),
        .generation = generation_of(text_at(row, ARCH)),
-       .processors = sqlite3_column_int(row, PROCESSORS) & 0xffffff,
+       .processors = sqlite3_column_int(row->statement, PROCESSORS) & 0xffffff,
        .verdict = verdict_of(text_at(row, ORIGIN), strcmp(text_at(row, STATUS), "ok") == 0),
-       .thorough =
-           is_thorough(sqlite3_column_int(row, PARTIAL), sqlite3_column_int64(row, EVALUATED)),
-       .had_failures = sqlite3_column_int(row, HAD_FAILURES),
-       .has_raced = sqlite3_column_int64(row, EVALUATED) > 2,
+       .thorough = is_thorough(sqlite3_column_int(row->statement, PARTIAL),
+                               sqlite3_column_int64(row->statement, EVALUATED)),
+       .had_failures = sqlite3_column_int(row->statement, HAD_FAILURES),
+       .has_raced = sqlite3_column_int64(row->statement, EVALUATED) > 2,
        .has_searched = strcmp(text_at(row, STRATEGY), STRATEGY_NEIGHBOURS) != 0,
-       .met_hard_inputs = sqlite3_column_int(row, CHALLENGED),
-       .time_us = sqlite3_column_double(row, TIME)}};
+       .met_hard_inputs = sqlite3_column_int(row->statement, CHALLENGED),
+       .time_us = sqlite3_column_double(row->statement, TIME)}};
   strncpy(winner.facts.run_id, text_at(row, RUN_ID), sizeof winner.facts.run_id - 1);
   return winner_list_add(context, &winner);
 }

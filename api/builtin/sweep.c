@@ -61,11 +61,11 @@ static double estimate_seconds(const struct builtin_sweep *sweep, const struct t
   return trials * fmax(3e-4, 3 * tunable->bytes / bytes_per_s) + 0.025 * ranges;
 }
 
-static latune_status describe(const struct builtin_sweep *sweep, const struct operation_case *c,
-                              struct builtin *builtin) {
+static latune_status outline(const struct builtin_sweep *sweep, const struct operation_case *c,
+                             struct builtin *builtin) {
   const struct builtin_request *request = sweep->request;
-  return builtin_describe(sweep->device, c, &request->choices, request->settings.cold,
-                          request->objective, builtin);
+  return builtin_outline(sweep->device, c, &request->choices, request->settings.cold,
+                         request->objective, builtin);
 }
 
 static latune_status plan_job(const struct builtin_sweep *sweep, const struct operation_case *c,
@@ -73,7 +73,7 @@ static latune_status plan_job(const struct builtin_sweep *sweep, const struct op
   latune_status status;
   struct builtin builtin;
   const struct case_cost cost = case_cost(c);
-  CHECK(describe(sweep, c, &builtin));
+  CHECK(outline(sweep, c, &builtin));
   *job = (struct case_job){.c = *c,
                            .points = count_combinations(&builtin.tunable.space),
                            .memory_bytes = cost.footprint_bytes + cost.written_bytes,
@@ -121,17 +121,50 @@ latune_status builtin_sweep_check_memory(const struct builtin_sweep *sweep) {
   return LATUNE_OK;
 }
 
-latune_status builtin_sweep_find_finished(struct builtin_sweep *sweep, struct db *db) {
-  for (struct case_job *job = sweep->jobs; job < sweep->jobs + sweep->job_count; job++) {
-    struct builtin builtin;
-    latune_status status = describe(sweep, &job->c, &builtin);
-    if (status == LATUNE_OK)
-      status = sweep_find_finished(&sweep->request->settings, &builtin.tunable, db,
-                                   sweep->counters.profiler, &job->finished, NULL);
-    builtin_free(&builtin);
-    TRY(status);
+/* The source hashes so far. Cases that differ only in their lattice have the same. */
+struct source_hashes {
+  struct {
+    struct operation_case c;
+    uint64_t hash;
+  } * items;
+  size_t count;
+};
+
+static latune_status source_hashes_find(struct source_hashes *hashes, const struct device *device,
+                                        const struct operation_case *c, uint64_t *hash) {
+  struct operation_case any_volume = *c;
+  size_t i = 0;
+  any_volume.lattice = (struct lattice){0};
+  while (i < hashes->count && memcmp(&hashes->items[i].c, &any_volume, sizeof *c) != 0) i++;
+  if (i == hashes->count) {
+    TRY(GROW(hashes->items, hashes->count));
+    hashes->items[i].c = any_volume, hashes->items[i].hash = case_source_hash(device, c);
+    hashes->count++;
   }
+  *hash = hashes->items[i].hash;
   return LATUNE_OK;
+}
+
+static latune_status find_finished(struct builtin_sweep *sweep, struct db *db, struct case_job *job,
+                                   struct source_hashes *hashes) {
+  latune_status status;
+  struct builtin builtin;
+  CHECK(outline(sweep, &job->c, &builtin));
+  CHECK(source_hashes_find(hashes, sweep->device, &job->c, &builtin.tunable.source_hash));
+  CHECK(sweep_find_finished(&sweep->request->settings, &builtin.tunable, db,
+                            sweep->counters.profiler, &job->finished, NULL));
+done:
+  builtin_free(&builtin);
+  return status;
+}
+
+latune_status builtin_sweep_find_finished(struct builtin_sweep *sweep, struct db *db) {
+  latune_status status = LATUNE_OK;
+  struct source_hashes hashes = {0};
+  for (size_t i = 0; i < sweep->job_count && status == LATUNE_OK; i++)
+    status = find_finished(sweep, db, &sweep->jobs[i], &hashes);
+  free(hashes.items);
+  return status;
 }
 
 latune_status builtin_sweep_compile(struct builtin_sweep *sweep) {
@@ -158,7 +191,8 @@ latune_status builtin_sweep_tune(struct builtin_sweep *sweep, const struct case_
   struct local_runner local;
   settings.tuning.progress = progress;
   *result = (struct sweep_result){0};
-  CHECK(describe(sweep, &job->c, &builtin));
+  CHECK(outline(sweep, &job->c, &builtin));
+  tunable->source_hash = case_source_hash(sweep->device, &job->c);
   CHECK(workload_create(sweep->device, &job->c, LAYOUT_PLAIN, &workload));
   builtin_bind(&builtin, &workload.call);
   CHECK(tunable->methods->list_points(tunable));

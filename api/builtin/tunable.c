@@ -53,9 +53,9 @@ static latune_status list_points(struct tunable *tunable) {
   return find_default(tunable);
 }
 
-latune_status builtin_describe(struct device *device, const struct operation_case *c,
-                               const struct launch_choices *choices, bool cold,
-                               const char *objective, struct builtin *builtin) {
+latune_status builtin_outline(struct device *device, const struct operation_case *c,
+                              const struct launch_choices *choices, bool cold,
+                              const char *objective, struct builtin *builtin) {
   static const struct code_methods methods = {find_default, list_points, .make = make};
   const struct case_cost cost = case_cost(c);
   struct tunable *tunable = &builtin->tunable;
@@ -63,7 +63,6 @@ latune_status builtin_describe(struct device *device, const struct operation_cas
   *builtin = (struct builtin){
       .c = *c, .codes = case_codes(device, c), .outgrows_cache = case_outgrows_cache(device, c)};
   *tunable = (struct tunable){.device = device,
-                              .source_hash = case_source_hash(device, c),
                               .flops = cost.flops,
                               .bytes = cost.bytes,
                               .footprint_bytes = (double)cost.footprint_bytes,
@@ -77,6 +76,14 @@ latune_status builtin_describe(struct device *device, const struct operation_cas
   tunable->narrowed = status == LATUNE_OK && !space_includes(&tunable->space, &standard);
   space_free(&standard);
   return status;
+}
+
+latune_status builtin_describe(struct device *device, const struct operation_case *c,
+                               const struct launch_choices *choices, bool cold,
+                               const char *objective, struct builtin *builtin) {
+  TRY(builtin_outline(device, c, choices, cold, objective, builtin));
+  builtin->tunable.source_hash = case_source_hash(device, c);
+  return LATUNE_OK;
 }
 
 _Static_assert(MAX_RIG_BUFFERS > MAX_FIELDS * MAX_SOURCES, "a call's fields and sums must fit");

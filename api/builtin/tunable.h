@@ -22,6 +22,11 @@ latune_status builtin_describe(struct device *device, const struct operation_cas
                                const struct launch_choices *choices, bool cold,
                                const char *objective, struct builtin *builtin);
 
+/* The same but for the source hash, which is most of the cost. */
+latune_status builtin_outline(struct device *device, const struct operation_case *c,
+                              const struct launch_choices *choices, bool cold,
+                              const char *objective, struct builtin *builtin);
+
 /* Gives it a rig: a call's fields. */
 void builtin_bind(struct builtin *builtin, const struct operation_call *call);
 void builtin_free(struct builtin *builtin);

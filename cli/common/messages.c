@@ -2,10 +2,16 @@
 
 #include <stdarg.h>
 
+static bool is_control(char c) { return (unsigned char)c < ' ' || c == 0x7f; }
+
+/* Standard error has no buffer, so text goes out in as few pieces as it can. */
 void print_plain(FILE *file, const char *text, bool keep_newlines) {
-  for (; *text; text++) {
-    const bool control = (unsigned char)*text < ' ' || *text == 0x7f;
-    fputc(!control || (keep_newlines && *text == '\n') ? *text : ' ', file);
+  while (*text) {
+    size_t length = 0;
+    while (!is_control(text[length]) || (keep_newlines && text[length] == '\n')) length++;
+    fwrite(text, 1, length, file);
+    text += length;
+    if (*text) fputc(' ', file), text++;
   }
 }
 
@@ -15,9 +21,9 @@ void print_warning(const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(text, sizeof text, format, arguments);
   va_end(arguments);
-  fputs("latune: warning: ", stderr);
-  print_plain(stderr, text, false);
-  fputc('\n', stderr);
+  for (char *at = text; *at; at++)
+    if (is_control(*at)) *at = ' ';
+  fprintf(stderr, "latune: warning: %s\n", text);
 }
 
 void print_logged(latune_log_level level, const char *message, void *unused) {

@@ -14,10 +14,14 @@ latune_status read_strategy(const struct arguments *arguments, const char *fallb
   return strategy_set_options(strategy, option_text(arguments, "strategy-option", ""));
 }
 
+bool is_research_quality(const struct run *run) {
+  return !run_is_partial(run) && !run_is_pruned(run) && !run->raced;
+}
+
 void warn_unless_research_quality(const struct run *run) {
   char name[256];
   const bool partial = run_is_partial(run) || run_is_pruned(run);
-  if (!partial && !run->raced) return;
+  if (is_research_quality(run)) return;
   print_warning("%s%s%s%s", key_format(&run->key, name, sizeof name),
                 partial ? " is a partial space" : "", partial && run->raced ? " and" : "",
                 run->raced

@@ -43,7 +43,9 @@ latune_status database_path(const struct arguments *arguments, char **path);
 latune_status read_strategy(const struct arguments *arguments, const char *fallback,
                             struct strategy *strategy);
 
-/* Warns if a run is partial or raced, which makes it a poor record of its space. */
+/* A run that is partial or raced is a poor record of its space, and the second of these warns of
+ * one. */
+bool is_research_quality(const struct run *run);
 void warn_unless_research_quality(const struct run *run);
 
 /* Opens the database that --db or the environment names. */

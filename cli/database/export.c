@@ -3,6 +3,7 @@
 #include "cli/common/output.h"
 #include "core/base/parsing.h"
 #include "core/base/replacement.h"
+#include "db/each_run.h"
 #include "db/filter.h"
 #include "formats/formats.h"
 #include "formats/header/header.h"
@@ -31,18 +32,27 @@ static const struct format {
      false,
      {"a header that latune exported", "/\\* Tuned knobs, written by `latune export *"}}};
 
+enum { MOST_WARNINGS = 10 };
+
+struct writing {
+  const struct format *format;
+  FILE *file;
+  size_t written, poor;
+};
+
+static latune_status write_run(void *context, const struct run *run) {
+  struct writing *writing = context;
+  if (!is_research_quality(run) && ++writing->poor <= MOST_WARNINGS)
+    warn_unless_research_quality(run);
+  return writing->format->write(run, writing->written++ == 0, writing->file);
+}
+
 static latune_status write_runs(struct db *db, const struct tuning_list *list,
                                 const struct format *format, FILE *file) {
-  for (size_t i = 0; i < list->count; i++) {
-    struct run run;
-    latune_status status = db_load_run(db, list->items[i].run_id, &run);
-    if (status == LATUNE_OK) {
-      warn_unless_research_quality(&run);
-      status = format->write(&run, i == 0, file);
-    }
-    run_free(&run);
-    TRY(status);
-  }
+  struct writing writing = {format, .file = file};
+  TRY(db_each_run(db, list, write_run, &writing));
+  if (writing.poor > MOST_WARNINGS)
+    print_warning("%zu more keys are partial spaces or were raced", writing.poor - MOST_WARNINGS);
   return LATUNE_OK;
 }
 
