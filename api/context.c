@@ -97,6 +97,7 @@ void latune_close(latune_context *context) {
     sum_buffers_destroy(device, &context->sums);
     context_leave(context, switched, LATUNE_OK);
   }
+  nvml_close(&context->nvml);
   device_close(device);
   plan_table_free(&context->plans);
   free(context->owned);
@@ -161,5 +162,19 @@ latune_status latune_get_info(latune_context *context, latune_info *info) {
                        plan->settled,
                        plan->settled && !plan->watches_values};
   memcpy(info, &ours, info->size);
+  return LATUNE_OK;
+}
+
+latune_status latune_read_card(latune_context *context, latune_card *card) {
+  latune_card ours = LATUNE_CARD_INIT;
+  if (!context || !card)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "latune_read_card needs a context and a card, not NULL");
+  TRY(read_sized(card, &ours, "latune_card"));
+  struct nvml *nvml = &context->nvml;
+  if (!nvml->card) TRY(nvml_open(context->device, nvml));
+  const struct card_state state = nvml_state(nvml);
+  ours = (latune_card){card->size, nvml_joules(nvml), state.clock_mhz, nvml_memory_mhz(nvml),
+                       state.celsius};
+  memcpy(card, &ours, card->size);
   return LATUNE_OK;
 }

@@ -5,6 +5,7 @@
 #include "core/base/sized.h"
 #include "kernels/sums.h"
 #include "latune/latune.h"
+#include "tuner/measure/nvml.h"
 #include "tuner/runtime/runtime.h"
 
 struct latune_context {
@@ -15,7 +16,8 @@ struct latune_context {
   struct plan_table plans;
   const struct plan *last;
   latune_ranks ranks;
-  char *profile; /* an absolute path; NULL if no profile is kept */
+  struct nvml nvml; /* open from the first reading on */
+  char *profile;    /* an absolute path; NULL if no profile is kept */
 
   struct owned {
     struct latune_field *field;

@@ -96,6 +96,18 @@ latune_status latune_result_trial(const latune_result *result, size_t index, lat
   return LATUNE_OK;
 }
 
+latune_status latune_result_metric(const latune_result *result, size_t index, const char *name,
+                                   double *value) {
+  if (!result || !name || !value)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "latune_result_metric needs a result, a name and a place for the value, not NULL");
+  if (index >= result->sweep.run.trial_count)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "there is no trial %zu among %zu", index,
+                result->sweep.run.trial_count);
+  *value = run_metric(&result->sweep.run, index, name);
+  return LATUNE_OK;
+}
+
 latune_status latune_result_best(const latune_result *result, latune_scorer scorer, void *user_data,
                                  size_t *index) {
   if (!result || !index)

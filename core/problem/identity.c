@@ -55,6 +55,8 @@ latune_status problem_hash_settings(const struct problem *problem, uint64_t *has
   CHECK(list_options(&problem->options, &settings));
   for (size_t i = 0; i < settings.count; i++) *hash = hash_text(*hash, settings.items[i]);
   *hash = hash_text(*hash, problem->kernel_tuner ? "kernel_tuner" : "");
+  if (problem->flags & LATUNE_NO_MACROS) *hash = hash_text(*hash, "no macros");
+  if (*problem->code.host_compiler) *hash = hash_text(*hash, problem->code.host_compiler);
 done:
   words_free(&settings);
   return status;

@@ -10,9 +10,23 @@ static latune_status override(char **member, const char *given) {
   return given && *given ? text_set(member, given) : LATUNE_OK;
 }
 
-static latune_status take_code(struct problem *problem, const latune_kernel_options *options) {
+static latune_status take_compiler(struct problem_code *code, const char *name) {
   static const char *const compilers[] = {"auto", "nvrtc", "nvcc"};
-  size_t row = problem->code.compiler;
+  size_t row;
+  code->prefers_cxx = strcmp(name, "c++") == 0 || text_starts_with(name, "c++:");
+  if (code->prefers_cxx) {
+    const char *command = name[3] ? name + 4 : "";
+    if (strlen(command) >= sizeof code->host_compiler)
+      return FAIL(LATUNE_ERROR_ARGUMENT, "the compiler's command is too long");
+    snprintf(code->host_compiler, sizeof code->host_compiler, "%s", command);
+    return LATUNE_OK;
+  }
+  TRY(name_find(NAME_TABLE(compilers), "compiler", name, &row));
+  code->compiler = (enum cuda_compiler)row;
+  return LATUNE_OK;
+}
+
+static latune_status take_code(struct problem *problem, const latune_kernel_options *options) {
   if (!!options->source_file + !!options->source_text + !!options->generator > 1)
     return FAIL(LATUNE_ERROR_ARGUMENT,
                 "a kernel needs exactly one of source_file, source_text, generator and launcher");
@@ -36,9 +50,7 @@ static latune_status take_code(struct problem *problem, const latune_kernel_opti
   problem->user_data = options->user_data;
   for (const char *const *option = options->compiler_options; option && *option; option++)
     TRY(words_add(&problem->options, *option));
-  if (options->compiler) TRY(name_find(NAME_TABLE(compilers), "compiler", options->compiler, &row));
-  problem->code.compiler = (enum cuda_compiler)row;
-  return LATUNE_OK;
+  return options->compiler ? take_compiler(&problem->code, options->compiler) : LATUNE_OK;
 }
 
 static latune_status take_shape(struct problem *problem, const latune_kernel_options *options) {

@@ -35,6 +35,8 @@ struct problem_code {
   enum language language;
   struct source source;
   enum cuda_compiler compiler;
+  bool prefers_cxx;           /* for the host: it is C only if it does not compile as C++ */
+  char host_compiler[256];    /* empty for $CC */
   latune_generator generator; /* with one, the source's text is empty */
   latune_launcher launcher;
   latune_resetter resetter;

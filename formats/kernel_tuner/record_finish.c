@@ -37,9 +37,12 @@ static latune_status label(const struct recording *recording, const struct logge
   json_object *header = recording->header, *about = recording->about;
   char *size = NULL, *variant = NULL;
   CHECK(check_name(header, "device_name", labels->device));
+  CHECK(check_name(header, "latune_device", labels->device));
   CHECK(check_name(header, "kernel_name", labels->kernel));
   CHECK(read_volume(json_object_object_get(header, "problem_size"), &size));
-  const char *device = first_of(labels->device, member_text(header, "device_name"), NULL),
+  /* In a cache of a C function, "device_name" is what Kernel Tuner calls any CPU. */
+  const char *device = first_of(labels->device, member_text(header, "latune_device"),
+                                first_of(NULL, member_text(header, "device_name"), NULL)),
              *kernel = first_of(labels->kernel, member_text(header, "kernel_name"), NULL),
              *volume = first_of(labels->volume, size, NULL);
   if (!device || !kernel)

@@ -162,7 +162,10 @@ enum {
   LATUNE_PEERS = 512,
   /* With that: right outputs may differ, as random ones do. So if most contradict the default, it
      is tuned unchecked. */
-  LATUNE_MAY_DIFFER = 1024
+  LATUNE_MAY_DIFFER = 1024,
+  /* The source gets no macros for the knobs and the launch. They still reach it through its name's
+     template arguments, {KNOB} in an option, or a generator. */
+  LATUNE_NO_MACROS = 2048
 };
 
 /* Start from LATUNE_KERNEL_OPTIONS_INIT. Expressions are C's, over the knobs, the block (BLOCK_X,
@@ -203,7 +206,9 @@ typedef struct latune_kernel_options {
   const char *grid_size;       /* expressions for the grid, in place of `covers` */
   const char *cluster;         /* expressions for the blocks in a thread-block cluster */
   const char *carveout;        /* percentages of L1 to try as shared memory: "auto,25,100" */
-  const char *compiler;        /* "nvrtc" or "nvcc"; if NULL, nvcc for what NVRTC cannot compile */
+  /* "nvrtc" or "nvcc"; if NULL, nvcc for what NVRTC cannot compile. On the CPU device, "c++" takes
+   * any source for C++ unless only C compiles it, and "c++:COMMAND" also stands in for $CC. */
+  const char *compiler;
   const char *reference;       /* a kernel whose output is right: "NAME" or "FILE:NAME" */
   const char *reference_block; /* its block, such as "16,16"; its grid covers the extents */
   latune_comparer comparer;    /* in place of the tolerances; it is given `user_data` */

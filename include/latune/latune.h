@@ -127,6 +127,21 @@ typedef struct latune_info {
 /* Fills in the members that `info->size` covers. It never waits for the device. */
 LATUNE_API latune_status latune_get_info(latune_context *context, latune_info *info);
 
+/* What the device's card says of itself. Start from LATUNE_CARD_INIT. What cannot be read is NaN.
+ */
+typedef struct latune_card {
+  size_t size;
+  double energy_j; /* used so far by the whole card; it moves about every 100 ms */
+  double clock_mhz, memory_clock_mhz, temperature_c;
+} latune_card;
+
+#define LATUNE_CARD_INIT                                                                           \
+  { sizeof(latune_card), 0, 0, 0, 0 }
+
+/* Reads the card through NVML, which takes a few milliseconds, and changes no setting. With no
+ * meter this is LATUNE_ERROR_UNAVAILABLE. One thread may read while another launches. */
+LATUNE_API latune_status latune_read_card(latune_context *context, latune_card *card);
+
 #ifdef __cplusplus
 }
 #endif

@@ -149,6 +149,10 @@ typedef struct latune_trial {
 LATUNE_API latune_status latune_result_trial(const latune_result *result, size_t index,
                                              latune_trial *trial);
 
+/* Gives a counter of trial number `index`, by its full name; NaN if it was not read. */
+LATUNE_API latune_status latune_result_metric(const latune_result *result, size_t index,
+                                              const char *name, double *value);
+
 /* Sizes in a row that one configuration serves, each within 3 % of its best. There are as few
  * ranges as can be. Start from LATUNE_RANGE_INIT. The strings last as long as the result. */
 typedef struct latune_range {

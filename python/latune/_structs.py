@@ -19,10 +19,10 @@ from typing import Any
 
 VALUE, IN, OUT, INOUT, VARYING, SCRATCH = 0, 1, 2, 3, 32, 64
 REPEATABLE, KERNEL_TUNER, ALWAYS_COMPARE, NO_MARGINS, OWN_COPIES = 2, 4, 8, 16, 32
-SAME_BITS, ANY_TYPES, PEERS, MAY_DIFFER = 64, 256, 512, 1024
+SAME_BITS, ANY_TYPES, PEERS, MAY_DIFFER, NO_MACROS = 64, 256, 512, 1024, 2048
 REASON_BYTES = 256
 ERROR_LAUNCH, ERROR_CAPTURE, ERROR_NEEDS_TRIALS = 5, 11, 14
-RETUNE = 1
+RETUNE, METRICS_FOR_ALL = 1, 8
 DEVICE_CPU = -1
 STOP = -(2**31)
 ARGUMENT = "PNI?3x"  # latune_argument, for the module struct; any object may go in its padding
@@ -165,6 +165,16 @@ class Info(Sized):
         rejection=c_char_p,
         is_settled=c_int,
         is_settled_for_any_reals=c_int,
+    )
+
+
+class Card(Sized):
+    _fields_ = members(
+        size=c_size_t,
+        energy_j=c_double,
+        clock_mhz=c_double,
+        memory_clock_mhz=c_double,
+        temperature_c=c_double,
     )
 
 

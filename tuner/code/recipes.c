@@ -139,6 +139,7 @@ static bool is_only_for_launch(const struct shape *shape, size_t index) {
 static latune_status add_settings(const struct shape *shape, const struct launch *launch,
                                   unsigned optional, struct recipe *recipe) {
   const struct problem *problem = shape->problem;
+  if (problem->flags & LATUNE_NO_MACROS) return LATUNE_OK;
   if (optional & MACROS_BLOCK) TRY(add_three(recipe, problem, block_names, launch->block));
   if (optional & MACROS_OWN_BLOCK && problem->kernel_tuner)
     TRY(add_three(recipe, problem, kernel_tuner_block_names, launch->block));
@@ -194,8 +195,9 @@ static latune_status add_probes(const struct shape *shape, struct recipe *recipe
   return LATUNE_OK;
 }
 
-static latune_status choose_tool(const struct device *device, struct recipe *recipe) {
-  const char *compiler = getenv("CC");
+static latune_status choose_tool(const struct device *device, const struct problem_code *code,
+                                 struct recipe *recipe) {
+  const char *compiler = *code->host_compiler ? code->host_compiler : getenv("CC");
   snprintf(recipe->arch, sizeof recipe->arch, "%s",
            !device_is_gpu(device) ? device->model.name
            : recipe->by_nvcc      ? device->model.arch
@@ -221,8 +223,9 @@ latune_status recipe_make(const struct shape *shape, const struct launch *launch
   const struct source *source = reference && problem->reference.source.text
                                     ? &problem->reference.source
                                     : &problem->code.source;
-  *recipe = (struct recipe){.language = problem->code.language, .by_nvcc = choices.by_nvcc};
-  TRY(choose_tool(device, recipe));
+  *recipe = (struct recipe){
+      .language = problem->code.language, .by_nvcc = choices.by_nvcc, .as_cxx = choices.as_cxx};
+  TRY(choose_tool(device, &problem->code, recipe));
   TRY(text_set(&recipe->directory, problem->directory));
   TRY(text_set(&recipe->path, source->path ? source->path : "source_text"));
   TRY(problem->code.generator && source == &problem->code.source

@@ -17,7 +17,7 @@ enum optional_macros {
 /* How a problem's recipes are made. */
 struct recipe_choices {
   unsigned optional_macros;
-  bool by_nvcc;
+  bool by_nvcc, as_cxx;
 };
 
 /* Makes the recipe of the point that `shape` is at, whose launch is `launch`; or with `reference`

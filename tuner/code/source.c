@@ -122,7 +122,7 @@ static latune_status trace(struct tunable *tunable, size_t point, struct provena
   return LATUNE_OK;
 }
 
-static latune_status compile_default_with(struct user_kernel *kernel, bool by_nvcc,
+static latune_status compile_default_with(struct user_kernel *kernel, struct recipe_choices choices,
                                           const struct binary **binary) {
   struct compiling *compiling = &kernel->compiling;
   const size_t point = kernel->tunable.default_point;
@@ -131,7 +131,7 @@ static latune_status compile_default_with(struct user_kernel *kernel, bool by_nv
   struct launch launch;
   struct pool_entry *entry;
   bool unused;
-  compiling->choices = (struct recipe_choices){.by_nvcc = by_nvcc};
+  compiling->choices = choices;
   memset(compiling->remembered, 0, sizeof compiling->remembered);
   const latune_status status = recipe_at(kernel, point, 0, &launch, &recipe);
   if (status == LATUNE_OK) inputs_begin(&recipe, &inputs);
@@ -139,23 +139,37 @@ static latune_status compile_default_with(struct user_kernel *kernel, bool by_nv
   TRY(status);
   compiling->choices.optional_macros = inputs.mentions;
   TRY(request(kernel, point, &entry));
-  if (compiling->beside_default && entry->state != ENTRY_DONE && !by_nvcc) {
+  if (compiling->beside_default && entry->state != ENTRY_DONE && !choices.by_nvcc) {
     TRY(pool_advance(&kernel->pool, 0, -1, &unused));
     TRY(compiling->beside_default(compiling->beside_context));
   }
   return compile(kernel, point, binary);
 }
 
+static latune_status compile_default_as_cxx(struct user_kernel *kernel,
+                                            const struct binary **binary) {
+  char first[ERROR_MESSAGE_BYTES];
+  latune_status status =
+      compile_default_with(kernel, (struct recipe_choices){.as_cxx = true}, binary);
+  if (status != LATUNE_ERROR_COMPILE) return status;
+  snprintf(first, sizeof first, "%s", error_message());
+  status = compile_default_with(kernel, (struct recipe_choices){0}, binary);
+  return status == LATUNE_ERROR_COMPILE ? FAIL(status, "%s", first) : status;
+}
+
 /* Each compiler refuses some things that the other takes, so where both fail, both are heard. */
 static latune_status compile_default(struct user_kernel *kernel, const struct binary **binary) {
   const struct problem_code *code = &kernel->problem.code;
   char first[ERROR_MESSAGE_BYTES];
-  latune_status status = compile_default_with(kernel, code->compiler == COMPILER_NVCC, binary);
+  if (code->prefers_cxx && code->language == LANGUAGE_C)
+    return compile_default_as_cxx(kernel, binary);
+  latune_status status = compile_default_with(
+      kernel, (struct recipe_choices){.by_nvcc = code->compiler == COMPILER_NVCC}, binary);
   if (status != LATUNE_ERROR_COMPILE || code->language != LANGUAGE_CUDA ||
       code->compiler != COMPILER_ANY)
     return status;
   snprintf(first, sizeof first, "%s", error_message());
-  status = compile_default_with(kernel, true, binary);
+  status = compile_default_with(kernel, (struct recipe_choices){.by_nvcc = true}, binary);
   if (status == LATUNE_OK)
     log_line(&kernel->tunable.device->logger, LATUNE_LOG_INFO,
              "compiling with nvcc, which is slower, since NVRTC %.*s", (int)strcspn(first, "\n"),

@@ -35,6 +35,7 @@ void recipe_pack(struct packet *packet, struct recipe *recipe) {
   struct words *const lists[] = LISTS_OF(recipe);
   PACKET_VALUE(packet, recipe->language);
   PACKET_VALUE(packet, recipe->by_nvcc);
+  PACKET_VALUE(packet, recipe->as_cxx);
   PACKET_VALUE(packet, recipe->is_generated);
   PACKET_VALUE(packet, recipe->arch);
   for (size_t i = 0; i < COUNT_OF(strings); i++) packet_text(packet, strings[i]);

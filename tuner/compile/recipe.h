@@ -9,6 +9,7 @@
 struct recipe {
   enum language language;
   bool by_nvcc;
+  bool as_cxx;       /* for the host, whatever the text looks like */
   bool is_generated; /* the text is the point's own, so it counts as an input */
   char *tool;        /* the NVRTC library's path, or a compiler's command */
   char arch[160];

@@ -6,7 +6,12 @@
 
 /* From nvml.h, which the toolkit may lack. The reasons are the power cap, and the slowdowns by the
  * hardware, for heat and by the power brake. */
-enum { CLOCK_SM = 1, SENSOR_GPU = 0, THROTTLE_REASONS = 0x4 | 0x8 | 0x20 | 0x40 | 0x80 };
+enum {
+  CLOCK_SM = 1,
+  CLOCK_MEMORY = 2,
+  SENSOR_GPU = 0,
+  THROTTLE_REASONS = 0x4 | 0x8 | 0x20 | 0x40 | 0x80
+};
 
 static const struct library_symbol symbols[] = {
     {"nvmlInit_v2", offsetof(struct nvml, init)},
@@ -54,6 +59,11 @@ void nvml_close(struct nvml *nvml) {
 double nvml_joules(const struct nvml *nvml) {
   unsigned long long millijoules;
   return nvml->energy(nvml->card, &millijoules) ? NAN : 1e-3 * (double)millijoules;
+}
+
+double nvml_memory_mhz(const struct nvml *nvml) {
+  unsigned mhz;
+  return nvml->clock(nvml->card, CLOCK_MEMORY, &mhz) ? NAN : (double)mhz;
 }
 
 struct card_state nvml_state(const struct nvml *nvml) {

@@ -25,6 +25,9 @@ void nvml_close(struct nvml *nvml);
 /* The energy that the whole card has used so far; NaN if the reading fails. */
 double nvml_joules(const struct nvml *nvml);
 
+/* The memory's clock; NaN likewise. */
+double nvml_memory_mhz(const struct nvml *nvml);
+
 /* What cannot be read is NaN. */
 struct card_state {
   double clock_mhz, celsius;

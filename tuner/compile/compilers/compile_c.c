@@ -67,8 +67,9 @@ static latune_status run_preprocessor(struct build *build) {
  * it still does once it has been preprocessed as C. */
 static latune_status preprocess(struct build *build) {
   const struct recipe *recipe = build->recipe;
-  build->is_cxx = text_ends_with(recipe->path, ".cpp") || text_ends_with(recipe->path, ".cc") ||
-                  text_ends_with(recipe->path, ".cxx") || strchr(recipe->name, '<');
+  build->is_cxx = recipe->as_cxx || text_ends_with(recipe->path, ".cpp") ||
+                  text_ends_with(recipe->path, ".cc") || text_ends_with(recipe->path, ".cxx") ||
+                  strchr(recipe->name, '<');
   latune_status status = run_preprocessor(build);
   if (!build->is_cxx && looks_like_cxx(recipe->text) &&
       (status == LATUNE_OK ? looks_like_cxx(build->prepared) : status == LATUNE_ERROR_COMPILE)) {
