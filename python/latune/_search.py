@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Mapping, Sequence
-from ctypes import addressof, byref, c_size_t, c_void_p, pointer
+from ctypes import addressof, byref, c_double, c_size_t, c_void_p, pointer
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -67,6 +67,7 @@ class SearchRequest:
     seed: int | None = None
     samples: int | None = None
     metrics: str | None = None
+    counters: Sequence[str] = ()  # to read for every trial, in place of `metrics`
     retune: bool = False
     quiet: bool = False
     warns: bool = False  # of a faster candidate that only a hard input rejected
@@ -93,8 +94,8 @@ class SearchRequest:
             seconds=self.seconds,
             seed=1 if self.seed is None else self.seed,
             samples=self.samples,
-            metrics=self.metrics,
-            flags=c.RETUNE * self.retune,
+            metrics=",".join(self.counters) or self.metrics,
+            flags=c.RETUNE * self.retune | c.METRICS_FOR_ALL * bool(self.counters),
             progress=guard.callback(c.ProgressCallback, report, 1),
             scorer=guard.callback(c.Scorer, score, math.nan) if self.score else None,
         )
@@ -111,6 +112,10 @@ class SearchRequest:
             guard.call(*call, byref(options), byref(handle))
             guard.call(library.latune_result_best, handle, options.scorer, None, byref(best))
             result = read_result(handle, space, best.value)
+            for index, trial in enumerate(result.trials if self.counters else ()):
+                trial["counters"] = {
+                    name: read_metric(handle, index, name) for name in self.counters
+                }
             if result.rejection:
                 is_hard = any(each["extra"].get("hard_input") for each in result.trials)
                 is_news = is_hard and self.warns and not result.was_stored
@@ -188,6 +193,12 @@ def read_trial(handle: c_void_p, index: int, space: Space | None) -> Row:
         "tied": bool(trial.tied),
         "extra": json.loads(trial.extra or "{}"),
     }
+
+
+def read_metric(handle: c_void_p, index: int, name: str) -> float:
+    value = c_double()
+    check(library.latune_result_metric(handle, c_size_t(index), name.encode(), byref(value)))
+    return value.value
 
 
 def read_result(handle: c_void_p, space: Space | None, best: int) -> Result:

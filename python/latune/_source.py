@@ -145,7 +145,8 @@ class SourceKernel:
 
     def launch(self, problem_size: ProblemSize) -> dict[str, Any]:
         """An extent that depends on the knobs counts as 1 in the key."""
-        names = [*(self.block_names or []), *BLOCK_NAMES[len(self.block_names or []) :]]
+        given = self.block_names or []
+        names = [*given, *map(self.in_any_case, BLOCK_NAMES[len(given) :])]
         block = [
             name if name in self.space.values else usual
             for name, usual in zip(names, USUAL_BLOCK, strict=True)
@@ -169,6 +170,10 @@ class SourceKernel:
             return {**shape, "covers": "python:" + ",".join(covers)}
         grid = (f"-(-{extent}//({each}))" for extent, each in zip(extents, covers, strict=False))
         return {**shape, "grid_size": "python:" + ",".join(grid)}
+
+    def in_any_case(self, name: str) -> str:
+        knobs = [each for each in self.space.values if each.lower() == name]
+        return name if name in knobs or not knobs else knobs[0]
 
     def extents(self, problem_size: Any) -> list[Any]:
         return self.axes(problem_size) if callable(problem_size) else extents_of(problem_size)

@@ -8,7 +8,9 @@ from typing import Any
 
 from ._library import PathLike, json_path, library, run_command
 from .errors import ArgumentError
+from .util import NpEncoder
 
+VERSION = {"schema_version": "1.0.0"}
 TIMES = {
     "compilation": "compile_time",
     "benchmark": "benchmark_time",
@@ -33,12 +35,24 @@ def store_output_file(
     objective: str = "time",
 ) -> None:
     """Writes the results of tune_kernel."""
+    _write(output_filename, get_t4_results(results, tune_params, objective))
+
+
+def get_t4_results(
+    results: Sequence[dict[str, Any]], tune_params: Collection[str], objective: str = "time"
+) -> dict[str, Any]:
+    """What store_output_file writes."""
     entries = [_entry_of(row, tune_params, objective) for row in results]
-    _write(output_filename, results=entries, metadata={"timeunit": "milliseconds"})
+    return {**VERSION, "results": entries, "metadata": {"timeunit": "milliseconds"}}
 
 
 def store_metadata_file(metadata_filename: PathLike) -> None:
     """Writes what the machine and the software are."""
+    _write(metadata_filename, get_t4_metadata())
+
+
+def get_t4_metadata() -> dict[str, Any]:
+    """What store_metadata_file writes."""
     dependencies = [
         f"latune=={library.latune_version().decode()}",
         f"python=={platform.python_version()}",
@@ -51,7 +65,7 @@ def store_metadata_file(metadata_filename: PathLike) -> None:
         "hardware_description": [platform.machine()],
         "operating_system": platform.platform(),
     }
-    _write(metadata_filename, metadata={"environment": environment, "hardware": hardware})
+    return {**VERSION, "metadata": {"environment": environment, "hardware": hardware}}
 
 
 def _entry_of(row: dict[str, Any], knobs: Collection[str], objective: str) -> dict[str, Any]:
@@ -80,12 +94,12 @@ def _has_only(path: Path, members: set[str]) -> bool:
     return isinstance(found, dict) and "schema_version" in found and set(found) <= members
 
 
-def _write(name: PathLike, **parts: Any) -> None:
+def _write(name: PathLike, whole: dict[str, Any]) -> None:
     """Replaces only a file of the same kind, which may be from the script's runs in Kernel Tuner."""
-    path, whole = json_path(name), {"schema_version": "1.0.0", **parts}
+    path = json_path(name)
     if path.is_file() and path.stat().st_size and not _has_only(path, set(whole)):
         raise ArgumentError(
             f"{path} holds something else, so it is not replaced; move it, or choose another path"
         )
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(whole), encoding="utf-8")
+    path.write_text(json.dumps(whole, cls=NpEncoder), encoding="utf-8")

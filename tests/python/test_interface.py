@@ -1,5 +1,6 @@
 """The package offers all that tests/interface lists, unchanged."""
 
+import importlib
 import inspect
 import json
 import unittest
@@ -22,6 +23,9 @@ def parameters(function):
 def offered():
     """Each public name, with its parameters if it is a function."""
     named = {name: getattr(latune, name) for name in latune.__all__}
+    for name in "ncu", "nvml", "pmt", "register":
+        named[f"observers.{name}"] = importlib.import_module(f"latune.observers.{name}")
+    named |= {f"observers.{n}": getattr(latune.observers, n) for n in latune.observers.__all__}
     for prefix, owner in list(named.items()):
         if inspect.ismodule(owner) or inspect.isclass(owner):
             fields = getattr(owner, "_fields", ())

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from .. import _structs as c
 from .._arrays import INTEGERS, REALS, is_array, is_from, resolved, view_of
 from .._checks import Buffer, Checks
+from .._code import parameters_of
 from .._context import Context
 from .._guard import Guard
 from .._library import check, library
@@ -77,6 +78,21 @@ def element_bytes(element: str) -> int:
     ).itemsize
 
 
+def holds(answer: NDArray[Any], dtype: np.dtype[Any]) -> bool:
+    """Whether it can stand for an output of this type: as a more precise real, or else exactly."""
+    if answer.dtype.kind not in "biufc" or (answer.dtype.kind == "c") > (dtype.kind == "c"):
+        return False
+    if dtype.kind not in "biu" and answer.dtype.kind in "fc":
+        return bool(np.can_cast(dtype, answer.dtype))
+    with np.errstate(invalid="ignore", over="ignore"):
+        return dtype.kind not in "biu" or np.array_equal(answer.astype(dtype), answer)
+
+
+def takes_atol(verify: Callable[..., Any]) -> bool:
+    parameters = parameters_of(verify)
+    return "atol" in parameters or any(p.kind == p.VAR_KEYWORD for p in parameters.values())
+
+
 class Arguments:
     """Kernel Tuner does not say which arrays are written, so any but a read-only one may be."""
 
@@ -112,6 +128,12 @@ class Arguments:
 
     def is_buffer(self, index: int) -> bool:
         return isinstance(self.data[index], np.ndarray)
+
+    def on_host(self, answer: Sequence[Any]) -> list[Any]:
+        return [
+            on_host(self.context, each, f"answer {index + 1}") if is_array(each) else each
+            for index, each in enumerate(answer)
+        ]
 
     def answer_of(self, reference: Callable[..., Any]) -> Any:
         """It returns the answer, or writes it into its copies of the arguments."""
@@ -157,7 +179,11 @@ class Arguments:
             raise ArgumentError(
                 f"answer must be a list with an entry, or None, for each of the {self.count} arguments"
             )
-        self.compared = [index for index, each in enumerate(answer) if each is not None]
+        self.compared = [
+            index
+            for index, each in enumerate(answer)
+            if each is not None and (self.is_buffer(index) or not np.isscalar(each))
+        ]
         if not self.compared:
             raise ArgumentError("every entry of answer is None, so nothing would be checked")
         for index in self.compared:
@@ -170,13 +196,18 @@ class Arguments:
 
     def like_argument(self, index: int, answer: Any) -> NDArray[Any]:
         argument = self.data[index]
-        expected = np.asarray(on_host(self.context, answer, f"answer {index + 1}"))
-        if expected.dtype != argument.dtype or expected.size != argument.size:
+        if is_array(answer):
+            answer = on_host(self.context, answer, f"answer {index + 1}")
+        expected = np.asarray(answer)
+        is_bits = view_of(self.given[index]).element() in REALS and argument.dtype.kind == "u"
+        fits = expected.dtype == argument.dtype or (not is_bits and holds(expected, argument.dtype))
+        if not fits or expected.size != argument.size:
             raise ArgumentError(
                 f"answer {index + 1} has {expected.size} elements of {expected.dtype}, and must match its argument's {argument.size} of {argument.dtype}"
             )
         laid_out: NDArray[Any] = np.empty_like(argument)
-        laid_out[...] = expected.reshape(argument.shape)
+        with np.errstate(over="ignore"):
+            laid_out[...] = expected.reshape(argument.shape)
         return laid_out
 
     def describe(self, index: int, element: str) -> str:
@@ -213,14 +244,12 @@ class Arguments:
     ) -> Any:
         """latune asks about one buffer after another, and `verify` sees them all with the last."""
         outputs: list[Any] = [None] * self.count
+        atol = UNSTATED_ATOL if self.checks.atol is None else self.checks.atol
+        options = {"atol": atol} if takes_atol(verify) else {}
 
         def compare(index: int, got: int, expected: int, size: int, user_data: int) -> bool:
             outputs[index] = np.empty_like(self.data[index])
             ctypes.memmove(outputs[index].ctypes.data, got, size)
-            return index == self.compared[-1] and not verify(
-                answer,
-                list(outputs),
-                atol=UNSTATED_ATOL if self.checks.atol is None else self.checks.atol,
-            )
+            return index == self.compared[-1] and not verify(answer, list(outputs), **options)
 
         return guard.callback(c.Comparer, compare, c.STOP)

@@ -1,11 +1,14 @@
 """Kernel Tuner's cache files. latune's importer reads them."""
 
 import contextlib
+import functools
 import json
 import os
+import platform
 import re
 import shutil
 import tempfile
+from collections.abc import Iterable
 from ctypes import byref, pointer
 from pathlib import Path
 from typing import Any
@@ -15,8 +18,9 @@ from .._guard import Guard
 from .._library import PathLike, json_path, library
 from .._research import import_files, rows
 from .._search import Result, Row, SearchRequest
-from .._space import Space
+from .._space import Point, Space
 from ..errors import ArgumentError
+from ..util import NpEncoder, read_cache
 from .results import Measures
 
 
@@ -24,10 +28,13 @@ class Cache:
     def __init__(self, path: PathLike) -> None:
         self.path = json_path(path).absolute()
         self.device = ""
+        self.processor: str | None = None  # Kernel Tuner's name for the device, if that is a CPU
 
-    def replay(self, name: str, request: SearchRequest, space: Space, measures: Measures) -> Result:
-        """Searches those of its entries that the space allows."""
-        guard = Guard()
+    def replay(
+        self, name: str, request: SearchRequest, space: Space | Path, measures: Measures
+    ) -> Result:
+        """Searches those of its entries that the space, or the problem file, allows."""
+        guard, knobs = Guard(), space if isinstance(space, Space) else None
         with tempfile.TemporaryDirectory(prefix="latune-") as directory:
             database = Path(directory, "cache.db")
             device = "CPU" if self.names_no_device() else None
@@ -40,26 +47,32 @@ class Cache:
                     raise ArgumentError(
                         f"the cache {self.path} is for the kernel {tuning['kernel']}, not {name}"
                     )
-            within = c.KernelOptions(
-                name=name,
-                problem=(1, 0, 0),
-                source_text="",
-                block_size="1",
-                flags=c.KERNEL_TUNER,
-                **space.options(guard),
+            within = (
+                c.KernelOptions(problem_file=str(space))
+                if knobs is None
+                else c.KernelOptions(
+                    name=name,
+                    problem=(1, 0, 0),
+                    source_text="",
+                    block_size="1",
+                    flags=c.KERNEL_TUNER,
+                    **knobs.options(guard),
+                )
             )
             recording = c.RecordedSpace(database=str(database), allowed_by=pointer(within))
-            return request.run(name, guard, space, (library.latune_replay, byref(recording)))
+            return request.run(name, guard, knobs, (library.latune_replay, byref(recording)))
 
-    def load(self) -> Any:
-        """Kernel Tuner leaves a cache open until it has finished."""
-        text = self.path.read_text(encoding="utf-8-sig").rstrip()
-        with contextlib.suppress(ValueError):
-            return json.loads(text)
+    @functools.cached_property
+    def content(self) -> Any:
         try:
-            return json.loads(text.rstrip(",") + "}}")
-        except ValueError as error:
+            return read_cache(self.path)
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise self.damaged(error) from None
+
+    def recorded(self, point: Point, time_ms: float, trial: Row | None) -> Row:
+        """Stands in for observers in a replay, where a trial has their values already."""
+        entry = {} if trial else self.content["cache"].get(key_of(point, point), {})
+        return {name: value for name, value in entry.items() if name != "time"}
 
     def damaged(self, error: Exception) -> ArgumentError:
         return ArgumentError(
@@ -69,33 +82,35 @@ class Cache:
     def names_no_device(self) -> bool:
         """So it is with Kernel Tuner's caches of C functions."""
         with contextlib.suppress(OSError), self.path.open("rb") as file:
-            return re.search(rb'"device_name":\s*""', file.read(4096)) is not None
+            start = file.read(4096)
+            return bool(re.search(rb'"device_name":\s*""', start)) and b"latune_device" not in start
         return False
 
-    def read(self, header: Row) -> Row:
+    def read(self, header: Row, is_cpu: bool) -> Row:
         """Gives its entries, if it is for the same kernel, device, size and knobs."""
+        self.processor = platform.processor() if is_cpu else None
         if not self.path.exists():
             return {}
-        cache = self.load()
-        try:
-            differing = [
-                key
-                for key in ("kernel_name", "device_name", "problem_size", "tune_params_keys")
-                if listed(cache[key]) != listed(header[key])
-                and (key, cache[key]) != ("device_name", "")
-            ]
-            entries = dict(cache["cache"])
-        except (ValueError, KeyError, TypeError) as error:
-            raise self.damaged(error) from None
-        for key in differing:
-            raise ArgumentError(
-                f"the cache {self.path} has {key} {cache[key]!r}, not {header[key]!r}; choose another file"
-            )
-        return entries
+        cache = {"problem_size": header["problem_size"]} | self.content
+        if is_cpu and cache.get("device_name") in ("", platform.machine(), self.processor):
+            self.processor = cache["device_name"]
+            cache["device_name"] = cache.get("latune_device", header["device_name"])
+        for key in "kernel_name", "device_name", "problem_size", "tune_params_keys":
+            if key not in cache:
+                raise self.damaged(KeyError(key))
+            if listed(cache[key]) != listed(header[key]):
+                raise ArgumentError(
+                    f"the cache {self.path} has {key} {cache[key]!r}, not {header[key]!r}; choose another file"
+                )
+        return dict(cache["cache"])
 
     def write(self, header: Row, entries: Row, results: list[Row]) -> None:
-        names = header["tune_params_keys"]
-        entries = entries | {",".join(str(row[name]) for name in names): row for row in results}
+        """Kernel Tuner goes on from a cache only if that has its own name for the device."""
+        entries = entries | {key_of(row, header["tune_params_keys"]): row for row in results}
+        names = {"device_name": header["device_name"]}
+        if self.processor is not None:
+            names = {"device_name": self.processor, "latune_device": header["device_name"]}
+        header = names | header | names
         self.path.parent.mkdir(parents=True, exist_ok=True)
         partial = self.path.with_name(f".{self.path.name}.{os.getpid()}")
         if self.path.exists():
@@ -103,9 +118,13 @@ class Cache:
             shutil.copymode(self.path, partial)
         # Kernel Tuner takes any other ending than this for an open cache.
         partial.write_text(
-            json.dumps(header | {"cache": entries}, default=str)[:-1] + "\n}", encoding="utf-8"
+            json.dumps(header | {"cache": entries}, cls=NpEncoder)[:-1] + "\n}", encoding="utf-8"
         )
         partial.replace(self.path)
+
+
+def key_of(row: Row, names: Iterable[str]) -> str:
+    return ",".join(str(row[name]) for name in names)
 
 
 def listed(value: Any) -> list[Any]:

@@ -7,18 +7,23 @@ from typing import Any
 
 from .. import _structs as c
 from .._checks import CacheState, Checks, Domain, Tolerance
-from .._context import Context
-from .._library import PathLike, library
-from .._search import Result, Row, SearchRequest
-from .._source import Divisor, ProblemSize, Source, SourceKernel, refuse_unsupported
-from .._space import Knobs, Restrictions, Space, plain
+from .._context import Context, logger
+from .._library import PathLike
+from .._search import Row, SearchRequest
+from .._source import Divisor, ProblemSize, Source, refuse_unsupported
+from .._space import Knobs, Space, plain
 from .._strategy import Strategy
-from .._watch import identity_of
 from ..errors import ArgumentError
 from ..util import get_config_string
-from .arguments import UNSTATED_ATOL, Arguments, Unstated
+from .arguments import UNSTATED_ATOL, Unstated
 from .cache import Cache, listed
-from .results import Measures, Metrics
+from .live import Live
+from .log_file import log_file
+from .objectives import goals_of
+from .observing import observers_of
+from .restrictions import refuse_settings, space_of
+from .results import Measures, Metrics, Outcome
+from .script import Script
 from .strategies import request_for
 
 USUAL_ITERATIONS = 7
@@ -26,14 +31,14 @@ USUAL_ITERATIONS = 7
 
 def tune_kernel(
     kernel_name: str,
-    kernel_source: Source,
+    kernel_source: Source | Sequence[Source],
     problem_size: ProblemSize,
     arguments: Sequence[Any],
     tune_params: Knobs,
     grid_div_x: Divisor = None,
     grid_div_y: Divisor = None,
     grid_div_z: Divisor = None,
-    restrictions: Restrictions = None,
+    restrictions: Any = None,
     answer: Sequence[Any] | None = None,
     atol: Tolerance = UNSTATED_ATOL,
     verify: Callable[..., Any] | None = None,
@@ -43,11 +48,11 @@ def tune_kernel(
     platform: int = 0,
     smem_args: Mapping[str, Any] | None = None,
     cmem_args: Mapping[str, Any] | None = None,
-    texmem_args: None = None,
+    texmem_args: Mapping[str, Any] | None = None,
     compiler: str | None = None,
     compiler_options: Sequence[str] | None = None,
     defines: Mapping[str, Any] | None = None,
-    log: None = None,
+    log: int | str | None = None,
     iterations: int = USUAL_ITERATIONS,
     block_size_names: Sequence[str] | None = None,
     quiet: bool = False,
@@ -56,11 +61,11 @@ def tune_kernel(
     cache: PathLike | None = None,
     metrics: Metrics | None = None,
     simulation_mode: bool | None = None,
-    parallel: None = None,
-    observers: None = None,
-    objective: str | None = None,
-    objective_higher_is_better: bool | None = None,
-    objectives: None = None,
+    parallel: bool | int | None = None,
+    observers: Sequence[Any] | None = None,
+    objective: str | Sequence[str] | None = None,
+    objective_higher_is_better: bool | Sequence[bool] | None = None,
+    objectives: dict[str, bool] | None = None,
     seed: int | None = None,
     *,
     rtol: Tolerance = None,
@@ -76,92 +81,89 @@ def tune_kernel(
     Returns a row for each candidate, with times in milliseconds, and the environment, which has the
     best row as "best_config". docs/kernel-tuner.md lists what differs from Kernel Tuner.
     """
-    refuse_unsupported(
-        platform=platform,
-        texmem_args=texmem_args,
-        log=log,
-        parallel=parallel,
-        observers=observers,
-        objectives=objectives,
-    )
+    refuse_unsupported(platform=platform)
     if reference and answer is not None:
         raise ArgumentError("give an answer or a reference, not both")
     start = time.monotonic()
-    space = Space(tune_params, restrictions)
-    measures = Measures(metrics, objective, objective_higher_is_better, bool(simulation_mode))
+    space = space_of(tune_params, restrictions)
+    observers = observers_of(
+        observers, device=device, platform=platform, compiler=compiler, lang=lang
+    )
+    goals = goals_of(objective, objective_higher_is_better, objectives)
+    measures = Measures(metrics, goals, bool(simulation_mode), bool(observers))
     file = None if cache is None else Cache(cache)
-    request = request_for(strategy, strategy_options)
+    request = search_for(request_for(strategy, strategy_options), iterations, measures, file)
     request.seed, request.quiet = seed, quiet
-    request.samples = None if iterations == USUAL_ITERATIONS else iterations
-    request.score = measures.score if measures.is_computed and not measures.is_least_time else None
-    request.retune = not (file and file.path.exists())
     header = header_of(kernel_name, problem_size, space, measures.objective)
-    if simulation_mode:
-        if file is None:
-            raise ArgumentError("simulation_mode needs a cache")
-        result = file.replay(kernel_name, request, space, measures)
-        header["device_name"] = file.device
-        results = [measures.row(trial) for trial in result.trials]
-    else:
-        divisors = grid_div_x, grid_div_y, grid_div_z
-        kernel = SourceKernel(
-            kernel_name,
-            kernel_source,
-            space,
-            divisors,
-            block_size_names,
-            smem_args,
-            compiler,
-            compiler_options,
-            defines,
-        )
-        context = Context(device if kernel.needs_gpu(lang) else c.DEVICE_CPU, database)
-        try:
-            header["device_name"] = context.info().device
-            earlier = file.read(header) if file else {}
-            data = Arguments(context, arguments, cmem_args)
-            answer = data.answer_of(reference) if reference else answer
+    with log_file(kernel_name, log):
+        if simulation_mode:
+            if file is None:
+                raise ArgumentError("simulation_mode needs a cache")
+            measures.observe = file.recorded if observers else None
+            outcomes = [measures.outcome(file.replay(kernel_name, request, space, measures))]
+            header["device_name"] = file.device
+        else:
+            refuse_settings(space)
+            script = Script(
+                kernel_name,
+                kernel_source,
+                problem_size,
+                (grid_div_x, grid_div_y, grid_div_z),
+                block_size_names,
+                lang,
+                smem_args,
+                cmem_args,
+                texmem_args,
+                compiler,
+                compiler_options,
+                defines,
+            )
             checks = Checks(
                 None if isinstance(atol, Unstated) else atol, rtol, domain, same_bits, cache_state
             )
-            data.choose_checks(answer, verify is not None, scratch, checks)
-            options = kernel.options(
-                context.guard,
-                problem_size,
-                data.descriptions(),
-                c.ANY_TYPES | c.ALWAYS_COMPARE * bool(verify),
+            live = Live(script, measures, observers, iterations, checks, verify, reference, scratch)
+            outcomes = tune_live(
+                Context(script.device(space, device), database),
+                header,
+                file,
+                lambda context: live.tune(context, space, request, arguments, answer),
             )
-            checks.apply(options)
-            if verify:
-                options.comparer = data.comparer(context.guard, verify, answer)
-                options.version = identity_of(verify).encode()
-            result = tune_live(context, options, request, space, data)
-        finally:
-            context.close()
-        results = [measures.row(trial) for trial in result.trials]
-        if file:
-            file.write(header, earlier, results)
-    env = environment(header, result, results, time.monotonic() - start, bool(simulation_mode))
+        results = [row for outcome in outcomes for row in outcome.rows]
+        for row in results if log else ():
+            logger.debug("latune: %s", get_config_string(row))
+    env = environment(header, outcomes, time.monotonic() - start, bool(simulation_mode))
     env |= {
         "iterations": iterations,
         "compiler_options": compiler_options,
-        "rejection": result.rejection,
-        "best_config": None if result._best == c.NO_TRIAL else results[result._best],
+        "best_config": measures.best(outcomes),
     }
     if not quiet:
-        show(results, env, [*space.values, "time", *measures.metrics], verbose)
+        show(results, env, [*space.values, "time", *goals, *measures.metrics], verbose)
     return results, env
 
 
+def search_for(
+    request: SearchRequest, iterations: int, measures: Measures, file: Cache | None
+) -> SearchRequest:
+    request.samples = None if iterations == USUAL_ITERATIONS else iterations
+    request.score = measures.score if measures.is_computed and not measures.is_least_time else None
+    request.retune = not (file and file.path.exists())
+    return request
+
+
 def tune_live(
-    context: Context,
-    options: c.KernelOptions,
-    request: SearchRequest,
-    space: Space,
-    data: Arguments,
-) -> Result:
-    call = library.latune_tune, context.handle, context.create_kernel(options)
-    return request.run(c.decode(options.name), context.guard, space, call, contents=data.contents())
+    context: Context, header: Row, file: Cache | None, tune: Callable[[Context], list[Outcome]]
+) -> list[Outcome]:
+    """Closes the context. A cache for something else is refused before anything runs."""
+    try:
+        header["device_name"] = context.info().device
+        earlier = file.read(header, context.device == c.DEVICE_CPU) if file else {}
+        outcomes = tune(context)
+    finally:
+        context.close()
+    if file:
+        file.write(header, earlier, [row for outcome in outcomes for row in outcome.rows])
+    return outcomes
 
 
 def header_of(name: str, problem_size: Any, space: Space, objective: str) -> Row:
@@ -177,10 +179,10 @@ def header_of(name: str, problem_size: Any, space: Space, objective: str) -> Row
     }
 
 
-def environment(
-    header: Row, result: Result, results: list[Row], seconds: float, simulated: bool
-) -> Row:
+def environment(header: Row, outcomes: list[Outcome], seconds: float, simulated: bool) -> Row:
+    results = [row for outcome in outcomes for row in outcome.rows]
     env = {
+        "rejection": "; ".join(filter(None, (each.result.rejection for each in outcomes))) or None,
         "device_name": header["device_name"],
         "simulation": simulated,
         "execution_time": 1000 * seconds,
@@ -194,7 +196,7 @@ def environment(
         "total_verification_time",
     )
     env |= dict.fromkeys(unmeasured, 0.0)
-    return env | ({"simulated_time": 1000 * result.seconds} if simulated else {})
+    return env | ({"simulated_time": 1000 * outcomes[0].result.seconds} if simulated else {})
 
 
 def show(results: list[Row], env: Row, keys: list[str], verbose: bool) -> None:
@@ -206,9 +208,6 @@ def show(results: list[Row], env: Row, keys: list[str], verbose: bool) -> None:
             print(f"{get_config_string(row, keys)}: {row['status']}: {row['detail']}")
     if env["rejection"]:
         print("rejected:", env["rejection"])
-    if env["best_config"]:
-        print(
-            "best performing configuration:",
-            get_config_string(env["best_config"], keys, {"time": "ms"}),
-            sep=os.linesep,
-        )
+    for best in listed(env["best_config"] or []):
+        line = get_config_string(best, keys, {"time": "ms"})
+        print("best performing configuration:", line, sep=os.linesep)

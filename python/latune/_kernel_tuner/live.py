@@ -1,0 +1,96 @@
+"""tune_kernel's search on a device."""
+
+from collections.abc import Callable, Collection, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .. import _structs as c
+from .._checks import Checks
+from .._context import Context
+from .._library import library
+from .._search import SearchRequest
+from .._space import Space
+from .._watch import identity_of
+from ..observers import OutputObserver
+from .arguments import Arguments
+from .observing import Observation, counters_of
+from .results import Measures, Outcome
+from .script import Script
+from .variants import parts_of, selected
+
+
+def accept_any(answer: Any, outputs: Any) -> bool:
+    return True
+
+
+@dataclass
+class Live:
+    script: Script
+    measures: Measures
+    observers: Sequence[Any]
+    iterations: int
+    checks: Checks
+    verify: Callable[..., Any] | None
+    reference: Callable[..., Any] | None
+    scratch: Collection[int]
+
+    def tune(
+        self, context: Context, space: Space, request: SearchRequest, arguments: Any, answer: Any
+    ) -> list[Outcome]:
+        """Has an outcome for each choice of the Tunables, among which the limits are shared."""
+        parts = parts_of(space, arguments, answer)
+        request = replace(
+            request,
+            budget=request.budget and -(-int(request.budget) // len(parts)),
+            seconds=request.seconds and request.seconds / len(parts),
+            counters=counters_of(self.observers),
+        )
+        if self.observers and request.seconds:  # so that observing counts toward the limit
+            request.score = self.measures.score
+        outcomes = []
+        for part in parts:
+            data = Arguments(context, selected(arguments, part.first()), self.script.symbols)
+            own = (
+                data.answer_of(self.reference) if self.reference else selected(answer, part.first())
+            )
+            tune = self.tune_observed if self.observers else self.tune_part
+            outcomes.append(tune(context, part, request, data, own))
+        return outcomes
+
+    def tune_observed(
+        self, context: Context, space: Space, request: SearchRequest, data: Arguments, answer: Any
+    ) -> Outcome:
+        observation = Observation(
+            self.observers,
+            self.script,
+            context.device,
+            data.given[: data.count],
+            answer and data.on_host(answer),
+            self.iterations,
+        )
+        with closing(observation):
+            self.measures.observe = observation.values
+            return self.tune_part(context, space, request, data, answer)
+
+    def tune_part(
+        self, context: Context, space: Space, request: SearchRequest, data: Arguments, answer: Any
+    ) -> Outcome:
+        verify = self.verify
+        if not verify and any(isinstance(each, OutputObserver) for each in self.observers):
+            verify = accept_any
+        data.choose_checks(answer, verify is not None, self.scratch, self.checks)
+        options = self.script.options(
+            context.guard,
+            space,
+            context.device,
+            data.descriptions(),
+            c.ALWAYS_COMPARE * bool(verify),
+        )
+        self.checks.apply(options)
+        if verify:
+            options.comparer = data.comparer(context.guard, verify, answer)
+            options.version = identity_of(verify).encode()
+        call = library.latune_tune, context.handle, context.create_kernel(options)
+        result = request.run(self.script.name, context.guard, space, call, contents=data.contents())
+        return self.measures.outcome(result)

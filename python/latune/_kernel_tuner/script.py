@@ -1,0 +1,128 @@
+"""A kernel's code and launch, as a script gives them to tune_kernel or run_kernel."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from .. import _structs as c
+from .._guard import Guard
+from .._library import working_directory
+from .._source import Divisor, ProblemSize, Source, SourceKernel, is_path
+from .._space import Point, Space
+from ..errors import ArgumentError
+from .expressions import extent_for
+from .textures import Texture, sampling_code
+
+CUDA_COMPILERS = "nvrtc", "nvcc"
+
+
+@dataclass
+class Script:
+    name: str
+    sources: Source | Sequence[Source]
+    problem_size: ProblemSize
+    divisors: tuple[Divisor, Divisor, Divisor]
+    block_names: Sequence[str] | None = None
+    lang: str | None = None
+    smem_args: Mapping[str, Any] | None = None
+    cmem_args: Mapping[str, Any] | None = None
+    texmem_args: Mapping[str, Any] | None = None
+    compiler: str | None = None
+    compiler_options: Sequence[str] | None = None
+    defines: Mapping[str, Any] | None = None
+    directory: str = field(default_factory=working_directory)
+
+    def __post_init__(self) -> None:
+        given: Any = self.sources
+        self.source, *self.included = (
+            given if isinstance(given, list | tuple) and given else [given]
+        )
+        self.textures = [Texture(*each) for each in (self.texmem_args or {}).items()]
+        self.symbols = {**(self.cmem_args or {}), **{t.symbol: t.array for t in self.textures}}
+        for name in self.defines or {}:
+            if not (isinstance(name, str) and name.isidentifier()):
+                raise ArgumentError(f"defines has the name {name!r}, which is no identifier")
+        for each in self.included:
+            if not (is_path(each) and Path(self.directory, each).is_file()):
+                raise ArgumentError(f"a source after the first must be a file, not {each!r:.80}")
+
+    def kernel(self, space: Space) -> SourceKernel:
+        """Its first source, as that is given."""
+        return SourceKernel(
+            self.name,
+            self.source,
+            space,
+            tuple(extent_for(self.divisors, space.values)),
+            self.block_names,
+            {key: extent_for(each, space.values) for key, each in (self.smem_args or {}).items()},
+            self.compiler if self.compiler in CUDA_COMPILERS else None,
+            self.compiler_options,
+            directory=self.directory,
+        )
+
+    def device(self, space: Space, gpu: int) -> int:
+        kernel = self.kernel(space)
+        if kernel.needs_gpu(self.lang):
+            return gpu
+        if self.compiler == "nvcc" or kernel.needs_gpu(None):
+            raise ArgumentError(
+                "latune does not tune host code that launches CUDA kernels; name the kernel itself"
+            )
+        return c.DEVICE_CPU
+
+    def options(
+        self, guard: Guard, space: Space, device: int, descriptions: list[str], flags: int = 0
+    ) -> c.KernelOptions:
+        given = self.kernel(space)
+        kernel = replace(given, compiler_options=[*(given.compiler_options or []), *self.folders()])
+        if self.defines or self.textures:
+            kernel.source = lambda point: self.text_at(given, point)
+        flags |= c.ANY_TYPES | c.NO_MACROS * (self.defines is not None)
+        size = extent_for(self.problem_size, space.values)
+        options = kernel.options(guard, size, descriptions, flags)
+        if device == c.DEVICE_CPU:
+            options.compiler = c.encode(f"c++:{self.compiler or ''}")
+        return options
+
+    def folders(self) -> list[str]:
+        """The first source includes the others. A text that is made for a point has no folder."""
+        files = [*self.included]
+        if (self.defines or self.textures) and is_path(self.source):
+            files.append(self.source)
+        folders = [Path(self.directory, each).parent for each in files]
+        folders += [Path(self.directory)] * bool(self.included)
+        return [f"-I{each}" for each in dict.fromkeys(folders)]
+
+    def text_at(self, kernel: SourceKernel, point: Point) -> str:
+        text = kernel.source(point) if callable(kernel.source) else kernel.text()
+        text = text.removeprefix("\ufeff")
+        lines = [sampling_code()] * bool(self.textures)
+        for texture in self.textures:
+            text = texture.declared_in(text)
+        for name, given in (self.defines or {}).items():
+            value = value_of(given, point)
+            lines.append(f"#define {name} " + value.replace("\n", "\\\n"))
+            if "loop_unroll_factor" in name:
+                text = with_unrolling(text, name, value)
+        return "\n".join([*lines, "#line 1", text])
+
+
+def spelled(value: Any) -> str:
+    return str(int(value) if isinstance(value, bool) else value)
+
+
+def value_of(given: Any, point: Point) -> str:
+    """A define's text, in which a knob's name stands for its value."""
+    if callable(given):
+        return spelled(given(dict(point)))
+    if isinstance(given, str):
+        return re.sub(r"\w+", lambda word: spelled(point.get(word[0], word[0])), given)
+    return spelled(given)
+
+
+def with_unrolling(text: str, name: str, factor: str) -> str:
+    """The pragma need not expand macros. A factor of 0 leaves the unrolling to the compiler."""
+    pragma = "" if factor == "0" else f"#pragma unroll {factor}"
+    return re.sub(rf"#[ \t]*pragma[ \t]+unroll[ \t]+{name}\b", lambda _: pragma, text)
