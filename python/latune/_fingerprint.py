@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 REALS = float, complex, np.inexact
+CONSTANTS = int, str, bytes, numbers.Number, enum.Enum
 
 
 def digest(text: str) -> bytes:
@@ -41,9 +42,10 @@ def lines_of(code: CodeType) -> list[str]:
 
 
 def is_constant(value: Any) -> bool:
-    if isinstance(value, tuple):
-        return all(map(is_constant, value))
-    return value is None or isinstance(value, numbers.Number | str | bytes | enum.Enum)
+    """It asks only the type, since `isinstance` may run the code of a proxy."""
+    if issubclass(kind := type(value), tuple):
+        return all(map(is_constant, tuple.__iter__(value)))
+    return value is None or issubclass(kind, CONSTANTS)
 
 
 def settings_of(value: Any) -> str:

@@ -14,10 +14,13 @@ from .. import _structs as c
 from .._arrays import View, dense_view, has_gaps, is_array, reach, view_of
 from .._checks import Buffer
 from .._code import is_descriptor, is_triton_kernel
+from .._contents import has_members
 from .._copies.blocks import can_lay_out
 from .._copies.kinds import attributes_of, is_plain_object
 from .._copies.tensors import is_recording
 from .._fingerprint import REALS, digest, is_constant, settings_of, stable_repr
+from .._mentions import Mentions
+from .._trail import Sighting
 from .._watch import Watch, watch_of
 from ..errors import ArgumentError
 
@@ -44,7 +47,9 @@ class Call:
         self.settings: list[Hashable] = []
         self.scalars: dict[str, Any] = {}
         self.changing: list[Hashable] = []
-        self.watches: list[Watch] = []
+        self.watches: list[Watch | Sighting] = []
+        self.objects: list[Any] = []  # those that are only read
+        self.mentions: tuple[Mentions, ...] = ()  # of the functions among the arguments
         self.opened: list[Any] = []  # the objects among the outputs and updates
         self.tracked: tuple[int, ...] = ()  # the places of the views that autograd follows
         self.empty_count = 0  # of the arrays, which are left out of those lists
@@ -113,6 +118,7 @@ class Call:
             self.add(vars(value), role, name)
         elif role == c.IN or not is_plain_object(value):
             self.settings.append(settings_of(value))
+            self.objects += [value] * has_members(type(value))
             self.changing += [
                 each for each in getattr(value, "__dict__", {}).values() if isinstance(each, REALS)
             ]
@@ -127,9 +133,16 @@ class Call:
             return self.add(function.__func__, c.IN, "")
         watch = watch_of(function)
         self.settings.append(watch.version)
-        return self.add_watch(watch)
+        self.mentions += (watch.mentions,)
+        return self.add_watched(watch)
 
     def add_watch(self, watch: Watch) -> None:
+        """That of the function which is called, and so may read the members of the objects."""
+        self.add_watched(watch)
+        if self.objects:
+            self.add_watched(watch.look_into(self.objects, self.mentions))
+
+    def add_watched(self, watch: Watch | Sighting) -> None:
         if watch.settings:
             self.settings.append(watch.settings)
         self.changing += watch.reals
