@@ -3,6 +3,7 @@
 Each figure is the least processor time of three, with that of child processes.
 """
 
+import logging
 import os
 import subprocess
 import sys
@@ -15,7 +16,6 @@ import latune
 import numpy as np
 
 KNOBS = {name: list(range(1, 11)) for name in "abcdef"}
-SWITCHES = {f"k{i}": [0, 1] for i in range(30)}
 
 
 def seconds(job: Callable[[], Any]) -> float:
@@ -35,13 +35,13 @@ def compare(name: str, job: Callable[[], Any], other: str, other_seconds: float)
     )
 
 
-def tune(knobs: dict[str, list[int]], restriction: Any) -> None:
+def tune(restriction: Any) -> None:
     latune.tune_kernel(
-        "f",
-        "void f(float *y) { *y = 1; }",
+        "one",
+        "void one(float *y) { *y = 1; }",
         1,
         [np.zeros(1, "f4")],
-        knobs,
+        KNOBS,
         restrictions=[restriction],
         strategy="random_sample",
         strategy_options={"max_fevals": 1},
@@ -59,17 +59,15 @@ def volume(i: int) -> str:
 
 
 def restrictions() -> None:
-    text = seconds(partial(tune, KNOBS, "(a * b + c * d + e * f) % 280 == 3"))
+    logging.getLogger("latune").setLevel(logging.ERROR)  # it would warn of each idle knob
+    text = seconds(partial(tune, "(a * b + c * d + e * f) % 280 == 3"))
     for name, restriction in {
         "a lambda of the point": lambda p: (p["a"] * p["b"] + p["c"] * p["d"] + p["e"] * p["f"])
         % 280
         == 3,
         "a lambda of knobs": lambda a, b, c, d, e, f: (a * b + c * d + e * f) % 280 == 3,
     }.items():
-        compare(f"{name}, on a million points", partial(tune, KNOBS, restriction), "a string", text)
-    compare(
-        "30 switches", partial(tune, SWITCHES, "+".join(SWITCHES) + " <= 1"), "that string", text
-    )
+        compare(f"{name}, on a million points", partial(tune, restriction), "a string", text)
 
 
 def keys(folder: str) -> None:
