@@ -202,10 +202,10 @@ typedef struct latune_kernel_options {
    * adds types, tolerances and symbols to a launch's arguments, or lets latune_tune make them.
    * "in:half:SIZE_Y*SIZE_X:shape=SIZE_Y,SIZE_X:box=TILE,64" passes a buffer as a tensor map. */
   const char *const *arguments;
-  const char *block_size;      /* the block, if the kernel has its own names for it: "WG_X,WG_Y" */
-  const char *grid_size;       /* expressions for the grid, in place of `covers` */
-  const char *cluster;         /* expressions for the blocks in a thread-block cluster */
-  const char *carveout;        /* percentages of L1 to try as shared memory: "auto,25,100" */
+  const char *block_size; /* the block, if the kernel has its own names for it: "WG_X,WG_Y" */
+  const char *grid_size;  /* expressions for the grid, in place of `covers` */
+  const char *cluster;    /* expressions for the blocks in a thread-block cluster */
+  const char *carveout;   /* percentages of L1 to try as shared memory: "auto,25,100" */
   /* "nvrtc" or "nvcc"; if NULL, nvcc for what NVRTC cannot compile. On the CPU device, "c++" takes
    * any source for C++ unless only C compiles it, and "c++:COMMAND" also stands in for $CC. */
   const char *compiler;
