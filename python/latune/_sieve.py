@@ -4,16 +4,18 @@ import ctypes
 import json
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import repeat
 from operator import setitem
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 Test = Callable[[dict[str, Any]], Any]
 
 
-class ByNames(NamedTuple):
+@dataclass(frozen=True)
+class ByNames:
     """A test that gives a function some of a point's values, in this order."""
 
     function: Callable[..., Any]

@@ -86,7 +86,7 @@ class Space:
         self.constraints = [f"python:{each.strip()}" for each in listed if isinstance(each, str)]
         self.tests = [self.test_of(each) for each in listed if not isinstance(each, str)]
 
-    def test_of(self, restriction: Any) -> Callable[[Point], Any]:
+    def test_of(self, restriction: Callable[..., Any]) -> Callable[[Point], Any]:
         """A callable takes the point, or else knobs by their names."""
         try:
             parameters = list(parameters_of(restriction).values())
