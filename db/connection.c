@@ -119,25 +119,29 @@ latune_status db_finish(struct db *db, latune_status status) {
   return status;
 }
 
-static latune_status prepare(struct db *db, const char *name, struct db_row **row) {
+static latune_status find_row(struct db *db, const char *name, struct db_row **row) {
   for (size_t i = 0; i < db->prepared_count; i++) {
     *row = db->prepared[i];
     if (strcmp((*row)->name, name) == 0) return LATUNE_OK;
   }
-  char heading[64];
-  const char *sql = NULL;
-  snprintf(heading, sizeof heading, "-- name: %s\n", name);
-  for (const struct embedded_file *file = sql_files; file->path && !sql; file++)
-    sql = strstr(file->text, heading);
   TRY(array_grow(&db->prepared, db->prepared_count, sizeof(struct db_row *)));
   TRY(NEW(*row, 1));
   (*row)->name = name;
-  if (sqlite3_prepare_v2(db->connection, sql, -1, &(*row)->statement, NULL) != SQLITE_OK) {
-    free(*row);
-    return db_failure(db);
-  }
   db->prepared[db->prepared_count++] = *row;
   return LATUNE_OK;
+}
+
+/* It is compiled at its first use, and again after a failure. */
+static latune_status prepare(struct db *db, struct db_row *row) {
+  char heading[64];
+  const char *sql = NULL;
+  if (row->statement) return LATUNE_OK;
+  snprintf(heading, sizeof heading, "-- name: %s\n", row->name);
+  for (const struct embedded_file *file = sql_files; file->path && !sql; file++)
+    sql = strstr(file->text, heading);
+  return sqlite3_prepare_v2(db->connection, sql, -1, &row->statement, NULL) == SQLITE_OK
+             ? LATUNE_OK
+             : db_failure(db);
 }
 
 static int bind(sqlite3_stmt *statement, const struct sql_value *binding) {
@@ -158,7 +162,8 @@ latune_status db_query(struct db *db, const char *name, const struct sql_value *
   latune_status status = LATUNE_OK;
   struct db_row *row;
   int result;
-  TRY(prepare(db, name, &row));
+  TRY(find_row(db, name, &row));
+  TRY(prepare(db, row));
   sqlite3_stmt *statement = row->statement;
   for (; bindings && bindings->name; bindings++)
     if (bind(statement, bindings) != SQLITE_OK) CHECK(db_failure(db));

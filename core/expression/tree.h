@@ -97,8 +97,8 @@ struct builtin_function {
   latune_status (*call)(const struct builtin_function *, struct expression *,
                         struct value arguments, struct value *result);
   enum operator_kind operation;
-  double (*real)(double);
   bool folds; /* it brings its items down to one, two at a time, by the operation */
+  double (*real)(double);
 };
 
 extern const struct builtin_function builtin_functions[];
