@@ -43,6 +43,9 @@ static void null_and_foreign_handles_are_errors(void **state) {
   REFUSED(latune_synchronize(NULL), "NULL");
   REFUSED(latune_set_stream(NULL, NULL), "NULL");
   REFUSED(latune_get_info(context, &(latune_info){0}), "_INIT");
+  REFUSED(latune_read_card(context, &(latune_card){0}), "_INIT");
+  REFUSED(latune_read_card(context, NULL), "not NULL");
+  REFUSED(latune_result_metric(NULL, 0, "x", &(double){0}), "not NULL");
   REFUSED(latune_open(NULL, NULL), "NULL");
   assert_ok(latune_gauge_destroy(other, links));
   assert_ok(latune_field_destroy(context, x));

@@ -123,6 +123,14 @@ class Options(PythonCase):
         self.assertEqual(min(rows, key=lambda row: row["time"])["U"], 4)
         self.assertNotIn("time", rows[3])
 
+    def test_an_empty_array_is_a_null_pointer(self):
+        source, arguments = (
+            "void f(int *out, int *no) { *out = U + !no; }",
+            [np.int32([0]), np.int32([])],
+        )
+        out, empty = latune.run_kernel("f", source, 1, arguments, {"U": 2})
+        self.assertEqual((out[0], empty.size), (3, 0))
+
     def test_metrics_have_the_maths_functions(self):
         rows, _ = tune(metrics={"m": "ceil(5 / U) + np.sqrt(4)", "n": "floor(log2(U))"})
         self.assertEqual([(row["m"], row["n"]) for row in rows], [(7, 0), (5, 1), (4, 2), (3, 3)])

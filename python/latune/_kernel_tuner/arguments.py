@@ -29,9 +29,13 @@ class Unstated(float):
 UNSTATED_ATOL = Unstated(1e-6)
 
 
+def is_empty(value: Any) -> bool:
+    return 0 in getattr(value, "shape", ())
+
+
 def on_host(context: Context, value: Any, what: str) -> Any:
     """Gives a contiguous NumPy array or a NumPy scalar. NumPy has no bfloat16, so that is uint16."""
-    if value is None:
+    if value is None or is_empty(value):
         return np.uintp(0)  # a null pointer
     if isinstance(value, np.generic):
         return value
@@ -103,6 +107,8 @@ class Arguments:
             raise ArgumentError("arguments must be a list")
         self.context, self.count = context, len(arguments)
         self.symbols = list(symbols or {})
+        for name in (name for name, each in (symbols or {}).items() if is_empty(each)):
+            raise ArgumentError(f"the array for {name} is empty")
         self.given = [
             *arguments,
             *(
@@ -123,8 +129,8 @@ class Arguments:
         self.roles: dict[int, str] = {}  # of the writable arrays, where they are known
         self.checks = Checks()
         for index, value in enumerate(self.data):
-            if not value.nbytes or value.dtype.hasobject:
-                raise ArgumentError(f"argument {index + 1} is empty, or holds Python objects")
+            if value.dtype.hasobject:
+                raise ArgumentError(f"argument {index + 1} holds Python objects")
 
     def is_buffer(self, index: int) -> bool:
         return isinstance(self.data[index], np.ndarray)
@@ -182,7 +188,8 @@ class Arguments:
         self.compared = [
             index
             for index, each in enumerate(answer)
-            if each is not None and (self.is_buffer(index) or not np.isscalar(each))
+            if each is not None
+            and (self.is_buffer(index) or not (np.isscalar(each) or is_empty(each)))
         ]
         if not self.compared:
             raise ArgumentError("every entry of answer is None, so nothing would be checked")

@@ -6,6 +6,7 @@ from typing import Any
 
 from .._source import Divisor, ProblemSize, Source, refuse_unsupported
 from .._space import Point
+from .arguments import is_empty
 from .launches import Launcher, space_at
 from .log_file import log_file
 from .script import Script
@@ -61,5 +62,6 @@ def run_kernel(
         launcher.launch()
         launcher.wait()
         return [
-            None if each is None else launcher.download(at) for at, each in enumerate(arguments)
+            each if each is None or is_empty(each) else launcher.download(at)
+            for at, each in enumerate(arguments)
         ]
