@@ -53,11 +53,13 @@ class Observers(PythonCase):
             self.assertTrue(100 < row["core_freq"] < 5000 and row["mem_freq"] > 100, row)
 
     def test_counters_are_read_for_every_row(self):
-        name = "smsp__sass_thread_inst_executed_op_fadd_pred_on.sum"
-        counts = [row[name] for row in tune(observers=[NCUObserver([name])])[0]]
-        if all(map(math.isnan, counts)):
+        name = "sm__ctas_launched.sum"
+        counts = {
+            row["block_size_x"]: row[name] for row in tune(observers=[NCUObserver([name])])[0]
+        }
+        if all(map(math.isnan, counts.values())):
             self.skipTest("counters are refused here")
-        self.assertEqual(counts, [N, N])
+        self.assertEqual(counts, {128: N / 128, 256: N / 256})
 
     def test_the_error_of_each_precision(self):
         arguments = [*(TunablePrecision("real", k * VALUES) for k in (0, 1)), np.int32(N)]
