@@ -95,7 +95,10 @@ def is_plain_object(value: Any) -> bool:
         make_empty(kind)
     except TypeError:
         return False
-    return True
+    # A type written in C may leave its making to object, and yet have fields that no attribute shows.
+    pointers = len(list(slots_of(kind))) + (kind.__dictoffset__ > 0) + (kind.__weakrefoffset__ > 0)
+    room = base_of(kind).__basicsize__ + pointers * ctypes.sizeof(ctypes.c_void_p)
+    return bool(kind.__basicsize__ <= room)
 
 
 def slots_of(kind: type) -> Iterator[tuple[str, Any]]:
