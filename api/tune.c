@@ -122,7 +122,8 @@ static latune_status tune_kernel(latune_context *context, latune_kernel *kernel,
   CHECK(sweep_on_device(context, options, &sweep, sizes, &result->sweep));
   CHECK(result_describe(sweep.kernel, result));
   if (!result->sweep.was_finished) runtime->trials += run->trial_count;
-  if (run->winner != NO_INDEX) CHECK(runtime_remember(runtime, run));
+  if (run->winner != NO_INDEX && !sweep.kernel->tunable.only_times)
+    CHECK(runtime_remember(runtime, run));
   user_plans_reconsider(&kernel->plans, true);
 done:
   words_free(&sweep.settings.metrics);

@@ -81,9 +81,23 @@ def tune(tuner: str, case: Any) -> Found:
         found["winners"].append(
             kernel.info().params if tuner == "wider" else case.configs.index(kernel.best_config)
         )
-    if tuner not in ("async", "wider"):
-        found["hit_us"] = min(timeit.repeat(launch, number=200, repeat=30)) / 200 * 1e6
+    if tuner == "latune":
+        found["hits"] = hits_us(case, kernel, call)
     return found
+
+
+def hits_us(case: Any, kernel: Any, call: Any) -> list[float]:
+    """Of Triton's tuner and of this one, with the same winner. They take turns in one process, since
+    processes differ by more than they do."""
+    grid, args, kwargs = call
+    configs = [kernel.best_config, *case.configs]
+    tritons = triton.autotune(configs, case.key, do_bench=lambda *_, **__: [1])(case.kernel)
+    timers = [
+        timeit.Timer(lambda tuned=each: tuned[grid](*args, **kwargs))  # type: ignore[misc]
+        for each in (tritons, kernel)
+    ]
+    turns = [[timer.timeit(200) / 200 * 1e6 for timer in timers] for _ in range(30)]
+    return [statistics.median(each) for each in zip(*turns, strict=True)]
 
 
 def judge(case: Any, results: dict[str, Found]) -> Found:
@@ -149,7 +163,7 @@ def compare(options: Any, name: str, folder: str) -> None:
     for tuner, found in results.items():
         seconds = " ".join(f"{each:.3f}" for each in found["seconds"])
         winners = " ".join(f"{hot:.1f}/{cold:.1f}" for hot, cold in times.get(tuner, []))
-        hit = f"{found['hit_us']:.1f}" if "hit_us" in found else "-"
+        hit = "/".join(f"{each:.1f}" for each in found.get("hits", ())) or "-"
         print(
             name,
             tuner,
@@ -171,7 +185,8 @@ def main() -> None:
     options = parser.parse_args()
     cases = [each.__name__ for each in importlib.import_module(options.cases).CASES]
     print(
-        "case\ttuner\tseconds for each size\thit, us\tnew runs\thot/cold us for each size\twinners"
+        "case\ttuner\tseconds for each size\tTriton's hit/latune's, us\tnew runs"
+        "\thot/cold us for each size\twinners"
     )
     for name in options.names or cases:
         with tempfile.TemporaryDirectory() as folder:

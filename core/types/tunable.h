@@ -58,6 +58,7 @@ struct tunable {
   bool weighs_cold;          /* the winner is to be good on a hot cache and on a cold one */
   bool default_is_unvouched; /* it stands in for the stated one, and is the only reference */
   bool is_unchecked;         /* its outputs cannot be compared, so its candidates are only timed */
+  bool only_times;           /* likewise, and it keeps no winner */
   struct ballot
       *ballot; /* if the default is the reference only while the others bear it out; else NULL */
   bool has_reference_kernel; /* at REFERENCE_POINT */

@@ -165,7 +165,10 @@ enum {
   LATUNE_MAY_DIFFER = 1024,
   /* The source gets no macros for the knobs and the launch. They still reach it through its name's
      template arguments, {KNOB} in an option, or a generator. */
-  LATUNE_NO_MACROS = 2048
+  LATUNE_NO_MACROS = 2048,
+  /* latune_tune times every candidate and compares no output. The stored run has its trials but no
+     winner, and the kernel cannot be launched. */
+  LATUNE_ONLY_TIMES = 4096
 };
 
 /* Start from LATUNE_KERNEL_OPTIONS_INIT. Expressions are C's, over the knobs, the block (BLOCK_X,

@@ -99,7 +99,8 @@ class Manual(ManualCase):
 
     def test_links_lead_somewhere(self):
         for page in PAGES:
-            for link in re.findall(r'(?:\]\(|src=")(?!https:)([^)"]+)', page.read_text()):
+            prose = re.sub(r"(?s)```.*?```", "", page.read_text())
+            for link in re.findall(r'(?:\]\(|src=")(?!https:)([^)"]+)', prose):
                 path, _, anchor = link.partition("#")
                 target = page.parent / path if path else page
                 self.assertTrue(target.exists(), f"{page.name}: {link}")

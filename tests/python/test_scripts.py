@@ -1,8 +1,10 @@
 """What Kernel Tuner's scripts use beside tune_kernel's plain form, on C functions."""
 
+import contextlib
 import importlib.util
 import json
 import logging
+import sqlite3
 import unittest
 
 import latune
@@ -130,6 +132,29 @@ class Options(PythonCase):
         )
         out, empty = latune.run_kernel("f", source, 1, arguments, {"U": 2})
         self.assertEqual((out[0], empty.size), (3, 0))
+
+    def test_data_that_prove_nothing_are_timed_with_a_warning(self):
+        out, values, *numbers = scale_arguments()
+        for answer in None, [out, None, None, None]:
+            with self.assertLogs("latune", "WARNING") as logged:
+                rows, _ = tune(arguments=[out, 0 * values, *numbers], answer=answer)
+            self.assertIn("timed with no check", "".join(logged.output))
+            self.assertEqual(set(statuses(rows).values()), {"ok"})
+
+    def test_an_answer_of_nones_times_all_and_stores_no_winner(self):
+        source = "void f(float *out) { out[0] = U; }"
+        arguments = "f", source, 1, [np.zeros(1, np.float32)], {"U": [1, 2, 3]}
+        for _ in range(2):
+            rows, env = latune.tune_kernel(
+                *arguments, answer=[None], quiet=True, database="t.db", cache="cache.json"
+            )
+            self.assertEqual([row["time"] < np.inf for row in rows], [True] * 3)
+            self.assertIn(env["best_config"], rows)
+        with contextlib.closing(sqlite3.connect("t.db")) as database:
+            winners = database.execute("SELECT DISTINCT winner_trial FROM run").fetchall()
+            self.assertEqual(winners, [(None,)])
+        rows, _ = latune.tune_kernel(*arguments, quiet=True, database="t.db")
+        self.assertEqual(statuses(rows), {1: "ok", 2: "wrong", 3: "wrong"})
 
     def test_metrics_have_the_maths_functions(self):
         rows, _ = tune(metrics={"m": "ceil(5 / U) + np.sqrt(4)", "n": "floor(log2(U))"})

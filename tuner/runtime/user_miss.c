@@ -80,6 +80,9 @@ latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kerne
   const struct miss miss = {runtime,       &kernel->tunable, request.capturing,
                             tuning,        make_runner,      &trying,
                             &request.call, refusal_of,       flags & LATUNE_PEERS};
+  if (kernel->tunable.only_times)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "%s has LATUNE_ONLY_TIMES, so it cannot be launched",
+                kernel->problem.name);
   TRY(progress_report(request.progress, &(struct progress_state){0, 0, NAN}));
   kernel->progress = request.progress;
   CHECK(arguments_of_call(&request.call, &list));

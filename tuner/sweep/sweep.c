@@ -40,8 +40,14 @@ done:
   return status;
 }
 
-static latune_status commit(struct db *db, struct sweep_result *result) {
+static latune_status store_without_winner(struct db *db, struct run run) {
+  run.winner = NO_INDEX, run.usage = NULL, run.met_hard_inputs = false;
+  return db_add_run(db, &run);
+}
+
+static latune_status commit(struct db *db, bool only_times, struct sweep_result *result) {
   struct run *run = &result->run;
+  if (only_times) return store_without_winner(db, *run);
   const latune_status status = run->problem ? list_replaced(db, run) : LATUNE_OK;
   if (status != LATUNE_OK) db_rescue_run(db, run);
   TRY(status);
@@ -75,7 +81,7 @@ latune_status sweep_key(const struct sweep_settings *settings, struct sweep_job 
   CHECK(tune(job.runner, &tuning, &result->run));
   result->run.copy_gbytes_per_s = job.copy_gbytes_per_s;
   if (job.id) snprintf(result->run.id, sizeof result->run.id, "%s", job.id);
-  if (!tuning.skips_race) CHECK(commit(db, result));
+  if (!tuning.skips_race) CHECK(commit(db, job.runner->tunable->only_times, result));
 done:
   donors_free(&donors);
   words_free(&faults);

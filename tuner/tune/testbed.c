@@ -14,7 +14,7 @@ static struct trial_terms terms_of(const struct user_kernel *kernel,
 
   traits.always_compares = problem->flags & LATUNE_ALWAYS_COMPARE;
   traits.needs_same_bits = problem->flags & LATUNE_SAME_BITS;
-  traits.compares_nothing = kernel->tunable.is_unchecked;
+  traits.compares_nothing = kernel->tunable.is_unchecked || kernel->tunable.only_times;
   traits.is_proven |= traits.compares_nothing;
   traits.default_is_peer = problem->flags & LATUNE_PEERS;
   traits.keeps_to_own_data = problem->keeps_to_own_data || traits.compares_nothing;

@@ -191,8 +191,8 @@ class Arguments:
             if each is not None
             and (self.is_buffer(index) or not (np.isscalar(each) or is_empty(each)))
         ]
-        if not self.compared:
-            raise ArgumentError("every entry of answer is None, so nothing would be checked")
+        if not self.compared and has_verify:
+            raise ArgumentError("every entry of answer is None, so verify would get no output")
         for index in self.compared:
             if not self.is_buffer(index):
                 raise ArgumentError(
@@ -200,6 +200,9 @@ class Arguments:
                 )
             if not has_verify:
                 self.expected[index] = self.like_argument(index, answer[index])
+
+    def expects_a_change(self) -> bool:
+        return any(not np.array_equal(each, self.data[at]) for at, each in self.expected.items())
 
     def like_argument(self, index: int, answer: Any) -> NDArray[Any]:
         argument = self.data[index]

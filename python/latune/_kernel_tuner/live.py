@@ -1,5 +1,6 @@
 """tune_kernel's search on a device."""
 
+import copy
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -7,21 +8,18 @@ from typing import Any
 
 from .. import _structs as c
 from .._checks import Checks
-from .._context import Context
+from .._context import Context, logger
 from .._library import library
 from .._search import SearchRequest
 from .._space import Space
 from .._watch import identity_of
+from ..errors import CheckError
 from ..observers import OutputObserver
 from .arguments import Arguments
 from .observing import Observation, counters_of
 from .results import Measures, Outcome
 from .script import Script
 from .variants import parts_of, selected
-
-
-def accept_any(answer: Any, outputs: Any) -> bool:
-    return True
 
 
 @dataclass
@@ -76,16 +74,32 @@ class Live:
     def tune_part(
         self, context: Context, space: Space, request: SearchRequest, data: Arguments, answer: Any
     ) -> Outcome:
+        """Data that cannot tell right from wrong, such as zeros, are still good for timing."""
+        unchecked = [None] * data.count
+        if not self.verify and any(isinstance(each, OutputObserver) for each in self.observers):
+            answer = unchecked
+        checked = copy.copy(data)
+        checked.expected = {}
+        try:
+            return self.search(context, space, request, checked, answer)
+        except CheckError as error:
+            if self.verify or self.scratch or answer is unchecked or checked.expects_a_change():
+                raise
+            logger.warning("latune: %s is timed with no check, since %s", self.script.name, error)
+        return self.search(context, space, request, data, unchecked)
+
+    def search(
+        self, context: Context, space: Space, request: SearchRequest, data: Arguments, answer: Any
+    ) -> Outcome:
         verify = self.verify
-        if not verify and any(isinstance(each, OutputObserver) for each in self.observers):
-            verify = accept_any
         data.choose_checks(answer, verify is not None, self.scratch, self.checks)
         options = self.script.options(
             context.guard,
             space,
             context.device,
             data.descriptions(),
-            c.ALWAYS_COMPARE * bool(verify),
+            c.ALWAYS_COMPARE * bool(verify)
+            | c.ONLY_TIMES * (answer is not None and not data.compared),
         )
         self.checks.apply(options)
         if verify:
