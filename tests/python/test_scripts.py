@@ -156,6 +156,13 @@ class Options(PythonCase):
         rows, _ = latune.tune_kernel(*arguments, quiet=True, database="t.db")
         self.assertEqual(statuses(rows), {1: "ok", 2: "wrong", 3: "wrong"})
 
+    def test_a_knob_that_explains_the_wrong_rows_is_named(self):
+        source, knobs = "void f(float *out) { out[0] = STEPS; }", {"U": [1, 2], "STEPS": [1, 2, 3]}
+        with self.assertLogs("latune", "WARNING") as logged:
+            latune.tune_kernel("f", source, 1, [np.zeros(1, np.float32)], knobs, quiet=True)
+        (line,) = (each for each in logged.output if "compared rows" in each)
+        self.assertRegex(line, "4 of the 6 .* whose STEPS is not 1[.]")
+
     def test_metrics_have_the_maths_functions(self):
         rows, _ = tune(metrics={"m": "ceil(5 / U) + np.sqrt(4)", "n": "floor(log2(U))"})
         self.assertEqual([(row["m"], row["n"]) for row in rows], [(7, 0), (5, 1), (4, 2), (3, 3)])

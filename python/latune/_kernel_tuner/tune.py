@@ -21,6 +21,7 @@ from .live import Live
 from .log_file import log_file
 from .objectives import goals_of
 from .observing import observers_of
+from .rejections import warn_of_explaining_knobs
 from .restrictions import refuse_settings, space_of
 from .results import Measures, Metrics, Outcome
 from .script import Script
@@ -129,6 +130,7 @@ def tune_kernel(
                 lambda context: live.tune(context, space, request, arguments, answer),
             )
         results = [row for outcome in outcomes for row in outcome.rows]
+        warn_of_explaining_knobs(kernel_name, results, space.values)
         for row in results if log else ():
             logger.debug("latune: %s", get_config_string(row))
     env = environment(header, outcomes, time.monotonic() - start, bool(simulation_mode))
