@@ -141,6 +141,11 @@ class Options(PythonCase):
             self.assertIn("timed with no check", "".join(logged.output))
             self.assertEqual(set(statuses(rows).values()), {"ok"})
 
+    def test_a_kernel_that_contradicts_an_answer_of_zeros_is_not_timed_unchecked(self):
+        source, zeros = "void f(float *out) { out[0] = U; }", np.zeros(4, np.float32)
+        with self.assertRaisesRegex(latune.CheckError, "is wrong"):
+            latune.tune_kernel("f", source, 1, [zeros], {"U": [1, 2]}, answer=[zeros], quiet=True)
+
     def test_an_answer_of_nones_times_all_and_stores_no_winner(self):
         source = "void f(float *out) { out[0] = U; }"
         arguments = "f", source, 1, [np.zeros(1, np.float32)], {"U": [1, 2, 3]}

@@ -21,6 +21,8 @@ from .results import Measures, Outcome
 from .script import Script
 from .variants import parts_of, selected
 
+NO_PROOF = "the reference proves nothing"  # any other CheckError tells of a fault
+
 
 @dataclass
 class Live:
@@ -83,7 +85,8 @@ class Live:
         try:
             return self.search(context, space, request, checked, answer)
         except CheckError as error:
-            if self.verify or self.scratch or answer is unchecked or checked.expects_a_change():
+            is_stated = self.verify or self.scratch or checked.expects_a_change()
+            if is_stated or answer is unchecked or NO_PROOF not in str(error):
                 raise
             logger.warning("latune: %s is timed with no check, since %s", self.script.name, error)
         return self.search(context, space, request, data, unchecked)
