@@ -159,8 +159,8 @@ latune_status latune_get_info(latune_context *context, latune_info *info) {
                        context->device->compile_count,
                        context->runtime.preparing_seconds,
                        context->runtime.rejection,
-                       plan->settled,
-                       plan->settled && !plan->watches_values};
+                       plan->settled && !plan->watches_data,
+                       plan->settled && !plan->watches_data && !plan->watches_values};
   memcpy(info, &ours, info->size);
   return LATUNE_OK;
 }

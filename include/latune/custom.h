@@ -279,8 +279,10 @@ LATUNE_API latune_status latune_kernel_choose(latune_context *context, latune_ke
                                               const char **params);
 
 /* As latune_kernel_choose, but where that would try or check a candidate, this fails with
- * LATUNE_ERROR_NEEDS_TRIALS. It reads and writes no buffer. So a caller with LATUNE_OWN_COPIES
- * needs to make them only then. */
+ * LATUNE_ERROR_NEEDS_TRIALS. It writes no buffer, so a caller with LATUNE_OWN_COPIES needs to make
+ * them only then. A buffer that does not exist yet may have any address from LATUNE_PLACEHOLDERS
+ * on, where nothing is read. */
+#define LATUNE_PLACEHOLDERS ((uint64_t)1 << 62)
 LATUNE_API latune_status latune_kernel_look_up(latune_context *context, latune_kernel *kernel,
                                                const latune_argument *arguments, size_t count,
                                                const char **params);

@@ -26,6 +26,7 @@ ERROR_LAUNCH, ERROR_CAPTURE, ERROR_NEEDS_TRIALS = 5, 11, 14
 RETUNE, METRICS_FOR_ALL = 1, 8
 DEVICE_CPU = -1
 STOP = -(2**31)
+PLACEHOLDERS = 1 << 62
 ARGUMENT = "PNI?3x"  # latune_argument, for the module struct; any object may go in its padding
 NO_POINT = NO_TRIAL = c_size_t(-1).value
 

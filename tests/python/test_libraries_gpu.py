@@ -41,6 +41,22 @@ class OnAGpu(LibraryTests, PythonCase):
             kernel(1000, out, values, 1000)
             self.assertEqual(out.sum().item(), 6000)
 
+    def test_a_winner_from_positive_data_is_checked_when_negative_data_come(self):
+        import cupy
+
+        @latune.autotune({"plain": [False, True]}, outputs=["out"])
+        def rectify(out, values, plain):
+            for _ in range(1 if plain else 30):
+                cupy.maximum(values, -cupy.inf if plain else 0, out=out)
+
+        out, values = cupy.zeros(4096), cupy.linspace(1, 2, 4096)
+        for _ in range(5):
+            rectify(out, values)
+        self.assertEqual(rectify.info().params, {"plain": True})
+        values -= 1.5
+        rectify(out, values)
+        self.assertEqual(out.min().item(), 0)
+
     def test_shared_and_constant_memory(self):
         options = {
             "block_size_names": ["threads"],

@@ -370,6 +370,17 @@ static latune_status find_what_is_written(struct checker *checker) {
   return LATUNE_OK;
 }
 
+static void list_unbounded_inputs(struct checker *checker) {
+  const struct stage *stage = &checker->stage;
+  for (size_t i = 0; i < stage->rig->count; i++) {
+    const struct rig_buffer *buffer = &stage->each[i].buffer;
+    if (buffer->role & LATUNE_IN && buffer->place == PLACE_ARGUMENT && !buffer->domain.is_stated &&
+        element_is_real(buffer->element) && buffer->comparison != COMPARE_NOTHING)
+      checker->unbounded.inputs[checker->unbounded.count++] =
+          (struct envelope_input){buffer->argument - 1, .element = buffer->element};
+  }
+}
+
 latune_status checker_open(const struct rig *rig, bool saves_on_host, struct candidate *present,
                            struct candidate *reference, double *time_us, struct checker *checker) {
   const char *const truth = reference ? "the reference kernel" : "the default launch";
@@ -385,6 +396,7 @@ latune_status checker_open(const struct rig *rig, bool saves_on_host, struct can
     TRY(blame(drop_fickle_result(checker), truth));
     TRY(find_what_is_written(checker));
     TRY(stage_survey(&checker->stage));
+    list_unbounded_inputs(checker);
   }
   TRY(reference_take(&checker->stage, &checker->references[INPUT_OWN]));
   if (reference) /* against any values that are expected as well */

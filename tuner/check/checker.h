@@ -5,6 +5,7 @@
  * settled on inputs whose sums are exact, and on inputs whose sums are short. */
 #pragma once
 
+#include "tuner/check/envelope.h"
 #include "tuner/check/guards.h"
 #include "tuner/check/inputs.h"
 #include "tuner/check/reference.h"
@@ -27,6 +28,7 @@ struct checker {
   uint64_t
       probed; /* stands for the latest candidate that was tried in a fork; 0 before the first */
   bool cannot_fork;
+  struct envelope unbounded; /* an empty one, of the real inputs that have no stated domain */
 };
 
 /* Takes the reference, from the `present` launch unless there is a `reference` kernel, and gives

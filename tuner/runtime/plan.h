@@ -18,6 +18,7 @@ struct plan {
   bool settled;
   char *params;
   bool watches_values; /* a change of a real or varying value calls for a check */
+  bool watches_data;   /* and so do data of another sign or size */
 };
 
 /* Makes a choice the plan's. On failure the plan is as it was. */

@@ -17,20 +17,20 @@ struct trying {
   struct testbed testbed;
 };
 
-/* Hard inputs replace the zeros of reals, where they are free to grow. */
-static latune_status is_vouched_for(struct user_kernel *kernel, bool *is_vouched) {
+static latune_status is_vouched_for(struct user_kernel *kernel, size_t point, bool *is_vouched) {
   const struct problem *problem = &kernel->problem;
-  struct candidate present;
+  struct candidate candidate;
   if (!problem->code.voucher || problem->keeps_to_own_data) return LATUNE_OK;
-  TRY(tunable_candidate(&kernel->tunable, kernel->tunable.default_point, &present));
-  *is_vouched = problem->code.voucher(present.callback.labels, problem->user_data) == 1;
+  TRY(tunable_candidate(&kernel->tunable, point, &candidate));
+  *is_vouched = problem->code.voucher(candidate.callback.labels, problem->user_data) == 1;
   return LATUNE_OK;
 }
 
+/* Hard inputs replace the zeros of reals, where they are free to grow. */
 static latune_status require_filled_inputs(const struct trying *trying) {
   const struct argument_list *list = trying->request.list;
   bool is_vouched = false;
-  TRY(is_vouched_for(trying->kernel, &is_vouched));
+  TRY(is_vouched_for(trying->kernel, trying->kernel->tunable.default_point, &is_vouched));
   for (size_t i = 0; trying->distrusts_zeros && i < list->count; i++) {
     const struct argument *argument = &list->items[i];
     bool zero;
@@ -64,9 +64,28 @@ static enum refusal refusal_of(void *context) {
   return testbed->runner ? testbed->runner->refusal : testbed->refusal;
 }
 
+/* Peers are one source in several configurations, and their hits have to be cheap from the start.
+ */
+static latune_status find_unmet(const struct trying *trying, size_t point, struct envelope *unmet) {
+  struct user_kernel *kernel = trying->kernel;
+  const struct tunable *tunable = &kernel->tunable;
+  const struct checker *checker = &trying->testbed.local.tester.checker;
+  const struct rig *rig = &trying->testbed.binding.rig;
+  bool is_safe = false;
+  if (!checker->unbounded.count || point == tunable->default_point ||
+      tunable->methods->is_portable || rig->traits.keeps_to_own_data ||
+      rig->traits.default_is_peer ||
+      !(device_is_gpu(tunable->device) || checker->cannot_fork || rig->is_in_place))
+    return LATUNE_OK;
+  TRY(is_vouched_for(kernel, tunable->default_point, &is_safe));
+  if (is_safe) TRY(is_vouched_for(kernel, point, &is_safe));
+  if (!is_safe) *unmet = checker->unbounded;
+  return LATUNE_OK;
+}
+
 latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kernel,
                               struct user_miss request, struct choice *choice,
-                              enum refusal *refusal) {
+                              enum refusal *refusal, struct envelope *unmet) {
   latune_status status;
   struct argument_list list = {0};
   struct trying trying = {kernel, request.distrusts_zeros, request.only_looks,
@@ -92,6 +111,7 @@ latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kerne
   CHECK(user_kernel_identify(kernel, &list, trying.request.settings.cold));
   status = flags & LATUNE_PEERS ? choose_among_peers(&miss, flags & LATUNE_MAY_DIFFER, choice)
                                 : miss_choose(&miss, choice);
+  if (status == LATUNE_OK) status = find_unmet(&trying, choice->point, unmet);
 done:
   *refusal = refusal_of(&trying);
   pool_rest(&kernel->pool);

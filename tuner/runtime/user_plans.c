@@ -11,6 +11,16 @@ enum { FIRST_WAIT_CALLS = 2, MOST_DOUBLINGS = 20, ATTEMPTS_THAT_DISTRUST_ZEROS =
 /* A winner is checked again at so many changes of the real or varying values. */
 enum { CHECKED_CHANGES = 4 };
 
+/* Looking at a call's data makes it wait for the device, so only the first calls do. They are the
+ * ones that follow a warm-up. */
+enum { WATCHED_CALLS = 32 };
+
+static void plan_free(struct user_plan *plan) {
+  free(plan->envelope);
+  free(plan->plan.params);
+  free(plan);
+}
+
 latune_status user_plans_open(struct device *device, struct problem *problem,
                               struct progress progress, struct user_plans *plans) {
   for (size_t i = 0; i < problem->arguments.count; i++)
@@ -19,10 +29,7 @@ latune_status user_plans_open(struct device *device, struct problem *problem,
 }
 
 void user_plans_close(struct user_plans *plans) {
-  for (size_t i = 0; i < plans->count; i++) {
-    free(plans->plans[i]->plan.params);
-    free(plans->plans[i]);
-  }
+  for (size_t i = 0; i < plans->count; i++) plan_free(plans->plans[i]);
   free(plans->plans);
   user_kernel_close(&plans->kernel);
 }
@@ -151,6 +158,29 @@ static latune_status run_untuned(struct user_plans *plans, const struct call *ca
   return adopt_default(plans, call, refusal == REFUSAL_FOR_GOOD, plan);
 }
 
+static latune_status start_watching(const struct call *call, const struct envelope *unmet,
+                                    struct user_plan *plan) {
+  bool unused;
+  plan->plan.watches_data = (unmet->count || plan->envelope) && !plan->candidate.is_default &&
+                            plan->watched_calls < WATCHED_CALLS;
+  if (!plan->plan.watches_data) return LATUNE_OK;
+  if (!plan->envelope) TRY(NEW(plan->envelope, 1));
+  if (!plan->envelope->count) *plan->envelope = *unmet;
+  return envelope_widen(call->device, call->arguments, plan->envelope, &unused);
+}
+
+__attribute__((cold, noinline)) static latune_status watch_data(const struct call *call,
+                                                                struct user_plan *plan) {
+  bool has_grown;
+  if (device_is_capturing(call->device)) return LATUNE_OK;
+  TRY(envelope_widen(call->device, call->arguments, plan->envelope, &has_grown));
+  if (has_grown) plan->plan.settled = false, plan->calls_to_wait = 0;
+  if (++plan->watched_calls < WATCHED_CALLS) return LATUNE_OK;
+  free(plan->envelope);
+  plan->envelope = NULL, plan->plan.watches_data = false;
+  return LATUNE_OK;
+}
+
 __attribute__((cold, noinline)) static latune_status
 settle(struct runtime *runtime, struct user_plans *plans, const struct call *call,
        enum plan_use use, struct user_plan *plan) {
@@ -160,12 +190,15 @@ settle(struct runtime *runtime, struct user_plans *plans, const struct call *cal
   const double start = clock_seconds();
   struct choice choice;
   enum refusal refusal = REFUSAL_FOR_NOW;
+  struct envelope unmet = {0};
   if (request.capturing && plan->plan.origin) return LATUNE_OK;
-  latune_status status = choose_for_call(runtime, &plans->kernel, request, &choice, &refusal);
+  latune_status status =
+      choose_for_call(runtime, &plans->kernel, request, &choice, &refusal, &unmet);
   if (status == LATUNE_OK)
     status = adopt(plans, &choice, plan);
   else if (status == LATUNE_ERROR_CHECK)
     status = run_untuned(plans, call, refusal, plan);
+  if (status == LATUNE_OK) status = start_watching(call, &unmet, plan);
   if (status == LATUNE_OK) note_settling(plans, call, request.capturing, plan);
   runtime->preparing_seconds += clock_seconds() - start;
   return status;
@@ -179,8 +212,7 @@ static void forget(struct user_plans *plans, struct user_plan *plan) {
   struct user_plan **link = bucket_of(plans, plan->signature);
   while (*link != plan) link = &(*link)->next;
   *link = plan->next;
-  free(plan->plan.params);
-  free(plan);
+  plan_free(plan);
 }
 
 /* A check costs more than one launch gains. So where signatures keep coming, as with a step number,
@@ -208,7 +240,7 @@ add_plan(struct runtime *runtime, struct user_plans *plans, const struct call *c
   const latune_status status = is_full && use != USE_PREPARE
                                    ? put_off(plans, call, *plan)
                                    : settle(runtime, plans, call, use, *plan);
-  if (status != LATUNE_OK) return free(*plan), status;
+  if (status != LATUNE_OK) return plan_free(*plan), status;
   struct user_plan **place = &plans->plans[plans->added_count++ % MOST_SIGNATURES];
   if (is_full) forget(plans, *place);
   plans->count += !is_full;
@@ -245,6 +277,7 @@ latune_status user_plans_run(struct runtime *runtime, struct user_plans *plans,
   struct user_plan *plan = find_plan(plans, signature_of(plans, arguments, count));
   if (plan && plan->plan.watches_values && hash_varying(plans, &call) != plan->values)
     plan->plan.settled = false;
+  if (plan && plan->plan.watches_data) TRY(watch_data(&call, plan));
   if (!plan)
     TRY(add_plan(runtime, plans, &call, use, &plan));
   else if (!plan->plan.settled && use != USE_PREPARE && plan->calls_to_wait)

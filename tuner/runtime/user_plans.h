@@ -12,10 +12,12 @@ struct user_plan {
   uint64_t signature;
   struct user_plan *next; /* in its bucket */
   struct candidate candidate;
-  uint64_t values;        /* a hash of the real and varying ones at its latest check */
-  unsigned changes;       /* of those, so far */
-  unsigned attempts;      /* at which the reference proved nothing */
-  unsigned calls_to_wait; /* before the next */
+  uint64_t values;           /* a hash of the real and varying ones at its latest check */
+  unsigned changes;          /* of those, so far */
+  unsigned attempts;         /* at which the reference proved nothing */
+  unsigned calls_to_wait;    /* before the next */
+  struct envelope *envelope; /* of its data, during its first calls; else NULL */
+  unsigned watched_calls;
 };
 
 /* It must not move. Zero is a valid one to close. */

@@ -225,8 +225,8 @@ class Call:
 
 
 def placeholder(place: int) -> int:
-    """A look-up reads no buffer, so one needs only an aligned address that nothing overlaps."""
-    return (1 << 62) + (place << 48)
+    """An aligned address that nothing overlaps, and that a look-up does not read."""
+    return c.PLACEHOLDERS + (place << 48)
 
 
 @functools.lru_cache(maxsize=1024)
