@@ -35,7 +35,7 @@ latune_status settings_from_options(const latune_tune_options *options, double d
   const char *usual =
       options->budget || options->seconds > 0 || options->fraction > 0 ? "auto" : "exhaustive";
   *settings = (struct sweep_settings){
-      .tuning = {.limits = {options->budget, options->batch, options->seed},
+      .tuning = {.limits = {options->budget, options->batch, .seed = options->seed},
                  .scoring = {options->scorer, options->user_data},
                  .seconds = options->seconds,
                  .counts_compiling = true,

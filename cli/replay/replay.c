@@ -73,7 +73,8 @@ static latune_status read_request(const struct arguments *arguments, struct sess
   TRY(option_integer(arguments, "repeats", 1, MAX_REPLAY_STEPS, &repeats));
   TRY(option_integer(arguments, "seed", 0, LLONG_MAX, &seed));
   TRY(option_integer(arguments, "batch", 1, 1024, &batch));
-  session->settings.limits = (struct search_limits){(size_t)budget, (size_t)batch, (uint64_t)seed};
+  session->settings.limits =
+      (struct search_limits){(size_t)budget, (size_t)batch, .seed = (uint64_t)seed};
   session->repeats = (size_t)repeats;
   session->transfer = option_given(arguments, "transfer");
   if (batch > 1) snprintf(batches, sizeof batches, " in batches of %lld", batch);

@@ -36,6 +36,12 @@ struct code_methods {
   latune_status (*trace)(struct tunable *, size_t point, struct provenance *);
   bool is_portable;            /* its candidates are binaries, which another process can run */
   struct launch_traits traits; /* those that follow from the kind */
+  /* Whether an anticipated point can be made with no wait. NULL if that cannot be told. */
+  bool (*is_ready)(struct tunable *, size_t point);
+  /* With that: lets the compilers work until one ends, or for a moment. */
+  latune_status (*compile_on)(struct tunable *);
+  /* And this gives up whatever has been anticipated and is not ready. */
+  void (*abandon)(struct tunable *);
 };
 
 struct tunable {

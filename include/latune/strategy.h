@@ -34,6 +34,9 @@ typedef struct latune_search {
    * more, or NaN if it is not known. Otherwise NULL. */
   const double *prior;
   size_t batch; /* the most points that are asked for and not yet told; 1 unless it asks ahead */
+  /* Under a limit on time, how long each point that has been told took to compile; 0 or NaN if that
+   * is not known. Otherwise NULL. */
+  const double *compile_seconds;
 } latune_search;
 
 /* A number that --strategy-option NAME=VALUE may set. */

@@ -103,6 +103,7 @@ class Search(Sized):
         options=POINTER(c_double),
         prior=POINTER(c_double),
         batch=c_size_t,
+        compile_seconds=POINTER(c_double),
     )
 
 

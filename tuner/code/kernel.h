@@ -5,7 +5,7 @@
 #include "tuner/code/recipes.h"
 #include "tuner/compile/pool.h"
 
-enum { REMEMBERED_POINTS = 256 };
+enum { REMEMBERED_POINTS = 1024, REMEMBERED_WAYS = 8 };
 
 /* What a kernel that has source keeps between its candidates. */
 struct compiling {
@@ -15,11 +15,13 @@ struct compiling {
   /* May be set, to give the other compilers work while the default compiles. */
   latune_status (*beside_default)(void *context);
   void *beside_context;
-  /* A race asks for the same points again and again, and a recipe is slow to make. */
+  /* A search and a race ask for the same points again and again, and a recipe is slow to make. */
   struct remembered {
-    uint64_t point_hash;
+    uint64_t point_hash, age;
     struct pool_entry *entry;
+    bool is_final; /* it has compiled, and called for no more macros */
   } remembered[REMEMBERED_POINTS];
+  uint64_t remembered_count;
 };
 
 /* It points into itself, so it must not move. Zero is a valid one to close. */

@@ -46,28 +46,53 @@ static latune_status request(struct user_kernel *kernel, size_t point, struct po
   return status;
 }
 
+/* Gives the point's place, which has no entry if it was the oldest other point's. */
+static struct remembered *recall(struct user_kernel *kernel, size_t point) {
+  const struct space *space = &kernel->tunable.space;
+  const uint64_t hash =
+      hash_bytes(HASH_START, space_point(space, point), space->knob_count * sizeof *space->points);
+  struct remembered *first =
+                        &kernel->compiling
+                             .remembered[(hash >> 32 ^ hash) * REMEMBERED_WAYS % REMEMBERED_POINTS],
+                    *place = first;
+  for (struct remembered *way = first; way < first + REMEMBERED_WAYS && place->point_hash != hash;
+       way++)
+    if (way->point_hash == hash || way->age < place->age) place = way;
+  if (place->point_hash != hash) *place = (struct remembered){.point_hash = hash};
+  place->age = ++kernel->compiling.remembered_count;
+  return place;
+}
+
 static latune_status anticipate(struct tunable *tunable, size_t point) {
-  struct pool *pool = &kernel_of(tunable)->pool;
+  struct user_kernel *kernel = kernel_of(tunable);
   struct pool_entry *entry;
   bool unused;
-  const latune_status status = request(kernel_of(tunable), point, &entry);
+  const latune_status status = request(kernel, point, &entry);
   if (status != LATUNE_OK) return status == LATUNE_ERROR_LAUNCH ? LATUNE_OK : status;
-  return device_is_gpu(tunable->device) && pool->running < pool_jobs(pool)
-             ? pool_advance(pool, 0, -1, &unused)
+  struct remembered *remembered = recall(kernel, point);
+  if (!remembered->is_final) remembered->entry = entry;
+  return device_is_gpu(tunable->device) && kernel->pool.running < pool_jobs(&kernel->pool)
+             ? pool_advance(&kernel->pool, 0, -1, &unused)
              : LATUNE_OK;
 }
 
-/* Only compiling shows whether a header mentions an optional macro, so it may take a second try. On
- * the CPU the compilers would take the cores that are being timed, so the two take turns: when a
- * candidate's code is missing, all that is queued is compiled. */
+static bool is_ready(struct tunable *tunable, size_t point) {
+  const struct pool_entry *entry = recall(kernel_of(tunable), point)->entry;
+  return !entry || entry->state >= ENTRY_DONE;
+}
+
+static latune_status compile_on(struct tunable *tunable) {
+  return pool_wait_a_little(&kernel_of(tunable)->pool, kernel_of(tunable)->progress);
+}
+
+static void abandon(struct tunable *tunable) { pool_abandon(&kernel_of(tunable)->pool); }
+
+/* Only compiling shows whether a header mentions an optional macro, so it may take a second try. */
 static latune_status await(struct user_kernel *kernel, size_t point, struct pool_entry **entry) {
   unsigned *macros = &kernel->compiling.choices.optional_macros, given;
   do {
     given = *macros;
     TRY(request(kernel, point, entry));
-    if (!device_is_gpu(kernel->tunable.device) &&
-        ((*entry)->state != ENTRY_DONE || kernel->pool.running))
-      TRY(pool_drain(&kernel->pool, kernel->progress));
     TRY(pool_wait(&kernel->pool, *entry, kernel->progress));
     if (point != REFERENCE_POINT) *macros |= (*entry)->binary.mentions;
   } while ((*entry)->state != ENTRY_DONE || given != *macros);
@@ -76,24 +101,22 @@ static latune_status await(struct user_kernel *kernel, size_t point, struct pool
 
 static latune_status find_entry(struct user_kernel *kernel, size_t point,
                                 struct pool_entry **entry) {
-  const struct space *space = &kernel->tunable.space;
   if (point == REFERENCE_POINT) return await(kernel, point, entry);
-  const uint64_t hash =
-      hash_bytes(HASH_START, space_point(space, point), space->knob_count * sizeof *space->points);
-  struct remembered *remembered =
-      &kernel->compiling.remembered[(hash >> 32 ^ hash) % REMEMBERED_POINTS];
+  struct remembered *remembered = recall(kernel, point);
   *entry = remembered->entry;
-  if (*entry && remembered->point_hash == hash && (*entry)->state == ENTRY_DONE) return LATUNE_OK;
+  if (remembered->is_final && (*entry)->state == ENTRY_DONE) return LATUNE_OK;
   TRY(await(kernel, point, entry));
-  *remembered = (struct remembered){hash, *entry};
+  remembered->entry = *entry, remembered->is_final = true;
   return LATUNE_OK;
 }
 
-/* A kernel that the default has and another point lacks costs only that point. */
+/* A kernel that the default has and another point lacks costs only that point. On the CPU the
+ * compilers would take the cores that are about to be timed. */
 static latune_status compile(struct user_kernel *kernel, size_t point,
                              const struct binary **binary) {
   struct pool_entry *entry;
   TRY(find_entry(kernel, point, &entry));
+  if (!device_is_gpu(kernel->tunable.device)) pool_pause(&kernel->pool);
   *binary = &entry->binary;
   const latune_status status = entry->binary.status;
   if (status == LATUNE_OK) return LATUNE_OK;
@@ -206,5 +229,13 @@ static latune_status find_default(struct tunable *tunable) {
   return LATUNE_OK;
 }
 
-const struct code_methods source_methods = {
-    find_default, kernel_list_points, anticipate, make, usage_at, trace, .is_portable = true};
+const struct code_methods source_methods = {find_default,
+                                            kernel_list_points,
+                                            anticipate,
+                                            make,
+                                            usage_at,
+                                            trace,
+                                            .is_portable = true,
+                                            .is_ready = is_ready,
+                                            .compile_on = compile_on,
+                                            .abandon = abandon};

@@ -109,12 +109,11 @@ latune_status user_kernel_usage(struct user_kernel *kernel, size_t point, struct
   return (methods->usage ? methods->usage : kernel_plain_usage)(&kernel->tunable, point, usage);
 }
 
-/* Outcomes are told in order, so one slow compile holds up a short queue. A strategy that learns
- * pays for each point that it has to choose blindly, and so gets the shortest that keeps the pool
- * full. */
+/* A strategy that learns pays for each point that it has to choose blindly, and so gets the
+ * shortest queue that keeps the pool full. */
 size_t user_kernel_batch(struct user_kernel *kernel, bool is_blind) {
   enum { BLIND_QUEUES = 16 };
   const size_t jobs = pool_jobs(&kernel->pool);
   if (!kernel->tunable.methods->anticipate) return 1;
-  return is_blind ? BLIND_QUEUES * jobs : jobs + 1;
+  return is_blind ? BLIND_QUEUES * jobs : jobs + 1 + jobs / 8;
 }

@@ -4,6 +4,7 @@
 #include "tuner/compile/binary_cache.h"
 
 #include <poll.h>
+#include <signal.h>
 
 enum { MOST_WORKERS = 256, KEPT_CODE_BYTES = 256 << 20 };
 
@@ -97,7 +98,7 @@ static latune_status dispatch(struct pool *pool, struct pool_slot *slot, struct 
   packet_bytes(&request, entry->recipe.data, entry->recipe.bytes);
   const latune_status status = channel_send(slot->worker.channel, MESSAGE_COMPILE, &request, -1);
   if (status != LATUNE_ERROR_DEVICE) TRY(status); /* a worker's end shows when it is collected */
-  *slot = (struct pool_slot){slot->worker, entry, working_time_start()};
+  *slot = (struct pool_slot){slot->worker, entry, .time = working_time_start()};
   entry->state = ENTRY_RUNNING;
   pool->running++;
   return LATUNE_OK;
@@ -128,6 +129,8 @@ static latune_status read_reply(struct pool *pool, struct pool_slot *slot) {
   binary_pack(&reply, &slot->entry->binary);
   CHECK(packet_status(&reply));
   pool->device->compile_count += compiled;
+  if (compiled && slot->entry->binary.compile_seconds > slot->paused_seconds)
+    slot->entry->binary.compile_seconds -= slot->paused_seconds;
   if (cache_problem) warn_about_cache(pool, cache_problem);
   slot->worker.idle_since = clock_seconds();
 done:
@@ -157,9 +160,28 @@ static latune_status collect(struct pool *pool, struct pool_slot *slot, bool ove
   return status;
 }
 
+void pool_pause(struct pool *pool) {
+  if (pool->paused_at > 0 || !pool->running) return;
+  pool->paused_at = clock_seconds();
+  for (struct pool_slot *slot = pool->slots; slot < pool->slots + pool->slot_count; slot++)
+    if (slot->entry) worker_signal(&slot->worker, SIGSTOP);
+}
+
+static void resume(struct pool *pool) {
+  for (size_t i = 0; pool->paused_at > 0 && i < pool->slot_count; i++) {
+    struct pool_slot *slot = &pool->slots[i];
+    if (!slot->entry) continue;
+    worker_signal(&slot->worker, SIGCONT);
+    slot->paused_seconds += clock_seconds() - pool->paused_at;
+    stopwatch_skip(&slot->time);
+  }
+  pool->paused_at = 0;
+}
+
 latune_status pool_advance(struct pool *pool, int milliseconds, int file, bool *readable) {
   struct pollfd files[MOST_WORKERS + 1];
   *readable = false;
+  resume(pool);
   TRY(start_waiting(pool));
   const size_t count = pool->slot_count;
   for (size_t i = 0; i < count; i++)
@@ -178,7 +200,7 @@ latune_status pool_advance(struct pool *pool, int milliseconds, int file, bool *
   return start_waiting(pool);
 }
 
-static latune_status wait_a_little(struct pool *pool, struct progress progress) {
+latune_status pool_wait_a_little(struct pool *pool, struct progress progress) {
   bool unused;
   TRY(progress_poll(progress));
   return pool_advance(pool, READING_MILLISECONDS, -1, &unused);
@@ -192,26 +214,30 @@ latune_status pool_wait(struct pool *pool, struct pool_entry *entry, struct prog
       *first = entry;
       break;
     }
-  while (entry->state < ENTRY_DONE) TRY(wait_a_little(pool, progress));
+  while (entry->state < ENTRY_DONE) TRY(pool_wait_a_little(pool, progress));
   return LATUNE_OK;
 }
 
-latune_status pool_drain(struct pool *pool, struct progress progress) {
-  while (pool->running || pool->queue_start < pool->queue_count) TRY(wait_a_little(pool, progress));
-  return LATUNE_OK;
-}
-
-void pool_rest(struct pool *pool) {
-  for (size_t i = 0; i < pool->slot_count; i++) worker_stop(&pool->slots[i].worker);
+void pool_abandon(struct pool *pool) {
+  resume(pool);
+  for (size_t i = 0; i < pool->slot_count; i++) {
+    if (pool->slots[i].entry) worker_stop(&pool->slots[i].worker);
+    pool->slots[i].entry = NULL;
+  }
   for (size_t i = 0; i < pool->entry_count; i++) {
     if (pool->entries[i]->state >= ENTRY_DONE) continue;
     packet_free(&pool->entries[i]->recipe);
     pool->entries[i]->state = ENTRY_DROPPED;
   }
+  pool->running = pool->queue_count = pool->queue_start = 0;
+}
+
+void pool_rest(struct pool *pool) {
+  pool_abandon(pool);
+  for (size_t i = 0; i < pool->slot_count; i++) worker_stop(&pool->slots[i].worker);
   free(pool->slots);
   free(pool->queue);
-  pool->slots = NULL, pool->queue = NULL;
-  pool->slot_count = pool->running = pool->queue_count = pool->queue_start = 0;
+  pool->slots = NULL, pool->queue = NULL, pool->slot_count = 0;
 }
 
 void pool_free(struct pool *pool) {

@@ -19,6 +19,7 @@ struct pool_slot {
   struct worker worker;
   struct pool_entry *entry; /* NULL if it is idle */
   struct stopwatch time;
+  double paused_seconds; /* of its present compile */
 };
 
 /* Start one as {.device = ..., .jobs = ...}. */
@@ -30,6 +31,7 @@ struct pool {
   size_t entry_count, queue_count, queue_start;
   struct pool_slot *slots;
   size_t slot_count, running, code_bytes, oldest_kept;
+  double paused_at; /* 0 unless its compilers are stopped */
   bool warned;
 };
 
@@ -40,8 +42,11 @@ latune_status pool_request(struct pool *pool, struct recipe *recipe, struct pool
 /* Waits until the entry has its binary, which may be a failure. */
 latune_status pool_wait(struct pool *pool, struct pool_entry *entry, struct progress progress);
 
-/* Waits until nothing is queued or running. */
-latune_status pool_drain(struct pool *pool, struct progress progress);
+/* Polls `progress`, and advances for a moment at most. */
+latune_status pool_wait_a_little(struct pool *pool, struct progress progress);
+
+/* Stops the compilers where they are, until it next advances. */
+void pool_pause(struct pool *pool);
 
 /* Starts what it can and collects what has finished, waiting up to `milliseconds` for that or for
  * `file`, which may be -1. `*readable` says whether that file has input. */
@@ -50,6 +55,9 @@ latune_status pool_advance(struct pool *pool, int milliseconds, int file, bool *
 /* The compilers that may run at once. */
 size_t pool_jobs(struct pool *pool);
 
-/* Forgets the queue and stops the compilers. The binaries stay. */
+/* Forgets the queue, and ends the compilers that are at work. */
+void pool_abandon(struct pool *pool);
+
+/* Ends the idle ones too. The binaries stay. */
 void pool_rest(struct pool *pool);
 void pool_free(struct pool *pool);

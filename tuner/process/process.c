@@ -113,6 +113,14 @@ int worker_stop(struct worker *worker) {
   return result;
 }
 
+void worker_signal(struct worker *worker, int signal) {
+  siginfo_t unused;
+  forget_if_inherited(worker);
+  if (worker->process &&
+      waitid(P_PID, (id_t)worker->process, &unused, WEXITED | WNOHANG | WNOWAIT) == 0)
+    kill(-worker->process, signal);
+}
+
 bool worker_explain_end(struct worker *worker, const char *what) {
   const int result = worker_stop(worker);
   if (WIFSIGNALED(result))

@@ -22,6 +22,9 @@ latune_status worker_ensure(struct worker *worker, bool *fresh);
 /* Ends the worker and whatever it started, and waits. Gives its status as waitpid does, or 0. */
 int worker_stop(struct worker *worker);
 
+/* Signals the worker and whatever it has started. */
+void worker_signal(struct worker *worker, int signal);
+
 /* Stops a worker whose channel has closed, and sets the error message to how `what` ended. Returns
  * whether it was ended by its own alarm. */
 bool worker_explain_end(struct worker *worker, const char *what);

@@ -90,6 +90,9 @@ int main(void) {
   signal(SIGTERM, SIG_IGN);
   signal(SIGINT, SIG_IGN);
   signal(SIGTTOU, SIG_IGN);
+  /* If its parent is killed while it is paused, it still has to clear up. */
+  signal(SIGHUP, SIG_IGN);
+  prctl(PR_SET_PDEATHSIG, SIGCONT);
   latune_status status =
       pthread_create(&watcher, NULL, await_parents_end, NULL) ? LATUNE_ERROR_MEMORY : LATUNE_OK;
   while (status == LATUNE_OK && has_request(&session)) {

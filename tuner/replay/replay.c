@@ -72,10 +72,10 @@ static latune_status look_up(void *context, size_t point, double *score, bool *s
 /* Fills `tried` with the trials that a search asks for, and the rest of it with NO_INDEX. */
 static latune_status search(const struct replay *replay, uint64_t seed, size_t *tried) {
   struct walk walk = {replay, tried, .progress.best_us = NAN};
-  const latune_status status =
-      search_run(&replay->search, &replay->settings->strategy,
-                 (struct search_limits){replay->steps, replay->settings->limits.batch, seed},
-                 (struct evaluator){look_up, NULL, &walk});
+  const latune_status status = search_run(
+      &replay->search, &replay->settings->strategy,
+      (struct search_limits){replay->steps, replay->settings->limits.batch, .seed = seed},
+      (struct evaluator){look_up, .context = &walk});
   while (walk.count < replay->steps) tried[walk.count++] = NO_INDEX;
   return status;
 }

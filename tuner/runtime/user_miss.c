@@ -92,7 +92,7 @@ latune_status choose_for_call(struct runtime *runtime, struct user_kernel *kerne
                           .request = {&runtime->worker, request.call.arguments, .list = &list}};
   const unsigned flags = kernel->problem.flags;
   const struct tune_settings tuning = {
-      .limits = {.batch = user_kernel_batch(kernel, flags & LATUNE_PEERS)},
+      .limits = {.batch = user_kernel_batch(kernel, flags & LATUNE_PEERS), .in_any_order = true},
       .least_candidates = LEAST_CANDIDATES,
       .progress = request.progress,
       .waiting = &kernel->progress};

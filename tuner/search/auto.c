@@ -1,6 +1,7 @@
 /* Local search guided by a model. The candidates are the points a few steps from the best ones, and
  * a random sample of the rest; each step tries the one whose expected improvement is largest. */
 #include "core/base/statistics.h"
+#include "tuner/search/effort.h"
 #include "tuner/search/explorer.h"
 #include "tuner/search/model.h"
 
@@ -21,9 +22,14 @@ static const double FLOOR_QUANTILE = 0.4;
  * weight of uncertainty. */
 static const double BOLDNESS = 0.08;
 
+/* Under a limit on time, a gain is divided by this power of the time that its point may take to
+ * compile. */
+static const double THRIFT = 0.5;
+
 struct guide {
   struct explorer explorer;
   struct model *model;
+  struct effort *effort;                             /* NULL unless compiling counts */
   size_t observed[MAX_OBSERVATIONS], count, waiting; /* those that are told, and then the rest */
   size_t refit_at; /* the count at which the model is rebuilt; 0 until it first is */
   size_t centre;   /* the best point, once its neighbours are candidates */
@@ -31,14 +37,18 @@ struct guide {
 
 static void stop(void *state) {
   model_destroy(((struct guide *)state)->model);
+  free(((struct guide *)state)->effort);
   explorer_stop(state);
 }
 
 static void *start(const latune_search *search) {
   struct guide *guide = explorer_start(search, sizeof *guide);
-  if (guide) guide->model = model_create(search);
-  if (guide && !guide->model) stop(guide), guide = NULL;
-  return guide;
+  if (!guide) return NULL;
+  guide->model = model_create(search);
+  if (search->compile_seconds) guide->effort = effort_create(search);
+  if (guide->model && (guide->effort || !search->compile_seconds)) return guide;
+  stop(guide);
+  return NULL;
 }
 
 /* Scores the observations by their squared speed, standardised. Returns the best score. */
@@ -139,7 +149,8 @@ static size_t most_promising(struct guide *guide, bool beside_best) {
     if (explorer->times[p->point] != 0 ||
         (beside_best && !are_neighbours(explorer, p->point, explorer->best)))
       continue;
-    const double gain = expected_improvement(top - p->mean, exploration * p->deviation);
+    const double gain = expected_improvement(top - p->mean, exploration * p->deviation) /
+                        (guide->effort ? pow(effort_of(guide->effort, p->point), THRIFT) : 1);
     if (gain > most) most = gain, chosen = p->point;
   }
   return chosen;
@@ -176,8 +187,21 @@ static size_t ask(void *state) {
   return explorer_claim(&guide->explorer, point);
 }
 
+/* The model wants the observations that are told before those that wait. */
+static void move_to_front(struct guide *guide, size_t point) {
+  size_t *waiting = guide->observed + guide->count, place = 0;
+  while (waiting[place] != point) place++;
+  if (!place) return;
+  waiting[place] = waiting[0], waiting[0] = point;
+  if (!guide->refit_at) return;
+  model_retract(guide->model, guide->count);
+  for (size_t i = 0; i < guide->waiting; i++) model_observe(guide->model, waiting[i]);
+}
+
 static void tell(void *state, size_t point, double time_us) {
   struct guide *guide = state;
+  move_to_front(guide, point);
+  if (guide->effort) effort_note(guide->effort, point);
   explorer_tell(state, point, time_us);
   guide->count++, guide->waiting--;
 }

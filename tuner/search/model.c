@@ -213,6 +213,13 @@ void model_observe(struct model *model, size_t point) {
   fill_row(model, model->count++, 0, model->solved_count);
 }
 
+void model_retract(struct model *model, size_t count) {
+  while (model->count > count) {
+    const float *row = model->rows[--model->count];
+    for (size_t c = 0; c < model->solved_count; c++) model->variances[c] += row[c] * row[c];
+  }
+}
+
 void model_consider(struct model *model, size_t point) {
   if (model->is_candidate[point] || model->candidate_count == MAX_CANDIDATES) return;
   model->is_candidate[point] = true;

@@ -26,6 +26,9 @@ void model_reset(struct model *model, const size_t *points, size_t count, const 
 /* Adds a point to those observed, of which there may be MAX_OBSERVATIONS. */
 void model_observe(struct model *model, size_t point);
 
+/* Takes back all but the first `count` observations. */
+void model_retract(struct model *model, size_t count);
+
 /* Adds a point to those that it predicts, unless it is one already or there is no room. */
 void model_consider(struct model *model, size_t point);
 

@@ -113,36 +113,46 @@ struct dialogue {
     bool asked, known;
     double time_us;
   } * outcomes;
-  size_t *waiting, first, count; /* a ring of the points that have not been told yet */
-  size_t spent, idle;
+  /* The points that have not been told yet, by their indices in the view and in the space. */
+  size_t *waiting, *in_space, count;
+  size_t asked, most_asked, evaluated, idle;
+  double *compile_seconds;
+  bool in_any_order;
 };
 
 static latune_status ask_ahead(struct dialogue *d) {
-  while (d->count < d->view.batch && d->spent < d->view.budget && d->idle++ < MOST_IDLE_ASKS) {
+  while (d->count < d->view.batch && d->asked < d->most_asked && d->idle++ < MOST_IDLE_ASKS) {
     const size_t point = d->methods->ask(d->state);
     if (point == LATUNE_NO_POINT) break;
     if (point >= d->view.point_count)
       return FAIL(LATUNE_ERROR_FILE, "the strategy %s asked for point %zu of a space that has %zu",
                   d->methods->name, point, d->view.point_count);
-    d->waiting[(d->first + d->count++) % d->view.batch] = point;
+    d->waiting[d->count] = point, d->in_space[d->count++] = d->search->points[point];
     if (d->outcomes[point].asked) continue;
     d->outcomes[point].asked = true;
-    d->spent++, d->idle = 0;
+    d->asked++, d->idle = 0;
     if (d->evaluator.anticipate)
       TRY(d->evaluator.anticipate(d->evaluator.context, d->search->points[point]));
   }
   return LATUNE_OK;
 }
 
-static latune_status tell_first(struct dialogue *d, bool *stop) {
-  const size_t point = d->waiting[d->first];
+static latune_status tell_next(struct dialogue *d, bool *stop) {
+  const struct evaluator *evaluator = &d->evaluator;
+  size_t place = 0;
+  if (evaluator->pick)
+    TRY(evaluator->pick(evaluator->context, d->in_space, d->in_any_order ? d->count : 1, &place));
+  if ((*stop = place == NO_INDEX)) return LATUNE_OK;
+  const size_t point = d->waiting[place], own = d->in_space[place], later = --d->count - place;
   struct outcome *outcome = &d->outcomes[point];
-  d->first = (d->first + 1) % d->view.batch, d->count--;
-  if (!outcome->known)
-    TRY(d->evaluator.evaluate(d->evaluator.context, d->search->points[point], &outcome->time_us,
-                              stop));
-  outcome->known = true;
+  memmove(d->waiting + place, d->waiting + place + 1, later * sizeof *d->waiting);
+  memmove(d->in_space + place, d->in_space + place + 1, later * sizeof *d->in_space);
+  if (!outcome->known) TRY(evaluator->evaluate(evaluator->context, own, &outcome->time_us, stop));
+  d->evaluated += !outcome->known, outcome->known = true;
+  if (d->compile_seconds)
+    d->compile_seconds[point] = evaluator->compile_seconds(evaluator->context, own);
   if (d->methods->tell) d->methods->tell(d->state, point, outcome->time_us);
+  *stop |= d->in_any_order && d->evaluated == d->view.budget;
   return LATUNE_OK;
 }
 
@@ -156,16 +166,26 @@ latune_status search_run(const struct search_space *search, const struct strateg
   d.view.seed = limits.seed;
   d.view.options = strategy->options;
   d.view.batch = strategy->asks_ahead || !methods->tell ? MAX(limits.batch, 1) : 1;
+  d.in_any_order = limits.in_any_order && evaluator.pick && !strategy->from_plugin;
+  /* A strategy that learns goes on asking until the budget has been evaluated, so that the end
+   * waits for no slow compile. A blind one keeps to the points that its seed gives. */
+  d.most_asked =
+      d.in_any_order && !strategy_is_blind(strategy) ? d.view.point_count : d.view.budget;
   CHECK(NEW(d.outcomes, d.view.point_count));
   CHECK(NEW(d.waiting, d.view.batch));
+  CHECK(NEW(d.in_space, d.view.batch));
+  if (evaluator.compile_seconds) CHECK(NEW(d.compile_seconds, d.view.point_count));
+  d.view.compile_seconds = d.compile_seconds;
   if (d.view.budget) CHECK(ALLOCATED(d.state = methods->start(&d.view)));
   do {
     CHECK(ask_ahead(&d));
     if (!d.count) break;
-    CHECK(tell_first(&d, &stop));
+    CHECK(tell_next(&d, &stop));
   } while (!stop);
 done:
   if (d.state) methods->stop(d.state);
+  free(d.compile_seconds);
+  free(d.in_space);
   free(d.waiting);
   free(d.outcomes);
   return status;

@@ -32,19 +32,25 @@ struct evaluator {
   /* Hears of a point as soon as it is asked for. May be NULL. */
   latune_status (*anticipate)(void *context, size_t point);
   void *context;
+  /* Waits until one of the points can be evaluated at once, and gives its place; NO_INDEX ends the
+   * search. May be NULL. */
+  latune_status (*pick)(void *context, const size_t *points, size_t count, size_t *place);
+  /* Of a point that has been evaluated. NULL unless that counts against a limit. */
+  double (*compile_seconds)(void *context, size_t point);
 };
 
 struct search_limits {
   size_t budget; /* of distinct points; 0 for none */
   size_t batch;  /* how many points may wait for their outcomes, if the strategy allows several */
   uint64_t seed;
+  bool in_any_order; /* outcomes may be told as they come, so the seed need not repeat the search */
 };
 
 /* The lesser of a budget and a share of `points`; 0 is no limit for any of them. */
 size_t budget_within(size_t budget, double fraction, size_t points);
 
-/* Runs a strategy until it stops, or has had its budget. No point is evaluated twice. Outcomes are
- * told in the order of asking, so the search does not depend on how long any of them takes. */
+/* Runs a strategy until it stops, or has had its budget. No point is evaluated twice. A plugin
+ * is always told in the order of asking. */
 latune_status search_run(const struct search_space *search, const struct strategy *strategy,
                          struct search_limits limits, struct evaluator evaluator);
 

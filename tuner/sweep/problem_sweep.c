@@ -13,6 +13,7 @@ struct sweeping {
   struct user_kernel *kernel;
   struct testbed testbed;
   struct sweep_result *result;
+  double began_at;
 };
 
 static latune_status open_database(const struct sweeping *sweeping, enum db_mode mode,
@@ -85,7 +86,7 @@ static latune_status compile_ahead(void *context) {
       sweeping->sweep->shard.count > 1)
     return LATUNE_OK;
   return search_preview(space, &settings->tuning.strategy, limits,
-                        (struct evaluator){NULL, anticipate_if_idle, sweeping->kernel});
+                        (struct evaluator){NULL, anticipate_if_idle, .context = sweeping->kernel});
 }
 
 /* The data may be others now, so a stored winner has to pass once more. If not, the search is
@@ -174,7 +175,11 @@ static latune_status tune_and_store(struct sweeping *sweeping) {
   const bool compiles = kernel->tunable.methods->anticipate;
   bool warned[MAX_KNOBS] = {0};
   settings.tuning.waiting = &kernel->progress;
-
+  settings.tuning.began_at = sweeping->began_at;
+  /* With no limit on time, a blind strategy's long queue keeps the compilers busy anyway. */
+  settings.tuning.limits.in_any_order =
+      !settings.tuning.limits.batch &&
+      (settings.tuning.seconds > 0 || !strategy_is_blind(&settings.tuning.strategy));
   settings.tuning.limits.batch = batch_of(sweeping);
 
   if (compiles) TRY(warn_of_suspect_knobs(kernel, warned));
@@ -186,7 +191,7 @@ static latune_status tune_and_store(struct sweeping *sweeping) {
 latune_status problem_sweep_run(const struct problem_sweep *sweep, struct sweep_result *result) {
   latune_status status;
   struct user_kernel *kernel = sweep->kernel;
-  struct sweeping sweeping = {sweep, kernel, .result = result};
+  struct sweeping sweeping = {sweep, kernel, .result = result, .began_at = clock_seconds()};
   *result = (struct sweep_result){0};
   if (sweep->shard.count > 1 && !sweep->database)
     return FAIL(LATUNE_ERROR_ARGUMENT, "shards meet in a database, and there is none");

@@ -34,6 +34,7 @@ struct tune_settings {
 
   double seconds;          /* the search stops in time to end about then; 0 for no limit */
   bool counts_compiling;   /* in that limit */
+  double began_at;         /* a time of clock_seconds, if the setting up counts too; else 0 */
   size_t least_candidates; /* to try in spite of that limit, unless they take 50 times as long */
   /* If not 0, a second limit: the time of so many default launches, in short batches. */
   int launches;

@@ -194,6 +194,11 @@ latune_status trials_anticipate(struct trials *trials, size_t point) {
              : LATUNE_OK;
 }
 
+bool trials_is_ready(struct trials *trials, size_t point) {
+  struct tunable *tunable = trials->runner->tunable;
+  return trials->after[point] || tunable->methods->is_ready(tunable, point);
+}
+
 static size_t whole_count(const struct trials *trials) {
   return trials->run.trial_count - trials->is_trying;
 }

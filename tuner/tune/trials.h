@@ -48,6 +48,10 @@ void trials_free(struct trials *trials);
 latune_status trials_get(struct trials *trials, size_t point, struct trial **trial);
 latune_status trials_anticipate(struct trials *trials, size_t point);
 
+/* Whether an anticipated point's trial would wait for no compiler. The tunable must have
+ * `is_ready`. */
+bool trials_is_ready(struct trials *trials, size_t point);
+
 struct summary;
 
 /* The median and spread of `count` new samples, at most MAX_FIXED_SAMPLES; NaN if the trial fails.

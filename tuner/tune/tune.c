@@ -1,74 +1,23 @@
 #include "tuner/tune/tune.h"
 
 #include "core/types/space_json.h"
-#include "tuner/tune/carry.h"
 #include "tuner/tune/counting.h"
 #include "tuner/tune/describe.h"
 #include "tuner/tune/pick.h"
 #include "tuner/tune/runners_up.h"
+#include "tuner/tune/searching.h"
 
-/* How much of a time limit may have gone when the search ends. Where compiling counts, it takes
- * most of the time, and the race little. */
-static const double SEARCH_SHARE[] = {0.55, 0.85};
-
-/* How many times its limit a search may take to reach its least number of candidates. */
-static const double MOST_OVERRUN = 50;
+/* Setting up counts for this much of a time limit at most, so that something is searched. */
+static const double MOST_SETUP_SHARE = 0.7;
 
 /* In a limit, a launch counts as this long at least, since a trial has costs of its own. */
 static const double LEAST_LAUNCH_US = 20;
-
-static latune_status score(struct tuning_job *job, const struct trial *trial, double *value) {
-  const struct scoring scoring = job->settings->scoring;
-  if (scoring.scorer) return score_trial(scoring, &job->runner->tunable->space, trial, value);
-  TRY(cost_of(&job->costs, trial, value));
-  if (isinf(*value)) *value = NAN;
-  return LATUNE_OK;
-}
-
-static latune_status evaluate(void *context, size_t point, double *value, bool *stop) {
-  struct tuning_job *job = context;
-  const struct tune_settings *settings = job->settings;
-  const double share = SEARCH_SHARE[settings->counts_compiling];
-  const struct progress_state state = {
-      fmax(fmin(1, (double)job->asked++ / (double)job->wanted),
-           fmin(1, (clock_seconds() - time_at(job, 0)) / (share * job->seconds))),
-      job->trials.run.trial_count, job->trials.best_us};
-  struct trial *trial;
-  TRY(progress_report(settings->progress, &state));
-  TRY(trials_get(&job->trials, point, &trial));
-  TRY(score(job, trial, value));
-  *stop = clock_seconds() >
-          time_at(job, job->asked < settings->least_candidates ? MOST_OVERRUN : share);
-  return trials_save_if_due(&job->trials);
-}
 
 /* A checkpoint that fails here is tried again after the trial, when its error can be returned. */
 static bool while_waiting(void *context, const struct progress_state *state) {
   struct tuning_job *job = context;
   trials_save_if_due(&job->trials);
   return progress_report(job->settings->progress, state) == LATUNE_OK;
-}
-
-static latune_status anticipate(void *context, size_t point) {
-  return trials_anticipate(&((struct tuning_job *)context)->trials, point);
-}
-
-static latune_status search(struct tuning_job *job) {
-  latune_status status;
-  const struct tune_settings *settings = job->settings;
-  const struct evaluator evaluator = {evaluate, anticipate, job};
-  struct search_space space;
-  job->wanted = CARRIED_POINTS;
-  if (settings->approach == APPROACH_CARRY)
-    return carry_search(&job->runner->tunable->space, settings->donors, evaluator);
-  CHECK(search_space_make(&job->runner->tunable->space, settings->trials.share, &space));
-  CHECK(donors_teach(settings->donors, &space));
-  job->wanted =
-      MIN(settings->limits.budget ? settings->limits.budget : SIZE_MAX, space.view.point_count);
-  CHECK(search_run(&space, &settings->strategy, settings->limits, evaluator));
-done:
-  search_space_free(&space);
-  return status;
 }
 
 static latune_status require_default_cost(struct tuning_job *job) {
@@ -114,7 +63,7 @@ static latune_status measure(struct tuning_job *job, const size_t *known, size_t
   TRY(require_default_cost(job));
   job->runner->pacing.deadline_seconds = deadline_for(first_us, settings->deadline_seconds);
   for (size_t i = 0; i < known_count; i++) TRY(trials_get(&job->trials, known[i], &trial));
-  if (settings->approach <= APPROACH_CARRY) TRY(search(job));
+  if (settings->approach <= APPROACH_CARRY) TRY(tuning_search(job));
   if (settings->skips_race) return LATUNE_OK;
   TRY(trials_save_if_due(&job->trials));
   TRY(pick_winner(job, first_us));
@@ -172,6 +121,11 @@ latune_status tune(struct runner *runner, const struct tune_settings *settings, 
   *run = (struct run){0};
   runner->setup_seconds = 0;
   CHECK(begin(tunable, &job, &known, &known_count));
+  if (settings->began_at > 0) {
+    const double setup_seconds =
+        fmin(job.start - settings->began_at, MOST_SETUP_SHARE * settings->seconds);
+    job.start -= setup_seconds, job.trials.started_at -= setup_seconds;
+  }
   runner->faulted_point = tunable->default_point;
   CHECK(runner_open(runner));
   if (settings->waiting) *settings->waiting = (struct progress){while_waiting, &job};
