@@ -49,9 +49,14 @@ SITE_FUNCTION int element_least_exponent(int element) {
   return element == ELEMENT_FLOAT || element == ELEMENT_BFLOAT16 ? -126 : -1022;
 }
 
+/* On a CPU ldexp is a call, which costs more than all else that is done to a number. */
+SITE_FUNCTION double power_of_two(int exponent) {
+  return exponent < -1022 ? ldexp(1.0, exponent) : bits_double((uint64_t)(exponent + 1023) << 52);
+}
+
 /* A number near its largest. */
 SITE_FUNCTION double element_largest(int element) {
-  return element == ELEMENT_E4M3 ? 448 : ldexp(1.75, 1 - element_least_exponent(element));
+  return element == ELEMENT_E4M3 ? 448 : 1.75 * power_of_two(1 - element_least_exponent(element));
 }
 
 SITE_FUNCTION int exponent_in(int element, double value) {
@@ -62,7 +67,7 @@ SITE_FUNCTION int exponent_in(int element, double value) {
 
 /* One unit in the last place of a real. */
 SITE_FUNCTION double element_step(int element, double value) {
-  return ldexp(1.0, exponent_in(element, value) + 1 - element_digits(element));
+  return power_of_two(exponent_in(element, value) + 1 - element_digits(element));
 }
 
 SITE_FUNCTION float e4m3_value(uint32_t bits) {

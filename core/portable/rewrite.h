@@ -47,22 +47,24 @@ SITE_FUNCTION bool is_kept(const struct rewrite_arguments *arguments, uint64_t i
   return index < 64 || index + 64 >= arguments->count || random_unit(&state) < arguments->density;
 }
 
+/* 1 or -1 by the top bit. A branch on a random bit would be mispredicted every other time. */
+SITE_FUNCTION double sign_from(uint64_t draw) { return 2 * (int)(draw >> 63) - 1; }
+
 SITE_FUNCTION double hard_number(const struct rewrite_arguments *arguments, uint64_t index,
                                  double own, uint64_t *state) {
   const bool gentle = arguments->is_gentle;
   const double unit = 1 - random_unit(state), other = random_unit(state);
   const double size = gentle ? own : arguments->scale;
-  const double signed_size = gentle || random_next(state) >> 63 ? size : -size;
+  const double signed_size = gentle ? size : size * sign_from(random_next(state));
   const int octaves = element_least_exponent(arguments->element) > -20 ? 4 : 10;
   const bool is_spike = index == 0 || index + 1 == arguments->count || other < 1.0 / 512;
-  const double whole = ceil(unit * arguments->multiples) * arguments->unit;
   switch (arguments->manner) {
   case MANNER_SIGNED: return signed_size * unit;
   case MANNER_NEGATIVE: return -size * unit;
   case MANNER_POSITIVE: return size * unit;
   case MANNER_WIDE:
-    return ldexp(signed_size * (1 + unit) / 2,
-                 (int)(2 * octaves * other) - octaves * (gentle ? 2 : 1));
+    return signed_size * (1 + unit) / 2 *
+           power_of_two((int)(2 * octaves * other) - octaves * (gentle ? 2 : 1));
   case MANNER_SPIKES: return signed_size * (is_spike ? 64 + 64 * unit : unit) / (gentle ? 128 : 1);
   case MANNER_OFFSET:
     return -fmax(size, 1) * ((element_digits(arguments->element) > 11 ? 2000 : 200) + unit);
@@ -71,6 +73,7 @@ SITE_FUNCTION double hard_number(const struct rewrite_arguments *arguments, uint
   case MANNER_THIN: return is_kept(arguments, index) ? signed_size * unit : 0;
   default:
     if (!is_kept(arguments, index)) return 0;
+    const double whole = ceil(unit * arguments->multiples) * arguments->unit;
     return gentle ? copysign(fmin(whole, floor(fabs(own) / arguments->unit) * arguments->unit), own)
                   : whole;
   }
@@ -108,7 +111,7 @@ SITE_FUNCTION void move_last_digit(const struct rewrite_arguments *arguments, ui
   const uint64_t draw = scramble(arguments->move_seed + lot);
   const double steps =
       copysign((double)(1 + draw % (uint64_t)fabs(arguments->move_steps)), arguments->move_steps);
-  const double step = (draw >> 63 ? steps : -steps) * element_step(element, number);
+  const double step = sign_from(draw) * steps * element_step(element, number);
   if (leaves_range(arguments, number, step) ||
       (fabs(arguments->move_steps) > 1 && leaves_range(arguments, number, -step)))
     return;
@@ -144,8 +147,8 @@ SITE_FUNCTION void rewrite_item(const int *fixed, const struct rewrite_arguments
       const double own = element_read(arguments->own, element, i),
                    largest = element_largest(element);
       const double hard = within_domain(arguments, hard_number(arguments, i, own, &state), &state);
-      element_write(arguments->to, element, i,
-                    isinf(own) || isnan(own) ? own : fmax(fmin(hard, largest), -largest));
+      const double stored = fabs(hard) <= largest ? hard : fmax(fmin(hard, largest), -largest);
+      element_write(arguments->to, element, i, isinf(own) || isnan(own) ? own : stored);
     }
     if (arguments->move_seed) move_last_digit(arguments, i);
   }
