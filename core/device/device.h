@@ -33,6 +33,9 @@ struct function {
   } * symbols; /* the variables that its binary lists */
   /* What a function on the CPU last returned, as its binary's `result`; no memory if no number. */
   struct symbol result;
+  /* Where a function on the CPU leaves the time of its own work, if it takes that; see cpu_launch.
+   */
+  const double *own_time_ms;
   struct function *next;
 };
 

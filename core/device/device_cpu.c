@@ -12,6 +12,7 @@
 
 struct cpu_state {
   double marks[2];
+  double untimed_seconds; /* what functions have spent outside the work that they timed */
   struct crowding crowding;
 };
 
@@ -91,6 +92,7 @@ static latune_status cpu_load_binary(struct device *device, const struct binary 
     if (function->parameter_count < MAX_PARAMETERS)
       function->parameter_bytes[function->parameter_count] = sizes[function->parameter_count];
   memcpy(function->symbols, symbols, binary->symbols.count * sizeof *symbols);
+  function->own_time_ms = dlsym(function->module, "latune_own_time_ms");
   if (binary->result.is_known)
     function->result =
         (struct symbol){dlsym(function->module, "latune_result"),
@@ -113,13 +115,31 @@ static int cpu_suggested_block(struct device *device, const struct function *fun
   return 256;
 }
 
+static void call_users(const struct launch *launch, const void *arguments) {
+  ((void (*)(const void *, const unsigned *, const unsigned *))launch->function->handle)(
+      arguments, launch->grid, launch->block);
+}
+
+/* Host code for a GPU sets up much that is not to be timed, so it may time itself. A time of 0
+ * leaves that to the clock, and a negative one says that the GPU refused its launch. */
+static latune_status call_self_timed(struct cpu_state *state, const struct launch *launch,
+                                     const void *arguments) {
+  const double start = clock_seconds();
+  call_users(launch, arguments);
+  const double own_ms = *launch->function->own_time_ms;
+  if (own_ms < 0) return FAIL(LATUNE_ERROR_LAUNCH, "it says that its launch failed");
+  if (own_ms > 0 && isfinite(own_ms))
+    state->untimed_seconds += clock_seconds() - start - own_ms / 1e3;
+  return LATUNE_OK;
+}
+
 static latune_status cpu_launch(struct device *device, const struct launch *launch,
                                 const void *arguments) {
   struct cpu_state *state = device->state;
   const struct function *function = launch->function;
+  if (function->own_time_ms) return call_self_timed(state, launch, arguments);
   if (function->is_users)
-    ((void (*)(const void *, const unsigned *, const unsigned *))function->handle)(
-        arguments, launch->grid, launch->block);
+    call_users(launch, arguments);
   else
     function->cpu_entry(function->constants, arguments, launch->block[0],
                         crowding_allow(&state->crowding, (int)launch->grid[0]));
@@ -139,7 +159,7 @@ static latune_status cpu_query(struct device *device, bool *idle) {
 
 static latune_status cpu_mark(struct device *device, int which) {
   struct cpu_state *state = device->state;
-  state->marks[which] = clock_seconds();
+  state->marks[which] = clock_seconds() - state->untimed_seconds;
   return LATUNE_OK;
 }
 

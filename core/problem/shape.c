@@ -148,7 +148,9 @@ static latune_status set_grid(struct shape *shape, int processors, struct launch
     const uint64_t blocks = divide_up(wanted, unit) * unit; /* a grid is whole clusters */
     if (blocks > INT_MAX && problem_has_grid(shape->problem))
       return FAIL(LATUNE_ERROR_LAUNCH, "its grid is too large");
-    launch->grid[d] = !problem_has_grid(shape->problem) ? 1 : (unsigned)blocks;
+    /* Kernel Tuner tells a C function its grid too, for the kernels that it launches itself. */
+    const bool is_told = problem_has_grid(shape->problem) || shape->problem->kernel_tuner;
+    launch->grid[d] = is_told ? (unsigned)MIN(blocks, INT_MAX) : 1;
     launch->cluster[d] = shape->cluster ? (unsigned)unit : 0;
     blocks_left = divide_up(blocks_left, MAX(blocks, 1));
   }

@@ -2,6 +2,7 @@
 
 import importlib
 import math
+import shutil
 import unittest
 
 import latune
@@ -106,6 +107,27 @@ class Sources(PythonCase):
         out = cupy.zeros(N, np.float32)
         self.assertEqual(add(out, cupy.asarray(3 * VALUES), np.int32(N)), [])
         np.testing.assert_array_equal(out.get(), 6 * VALUES)
+
+    @unittest.skipUnless(shutil.which("nvcc"), "needs nvcc")
+    def test_host_code_launches_on_page_locked_arrays_and_a_fault_costs_only_its_candidate(self):
+        source = (
+            ADD
+            + """
+        extern "C" float host(float *c, const float *a, int n) {
+          add<<<grid_size_x, block_size_x>>>(block_size_x == 64 ? nullptr : c, a, n);
+          return block_size_x / 64.0f;
+        }"""
+        )
+        cupyx = importlib.import_module("cupyx")
+        out, values = cupyx.zeros_pinned(N, np.float32), cupyx.empty_pinned(N, np.float32)
+        values[:] = VALUES
+        knobs = {"block_size_x": [256, 64, 2048, 512]}
+        options = {"answer": [2 * VALUES, None, None], "lang": "C", "quiet": True}
+        rows, _ = latune.tune_kernel(
+            "host", source, N, [out, values, np.int32(N)], knobs, **options
+        )
+        times = {row["block_size_x"]: round(row["time"], 0) for row in rows}
+        self.assertEqual(times, {256: 4, 64: math.inf, 2048: math.inf, 512: 8})
 
 
 if __name__ == "__main__":

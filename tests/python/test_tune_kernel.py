@@ -307,7 +307,6 @@ class Describing(PythonCase):
             ({"texmem_args": {"t": 1}}, "texmem_args"),
             ({"platform": 1}, "platform"),
             ({"lang": "OpenCL"}, "lang='OpenCL'"),
-            ({"compiler": "nvcc"}, "host code"),
             ({"strategy": "brute"}, "brute"),
             ({"strategy_options": {"pupsize": 3}, "strategy": "genetic_algorithm"}, "pupsize"),
             ({"objective": "speed"}, "speed"),

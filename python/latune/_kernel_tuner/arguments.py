@@ -17,6 +17,7 @@ from .._context import Context
 from .._guard import Guard
 from .._library import check, library
 from ..errors import ArgumentError
+from .host_code import Pinned, is_pinned
 
 # Kernel Tuner compares with numpy.allclose, so its atol means one beside this rtol.
 ALLCLOSE_RTOL = 1e-5
@@ -239,6 +240,8 @@ class Arguments:
             if buffer.element in REALS and ":atol=" in each and ":rtol=" not in each:
                 each += f":rtol={ALLCLOSE_RTOL}"
             found[index] = self.describe(index, buffer.element) + each
+            if is_pinned(self.given[index]):
+                found[index] = Pinned(found[index], self.data[index].nbytes)
         return [found.get(index) or describe_value(each) for index, each in enumerate(self.data)]
 
     def contents(self) -> Any:

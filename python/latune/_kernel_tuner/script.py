@@ -12,6 +12,7 @@ from .._library import working_directory
 from .._source import Divisor, ProblemSize, Source, SourceKernel, is_path
 from .._space import Point, Space
 from ..errors import ArgumentError
+from . import host_code
 from .expressions import extent_for
 from .textures import Texture, sampling_code
 
@@ -63,33 +64,34 @@ class Script:
         )
 
     def device(self, space: Space, gpu: int) -> int:
-        kernel = self.kernel(space)
-        if kernel.needs_gpu(self.lang):
-            return gpu
-        if self.compiler == "nvcc" or kernel.needs_gpu(None):
-            raise ArgumentError(
-                "latune does not tune host code that launches CUDA kernels; name the kernel itself"
-            )
-        return c.DEVICE_CPU
+        return gpu if self.kernel(space).needs_gpu(self.lang) else c.DEVICE_CPU
 
     def options(
         self, guard: Guard, space: Space, device: int, descriptions: list[str], flags: int = 0
     ) -> c.KernelOptions:
         given = self.kernel(space)
-        kernel = replace(given, compiler_options=[*(given.compiler_options or []), *self.folders()])
-        if self.defines or self.textures:
-            kernel.source = lambda point: self.text_at(given, point)
+        compiler, own_options = self.compiler, given.compiler_options or []
+        before = after = ""
+        if device == c.DEVICE_CPU and (nvcc := host_code.nvcc_for(given, compiler)):
+            compiler, own_options = nvcc, host_code.without_bygone_targets(nvcc, own_options)
+            before, after = host_code.wrapping(self.name, descriptions)
+        is_made = bool(self.defines or self.textures or after)
+        kernel = replace(given, compiler_options=[*own_options, *self.folders(is_made)])
+        if is_made:
+            kernel.source = lambda point: before + self.text_at(given, point) + after
         flags |= c.ANY_TYPES | c.NO_MACROS * (self.defines is not None)
         size = extent_for(self.problem_size, space.values)
+        if device == c.DEVICE_CPU and isinstance(size, int) and size == 0:  # a function needs none
+            size = 1
         options = kernel.options(guard, size, descriptions, flags)
         if device == c.DEVICE_CPU:
-            options.compiler = c.encode(f"c++:{self.compiler or ''}")
+            options.compiler = c.encode(f"c++:{compiler or ''}")
         return options
 
-    def folders(self) -> list[str]:
+    def folders(self, is_made: bool) -> list[str]:
         """The first source includes the others. A text that is made for a point has no folder."""
         files = [*self.included]
-        if (self.defines or self.textures) and is_path(self.source):
+        if is_made and is_path(self.source):
             files.append(self.source)
         folders = [Path(self.directory, each).parent for each in files]
         folders += [Path(self.directory)] * bool(self.included)

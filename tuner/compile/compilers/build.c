@@ -32,6 +32,17 @@ int source_directory_length(const struct recipe *recipe) {
   return slash ? (int)(slash - recipe->path) + 1 : 0;
 }
 
+latune_status move_macros_to_source(struct recipe *recipe) {
+  for (size_t i = 0; i < recipe->settings.count; i++) {
+    const char *setting = recipe->settings.items[i];
+    if (!text_starts_with(setting, "-D")) continue;
+    const char *name = setting + 2, *equals = name + strcspn(name, "=");
+    TRY(words_format(&recipe->constants, "#define %.*s %s", (int)(equals - name), name,
+                     *equals ? equals + 1 : "1"));
+  }
+  return LATUNE_OK;
+}
+
 void print_source(FILE *file, const struct recipe *recipe) {
   for (size_t i = 0; i < recipe->constants.count; i++)
     fprintf(file, "%s\n", recipe->constants.items[i]);

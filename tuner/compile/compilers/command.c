@@ -1,6 +1,7 @@
 /* Running a compiler as a program. */
 #include "core/base/files.h"
 #include "tuner/compile/compilers/compilers.h"
+#include "tuner/compile/compilers/dialect.h"
 #include "tuner/compile/compilers/scratch.h"
 
 #include <errno.h>
@@ -53,7 +54,9 @@ latune_status build_run(struct build *build, const struct words *arguments) {
   if (error)
     CHECK(FAIL(LATUNE_ERROR_UNAVAILABLE, "cannot run the compiler '%s': %s; %s", command.items[0],
                strerror(error),
-               build->recipe->by_nvcc ? "put it on the PATH" : "install one, or name one in $CC"));
+               build->recipe->by_nvcc || dialect_of(build->recipe)->only_suffix
+                   ? "put it on the PATH"
+                   : "install one, or name one in $CC"));
   status = await_tool(command.items[0], child);
   free(build->binary.log);
   if (file_read(log, LARGEST_LOG_BYTES, &build->binary.log, &bytes) != LATUNE_OK)

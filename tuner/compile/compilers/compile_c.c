@@ -5,6 +5,7 @@
 #include "tuner/compile/compilers/c_types.h"
 #include "tuner/compile/compilers/c_wrapper.h"
 #include "tuner/compile/compilers/compilers.h"
+#include "tuner/compile/compilers/dialect.h"
 #include "tuner/compile/compilers/linked_files.h"
 
 #include <limits.h>
@@ -21,10 +22,14 @@ static bool looks_like_cxx(const char *text) {
 }
 
 /* An assembly file would be a second thing to compile, so it waits for the link. */
-static latune_status add_options(const struct words *options, bool links, struct words *arguments) {
-  for (size_t i = 0; i < options->count; i++)
-    if (links || *options->items[i] == '-' || !text_ends_with(options->items[i], ".s"))
-      TRY(words_add(arguments, options->items[i]));
+static latune_status add_options(const struct words *options, bool links, bool with_macros,
+                                 struct words *arguments) {
+  for (size_t i = 0; i < options->count; i++) {
+    const char *option = options->items[i];
+    if ((links || *option == '-' || !text_ends_with(option, ".s")) &&
+        (with_macros || !text_starts_with(option, "-D")))
+      TRY(words_add(arguments, option));
+  }
   return LATUNE_OK;
 }
 
@@ -33,18 +38,20 @@ static latune_status run(struct build *build, const char *flags, const char *inp
                          const char *output, char **result, size_t *bytes) {
   latune_status status;
   const struct recipe *recipe = build->recipe;
+  const struct dialect *dialect = dialect_of(recipe);
   struct words arguments = {0};
   char *path = NULL;
   CHECK(text_format(&path, "%s/%s", build->scratch, output));
-  CHECK(words_split(&arguments, "-O3 -fopenmp -fPIC", " "));
+  CHECK(words_split(&arguments, dialect->first, " "));
   CHECK(words_split(&arguments, flags, " "));
-  CHECK(words_format(&arguments, "-iquote%.*s.", source_directory_length(recipe), recipe->path));
+  CHECK(words_format(&arguments, "%s%.*s.", dialect->include, source_directory_length(recipe),
+                     recipe->path));
   CHECK(words_add(&arguments, input));
-  CHECK(add_options(&recipe->options, build->printed, &arguments));
-  CHECK(add_options(&recipe->settings, build->printed, &arguments));
-  /* Visible statics of templates would be shared by all candidates in a process. */
-  if (build->is_cxx) CHECK(words_split(&arguments, "-fvisibility=hidden -lstdc++", " "));
-  CHECK(words_split(&arguments, "-lm -Wno-unused-command-line-argument -o", " "));
+  CHECK(add_options(&recipe->options, build->printed, true, &arguments));
+  CHECK(add_options(&recipe->settings, build->printed, !dialect->only_suffix, &arguments));
+  if (build->is_cxx) CHECK(words_split(&arguments, dialect->for_cxx, " "));
+  CHECK(words_split(&arguments, dialect->last, " "));
+  CHECK(words_add(&arguments, "-o"));
   CHECK(words_add(&arguments, path));
   CHECK(build_run(build, &arguments));
   CHECK(file_read(path, LARGEST_OUTPUT_BYTES, result, bytes));
@@ -57,7 +64,9 @@ done:
 static latune_status run_preprocessor(struct build *build) {
   char *source;
   size_t bytes;
-  latune_status status = build_write_source(build, build->is_cxx ? ".cpp" : ".c", ending, &source);
+  const char *suffix = dialect_of(build->recipe)->only_suffix;
+  if (!suffix) suffix = build->is_cxx ? ".cpp" : ".c";
+  latune_status status = build_write_source(build, suffix, ending, &source);
   if (status == LATUNE_OK) status = run(build, "-E", source, "source.i", &build->prepared, &bytes);
   free(source);
   return status;
@@ -67,9 +76,10 @@ static latune_status run_preprocessor(struct build *build) {
  * it still does once it has been preprocessed as C. */
 static latune_status preprocess(struct build *build) {
   const struct recipe *recipe = build->recipe;
-  build->is_cxx = recipe->as_cxx || text_ends_with(recipe->path, ".cpp") ||
-                  text_ends_with(recipe->path, ".cc") || text_ends_with(recipe->path, ".cxx") ||
-                  strchr(recipe->name, '<');
+  if (dialect_of(recipe)->only_suffix) TRY(move_macros_to_source(build->recipe));
+  build->is_cxx = recipe->as_cxx || dialect_of(recipe)->only_suffix ||
+                  text_ends_with(recipe->path, ".cpp") || text_ends_with(recipe->path, ".cc") ||
+                  text_ends_with(recipe->path, ".cxx") || strchr(recipe->name, '<');
   latune_status status = run_preprocessor(build);
   if (!build->is_cxx && looks_like_cxx(recipe->text) &&
       (status == LATUNE_OK ? looks_like_cxx(build->prepared) : status == LATUNE_ERROR_COMPILE)) {
@@ -93,6 +103,15 @@ static latune_status cut_version(struct build *build) {
   return LATUNE_OK;
 }
 
+/* Gives the path of the source with the wrapper after it, which the caller frees. */
+static latune_status write_whole(struct build *build, const char *wrapper, char **path) {
+  const char *suffix = dialect_of(build->recipe)->only_suffix;
+  if (suffix) return build_write_source(build, suffix, wrapper, path);
+  TRY(text_format(path, "%s/whole.%s", build->scratch, build->is_cxx ? "ii" : "i"));
+  TRY(file_replace(*path, build->prepared, strlen(build->prepared)));
+  return file_append(*path, wrapper, strlen(wrapper));
+}
+
 static latune_status make_object(struct build *build, bool asks_types) {
   latune_status status;
   struct binary *binary = &build->binary;
@@ -100,9 +119,7 @@ static latune_status make_object(struct build *build, bool asks_types) {
   char *wrapper = NULL, *path = NULL;
   CHECK(c_wrapper_write(build->is_cxx ? NULL : build->prepared, recipe->name, &recipe->symbols,
                         asks_types, &wrapper));
-  CHECK(text_format(&path, "%s/whole.%s", build->scratch, build->is_cxx ? "ii" : "i"));
-  CHECK(file_replace(path, build->prepared, strlen(build->prepared)));
-  CHECK(file_append(path, wrapper, strlen(wrapper)));
+  CHECK(write_whole(build, wrapper, &path));
   CHECK(run(build, "-c", path, "whole.o", &binary->code, &binary->bytes));
 done:
   free(path);
@@ -123,10 +140,7 @@ static latune_status compile(struct build *build) {
   return words_extend(&binary->symbols, &build->recipe->symbols);
 }
 
-/* Only the linker knows which files it would read now, and it takes a hundredth of a second.
- *
- * -Bsymbolic keeps a function called `step` or `index` from being taken for the C library's. With
- * no symbols and no build id, equal code gives equal bytes. */
+/* Only the linker knows which files it would read now, and it takes a hundredth of a second. */
 static latune_status link_library(struct build *build) {
   struct binary *binary = &build->binary;
   char object[PATH_MAX], trace[PATH_MAX];
@@ -139,8 +153,8 @@ static latune_status link_library(struct build *build) {
   binary->log = NULL;
   build_start_again(build);
   build->printed = trace;
-  const latune_status status = run(build, "-shared -s -Wl,-Bsymbolic,--build-id=none,-t,-t", object,
-                                   "library.so", &binary->code, &binary->bytes);
+  const latune_status status = run(build, dialect_of(build->recipe)->link, object, "library.so",
+                                   &binary->code, &binary->bytes);
   build->printed = NULL;
   free(status == LATUNE_OK ? binary->log : warnings);
   TRY(status);

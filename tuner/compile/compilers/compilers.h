@@ -57,6 +57,10 @@ void build_start_again(struct build *build);
 latune_status build_write_source(const struct build *build, const char *suffix, const char *ending,
                                  char **path);
 
+/* Adds the point's macros to its constants, since nvcc would split an option at its commas. The
+ * caller then leaves out the settings that start with -D. */
+latune_status move_macros_to_source(struct recipe *recipe);
+
 /* Prints the point's constants, and the text under its own name. */
 void print_source(FILE *file, const struct recipe *recipe);
 

@@ -10,18 +10,6 @@ enum { LARGEST_OUTPUT_BYTES = 256 << 20 };
 
 #define VERSION_MARK "latune_compiler"
 
-/* nvcc would split a macro's value at its commas, so the point's macros go into the source. */
-static latune_status define_macros(struct recipe *recipe) {
-  for (size_t i = 0; i < recipe->settings.count; i++) {
-    const char *setting = recipe->settings.items[i];
-    if (!text_starts_with(setting, "-D")) continue;
-    const char *name = setting + 2, *equals = name + strcspn(name, "=");
-    TRY(words_format(&recipe->constants, "#define %.*s %s", (int)(equals - name), name,
-                     *equals ? equals + 1 : "1"));
-  }
-  return LATUNE_OK;
-}
-
 /* Taking an address instantiates a template, and shows its symbol in the PTX. */
 static latune_status write_ending(const struct recipe *recipe, char **ending) {
   struct text_builder builder;
@@ -72,7 +60,7 @@ static const char *find_toolkit(const char *preprocessed, char real[PATH_MAX]) {
 static latune_status preprocess(struct build *build) {
   char toolkit[PATH_MAX];
   size_t bytes;
-  TRY(define_macros(build->recipe));
+  TRY(move_macros_to_source(build->recipe));
   TRY(run(build, "-E", "source.ii", &build->prepared, &bytes));
   return build_read_preprocessed(build, find_toolkit(build->prepared, toolkit));
 }
