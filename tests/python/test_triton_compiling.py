@@ -67,6 +67,26 @@ def flows(a, b, c, places, n, WAY: tl.constexpr):
         while tl.load(a) > n:
             tl.store(target, 1.0)
             target += 1
+    elif WAY == "listed":
+        total, count, target = 0.0, 0, b
+        while count < n:
+            total += tl.load(tl.load(places + count).to(tl.pointer_type(tl.float32)))
+            tl.store(target, total)
+            count, target = count + 1, target + 1
+        tl.store(target, total)
+    elif WAY == "rotated":
+        first, second, third = a, b, tl.load(places).to(tl.pointer_type(tl.float32))
+        while tl.load(c) > n:
+            while tl.load(c + 1) > n:
+                first, second, third = second, third, first
+        tl.store(first, 1.0)
+    elif WAY == "joined":
+        source, target = tl.load(places).to(tl.pointer_type(tl.float32)), b
+        if n > 3:
+            source, target = a, c
+            if tl.load(a) > n:
+                return
+        tl.store(target, tl.load(source))
     elif WAY == "early":
         if n > 3:
             return
@@ -166,6 +186,9 @@ class Compiling(PythonCase):
             "scattered": ("ap", "b"),
             "chosen": ("ac", "bc"),
             "until": ("a", "b"),
+            "listed": ("*p", "b"),
+            "rotated": ("cp", "*ab"),
+            "joined": ("*ap", "bc"),
             "early": ("a", "b"),
             "called": ("c", "c"),
             "table": ("ap", "*"),

@@ -49,6 +49,16 @@ def bump_far(table, n, BLOCK: tl.constexpr):
 
 
 @triton.jit
+def add_listed(total, table, n, BLOCK: tl.constexpr, SKIPS: tl.constexpr):
+    i = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    entry, value = table + SKIPS, tl.load(total + i, i < n)
+    while tl.load(entry) != 0:
+        value += tl.load(tl.load(entry).to(tl.pointer_type(tl.float32)) + i, i < n)
+        entry += 1
+    tl.store(total + i, value, i < n)
+
+
+@triton.jit
 def add_tiles(total, part, ROWS: tl.constexpr):
     row = tl.program_id(0) * ROWS
     total.store([row, 0], total.load([row, 0]) + part.load([row, 0]))
@@ -241,6 +251,17 @@ class TritonTests:
                 torch.tensor([x.data_ptr()], device=self.device), N
             )
         self.assertEqual((x.tolist(), len(said)), ([1] * N, 1))
+
+    def test_a_kernel_that_only_reads_through_a_table_is_checked(self):
+        total, first, second = torch.rand(3, N, device=self.device)
+        table = torch.tensor([first.data_ptr(), second.data_ptr(), 0], device=self.device)
+        configs = [triton.Config({"BLOCK": b, "SKIPS": s}) for b, s in ((128, 0), (N, 0), (N, 1))]
+        wanted = total + first + second
+        with warnings_of_latune() as said:
+            autotune(configs, ["n"])(add_listed)[grid](total, table, N)
+        self.assertEqual((total.tolist(), said), (wanted.tolist(), []))
+        found = {(each["SKIPS"], each["status"]) for each in latune.trials(None, "add_listed")}
+        self.assertEqual(found, {(0, "ok"), (1, "wrong")})
 
     def test_descriptors_are_outputs_and_their_data_are_no_key(self):
         try:

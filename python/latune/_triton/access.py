@@ -2,13 +2,16 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 VALUE = re.compile(r"%[\w$.-]+(?:#\d+)?")
 OPERATION = re.compile(r'(?:(%[^=]*) = )?"?(\w+\.[\w.]+)"?(.*)')
 PLACE = re.compile(r"(?<![\w@$])loc\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)")
 POINTER = re.compile(r"(%[\w$.-]+): !tt\.(?:ptr|tensordesc)")
+STARTS = re.compile(r"(%[\w$.-]+) = (%[\w$.#-]+)")  # of the values that a loop carries
+LABEL = re.compile(r"\^\w+")
+JUMPS = re.compile(r"(\^\w+)\(([^:]*):")
 LOADS = re.compile(r"tt\.\w*(load|gather)")
 STORES = re.compile(r"tt\.\w*(store|scatter)")
 UPDATES = re.compile(r"tt\.(atomic_|\w*descriptor_reduce)")
@@ -33,65 +36,79 @@ class Access(NamedTuple):
     may_differ: bool  # its output may be random, or in the order in which its blocks ran
 
 
+class Region(NamedTuple):
+    """Its slots are the names that each of the values which it yields goes by."""
+
+    line: int  # of its operation
+    slots: list[list[str]]
+    results: list[str]
+
+
 class Flow:
-    """Follows pointers from the parameters. A region's slots are the names that each of the values
-    which it yields goes by. Names may be used again in another region, so a definition replaces
-    what a name held, and what a loop carries is kept by its line."""
+    """Follows pointers from the parameters. Names may be used again in another region, so a
+    definition replaces what a name held, and what is carried is kept by its edge: the line of a loop
+    or branch, the exit of a `while` loop's condition, or the label of a block."""
 
     def __init__(self, lines: list[str]) -> None:
         self.origins: dict[str, Origins] = {}
-        self.carried: dict[tuple[int, int], Origins] = {}
+        self.carried: dict[tuple[Hashable, int], Origins] = {}
         self.read: set[int] = set()
         self.written: set[int] = set()
         self.parameters = POINTER.findall(next((e for e in lines if "tt.func public" in e), ""))
         before = None
         while before != self.carried:
             before = dict(self.carried)
-            self.regions: list[tuple[int, list[list[str]]]] = [(0, [])]
+            self.regions = [Region(0, [], [])]
             for number, line in enumerate(lines):
                 self.follow(number, line)
 
     def of(self, names: list[str]) -> Origins:
         return frozenset().union(*(self.origins.get(name, ()) for name in names))
 
-    def carry(self, line: int, slots: list[list[str]], given: list[Origins]) -> None:
-        for place, (names, more) in enumerate(zip(slots, given, strict=False)):
-            self.carried[line, place] = self.carried.get((line, place), frozenset()) | more
-            self.origins |= dict.fromkeys(names, self.carried[line, place])
+    def send(self, edge: Hashable, names: list[str]) -> None:
+        for place, name in enumerate(names):
+            self.carried[edge, place] = self.of([name]).union(self.carried.get((edge, place), ()))
+
+    def receive(self, edge: Hashable, slots: list[list[str]]) -> None:
+        for place, names in enumerate(slots):
+            self.origins |= dict.fromkeys(names, self.carried.get((edge, place), frozenset()))
 
     def follow(self, number: int, line: str) -> None:
-        region = self.regions.pop() if line.startswith("}") else (number, [])
-        if line.startswith("^"):  # any value that was ever passed to a block may arrive here
-            self.origins |= dict.fromkeys(
-                VALUE.findall(line), self.carried.get((-1, 0), frozenset())
-            )
+        region = self.regions.pop() if line.startswith("}") else Region(number, [], [])
+        if label := LABEL.match(line):  # only a region's first block has the number 0
+            edge = ("exit", self.regions[-1].line) if label[0] == "^bb0" else label[0]
+            self.receive(edge, [[name] for name in VALUE.findall(line)])
         elif found := OPERATION.match(line):
             defined, kind, rest = found.groups()
             region = self.apply(number, kind, list(names_in(defined or "")), rest)
         if line.endswith("{"):
             self.regions.append(region)
 
-    def apply(
-        self, number: int, kind: str, results: list[str], rest: str
-    ) -> tuple[int, list[list[str]]]:
+    def apply(self, number: int, kind: str, results: list[str], rest: str) -> Region:
         operands, slots = VALUE.findall(rest), [[name] for name in results]
-        made = self.of(operands)
+        outer = self.regions[-1]
         if kind == "tt.func":
             parameters = self.parameters if "public" in rest.split() else []
             self.origins = {name: frozenset({place}) for place, name in enumerate(parameters)}
-        elif kind == "scf.for":
-            pairs = re.findall(r"(%[\w$.-]+) = (%[\w$.#-]+)", rest.partition("iter_args")[2])
-            slots = [[name, result] for (name, _), result in zip(pairs, results, strict=False)]
-            self.carry(number, slots, [self.of([start]) for _, start in pairs])
-        elif kind == "scf.yield" and self.regions[-1][1]:
-            self.carry(*self.regions[-1], [self.of([name]) for name in operands])
-        elif kind in ("scf.while", "scf.condition", "scf.yield") or kind.startswith("cf."):
-            inner = re.findall(r"(%[\w$.-]+) =", rest) + results
-            self.carry(-1, [inner], [made if kind != "scf.while" else self.of(operands[1::2])])
-            slots = []
+        elif kind in ("scf.for", "scf.while"):
+            pairs = STARTS.findall(rest.partition("iter_args")[2] if kind == "scf.for" else rest)
+            ends = slots if kind == "scf.for" else [[]] * len(pairs)
+            slots = [[name, *end] for (name, _), end in zip(pairs, ends, strict=False)]
+            self.send(number, [start for _, start in pairs])
+            self.receive(number, slots)
+        elif kind == "scf.yield":
+            self.send(outer.line, operands)
+            self.receive(outer.line, outer.slots)
+        elif kind == "scf.condition":  # whose values go to the loop's body, or become its results
+            self.send(("exit", outer.line), operands[1:])
+            self.receive(("exit", outer.line), [[name] for name in outer.results])
+        elif kind.startswith("cf."):
+            for label, passed in JUMPS.findall(rest):
+                self.send(label, VALUE.findall(passed))
         else:
-            self.origins |= dict.fromkeys(results, self.result_of(kind, operands, made))
-        return number, slots
+            made = self.result_of(kind, operands, self.of(operands))
+            self.origins |= dict.fromkeys(results, made)
+        return Region(number, slots, results)
 
     def result_of(self, kind: str, operands: list[str], made: Origins) -> Origins:
         first = self.of(operands[:1])
