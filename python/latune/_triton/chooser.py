@@ -121,7 +121,7 @@ class Chooser:
                 checks=Checks(),
                 reference=None,
                 repeatable=repeatable,
-                objective="time / (1 + 1e6 * kept)" if space.keeps else None,
+                objective=space.objective,
                 flags=c.PEERS | c.MAY_DIFFER * use.may_differ,
             )
             self.variants.add(key, Variant(self.autotuner.fn, space, options, shared))

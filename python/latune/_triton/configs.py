@@ -37,8 +37,11 @@ def constraint_on(rows: set[tuple[str, ...]]) -> str:
 
 
 class Configs(Space):
-    """Each setting is a knob, so that reports can tell their effects. The first is the default. If one is
-    to be `kept`, a knob of that name marks it. `version` stands for the list, in any order."""
+    """Each setting is a knob, so that reports can tell their effects. The first is the default.
+    `version` stands for the list, in any order.
+
+    Only a point that is about to win meets the hard inputs. So one that is to be `kept` gets a knob
+    of that name, and an `objective` by which it wins unless it is wrong."""
 
     def __init__(self, configs: Sequence[Any], kept: Any) -> None:
         settings = [
@@ -51,7 +54,7 @@ class Configs(Space):
             {n: [each.get(n, UNSET) for each in settings] for n in names}, None, label_of
         )
         keys = [{n: spelled(n, each.get(n, UNSET), label_of) for n in names} for each in settings]
-        self.keeps = bool(kept)
+        self.objective = "time / (1 + 1e6 * kept)" if kept else None
         self.version = digest(repr(sorted(repr(sorted(key.items())) for key in keys))).hex()
         self.points = list(map(self.restore, keys))
         rows_and_configs = zip(map(self.row_of, self.points), configs, strict=True)
