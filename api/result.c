@@ -113,7 +113,8 @@ latune_status latune_result_best(const latune_result *result, latune_scorer scor
   if (!result || !index)
     return FAIL(LATUNE_ERROR_ARGUMENT,
                 "latune_result_best needs a result and a place for the index, not NULL");
-  return score_find_best((struct scoring){scorer, user_data}, &result->sweep.run, index);
+  return score_find_best((struct scoring){scorer, .user_data = user_data}, &result->sweep.run,
+                         index);
 }
 
 latune_status latune_objective_is_maximized(const char *name, int *maximized) {

@@ -3,6 +3,7 @@
 #include "api/result.h"
 #include "api/user_kernels.h"
 #include "core/base/sized.h"
+#include "core/base/statistics.h"
 #include "core/base/words.h"
 #include "core/data/call.h"
 #include "core/device/metrics.h"
@@ -13,6 +14,10 @@ enum { MOST_JOBS = 1024 };
 static latune_status check_options(const latune_tune_options *options) {
   if (options->samples < 0 || options->samples > MAX_FIXED_SAMPLES)
     return FAIL(LATUNE_ERROR_ARGUMENT, "samples must be from 0 to %d", MAX_FIXED_SAMPLES);
+  if (options->most_samples &&
+      options->most_samples < (options->samples ? options->samples : SOLID_SAMPLES))
+    return FAIL(LATUNE_ERROR_ARGUMENT, "most_samples must be at least `samples`, or %d for a race",
+                SOLID_SAMPLES);
   if (!(options->seconds >= 0)) return FAIL(LATUNE_ERROR_ARGUMENT, "seconds must be 0 or more");
   if (!(options->fraction >= 0 && options->fraction <= 1))
     return FAIL(LATUNE_ERROR_ARGUMENT, "the fraction must be from 0 to 1");
@@ -36,13 +41,13 @@ latune_status settings_from_options(const latune_tune_options *options, double d
       options->budget || options->seconds > 0 || options->fraction > 0 ? "auto" : "exhaustive";
   *settings = (struct sweep_settings){
       .tuning = {.limits = {options->budget, options->batch, .seed = options->seed},
-                 .scoring = {options->scorer, options->user_data},
+                 .scoring = {options->scorer, options->user_data, options->scored_knobs},
                  .seconds = options->seconds,
                  .counts_compiling = true,
                  .leaders = THOROUGH_LEADERS,
                  .counters_for_all = options->flags & LATUNE_METRICS_FOR_ALL,
                  .deadline_seconds = deadline_seconds,
-                 .trials = {.samples = options->samples}},
+                 .trials = {options->samples, .most_samples = options->most_samples}},
       .cold = options->flags & LATUNE_COLD_CACHE,
       .host_snapshot = options->flags & LATUNE_HOST_SNAPSHOT,
       .retune = options->flags & LATUNE_RETUNE,

@@ -68,6 +68,7 @@ const struct option_spec sweep_options[] = {
     {"domain", "LEAST..MOST",
      "the inputs that a winner has to be right on, or `given` (default: any)"},
     {"same-bits", NULL, "admit only candidates whose bits equal the default's"},
+    {"work-knobs", "NAMES", "knobs that set how much a launch does, and so change its output"},
     {"flops", "N", "of one launch, for reports"},
     {"bytes", "N", "the least traffic of one launch, for reports"},
     {"I", "DIR...", "where to look for headers"},

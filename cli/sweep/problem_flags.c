@@ -94,6 +94,7 @@ static latune_status read_data(const struct arguments *arguments, const char *vo
                                struct description *description) {
   latune_kernel_options *options = &description->options;
   options->cache = option_text(arguments, "cache", NULL);
+  options->work_knobs = option_text(arguments, "work-knobs", NULL);
   options->domain = option_text(arguments, "domain", NULL);
   options->reference = option_text(arguments, "reference", NULL);
   options->reference_block = option_text(arguments, "reference-block", NULL);

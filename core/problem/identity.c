@@ -156,6 +156,7 @@ static latune_status list_checks(const struct problem *problem, struct words *se
   TRY(words_format(settings, "tolerance=%g%s", isnan(tolerance) ? 1e-5 : tolerance,
                    tolerance == 1e-5 ? ", stated" : ""));
   TRY(add_setting(settings, "same_bits", problem->flags & LATUNE_SAME_BITS ? "yes" : NULL));
+  TRY(add_setting(settings, "work", problem->work_knobs));
   TRY(add_setting(settings, "only_times", problem->flags & LATUNE_ONLY_TIMES ? "yes" : NULL));
   TRY(add_setting(settings, "domain", problem->keeps_to_own_data ? "given" : NULL));
   if (problem->domain.is_stated)

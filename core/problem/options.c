@@ -139,6 +139,7 @@ latune_status problem_take_options(struct problem *problem, const latune_kernel_
   problem->comparer = options->comparer;
   TRY(problem_set_domain(problem, options->domain));
   problem->expecter = options->expecter;
+  TRY(override(&problem->work_knobs, options->work_knobs));
   if (options->flops > 0) problem->flops = options->flops;
   if (options->bytes > 0) problem->bytes = options->bytes;
   TRY(override(&problem->objective, options->objective));

@@ -28,6 +28,7 @@ void problem_free(struct problem *problem) {
                            problem->covers,
                            problem->grid,
                            problem->cluster,
+                           problem->work_knobs,
                            problem->shared_bytes,
                            problem->reference.name,
                            problem->reference.block,

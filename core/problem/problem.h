@@ -82,6 +82,7 @@ struct problem {
   latune_comparer comparer;
   double tolerance; /* NaN to measure it */
   struct domain domain;
+  char *work_knobs;         /* as in the options; may be NULL */
   latune_expecter expecter; /* may be NULL */
   bool keeps_to_own_data;   /* its domain is the given data, so there are no hard inputs */
   enum cache_state { CACHE_UNSTATED, CACHE_HOT, CACHE_COLD, CACHE_BOTH } cache;

@@ -23,6 +23,7 @@ struct launch_traits {
   bool default_is_peer;  /* it is no reference unless it repeats its output and keeps to its buffers
                           */
   bool compares_nothing; /* only the memory that a launch must leave alone is watched */
+  bool varies_its_work;  /* so a candidate may write more of its outputs than the default does */
   bool shares_variables; /* all candidates have one binary, and so the same variables */
 };
 

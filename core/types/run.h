@@ -34,8 +34,9 @@ struct trial {
   bool tied;                          /* not measurably slower than the fastest */
   double compile_us, benchmark_us;    /* the wall-clock time that trying it took */
   struct code_facts code;             /* of a user's source; else zero */
-  double rejected_us;   /* roughly, of a wrong one; 0 if it is not known. It is not stored. */
-  bool is_vouched;      /* it has passed the hard inputs at another size */
+  double rejected_us; /* roughly, of a wrong one; 0 if it is not known. It is not stored. */
+  size_t reference;   /* one more than the point whose output it has to give; 0 for the usual one */
+  bool is_vouched;    /* it has passed the hard inputs at another size */
   bool met_hard_inputs; /* and passed them, unless it is not OK */
   enum { SIZE_UNPROVEN, SIZE_PASSED, SIZE_FAILED } awkward_size; /* how it fared at one */
   double objective; /* what was minimised, if that is not the time */

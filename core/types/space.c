@@ -112,6 +112,15 @@ size_t space_distance(const struct space *space, size_t a, size_t b) {
   return distance;
 }
 
+double space_remoteness(const struct space *space, size_t a, size_t b) {
+  double steps = 0;
+  for (size_t k = 0; k < space->knob_count; k++) {
+    const double from = space_value(space, a, k)->number, to = space_value(space, b, k)->number;
+    if (isfinite(from) && isfinite(to)) steps += fabs(to - from) / (fabs(to) + fabs(from) + 1);
+  }
+  return (double)space_distance(space, a, b) + steps / (double)space->knob_count;
+}
+
 bool space_includes(const struct space *wide, const struct space *narrow) {
   for (size_t i = 0; i < narrow->knob_count; i++) {
     const struct knob *knob = &narrow->knobs[i];

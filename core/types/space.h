@@ -64,6 +64,9 @@ latune_status space_intern_point(struct space *space, const uint16_t *indices, s
 /* The number of knobs in which two points differ. */
 size_t space_distance(const struct space *space, size_t a, size_t b);
 
+/* The same, plus a fraction that grows with how much their values differ. */
+double space_remoteness(const struct space *space, size_t a, size_t b);
+
 /* Whether every value that `narrow` searches is one that `wide` searches. */
 bool space_includes(const struct space *wide, const struct space *narrow);
 

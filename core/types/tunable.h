@@ -5,6 +5,7 @@
 #include "core/types/candidate.h"
 #include "core/types/key.h"
 #include "core/types/usage.h"
+#include "core/types/work.h"
 
 struct tunable;
 
@@ -68,6 +69,7 @@ struct tunable {
   struct ballot
       *ballot; /* if the default is the reference only while the others bear it out; else NULL */
   bool has_reference_kernel; /* at REFERENCE_POINT */
+  struct work_knobs work;
 };
 
 /* Makes the candidate of a point, or of REFERENCE_POINT. */

@@ -118,6 +118,7 @@ json_object *record_of(const struct run *run, const struct trial *trial) {
     add_milliseconds(record, "spread", trial->spread_us);
   }
   /* Kernel Tuner's simulation wants all three of its costs. Ours are within the other two. */
-  if (!trial->extra && !isnan(trial->compile_us)) add_number(record, "verification_time", 0);
+  if ((!trial->extra || strcmp(run->origin, ORIGIN_MEASURED) == 0) && !isnan(trial->compile_us))
+    add_number(record, "verification_time", 0);
   return record;
 }

@@ -70,6 +70,8 @@ static latune_status read_strictness(struct problem *problem, struct t1_field ke
   TRY(field_number(field_member(kernel, "Tolerance"), 0, &problem->tolerance));
   TRY(field_flag(field_member(kernel, "SameBits"), &needs_same_bits));
   if (needs_same_bits) problem->flags |= LATUNE_SAME_BITS;
+  TRY(field_text(field_member(kernel, "WorkKnobs"), false, &text));
+  TRY(text_set(&problem->work_knobs, text));
   TRY(field_text(cache, false, &text));
   TRY(field_blame(cache, problem_set_cache(problem, text)));
   TRY(field_text(domain, false, &text));

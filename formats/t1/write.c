@@ -299,6 +299,7 @@ static void put_additions(struct writer *writer, json_object *kernel) {
     put(writer, kernel, "Repeatable", json_object_new_boolean(true));
   if (problem->flags & LATUNE_SAME_BITS)
     put(writer, kernel, "SameBits", json_object_new_boolean(true));
+  if (problem->work_knobs) put_text(writer, kernel, "WorkKnobs", problem->work_knobs);
   if (problem->cache) put_text(writer, kernel, "Cache", cache_names[problem->cache - CACHE_HOT]);
   if (problem->keeps_to_own_data) put_text(writer, kernel, "Domain", "given");
   put_domain(writer, kernel, problem->domain);

@@ -235,6 +235,9 @@ typedef struct latune_kernel_options {
   latune_voucher voucher; /* with a launcher; it is given `user_data` */
   latune_builder builder; /* likewise */
   latune_sieve sieve;     /* with a filter; it is given `user_data` */
+  /* Knobs that set how much a launch does, with commas between. Outputs are compared only among
+   * candidates that agree in them. */
+  const char *work_knobs;
 } latune_kernel_options;
 
 #define LATUNE_KERNEL_OPTIONS_INIT                                                                 \
@@ -242,7 +245,7 @@ typedef struct latune_kernel_options {
     sizeof(latune_kernel_options), NULL, {0, 0, 0}, NULL, NULL, NULL, NULL, NULL, NULL, {0, 0, 0}, \
         NULL, NULL, NULL, NULL, 0, __builtin_nan(""), 0, 0, NULL, NULL, NULL, NULL, NULL, NULL,    \
         NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,  \
-        NULL, NULL                                                                                 \
+        NULL, NULL, NULL                                                                           \
   }
 
 /* Describes a kernel for one problem size. The options are copied. The context owns the kernel. */

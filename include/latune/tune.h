@@ -63,12 +63,17 @@ typedef struct latune_tune_options {
    * not depend on what they hold. */
   const latune_content *contents;
   double fraction; /* a budget as a share of the allowed points, up to 1; 0 for none */
+  /* The knobs that the scorer reads, with commas between. They may set a launch's work. */
+  const char *scored_knobs;
+  /* If not 0, no candidate gets more samples than this, and its `extra` has them as "times", in
+   * milliseconds. */
+  int most_samples;
 } latune_tune_options;
 
 #define LATUNE_TUNE_OPTIONS_INIT                                                                   \
   {                                                                                                \
     sizeof(latune_tune_options), NULL, 0, NULL, NULL, NULL, 0, 0, 1, 0, 0, 0, NULL, 0, 0, 1, NULL, \
-        NULL, NULL, NULL, NULL, 0                                                                  \
+        NULL, NULL, NULL, NULL, 0, NULL, 0                                                         \
   }
 
 /* Searches the kernel's space, checks every candidate, stores the run, and makes later launches use

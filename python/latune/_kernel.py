@@ -62,7 +62,8 @@ class Kernel:
 
     `atol` and `rtol` replace the measured tolerance, and `domain` is the range of the inputs. Each may
     be a dict by position. `reference` is a function of the kernel's arguments that gives the right
-    outputs. With `same_bits`, a winner has to give the default's very bits.
+    outputs. With `same_bits`, a winner has to give the default's very bits. `work_knobs` set how much
+    a launch does, so outputs are compared only among candidates that agree in them.
     """
 
     _rebuild: Callable[[], "Kernel"]
@@ -106,6 +107,7 @@ class Kernel:
         reference: Callable[..., Any] | None = None,
         domain: Domain = None,
         same_bits: bool = False,
+        work_knobs: Sequence[str] = (),
         repeatable: bool = False,
         cache: CacheState = None,
         objective: str | None = None,
@@ -129,7 +131,7 @@ class Kernel:
             source, outputs, updates, varying, objective, Contexts(database, policy, tuning_seconds)
         )
         self._symbols, self._flags = symbols, c.REPEATABLE * repeatable
-        self._checks = Checks(atol, rtol, domain, same_bits, cache)
+        self._checks = Checks(atol, rtol, domain, same_bits, cache, work_knobs)
         self._reference = Reference(reference, sorted(self._roles)) if reference else None
 
     @classmethod

@@ -66,12 +66,14 @@ class SearchRequest:
     seconds: float | None = None
     seed: int | None = None
     samples: int | None = None
+    most_samples: int | None = None
     metrics: str | None = None
     counters: Sequence[str] = ()  # to read for every trial, in place of `metrics`
     retune: bool = False
     quiet: bool = False
     warns: bool = False  # of a faster candidate that only a hard input rejected
     score: Callable[[Point, float], float] | None = None
+    scored_knobs: Sequence[str] = ()
 
     def options(self, guard: Guard, space: Space | None, meter: Meter) -> c.TuneOptions:
         def report(progress: Any, user_data: int) -> int:
@@ -94,6 +96,8 @@ class SearchRequest:
             seconds=self.seconds,
             seed=1 if self.seed is None else self.seed,
             samples=self.samples,
+            most_samples=self.most_samples,
+            scored_knobs=",".join(self.scored_knobs),
             metrics=",".join(self.counters) or self.metrics,
             flags=c.RETUNE * self.retune | c.METRICS_FOR_ALL * bool(self.counters),
             progress=guard.callback(c.ProgressCallback, report, 1),

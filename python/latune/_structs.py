@@ -224,6 +224,7 @@ class KernelOptions(Sized):
         voucher=Voucher,
         builder=Builder,
         sieve=Sieve,
+        work_knobs=c_char_p,
     )
 
     def __init__(self, **given: Any) -> None:
@@ -258,6 +259,8 @@ class TuneOptions(Sized):
         own_strategy=POINTER(Strategy),
         contents=POINTER(Content),
         fraction=c_double,
+        scored_knobs=c_char_p,
+        most_samples=c_int,
     )
 
     def __init__(self, **given: Any) -> None:

@@ -404,6 +404,20 @@ latune_status checker_open(const struct rig *rig, bool saves_on_host, struct can
   return rig->traits.untrusted ? check_default(checker, present, time_us) : LATUNE_OK;
 }
 
+latune_status checker_refer(struct checker *checker, const struct candidate *truth) {
+  struct stage *stage = &checker->stage;
+  bool is_unchanged;
+  for (enum input input = 0; input < INPUTS; input++) {
+    reference_free(&checker->references[input]);
+    checker->is_skipped[input] = false;
+  }
+  checker->truth = *truth;
+  TRY(produce(checker, &checker->truth, INPUT_OWN, &checker->truth_us));
+  if (!truth->is_default && !stage->rig->traits.is_proven)
+    TRY(evidence_require(stage, &is_unchanged));
+  return reference_take(stage, &checker->references[INPUT_OWN]);
+}
+
 latune_status checker_close(struct checker *checker) {
   for (size_t i = 0; i < INPUTS; i++) reference_free(&checker->references[i]);
   guards_close(&checker->guards);

@@ -37,6 +37,10 @@ struct checker {
 latune_status checker_open(const struct rig *rig, bool saves_on_host, struct candidate *present,
                            struct candidate *reference, double *time_us, struct checker *checker);
 
+/* Makes a loaded candidate the truth. After a failure nothing can be verified until this succeeds.
+ */
+latune_status checker_refer(struct checker *checker, const struct candidate *truth);
+
 /* Gives a program's buffers their bits back. Zero may be closed. */
 latune_status checker_close(struct checker *checker);
 

@@ -3,18 +3,9 @@
 #include "tuner/code/argument_types.h"
 #include "tuner/code/user_kernel.h"
 
-/* A source that fails to compile at several points is at fault itself. */
-enum { MOST_STAND_INS = 32, MOST_COMPILE_FAILURES = 4 };
-
-/* Fewer changed knobs come first, and then smaller steps along their lists. */
-static double distance(const struct space *space, size_t a, size_t b) {
-  double steps = 0;
-  for (size_t k = 0; k < space->knob_count; k++) {
-    const double from = space_value(space, a, k)->number, to = space_value(space, b, k)->number;
-    if (isfinite(from) && isfinite(to)) steps += fabs(to - from) / (fabs(to) + fabs(from) + 1);
-  }
-  return (double)space_distance(space, a, b) + steps / (double)space->knob_count;
-}
+/* A source that fails to compile, or to give the stated answer, at several points is at fault
+ * itself. */
+enum { MOST_STAND_INS = 32, MOST_FAILURES = 4 };
 
 static size_t list_nearest(const struct space *space, size_t origin,
                            size_t nearest[MOST_STAND_INS]) {
@@ -24,7 +15,7 @@ static size_t list_nearest(const struct space *space, size_t origin,
     if (point == origin || (count == MOST_STAND_INS &&
                             (double)space_distance(space, origin, point) > distances[count - 1]))
       continue;
-    const double away = distance(space, origin, point);
+    const double away = space_remoteness(space, origin, point);
     if (count == MOST_STAND_INS && away >= distances[count - 1]) continue;
     size_t at = count < MOST_STAND_INS ? count++ : count - 1;
     for (; at && distances[at - 1] > away; at--)
@@ -94,18 +85,17 @@ static latune_status announce(const struct tunable *tunable, latune_log_level le
 static latune_status try_stand_ins(const struct finding *finding) {
   struct user_kernel *kernel = finding->kernel;
   struct tunable *tunable = &kernel->tunable;
-  size_t nearest[MOST_STAND_INS], compile_failures = 0;
+  size_t nearest[MOST_STAND_INS], failures = 0;
   latune_status status = LATUNE_ERROR_LAUNCH;
   TRY(kernel_list_points(tunable));
   const size_t stated = tunable->default_point,
                count = list_nearest(&tunable->space, stated, nearest);
-  for (size_t i = 0; i < count && is_the_points_fault(finding, status) &&
-                     compile_failures < MOST_COMPILE_FAILURES;
+  for (size_t i = 0; i < count && is_the_points_fault(finding, status) && failures < MOST_FAILURES;
        i++) {
     tunable->default_point = nearest[i];
     kernel->compiling.has_default = false;
     status = try_default(finding);
-    compile_failures += status == LATUNE_ERROR_COMPILE;
+    failures += status != LATUNE_ERROR_LAUNCH;
   }
   if (status != LATUNE_OK) tunable->default_point = stated, kernel->compiling.has_default = false;
   return status;

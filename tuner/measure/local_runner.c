@@ -25,8 +25,8 @@ static latune_status open_runner(struct runner *runner) {
   return status;
 }
 
-static latune_status measure(struct runner *runner, enum trial_step step, struct trial *trial,
-                             double *time_us) {
+static latune_status take(struct runner *runner, enum trial_step step, struct trial *trial,
+                          double *time_us) {
   struct tester *tester = tester_of(runner);
   struct candidate candidate;
   latune_status status = tunable_candidate(runner->tunable, trial->point, &candidate);
@@ -37,6 +37,11 @@ static latune_status measure(struct runner *runner, enum trial_step step, struct
   if (status == LATUNE_ERROR_DEVICE)
     runner->faulted_point = trial->point, runner->overdue = tester->timer->overdue;
   return status;
+}
+
+static latune_status measure(struct runner *runner, enum trial_step step, struct trial *trial,
+                             double *time_us) {
+  return runner_take_step(runner, take, step, trial, time_us);
 }
 
 static latune_status count(struct runner *runner, const size_t *points, size_t point_count,

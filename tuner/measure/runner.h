@@ -36,7 +36,16 @@ struct runner {
   enum input telling_input; /* the latest on which a candidate failed */
   struct awkward *awkward;  /* the problem at an awkward size; NULL if its data are a program's */
   bool size_told_last;      /* the latest candidate to fail did so there */
+  size_t reference;         /* that its tester has, as in a trial; NO_INDEX after a failure */
+  size_t skips_for;         /* the reference to which `skipped_inputs` apply */
 };
+
+typedef latune_status step_taker(struct runner *, enum trial_step, struct trial *, double *time_us);
+
+/* For a runner's `measure`: takes a step, after giving the tester the trial's reference if the step
+ * needs it. */
+latune_status runner_take_step(struct runner *runner, step_taker *take, enum trial_step step,
+                               struct trial *trial, double *time_us);
 
 /* Opens it, unless that has been done. */
 static inline latune_status runner_open(struct runner *runner) {

@@ -201,9 +201,10 @@ static latune_status take_step(struct tester *tester, enum trial_step step,
                                struct candidate *candidate, struct trial *trial, double *time_us) {
   const double start = clock_seconds();
   double *estimate_us = &tester->pacing.default_us;
-  const bool checks = step == STEP_VERIFY || step == STEP_PREPARE;
+  const bool checks = step == STEP_VERIFY || step == STEP_PREPARE || step == STEP_REFER;
   TRY(checks ? load(tester, candidate) : ready(tester, candidate));
   tester->loading_seconds = clock_seconds() - start;
+  if (step == STEP_REFER) return checker_refer(&tester->checker, candidate);
   if (step == STEP_PREPARE) return prepare_input(tester, trial);
   if (step == STEP_SCREEN) return screen(tester, candidate, trial);
   if (step == STEP_METER) return meter(tester, candidate);

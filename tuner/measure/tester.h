@@ -15,6 +15,7 @@ enum trial_step {
   STEP_SAMPLE_COLD, /* the same on an emptied cache; NaN if there is no room to empty it */
   STEP_VERIFY,      /* marks the trial wrong unless its output agrees with the reference */
   STEP_PREPARE,     /* marks the default's trial invalid unless the pacing's input can be used */
+  STEP_REFER,       /* makes its output the reference */
   STEP_METER,       /* sets the tester's `energy` */
   STEP_OVERHEAD     /* gives the time of a batch with no launch in it */
 };

@@ -8,6 +8,7 @@
 struct scoring {
   latune_scorer scorer;
   void *user_data;
+  const char *knobs; /* that it reads, as in the options; may be NULL */
 };
 
 /* Gives a positive number to minimise, or NaN for a trial that failed. */

@@ -188,6 +188,27 @@ static latune_status tune_and_store(struct sweeping *sweeping) {
   return compiles ? warn_of_dead_knobs(kernel, &sweeping->result->run, warned) : LATUNE_OK;
 }
 
+/* Only a sweep guesses, so a program is given other work than its default's only if it names the
+ * knob. */
+static latune_status guess_work(struct user_kernel *kernel, const char *scored_knobs) {
+  struct tunable *tunable = &kernel->tunable;
+  struct work_knobs *work = &tunable->work;
+  struct objective objective;
+  if (work->kind || tunable->has_reference_kernel || tunable->only_times ||
+      kernel->problem.flags & (LATUNE_PEERS | LATUNE_SAME_BITS | LATUNE_ALWAYS_COMPARE))
+    return LATUNE_OK;
+  TRY(work_knobs_add(work, &tunable->space, scored_knobs));
+  const latune_status status =
+      objective_open(kernel->problem.objective, &tunable->space, &objective);
+  for (size_t k = 0; status == LATUNE_OK && k < tunable->space.knob_count; k++) {
+    const struct knob *knob = &tunable->space.knobs[k];
+    work->has[k] = knob->count > 1 && (work->has[k] || objective_uses_knob(&objective, k));
+    if (work->has[k]) work->kind = WORK_IS_GUESSED;
+  }
+  objective_close(&objective);
+  return status;
+}
+
 latune_status problem_sweep_run(const struct problem_sweep *sweep, struct sweep_result *result) {
   latune_status status;
   struct user_kernel *kernel = sweep->kernel;
@@ -199,12 +220,14 @@ latune_status problem_sweep_run(const struct problem_sweep *sweep, struct sweep_
   if (kernel->tunable.methods->is_portable && !sweep->testbed.arguments)
     CHECK(worker_warm_up(sweep->testbed.worker, kernel->tunable.device));
   CHECK(kernel_list_points(&kernel->tunable));
+  CHECK(guess_work(kernel, sweep->settings.tuning.scoring.knobs));
   kernel->compiling.beside_default = compile_ahead, kernel->compiling.beside_context = &sweeping;
   CHECK(user_kernel_find_default(kernel, sweep->testbed.list, find_or_open, &sweeping));
   if (!result->was_finished) CHECK(tune_and_store(&sweeping));
 done:
   pool_rest(&kernel->pool);
   status = testbed_close(&sweeping.testbed, status);
+  if (kernel->tunable.work.kind != WORK_IS_NAMED) kernel->tunable.work = (struct work_knobs){0};
   kernel->progress = (struct progress){0}, kernel->compiling.beside_default = NULL;
   return status;
 }

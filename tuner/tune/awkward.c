@@ -65,7 +65,8 @@ latune_status awkward_runner_for(struct awkward *awkward, size_t point, struct r
   if (status != LATUNE_OK) return is_the_sizes_fault(status) ? LATUNE_OK : status;
   *runner = &awkward->remote.runner;
   (*runner)->pacing.deadline_seconds = awkward->usual->runner.pacing.deadline_seconds;
-  (*runner)->skipped_inputs |= awkward->usual->runner.skipped_inputs;
+  if ((*runner)->skips_for == awkward->usual->runner.skips_for)
+    (*runner)->skipped_inputs |= awkward->usual->runner.skipped_inputs;
   return LATUNE_OK;
 }
 

@@ -2,11 +2,13 @@
 
 #include "core/problem/identity.h"
 #include "tuner/tune/awkward.h"
+#include "tuner/tune/work_classes.h"
 
-static latune_status is_usable(struct runner *runner, bool *usable) {
+static latune_status is_usable(struct runner *runner, size_t reference, bool *usable) {
   const double usual_seconds = runner->pacing.deadline_seconds;
   struct trial present = trial_at(runner->tunable->default_point);
   double unused;
+  present.reference = reference;
   if (runner->survives_faults)
     runner->pacing.deadline_seconds =
         fmin(usual_seconds, deadline_on_other_data(runner->pacing.default_us));
@@ -19,9 +21,11 @@ static latune_status is_usable(struct runner *runner, bool *usable) {
 
 static latune_status try_input(struct runner *runner, enum input input, struct trial *trial) {
   double unused;
+  if (runner->skips_for != trial->reference) runner->skipped_inputs = 0;
+  runner->skips_for = trial->reference;
   bool usable = !(runner->skipped_inputs >> input & 1);
   runner->pacing.input = input;
-  if (usable) TRY(is_usable(runner, &usable));
+  if (usable) TRY(is_usable(runner, trial->reference, &usable));
   runner->skipped_inputs |= (unsigned)!usable << input;
   if (usable) TRY(runner->methods->measure(runner, STEP_VERIFY, trial, &unused));
   if (trial->status == TRIAL_OK) return LATUNE_OK;
@@ -52,6 +56,7 @@ static latune_status try_awkward_size(struct awkward *awkward, struct trial *tri
   bool is_sound;
   if (awkward && trial->status == TRIAL_OK) TRY(awkward_runner_for(awkward, trial->point, &runner));
   if (!runner) return LATUNE_OK;
+  there.reference = trial->reference;
   CHECK(runner->methods->measure(runner, STEP_VERIFY, &there, &unused));
   if (there.status == TRIAL_OK) CHECK(try_inputs(runner, false, &there));
   if (there.status == TRIAL_OK && awkward->resized.stands_for_all)
@@ -105,9 +110,13 @@ latune_status challenge_together(struct runner *runner, struct trial *trials, co
 
 latune_status verify_point(struct runner *runner, double deadline_seconds, bool is_thorough,
                            struct trial *trial) {
+  struct work_classes classes = {0};
   double unused;
   TRY(runner_open(runner));
   runner->pacing.deadline_seconds = deadline_for(runner->pacing.default_us, deadline_seconds);
+  const latune_status status = work_assign(&classes, runner, trial);
+  free(classes.items);
+  TRY(status);
   TRY(runner->methods->measure(runner, STEP_VERIFY, trial, &unused));
   return is_thorough ? challenge(runner, trial) : LATUNE_OK;
 }

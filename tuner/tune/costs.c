@@ -67,12 +67,22 @@ static latune_status find_counters(struct costs *costs, size_t point, const doub
   return read_counters(costs, point, counted->values);
 }
 
+/* An objective cannot weigh launches that do different work unless it reads what sets that. */
+static bool is_comparable(const struct costs *costs, const struct trial *trial) {
+  const struct tunable *tunable = costs->runner->tunable;
+  struct work_knobs unread = tunable->work;
+  for (size_t k = 0; k < tunable->space.knob_count; k++)
+    unread.has[k] &= !objective_uses_knob(&costs->objective, k);
+  return work_is_equal(&unread, &tunable->space, trial->point, tunable->default_point);
+}
+
 latune_status cost_with_energy(struct costs *costs, const struct trial *trial, double energy_j,
                                double *cost) {
   struct measures measures = {
       trial->cold_us > 0 ? sqrt(trial->time_us * trial->cold_us) : trial->time_us, energy_j, NULL};
   *cost = INFINITY;
-  if (trial->status != TRIAL_OK) return LATUNE_OK;
+  if (trial->status != TRIAL_OK || (trial->reference && !is_comparable(costs, trial)))
+    return LATUNE_OK;
   if (costs->objective.counters.count) TRY(find_counters(costs, trial->point, &measures.counters));
   TRY(objective_evaluate(&costs->objective, trial->point, measures, cost));
   if (isnan(*cost)) *cost = INFINITY;

@@ -75,14 +75,42 @@ static latune_status race_until_right(struct tuning_job *job, struct race_rules 
   }
 }
 
+static struct trial *original_of(const struct tuning_job *job, size_t index) {
+  return &job->trials.run.trials[job->trials.twins[index] ? job->trials.twins[index] - 1 : index];
+}
+
+static latune_status cost_by_scorer(void *context, const struct trial *trial, double *cost) {
+  const struct tuning_job *job = context;
+  TRY(score_trial(job->settings->scoring, &job->trials.run.space, trial, cost));
+  if (isnan(*cost)) *cost = INFINITY;
+  return LATUNE_OK;
+}
+
+/* The best by a scorer may be slow, and then has had only its screening. Those near it get a race
+ * of their own, which leaves the winner as it is. */
+static latune_status race_by_scorer(struct tuning_job *job, struct race_rules rules) {
+  struct run *run = &job->trials.run;
+  size_t best;
+  if (!job->settings->scoring.scorer || !run->raced) return LATUNE_OK;
+  TRY(score_find_best(job->settings->scoring, run, &best));
+  if (best == LATUNE_NO_TRIAL || original_of(job, best)->samples >= SOLID_SAMPLES) return LATUNE_OK;
+  rules.cost_of = cost_by_scorer, rules.context = job;
+  return race_aside(job->runner, rules, run);
+}
+
+/* A failed trial's `extra` is for why it was rejected. */
+static void forget_failed_samples(struct run *run) {
+  for (struct trial *trial = run->trials; trial < run->trials + run->trial_count; trial++)
+    if (trial->status != TRIAL_OK) free(trial->extra), trial->extra = NULL;
+}
+
 static latune_status challenge_best(struct tuning_job *job) {
   struct run *run = &job->trials.run;
   size_t best;
   while (job->settings->scoring.scorer || job->runner->tunable->offers_best) {
     TRY(score_find_best(job->settings->scoring, run, &best));
     if (best == LATUNE_NO_TRIAL) break;
-    struct trial *trial =
-        &run->trials[job->trials.twins[best] ? job->trials.twins[best] - 1 : best];
+    struct trial *trial = original_of(job, best);
     TRY(challenge(job->runner, trial));
     TRY(trials_update_twins(&job->trials));
     if (trial->status == TRIAL_OK) break;
@@ -156,7 +184,8 @@ latune_status pick_winner(struct tuning_job *job, double first_us) {
                                    settings->progress,
                                    job->trials.twins,
                                    cost_of,
-                                   &job->costs};
+                                   &job->costs,
+                                   settings->trials.most_samples};
   double last_us;
   TRY(progress_report(settings->progress,
                       &(struct progress_state){1, run->trial_count, job->trials.best_us}));
@@ -171,8 +200,10 @@ latune_status pick_winner(struct tuning_job *job, double first_us) {
   run->disturbed = has_drifted(job, first_us, last_us);
   if (run->disturbed) TRY(race_until_right(job, rules, true));
   TRY(race_under_load(job, rules));
+  TRY(race_by_scorer(job, rules));
   TRY(apply_objective(job));
   TRY(trials_update_twins(&job->trials));
   TRY(challenge_best(job));
+  forget_failed_samples(run);
   return rejection_note(run);
 }

@@ -3,6 +3,7 @@
 #include "core/base/statistics.h"
 #include "core/portable/random.h"
 #include "tuner/tune/preference.h"
+#include "tuner/tune/samples.h"
 
 #include <math.h>
 
@@ -34,6 +35,7 @@ struct contest {
   double noise;   /* the relative spread of one sample, pooled since a few tell it poorly */
   double stretch; /* how much too long a screening has been seen to be */
   struct entrant *winner;
+  bool is_aside;
 };
 
 static int by_cost(const void *a, const void *b) {
@@ -120,6 +122,11 @@ static bool is_among_finalists(const struct contest *contest, size_t place) {
          (is_close && place < MAX(contest->rules.leaders / LEADERS_FOR_A_FINALIST, 1));
 }
 
+static bool has_room(const struct contest *contest, const struct entrant *entrant) {
+  return entrant->count < MOST_RACE_SAMPLES &&
+         (!contest->rules.most_samples || entrant->count < contest->rules.most_samples);
+}
+
 /* A noisy device leaves a doubt about all, so only the finalists go on for long. After the
  * deadline, only those that have no sample yet still get one. */
 static bool wants_sample(const struct contest *contest, size_t place) {
@@ -129,7 +136,7 @@ static bool wants_sample(const struct contest *contest, size_t place) {
   const int least = is_reported                          ? rules->least_samples
                     : is_among_finalists(contest, place) ? MIN(rules->least_samples, SOLID_SAMPLES)
                                                          : 0;
-  if (entrant->count == MOST_RACE_SAMPLES || (entrant->count && clock_seconds() > rules->deadline))
+  if (!has_room(contest, entrant) || (entrant->count && clock_seconds() > rules->deadline))
     return false;
   if (entrant->count < least) return true;
   if (entrant->count >= MOST_HEAT_SAMPLES && !is_among_finalists(contest, place)) return false;
@@ -159,6 +166,7 @@ static latune_status take_sample(struct contest *contest, struct entrant *entran
   trial->samples = ++entrant->count;
   const struct summary summary = estimate(entrant->samples, entrant->count, entrant->screened_us);
   trial->time_us = summary.median, trial->spread_us = summary.spread;
+  if (contest->rules.most_samples) TRY(trial_keep_samples(trial, entrant->samples, entrant->count));
   trial->cold_us = fmax(estimate(entrant->cold_samples, entrant->count, INFINITY).median, 0);
   return contest->rules.cost_of(contest->rules.context, trial, &entrant->cost);
 }
@@ -180,9 +188,9 @@ static latune_status take_round(struct contest *contest, bool of_all, bool *is_o
   *is_over = true;
   for (size_t i = 0; i < contest->count; i++) {
     struct entrant *entrant = contest->entrants[i];
-    const bool wants = of_all || wants_sample(contest, i);
+    const bool wants = of_all ? has_room(contest, entrant) : wants_sample(contest, i);
     *is_over &= !wants;
-    if (wants || ((i == 0 || entrant == contest->winner) && entrant->count < MOST_RACE_SAMPLES))
+    if (wants || ((i == 0 || entrant == contest->winner) && has_room(contest, entrant)))
       called[count++] = entrant;
   }
   if (*is_over) return LATUNE_OK;
@@ -240,6 +248,7 @@ static latune_status begin(struct contest *contest, bool finalists_only) {
   TRY(enter(contest, &run->trials[run->default_trial], finalists_only));
   for (size_t i = 0; i < run->trial_count; i++) {
     struct trial *trial = &run->trials[i];
+    if (contest->is_aside && trial->finalist) continue;
     if (i != run->default_trial && trial->status == TRIAL_OK && !contest->rules.twins[i] &&
         (trial->finalist || !finalists_only))
       TRY(enter(contest, trial, finalists_only));
@@ -260,7 +269,7 @@ static latune_status hold(struct contest contest, bool is_again) {
     CHECK(take_round(&contest, is_again, &is_over));
     is_over |= is_again && (contest.rounds >= rounds || clock_seconds() > contest.rules.deadline);
   }
-  crown(&contest, is_again);
+  if (!contest.is_aside) crown(&contest, is_again);
 done:
   free(contest.entrants);
   free(contest.all);
@@ -273,4 +282,8 @@ latune_status race(struct runner *runner, struct race_rules rules, struct run *r
 
 latune_status race_again(struct runner *runner, struct race_rules rules, struct run *run) {
   return hold((struct contest){runner, rules, .run = run}, true);
+}
+
+latune_status race_aside(struct runner *runner, struct race_rules rules, struct run *run) {
+  return hold((struct contest){runner, rules, .run = run, .is_aside = true}, false);
 }

@@ -17,6 +17,7 @@ struct race_rules {
   /* What is minimised, for a trial with its present times. "Fastest" below means least by this. */
   latune_status (*cost_of)(void *context, const struct trial *, double *cost);
   void *context;
+  int most_samples; /* as in the options */
 };
 
 /* Races the default and about `leaders` others that are nobody's twins, and sets the run's winner
@@ -27,3 +28,6 @@ latune_status race(struct runner *runner, struct race_rules rules, struct run *r
 
 /* Gives each finalist of a race `least_samples` afresh, and picks the winner again. */
 latune_status race_again(struct runner *runner, struct race_rules rules, struct run *run);
+
+/* Races the others after a race, but only for their times: the winner and the finalists stay. */
+latune_status race_aside(struct runner *runner, struct race_rules rules, struct run *run);

@@ -17,6 +17,10 @@ static latune_status firm_up(struct trials *trials, size_t index) {
   return LATUNE_OK;
 }
 
+static bool does_winners_work(const struct run *run, size_t index) {
+  return run->trials[index].reference == run->trials[run->winner].reference;
+}
+
 latune_status runners_up_mark(struct trials *trials, const size_t *known, size_t known_count) {
   latune_status status;
   struct run *run = &trials->run;
@@ -30,9 +34,9 @@ latune_status runners_up_mark(struct trials *trials, const size_t *known, size_t
   }
   double least = 0; /* a winner may be preferred to one that is slightly faster */
   for (size_t i = 0; i < run->trial_count; i++)
-    if (run->trials[i].finalist) least = fmin(least, run_loss(run, i));
+    if (run->trials[i].finalist && does_winners_work(run, i)) least = fmin(least, run_loss(run, i));
   for (size_t i = 0; i < run->trial_count; i++) {
-    if (!is_wanted[i] && !run->trials[i].finalist) continue;
+    if ((!is_wanted[i] && !run->trials[i].finalist) || !does_winners_work(run, i)) continue;
     CHECK(firm_up(trials, i));
     if (1 + run_loss(run, i) <= (1 + least) * (1 + RANGE_MARGIN)) chosen[count++] = i;
   }

@@ -6,7 +6,7 @@
 static bool has_voice(const struct tuning_job *job, size_t index, enum trial_status status) {
   const struct run *run = &job->trials.run;
   return !job->trials.twins[index] && index != run->default_trial &&
-         run->trials[index].status == status;
+         !run->trials[index].reference && run->trials[index].status == status;
 }
 
 static size_t count_voices(const struct tuning_job *job, enum trial_status status) {

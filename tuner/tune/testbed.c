@@ -16,6 +16,7 @@ static struct trial_terms terms_of(const struct user_kernel *kernel,
   traits.needs_same_bits = problem->flags & LATUNE_SAME_BITS;
   traits.compares_nothing = kernel->tunable.is_unchecked || kernel->tunable.only_times;
   traits.is_proven |= traits.compares_nothing;
+  traits.varies_its_work = kernel->tunable.work.kind;
   traits.default_is_peer = problem->flags & LATUNE_PEERS;
   traits.keeps_to_own_data = problem->keeps_to_own_data || traits.compares_nothing;
   return (struct trial_terms){traits,

@@ -2,6 +2,7 @@
 
 #include "core/base/statistics.h"
 #include "core/types/space_json.h"
+#include "tuner/tune/samples.h"
 
 static const double CHECKPOINT_SECONDS = 4;
 
@@ -79,6 +80,7 @@ void trials_free(struct trials *trials) {
   free(trials->launch_hashes);
   free(trials->twins);
   free(trials->faults);
+  free(trials->classes.items);
 }
 
 latune_status trials_sample(struct trials *trials, struct trial *trial, int count,
@@ -86,6 +88,8 @@ latune_status trials_sample(struct trials *trials, struct trial *trial, int coun
   double samples[MAX_FIXED_SAMPLES];
   for (int i = 0; i < count && trial->status == TRIAL_OK; i++)
     TRY(trials->runner->methods->measure(trials->runner, STEP_SAMPLE, trial, &samples[i]));
+  if (trial->status == TRIAL_OK && trials->rules->most_samples && count == trials->rules->samples)
+    TRY(trial_keep_samples(trial, samples, count));
   *summary =
       trial->status == TRIAL_OK ? summarize(samples, (size_t)count) : (struct summary){NAN, NAN};
   return LATUNE_OK;
@@ -146,7 +150,7 @@ static latune_status prepare(struct trials *trials, size_t index) {
   if (status != LATUNE_OK || !candidate.identity) return trial_absorb(trial, status);
   trials->launch_hashes[index] = candidate.identity;
   for (size_t k = 0; k < trials->run.space.knob_count; k++)
-    if (objective_uses_knob(trials->objective, k))
+    if (objective_uses_knob(trials->objective, k) || trials->runner->tunable->work.has[k])
       trials->launch_hashes[index] =
           hash_bytes(trials->launch_hashes[index],
                      &space_point(&trials->run.space, trial->point)[k], sizeof(uint16_t));
@@ -161,7 +165,7 @@ static latune_status make_trial(struct trials *trials, size_t index) {
   double unused;
   TRY(prepare(trials, index));
   if (trial->status != TRIAL_OK || trials->twins[index]) return LATUNE_OK;
-
+  TRY(work_assign(&trials->classes, runner, trial));
   runner->pacing.hopeless_us = fmax(HOPELESS_FACTOR * trials->best_us, LEAST_HOPELESS_US);
   if (isnan(trials->best_us) || trial->point == runner->tunable->default_point)
     runner->pacing.hopeless_us = 0;

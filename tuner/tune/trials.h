@@ -3,7 +3,7 @@
 
 #include "core/base/words.h"
 #include "core/types/objective.h"
-#include "tuner/measure/runner.h"
+#include "tuner/tune/work_classes.h"
 
 enum { MAX_FIXED_SAMPLES = 1000 };
 
@@ -13,7 +13,8 @@ struct run_handler {
 };
 
 struct trial_rules {
-  int samples; /* if not 0 there is no race: each candidate is checked, and timed this often */
+  int samples;      /* if not 0 there is no race: each candidate is checked, and timed this often */
+  int most_samples; /* as in the options */
   const struct words *faults; /* parameters never to launch; may be NULL */
   const bool *share; /* a flag for each point that this process is to search; NULL for all */
 
@@ -32,6 +33,7 @@ struct trials {
   size_t *faults, fault_count;
   const struct objective
       *objective; /* twins agree in the knobs that it reads; set before a trial */
+  struct work_classes classes;
   double best_us;
   bool is_trying;              /* so the last trial is not whole yet */
   size_t saved_count;          /* of the trials that some checkpoint has */

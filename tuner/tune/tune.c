@@ -64,6 +64,7 @@ static latune_status measure(struct tuning_job *job, const size_t *known, size_t
   job->runner->pacing.deadline_seconds = deadline_for(first_us, settings->deadline_seconds);
   for (size_t i = 0; i < known_count; i++) TRY(trials_get(&job->trials, known[i], &trial));
   if (settings->approach <= APPROACH_CARRY) TRY(tuning_search(job));
+  TRY(work_settle(&job->trials.classes, job->runner, job->trials.twins, run));
   if (settings->skips_race) return LATUNE_OK;
   TRY(trials_save_if_due(&job->trials));
   TRY(pick_winner(job, first_us));
@@ -127,6 +128,7 @@ latune_status tune(struct runner *runner, const struct tune_settings *settings, 
     job.start -= setup_seconds, job.trials.started_at -= setup_seconds;
   }
   runner->faulted_point = tunable->default_point;
+  if (runner->reference) runner->reference = NO_INDEX; /* listing may have moved the points */
   CHECK(runner_open(runner));
   if (settings->waiting) *settings->waiting = (struct progress){while_waiting, &job};
   status = measure(&job, known, known_count);

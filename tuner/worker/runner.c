@@ -155,7 +155,7 @@ static latune_status begin_session(struct worker_runner *remote, struct session_
   remote->loaded_count = 0;
   CHECK(pack_candidates(remote, points, count, &packet, hashes));
   remote->in_session = true, remote->job.worker->user = remote;
-  remote->trials_in_session = 0;
+  remote->trials_in_session = remote->runner.reference = 0;
   status = call(remote, MESSAGE_BEGIN, &packet, remote->job.image->file, 0);
   if (packet.data) PACKET_VALUE(&packet, *facts), remote->runner.refusal = facts->refusal;
   CHECK(status == LATUNE_ERROR_DEVICE ? LATUNE_ERROR_LAUNCH : status);
@@ -186,10 +186,10 @@ static latune_status resume(struct worker_runner *remote) {
   return status;
 }
 
-static latune_status ask_for_trial(struct worker_runner *remote, enum trial_step step,
-                                   struct trial *trial, double *time_us) {
+static latune_status ask_for_trial(struct runner *runner, enum trial_step step, struct trial *trial,
+                                   double *time_us) {
   latune_status status;
-  struct runner *runner = &remote->runner;
+  struct worker_runner *remote = (struct worker_runner *)runner;
   struct trial_request request = {step, runner->pacing, *trial};
   struct trial_reply reply;
   struct packet packet = {0};
@@ -197,7 +197,7 @@ static latune_status ask_for_trial(struct worker_runner *remote, enum trial_step
   PACKET_VALUE(&packet, request);
   status = pack_candidates(remote, &trial->point, 1, &packet, &hash);
   if (status != LATUNE_OK) return packet_free(&packet), trial_absorb(trial, status);
-  remote->trials_in_session++;
+  remote->trials_in_session += step != STEP_REFER;
   status = call(remote, MESSAGE_TRIAL, &packet, -1, request.pacing.deadline_seconds);
   if (!packet.data) goto done;
   PACKET_VALUE(&packet, reply);
@@ -235,7 +235,7 @@ static latune_status measure(struct runner *runner, enum trial_step step, struct
   latune_status status;
   do {
     TRY(resume(remote));
-    status = ask_for_trial(remote, step, trial, time_us);
+    status = runner_take_step(runner, ask_for_trial, step, trial, time_us);
   } while (status == LATUNE_ERROR_DEVICE && !device_is_gpu(runner->tunable->device) &&
            !runner->overdue && step != STEP_PREPARE && remote->trials_in_session > 1);
   return status == LATUNE_ERROR_DEVICE ? note_fault(remote, trial) : status;

@@ -15,7 +15,7 @@ from ..file_utils import get_t4_metadata, get_t4_results
 from .cache import Cache, listed
 from .results import Measures, Outcome
 from .strategies import NAMES, request_for
-from .tune import USUAL_ITERATIONS, environment, search_for, tune_kernel, tune_live
+from .tune import USUAL_ITERATIONS, environment, limit_samples, search_for, tune_kernel, tune_live
 
 LIMITS = {
     "ConfigurationCount": "max_fevals",
@@ -36,6 +36,7 @@ def tune_kernel_T1(
     strategy: str | None = None,
     strategy_options: Mapping[str, Any] | None = None,
     *,
+    exact_iterations: bool = False,
     database: PathLike | None = None,
 ) -> tuple[Any, Any]:
     """Tunes a problem file. Returns T4's metadata and results, or else what tune_kernel returns."""
@@ -46,7 +47,8 @@ def tune_kernel_T1(
     measures = Measures(None, {objective: objective_higher_is_better}, simulation_mode, False)
     cache_filepath = cache_filepath or kernel.get("SimulationInput")
     file = Cache(cache_filepath) if cache_filepath else None
-    request = search_for(wished(problem, strategy, strategy_options), iterations, measures, file)
+    request = search_for(wished(problem, strategy, strategy_options), measures, file)
+    limit_samples(request, iterations, exact_iterations)
     request.quiet = True
 
     def tune(context: Context) -> list[Outcome]:

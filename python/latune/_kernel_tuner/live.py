@@ -1,6 +1,7 @@
 """tune_kernel's search on a device."""
 
 import copy
+import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -80,7 +81,7 @@ class Live:
         unchecked = [None] * data.count
         if not self.verify and any(isinstance(each, OutputObserver) for each in self.observers):
             answer = unchecked
-        checked = copy.copy(data)
+        checked, start = copy.copy(data), time.monotonic()
         checked.expected = {}
         try:
             return self.search(context, space, request, checked, answer)
@@ -89,6 +90,9 @@ class Live:
             if is_stated or answer is unchecked or NO_PROOF not in str(error):
                 raise
             logger.warning("latune: %s is timed with no check, since %s", self.script.name, error)
+        if request.seconds:
+            left = request.seconds - (time.monotonic() - start)
+            request = replace(request, seconds=max(left, request.seconds / 4))
         return self.search(context, space, request, data, unchecked)
 
     def search(

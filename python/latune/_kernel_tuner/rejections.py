@@ -1,4 +1,4 @@
-"""Telling a script's user that one knob accounts for its wrong rows."""
+"""Telling a script's user that many rows are wrong, and which knob accounts for them."""
 
 from collections.abc import Iterable
 
@@ -19,6 +19,12 @@ def warn_of_explaining_knobs(kernel: str, rows: list[Row], knobs: Iterable[str])
         if passing and not any(str(row[knob]) in passing for row in wrong):
             logger.warning(
                 "latune: %d of the %d compared rows of %s are wrong: all those whose %s is not %s. "
-                "If that knob sets the work, an answer of all None times them with no check",
+                "If that knob sets the work, name it in work_knobs",
                 *(len(wrong), compared, kernel, knob, " or ".join(passing)),
             )
+            return
+    logger.warning(
+        "latune: %d of the %d compared rows of %s are wrong, the first since %s. If their outputs "
+        "may differ, an answer of all None times them with no check",
+        *(len(wrong), compared, kernel, wrong[0]["detail"]),
+    )

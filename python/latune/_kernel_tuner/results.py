@@ -105,4 +105,6 @@ class Measures:
             row["cold_time"] = trial["cold_us"] / 1000
         if self.observe:
             row |= self.observe(trial["params"], time, trial)
-        return self.with_metrics({**trial["params"], "time": time, "times": [time]} | row)
+        row = {**trial["params"], "time": time, "times": [time]} | row
+        row.setdefault("samples", len(row["times"]))
+        return self.with_metrics(row)

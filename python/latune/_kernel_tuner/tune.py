@@ -26,8 +26,9 @@ from .restrictions import refuse_settings, space_of
 from .results import Measures, Metrics, Outcome
 from .script import Script
 from .strategies import request_for
+from .work import knobs_read_by
 
-USUAL_ITERATIONS = 7
+USUAL_ITERATIONS, LEAST_RACED = 7, 3
 
 
 def tune_kernel(
@@ -73,6 +74,8 @@ def tune_kernel(
     reference: Callable[..., Any] | None = None,
     domain: Domain = None,
     same_bits: bool = False,
+    work_knobs: Sequence[str] = (),
+    exact_iterations: bool = False,
     cache_state: CacheState = None,
     scratch: Collection[int] = (),
     database: PathLike | None = None,
@@ -93,7 +96,9 @@ def tune_kernel(
     goals = goals_of(objective, objective_higher_is_better, objectives)
     measures = Measures(metrics, goals, bool(simulation_mode), bool(observers))
     file = None if cache is None else Cache(cache)
-    request = search_for(request_for(strategy, strategy_options), iterations, measures, file)
+    request = search_for(request_for(strategy, strategy_options), measures, file)
+    limit_samples(request, iterations, exact_iterations)
+    request.scored_knobs = knobs_read_by(goals, measures.metrics, space.first())
     request.seed, request.quiet = seed, quiet
     header = header_of(kernel_name, problem_size, space, measures.objective)
     with log_file(kernel_name, log):
@@ -120,7 +125,12 @@ def tune_kernel(
                 defines,
             )
             checks = Checks(
-                None if isinstance(atol, Unstated) else atol, rtol, domain, same_bits, cache_state
+                None if isinstance(atol, Unstated) else atol,
+                rtol,
+                domain,
+                same_bits,
+                cache_state,
+                work_knobs,
             )
             live = Live(script, measures, observers, iterations, checks, verify, reference, scratch)
             outcomes = tune_live(
@@ -144,10 +154,12 @@ def tune_kernel(
     return results, env
 
 
-def search_for(
-    request: SearchRequest, iterations: int, measures: Measures, file: Cache | None
-) -> SearchRequest:
-    request.samples = None if iterations == USUAL_ITERATIONS else iterations
+def limit_samples(request: SearchRequest, iterations: int, is_exact: bool) -> None:
+    request.most_samples = iterations
+    request.samples = iterations if is_exact or iterations < LEAST_RACED else None
+
+
+def search_for(request: SearchRequest, measures: Measures, file: Cache | None) -> SearchRequest:
     request.score = measures.score if measures.is_computed and not measures.is_least_time else None
     request.retune = not (file and file.path.exists())
     return request
