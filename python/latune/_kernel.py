@@ -8,22 +8,20 @@ from ctypes import c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from . import _structs as c
 from ._arrays import (
     common_device,
-    has_gaps,
     is_array,
     stream_address,
     stream_finder,
     view_of,
 )
-from ._checks import Buffer, CacheState, Checks, Domain, Range, Tolerance
+from ._checks import CacheState, Checks, Domain, Range, Tolerance
 from ._context import Binding, Contexts, Info, Policy
+from ._descriptions import Describer
 from ._library import PathLike, library
 from ._meter import Meter
-from ._parameters import conversions, converted, describe_number
+from ._parameters import conversions, converted
 from ._problem_file import ProblemFile
 from ._readers import read_all, readers
 from ._reference import Reference
@@ -31,7 +29,7 @@ from ._search import Result, SearchRequest, SizesResult
 from ._source import Divisor, ProblemSize, Source, SourceKernel
 from ._space import Knobs, Restrictions, Space
 from ._strategy import Strategy
-from ._tensor_map import TensorMap, map_settings, unwrapped
+from ._tensor_map import TensorMap, unwrapped
 from .errors import ArgumentError
 
 launch = library.latune_kernel_launch
@@ -289,6 +287,7 @@ class Kernel:
             raise ArgumentError("tune_sizes needs at least one call")
         request = SearchRequest(
             strategy,
+            warns=True,
             budget=budget,
             seconds=seconds,
             seed=seed,
@@ -339,13 +338,19 @@ class Kernel:
                 )
         if all(arguments[position] is None for position in self._roles):
             raise ArgumentError("all outputs and updates are None, so nothing would be checked")
+        describer = Describer(
+            self._roles, self._varying, self._symbols, self._checks, bool(self._reference)
+        )
         kinds, descriptions = zip(
-            *(self._describe(at, each, count) for at, each in enumerate(given)), strict=True
+            *(describer.describe(at, each, count) for at, each in enumerate(given)), strict=True
         )
         views = list(map(view_of, arrays))
         context = self._contexts[common_device(views)]
         options = self._source.options(
-            context.guard, problem_size, self._with_settings(descriptions, arguments), self._flags
+            context.guard,
+            problem_size,
+            describer.with_settings(descriptions, arguments),
+            self._flags,
         )
         self._checks.apply(options)
         if self._reference:
@@ -363,41 +368,3 @@ class Kernel:
         binding.resolves = any(view.is_lazy for view in views)
         binding.conversions = conversions(context, binding.kernel, arguments)
         return binding
-
-    def _with_settings(self, descriptions: Sequence[str], arguments: Sequence[Any]) -> list[str]:
-        buffers = {
-            at: Buffer((at,), view_of(each).element(), at in self._roles)
-            for at, each in enumerate(arguments)
-            if is_array(each)
-        }
-        self._checks.require_names(self._roles, buffers)
-        settings = dict(zip(buffers, self._checks.settings(list(buffers.values())), strict=True))
-        return [each + settings.get(at, "") for at, each in enumerate(descriptions)]
-
-    def _describe(self, position: int, argument: Any, count: int) -> tuple[int, str]:
-        """A description gives only the type. The call has the size, the role and the value."""
-        if argument is None:
-            return c.IN, "inout:byte:1"
-        is_map = isinstance(argument, TensorMap)
-        if not is_map and not is_array(argument):
-            is_real = isinstance(argument, float | np.floating)
-            return c.VARYING if is_real or position in self._varying else c.VALUE, describe_number(
-                argument
-            )
-        view = view_of(argument.array if is_map else argument)
-        role, settings = self._roles.get(position, c.IN), map_settings(argument) if is_map else ""
-        if not is_map and not view.is_contiguous():
-            raise ArgumentError(f"the array at position {position} is not contiguous")
-        if role != c.IN and self._reference and has_gaps(*view[1:4]):
-            raise ArgumentError(
-                f"the output at position {position} has gaps, so it cannot have a reference"
-            )
-        if role != c.IN and not view.writable:
-            raise ArgumentError(f"the array at position {position} is read-only")
-        if role != c.IN and view.is_lazy:
-            raise ArgumentError(
-                f"the tensor at position {position} is a lazy conjugate or negation, which a kernel cannot write; give tensor.resolve_conj().resolve_neg()"
-            )
-        if position >= count - len(self._symbols):
-            return role, f"symbol:{self._symbols[position - count]}:{view.element()}:1{settings}"
-        return role, f"inout:{view.element()}:1{settings}"

@@ -120,15 +120,18 @@ class SearchRequest:
                 trial["counters"] = {
                     name: read_metric(handle, index, name) for name in self.counters
                 }
-            if result.rejection:
-                is_hard = any(each["extra"].get("hard_input") for each in result.trials)
-                is_news = is_hard and self.warns and not result.was_stored
-                log = logger.warning if is_news else logger.info
-                log("latune: %s: %s", name, result.rejection)
+            self.tell_of_rejection(name, result)
             return result
         finally:
             meter.clear()
             library.latune_result_destroy(handle)
+
+    def tell_of_rejection(self, name: str, result: Result) -> None:
+        if result.rejection:
+            is_hard = any(each["extra"].get("hard_input") for each in result.trials)
+            is_news = is_hard and self.warns and not result.was_stored
+            log = logger.warning if is_news else logger.info
+            log("latune: %s: %s", name, result.rejection)
 
     def run_sizes(
         self,
@@ -161,6 +164,7 @@ class SearchRequest:
             for handle in map(c_void_p, made):
                 check(library.latune_result_best(handle, None, None, byref(best)))
                 results.append(read_result(handle, space, best.value))
+                self.tell_of_rejection(name, results[-1])
             return SizesResult(results, read_ranges(list(map(c_void_p, made)), space))
         finally:
             meter.clear()

@@ -451,7 +451,12 @@ class Stopping(PythonCase):
     def test_other_threads_run_meanwhile_and_long_work_shows_progress(self):
         tuning = threading.Thread(
             target=tune,
-            kwargs={"source": SCALE.replace("1600 / U", "150000"), "quiet": False, "iterations": 4},
+            kwargs={
+                "source": SCALE.replace("1600 / U", "150000"),
+                "quiet": False,
+                "iterations": 4,
+                "exact_iterations": True,
+            },
         )
         with (
             contextlib.redirect_stderr(io.StringIO()) as shown,

@@ -52,13 +52,18 @@ static latune_status found(struct work_classes *classes, struct runner *runner, 
   return LATUNE_OK;
 }
 
+static size_t find(const struct work_classes *classes, const struct tunable *tunable,
+                   size_t point) {
+  size_t i = 0;
+  while (i < classes->count && !does_same_work(tunable, point, classes->items[i].founder)) i++;
+  return i;
+}
+
 latune_status work_assign(struct work_classes *classes, struct runner *runner,
                           struct trial *trial) {
   const struct tunable *tunable = runner->tunable;
-  size_t i = 0;
   if (does_same_work(tunable, trial->point, tunable->default_point)) return LATUNE_OK;
-  while (i < classes->count && !does_same_work(tunable, trial->point, classes->items[i].founder))
-    i++;
+  const size_t i = find(classes, tunable, trial->point);
   if (i == classes->count) TRY(found(classes, runner, trial->point));
   const struct work_class *class = i < classes->count ? &classes->items[i] : NULL;
   trial->reference = class && !class->is_usual ? class->founder + 1 : 0;
@@ -75,6 +80,28 @@ static struct work_knobs confirmed_knobs(const struct work_classes *classes,
       work.has[k] &= space_point(space, classes->items[i].founder)[k] ==
                      space_point(space, tunable->default_point)[k];
   return work;
+}
+
+latune_status work_assign_alone(struct runner *runner, struct trial *trial) {
+  enum { MOST_WITNESSES = 8 };
+  latune_status status;
+  const struct tunable *tunable = runner->tunable;
+  struct work_classes classes = {0};
+  CHECK(work_assign(&classes, runner, trial));
+  if (!trial->reference || tunable->work.kind != WORK_IS_GUESSED) goto done;
+  for (size_t point = 0, tried = 0; point < tunable->space.searched && tried < MOST_WITNESSES;
+       point++)
+    if (!does_same_work(tunable, point, tunable->default_point) &&
+        find(&classes, tunable, point) == classes.count) {
+      CHECK(found(&classes, runner, point));
+      tried++;
+    }
+  const struct work_knobs confirmed = confirmed_knobs(&classes, tunable);
+  if (work_is_equal(&confirmed, &tunable->space, trial->point, tunable->default_point))
+    trial->reference = 0;
+done:
+  free(classes.items);
+  return status;
 }
 
 /* Twins have one voice. */

@@ -17,7 +17,10 @@ struct work_classes {
 /* Sets a trial's reference. The first of a class costs a few launches. */
 latune_status work_assign(struct work_classes *classes, struct runner *runner, struct trial *trial);
 
-/* Does so for every trial that is OK. Then it marks as wrong the classes that cannot be believed:
+/* The same for a trial that is checked by itself. A guess is first tried on a few other classes. */
+latune_status work_assign_alone(struct runner *runner, struct trial *trial);
+
+/* Assigns every trial that is OK. Then it marks as wrong the classes that cannot be believed:
  * those whose members mostly contradict their reference, and those that differ from the default
  * only in a guessed knob of which another value leaves the output as it is. `twins` is as in
  * race_rules. */
