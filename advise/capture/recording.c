@@ -2,6 +2,7 @@
 
 #include "advise/capture/event.h"
 #include "advise/capture/journal.h"
+#include "advise/capture/long_symbols.h"
 #include "core/base/files.h"
 
 #include <limits.h>
@@ -16,7 +17,7 @@ static latune_status find_kernel(struct recording *recording, json_object *place
   TRY(ALLOCATED(json_object_object_add(places, symbol, place) == 0));
   *kernel = &recording->kernels[recording->kernel_count++];
   TRY(text_set(&(*kernel)->symbol, symbol));
-  return signature_read(symbol, &(*kernel)->signature);
+  return long_signature_read(symbol, &(*kernel)->signature);
 }
 
 static int by_shape(const void *a, const void *b) {

@@ -40,13 +40,17 @@ static const char *without_result(const char *text) {
   return name;
 }
 
+latune_status signature_parse(char *text, struct signature *signature) {
+  *signature = (struct signature){0};
+  if (text_ends_with(text, ")")) TRY(take_parameters(text, &signature->parameters));
+  return text_set(&signature->name, without_result(text));
+}
+
 latune_status signature_read(const char *symbol, struct signature *signature) {
-  latune_status status = LATUNE_OK;
   char *text = text_starts_with(symbol, "_Z") ? demangle(symbol) : NULL;
   *signature = (struct signature){0};
-  if (text && text_ends_with(text, ")")) CHECK(take_parameters(text, &signature->parameters));
-  CHECK(text_set(&signature->name, text ? without_result(text) : symbol));
-done:
+  const latune_status status =
+      text ? signature_parse(text, signature) : text_set(&signature->name, symbol);
   free(text);
   return status;
 }

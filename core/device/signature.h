@@ -16,6 +16,9 @@ struct signature {
 latune_status signature_read(const char *symbol, struct signature *signature);
 void signature_free(struct signature *signature);
 
+/* The same for a symbol that has been demangled, whose text it cuts up. */
+latune_status signature_parse(char *text, struct signature *signature);
+
 /* What is known of a parameter's type, or of a result's. It is known if it is a number, a vector or
  * a complex number, or a pointer to such; typedefs do not hide that. Otherwise `lanes` is 0, and
  * only a signature tells the flags. */

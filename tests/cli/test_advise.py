@@ -192,6 +192,13 @@ class Advise(Case):
         self.assertNotIn("not_tuned", kernels["space::long<3, float>"])
         self.assertIn("no kernel has 'absent'", self.warnings)
 
+    def test_a_very_long_symbol_is_demangled(self):
+        types = [f"type_number_{i:03}" for i in range(80)]
+        symbol = "_Z4longIJ" + "".join(f"{len(name)}{name}" for name in types) + "EEvPf"
+        self.assertGreater(len(symbol), 1024)
+        self.recording.time(symbol, 5)
+        self.assertEqual(list(self.advise()), [f"long<{', '.join(types)}>"])
+
     def test_a_saved_capture_tunes_source_on_the_programs_data(self):
         self.recording.capture("scale", apart=True)
         self.recording.capture("stride")
