@@ -1,10 +1,11 @@
 /* Advice for people to read. */
+#include "cli/advise/names.h"
 #include "cli/advise/output.h"
 #include "cli/common/messages.h"
 #include "cli/common/table.h"
 #include "core/device/metrics.h"
 
-enum { MOST_ROWS = 20, LONGEST_NAME = 100, PLAIN_SHARED_BYTES = 48 << 10 };
+enum { MOST_ROWS = 20, PLAIN_SHARED_BYTES = 48 << 10 };
 
 /* A counter is shown if it changed by this factor. */
 static const double TELLING_RATIO = 1.1;
@@ -27,15 +28,14 @@ static const char *format_extents(const unsigned extents[3], char text[40]) {
 
 static void add_row(struct table *table, const struct recording *recording,
                     const struct recorded_kernel *kernel) {
-  const char *name = kernel->signature.name;
-  char text[40];
+  char text[40], name[TABLE_NAME_BYTES];
   table_number(table, 1, 100 * kernel->seconds / recording->seconds, "%");
   table_cell(table, "%s", format_seconds(kernel->seconds, text));
   table_number(table, 0, kernel->launches, "");
   table_cell(table, "%s", format_extents(kernel->shapes->grid, text));
   table_cell(table, "%s", format_extents(kernel->shapes->block, text));
   table_cell(table, "%.0zu", kernel->shape_count - 1);
-  table_cell(table, "%.*s%s", LONGEST_NAME, name, strlen(name) > LONGEST_NAME ? "..." : "");
+  table_cell(table, "%s", table_name(recording, kernel, name));
 }
 
 static latune_status print_times(FILE *file, const struct advice_list *list) {

@@ -199,6 +199,16 @@ class Advise(Case):
         self.recording.time(symbol, 5)
         self.assertEqual(list(self.advise()), [f"long<{', '.join(types)}>"])
 
+    def test_the_table_tells_long_names_apart(self):
+        for number in ("", "0"):
+            self.recording.time(f"_Z6forallIZ6advectiR8Buffer2DIdE{'S2_' * 7}EUliE{number}_EviT_", 5)
+        twins = ["x" * 120 + end for end in "ab"]
+        for name in (*twins, "y" * 120):
+            self.recording.time(name, 1)
+        rows = [line.split()[-1] for line in self.text().splitlines() if "%" in line and " ms" in line]
+        lambdas = [f"forall<advect()::{{lambda(int)#{number}}}>" for number in (1, 2)]
+        self.assertCountEqual(rows, [*lambdas, *twins, "y" * 100 + "..."])
+
     def test_a_saved_capture_tunes_source_on_the_programs_data(self):
         self.recording.capture("scale", apart=True)
         self.recording.capture("stride")
