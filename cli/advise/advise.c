@@ -166,10 +166,10 @@ static void warn_of_gaps(const struct session *session) {
   }
 }
 
-static latune_status write_advice(const struct arguments *arguments,
-                                  const struct session *session) {
+static latune_status write_advice(const struct arguments *arguments, const struct session *session,
+                                  const char *stopped) {
   const struct advice_list list = {&session->recording, session->advice, session->advice_count,
-                                   session->program.seconds};
+                                   session->program.seconds, stopped};
   struct replacement out = {0};
   latune_status status =
       session->out ? output_open(arguments, "out", kind_of_advice(session), &out) : LATUNE_OK;
@@ -187,7 +187,7 @@ static latune_status give_advice(const struct arguments *arguments, struct sessi
   warn_of_gaps(session);
   const latune_status status = advise_all(session);
   snprintf(cause, sizeof cause, "%s", error_message());
-  TRY(write_advice(arguments, session));
+  TRY(write_advice(arguments, session, status == LATUNE_OK ? NULL : cause));
   return status == LATUNE_OK ? status : FAIL(status, "%s", cause);
 }
 

@@ -90,6 +90,8 @@ latune_status print_advice_json(FILE *file, const struct advice_list *list) {
   put_number(whole, "program_seconds", list->program_seconds);
   put_number(whole, "gpu_seconds", recording->seconds);
   put_number(whole, "gpu_time_gain", total_gain(list));
+  put(whole, "complete", json_object_new_boolean(!list->stopped));
+  put_text(whole, "stopped", list->stopped);
   json_object *kernels = put(whole, "kernels", json_object_new_array());
   for (size_t i = 0, next = 0; i < recording->kernel_count; i++) {
     json_object *object = put(kernels, NULL, json_object_new_object());

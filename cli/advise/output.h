@@ -8,6 +8,7 @@ struct advice_list {
   const struct advice *items; /* in the order of the recording's kernels */
   size_t count;
   double program_seconds; /* from its start to its end, with the capturing */
+  const char *stopped;    /* why some chosen kernels have no item; or NULL */
 };
 
 /* The factor by which all of the advice together would shorten the time on the GPU. */

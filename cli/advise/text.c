@@ -185,6 +185,7 @@ latune_status print_advice(FILE *file, const struct advice_list *list) {
     print_kernel(file, &list->items[i]);
     tuned += !list->items[i].refusal, worthwhile += list->items[i].gain.is_worthwhile;
   }
+  if (list->stopped) print_line(file, "\nThis advice is incomplete: ", list->stopped);
   if (worthwhile)
     fprintf(file,
             "\nTogether: %.2fx on all GPU time. Each launch was checked on one input of this run, "

@@ -1,10 +1,13 @@
 """`latune advise` on synthetic captures, which the CPU device replays."""
 
 import json
+import signal
+import subprocess
+import time
 import unittest
 
 from captures import COUNT, FACTOR, VALUES, Recording, floats, shape
-from support import Case
+from support import LATUNE, Case
 
 SCALE = """
 #include <stddef.h>
@@ -208,6 +211,22 @@ class Advise(Case):
         rows = [line.split()[-1] for line in self.text().splitlines() if "%" in line and " ms" in line]
         lambdas = [f"forall<advect()::{{lambda(int)#{number}}}>" for number in (1, 2)]
         self.assertCountEqual(rows, [*lambdas, *twins, "y" * 100 + "..."])
+
+    def test_interrupted_advice_says_so(self):
+        self.recording.capture("scale")
+        self.advise()
+        self.assertEqual((self.whole["complete"], "stopped" in self.whole), (True, False))
+        for name in ("stride", "jitter", "fixed_block", "hang_on_other_blocks"):
+            self.recording.capture(name)
+        command = [LATUNE, "advise", "--device", "cpu", "--format", "json", "--out", "-"]
+        command += ["--db", "new.db", "--", *self.recording.command()]
+        with subprocess.Popen(command, cwd=self.dir, env=self.env, stdout=subprocess.PIPE) as process:
+            while process.poll() is None and not (self.dir / "new.db").exists():
+                time.sleep(0.01)
+            process.send_signal(signal.SIGINT)
+            advice = json.load(process.stdout)
+        self.assertFalse(advice["complete"])
+        self.assertIn("interrupted", advice["stopped"])
 
     def test_a_saved_capture_tunes_source_on_the_programs_data(self):
         self.recording.capture("scale", apart=True)
