@@ -53,7 +53,22 @@ static latune_status take_code(struct problem *problem, const latune_kernel_opti
   return options->compiler ? take_compiler(&problem->code, options->compiler) : LATUNE_OK;
 }
 
+/* A saved launch has its block as knobs of one value, by which its grid is divided. Beside another
+ * block they would keep the grid as it was, and hide that block's extents from expressions. */
+static latune_status forget_saved_block(struct problem *problem, const char *block) {
+  for (size_t d = 0; d < 3; d++) {
+    struct problem_knob *knob = problem_find_knob(problem, block_names[d]);
+    if (knob && knob->values.count == 1 && !identifier_find(block, block_names[d]))
+      problem_remove_knob(problem, knob);
+  }
+  const bool covers_block =
+      problem->covers && problem->block && strcmp(problem->covers, problem->block) == 0;
+  return covers_block ? text_set(&problem->covers, NULL) : LATUNE_OK;
+}
+
 static latune_status take_shape(struct problem *problem, const latune_kernel_options *options) {
+  if (problem->saved.lacks_source && options->block_size && *options->block_size)
+    TRY(forget_saved_block(problem, options->block_size));
   if (options->problem[0] || options->problem[1] || options->problem[2])
     memcpy(problem->extents, options->problem, sizeof problem->extents);
   if (options->block[0]) memcpy(problem->present_block, options->block, sizeof options->block);

@@ -17,6 +17,12 @@ static void knob_free(struct problem_knob *knob) {
   words_free(&knob->values);
 }
 
+void problem_remove_knob(struct problem *problem, struct problem_knob *knob) {
+  knob_free(knob);
+  problem->knob_count--;
+  memmove(knob, knob + 1, (size_t)(problem->knobs + problem->knob_count - knob) * sizeof *knob);
+}
+
 void problem_free(struct problem *problem) {
   char *const strings[] = {problem->name,
                            problem->code.source.path,

@@ -54,6 +54,13 @@ struct reference_kernel {
   struct source source; /* empty if it is in the problem's own */
 };
 
+/* What a problem file tells of a launch that was saved from a program. Zero is none. */
+struct saved_launch {
+  bool lacks_source;
+  double time_us; /* of the program's own code, on that device; 0 if it is not known */
+  char device[128];
+};
+
 /* A problem owns all that it points to, but for its binary and the callbacks' `user_data`. Its
  * expressions are NULL where the usual holds. Start one with problem_begin; after problem_finish it
  * is constant. */
@@ -90,11 +97,15 @@ struct problem {
   char *objective; /* as it was given; NULL for the context's. A kernel has it normalised. */
   double flops, bytes;
   struct search_wishes search;
+  struct saved_launch saved;
   char *bad_block; /* as `bad_source`, for the block */
 };
 
 latune_status problem_begin(struct problem *problem);
 void problem_free(struct problem *problem);
+
+/* The knobs after that one move up. */
+void problem_remove_knob(struct problem *problem, struct problem_knob *knob);
 
 /* Sets what the options set, over what the problem has already. They are copied. */
 latune_status problem_take_options(struct problem *problem, const latune_kernel_options *options);

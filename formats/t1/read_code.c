@@ -88,6 +88,7 @@ latune_status t1_read_code(struct t1_reader *reader, struct t1_field kernel) {
   if (!problem->code.source.path) {
     /* Without the source, its writer could only guess at some types, as `advise --save` does. */
     problem->flags |= LATUNE_ANY_TYPES;
+    problem->saved.lacks_source = true;
     TRY(text_set(&problem->code.source.text, ""));
     if (!problem->code.bad_source)
       TRY(text_format(&problem->code.bad_source,
