@@ -1,20 +1,13 @@
 #include "advise/capture/capture.h"
 
 #include "advise/capture/event.h"
+#include "advise/capture/memory.h"
 #include "core/base/files.h"
 #include "core/base/words.h"
-#include "core/data/image.h"
 
-#include <fcntl.h>
 #include <limits.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { LARGEST_CODE_BYTES = 1 << 30 };
-
-static latune_status damaged(const char *part) {
-  return FAIL(LATUNE_ERROR_FILE, "its capture is damaged, in its %s", part);
-}
 
 static latune_status read_code(const char *directory, json_object *event, struct binary *binary) {
   char path[PATH_MAX];
@@ -40,21 +33,7 @@ static latune_status read_launch(json_object *event, struct launch *launch) {
   launch->shared_bytes = (unsigned)event_count(event, "shared_bytes");
   launch->carveout_percent = json_object_get_int(json_object_object_get(event, "carveout"));
   for (size_t d = 0; d < 3; d++)
-    if (!launch->grid[d] || !launch->block[d]) return damaged("shape");
-  return LATUNE_OK;
-}
-
-static latune_status map_data(const char *directory, json_object *event, struct capture *capture) {
-  char path[PATH_MAX];
-  snprintf(path, sizeof path, "%s/%s", directory, event_text(event, "data"));
-  const int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0) return damaged("data");
-  const off_t bytes = lseek(file, 0, SEEK_END);
-  void *data =
-      bytes > 0 ? mmap(NULL, (size_t)bytes, PROT_READ, MAP_SHARED | MAP_POPULATE, file, 0) : NULL;
-  close(file);
-  if (data == MAP_FAILED) return damaged("data");
-  capture->data = data, capture->data_bytes = data ? (size_t)bytes : 0;
+    if (!launch->grid[d] || !launch->block[d]) return FAIL_DAMAGED("shape");
   return LATUNE_OK;
 }
 
@@ -63,7 +42,7 @@ static latune_status read_parameter(json_object *item, struct captured_parameter
       json_object_is_type(item, json_type_string) ? json_object_get_string(item) : "";
   parameter->bytes = strlen(digits) / 2;
   if (!*digits || strspn(digits, "0123456789abcdef") != 2 * parameter->bytes)
-    return damaged("parameters");
+    return FAIL_DAMAGED("parameters");
   TRY(NEW(parameter->value, parameter->bytes));
   for (size_t i = 0; i < parameter->bytes; i++)
     parameter->value[i] =
@@ -71,24 +50,10 @@ static latune_status read_parameter(json_object *item, struct captured_parameter
   return LATUNE_OK;
 }
 
-static latune_status read_region(struct capture *capture, json_object *item,
-                                 struct captured_region *region) {
-  const size_t before = event_count(item, "before"), after = event_count(item, "after");
-  const char *symbol = event_text(item, "symbol");
-  *region =
-      (struct captured_region){.symbol = *symbol ? symbol : NULL,
-                               .bytes = event_count(item, "bytes"),
-                               .misalignment = event_count(item, "misalignment") % IMAGE_ALIGNMENT,
-                               .written_start = event_count(item, "changed_start"),
-                               .written_bytes = event_count(item, "changed_bytes"),
-                               .holds_addresses = event_count(item, "holds_addresses")};
-  if (!region->bytes || before + region->bytes > capture->data_bytes ||
-      after + region->written_bytes > capture->data_bytes ||
-      region->written_start + region->written_bytes > region->bytes)
-    return damaged("data");
-  region->before = (const char *)capture->data + before;
-  region->after = (const char *)capture->data + after;
-  return *symbol ? words_add(&capture->binary.symbols, symbol) : LATUNE_OK;
+static latune_status add_region(const char *directory, json_object *item, struct capture *capture) {
+  struct captured_region *region = &capture->regions[capture->region_count++];
+  TRY(region_open(directory, item, region));
+  return region->symbol ? words_add(&capture->binary.symbols, region->symbol) : LATUNE_OK;
 }
 
 static latune_status read_address(struct capture *capture, json_object *item,
@@ -99,7 +64,7 @@ static latune_status read_address(struct capture *capture, json_object *item,
       !capture->parameters[address->value].value ||
       address->at + sizeof(void *) > capture->parameters[address->value].bytes ||
       address->offset > capture->regions[address->buffer].bytes)
-    return damaged("addresses");
+    return FAIL_DAMAGED("addresses");
   memset(capture->parameters[address->value].value + address->at, 0, sizeof(void *));
   return LATUNE_OK;
 }
@@ -127,6 +92,11 @@ static void find_types(struct capture *capture) {
     region->written_type = common_type(capture, i, true, &writers);
     region->is_const = pointers && !writers;
   }
+  /* A pointer inside a region has no type, and may be written through. Nor is it a number. */
+  for (size_t i = 0; i < capture->link_count; i++) {
+    capture->regions[capture->links[i].buffer].is_const = false;
+    capture->regions[capture->links[i].value].type.is_known = false;
+  }
 }
 
 latune_status capture_open(const struct recording *recording, const struct recorded_kernel *kernel,
@@ -137,7 +107,6 @@ latune_status capture_open(const struct recording *recording, const struct recor
                               .may_use_textures = event_count(event, "textures")};
   TRY(read_launch(event, &capture->launch));
   TRY(read_code(recording->directory, event, &capture->binary));
-  TRY(map_data(recording->directory, event, capture));
   const size_t parameters = event_length(event, "parameters"),
                regions = event_length(event, "regions"),
                addresses = event_length(event, "addresses");
@@ -148,11 +117,11 @@ latune_status capture_open(const struct recording *recording, const struct recor
     TRY(read_parameter(event_item(event, "parameters", i),
                        &capture->parameters[capture->parameter_count++]));
   for (size_t i = 0; i < regions; i++)
-    TRY(read_region(capture, event_item(event, "regions", i),
-                    &capture->regions[capture->region_count++]));
+    TRY(add_region(recording->directory, event_item(event, "regions", i), capture));
   for (size_t i = 0; i < addresses; i++)
     TRY(read_address(capture, event_item(event, "addresses", i),
                      &capture->addresses[capture->address_count++]));
+  TRY(capture_find_links(capture));
   find_types(capture);
   return LATUNE_OK;
 }
@@ -160,10 +129,11 @@ latune_status capture_open(const struct recording *recording, const struct recor
 void capture_close(struct capture *capture) {
   while (capture->parameter_count) free(capture->parameters[--capture->parameter_count].value);
   free(capture->parameters);
+  while (capture->region_count) region_close(&capture->regions[--capture->region_count]);
   free(capture->regions);
+  free(capture->links);
   free(capture->addresses);
   binary_free(&capture->binary);
-  if (capture->data) munmap(capture->data, capture->data_bytes);
   *capture = (struct capture){0};
 }
 

@@ -5,11 +5,14 @@
 #include "core/device/device.h"
 #include "core/problem/problem.h"
 
+#define FAIL_DAMAGED(part) FAIL(LATUNE_ERROR_FILE, "its capture is damaged, in its %s", part)
+
 /* An allocation, or a variable of the kernel's module. */
 struct captured_region {
   const char *symbol; /* NULL for an allocation */
   size_t bytes, misalignment;
-  const char *before;
+  uint64_t base; /* its address in the program */
+  const char *before, *whole_after;
   /* The part that is compared after a launch, and what it should then hold. */
   size_t written_start, written_bytes;
   const char *after;
@@ -51,9 +54,8 @@ struct capture {
   struct captured_parameter *parameters;
   struct captured_region *regions;
   struct address *addresses; /* a value is a parameter here, and a buffer a region */
-  size_t parameter_count, region_count, address_count;
-  void *data;
-  size_t data_bytes;
+  struct address *links; /* the pointers inside regions: a value is a region too, in their order */
+  size_t parameter_count, region_count, address_count, link_count;
 };
 
 /* Opens one of a kernel's captures. The recording must outlast it. Whatever the result,

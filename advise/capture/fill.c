@@ -65,26 +65,38 @@ static latune_status add_region(struct problem *problem, struct captured_region 
   return LATUNE_OK;
 }
 
-static latune_status add_addresses(const struct capture *capture, size_t region, size_t argument,
-                                   struct problem *problem) {
+static latune_status add_address(struct argument_list *list, struct address address) {
+  TRY(GROW(list->addresses, list->address_count));
+  list->addresses[list->address_count++] = address;
+  return LATUNE_OK;
+}
+
+/* `arguments` has each region's index among the problem's. */
+static latune_status add_addresses(const struct capture *capture, const size_t *arguments,
+                                   struct argument_list *list) {
   for (size_t i = 0; i < capture->address_count; i++) {
-    if (capture->addresses[i].buffer != region) continue;
-    TRY(GROW(problem->arguments.addresses, problem->arguments.address_count));
-    problem->arguments.addresses[problem->arguments.address_count] = capture->addresses[i];
-    problem->arguments.addresses[problem->arguments.address_count++].buffer = argument;
+    struct address address = capture->addresses[i];
+    address.buffer = arguments[address.buffer];
+    TRY(add_address(list, address));
+  }
+  for (size_t i = 0; i < capture->link_count; i++) {
+    struct address link = capture->links[i];
+    link.value = arguments[link.value], link.buffer = arguments[link.buffer];
+    TRY(add_address(list, link));
   }
   return LATUNE_OK;
 }
 
 latune_status capture_fill_problem(struct capture *capture, struct problem *problem) {
-  size_t end = 0;
+  size_t end = 0, arguments[MAX_ARGUMENTS];
   problem->code.kind = KERNEL_CAPTURED, problem->code.binary = &capture->binary;
   TRY(capture_fill_launch(capture, problem));
   for (size_t i = 0; i < capture->parameter_count; i++)
     TRY(add_value(problem, &capture->parameters[i]));
   for (size_t i = 0; i < capture->region_count; i++) {
-    TRY(add_addresses(capture, i, problem->arguments.count, problem));
+    const size_t argument = problem->arguments.count;
     TRY(add_region(problem, &capture->regions[i], &end));
+    arguments[i] = argument;
   }
-  return LATUNE_OK;
+  return add_addresses(capture, arguments, &problem->arguments);
 }

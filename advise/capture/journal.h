@@ -10,13 +10,13 @@
  * - refusal: a launch of a `kernel` was not captured, for a `reason`.
  * - capture: one launch of a `kernel` on a `device`, with its `grid`, `block`, `cluster`,
  *   `shared_bytes`, `carveout`, `static_shared_bytes`, `registers` and `max_block`. The files
- * `code` and `data` are in the directory; a capture whose data are gone was withdrawn.
+ *   `code` and `marker` are in the directory; a capture whose marker is gone was withdrawn.
  *   - `parameters` are their bytes in hexadecimal. `textures` is true if one equals the handle of a
  *     texture or surface.
- *   - `regions` are allocations, and variables, which have a `symbol`. Each has `bytes`, the
- *     `misalignment` of its address, and its content at `before` in the data. All that the launch
- *     changed lies in the `changed_bytes` from `changed_start` on, which are at `after` in the
- * data. `holds_addresses` says that some of its words are addresses on the device.
+ *   - `regions` are allocations, and variables, which have a `symbol`. Each has `bytes` from the
+ *     address `base` on. Its content `before` and `after` the launch is a list of files, all but
+ * the last a whole number of pages long; equal contents have one name. `holds_addresses` says that
+ *     some of its words are addresses that CUDA knows.
  *   - `addresses` are the pointers among the parameters: at byte `at` of a `parameter` is the
  *     address of byte `offset` of a `region`.
  */
@@ -30,5 +30,8 @@
 #define LIMIT_VARIABLE "LATUNE_CAPTURE_BYTES"
 #define KERNELS_VARIABLE "LATUNE_CAPTURE_KERNELS"
 
-/* Unless kernels are chosen by name, those with this share of the GPU's time are tuned. */
+/* Unless kernels are chosen by name, those with the first share of the GPU's time are tuned. So are
+ * those with the second, the longest first, until all together have the third. */
 #define LEAST_SHARE 0.01
+#define LEAST_MINOR_SHARE 0.0025
+#define COVERED_SHARE 0.92

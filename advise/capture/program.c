@@ -1,6 +1,7 @@
 #include "advise/capture/program.h"
 
 #include "advise/capture/journal.h"
+#include "advise/capture/limit.h"
 #include "core/base/temporaries.h"
 
 #include <errno.h>
@@ -52,13 +53,15 @@ static latune_status start_sweeper(struct program_run *run) {
 static latune_status set_variables(const struct capture_settings *settings, const char *directory,
                                    int library) {
   const size_t bytes = (uintptr_t)capture_library_end - (uintptr_t)capture_library;
+  const size_t limit_bytes =
+      settings->limit_bytes ? settings->limit_bytes : usual_limit_bytes(directory);
   struct rlimit largest_file = {RLIM_INFINITY, RLIM_INFINITY};
   char path[64], limit[32], *clues;
   if (library < 0 || write(library, capture_library, bytes) != (ssize_t)bytes)
     return system_failure();
   getrlimit(RLIMIT_FSIZE, &largest_file);
   snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), library);
-  snprintf(limit, sizeof limit, "%zu", MIN(settings->limit_bytes, (size_t)largest_file.rlim_cur));
+  snprintf(limit, sizeof limit, "%zu", MIN(limit_bytes, (size_t)largest_file.rlim_cur));
   TRY(words_join(&settings->clues, ",", &clues));
   const bool failed = (bytes && setenv(INJECTION_VARIABLE, path, 1)) ||
                       setenv(DIRECTORY_VARIABLE, directory, 1) ||

@@ -14,7 +14,7 @@ struct program_run {
 };
 
 struct capture_settings {
-  size_t limit_bytes;
+  size_t limit_bytes; /* 0 to follow the free disk */
   struct words clues; /* as signature_add_clue gives them; none for every kernel */
 };
 

@@ -45,7 +45,7 @@ static latune_status add_time(struct recording *recording, struct recorded_kerne
 static latune_status add_capture(const char *directory, struct recorded_kernel *kernel,
                                  json_object *event) {
   char path[PATH_MAX];
-  snprintf(path, sizeof path, "%s/%s", directory, event_text(event, "data"));
+  snprintf(path, sizeof path, "%s/%s", directory, event_text(event, "marker"));
   if (file_is_absent(path)) return LATUNE_OK;
   TRY(array_grow(&kernel->captures, kernel->capture_count, sizeof(json_object *)));
   kernel->captures[kernel->capture_count++] = json_object_get(event);
@@ -119,6 +119,17 @@ static void put_in_order(struct recorded_kernel *kernel) {
             kernel);
 }
 
+static void mark_main_kernels(struct recording *recording) {
+  double covered_seconds = 0;
+  for (size_t i = 0; i < recording->kernel_count; i++) {
+    struct recorded_kernel *kernel = &recording->kernels[i];
+    const double least =
+        covered_seconds < COVERED_SHARE * recording->seconds ? LEAST_MINOR_SHARE : LEAST_SHARE;
+    kernel->is_main = kernel->seconds > 0 && kernel->seconds >= least * recording->seconds;
+    covered_seconds += kernel->seconds;
+  }
+}
+
 latune_status recording_read(const char *directory, struct recording *recording) {
   latune_status status;
   json_object *places = json_object_new_object();
@@ -137,6 +148,7 @@ latune_status recording_read(const char *directory, struct recording *recording)
   for (size_t i = 0; i < recording->kernel_count; i++) put_in_order(&recording->kernels[i]);
   if (recording->kernels)
     qsort(recording->kernels, recording->kernel_count, sizeof *recording->kernels, kernels_by_time);
+  mark_main_kernels(recording);
 done:
   if (file) fclose(file);
   free(line);

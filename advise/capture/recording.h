@@ -14,6 +14,7 @@ struct recorded_kernel {
   char *symbol;
   struct signature signature;
   double launches, graph_launches, seconds;
+  bool is_main;               /* it took enough of the time to be tuned unasked */
   struct timed_shape *shapes; /* the one that took longest first */
   size_t shape_count;
   struct json_object **captures; /* their events, by the time that their shapes took */

@@ -16,13 +16,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { USUAL_LIMIT_MIB = 4096, USUAL_BUDGET = 150, RACING_LEADERS = 16 };
+enum { USUAL_BUDGET = 150, RACING_LEADERS = 16 };
 
 static const struct option_spec options[] = {
     {"kernel", "NAME...",
-     "tune the kernels with this in their names (default: those with 1% of the time)"},
+     "tune the kernels with this in their names (default: those with most of the time)"},
     {"save", "DIR", "keep each tuned launch there, as a problem file with its data"},
-    {"limit", "MIB", "the most that captures may take in $TMPDIR (default: 4096)"},
+    {"limit", "MIB", "the most that captures may take in $TMPDIR (default: half of what is free)"},
     {"seconds", "N",
      "search each kernel for this long (default: about 600 launches, or 150 candidates)"},
     {"domain", "LEAST..MOST",
@@ -91,7 +91,7 @@ static latune_status check_writable(const struct arguments *arguments,
 static latune_status prepare(const struct arguments *arguments, struct session *session) {
   static const char *const formats[] = {"table", "json"};
   const char *save = option_text(arguments, "save", NULL);
-  long long limit_mib = USUAL_LIMIT_MIB;
+  long long limit_mib = 0;
   struct db *db = NULL;
   session->names = option_values(arguments, "kernel");
   for (size_t i = 0; i < session->names->count; i++)

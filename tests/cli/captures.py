@@ -1,6 +1,8 @@
 """Synthetic captures of the kernels in synthetic_kernels.c, as advise/capture/journal.h describes them."""
 
+import hashlib
 import json
+import mmap
 import os
 import struct
 import subprocess
@@ -8,6 +10,7 @@ import subprocess
 from support import ROOT
 
 COUNT, FACTOR, BLOCK = 4096, 3.0, 32
+BASE, SPACING, PIECE_BYTES = 0x7F12_0000_0000, 1 << 20, mmap.PAGESIZE
 VALUES = [1 + i % 97 / 8 for i in range(COUNT)]
 
 
@@ -30,6 +33,19 @@ class Recording:
     def time(self, symbol, milliseconds, launches=10, **members):
         times = {"launches": launches, "nanoseconds": int(milliseconds * 1e6)}
         self.events.append({"event": "time", "kernel": symbol, **shape(), **times, **members})
+
+    def pieces(self, content):
+        names = []
+        for at in range(0, len(content), PIECE_BYTES):
+            piece = content[at : at + PIECE_BYTES]
+            names.append(hashlib.sha256(piece).hexdigest())
+            (self.directory / names[-1]).write_bytes(piece)
+        return names
+
+    def region(self, index, before, after=b"", **members):
+        """`after` is what the launch leaves at the region's start."""
+        sides = {"before": self.pieces(before), "after": self.pieces(after + before[len(after) :])}
+        return {"base": BASE + index * SPACING, "bytes": len(before), **sides, **members}
 
     def capture(
         self,
@@ -57,16 +73,12 @@ class Recording:
             *[(struct.pack("I", calls), struct.pack("I", calls + 1), {"symbol": "calls"})]
             * bool(calls),
         ]
-        data, regions = b"", []
-        for first, last, more in contents:
-            places = {"before": len(data), "after": len(data) + len(first)}
-            regions.append({"bytes": len(first), "changed_bytes": len(last), **places, **more})
-            data += first + last
-        (self.directory / f"{name}.data").write_bytes(data)
+        regions = [self.region(i, *sides, **more) for i, (*sides, more) in enumerate(contents)]
+        (self.directory / f"{name}.marker").touch()
         count, pointer = struct.pack("Q", count).hex(), "ff" * 8
         second = {"parameter": 2, "at": 0} if apart else {"parameter": 1, "at": 8}
         event = {"event": "capture", "kernel": symbol, **shape(), "carveout": -1, "max_block": 1024}
-        event |= {"code": code.name, "data": f"{name}.data", "regions": regions}
+        event |= {"code": code.name, "marker": f"{name}.marker", "regions": regions}
         event["parameters"] = [pointer, *([count, pointer] if apart else [count + pointer])]
         event["addresses"] = [{"parameter": 0, "at": 0, "region": 0}, {**second, "region": 1}]
         self.events.append(event | members)

@@ -17,8 +17,10 @@
   X(cuFuncGetModule)                                                                               \
   X(cuFuncGetParamInfo)                                                                            \
   X(cuKernelGetFunction)                                                                           \
+  X(cuMemcpy)                                                                                      \
   X(cuMemcpyDtoH)                                                                                  \
   X(cuMemGetAddressRange)                                                                          \
+  X(cuMemHostRegister)                                                                             \
   X(cuModuleGetGlobal)                                                                             \
   X(cuPointerGetAttribute)                                                                         \
   X(cuStreamIsCapturing)

@@ -1,8 +1,8 @@
 /* The library that the driver loads into a program for `latune advise`. It only watches and copies:
  * it launches nothing, and prints nothing. */
-#include "advise/capture/library/kernels.h"
 #include "advise/capture/library/launch.h"
 #include "advise/capture/library/modules.h"
+#include "advise/capture/library/tally.h"
 #include "advise/capture/library/timing.h"
 
 #include <errno.h>
@@ -135,7 +135,8 @@ static void on_exit_of_process(void) {
 
 static latune_status watch(void) {
   TRY(calls_load());
-  TRY(kernels_open());
+  TRY(tally_open());
+  launch_start_clock();
   TRY(subscribe());
   TRY(timing_start());
   watched_process = getpid();

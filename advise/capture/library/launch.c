@@ -1,9 +1,11 @@
 #include "advise/capture/library/launch.h"
 
+#include "advise/capture/library/choice.h"
 #include "advise/capture/library/cubin_symbols.h"
-#include "advise/capture/library/kernels.h"
+#include "advise/capture/library/keeping.h"
 #include "advise/capture/library/modules.h"
 #include "advise/capture/library/regions.h"
+#include "advise/capture/library/timing.h"
 #include "core/device/device.h"
 
 /* A kernel may wait for something that the program does only later, so no wait is endless, and
@@ -11,24 +13,32 @@
 static double patience_seconds = 10;
 static const double LATER_PATIENCE_SECONDS = 0.25;
 
+/* A kernel that reaches the host's memory may well be waiting for the host. */
+static const double HOST_PATIENCE_SECONDS = 1;
+
+static double watched_since;
+
 /* The driver numbers them from 1 up. */
 static uint64_t last_texture;
 
 static struct capturing {
-  struct kernel *kernel;
+  struct launch_shape *shape;
+  enum motive motive;
   const char *symbol;
   CUcontext context;
-  double started_at;
+  double started_at; /* moved on by the time that went on the program's own kernels */
   struct kept kept;
   struct regions regions;
   char *description; /* the members of its event, but for the regions */
 } current;
 
+void launch_start_clock(void) { watched_since = clock_seconds(); }
+
 void launch_note_texture(uint64_t handle) { last_texture = MAX(last_texture, handle); }
 
 /* Other streams may write to the same allocations, so all of them are waited for. */
-static latune_status await_context(void) {
-  const double start = clock_seconds(), patience = patience_seconds;
+static latune_status await_context(double patience) {
+  const double start = clock_seconds();
   CUevent event;
   TRY(driver_said(calls.cuEventCreate(&event, CU_EVENT_DISABLE_TIMING)));
   CUresult result = calls.cuCtxRecordEvent(current.context, event);
@@ -37,6 +47,7 @@ static latune_status await_context(void) {
            clock_seconds() - start < patience)
       nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL);
   calls.cuEventDestroy(event);
+  if (result == CUDA_SUCCESS) current.started_at += clock_seconds() - start;
   if (result != CUDA_ERROR_NOT_READY) return driver_said(result);
   patience_seconds = LATER_PATIENCE_SECONDS;
   return FAIL(LATUNE_ERROR_DEVICE,
@@ -116,7 +127,8 @@ static latune_status describe_addresses(FILE *file, const struct request *reques
       TRY(regions_add_allocation(&current.regions, word, &region));
       if (region < current.regions.count)
         fprintf(file, "%s{\"parameter\":%zu,\"at\":%zu,\"region\":%zu,\"offset\":%llu}",
-                count++ ? "," : "", index, at, region, word - current.regions.items[region].base);
+                count++ ? "," : "", index, at, region,
+                word - current.regions.items[region].range.base);
     }
   fputc(']', file);
   return LATUNE_OK;
@@ -127,9 +139,9 @@ static latune_status add_variables(CUmodule module, const struct cubin_file *cub
   for (size_t i = 0; cubin_symbol_at(cubin->content, cubin->bytes, i, &symbol); i++) {
     struct region variable = {.symbol = symbol.name, .initial = symbol.initial};
     if (symbol.is_variable &&
-        calls.cuModuleGetGlobal(&variable.base, &variable.bytes, module, symbol.name) ==
+        calls.cuModuleGetGlobal(&variable.range.base, &variable.range.bytes, module, symbol.name) ==
             CUDA_SUCCESS &&
-        variable.bytes == symbol.bytes)
+        variable.range.bytes == symbol.bytes)
       TRY(regions_add_variable(&current.regions, variable));
   }
   return LATUNE_OK;
@@ -151,6 +163,15 @@ static latune_status describe(FILE *file, const struct request *request) {
   return add_variables(module, &cubin);
 }
 
+/* Only a first pass shows how much is new, and so how much room is needed. */
+static latune_status save_memory(latune_status (*save)(struct regions *, struct holding *)) {
+  TRY(save(&current.regions, &current.kept.holding));
+  if (!pieces_missing_bytes()) return LATUNE_OK;
+  TRY(keeping_make_room(current.shape, pieces_missing_bytes()));
+  TRY(save(&current.regions, &current.kept.holding));
+  return pieces_missing_bytes() ? keeping_refuse(pieces_missing_bytes()) : LATUNE_OK;
+}
+
 static latune_status save_before(const struct request *request) {
   struct text_builder builder;
   if (request->is_cooperative) return FAIL(LATUNE_ERROR_UNAVAILABLE, "it is a cooperative launch");
@@ -158,51 +179,72 @@ static latune_status save_before(const struct request *request) {
   const latune_status status = describe(builder.file, request);
   TRY(builder_finish(&builder, &current.description));
   TRY(status);
-  TRY(store_create(&current.kept.data));
-  TRY(kernels_reserve(current.kernel, &current.kept.data, current.regions.file_bytes));
-  TRY(await_context());
-  return regions_save_before(&current.regions, &current.kept.data);
+  TRY(await_context(patience_seconds));
+  timing_catch_up();
+  return save_memory(regions_save_before);
+}
+
+/* Gives a launch that reaches the host's memory a few times as long as its like have taken. */
+static double patience_with_launch(void) {
+  const struct launch_shape *shape = current.shape;
+  const double usual_seconds =
+      1e-9 * (double)shape->nanoseconds / fmax((double)shape->timed_launches, 1);
+  return regions_reach_host(&current.regions)
+             ? fmin(patience_seconds, HOST_PATIENCE_SECONDS + 2 * usual_seconds)
+             : patience_seconds;
 }
 
 static latune_status save_after(void) {
-  struct stored_file *data = &current.kept.data;
+  struct kept *kept = &current.kept;
   struct text_builder builder;
   char *regions;
-  TRY(await_context());
-  TRY(regions_compare(&current.regions, data, &current.kept.changed_words));
-  if (!kernel_wants(current.kernel, &current.kept)) return LATUNE_OK;
-  TRY(kernels_reserve(current.kernel, data, current.regions.file_bytes));
-  TRY(regions_save_after(&current.regions, data));
+  TRY(await_context(patience_with_launch()));
+  TRY(save_memory(regions_save_after));
+  TRY(regions_count_changes(&current.regions, &kept->holding, &kept->changed_words));
+  if (!keeping_wants(current.shape, kept)) return LATUNE_OK;
+  TRY(store_add(STORED_DATA, "", 0, &kept->marker));
   TRY(builder_open(&builder));
-  regions_print(builder.file, &current.regions);
+  regions_print(builder.file, &current.regions, &kept->holding);
   TRY(builder_finish(&builder, &regions));
-  store_note("{\"event\":\"capture\",%s,\"data\":\"%s\",\"regions\":%s}\n", current.description,
-             data->name, regions);
+  store_note("{\"event\":\"capture\",%s,\"marker\":\"%s\",\"regions\":%s}\n", current.description,
+             kept->marker.name, regions);
   free(regions);
-  store_close(data);
-  kernel_keep(current.kernel, &current.kept);
-  current.kept = (struct kept){0};
+  keeping_add(current.shape, kept);
   return LATUNE_OK;
 }
 
 static void finish(latune_status status) {
   if (status != LATUNE_OK) store_note_error("refusal", current.symbol);
-  kernels_add_overhead(clock_seconds() - current.started_at);
-  store_delete(&current.kept.data);
+  kept_delete(&current.kept);
   free(current.regions.items);
   free(current.description);
+  choice_charge(current.motive, clock_seconds() - current.started_at);
+}
+
+static bool is_recorded(CUstream stream) {
+  CUstreamCaptureStatus recording;
+  return calls.cuStreamIsCapturing(stream, &recording) != CUDA_SUCCESS ||
+         recording != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+static void look_at_times(void) {
+  if (await_context(patience_seconds) == LATUNE_OK) timing_catch_up();
+  choice_charge(MOTIVE_LOOK, clock_seconds() - current.started_at);
+  current.started_at = clock_seconds();
 }
 
 bool launch_begin(const struct request *request, const char *symbol, CUcontext context) {
-  CUstreamCaptureStatus recording;
-  current = (struct capturing){.symbol = symbol, .context = context};
-  memcpy(current.kept.grid, request->grid, sizeof request->grid);
-  memcpy(current.kept.block, request->block, sizeof request->block);
-  current.kernel = kernels_count_launch(symbol, &current.kept);
-  if (!current.kernel || calls.cuStreamIsCapturing(request->stream, &recording) != CUDA_SUCCESS ||
-      recording != CU_STREAM_CAPTURE_STATUS_NONE)
-    return false;
-  current.started_at = clock_seconds();
+  struct extents extents;
+  memcpy(extents.grid, request->grid, sizeof request->grid);
+  memcpy(extents.block, request->block, sizeof request->block);
+  current = (struct capturing){tally_find(symbol, &extents), .symbol = symbol, .context = context,
+                               .started_at = clock_seconds()};
+  if (!current.shape) return false;
+  if (choice_count_launch(current.shape, current.started_at - watched_since) &&
+      !is_recorded(request->stream))
+    look_at_times();
+  current.motive = choice_make(current.shape, current.started_at - watched_since);
+  if (current.motive == MOTIVE_NONE || is_recorded(request->stream)) return false;
   const latune_status status = save_before(request);
   if (status != LATUNE_OK) finish(status);
   return status == LATUNE_OK;

@@ -3,6 +3,9 @@
 
 #include "advise/capture/library/request.h"
 
+/* Tells that the process has begun to use CUDA. */
+void launch_start_clock(void);
+
 /* Counts a launch that is about to be made, and saves what it starts from if it is due. If this
  * returns true, launch_end must follow once the driver has answered. */
 bool launch_begin(const struct request *request, const char *symbol, CUcontext context);

@@ -24,17 +24,13 @@ void modules_add(const CUpti_ModuleResourceData *loaded) {
   struct module *module;
   if (NEW(module, 1) != LATUNE_OK) return;
   *module = (struct module){.id = loaded->moduleId, .bytes = loaded->cubinSize, .is_loaded = true};
-  CHECK(store_create(&module->file));
-  CHECK(store_reserve(&module->file, module->bytes));
-  CHECK(store_write(&module->file, 0, loaded->pCubin, module->bytes));
-  store_close(&module->file);
+  CHECK(store_add(STORED_CODE, loaded->pCubin, module->bytes, &module->file));
   pthread_mutex_lock(&lock);
   module->earlier = latest;
   latest = just_added = module;
   pthread_mutex_unlock(&lock);
   return;
 done:
-  store_delete(&module->file);
   free(module);
 }
 
@@ -58,7 +54,7 @@ void modules_end_load(CUmodule handle) {
 
 static bool has_kernel(struct module *module, const char *symbol) {
   struct cubin_symbol found;
-  if (!module->content) module->content = store_map(&module->file, module->bytes);
+  if (!module->content) module->content = store_map(&module->file);
   for (size_t i = 0; module->content && cubin_symbol_at(module->content, module->bytes, i, &found);
        i++)
     if (found.is_function && strcmp(found.name, symbol) == 0) return true;

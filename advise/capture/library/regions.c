@@ -1,149 +1,186 @@
 #include "advise/capture/library/regions.h"
 
-#include "core/data/image.h"
+#include "advise/capture/library/pump.h"
 
-/* Data pass through the host in pieces, which bounds the memory that capturing takes. */
-enum { PIECE_BYTES = 8 << 20, WORD = 8 };
+enum { WORD = 8 };
 
-/* The driver is asked about this many of a region's words that lie near its own address. */
-enum { MOST_SUSPECTS = 64 };
+/* The driver is asked about a region's words that lie near its own address, until this many in a
+ * row have led nowhere. A replay takes only so many buffers, so pointers add no regions past that.
+ */
+enum { MOST_FALSE_LEADS = 64, MOST_REGIONS = 64 };
 static const uint64_t NEAR_BYTES = (uint64_t)1 << 38;
 
-static int attribute_of(CUdeviceptr address, CUpointer_attribute which) {
-  int value = 0;
-  calls.cuPointerGetAttribute(&value, which, address);
-  return value;
-}
-
-static latune_status require_plain(CUdeviceptr address) {
-  CUdevice device;
-  TRY(driver_said(calls.cuCtxGetDevice(&device)));
-  const char *kind = attribute_of(address, CU_POINTER_ATTRIBUTE_IS_MANAGED) ? "managed memory"
-                     : attribute_of(address, CU_POINTER_ATTRIBUTE_MEMORY_TYPE) == CU_MEMORYTYPE_HOST
-                         ? "the host's memory"
-                     : attribute_of(address, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL) != device
-                         ? "another GPU's memory"
-                         : NULL;
-  return kind ? FAIL(LATUNE_ERROR_UNAVAILABLE, "it is given %s", kind) : LATUNE_OK;
+static size_t pieces_of(const struct region *region) {
+  return divide_up(region->range.bytes, PIECE_BYTES);
 }
 
 static latune_status add(struct regions *regions, struct region region) {
   TRY(GROW(regions->items, regions->count));
-  region.before = regions->file_bytes;
-  regions->file_bytes += divide_up(region.bytes, WORD) * WORD;
+  region.first_piece = regions->piece_count;
+  regions->piece_count += pieces_of(&region);
   regions->items[regions->count++] = region;
   return LATUNE_OK;
 }
 
+static size_t find(const struct regions *regions, CUdeviceptr address) {
+  size_t index = 0;
+  while (index < regions->count &&
+         address - regions->items[index].range.base >= regions->items[index].range.bytes)
+    index++;
+  return index;
+}
+
 latune_status regions_add_allocation(struct regions *regions, CUdeviceptr word, size_t *index) {
   struct region region = {0};
-  *index = regions->count;
-  if (word && !attribute_of(word, CU_POINTER_ATTRIBUTE_MEMORY_TYPE)) word--;
-  if (!attribute_of(word, CU_POINTER_ATTRIBUTE_MEMORY_TYPE)) return LATUNE_OK;
-  TRY(require_plain(word));
-  TRY(driver_said(calls.cuMemGetAddressRange(&region.base, &region.bytes, word)));
-  for (*index = 0; *index < regions->count; ++*index)
-    if (regions->items[*index].base == region.base) return LATUNE_OK;
+  if (word && !is_address(word)) word--;
+  *index = find(regions, word);
+  if (*index < regions->count || !is_address(word)) return LATUNE_OK;
+  TRY(allocation_find(word, &region.range));
   return add(regions, region);
 }
 
 latune_status regions_add_variable(struct regions *regions, struct region variable) {
-  if (attribute_of(variable.base, CU_POINTER_ATTRIBUTE_IS_MANAGED))
+  if (is_managed(variable.range.base))
     return FAIL(LATUNE_ERROR_UNAVAILABLE, "its module has the managed variable %s",
                 variable.symbol);
   variable.is_as_loaded = true;
   return add(regions, variable);
 }
 
-static void examine(struct region *region, size_t start, const uint64_t *words, size_t bytes,
-                    size_t *suspects) {
-  const char *piece = (const char *)words;
-  if (region->is_as_loaded)
-    region->is_as_loaded = region->initial ? memcmp(piece, region->initial + start, bytes) == 0
-                                           : !*piece && memcmp(piece, piece + 1, bytes - 1) == 0;
-  for (size_t i = 0; i < bytes / WORD && *suspects < MOST_SUSPECTS && !region->holds_addresses; i++)
-    if (words[i] >> 32 && words[i] - region->base + NEAR_BYTES < 2 * NEAR_BYTES) {
-      region->holds_addresses = attribute_of(words[i], CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
-      ++*suspects;
-    }
+bool regions_reach_host(const struct regions *regions) {
+  for (size_t i = 0; i < regions->count; i++)
+    if (regions->items[i].range.is_on_host) return true;
+  return false;
 }
 
-latune_status regions_save_before(struct regions *regions, const struct stored_file *file) {
-  latune_status status;
-  uint64_t *piece;
-  CHECK(NEW(piece, PIECE_BYTES / WORD));
-  for (struct region *region = regions->items; region < regions->items + regions->count; region++)
-    for (size_t start = 0, suspects = 0; start < region->bytes; start += PIECE_BYTES) {
-      const size_t bytes = MIN(PIECE_BYTES, region->bytes - start);
-      CHECK(driver_said(calls.cuMemcpyDtoH(piece, region->base + start, bytes)));
-      CHECK(store_write(file, region->before + start, piece, bytes));
-      examine(region, start, piece, bytes, &suspects);
-    }
-done:
-  free(piece);
-  return status;
+static size_t allocation_count(const struct regions *regions) {
+  size_t count = 0;
+  for (size_t i = 0; i < regions->count; i++) count += !regions->items[i].symbol;
+  return count;
 }
 
-static latune_status compare(struct region *region, const struct stored_file *file, uint64_t *now,
-                             uint64_t *before, size_t *changed_words) {
-  for (size_t start = 0; start < region->bytes; start += PIECE_BYTES) {
-    const size_t bytes = MIN(PIECE_BYTES, region->bytes - start), words = divide_up(bytes, WORD);
-    now[words - 1] = before[words - 1] = 0;
-    TRY(driver_said(calls.cuMemcpyDtoH(now, region->base + start, bytes)));
-    TRY(store_read(file, region->before + start, before, bytes));
-    for (size_t i = 0; i < words; i++) {
-      if (now[i] == before[i]) continue;
-      if (!region->changed_end) region->changed_start = start + i * WORD;
-      region->changed_end = MIN(start + (i + 1) * WORD, region->bytes);
-      ++*changed_words;
+/* The kernel may never use a pointer, so one that cannot be followed is left for the replay to
+ * fault on. Gives whether the piece has any that could. */
+static bool follow_pointers(struct regions *regions, size_t holder, const uint64_t *words,
+                            size_t count) {
+  const CUdeviceptr base = regions->items[holder].range.base;
+  bool has_pointers = false;
+  for (size_t i = 0, false_leads = 0; i < count && false_leads < MOST_FALSE_LEADS; i++) {
+    struct region reached = {0};
+    if (!(words[i] >> 32) || words[i] - base + NEAR_BYTES >= 2 * NEAR_BYTES) continue;
+    const size_t target = find(regions, words[i]);
+    if (target == regions->count && is_address(words[i])) {
+      regions->items[holder].holds_addresses = true;
+      if (allocation_count(regions) < MOST_REGIONS &&
+          allocation_find(words[i], &reached.range) == LATUNE_OK)
+        add(regions, reached);
     }
+    false_leads = target < regions->count ? 0 : false_leads + 1;
+    if (false_leads) continue;
+    regions->items[target].is_pointed_to = true;
+    has_pointers = regions->items[holder].holds_addresses = true;
   }
-  if (region->symbol && region->changed_end)
-    region->changed_start = 0, region->changed_end = region->bytes;
+  return has_pointers;
+}
+
+static bool is_initial(const struct region *region, size_t start, const char *piece, size_t bytes) {
+  return region->initial ? memcmp(piece, region->initial + start, bytes) == 0
+                         : !*piece && memcmp(piece, piece + 1, bytes - 1) == 0;
+}
+
+/* A table or an array of structs has pointers from its start on, so the search for them ends at the
+ * first piece with none. */
+static latune_status save_region(struct regions *regions, size_t index, struct holding *holding,
+                                 bool is_before) {
+  const struct memory_range range = regions->items[index].range;
+  size_t place = regions->items[index].first_piece + (is_before ? 0 : regions->piece_count);
+  bool seeks_pointers = is_before && range.base % WORD == 0;
+  for (size_t start = 0; start < range.bytes; start += PIECE_BYTES, place++) {
+    const size_t bytes = MIN(PIECE_BYTES, range.bytes - start);
+    struct region *region = &regions->items[index];
+    char *piece = pump_take();
+    const latune_status status = allocation_read(&range, start, bytes, piece);
+    if (status != LATUNE_OK) return pump_put(piece, holding, place, 0), status;
+    region->is_as_loaded = region->is_as_loaded && is_initial(region, start, piece, bytes);
+    seeks_pointers =
+        seeks_pointers && follow_pointers(regions, index, (const void *)piece, bytes / WORD);
+    pump_put(piece, holding, place, bytes);
+  }
   return LATUNE_OK;
 }
 
-latune_status regions_compare(struct regions *regions, const struct stored_file *file,
-                              size_t *changed_words) {
-  latune_status status;
-  uint64_t *pieces;
-  CHECK(NEW(pieces, 2 * PIECE_BYTES / WORD));
-  for (struct region *region = regions->items; region < regions->items + regions->count; region++) {
-    CHECK(compare(region, file, pieces, pieces + PIECE_BYTES / WORD, changed_words));
-    region->after = regions->file_bytes;
-    regions->file_bytes += divide_up(region->changed_end - region->changed_start, WORD) * WORD;
-  }
-done:
-  free(pieces);
+/* Copies into pinned buffers are several times as fast. The pinning ends with the context, so it is
+ * asked for each time, and any answer will do. */
+static latune_status save(struct regions *regions, struct holding *holding, bool is_before) {
+  latune_status status = LATUNE_OK;
+  void *buffers;
+  size_t bytes;
+  TRY(pump_open(&buffers, &bytes));
+  if (!is_address((uintptr_t)buffers))
+    calls.cuMemHostRegister(buffers, bytes, CU_MEMHOSTREGISTER_PORTABLE);
+  for (size_t i = 0; i < regions->count && status == LATUNE_OK; i++)
+    status = save_region(regions, i, holding, is_before);
+  TRY(pump_drain());
   return status;
 }
 
-latune_status regions_save_after(const struct regions *regions, const struct stored_file *file) {
+latune_status regions_save_before(struct regions *regions, struct holding *holding) {
+  return save(regions, holding, true);
+}
+
+latune_status regions_save_after(struct regions *regions, struct holding *holding) {
+  return save(regions, holding, false);
+}
+
+static latune_status count_differences(const struct piece *before, const struct piece *after,
+                                       size_t *differences) {
   latune_status status;
-  char *piece;
-  CHECK(NEW(piece, PIECE_BYTES));
+  const size_t count = divide_up(before->bytes, WORD);
+  uint64_t *words;
+  TRY(NEW(words, 2 * count));
+  CHECK(store_read(&before->file, words));
+  CHECK(store_read(&after->file, words + count));
+  for (size_t i = 0; i < count; i++) *differences += words[i] != words[count + i];
+done:
+  free(words);
+  return status;
+}
+
+latune_status regions_count_changes(const struct regions *regions, const struct holding *holding,
+                                    size_t *changed_words) {
+  *changed_words = 0;
   for (const struct region *region = regions->items; region < regions->items + regions->count;
-       region++)
-    for (size_t start = region->changed_start; start < region->changed_end; start += PIECE_BYTES) {
-      const size_t bytes = MIN(PIECE_BYTES, region->changed_end - start);
-      CHECK(driver_said(calls.cuMemcpyDtoH(piece, region->base + start, bytes)));
-      CHECK(store_write(file, region->after + start - region->changed_start, piece, bytes));
-    }
-done:
-  free(piece);
-  return status;
+       region++) {
+    size_t changed = 0, first = 0, differences = 0;
+    for (size_t i = region->first_piece; i < region->first_piece + pieces_of(region); i++)
+      if (holding->items[i] != holding->items[regions->piece_count + i] && !changed++) first = i;
+    if (changed)
+      TRY(count_differences(holding->items[first], holding->items[regions->piece_count + first],
+                            &differences));
+    *changed_words += changed * differences;
+  }
+  return LATUNE_OK;
 }
 
-void regions_print(FILE *file, const struct regions *regions) {
+static void print_pieces(FILE *file, const char *name, const struct holding *holding, size_t first,
+                         size_t count) {
+  fprintf(file, ",\"%s\":[", name);
+  for (size_t i = 0; i < count; i++)
+    fprintf(file, "%s\"%s\"", i ? "," : "", holding->items[first + i]->file.name);
+  fputc(']', file);
+}
+
+void regions_print(FILE *file, const struct regions *regions, const struct holding *holding) {
   const char *separator = "";
   fputc('[', file);
   for (const struct region *region = regions->items; region < regions->items + regions->count;
        region++) {
-    if (region->is_as_loaded && !region->changed_end) continue;
-    fprintf(file, "%s{\"bytes\":%zu,\"misalignment\":%llu,\"before\":%zu,\"after\":%zu", separator,
-            region->bytes, region->base % IMAGE_ALIGNMENT, region->before, region->after);
-    fprintf(file, ",\"changed_start\":%zu,\"changed_bytes\":%zu", region->changed_start,
-            region->changed_end - region->changed_start);
+    if (region->is_as_loaded && !region->is_pointed_to) continue;
+    fprintf(file, "%s{\"base\":%llu,\"bytes\":%zu", separator, region->range.base,
+            region->range.bytes);
+    print_pieces(file, "before", holding, region->first_piece, pieces_of(region));
+    print_pieces(file, "after", holding, regions->piece_count + region->first_piece,
+                 pieces_of(region));
     if (region->symbol) fprintf(file, ",\"symbol\":\"%s\"", region->symbol);
     fprintf(file, ",\"holds_addresses\":%s}", region->holds_addresses ? "true" : "false");
     separator = ",";

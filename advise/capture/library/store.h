@@ -17,24 +17,22 @@ void print_extents(FILE *file, const char *name, const unsigned extents[3]);
 
 /* A file's name is enough to find it again, so none stays open while the program runs. */
 struct stored_file {
-  char name[40]; /* empty for none */
-  int descriptor;
+  char name[33]; /* empty for none */
+  size_t bytes;
 };
 
-/* Creates an empty file. Unless that fails, store_close or store_delete must follow. */
-latune_status store_create(struct stored_file *file);
-void store_close(struct stored_file *file);
-void store_delete(struct stored_file *file); /* whether it is open, closed or none */
+/* The data of captures leave a part of the limit free, for the code of modules that load later. */
+enum stored_kind { STORED_CODE, STORED_DATA };
 
-/* Makes an open file that long. Past the limit this is LATUNE_ERROR_MEMORY. */
-latune_status store_reserve(const struct stored_file *file, size_t bytes);
+/* Writes a new file. Past the limit this is LATUNE_ERROR_MEMORY. After a failure there is none. */
+latune_status store_add(enum stored_kind kind, const void *data, size_t bytes,
+                        struct stored_file *file);
+void store_delete(struct stored_file *file); /* which may be none */
+
 size_t store_limit_bytes(void);
-size_t store_used_bytes(void); /* by all processes, with what has been asked for */
-size_t store_file_bytes(const struct stored_file *file); /* 0 for none */
+size_t store_free_bytes(void); /* for data, beside what all processes have stored */
 
-latune_status store_write(const struct stored_file *file, size_t at, const void *data,
-                          size_t bytes);
-latune_status store_read(const struct stored_file *file, size_t at, void *data, size_t bytes);
+latune_status store_read(const struct stored_file *file, void *data);
 
-/* Maps the start of a closed file for the rest of the process; NULL if that fails. */
-const char *store_map(const struct stored_file *file, size_t bytes);
+/* Maps a file for the rest of the process; NULL if that fails. */
+const char *store_map(const struct stored_file *file);

@@ -1,10 +1,8 @@
 #include "advise/capture/library/timing.h"
 
 #include "advise/capture/library/calls.h"
-#include "advise/capture/library/kernels.h"
-
-#include <pthread.h>
-#include <signal.h>
+#include "advise/capture/library/tally.h"
+#include "advise/capture/library/threads.h"
 
 enum { BUFFER_BYTES = 1 << 20, FLUSH_NANOSECONDS = 100000000 };
 
@@ -14,7 +12,8 @@ typedef CUpti_ActivityKernel9 kernel_record;
 struct timed_launch {
   const char *name;
   struct {
-    unsigned grid[3], block[3], shared_bytes, in_graph;
+    struct extents extents;
+    unsigned shared_bytes, in_graph;
   } shape;
   unsigned long long nanoseconds;
 };
@@ -36,11 +35,11 @@ static void print_launches(FILE *file, struct timed_launch *launches, size_t cou
     unsigned long long nanoseconds = 0;
     for (; end < count && by_name_and_shape(launch, &launches[end]) == 0; end++)
       nanoseconds += launches[end].nanoseconds;
-    kernels_add_time(launch->name, nanoseconds);
+    tally_add_time(launch->name, &launch->shape.extents, end - first, nanoseconds);
     fprintf(file, "{\"event\":\"time\",\"kernel\":\"%s\",\"launches\":%zu,\"nanoseconds\":%llu",
             launch->name, end - first, nanoseconds);
-    print_extents(file, "grid", launch->shape.grid);
-    print_extents(file, "block", launch->shape.block);
+    print_extents(file, "grid", launch->shape.extents.grid);
+    print_extents(file, "block", launch->shape.extents.block);
     fprintf(file, ",\"shared_bytes\":%u,\"graph\":%s}\n", launch->shape.shared_bytes,
             launch->shape.in_graph ? "true" : "false");
   }
@@ -49,8 +48,8 @@ static void print_launches(FILE *file, struct timed_launch *launches, size_t cou
 static struct timed_launch launch_of(const kernel_record *record) {
   return (struct timed_launch){
       record->name,
-      {{(unsigned)record->gridX, (unsigned)record->gridY, (unsigned)record->gridZ},
-       {(unsigned)record->blockX, (unsigned)record->blockY, (unsigned)record->blockZ},
+      {{{(unsigned)record->gridX, (unsigned)record->gridY, (unsigned)record->gridZ},
+        {(unsigned)record->blockX, (unsigned)record->blockY, (unsigned)record->blockZ}},
        (unsigned)record->dynamicSharedMemory,
        record->graphId != 0},
       record->end - record->start};
@@ -101,17 +100,21 @@ static void *flush_often(void *unused) {
   return unused;
 }
 
-/* The thread takes none of the program's signals. */
 latune_status timing_start(void) {
-  pthread_t thread;
-  sigset_t all, earlier;
   TRY(cupti_said(calls.cuptiActivityRegisterCallbacks(give_buffer, take_buffer)));
   TRY(cupti_said(calls.cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL)));
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &earlier);
-  const int error = pthread_create(&thread, NULL, flush_often, NULL);
-  pthread_sigmask(SIG_SETMASK, &earlier, NULL);
-  return error ? FAIL_MEMORY() : LATUNE_OK;
+  return thread_start(flush_often, NULL);
+}
+
+/* The caller is inside a call of the driver, so it waits only briefly for the other thread's flush.
+ */
+void timing_catch_up(void) {
+  struct timespec deadline;
+  clock_gettime(CLOCK_REALTIME, &deadline);
+  deadline.tv_sec++;
+  if (pthread_mutex_timedlock(&flushing, &deadline) != 0) return;
+  if (!has_ended) calls.cuptiActivityFlushAll(0);
+  pthread_mutex_unlock(&flushing);
 }
 
 void timing_end(void) { flush(true); }

@@ -1,0 +1,231 @@
+/* Launches are captured from a made-up driver, whose GPU is some memory here, and are read back. */
+#include "advise/capture/capture.h"
+#include "advise/capture/journal.h"
+#include "advise/capture/library/launch.h"
+#include "advise/capture/library/modules.h"
+#include "advise/capture/library/tally.h"
+#include "advise/capture/library/timing.h"
+#include "tests/support/scratch.h"
+
+#define MIB ((size_t)1 << 20)
+#define GPU UINT64_C(0x7a0000000000)
+
+static unsigned char memory[64 * MIB];
+
+/* Places are from the start of the memory. A mapping with no reservation is an allocation. */
+enum { PLAIN, NEXT, FIRST, MIDDLE, LAST, SHUT, FAR, TABLE, INNER, FLAG, STREAMED, MANAGED };
+static const struct mapping {
+  size_t start, bytes;
+  bool is_reserved, is_on_host, is_managed, is_shut;
+} mappings[] = {[PLAIN] = {0, 9 * MIB + 4},
+                [NEXT] = {9 * MIB + 4, 256},
+                [FIRST] = {20 * MIB, 2 * MIB, true},
+                [MIDDLE] = {22 * MIB, 4 * MIB, true},
+                [LAST] = {26 * MIB, 2 * MIB, true},
+                [SHUT] = {28 * MIB, 2 * MIB, true, .is_shut = true},
+                [FAR] = {34 * MIB, 2 * MIB, true},
+                [TABLE] = {40 * MIB, 64},
+                [INNER] = {41 * MIB, 64},
+                [FLAG] = {42 * MIB, 4, .is_on_host = true},
+                [STREAMED] = {43 * MIB, MIB, .is_on_host = true},
+                [MANAGED] = {45 * MIB, 64, .is_managed = true}};
+enum { RESERVED_START = 18 << 20, RESERVED_BYTES = 20 << 20 };
+
+static uint64_t address_of(size_t mapping) { return GPU + mappings[mapping].start; }
+static unsigned char *data_of(size_t mapping) { return memory + mappings[mapping].start; }
+
+static const struct mapping *mapping_at(CUdeviceptr address) {
+  for (size_t i = 0; i < COUNT_OF(mappings); i++)
+    if (address - address_of(i) < mappings[i].bytes) return &mappings[i];
+  return NULL;
+}
+
+static CUresult get_attribute(void *value, CUpointer_attribute which, CUdeviceptr address) {
+  const struct mapping *at = mapping_at(address);
+  if (!at) return CUDA_ERROR_INVALID_VALUE;
+  if (which == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
+    *(uint64_t *)value = GPU + (at->is_reserved ? RESERVED_START : at->start);
+  else if (which == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
+    *(size_t *)value = at->is_reserved ? RESERVED_BYTES : at->bytes;
+  else if (which == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+    *(unsigned *)value = at->is_on_host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  else if (which == CU_POINTER_ATTRIBUTE_ACCESS_FLAGS)
+    *(unsigned *)value = at->is_shut ? 0 : CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE;
+  else
+    *(unsigned *)value = which == CU_POINTER_ATTRIBUTE_IS_MANAGED && at->is_managed;
+  return CUDA_SUCCESS;
+}
+
+static CUresult get_range(CUdeviceptr *base, size_t *bytes, CUdeviceptr address) {
+  const struct mapping *at = mapping_at(address);
+  if (at) *base = GPU + at->start, *bytes = at->bytes;
+  return at ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+
+static CUresult copy_to_host(void *to, CUdeviceptr from, size_t bytes) {
+  return memcpy(to, memory + (from - GPU), bytes), CUDA_SUCCESS;
+}
+
+static CUresult copy(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
+  void *place;
+  memcpy(&place, &to, sizeof place);
+  return copy_to_host(place, from, bytes);
+}
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+static CUresult get_device(CUdevice *device) { return *device = 0, CUDA_SUCCESS; }
+static CUresult get_name(char *name, int bytes, CUdevice device) { return *name = 0, CUDA_SUCCESS; }
+static CUresult create_event(CUevent *event, unsigned flags) { return *event = NULL, CUDA_SUCCESS; }
+static CUresult record_event(CUcontext context, CUevent event) { return CUDA_SUCCESS; }
+static CUresult use_event(CUevent event) { return CUDA_SUCCESS; }
+static CUresult pin(void *start, size_t bytes, unsigned flags) { return CUDA_SUCCESS; }
+static CUresult get_module(CUmodule *module, CUfunction f) { return *module = NULL, CUDA_SUCCESS; }
+
+static CUresult get_setting(int *value, CUfunction_attribute which, CUfunction function) {
+  return *value = 0, CUDA_SUCCESS;
+}
+
+static CUresult get_parameter(CUfunction function, size_t index, size_t *offset, size_t *bytes) {
+  *offset = 0, *bytes = sizeof(uint64_t);
+  return index ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
+}
+
+static CUresult is_capturing(CUstream stream, CUstreamCaptureStatus *status) {
+  return *status = CU_STREAM_CAPTURE_STATUS_NONE, CUDA_SUCCESS;
+}
+
+void timing_catch_up(void) {}
+
+latune_status modules_find(CUmodule handle, const char *symbol, struct cubin_file *cubin) {
+  write_file("code", "no cubin");
+  return *cubin = (struct cubin_file){.name = "code"}, LATUNE_OK;
+}
+
+static struct recording recording;
+static struct capture capture;
+
+/* The kernel has one pointer, and adds 1 to a byte. Gives the reason if it was not captured. */
+static const char *launch(const char *symbol, uint64_t pointer, unsigned char *changed) {
+  const struct request request = {
+      .grid = {1, 1, 1}, .block = {32, 1, 1}, .parameters = (void *[]){&pointer}};
+  const bool has_begun = launch_begin(&request, symbol, NULL);
+  if (changed) ++*changed;
+  if (has_begun) launch_end(CUDA_SUCCESS);
+  capture_close(&capture);
+  recording_free(&recording);
+  assert_ok(recording_read(".", &recording));
+  const struct recorded_kernel *kernel = recording.kernels;
+  while (strcmp(kernel->symbol, symbol) != 0) kernel++;
+  if (!kernel->capture_count) return kernel->refusal;
+  assert_ok(capture_open(&recording, kernel, 0, &capture));
+  return NULL;
+}
+
+static void assert_holds(size_t region, size_t mapping, size_t bytes) {
+  assert_true(region < capture.region_count);
+  assert_int_equal(capture.regions[region].bytes, bytes);
+  assert_true(memcmp(capture.regions[region].whole_after, data_of(mapping), bytes) == 0);
+}
+
+static void an_allocation_is_captured_alone_and_only_its_change_is_stored_again(void **state) {
+  unsigned char *changed = data_of(PLAIN) + 5 * MIB + 3;
+  assert_null(launch("first", address_of(PLAIN) + 64, changed));
+  assert_holds(0, PLAIN, mappings[PLAIN].bytes);
+  assert_int_equal(capture.addresses->offset, 64);
+  assert_int_equal(capture.regions->written_start, 5 * MIB);
+  assert_int_equal(capture.regions->written_bytes, 8);
+  assert_int_equal((unsigned char)capture.regions->after[3], *changed);
+  assert_int_equal((unsigned char)(capture.regions->before[5 * MIB + 3] + 1), *changed);
+
+  const size_t room = store_free_bytes();
+  assert_null(launch("second", address_of(PLAIN), data_of(PLAIN) + 9 * MIB + 3));
+  assert_holds(0, PLAIN, mappings[PLAIN].bytes);
+  assert_int_equal(capture.regions->written_bytes, 4);
+  assert_in_range(room - store_free_bytes(), MIB, MIB + 4096);
+}
+
+static void a_buffer_spans_the_adjoining_mappings_of_its_reservation(void **state) {
+  assert_null(launch("mapped", address_of(MIDDLE) + 8, data_of(LAST)));
+  assert_holds(0, FIRST, 8 * MIB);
+  assert_int_equal(capture.addresses->offset, 2 * MIB + 8);
+  assert_int_equal(capture.regions->written_start, 6 * MIB);
+  assert_null(launch("past_a_hole", address_of(FAR), NULL));
+  assert_holds(0, FAR, 2 * MIB);
+}
+
+static void a_little_pinned_memory_is_captured_and_other_kinds_have_a_reason(void **state) {
+  assert_null(launch("flag", address_of(FLAG), data_of(FLAG)));
+  assert_holds(0, FLAG, 4);
+  assert_non_null(strstr(launch("streamed", address_of(STREAMED), NULL), "1024 KiB of the host's"));
+  assert_non_null(strstr(launch("managed", address_of(MANAGED), NULL), "managed memory"));
+}
+
+static void pointers_in_buffers_are_followed_through_a_cycle(void **state) {
+  const uint64_t table[] = {address_of(MANAGED), GPU + 50 * MIB, address_of(INNER) + 16};
+  const uint64_t inner[] = {address_of(TABLE), address_of(FAR) + 2 * MIB, address_of(FAR)};
+  memcpy(data_of(TABLE), table, sizeof table);
+  memcpy(data_of(INNER), inner, sizeof inner);
+  assert_null(launch("table", address_of(TABLE), data_of(FAR)));
+  assert_int_equal(capture.region_count, 3);
+  assert_holds(1, INNER, 64);
+  assert_holds(2, FAR, 2 * MIB);
+  const struct address links[] = {{0, 16, 1, 16}, {1, 0, 0, 0}, {1, 8, 2, 2 * MIB}, {1, 16, 2, 0}};
+  assert_int_equal(capture.link_count, COUNT_OF(links));
+  assert_memory_equal(capture.links, links, sizeof links);
+}
+
+static void fill_memory(uint64_t seed) {
+  for (size_t i = 0; i < sizeof memory; i++) memory[i] = (unsigned char)((seed + i) * i % 251 | 1);
+}
+
+static void a_capture_past_the_limit_leaves_nothing_unless_others_make_way(void **state) {
+  const struct extents extents = {{1, 1, 1}, {32, 1, 1}};
+  const size_t room = store_free_bytes();
+  fill_memory(7);
+  assert_non_null(strstr(launch("untimed", address_of(PLAIN), NULL), "raise --limit"));
+  assert_in_range(room - store_free_bytes(), 0, 4096);
+  tally_add_time("mapped", &extents, 1, 1000);
+  tally_add_time("second", &extents, 1, 2000);
+  assert_null(launch("roomy", address_of(PLAIN), NULL));
+  assert_holds(0, PLAIN, mappings[PLAIN].bytes);
+}
+
+static int open_library(void **state) {
+  calls = (struct calls){.cuCtxGetDevice = get_device,
+                         .cuCtxRecordEvent = record_event,
+                         .cuDeviceGetName = get_name,
+                         .cuEventCreate = create_event,
+                         .cuEventDestroy = use_event,
+                         .cuEventQuery = use_event,
+                         .cuFuncGetAttribute = get_setting,
+                         .cuFuncGetModule = get_module,
+                         .cuFuncGetParamInfo = get_parameter,
+                         .cuMemcpy = copy,
+                         .cuMemcpyDtoH = copy_to_host,
+                         .cuMemGetAddressRange = get_range,
+                         .cuMemHostRegister = pin,
+                         .cuPointerGetAttribute = get_attribute,
+                         .cuStreamIsCapturing = is_capturing};
+  fill_memory(0);
+  setenv(DIRECTORY_VARIABLE, ".", 1);
+  setenv(LIMIT_VARIABLE, "37748736", 1);
+  launch_start_clock();
+  return enter_scratch(state) || !store_open() || tally_open() != LATUNE_OK;
+}
+
+static int close_library(void **state) {
+  capture_close(&capture);
+  recording_free(&recording);
+  return leave_scratch(state);
+}
+
+/* They are one run of a program, and the last meets the captures of the others. */
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(an_allocation_is_captured_alone_and_only_its_change_is_stored_again),
+      cmocka_unit_test(a_buffer_spans_the_adjoining_mappings_of_its_reservation),
+      cmocka_unit_test(a_little_pinned_memory_is_captured_and_other_kinds_have_a_reason),
+      cmocka_unit_test(pointers_in_buffers_are_followed_through_a_cycle),
+      cmocka_unit_test(a_capture_past_the_limit_leaves_nothing_unless_others_make_way)};
+  return cmocka_run_group_tests(tests, open_library, close_library);
+}
