@@ -1,6 +1,5 @@
 #include "advise/advice.h"
 
-#include "advise/capture/journal.h"
 #include "advise/deviation.h"
 #include "advise/save.h"
 #include "advise/space.h"
@@ -16,15 +15,13 @@ static const double DEADLINE_LAUNCHES = 300;
 
 enum { MOST_GUESSED_OUTPUTS = 4 };
 
-bool is_chosen(const struct recording *recording, const struct recorded_kernel *kernel,
-               const struct words *names) {
+bool is_chosen(const struct recorded_kernel *kernel, const struct words *names) {
   for (size_t i = 0; i < names->count; i++)
     if (strstr(kernel->signature.name, names->items[i]) ||
         strcmp(kernel->symbol, names->items[i]) == 0)
       return true;
   const bool lost_its_time = kernel->launches == 0; /* to a fault of its own or of the program */
-  return !names->count && (lost_its_time || (kernel->seconds > 0 &&
-                                             kernel->seconds >= LEAST_SHARE * recording->seconds));
+  return !names->count && (lost_its_time || kernel->is_main);
 }
 
 static bool is_the_kernels_fault(latune_status status) {

@@ -34,8 +34,7 @@ struct advice {
 
 /* Whether a kernel has one of the `names` in its own, or with no names took enough of the time or
  * was never timed. */
-bool is_chosen(const struct recording *recording, const struct recorded_kernel *kernel,
-               const struct words *names);
+bool is_chosen(const struct recorded_kernel *kernel, const struct words *names);
 
 /* Replays, tunes and stores a kernel. What is wrong with only this kernel is its refusal, and no
  * failure. With no captures the adviser needs no device. The caller frees the advice, whatever the

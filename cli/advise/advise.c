@@ -128,14 +128,14 @@ static latune_status advise_all(struct session *session) {
   const struct recording *recording = &session->recording;
   size_t chosen = 0;
   for (size_t i = 0; i < recording->kernel_count; i++)
-    chosen += is_chosen(recording, &recording->kernels[i], session->names);
+    chosen += is_chosen(&recording->kernels[i], session->names);
   TRY(NEW(session->advice, chosen));
   progress_begin(&session->bar, (double)chosen);
   session->adviser.recording = recording;
   session->adviser.settings.tuning.progress = (struct progress){progress_update, &session->bar};
   for (const struct recorded_kernel *kernel = recording->kernels; session->advice_count < chosen;
        kernel++) {
-    if (!is_chosen(recording, kernel, session->names)) continue;
+    if (!is_chosen(kernel, session->names)) continue;
     if (kernel->capture_count && !session->adviser.device) TRY(open_adviser(session));
     progress_start_job(&session->bar, kernel->signature.name, 1);
     const latune_status status =
@@ -161,7 +161,7 @@ static void warn_of_gaps(const struct session *session) {
     const struct words name = {&session->names->items[i], 1};
     bool found = false;
     for (size_t k = 0; k < recording->kernel_count; k++)
-      found |= is_chosen(recording, &recording->kernels[k], &name);
+      found |= is_chosen(&recording->kernels[k], &name);
     if (!found) print_warning("no kernel has '%.200s' in its name", *name.items);
   }
 }

@@ -234,6 +234,13 @@ class Advise(Case):
         self.assertFalse(advice["complete"])
         self.assertIn("interrupted", advice["stopped"])
 
+    def test_slight_kernels_are_chosen_until_most_of_the_time_is_covered(self):
+        self.recording.time("main", 895)
+        for number in range(15):
+            self.recording.time(f"slight{number:02}", 7)
+        chosen = [name for name, kernel in self.advise().items() if "not_tuned" in kernel]
+        self.assertEqual(chosen, ["main", *(f"slight{number:02}" for number in range(4))])
+
     def test_a_saved_capture_tunes_source_on_the_programs_data(self):
         self.recording.capture("scale", apart=True)
         self.recording.capture("stride")
