@@ -134,6 +134,7 @@ void capture_close(struct capture *capture) {
   free(capture->links);
   free(capture->addresses);
   binary_free(&capture->binary);
+  image_free(&capture->image);
   *capture = (struct capture){0};
 }
 

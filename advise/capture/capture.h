@@ -2,7 +2,7 @@
 #pragma once
 
 #include "advise/capture/recording.h"
-#include "core/device/device.h"
+#include "core/data/image.h"
 #include "core/problem/problem.h"
 
 #define FAIL_DAMAGED(part) FAIL(LATUNE_ERROR_FILE, "its capture is damaged, in its %s", part)
@@ -56,6 +56,8 @@ struct capture {
   struct address *addresses; /* a value is a parameter here, and a buffer a region */
   struct address *links; /* the pointers inside regions: a value is a region too, in their order */
   size_t parameter_count, region_count, address_count, link_count;
+  struct image image;    /* for its replays, once there is one */
+  uint64_t image_layout; /* tells which outputs that was made for */
 };
 
 /* Opens one of a kernel's captures. The recording must outlast it. Whatever the result,

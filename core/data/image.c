@@ -79,15 +79,21 @@ void image_free(struct image *image) {
   *image = (struct image){0};
 }
 
-latune_status image_capture(const struct argument_list *list, struct device *device,
-                            const latune_argument *arguments, struct image *image) {
+latune_status image_create_near(const struct argument_list *list, struct device *device,
+                                struct image *image) {
   enum { LEAST_ON_DEVICE_BYTES = 8 << 20, SPARE_BYTES = 1 << 30 };
   const size_t bytes = image_bytes(list);
   /* The way through the host is a hundred times slower. The worker needs its copy and a reference.
    */
   const bool has_room = device->backend->share_fenced && bytes >= LEAST_ON_DEVICE_BYTES &&
                         3 * bytes + SPARE_BYTES < device->backend->free_bytes(device);
-  if (!has_room || share(device, bytes, -1, image) != LATUNE_OK) TRY(image_create(list, image));
+  return has_room && share(device, bytes, -1, image) == LATUNE_OK ? LATUNE_OK
+                                                                  : image_create(list, image);
+}
+
+latune_status image_capture(const struct argument_list *list, struct device *device,
+                            const latune_argument *arguments, struct image *image) {
+  TRY(image_create_near(list, device, image));
   for (size_t i = 0; i < list->count; i++) {
     const struct argument *argument = &list->items[i];
     if (argument_is_buffer(argument) && argument->bytes)

@@ -25,6 +25,10 @@ void image_lay_out(struct argument_list *list);
 /* Makes an image of zeros. */
 latune_status image_create(const struct argument_list *list, struct image *image);
 
+/* Makes an image with no content yet: on the current device if that pays and has room. */
+latune_status image_create_near(const struct argument_list *list, struct device *device,
+                                struct image *image);
+
 /* Copies a program's buffers, once its stream has reached this point. */
 latune_status image_capture(const struct argument_list *list, struct device *device,
                             const latune_argument *arguments, struct image *image);

@@ -143,6 +143,7 @@ struct device {
   int compiler_major;
   /* The NVRTC library that is loaded, and what it compiles for; NULL on the CPU. */
   const char *compiler_path, *compiler_target;
+  bool is_exclusive;   /* its compute mode admits at most one process */
   bool fixed_carveout; /* the driver is too old for a launch to set the carve-out */
   unsigned shared_bytes_per_processor, shared_bytes_per_block, reserved_shared_bytes;
   size_t texture_bytes;   /* the most that a texture covers */

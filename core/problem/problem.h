@@ -7,6 +7,8 @@
 #include "core/problem/argument.h"
 #include "core/types/space.h"
 
+struct image;
+
 enum kernel_kind { KERNEL_SOURCE, KERNEL_CALLBACK, KERNEL_CAPTURED };
 enum cuda_compiler { COMPILER_ANY, COMPILER_NVRTC, COMPILER_NVCC };
 
@@ -85,6 +87,7 @@ struct problem {
   unsigned flags;
 
   struct argument_list arguments; /* as they are described; a program's call has its own list */
+  const struct image *image;      /* borrowed: their data, for a worker; NULL to make those anew */
   struct reference_kernel reference;
   latune_comparer comparer;
   double tolerance; /* NaN to measure it */

@@ -45,12 +45,15 @@ static latune_status open_in_worker(struct user_kernel *kernel,
                                     struct testbed *testbed) {
   struct device *device = kernel->tunable.device;
   const struct argument_list *list = &testbed->reach.list;
+  const struct image *image = kernel->problem.image ? kernel->problem.image : &testbed->image;
   const struct worker_job job = {
-      request->worker, list,  &testbed->image, terms_of(kernel, testbed), request->settings,
+      request->worker, list,  image, terms_of(kernel, testbed), request->settings,
       wait_for_worker, kernel};
   TRY(worker_warm_up(request->worker, device));
-  TRY(request->arguments ? image_capture(list, device, testbed->reach.arguments, &testbed->image)
-                         : image_generate(&kernel->problem, list, request->seed, &testbed->image));
+  if (image == &testbed->image)
+    TRY(request->arguments
+            ? image_capture(list, device, testbed->reach.arguments, &testbed->image)
+            : image_generate(&kernel->problem, list, request->seed, &testbed->image));
   worker_runner_make(&kernel->tunable, job, request->counters, &testbed->remote);
   testbed->runner = &testbed->remote.runner;
   testbed->awkward = (struct awkward){.kernel = kernel, .usual = &testbed->remote};

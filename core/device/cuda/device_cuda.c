@@ -178,6 +178,7 @@ static void describe(struct device *device) {
   device->fixed_carveout = state->driver_version < 12050; /* when launches got that attribute */
   device->shared_bytes_per_processor = (unsigned)ATTRIBUTE(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
   device->shared_bytes_per_block = (unsigned)ATTRIBUTE(MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+  device->is_exclusive = ATTRIBUTE(COMPUTE_MODE) != CU_COMPUTEMODE_DEFAULT;
   device->reserved_shared_bytes = (unsigned)ATTRIBUTE(RESERVED_SHARED_MEMORY_PER_BLOCK);
   state->texture_alignment = (size_t)MAX(ATTRIBUTE(TEXTURE_ALIGNMENT), 16);
   device->texture_bytes =
