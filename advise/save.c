@@ -11,10 +11,18 @@
 #include <limits.h>
 #include <sys/stat.h>
 
+/* More would make a file that is too large to be read. */
+enum { MOST_SAVED_LINKS = 50000 };
+
 struct saving {
   const struct capture *capture;
   char *folder;
   struct problem problem;
+  /* For each region: whether it is kept whole, as a buffer that is no parameter, and which. */
+  struct whole {
+    bool is_needed;
+    size_t argument;
+  } * wholes;
 };
 
 /* The part of a region that one argument stands for. */
@@ -23,10 +31,6 @@ struct slice {
   size_t start, end;
   struct parameter_type type;
 };
-
-static latune_status inexpressible(const char *cause) {
-  return FAIL(LATUNE_ERROR_ARGUMENT, "a problem file cannot say that %s", cause);
-}
 
 static latune_status add_argument(struct saving *saving, const char *description,
                                   struct argument **argument) {
@@ -51,19 +55,6 @@ static bool is_written(struct slice slice) {
                               to - from) != 0);
 }
 
-static latune_status write_expected(const struct saving *saving, struct slice slice,
-                                    struct argument *argument) {
-  const struct captured_region *region = slice.region;
-  char *whole;
-  TRY(NEW(whole, region->bytes));
-  memcpy(whole, region->before, region->bytes);
-  memcpy(whole + region->written_start, region->after, region->written_bytes);
-  const latune_status status = write_content(saving, "-expected", whole + slice.start,
-                                             slice.end - slice.start, &argument->expected);
-  free(whole);
-  return status;
-}
-
 /* `role` starts the description. */
 static latune_status add_slice(struct saving *saving, const char *role, struct slice slice) {
   const size_t bytes = slice.end - slice.start;
@@ -76,27 +67,48 @@ static latune_status add_slice(struct saving *saving, const char *role, struct s
   TRY(add_argument(saving, description, &argument));
   if (!slice.region->is_overwritten)
     TRY(write_content(saving, "", slice.region->before + slice.start, bytes, &argument->initial));
-  return is_written(slice) ? write_expected(saving, slice, argument) : LATUNE_OK;
+  return is_written(slice)
+             ? write_content(saving, "-expected", slice.region->whole_after + slice.start, bytes,
+                             &argument->expected)
+             : LATUNE_OK;
 }
 
-/* A buffer reaches to where the next pointer into its allocation points. */
-static latune_status add_pointer(struct saving *saving, const struct address *address) {
-  const struct capture *capture = saving->capture;
+/* A parameter's buffer reaches to where the next pointer into its allocation points. Gives whether
+ * such a buffer can stand for the pointer. */
+static bool find_slice(const struct capture *capture, const struct address *address,
+                       struct slice *slice) {
   const struct captured_region *region = &capture->regions[address->buffer];
-  struct slice slice = {region, address->offset, region->bytes,
-                        signature_type(capture->signature, address->value)};
   bool has_alias = false;
+  *slice = (struct slice){region, address->offset, region->bytes,
+                          signature_type(capture->signature, address->value)};
   for (const struct address *other = capture->addresses;
        other < capture->addresses + capture->address_count; other++) {
     if (other == address || other->buffer != address->buffer) continue;
-    has_alias |= other->offset == slice.start;
-    if (other->offset > slice.start) slice.end = MIN(slice.end, other->offset);
+    has_alias |= other->offset == slice->start;
+    if (other->offset > slice->start) slice->end = MIN(slice->end, other->offset);
   }
-  if (capture->parameters[address->value].bytes != sizeof(void *))
-    return inexpressible("a struct holds a pointer");
-  if (slice.start == slice.end) return inexpressible("a parameter points to the end of a buffer");
-  if (has_alias && is_written(slice)) return inexpressible("two parameters point to one output");
-  return add_slice(saving, is_written(slice) ? "out" : "in", slice);
+  return capture->parameters[address->value].bytes == sizeof(void *) && slice->start < slice->end &&
+         !(has_alias && is_written(*slice));
+}
+
+static latune_status find_wholes(struct saving *saving) {
+  const struct capture *capture = saving->capture;
+  struct slice unused;
+  size_t next = capture->parameter_count;
+  if (capture->link_count > MOST_SAVED_LINKS)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "its buffers hold %zu pointers, and a problem file takes %d",
+                capture->link_count, MOST_SAVED_LINKS);
+  TRY(NEW(saving->wholes, capture->region_count));
+  for (size_t i = 0; i < capture->address_count; i++)
+    saving->wholes[capture->addresses[i].buffer].is_needed |=
+        !find_slice(capture, &capture->addresses[i], &unused);
+  for (size_t i = 0; i < capture->link_count; i++)
+    saving->wholes[capture->links[i].value].is_needed = true,
+    saving->wholes[capture->links[i].buffer].is_needed = true;
+  for (size_t i = 0; i < capture->region_count; i++)
+    if (saving->wholes[i].is_needed || capture->regions[i].symbol)
+      saving->wholes[i] = (struct whole){true, next++};
+  return LATUNE_OK;
 }
 
 /* A value of another type than a number's is kept as a struct of its bytes, or of wider integers.
@@ -132,8 +144,16 @@ static latune_status add_parameter(struct saving *saving, size_t index) {
   struct text_builder builder;
   struct argument *argument;
   char *description;
-  for (size_t i = 0; i < capture->address_count; i++)
-    if (capture->addresses[i].value == index) return add_pointer(saving, &capture->addresses[i]);
+  for (size_t i = 0; i < capture->address_count; i++) {
+    struct address address = capture->addresses[i];
+    const struct whole *whole = &saving->wholes[address.buffer];
+    struct slice slice;
+    if (address.value != index) continue;
+    if (!whole->is_needed && find_slice(capture, &address, &slice))
+      return add_slice(saving, is_written(slice) ? "out" : "in", slice);
+    address.buffer = whole->argument;
+    TRY(arguments_add_address(&saving->problem.arguments, address));
+  }
   TRY(builder_open(&builder));
   print_value(builder.file, &capture->parameters[index], signature_type(capture->signature, index));
   TRY(builder_finish(&builder, &description));
@@ -145,7 +165,9 @@ static latune_status add_parameter(struct saving *saving, size_t index) {
 static latune_status add_variable(struct saving *saving, const struct captured_region *region) {
   latune_status status;
   struct signature signature;
-  if (region->written_bytes) return inexpressible("a kernel writes to a __device__ variable");
+  if (region->written_bytes)
+    return FAIL(LATUNE_ERROR_ARGUMENT,
+                "a problem file cannot say that a kernel writes to a __device__ variable");
   CHECK(signature_read(region->symbol, &signature));
   CHECK(add_slice(saving, "symbol:NAME", (struct slice){region, .end = region->bytes}));
   CHECK(text_set(&saving->problem.arguments.items[saving->problem.arguments.count - 1].symbol,
@@ -153,6 +175,28 @@ static latune_status add_variable(struct saving *saving, const struct captured_r
 done:
   signature_free(&signature);
   return status;
+}
+
+static latune_status add_reached(struct saving *saving, const struct captured_region *region) {
+  const struct slice whole = {region, 0, region->bytes, region->type};
+  struct argument_list *list = &saving->problem.arguments;
+  TRY(add_slice(saving, is_written(whole) ? "out" : "in", whole));
+  list->items[list->count - 1].is_parameter = false;
+  return LATUNE_OK;
+}
+
+static latune_status add_wholes(struct saving *saving) {
+  const struct capture *capture = saving->capture;
+  for (size_t i = 0; i < capture->region_count; i++)
+    if (saving->wholes[i].is_needed)
+      TRY((capture->regions[i].symbol ? add_variable : add_reached)(saving, &capture->regions[i]));
+  for (size_t i = 0; i < capture->link_count; i++) {
+    struct address link = capture->links[i];
+    link.value = saving->wholes[link.value].argument;
+    link.buffer = saving->wholes[link.buffer].argument;
+    TRY(arguments_add_address(&saving->problem.arguments, link));
+  }
+  return LATUNE_OK;
 }
 
 static latune_status describe(struct saving *saving) {
@@ -163,9 +207,9 @@ static latune_status describe(struct saving *saving) {
   for (size_t d = 0; d < problem_dimensions(problem); d++)
     TRY(add_numbers(problem, block_names[d], &capture->launch.block[d], 1));
   TRY(add_present_settings(&capture->launch, problem));
+  TRY(find_wholes(saving));
   for (size_t i = 0; i < capture->parameter_count; i++) TRY(add_parameter(saving, i));
-  for (size_t i = 0; i < capture->region_count; i++)
-    if (capture->regions[i].symbol) TRY(add_variable(saving, &capture->regions[i]));
+  TRY(add_wholes(saving));
   return problem_finish(problem);
 }
 
@@ -198,6 +242,7 @@ latune_status capture_save(const struct capture *capture, const char *directory,
 done:
   if (status != LATUNE_OK && saving.folder) remove_tree(saving.folder), text_set(path, NULL);
   free(saving.folder);
+  free(saving.wholes);
   problem_free(&saving.problem);
   return status;
 }

@@ -65,24 +65,18 @@ static latune_status add_region(struct problem *problem, struct captured_region 
   return LATUNE_OK;
 }
 
-static latune_status add_address(struct argument_list *list, struct address address) {
-  TRY(GROW(list->addresses, list->address_count));
-  list->addresses[list->address_count++] = address;
-  return LATUNE_OK;
-}
-
 /* `arguments` has each region's index among the problem's. */
 static latune_status add_addresses(const struct capture *capture, const size_t *arguments,
                                    struct argument_list *list) {
   for (size_t i = 0; i < capture->address_count; i++) {
     struct address address = capture->addresses[i];
     address.buffer = arguments[address.buffer];
-    TRY(add_address(list, address));
+    TRY(arguments_add_address(list, address));
   }
   for (size_t i = 0; i < capture->link_count; i++) {
     struct address link = capture->links[i];
     link.value = arguments[link.value], link.buffer = arguments[link.buffer];
-    TRY(add_address(list, link));
+    TRY(arguments_add_address(list, link));
   }
   return LATUNE_OK;
 }

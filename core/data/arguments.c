@@ -11,6 +11,12 @@ latune_status arguments_add(struct argument_list *list, struct argument **added)
   return LATUNE_OK;
 }
 
+latune_status arguments_add_address(struct argument_list *list, struct address address) {
+  TRY(GROW(list->addresses, list->address_count));
+  list->addresses[list->address_count++] = address;
+  return LATUNE_OK;
+}
+
 void arguments_free(struct argument_list *list) {
   while (list->count) {
     struct argument *argument = &list->items[--list->count];

@@ -79,6 +79,9 @@ struct argument_list {
 latune_status arguments_add(struct argument_list *list, struct argument **added);
 void arguments_free(struct argument_list *list);
 
+/* Appends a pointer to a list that is no copy. Those of one holder have to follow each other. */
+latune_status arguments_add_address(struct argument_list *list, struct address address);
+
 /* Writes a list, or reads one into an empty list. The caller frees what is read or copied, whatever
  * the result. */
 void arguments_pack(struct packet *packet, struct argument_list *list);

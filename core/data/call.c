@@ -80,6 +80,7 @@ latune_status arguments_of_call(const struct call *call, struct argument_list *l
   struct argument *added;
 
   TRY(arguments_copy(call->described, list));
+  list->address_count = 0; /* the program's own pointers are found in its data */
   if (list->count && list->count != call->count)
     return FAIL(LATUNE_ERROR_ARGUMENT, "%s describes %zu arguments, and %zu were given", call->name,
                 list->count, call->count);

@@ -70,9 +70,24 @@ done:
   return status;
 }
 
+static latune_status check_addresses(const struct argument_list *list) {
+  for (size_t i = 0; i < list->address_count; i++) {
+    const struct address *address = &list->addresses[i];
+    if (address->at + sizeof(void *) > list->items[address->value].bytes)
+      return FAIL(LATUNE_ERROR_ARGUMENT, "argument %zu is too short for a pointer at byte %zu",
+                  address->value + 1, address->at);
+    if (address->offset > list->items[address->buffer].bytes)
+      return FAIL(LATUNE_ERROR_ARGUMENT,
+                  "a pointer in argument %zu leads past the end of argument %zu",
+                  address->value + 1, address->buffer + 1);
+  }
+  return LATUNE_OK;
+}
+
 latune_status problem_finish(struct problem *problem) {
   TRY(check(problem));
   TRY(problem_add_implied_knobs(problem));
   TRY(anchor_data_files(problem));
-  return problem_evaluate_arguments(problem);
+  TRY(problem_evaluate_arguments(problem));
+  return check_addresses(&problem->arguments);
 }

@@ -19,8 +19,8 @@ static size_t awkward_extent(size_t extent, size_t bound) {
   return prime;
 }
 
-/* Files and expected values are for one size, and so may a comparer be. A tensor map's rows cannot
- * have a prime length. */
+/* Files and expected values are for one size, and so may a comparer or a pointer be. A tensor map's
+ * rows cannot have a prime length. */
 static bool can_be_made_anew(const struct problem *problem) {
   for (size_t i = 0; i < problem->arguments.count; i++) {
     const struct argument *argument = &problem->arguments.items[i];
@@ -28,7 +28,7 @@ static bool can_be_made_anew(const struct problem *problem) {
         argument->initial.kind == CONTENT_FILE || argument->initial.kind == CONTENT_MEMORY)
       return false;
   }
-  return !problem->comparer;
+  return !problem->comparer && !problem->arguments.address_count;
 }
 
 static latune_status resize(const struct problem *original, const bool which[3], size_t bound,

@@ -6,7 +6,7 @@
 
 #include <strings.h>
 
-enum memory_type { SCALAR, VECTOR, LOCAL, SYMBOL };
+enum memory_type { SCALAR, VECTOR, LOCAL, SYMBOL, REACHED };
 
 /* In T1, float16 is a vector of 16 floats. A custom type is so many bytes, or a struct's members.
  */
@@ -201,11 +201,11 @@ static latune_status add_local_memory(const struct t1_reader *reader, struct t1_
 
 static latune_status read_argument(struct t1_reader *reader, struct t1_field entry,
                                    struct words *names) {
-  static const char *const types[] = {"Scalar", "Vector", "Local", "Symbol"};
+  static const char *const types[] = {"Scalar", "Vector", "Local", "Symbol", "Reached"};
   static const struct members members = {
       "Name Type TypeSize Size MemoryType MemType AccessType Output FillType FillValue DataSource "
       "Expression Members Comparison AbsoluteTolerance RelativeTolerance TotalTolerance Domain "
-      "Shape Strides Box Swizzle",
+      "Shape Strides Box Swizzle Pointers",
       "RandomSeed Description Comment", true, true};
   struct problem *problem = reader->problem;
   struct argument *argument;
@@ -220,6 +220,7 @@ static latune_status read_argument(struct t1_reader *reader, struct t1_field ent
   TRY(read_type(entry, argument));
   TRY(type == SCALAR ? read_value(reader, entry, argument)
                      : read_buffer(reader, entry, type == SYMBOL, argument));
+  argument->is_parameter &= type != REACHED;
   return read_domain(entry, argument);
 }
 
@@ -265,8 +266,13 @@ latune_status t1_read_arguments(struct t1_reader *reader, struct t1_field kernel
   const struct t1_field arguments = field_member(kernel, "Arguments"),
                         expected = field_member(kernel, "ReferenceArguments");
   struct words names = {0};
-  for (size_t i = 0; i < field_length(arguments); i++)
+  size_t entries[MAX_ARGUMENTS] = {0}; /* of each argument; local memory has an entry and is none */
+  for (size_t i = 0; i < field_length(arguments); i++) {
+    if (names.count < MAX_ARGUMENTS) entries[names.count] = i;
     CHECK(read_argument(reader, field_item(arguments, i), &names));
+  }
+  for (size_t i = 0; i < names.count; i++)
+    CHECK(t1_read_pointers(reader, field_item(arguments, entries[i]), i, &names));
   for (size_t i = 0; i < field_length(expected); i++)
     CHECK(read_expectation(reader, field_item(expected, i), &names));
 done:

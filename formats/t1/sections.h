@@ -10,3 +10,8 @@ latune_status t1_read_conditions(struct t1_reader *reader, struct t1_field space
 latune_status t1_read_arguments(struct t1_reader *reader, struct t1_field kernel);
 latune_status t1_read_search(struct t1_reader *reader, struct t1_field file);
 latune_status t1_read_objective(struct t1_reader *reader, struct t1_field general);
+
+/* Reads the pointers in the `entry` of the argument with index `holder`, once all have their
+ * `names`. */
+latune_status t1_read_pointers(struct t1_reader *reader, struct t1_field entry, size_t holder,
+                               const struct words *names);

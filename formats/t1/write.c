@@ -205,7 +205,10 @@ static void put_map(struct writer *writer, json_object *entry, const struct tens
 
 static void put_buffer(struct writer *writer, json_object *entry, const struct argument *argument) {
   static const char *const comparisons[] = {"Bits", NULL, "AnyOrder", "Sum", "None"};
-  put_text(writer, entry, "MemoryType", argument->is_parameter ? "Vector" : "Symbol");
+  put_text(writer, entry, "MemoryType",
+           argument->is_parameter ? "Vector"
+           : argument->symbol     ? "Symbol"
+                                  : "Reached");
   if (argument->symbol && argument->is_parameter) put_text(writer, entry, "MemType", "Constant");
   put_text(writer, entry, "AccessType", argument->role == LATUNE_IN ? "ReadOnly" : "ReadWrite");
   put_expression(writer, entry, "Size", argument->expression, false);
@@ -218,26 +221,47 @@ static void put_buffer(struct writer *writer, json_object *entry, const struct a
   put_number(writer, entry, "RelativeTolerance", argument->relative_tolerance);
 }
 
+static const char *name_of(const struct argument_list *list, size_t index, char name[32]) {
+  snprintf(name, 32, "argument%zu", index + 1);
+  return list->items[index].symbol ? list->items[index].symbol : name;
+}
+
+static void put_pointers(struct writer *writer, json_object *entry, size_t holder) {
+  const struct argument_list *arguments = &writer->problem->arguments;
+  json_object *list = NULL;
+  char name[32];
+  for (size_t i = 0; i < arguments->address_count; i++) {
+    const struct address *address = &arguments->addresses[i];
+    if (address->value != holder) continue;
+    if (!list) list = put(writer, entry, "Pointers", json_object_new_array());
+    json_object *pointer = put(writer, list, NULL, json_object_new_object());
+    put_number(writer, pointer, "At", (double)address->at);
+    put_text(writer, pointer, "TargetName", name_of(arguments, address->buffer, name));
+    put_number(writer, pointer, "Offset", (double)address->offset);
+  }
+}
+
 static void put_arguments(struct writer *writer, json_object *kernel) {
   json_object *list = put(writer, kernel, "Arguments", json_object_new_array()), *expected = NULL;
   for (size_t i = 0; i < writer->problem->arguments.count; i++) {
     const struct argument *argument = &writer->problem->arguments.items[i];
     json_object *entry = put(writer, list, NULL, json_object_new_object());
-    char name[32], type[32];
-    snprintf(name, sizeof name, "argument%zu", i + 1);
+    char numbered[32], type[32];
+    const char *name = name_of(&writer->problem->arguments, i, numbered);
     const bool is_custom = !argument->lanes || argument->lanes > 16;
-    put_text(writer, entry, "Name", argument->symbol ? argument->symbol : name);
+    put_text(writer, entry, "Name", name);
     put_text(writer, entry, "Type",
              is_custom ? "custom" : element_spell(argument->element, argument->lanes, type));
     if (is_custom)
       put_number(writer, entry, "TypeSize",
                  (double)(argument->lanes ? argument->lanes : argument->bytes));
     (argument_is_buffer(argument) ? put_buffer : put_value)(writer, entry, argument);
+    put_pointers(writer, entry, i);
     if (!argument->expected.kind) continue;
     if (!expected) expected = put(writer, kernel, "ReferenceArguments", json_object_new_array());
     entry = put(writer, expected, NULL, json_object_new_object());
     put_text(writer, entry, "Name", "expected");
-    put_text(writer, entry, "TargetName", argument->symbol ? argument->symbol : name);
+    put_text(writer, entry, "TargetName", name);
     put_content(writer, entry, &argument->expected, argument->element);
     if (!argument->bounds_total) continue;
     put_text(writer, entry, "ValidationMethod", "AbsoluteDifference");

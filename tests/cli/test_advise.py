@@ -2,11 +2,12 @@
 
 import json
 import signal
+import struct
 import subprocess
 import time
 import unittest
 
-from captures import COUNT, FACTOR, VALUES, Recording, floats, shape
+from captures import BASE, COUNT, FACTOR, SPACING, VALUES, Recording, floats, shape
 from support import LATUNE, Case
 
 SCALE = """
@@ -14,6 +15,17 @@ SCALE = """
 float factor;
 void scale(float *out, size_t count, const float *values) {
   for (size_t i = 0; i < count; i += STEP) out[i] = factor * values[i];
+}
+"""
+
+
+IN_A_STRUCT = """
+#include <stddef.h>
+struct input { size_t count; const void *place; };
+float factor;
+void KERNEL(float *out, struct input in) {
+  const float *values = VALUES;
+  for (size_t i = 0; i < in.count; i += STEP) out[i] = factor * values[i];
 }
 """
 
@@ -243,9 +255,9 @@ class Advise(Case):
 
     def test_a_saved_capture_tunes_source_on_the_programs_data(self):
         self.recording.capture("scale", apart=True)
-        self.recording.capture("stride")
+        self.recording.capture("count_calls", calls=7)
         kernels = self.advise("--save", "saved")
-        self.assertIn("a struct holds a pointer", kernels["stride"]["not_saved"])
+        self.assertIn("writes to a __device__ variable", kernels["count_calls"]["not_saved"])
         (folder,) = (self.dir / "saved").iterdir()
         self.assertEqual(kernels["scale"]["saved"], str(folder / "problem.json"))
         self.assertEqual(folder.stat().st_mode & 0o077, 0)
@@ -256,6 +268,54 @@ class Advise(Case):
         self.latune(*sweep, "--source", "scale.c", "--knob", "STEP=1,2")
         statuses = self.sql("SELECT status FROM trials ORDER BY status", db="s.db")
         self.assertEqual(statuses, [("ok",), ("wrong",)])
+
+    def sweep_saved(self, kernel, values):
+        """Gives the trials' statuses, for a source with a right and a wrong candidate."""
+        source = IN_A_STRUCT.replace("KERNEL", kernel["kernel"]).replace("VALUES", values)
+        (self.dir / "own.c").write_text(source)
+        options = ["--source", "own.c", "--knob", "STEP=1,2", "--device", "cpu", "--db", "s.db"]
+        self.swept = self.latune("sweep", "--problem", kernel["saved"], *options)
+        return [status for (status,) in self.sql("SELECT status FROM trials ORDER BY 1", db="s.db")]
+
+    def test_a_pointer_in_a_struct_is_saved(self):
+        self.recording.capture("scale")
+        kernel = self.advise("--save", "saved")["scale"]
+        self.assertEqual(self.sweep_saved(kernel, "in.place"), ["ok", "wrong"])
+
+    def test_a_pointer_in_a_buffer_is_replayed_and_saved(self):
+        table = struct.pack("Q", BASE + 3 * SPACING + 16)
+        regions = self.recording.capture("follow_pointer", values=table)["regions"]
+        regions.append(self.recording.region(3, bytes(16) + floats(VALUES)))
+        kernel = self.advise("--save", "saved")["follow_pointer"]
+        self.assertEqual(kernel["better"]["block"][0], 256)
+        self.assertEqual(self.sweep_saved(kernel, "*(float *const *)in.place"), ["ok", "wrong"])
+
+    def test_two_parameters_that_point_to_one_output_are_saved(self):
+        event = self.recording.capture("scale", before=floats(VALUES), apart=True)
+        event["addresses"][1]["region"] = 0
+        saved = self.advise("--save", "saved")["scale"]["saved"]
+        (self.dir / "scale.c").write_text(SCALE)
+        options = ["--source", "scale.c", "--knob", "STEP=1,2", "--device", "cpu", "--db", "s.db"]
+        self.latune("sweep", "--problem", saved, *options)
+        self.assertEqual(self.sql("SELECT status FROM trials ORDER BY 1", db="s.db"), [("ok",), ("wrong",)])
+
+    def test_bad_pointers_in_a_problem_file_are_refused(self):
+        self.recording.capture("scale")
+        path = self.dir / self.advise("--save", "saved")["scale"]["saved"]
+        problem = json.loads(path.read_text())
+        holder = problem["KernelSpecification"]["Arguments"][1]
+        (pointer,) = holder["Pointers"]
+        for change, status, part in [
+            ({"At": 9}, 2, "too short for a pointer at byte 9"),
+            ({"Offset": 4 * COUNT + 1}, 2, "past the end of argument 3"),
+            ({"At": 0.5}, 1, "whole number"),
+            ({"Offset": -8}, 1, "Offset"),
+            ({"TargetName": "argument2"}, 1, "not a buffer"),
+            ({"TargetName": "absent"}, 1, "not a buffer"),
+        ]:
+            holder["Pointers"] = [pointer | change]
+            path.write_text(json.dumps(problem))
+            self.refuses(["sweep", "--problem", path, "--dry-run"], status, part)
 
     def test_the_grid_of_a_saved_launch_follows_a_tile_that_becomes_its_block(self):
         self.recording.capture("scale", apart=True)
