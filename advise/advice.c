@@ -110,7 +110,8 @@ static latune_status explain_replay(const struct capture *capture, latune_status
     holds_addresses |= capture->regions[i].holds_addresses;
   if (status != LATUNE_ERROR_LAUNCH && status != LATUNE_ERROR_CHECK) return status;
   return FAIL(status, "%s%s%s", error_message(),
-              holds_addresses ? "; its memory holds pointers, which a capture does not follow" : "",
+              holds_addresses ? "; its memory holds pointers, which a capture cannot always follow"
+                              : "",
               capture->may_use_textures
                   ? "; a parameter equals the handle of a texture, which a capture does not hold"
                   : "");
@@ -165,7 +166,7 @@ static void weigh(const struct recording *recording, const struct capture *captu
 
 static latune_status save(const char *directory, const struct capture *capture,
                           struct advice *advice) {
-  const latune_status status = capture_save(capture, directory, &advice->saved);
+  const latune_status status = capture_save(capture, &advice->run, directory, &advice->saved);
   return status == LATUNE_OK ? status : text_set(&advice->unsaved, error_message());
 }
 

@@ -149,7 +149,7 @@ static latune_status add_parameter(struct saving *saving, size_t index) {
     const struct whole *whole = &saving->wholes[address.buffer];
     struct slice slice;
     if (address.value != index) continue;
-    if (!whole->is_needed && find_slice(capture, &address, &slice))
+    if (!whole->is_needed && find_slice(capture, &capture->addresses[i], &slice))
       return add_slice(saving, is_written(slice) ? "out" : "in", slice);
     address.buffer = whole->argument;
     TRY(arguments_add_address(&saving->problem.arguments, address));
@@ -230,11 +230,14 @@ static latune_status make_folder(const char *directory, const char *name, char *
   }
 }
 
-latune_status capture_save(const struct capture *capture, const char *directory, char **path) {
+latune_status capture_save(const struct capture *capture, const struct run *run,
+                           const char *directory, char **path) {
   latune_status status;
   struct saving saving = {.capture = capture};
   *path = NULL;
   CHECK(problem_begin(&saving.problem));
+  saving.problem.saved.time_us = run->trials[run->default_trial].time_us;
+  snprintf(saving.problem.saved.device, sizeof saving.problem.saved.device, "%s", run->key.device);
   CHECK(make_folder(directory, capture->signature->name, &saving.folder));
   CHECK(describe(&saving));
   CHECK(text_format(path, "%s/problem.json", saving.folder));

@@ -12,6 +12,7 @@
 #include "cli/sweep/problem_flags.h"
 #include "cli/sweep/ranges.h"
 #include "cli/sweep/result.h"
+#include "cli/sweep/saved.h"
 #include "core/base/words.h"
 #include "core/problem/identity.h"
 #include "core/types/objective.h"
@@ -34,6 +35,7 @@ struct session {
   const latune_tune_options **options;
   latune_result **results;
   const struct volume *shown; /* by the bar */
+  struct saved_launch saved;
 };
 
 /* A C function's block knobs depend on its source, which is therefore read if it is there. */
@@ -122,6 +124,7 @@ static latune_status print_result(const struct session *session, const char *lab
   }
   if (result->rejection)
     fputs("rejected: ", stderr), print_plain(stderr, result->rejection, false), fputc('\n', stderr);
+  warn_if_unlike_program(&session->saved, &result->sweep.run);
   TRY(print_stored_winner(&result->sweep));
   return print_winner(result, device_is_gpu(session->context->device));
 }
@@ -145,6 +148,7 @@ static latune_status add_kernel(struct session *session, struct problem *problem
   *volume = (struct volume){session, .options = session->line->tuning};
   volume->options.progress = show_progress, volume->options.user_data = volume;
   session->options[at] = &volume->options;
+  session->saved = problem->saved;
   TRY(open_context(session, problem));
   if (!problem->objective)
     TRY(text_set(&problem->objective, "time")); /* or the context's would hold */
@@ -171,6 +175,7 @@ static latune_status tune_kernels(struct session *session) {
   for (size_t i = 0; i < session->count; i++)
     if (session->results[i])
       TRY(print_result(session, session->volumes[i].label, session->results[i]));
+  hint_at_programs_flags(&session->saved, status);
   return status == LATUNE_OK ? print_ranges(session->results, session->count)
                              : FAIL(status, "%s", cause);
 }

@@ -20,12 +20,20 @@ static latune_status parse(const char *text, json_object **file) {
              : FAIL(LATUNE_ERROR_FILE, "it is not a JSON object");
 }
 
+static latune_status read_saved_launch(struct t1_field general, struct saved_launch *saved) {
+  const char *device;
+  TRY(field_text(field_member(general, "CapturedDevice"), false, &device));
+  snprintf(saved->device, sizeof saved->device, "%s", device ? device : "");
+  return field_number(field_member(general, "CapturedMicroseconds"), 0, &saved->time_us);
+}
+
 static latune_status read_sections(struct t1_reader *reader, struct t1_field file) {
   static const struct members top = {
       "ConfigurationSpace KernelSpecification Search Budget General $schema", "Description Comment",
       .required = true};
   static const struct members general = {
-      "FormatVersion BenchmarkName WrittenBy Objective Minimize",
+      "FormatVersion BenchmarkName WrittenBy Objective Minimize CapturedMicroseconds "
+      "CapturedDevice",
       "LoggingLevel TimeUnit OutputFile OutputFormat Description Comment", .required = false};
   static const struct members specification = {
       "Language KernelName KernelFile CompilerOptions GlobalSizeType GlobalSize LocalSize "
@@ -39,6 +47,7 @@ static latune_status read_sections(struct t1_reader *reader, struct t1_field fil
   TRY(field_check_object(reader, file, top));
   TRY(field_check_object(reader, field_member(file, "General"), general));
   TRY(t1_read_objective(reader, field_member(file, "General")));
+  TRY(read_saved_launch(field_member(file, "General"), &reader->problem->saved));
   TRY(t1_read_knobs(reader, space));
   TRY(field_check_object(reader, kernel, specification));
   TRY(t1_read_code(reader, kernel));

@@ -400,6 +400,10 @@ latune_status t1_write(const struct problem *problem, const char *path) {
   json_object *general = put(&writer, file, "General", json_object_new_object());
   put_text(&writer, general, "WrittenBy", "latune");
   if (problem->objective) put_text(&writer, general, "Objective", problem->objective);
+  if (problem->saved.time_us > 0) {
+    put_number(&writer, general, "CapturedMicroseconds", problem->saved.time_us);
+    put_text(&writer, general, "CapturedDevice", problem->saved.device);
+  }
   put_space(&writer, put(&writer, file, "ConfigurationSpace", json_object_new_object()));
   put_kernel(&writer, put(&writer, file, "KernelSpecification", json_object_new_object()));
   put_search(&writer, file);

@@ -282,6 +282,26 @@ class Advise(Case):
         kernel = self.advise("--save", "saved")["scale"]
         self.assertEqual(self.sweep_saved(kernel, "in.place"), ["ok", "wrong"])
 
+    def test_a_sweep_says_if_its_default_is_not_as_fast_as_the_programs_code(self):
+        self.recording.capture("scale")
+        kernel = self.advise("--save", "saved")["scale"]
+        path = self.dir / kernel["saved"]
+        problem = json.loads(path.read_text())
+        general = problem["General"]
+        self.assertGreaterEqual(general["CapturedMicroseconds"], kernel["present"]["time_us"])
+        ((device,),) = self.sql("SELECT device FROM tunings")
+        for general["CapturedDevice"], warns in [(device, True), ("another", False)]:
+            path.write_text(json.dumps(problem))
+            self.sweep_saved(kernel, "in.place")
+            self.assertEqual("the program's own code took" in self.swept.stderr, warns)
+        general["CapturedDevice"] = device
+        ((general["CapturedMicroseconds"],),) = self.sql(
+            "SELECT default_time_us FROM tunings", db="s.db"
+        )
+        path.write_text(json.dumps(problem))
+        self.sweep_saved(kernel, "in.place")
+        self.assertNotIn("the program's own code", self.swept.stderr)
+
     def test_a_pointer_in_a_buffer_is_replayed_and_saved(self):
         table = struct.pack("Q", BASE + 3 * SPACING + 16)
         regions = self.recording.capture("follow_pointer", values=table)["regions"]
@@ -297,7 +317,9 @@ class Advise(Case):
         (self.dir / "scale.c").write_text(SCALE)
         options = ["--source", "scale.c", "--knob", "STEP=1,2", "--device", "cpu", "--db", "s.db"]
         self.latune("sweep", "--problem", saved, *options)
-        self.assertEqual(self.sql("SELECT status FROM trials ORDER BY 1", db="s.db"), [("ok",), ("wrong",)])
+        self.assertEqual(
+            self.sql("SELECT status FROM trials ORDER BY 1", db="s.db"), [("ok",), ("wrong",)]
+        )
 
     def test_bad_pointers_in_a_problem_file_are_refused(self):
         self.recording.capture("scale")
