@@ -50,9 +50,9 @@ extern "C" __global__ void copy(float *out, const float *in, int count) {
   if (INDEX < count) out[INDEX] = in[INDEX];
 }
 
-__global__ void through_a_table(float *out, const float *const *table) {
-  out[INDEX] = (*table)[INDEX] + 1;
-}
+// It moves the pointer that it follows, so that has to keep the program's bits.
+__global__ void through_a_cursor(float *out, float **cursor) { *out = *(*cursor)++ + 1; }
+
 __global__ void from_a_texture(float *out, cudaTextureObject_t in) {
   out[INDEX] = tex1Dfetch<float>(in, INDEX) + 2;
 }
@@ -93,7 +93,7 @@ void out_of_reach(float *out, float *in) {
   float **table, *pinned;
   cudaMalloc(&table, sizeof in);
   cudaMemcpy(table, &in, sizeof in, cudaMemcpyHostToDevice);
-  through_a_table<<<64, 64>>>(out, table);
+  through_a_cursor<<<1, 1>>>(out, table);
 
   cudaResourceDesc resource = {cudaResourceTypeLinear};
   resource.res.linear = {in, cudaCreateChannelDesc<float>(), COUNT * sizeof *in};
@@ -102,7 +102,7 @@ void out_of_reach(float *out, float *in) {
   cudaCreateTextureObject(&texture, &resource, &reading, nullptr);
   from_a_texture<<<64, 64>>>(out, texture);
 
-  cudaMallocHost(&pinned, 64 * sizeof *pinned);
+  cudaMallocHost(&pinned, COUNT * sizeof *pinned);
   on_the_host<<<1, 64>>>(pinned);
   void *parameters[] = {&out};
   cudaLaunchCooperativeKernel(together, 4, 64, parameters);

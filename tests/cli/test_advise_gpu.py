@@ -94,7 +94,7 @@ class Advise(Case):
     def test_what_cannot_be_replayed_is_listed_with_the_reason(self):
         kernels = self.advise([self.scenes, "out_of_reach"])
         reasons = {
-            "through_a_table": "holds pointers",
+            "through_a_cursor": "holds pointers",
             "from_a_texture": "texture",
             "on_the_host": "the host's memory",
             "together": "cooperative",
