@@ -1,7 +1,7 @@
 #include "advise/capture/capture.h"
 
 #include "advise/capture/event.h"
-#include "advise/capture/memory.h"
+#include "advise/capture/links.h"
 #include "core/base/files.h"
 #include "core/base/words.h"
 
@@ -92,11 +92,6 @@ static void find_types(struct capture *capture) {
     region->written_type = common_type(capture, i, true, &writers);
     region->is_const = pointers && !writers;
   }
-  /* A pointer inside a region has no type, and may be written through. Nor is it a number. */
-  for (size_t i = 0; i < capture->link_count; i++) {
-    capture->regions[capture->links[i].buffer].is_const = false;
-    capture->regions[capture->links[i].value].type.is_known = false;
-  }
 }
 
 latune_status capture_open(const struct recording *recording, const struct recorded_kernel *kernel,
@@ -121,9 +116,8 @@ latune_status capture_open(const struct recording *recording, const struct recor
   for (size_t i = 0; i < addresses; i++)
     TRY(read_address(capture, event_item(event, "addresses", i),
                      &capture->addresses[capture->address_count++]));
-  TRY(capture_find_links(capture));
   find_types(capture);
-  return LATUNE_OK;
+  return links_find(capture->regions, capture->region_count, &capture->links, &capture->link_count);
 }
 
 void capture_close(struct capture *capture) {

@@ -2,35 +2,9 @@
 #pragma once
 
 #include "advise/capture/recording.h"
+#include "advise/capture/region.h"
 #include "core/data/image.h"
 #include "core/problem/problem.h"
-
-#define FAIL_DAMAGED(part) FAIL(LATUNE_ERROR_FILE, "its capture is damaged, in its %s", part)
-
-/* An allocation, or a variable of the kernel's module. */
-struct captured_region {
-  const char *symbol; /* NULL for an allocation */
-  size_t bytes, misalignment;
-  uint64_t base; /* its address in the program */
-  const char *before, *whole_after;
-  /* The part that is compared after a launch, and what it should then hold. */
-  size_t written_start, written_bytes;
-  const char *after;
-  bool holds_addresses;
-  bool is_const; /* by each parameter that points into it */
-  /* On which the parameters that point into it agree: all of them, and those that may write. */
-  struct parameter_type type, written_type;
-
-  /* What replays have shown. */
-  bool is_overwritten;            /* all of it is written, and none read */
-  enum element_type guessed_real; /* if its output has no type and differed; else ELEMENT_BYTE */
-
-  size_t written_argument; /* in the problem that was last filled */
-};
-
-static inline bool region_is_output(const struct captured_region *region) {
-  return region->written_bytes || region->is_overwritten;
-}
 
 /* What the user asks of the check. */
 struct capture_terms {

@@ -17,18 +17,18 @@ enum { PLAIN, NEXT, FIRST, MIDDLE, LAST, SHUT, FAR, TABLE, INNER, FLAG, STREAMED
 static const struct mapping {
   size_t start, bytes;
   bool is_reserved, is_on_host, is_managed, is_shut;
-} mappings[] = {[PLAIN] = {0, 9 * MIB + 4},
-                [NEXT] = {9 * MIB + 4, 256},
-                [FIRST] = {20 * MIB, 2 * MIB, true},
-                [MIDDLE] = {22 * MIB, 4 * MIB, true},
-                [LAST] = {26 * MIB, 2 * MIB, true},
-                [SHUT] = {28 * MIB, 2 * MIB, true, .is_shut = true},
-                [FAR] = {34 * MIB, 2 * MIB, true},
-                [TABLE] = {40 * MIB, 64},
-                [INNER] = {41 * MIB, 64},
-                [FLAG] = {42 * MIB, 4, .is_on_host = true},
-                [STREAMED] = {43 * MIB, MIB, .is_on_host = true},
-                [MANAGED] = {45 * MIB, 64, .is_managed = true}};
+} mappings[] = {[PLAIN] = {0, .bytes = 9 * MIB + 4},
+                [NEXT] = {9 * MIB + 4, .bytes = 256},
+                [FIRST] = {20 * MIB, .bytes = 2 * MIB, .is_reserved = true},
+                [MIDDLE] = {22 * MIB, .bytes = 4 * MIB, .is_reserved = true},
+                [LAST] = {26 * MIB, .bytes = 2 * MIB, .is_reserved = true},
+                [SHUT] = {28 * MIB, .bytes = 2 * MIB, .is_reserved = true, .is_shut = true},
+                [FAR] = {34 * MIB, .bytes = 2 * MIB, .is_reserved = true},
+                [TABLE] = {40 * MIB, .bytes = 64},
+                [INNER] = {41 * MIB, .bytes = 64},
+                [FLAG] = {42 * MIB, .bytes = 4, .is_on_host = true},
+                [STREAMED] = {43 * MIB, .bytes = MIB, .is_on_host = true},
+                [MANAGED] = {45 * MIB, .bytes = 64, .is_managed = true}};
 enum { RESERVED_START = 18 << 20, RESERVED_BYTES = 20 << 20 };
 
 static uint64_t address_of(size_t mapping) { return GPU + mappings[mapping].start; }

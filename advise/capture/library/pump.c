@@ -13,10 +13,10 @@ enum { MOST_HELPERS = 12, LEAST_SHARED_BYTES = 64 << 10 };
 /* Each has the buffer with its own index. */
 static struct helper {
   sem_t work;
-  atomic_bool is_busy;
   struct holding *holding;
   size_t index, bytes;
   latune_status status;
+  atomic_bool is_busy;
   char message[ERROR_MESSAGE_BYTES];
 } helpers[MOST_HELPERS];
 

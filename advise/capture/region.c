@@ -1,4 +1,4 @@
-#include "advise/capture/memory.h"
+#include "advise/capture/region.h"
 
 #include "advise/capture/event.h"
 #include "core/data/image.h"
@@ -83,33 +83,4 @@ latune_status region_open(const char *directory, json_object *item,
 void region_close(struct captured_region *region) {
   if (region->before) munmap((void *)region->before, region->bytes);
   if (region->whole_after) munmap((void *)region->whole_after, region->bytes);
-}
-
-/* A pointer may be one past the end, unless another region starts there. */
-static bool find_target(const struct capture *capture, uint64_t word, struct address *link) {
-  for (size_t past = 0; past < 2; past++)
-    for (link->buffer = 0; link->buffer < capture->region_count; link->buffer++) {
-      link->offset = word - capture->regions[link->buffer].base;
-      if (link->offset < capture->regions[link->buffer].bytes + past) return true;
-    }
-  return false;
-}
-
-/* What is compared has to hold the program's bits, so a pointer there stays as it is. That is right
- * for a stale one, and any other faults. */
-latune_status capture_find_links(struct capture *capture) {
-  for (size_t holder = 0; holder < capture->region_count; holder++) {
-    const struct captured_region *region = &capture->regions[holder];
-    for (size_t at = 0; region->holds_addresses && at + WORD <= region->bytes; at += WORD) {
-      struct address link = {holder, .at = at};
-      uint64_t word;
-      memcpy(&word, region->before + at, sizeof word);
-      if (!(word >> 32) || at - region->written_start < region->written_bytes ||
-          !find_target(capture, word, &link))
-        continue;
-      TRY(GROW(capture->links, capture->link_count));
-      capture->links[capture->link_count++] = link;
-    }
-  }
-  return LATUNE_OK;
 }
