@@ -104,6 +104,14 @@ static latune_status reproduce(struct replay *replay, struct deviation *deviatio
   return status == LATUNE_ERROR_CHECK ? fail_to_reproduce(capture, *deviation) : status;
 }
 
+/* Data of no known type may only look like pointers, and then they must not be moved. */
+static latune_status reproduce_either_way(struct replay *replay, struct deviation *deviation) {
+  const latune_status status = reproduce(replay, deviation);
+  if (!is_the_kernels_fault(status) || !replay->capture->link_count) return status;
+  replay->capture->link_count = 0;
+  return reproduce(replay, deviation);
+}
+
 static latune_status explain_replay(const struct capture *capture, latune_status status) {
   bool holds_addresses = false;
   for (size_t i = 0; i < capture->region_count; i++)
@@ -185,7 +193,7 @@ static latune_status tune_capture(struct adviser *adviser, struct capture *captu
   *replay = (struct replay){capture, adviser->device, &adviser->worker,
                             .deadline_seconds =
                                 seconds > 0 ? fmax(DEADLINE_LAUNCHES * seconds, 1) : MOST_SECONDS};
-  CHECK(explain_replay(capture, reproduce(replay, &deviation)));
+  CHECK(explain_replay(capture, reproduce_either_way(replay, &deviation)));
   CHECK(replay_overhead(replay, &overhead_us));
   CHECK(freedom_find(replay, &advice->freedom));
   CHECK(sweep(adviser, replay, advice));

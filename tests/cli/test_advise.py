@@ -310,6 +310,16 @@ class Advise(Case):
         self.assertEqual(kernel["better"]["block"][0], 256)
         self.assertEqual(self.sweep_saved(kernel, "*(float *const *)in.place"), ["ok", "wrong"])
 
+    def test_numbers_that_look_like_a_pointer_are_left_as_they_are(self):
+        values = struct.pack("Q", BASE + 8) + floats(VALUES[2:])
+        after = floats([FACTOR * value for value in struct.unpack(f"{COUNT}f", values)])
+        self.recording.capture("scale", None, after, values, apart=True)
+        self.recording.capture("fixed_block", None, after, values)  # whose buffer has no type
+        kernels = self.advise("--save", "saved")
+        for kernel in kernels.values():
+            self.assertIn("present", kernel)
+        self.assertNotIn("Pointers", (self.dir / kernels["scale"]["saved"]).read_text())
+
     def test_two_parameters_that_point_to_one_output_are_saved(self):
         event = self.recording.capture("scale", before=floats(VALUES), apart=True)
         event["addresses"][1]["region"] = 0
