@@ -24,6 +24,10 @@
 
 #define JOURNAL_FILE "journal"
 
+/* A file named as a capture's `code` and then this lists the files that may hold its PTX, one on
+ * each line: whole paths, or names in the directory. */
+#define HOLDERS_SUFFIX ".holders"
+
 /* The library's settings: the directory, the limit on its bytes, and words with commas between, of
  * which a kernel's symbol must contain one. */
 #define DIRECTORY_VARIABLE "LATUNE_CAPTURE_DIRECTORY"

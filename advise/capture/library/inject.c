@@ -61,13 +61,15 @@ static void on_graph_end(CUpti_CallbackId id, const CUpti_CallbackData *call) {
   pthread_mutex_unlock(&capturing);
 }
 
-/* The first argument of each of these is where the new handle goes. */
+/* The first argument of each of these is where the new handle goes, and the second is the
+ * code or its path. */
 static void on_load(CUpti_CallbackId id, const CUpti_CallbackData *call) {
   (void)id;
   if (call->callbackSite == CUPTI_API_ENTER)
     modules_begin_load();
   else if (answer_of(call) == CUDA_SUCCESS)
-    modules_end_load(**(CUmodule *const *)call->functionParams);
+    modules_end_load(**(CUmodule *const *)call->functionParams,
+                     ((const void *const *)call->functionParams)[1]);
 }
 
 static void on_texture(CUpti_CallbackId id, const CUpti_CallbackData *call) {

@@ -1,14 +1,14 @@
 #include "advise/capture/library/modules.h"
 
 #include "advise/capture/library/cubin_symbols.h"
-#include "advise/capture/library/store.h"
+#include "advise/capture/library/holders.h"
 
 #include <pthread.h>
 
 struct module {
   uint32_t id;
   CUmodule handle; /* NULL if it is not known */
-  struct stored_file file;
+  struct stored_file file, ptx;
   const char *content; /* NULL until it is needed */
   size_t bytes;
   bool is_loaded, is_used;
@@ -44,15 +44,16 @@ void modules_remove(const CUpti_ModuleResourceData *unloading) {
   while (module && !(module->is_loaded && module->id == unloading->moduleId))
     module = module->earlier;
   if (module) module->is_loaded = false;
-  if (module && !module->is_used) store_delete(&module->file);
+  if (module && !module->is_used) store_delete(&module->file), store_delete(&module->ptx);
   pthread_mutex_unlock(&lock);
 }
 
 void modules_begin_load(void) { just_added = NULL; }
 
-void modules_end_load(CUmodule handle) {
+void modules_end_load(CUmodule handle, const void *image) {
   pthread_mutex_lock(&lock);
   if (just_added) just_added->handle = handle;
+  if (just_added) holders_save_ptx(image, &just_added->ptx);
   pthread_mutex_unlock(&lock);
 }
 
@@ -75,6 +76,7 @@ latune_status modules_find(CUmodule handle, const char *symbol, struct cubin_fil
       if (module->is_loaded && module->handle == (pass ? NULL : handle) &&
           has_kernel(module, symbol))
         found = module;
+  if (found && !found->is_used) holders_list(&found->file, &found->ptx);
   if (found) found->is_used = true;
   pthread_mutex_unlock(&lock);
   if (!found)

@@ -7,9 +7,9 @@ void modules_add(const CUpti_ModuleResourceData *loaded);
 void modules_remove(const CUpti_ModuleResourceData *unloading);
 
 /* CUPTI numbers modules in its own way. So these go around a call that loads one, and tell which
- * handle the cubin got that was added meanwhile. */
+ * handle the cubin got that was added meanwhile, and what it was loaded from. */
 void modules_begin_load(void);
-void modules_end_load(CUmodule handle);
+void modules_end_load(CUmodule handle, const void *image);
 
 /* It lasts as long as the process. */
 struct cubin_file {

@@ -40,6 +40,11 @@ void store_note(const char *format, ...) {
   free(lines);
 }
 
+void store_append(const char *name, const char *text) {
+  char path[PATH_MAX];
+  file_append(path_of(name, path), text, strlen(text));
+}
+
 /* Symbols are identifiers and reasons are plain sentences, so neither needs escapes. */
 void store_note_error(const char *event, const char *kernel) {
   store_note("{\"event\":\"%s\",\"kernel\":\"%s\",\"reason\":\"%s\"}\n", event,

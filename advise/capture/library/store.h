@@ -9,6 +9,9 @@ bool store_open(void);
 /* Appends whole lines to the journal. */
 void store_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Appends to another file, which is small. */
+void store_append(const char *name, const char *text);
+
 /* Notes an event with the thread's error message as its reason. `kernel` may be NULL. */
 void store_note_error(const char *event, const char *kernel);
 
