@@ -28,7 +28,8 @@ latune_status replay_open(struct replay *replay) {
   struct runner *runner = replay->testbed.runner;
   runner->pacing.deadline_seconds = replay->deadline_seconds;
   double unused;
-  for (int i = 1; i < REPLAYS; i++) TRY(step_at_present(runner, STEP_VERIFY, &unused));
+  for (int i = 1; i < REPLAYS && !replay->is_steady; i++)
+    TRY(step_at_present(runner, STEP_VERIFY, &unused));
   return LATUNE_OK;
 }
 

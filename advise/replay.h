@@ -13,6 +13,7 @@ struct replay {
   struct device *device;
   struct worker *worker;
   double deadline_seconds; /* of each launch */
+  bool is_steady; /* it is known to give the program's bits each time, so opening repeats nothing */
   struct user_kernel kernel;
   struct testbed testbed;
 };
