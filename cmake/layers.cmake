@@ -60,7 +60,7 @@ latune_layer(api SOURCES api/*.c api/builtin/*.c USES tuner kernels problem_file
 
 include(cmake/capture.cmake)
 latune_layer(capture SOURCES advise/capture/*.c MORE $<TARGET_OBJECTS:latune_capture_data> USES core)
-latune_layer(advise SOURCES advise/*.c USES capture tuner problem_files)
+latune_layer(advise SOURCES advise/*.c advise/ptx/*.c USES capture tuner problem_files)
 
 latune_layer(commands SOURCES cli/*.c cli/*/*.c USES advise api formats reports)
 

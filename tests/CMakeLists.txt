@@ -117,6 +117,9 @@ foreach(source IN LISTS programs)
 endforeach()
 
 target_sources(test_making_room PRIVATE ../advise/capture/library/kernels.c ../advise/capture/library/store.c)
+if(TARGET test_nvrtc_editing)
+  target_compile_definitions(test_nvrtc_editing PRIVATE TEST_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}/advise")
+endif()
 
 foreach(call malloc calloc realloc reallocarray aligned_alloc strdup strndup open_memstream vasprintf)
   target_link_options(test_injection PRIVATE "LINKER:--wrap=${call}")
