@@ -1,20 +1,29 @@
 #include "advise/advice.h"
 
+#include "advise/budget.h"
+#include "advise/capture/event.h"
 #include "advise/capture/journal.h"
 #include "advise/deviation.h"
 #include "advise/save.h"
+#include "advise/shortlist.h"
 #include "advise/space.h"
 #include "core/types/rejection.h"
 #include "core/types/space_json.h"
 #include "tuner/sweep/problem_sweep.h"
 
-/* A search gets the time of so many launches, within these bounds. */
-static const double SEARCH_LAUNCHES = 600, LEAST_SECONDS = 1.2, MOST_SECONDS = 30;
-
 /* A launch hangs if it takes this many times as long as in the program, and a second at least. */
-static const double DEADLINE_LAUNCHES = 300;
+static const double DEADLINE_LAUNCHES = 300, UNTIMED_DEADLINE_SECONDS = 30;
 
 enum { MOST_GUESSED_OUTPUTS = 4 };
+
+/* The tuning of one capture. It must not move. */
+struct job {
+  struct replay replay;
+  struct budget budget;
+  struct variants variants;
+  struct words shortlist; /* the names of those that are searched */
+  struct advice *advice;
+};
 
 bool is_chosen(const struct recording *recording, const struct recorded_kernel *kernel,
                const struct words *names) {
@@ -34,21 +43,23 @@ static bool is_the_kernels_fault(latune_status status) {
 
 /* Closes the replay, and makes its next problem: with the knobs that `may` allows, or if that is
  * NULL with those for probing. The caller frees the problem, whatever the result. */
-static latune_status next_problem(struct replay *replay, const struct latitude *may,
+static latune_status next_problem(struct job *job, const struct latitude *may,
                                   struct problem *problem) {
+  struct replay *replay = &job->replay;
   replay_close(replay);
   TRY(problem_begin(problem));
   TRY(capture_fill_problem(replay->capture, problem));
+  TRY(add_code_knob(&job->variants, &job->shortlist, problem));
   return may ? add_advice_space(replay->capture, replay->device, may, problem)
              : freedom_add_probes(replay->capture, replay->device->model.processors, problem);
 }
 
-static latune_status open_for_probes(struct replay *replay) {
+static latune_status open_for_probes(struct job *job) {
   latune_status status;
   struct problem problem;
-  CHECK(next_problem(replay, NULL, &problem));
-  CHECK(replay_take(replay, &problem));
-  CHECK(replay_open(replay));
+  CHECK(next_problem(job, NULL, &problem));
+  CHECK(replay_take(&job->replay, &problem));
+  CHECK(replay_open(&job->replay));
 done:
   problem_free(&problem);
   return status;
@@ -56,30 +67,38 @@ done:
 
 /* A launch may write only what its output holds already. That is an output if the launch brings it
  * back from a pattern. */
-static latune_status guess_output(struct replay *replay) {
-  const struct capture *capture = replay->capture;
+static latune_status guess_output(struct job *job) {
+  const struct capture *capture = job->replay.capture;
   size_t guesses = 0;
   for (struct captured_region *region = capture->regions;
        region < capture->regions + capture->region_count && guesses < MOST_GUESSED_OUTPUTS;
        region++) {
     if (region->symbol || region->is_const) continue;
     region->is_overwritten = true, guesses++;
-    const latune_status status = open_for_probes(replay);
+    const latune_status status = open_for_probes(job);
     if (!is_the_kernels_fault(status)) return status;
     region->is_overwritten = false;
   }
-  return open_for_probes(replay);
+  return open_for_probes(job);
 }
 
-/* With no `run` it is that of the present launch, and else that of the run's winner too. */
-static latune_status find_deviation(struct replay *replay, const struct latitude *may,
+static latune_status weigh_parts(void *context, size_t winner) {
+  struct job *job = context;
+  return parts_weigh(&job->replay, &job->variants, winner, &job->advice->gain, &job->advice->parts);
+}
+
+/* With no `run` it is that of the present launch. Else it is that of the run's winner too, whose
+ * parts are weighed while the data are on the device. */
+static latune_status find_deviation(struct job *job, const struct latitude *may,
                                     const struct run *run, struct deviation *deviation) {
   latune_status status;
   struct problem problem;
   char *params = NULL;
-  CHECK(next_problem(replay, may, &problem));
+  CHECK(next_problem(job, may, &problem));
   if (run) CHECK(space_params(&run->space, run->trials[run->winner].point, &params));
-  status = deviation_measure(replay, &problem, params, deviation);
+  status =
+      deviation_measure(&job->replay, &problem,
+                        run ? &(struct other_launch){params, weigh_parts, job} : NULL, deviation);
   if (status == LATUNE_ERROR_CHECK)
     error_format("its replay changes memory that it left alone in the program");
 done:
@@ -97,13 +116,14 @@ static latune_status fail_to_reproduce(const struct capture *capture, struct dev
 }
 
 /* Leaves the replay open. */
-static latune_status reproduce(struct replay *replay, struct deviation *deviation) {
-  const struct capture *capture = replay->capture;
-  TRY(find_deviation(replay, NULL, NULL, deviation));
-  if (!capture_has_output(capture)) return guess_output(replay);
+static latune_status reproduce(struct job *job, struct deviation *deviation) {
+  const struct capture *capture = job->replay.capture;
+  TRY(find_deviation(job, NULL, NULL, deviation));
+  if (!capture_has_output(capture)) return guess_output(job);
   if (deviation->is_gross || (deviation->varies && capture->terms.needs_same_bits))
     return fail_to_reproduce(capture, *deviation);
-  const latune_status status = open_for_probes(replay);
+  job->replay.is_steady = !deviation->varies && deviation->relative == 0;
+  const latune_status status = open_for_probes(job);
   return status == LATUNE_ERROR_CHECK ? fail_to_reproduce(capture, *deviation) : status;
 }
 
@@ -124,9 +144,38 @@ static double launch_seconds(const struct recorded_kernel *kernel, const struct 
   return same.launches > 0 ? same.seconds / same.launches : 0;
 }
 
-static latune_status sweep(const struct adviser *adviser, struct replay *replay,
-                           struct advice *advice) {
+/* The CPU device's code has no PTX. */
+static latune_status make_variants(const struct adviser *adviser, const char *code_file,
+                                   struct job *job) {
+  const struct variant_request request = {job->replay.capture,
+                                          adviser->recording->directory,
+                                          code_file,
+                                          adviser->device->model.arch,
+                                          job->budget.assembly_seconds,
+                                          adviser->settings.tuning.progress};
+  if (!device_is_gpu(adviser->device)) return LATUNE_OK;
+  if (job->budget.assembly_seconds == 0)
+    return text_set(&job->advice->code.untried, "--seconds leaves no time for that");
+  return variants_make(&request, &job->variants, &job->advice->code);
+}
+
+/* The search starts from each listed code at the present launch. */
+static latune_status list_starts(struct job *job, struct words *starts) {
+  struct tunable *tunable = &job->replay.kernel.tunable;
+  size_t point;
+  for (size_t i = 0; i < job->shortlist.count; i++) {
+    TRY(point_with_code(&tunable->space, tunable->default_point, job->shortlist.items[i], &point));
+    TRY(GROW(starts->items, starts->count));
+    TRY(space_params(&tunable->space, point, &starts->items[starts->count++]));
+  }
+  return LATUNE_OK;
+}
+
+static latune_status sweep(const struct adviser *adviser, struct job *job) {
   latune_status status;
+  struct replay *replay = &job->replay;
+  struct advice *advice = job->advice;
+  struct words starts = {0};
   struct problem problem;
   struct sweep_result result = {0};
   struct problem_sweep sweep = {&replay->kernel,
@@ -136,19 +185,20 @@ static latune_status sweep(const struct adviser *adviser, struct replay *replay,
                                 adviser->database,
                                 .shard = {.count = 1}};
   struct tune_settings *tuning = &sweep.settings.tuning;
-  const double launch_us = replay->testbed.runner->pacing.default_us;
-  if (tuning->seconds == 0)
-    tuning->seconds = fmin(fmax(1e-6 * SEARCH_LAUNCHES * launch_us, LEAST_SECONDS), MOST_SECONDS);
+  tuning->seconds = job->budget.search_seconds, tuning->known = &starts;
+  if (!job->budget.reads_counters) sweep.settings.metrics = (struct words){0};
   sweep.settings.is_fleeting = true;
   tuning->deadline_seconds = replay->deadline_seconds;
-  CHECK(next_problem(replay, &advice->freedom.may, &problem));
+  CHECK(next_problem(job, &advice->freedom.may, &problem));
   CHECK(replay_take(replay, &problem));
+  CHECK(list_starts(job, &starts));
   CHECK(problem_sweep_run(&sweep, &result));
   advice->run = result.run, result.run = (struct run){0};
   CHECK(user_kernel_usage(&replay->kernel, replay->kernel.tunable.default_point, &advice->present));
   CHECK(usage_of_run(&advice->run, &advice->best));
   CHECK(rejection_explain(&advice->run, &advice->rejection));
 done:
+  words_free(&starts);
   sweep_result_free(&result);
   problem_free(&problem);
   return status;
@@ -172,34 +222,56 @@ static latune_status save(const char *directory, const struct capture *capture,
   return status == LATUNE_OK ? status : text_set(&advice->unsaved, error_message());
 }
 
-static latune_status tune_capture(struct adviser *adviser, struct capture *capture,
-                                  struct advice *advice) {
-  latune_status status;
-  struct replay *replay;
+static latune_status run_job(const struct adviser *adviser, const char *code_file,
+                             struct job *job) {
+  struct replay *replay = &job->replay;
+  struct advice *advice = job->advice;
   struct deviation deviation = {0};
-  double overhead_us;
+  double overhead_us, code_seconds = -clock_seconds();
+  TRY(make_variants(adviser, code_file, job));
+  code_seconds += clock_seconds();
+  TRY(explain_replay(replay->capture, reproduce(job, &deviation)));
+  TRY(replay_overhead(replay, &overhead_us));
+  TRY(freedom_find(replay, &advice->freedom));
+  code_seconds -= clock_seconds();
+  TRY(shortlist_variants(replay, &job->variants, job->budget.shortlist_seconds, &job->shortlist,
+                         &advice->code.tried));
+  budget_spend(&job->budget, code_seconds + clock_seconds());
+  TRY(sweep(adviser, job));
+  weigh(adviser->recording, replay->capture, overhead_us, advice);
+  advice->bottleneck = bottleneck_of(&advice->run, advice->gain.present_us);
+  advice->deviation = deviation.relative;
+  if (!advice->gain.is_worthwhile) return LATUNE_OK;
+  parts_find(&advice->run, &job->variants, &advice->parts);
+  TRY(find_deviation(job, &advice->freedom.may, &advice->run, &deviation));
+  advice->deviation = fmax(advice->deviation, deviation.relative);
+  return LATUNE_OK;
+}
+
+static latune_status tune_capture(struct adviser *adviser, struct capture *capture,
+                                  const char *code_file, struct advice *advice) {
+  latune_status status;
+  struct job *job;
   if (device_is_gpu(adviser->device) && strcmp(capture->device, adviser->device->model.name) != 0)
     return FAIL(LATUNE_ERROR_UNAVAILABLE,
                 "it ran on another kind of GPU, the %s; choose that with --device",
                 capture->device);
   const double seconds = launch_seconds(advice->kernel, &capture->launch);
-  TRY(NEW(replay, 1));
-  *replay = (struct replay){capture, adviser->device, &adviser->worker,
-                            .deadline_seconds =
-                                seconds > 0 ? fmax(DEADLINE_LAUNCHES * seconds, 1) : MOST_SECONDS};
-  CHECK(explain_replay(capture, reproduce(replay, &deviation)));
-  CHECK(replay_overhead(replay, &overhead_us));
-  CHECK(freedom_find(replay, &advice->freedom));
-  CHECK(sweep(adviser, replay, advice));
-  weigh(adviser->recording, capture, overhead_us, advice);
-  advice->deviation = deviation.relative;
-  if (advice->gain.is_worthwhile)
-    CHECK(find_deviation(replay, &advice->freedom.may, &advice->run, &deviation));
-  advice->deviation = fmax(advice->deviation, deviation.relative);
+  code_findings_free(&advice->code); /* those of a capture that failed */
+  TRY(NEW(job, 1));
+  job->advice = advice;
+  job->replay =
+      (struct replay){capture, adviser->device, &adviser->worker,
+                      .deadline_seconds = seconds > 0 ? fmax(DEADLINE_LAUNCHES * seconds, 1)
+                                                      : UNTIMED_DEADLINE_SECONDS};
+  CHECK(budget_plan(adviser->settings.tuning.seconds, seconds, &job->budget));
+  CHECK(run_job(adviser, code_file, job));
   if (adviser->save_directory) CHECK(save(adviser->save_directory, capture, advice));
 done:
-  replay_close(replay);
-  free(replay);
+  replay_close(&job->replay);
+  variants_free(&job->variants);
+  words_free(&job->shortlist);
+  free(job);
   return status;
 }
 
@@ -211,7 +283,9 @@ static latune_status try_capture(struct adviser *adviser, size_t index, struct a
   capture.terms = adviser->terms;
   *is_passed_over = status == LATUNE_OK && !capture_has_output(&capture) &&
                     index + 1 < advice->kernel->capture_count;
-  if (status == LATUNE_OK && !*is_passed_over) status = tune_capture(adviser, &capture, advice);
+  if (status == LATUNE_OK && !*is_passed_over)
+    status = tune_capture(adviser, &capture, event_text(advice->kernel->captures[index], "code"),
+                          advice);
   capture_close(&capture);
   return status;
 }
@@ -246,6 +320,7 @@ void advice_free(struct advice *advice) {
   free(advice->rejection);
   free(advice->saved);
   free(advice->unsaved);
+  code_findings_free(&advice->code);
   run_free(&advice->run);
   usage_free(&advice->present);
   usage_free(&advice->best);

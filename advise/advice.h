@@ -1,8 +1,9 @@
 /* Tuning the launches that a program was seen to make. */
 #pragma once
 
+#include "advise/bottleneck.h"
 #include "advise/freedom.h"
-#include "advise/gain.h"
+#include "advise/parts.h"
 #include "core/base/words.h"
 #include "tuner/sweep/sweep.h"
 
@@ -26,10 +27,13 @@ struct advice {
   double deviation; /* of the present and the advised launch, as in deviation.h */
   char *rejection;  /* why a faster launch is not advised; or NULL */
   struct gain gain;
-  struct timed_shape alike; /* the program's launches with the present block */
-  double program_gain;      /* of all its time on the GPU, if those gain as much */
-  double seconds;           /* that all this took */
-  char *saved, *unsaved;    /* the problem file, or why there is none; both NULL unless asked for */
+  struct parts parts; /* of the gain, if that is worthwhile */
+  struct code_findings code;
+  struct bottleneck bottleneck; /* of the present launch */
+  struct timed_shape alike;     /* the program's launches with the present block */
+  double program_gain;          /* of all its time on the GPU, if those gain as much */
+  double seconds;               /* that all this took */
+  char *saved, *unsaved; /* the problem file, or why there is none; both NULL unless asked for */
 };
 
 /* Whether a kernel has one of the `names` in its own, or with no names took enough of the time or

@@ -66,15 +66,20 @@ static int observe(size_t argument, const void *got, const void *expected, size_
   return 0;
 }
 
-static latune_status replay_other(struct replay *replay, const char *params) {
+static latune_status replay_other(struct replay *replay, const struct other_launch *other,
+                                  struct deviation *deviation) {
   struct trial unused;
   size_t point;
-  TRY(space_adopt(&replay->kernel.tunable.space, params, &point));
-  return replay_try(replay, point, &unused);
+  TRY(space_adopt(&replay->kernel.tunable.space, other->params, &point));
+  TRY(replay_try(replay, point, &unused));
+  const struct deviation of_these = *deviation;
+  const latune_status status = other->then(other->context, point);
+  *deviation = of_these;
+  return status;
 }
 
-latune_status deviation_measure(struct replay *replay, struct problem *problem, const char *params,
-                                struct deviation *deviation) {
+latune_status deviation_measure(struct replay *replay, struct problem *problem,
+                                const struct other_launch *other, struct deviation *deviation) {
   latune_status status;
   struct observer observer = {replay->capture, deviation, NULL};
   *deviation = (struct deviation){0};
@@ -86,7 +91,7 @@ latune_status deviation_measure(struct replay *replay, struct problem *problem, 
   for (const struct observation *seen = observer.each;
        seen < observer.each + replay->capture->region_count; seen++)
     deviation->varies |= seen->differing && seen->differing < REPLAYS;
-  if (params) CHECK(replay_other(replay, params));
+  if (other) CHECK(replay_other(replay, other, deviation));
 done:
   replay_close(replay);
   free(observer.each);

@@ -10,7 +10,15 @@ struct deviation {
   bool varies;     /* the replays differ among themselves */
 };
 
-/* Takes over a problem as replay_take does, replays the present launch and then any with `params`,
+/* A launch to replay after the present one, and what to do then in the open replay, where the
+ * launch is at `point`. */
+struct other_launch {
+  const char *params;
+  latune_status (*then)(void *context, size_t point);
+  void *context;
+};
+
+/* Takes over a problem as replay_take does, replays the present launch and then any `other`,
  * and closes the replay. A region of no known type whose reals differ gets their type. */
-latune_status deviation_measure(struct replay *replay, struct problem *problem, const char *params,
-                                struct deviation *deviation);
+latune_status deviation_measure(struct replay *replay, struct problem *problem,
+                                const struct other_launch *other, struct deviation *deviation);

@@ -6,6 +6,9 @@
 /* A change in time by this factor shows that work has moved between blocks. */
 static const double TELLING_RATIO = 1.3;
 
+/* From here on, the launch that is checked gives the time of a far slower probe well enough. */
+static const double LONG_US = 2000;
+
 /* Fewer blocks than this would make a probe of a large launch take too long. */
 enum { FEW_BLOCKS = 32 };
 
@@ -74,6 +77,7 @@ static latune_status probe_grid(struct replay *replay, struct freedom *freedom, 
   const struct tunable *tunable = &replay->kernel.tunable;
   struct trial present, other;
   TRY(replay_try(replay, tunable->default_point, &present));
+  replay->testbed.runner->pacing.hopeless_us = fmax(2 * present.time_us, LONG_US);
   TRY(probe(replay, GRID_KNOB, probing_blocks(launch, tunable->device->model.processors), &other));
   const double slowdown = other.time_us / present.time_us;
   const bool is_right = other.status == TRIAL_OK, has_fewer = blocks_of(launch) > 1;

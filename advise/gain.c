@@ -17,7 +17,8 @@ struct gain gain_between(const struct trial *present, const struct trial *best,
                          double overhead_us) {
   overhead_us = fmin(overhead_us, MOST_OVERHEAD * best->time_us);
   struct gain gain = {.present_us = present->time_us - overhead_us,
-                      .best_us = best->time_us - overhead_us};
+                      .best_us = best->time_us - overhead_us,
+                      .overhead_us = overhead_us};
   gain.ratio = gain.present_us / gain.best_us;
   if (best != present)
     gain.uncertainty =

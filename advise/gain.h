@@ -5,6 +5,7 @@
 
 struct gain {
   double present_us, best_us;
+  double overhead_us;        /* that was taken off both */
   double ratio, uncertainty; /* two standard errors */
   bool is_worthwhile;
 };

@@ -24,7 +24,7 @@ static const struct option_spec options[] = {
     {"save", "DIR", "keep each tuned launch there, as a problem file with its data"},
     {"limit", "MIB", "the most that captures may take in $TMPDIR (default: 4096)"},
     {"seconds", "N",
-     "search each kernel for this long (default: about 600 launches, or 150 candidates)"},
+     "tune each kernel for about this long (default: about 600 launches, or 150 candidates)"},
     {"domain", "LEAST..MOST",
      "the inputs that a launch has to be right on, or `given` (default: any)"},
     {"same-bits", NULL, "advise only launches whose bits equal the present one's"},
@@ -56,7 +56,7 @@ static latune_status read_search(const struct arguments *arguments,
   latune_tune_options tuning = LATUNE_TUNE_OPTIONS_INIT;
   TRY(option_number(arguments, "seconds", &tuning.seconds));
   tuning.budget = tuning.seconds > 0 ? 0 : USUAL_BUDGET;
-  tuning.metrics = option_text(arguments, "metrics", "default");
+  tuning.metrics = option_text(arguments, "metrics", "default," BOTTLENECK_METRICS);
   tuning.flags = LATUNE_RETUNE;
   TRY(settings_from_options(&tuning, 0, settings));
   settings->tuning.leaders = RACING_LEADERS;

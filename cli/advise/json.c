@@ -1,4 +1,5 @@
 /* Advice for programs to read. docs/advise.md lists the members. */
+#include "cli/advise/code_text.h"
 #include "cli/advise/output.h"
 
 #include <json.h>
@@ -39,10 +40,38 @@ static void put_launch(json_object *to, const char *name, const struct launch *l
              launch->carveout_percent == CARVEOUT_AUTOMATIC ? NAN
                                                             : (double)launch->carveout_percent);
   put_number(object, "time_us", time_us);
+  put_number(object, "registers", run->trials[trial].code.registers);
   json_object *counters = put(object, "counters", json_object_new_object());
   for (size_t i = 0; i < run->metric_names.count; i++)
     put_number(counters, run->metric_names.items[i],
                run_metric(run, trial, run->metric_names.items[i]));
+}
+
+static void put_parts(json_object *to, const struct advice *advice) {
+  static const char *const names[] = {"launch", "rebuild", "read_only", "registers"};
+  const struct parts *parts = &advice->parts;
+  const struct ptx_arguments *all = &advice->code.read_only;
+  char attribute[48];
+  json_object *gains = put(to, "gains", json_object_new_object());
+  for (size_t part = 0; part < PART_COUNT; part++)
+    if (parts->has[part]) put_number(gains, names[part], parts->gains[part]);
+  if (parts->has[PART_REGISTERS]) put_text(to, "attribute", limit_attribute(advice, attribute));
+  if (!parts->has[PART_READ_ONLY]) return;
+  json_object *pointers = put(to, "read_only", json_object_new_array());
+  for (size_t i = 0; i < all->count; i++) {
+    json_object *item = put(pointers, NULL, json_object_new_object());
+    put_number(item, "parameter", (double)all->pointers[i].parameter + 1);
+    if (is_member(advice, &all->pointers[i])) put_number(item, "byte", (double)all->pointers[i].at);
+  }
+}
+
+static void put_bottleneck(json_object *to, struct bottleneck bottleneck) {
+  static const char *const kinds[] = {NULL, "throughput", "start", "blocks", "latency"};
+  if (bottleneck.kind == BOTTLENECK_UNKNOWN) return;
+  json_object *object = put(to, "limited_by", json_object_new_object());
+  put_text(object, "kind", kinds[bottleneck.kind]);
+  put_text(object, "unit", bottleneck.unit);
+  put_number(object, "percent", bottleneck.percent);
 }
 
 static void put_advice(json_object *object, const struct advice *advice) {
@@ -54,6 +83,11 @@ static void put_advice(json_object *object, const struct advice *advice) {
   if (advice->gain.is_worthwhile)
     put_launch(object, "better", &advice->best.launch, advice->gain.best_us, &advice->run,
                advice->run.winner);
+  if (advice->gain.is_worthwhile) put_parts(object, advice);
+  put_bottleneck(object, advice->bottleneck);
+  put_number(object, "code_variants", (double)advice->code.tried);
+  put_text(object, "no_other_code", advice->code.untried);
+  put_text(object, "no_read_only", advice->code.unmarked);
   put_number(object, "gain", advice->gain.ratio);
   put_number(object, "gain_uncertainty", advice->gain.uncertainty);
   put_number(object, "gpu_time_gain", advice->program_gain);

@@ -1,4 +1,5 @@
 /* Advice for people to read. */
+#include "cli/advise/code_text.h"
 #include "cli/advise/names.h"
 #include "cli/advise/output.h"
 #include "cli/common/messages.h"
@@ -109,6 +110,7 @@ static void print_gain(FILE *file, const struct advice *advice) {
   char saved[24];
   print_launch(file, "better", &advice->best.launch, advice->gain.best_us);
   print_edits(file, advice);
+  print_parts(file, advice);
   if (advice->alike.launches > 0)
     fprintf(file,
             "  If its %.0f launch%s with this block gain%s as much, that saves %s: %.2fx on all "
@@ -161,14 +163,24 @@ static void print_kernel(FILE *file, const struct advice *advice) {
     return;
   }
   if (advice->gain.is_worthwhile)
-    fprintf(file, "  Another launch is %.2f +- %.2f times as fast.\n", advice->gain.ratio,
-            ceil(100 * advice->gain.uncertainty) / 100);
+    fprintf(file, "  %s is %.2f +- %.2f times as fast.\n",
+            !parts_change_code(&advice->parts) ? "Another launch"
+            : advice->parts.has[PART_LAUNCH]   ? "Other code with another launch"
+                                               : "Other code",
+            advice->gain.ratio, ceil(100 * advice->gain.uncertainty) / 100);
+  else if (advice->code.tried)
+    fprintf(file,
+            "  Nothing to gain: none of %zu other launches and %zu variant%s of its code is "
+            "clearly faster.\n",
+            advice->run.trial_count - 1, advice->code.tried, advice->code.tried == 1 ? "" : "s");
   else
     fprintf(file, "  Nothing to gain: none of %zu other launches is clearly faster.\n",
             advice->run.trial_count - 1);
   print_launch(file, "present", &advice->present.launch, advice->gain.present_us);
   if (advice->gain.is_worthwhile) print_gain(file, advice);
+  if (!advice->gain.is_worthwhile) print_bottleneck(file, advice->bottleneck);
   print_findings(file, advice);
+  print_code_findings(file, &advice->code);
   if (advice->rejection) print_line(file, "  Rejected: ", advice->rejection);
   if (advice->saved) print_line(file, "  Saved as ", advice->saved);
   if (advice->unsaved) print_line(file, "  Not saved: ", advice->unsaved);

@@ -29,6 +29,15 @@ struct search_wishes {
   double budget, fraction, seconds; /* the fraction is of the allowed points */
 };
 
+/* A captured kernel may have this knob. Its values are OWN_CODE and the names of other binaries. */
+#define CODE_KNOB "code"
+#define OWN_CODE "own"
+
+struct named_binary {
+  char name[32];
+  struct binary binary;
+};
+
 /* Where the candidates' code comes from. Only the methods of its kind, in tuner/code, run it. */
 struct problem_code {
   enum kernel_kind kind;
@@ -44,7 +53,9 @@ struct problem_code {
   latune_voucher voucher;
   latune_builder builder;
   char *version;
-  const struct binary *binary; /* that was captured */
+  const struct binary *binary;       /* that was captured */
+  const struct named_binary *others; /* of the same kernel */
+  size_t other_count;
   char *bad_source; /* why a problem file's source cannot be tuned, unless options replace it */
 };
 
@@ -54,7 +65,7 @@ struct reference_kernel {
   struct source source; /* empty if it is in the problem's own */
 };
 
-/* A problem owns all that it points to, but for its binary and the callbacks' `user_data`. Its
+/* A problem owns all that it points to, but for its binaries and the callbacks' `user_data`. Its
  * expressions are NULL where the usual holds. Start one with problem_begin; after problem_finish it
  * is constant. */
 struct problem {

@@ -24,7 +24,7 @@ struct launch_traits {
                           */
   bool compares_nothing; /* only the memory that a launch must leave alone is watched */
   bool varies_its_work;  /* so a candidate may write more of its outputs than the default does */
-  bool shares_variables; /* all candidates have one binary, and so the same variables */
+  bool shares_variables; /* candidates that write variables all have the default's binary */
 };
 
 /* It borrows all that it points to. */
