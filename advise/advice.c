@@ -42,14 +42,15 @@ static bool is_the_kernels_fault(latune_status status) {
 }
 
 /* Closes the replay, and makes its next problem: with the knobs that `may` allows, or if that is
- * NULL with those for probing. The caller frees the problem, whatever the result. */
+ * NULL with those for probing; and with `codes` as add_code_knob takes them. The caller frees the
+ * problem, whatever the result. */
 static latune_status next_problem(struct job *job, const struct latitude *may,
-                                  struct problem *problem) {
+                                  const struct words *codes, struct problem *problem) {
   struct replay *replay = &job->replay;
   replay_close(replay);
   TRY(problem_begin(problem));
   TRY(capture_fill_problem(replay->capture, problem));
-  TRY(add_code_knob(&job->variants, &job->shortlist, problem));
+  TRY(add_code_knob(&job->variants, codes, problem));
   return may ? add_advice_space(replay->capture, replay->device, may, problem)
              : freedom_add_probes(replay->capture, replay->device->model.processors, problem);
 }
@@ -57,7 +58,7 @@ static latune_status next_problem(struct job *job, const struct latitude *may,
 static latune_status open_for_probes(struct job *job) {
   latune_status status;
   struct problem problem;
-  CHECK(next_problem(job, NULL, &problem));
+  CHECK(next_problem(job, NULL, NULL, &problem));
   CHECK(replay_take(&job->replay, &problem));
   CHECK(replay_open(&job->replay));
 done:
@@ -94,7 +95,7 @@ static latune_status find_deviation(struct job *job, const struct latitude *may,
   latune_status status;
   struct problem problem;
   char *params = NULL;
-  CHECK(next_problem(job, may, &problem));
+  CHECK(next_problem(job, may, NULL, &problem));
   if (run) CHECK(space_params(&run->space, run->trials[run->winner].point, &params));
   status =
       deviation_measure(&job->replay, &problem,
@@ -144,7 +145,6 @@ static double launch_seconds(const struct recorded_kernel *kernel, const struct 
   return same.launches > 0 ? same.seconds / same.launches : 0;
 }
 
-/* The CPU device's code has no PTX. */
 static latune_status make_variants(const struct adviser *adviser, const char *code_file,
                                    struct job *job) {
   const struct variant_request request = {job->replay.capture,
@@ -153,7 +153,6 @@ static latune_status make_variants(const struct adviser *adviser, const char *co
                                           adviser->device->model.arch,
                                           job->budget.assembly_seconds,
                                           adviser->settings.tuning.progress};
-  if (!device_is_gpu(adviser->device)) return LATUNE_OK;
   if (job->budget.assembly_seconds == 0)
     return text_set(&job->advice->code.untried, "--seconds leaves no time for that");
   return variants_make(&request, &job->variants, &job->advice->code);
@@ -189,7 +188,7 @@ static latune_status sweep(const struct adviser *adviser, struct job *job) {
   if (!job->budget.reads_counters) sweep.settings.metrics = (struct words){0};
   sweep.settings.is_fleeting = true;
   tuning->deadline_seconds = replay->deadline_seconds;
-  CHECK(next_problem(job, &advice->freedom.may, &problem));
+  CHECK(next_problem(job, &advice->freedom.may, &job->shortlist, &problem));
   CHECK(replay_take(replay, &problem));
   CHECK(list_starts(job, &starts));
   CHECK(problem_sweep_run(&sweep, &result));
@@ -235,7 +234,7 @@ static latune_status run_job(const struct adviser *adviser, const char *code_fil
   TRY(freedom_find(replay, &advice->freedom));
   code_seconds -= clock_seconds();
   TRY(shortlist_variants(replay, &job->variants, job->budget.shortlist_seconds, &job->shortlist,
-                         &advice->code.tried));
+                         &advice->code));
   budget_spend(&job->budget, code_seconds + clock_seconds());
   TRY(sweep(adviser, job));
   weigh(adviser->recording, replay->capture, overhead_us, advice);

@@ -15,8 +15,8 @@ latune_status add_code_knob(const struct variants *variants, const struct words 
   problem->code.others = variants->binaries, problem->code.other_count = variants->count;
   TRY(problem_add_knob(problem, CODE_KNOB, &knob));
   TRY(problem_knob_add(knob, TEXT_VALUE(OWN_CODE)));
-  for (size_t i = 0; i < names->count; i++)
-    TRY(problem_knob_add(knob, TEXT_VALUE(names->items[i])));
+  for (size_t i = 0; i < (names ? names->count : variants->count); i++)
+    TRY(problem_knob_add(knob, TEXT_VALUE(names ? names->items[i] : variants->binaries[i].name)));
   return LATUNE_OK;
 }
 
@@ -44,26 +44,35 @@ static double handicap(struct ptx_edit edit) {
 
 /* Read-only loads that gain nothing at this launch may with another, so they stay if they do no
  * harm. */
-latune_status shortlist_variants(struct replay *replay, const struct variants *variants,
-                                 double seconds, struct words *names, size_t *tried) {
-  const double deadline = clock_seconds() + seconds;
+static latune_status choose(const struct variants *variants, double own_us, double *costs,
+                            size_t count, struct words *names) {
   const size_t plain = variants_find_edit(variants, (struct ptx_edit){.is_read_only = true});
-  double own_us, costs[MOST_VARIANTS];
-  *tried = 0;
-  if (!variants->count) return LATUNE_OK;
-  TRY(time_code(replay, OWN_CODE, &own_us));
-  for (; *tried < variants->count && (!*tried || clock_seconds() < deadline); ++*tried) {
-    TRY(time_code(replay, variants->binaries[*tried].name, &costs[*tried]));
-    costs[*tried] *= fmax(handicap(variants->edits[*tried]), CLOSE);
-  }
   while (names->count < MOST_LISTED) {
     size_t best = 0;
-    for (size_t i = 1; i < *tried; i++)
+    for (size_t i = 1; i < count; i++)
       if (costs[i] < costs[best]) best = i;
     if (!(costs[best] < own_us)) break;
     TRY(words_add(names, variants->binaries[best].name));
     costs[best] = INFINITY;
   }
-  const bool keeps_plain = !names->count && plain < *tried && costs[plain] < CLOSE * CLOSE * own_us;
+  const bool keeps_plain = !names->count && plain < count && costs[plain] < CLOSE * CLOSE * own_us;
   return keeps_plain ? words_add(names, variants->binaries[plain].name) : LATUNE_OK;
+}
+
+latune_status shortlist_variants(struct replay *replay, const struct variants *variants,
+                                 double seconds, struct words *names,
+                                 struct code_findings *findings) {
+  const double deadline = clock_seconds() + seconds;
+  double own_us, costs[MOST_VARIANTS];
+  size_t count = 0;
+  if (!variants->count) return LATUNE_OK;
+  TRY(time_code(replay, OWN_CODE, &own_us));
+  do {
+    TRY(time_code(replay, variants->binaries[count].name, &costs[count]));
+    costs[count] *= fmax(handicap(variants->edits[count]), CLOSE);
+    findings->tried += isfinite(costs[count]) != 0;
+  } while (++count < variants->count && clock_seconds() < deadline);
+  if (findings->tried) return choose(variants, own_us, costs, count, names);
+  return text_set(&findings->untried,
+                  "what its PTX assembles to fails at this launch, or gives another output");
 }

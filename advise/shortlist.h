@@ -6,12 +6,14 @@
 #include "advise/variants.h"
 
 /* Checks and times the variants at the present launch, in an open replay whose problem has them,
- * and starts no more after `seconds`. Adds the names of the best, and counts those `tried`. */
+ * and starts no more after `seconds`. Adds the names of the best, and notes what came of the
+ * others. */
 latune_status shortlist_variants(struct replay *replay, const struct variants *variants,
-                                 double seconds, struct words *names, size_t *tried);
+                                 double seconds, struct words *names,
+                                 struct code_findings *findings);
 
-/* Gives a problem CODE_KNOB, with the program's own code and those `names`. Any other variant can
- * be set in an extra point. With no variants it adds nothing. They must outlast the problem. */
+/* Gives a problem CODE_KNOB, with the program's own code and the variants of those `names`, or all
+ * of them if that is NULL. With no variants it adds nothing. They must outlast the problem. */
 latune_status add_code_knob(const struct variants *variants, const struct words *names,
                             struct problem *problem);
 

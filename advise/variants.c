@@ -45,12 +45,15 @@ size_t variants_find_name(const struct variants *variants, const char *name) {
   return i;
 }
 
+static const char *holders_path(const struct variant_request *request, char path[PATH_MAX]) {
+  snprintf(path, PATH_MAX, "%s/%s" HOLDERS_SUFFIX, request->directory, request->code_file);
+  return path;
+}
+
 static latune_status read_holders(const struct variant_request *request, struct words *files) {
   latune_status status = LATUNE_OK;
   char path[PATH_MAX], *text;
-  snprintf(path, sizeof path, "%s/%s" HOLDERS_SUFFIX, request->directory, request->code_file);
-  if (text_file_read(path, LARGEST_LIST_BYTES, &text) != LATUNE_OK)
-    return FAIL(LATUNE_ERROR_FILE, "the capture does not tell where its code came from");
+  TRY(text_file_read(holders_path(request, path), LARGEST_LIST_BYTES, &text));
   for (char *rest = text; rest && status == LATUNE_OK;) {
     const char *line = next_line(&rest);
     if (*line)
@@ -235,6 +238,8 @@ done:
 
 latune_status variants_make(const struct variant_request *request, struct variants *variants,
                             struct code_findings *findings) {
+  char path[PATH_MAX];
+  if (file_is_absent(holders_path(request, path))) return LATUNE_OK;
   const latune_status status = make(request, variants, findings);
   if (status == LATUNE_OK || status == LATUNE_ERROR_INTERRUPTED) return status;
   variants_free(variants);

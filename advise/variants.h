@@ -9,13 +9,13 @@
 /* Each limit, and none, with and without read-only loads. */
 enum { MOST_VARIANTS = 20 };
 
-/* What the advice can say of a kernel's code. Zero, as on the CPU device, is nothing; it is a valid
- * one to free. */
+/* What the advice can say of a kernel's code. Zero, as for a capture with no list of holders, is
+ * nothing; it is a valid one to free. */
 struct code_findings {
   char *untried;                  /* why no other code was tried; or NULL */
   char *unmarked;                 /* why other code was tried, but no read-only loads; or NULL */
   int bounded_threads;            /* as ptx_bounded_threads gives them */
-  size_t tried;                   /* variants */
+  size_t tried;                   /* variants that gave the right output */
   struct ptx_arguments read_only; /* the pointers that the edited loads go through */
 };
 

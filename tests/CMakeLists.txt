@@ -15,7 +15,7 @@ function(latune_add_test name label)
 OMP_WAIT_POLICY=passive;LATUNE_TEST_DATA=${LATUNE_TEST_DATA};PYTHONDONTWRITEBYTECODE=1;\
 LATUNE_NO_LOCKS=$<TARGET_FILE:no_locks>;LATUNE_SYNTHETIC_METER=$<TARGET_FILE:synthetic_meter>")
   # Processes that share the CPU spoil each other's timing, and these check which launch wins.
-  if(name MATCHES "^(accumulators|checking|checking_again|cli_rejections|tune|callbacks|in_place|forks|surroundings|never_wrong|cli_advise|cli_awkward_sizes|cli_header|cli_source|cli_objectives|cli_long_sweeps|cli_problem_files|python_(c_set|kernel|research|callables|tune_kernel|scripts|host_code|directives|work_knobs|pace|observers|isolation|torch|dlpack|triton|triton_compiling))$")
+  if(name MATCHES "^(accumulators|checking|checking_again|cli_rejections|tune|callbacks|in_place|forks|surroundings|never_wrong|cli_advise|cli_advise_code|cli_awkward_sizes|cli_header|cli_source|cli_objectives|cli_long_sweeps|cli_problem_files|python_(c_set|kernel|research|callables|tune_kernel|scripts|host_code|directives|work_knobs|pace|observers|isolation|torch|dlpack|triton|triton_compiling))$")
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
   endif()
   # The longest start first, so that no core waits for one at the end.
@@ -117,6 +117,7 @@ foreach(source IN LISTS programs)
 endforeach()
 
 target_sources(test_making_room PRIVATE ../advise/capture/library/kernels.c ../advise/capture/library/store.c)
+target_sources(test_holders PRIVATE ../advise/capture/library/holders.c ../advise/capture/library/store.c)
 if(TARGET test_nvrtc_editing)
   target_compile_definitions(test_nvrtc_editing PRIVATE TEST_DIRECTORY="${CMAKE_CURRENT_SOURCE_DIR}/advise")
 endif()

@@ -50,27 +50,30 @@ static void open_replay(const double *times) {
   add_point(&replay.kernel.tunable.space, "256", "\"own\"");
 }
 
-static void assert_listed(const double *times, double seconds, const char *expected) {
+static void assert_listed(const double *times, double seconds, size_t right, const char *expected) {
   struct words names = {0};
-  size_t tried;
+  struct code_findings findings = {0};
   char *list;
   open_replay(times);
-  assert_ok(shortlist_variants(&replay, &variants, seconds, &names, &tried));
+  assert_ok(shortlist_variants(&replay, &variants, seconds, &names, &findings));
   assert_ok(words_join(&names, " ", &list));
   assert_string_equal(list, expected);
-  assert_int_equal(tried, seconds > 0 ? 5 : 1);
+  assert_int_equal(findings.tried, right);
+  assert_int_equal(!findings.untried, right > 0);
+  code_findings_free(&findings);
   free(list);
   words_free(&names);
 }
 
 static void the_fastest_right_variants_are_listed(void **state) {
   (void)state;
-  assert_listed((double[]){50, 90, 20, 95, 0, 100}, 60,
+  assert_listed((double[]){50, 90, 20, 95, 0, 100}, 60, 4,
                 "restrict_maxnreg_128 restrict maxnreg_128");
-  assert_listed((double[]){50, 100, 49.8, 120, 120, 100}, 60, "restrict restrict_maxnreg_128");
-  assert_listed((double[]){100, 99, 99, 120, 120, 100}, 60, "restrict");
-  assert_listed((double[]){110, 99, 99, 120, 120, 100}, 60, "");
-  assert_listed((double[]){50, 90, 20, 95, 0, 100}, 0, "restrict");
+  assert_listed((double[]){50, 100, 49.8, 120, 120, 100}, 60, 5, "restrict restrict_maxnreg_128");
+  assert_listed((double[]){100, 99, 99, 120, 120, 100}, 60, 5, "restrict");
+  assert_listed((double[]){110, 99, 99, 120, 120, 100}, 60, 5, "");
+  assert_listed((double[]){50, 90, 20, 95, 0, 100}, 0, 1, "restrict");
+  assert_listed((double[]){0, 0, 0, 0, 0, 100}, 60, 0, "");
 }
 
 static struct recorded_kernel kernel;

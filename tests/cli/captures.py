@@ -41,12 +41,13 @@ class Recording:
         apart=False,
         mangled=True,
         count=COUNT,
+        options=(),
         **members,
     ):
         """Adds a kernel with ten launches, and gives its capture's event."""
         symbol = f"_Z{len(name)}{name}" + ("PfmPKf" if apart else "Pf5input")
         symbol = symbol if mangled else f"plain_{name}"
-        flags = [f"-DKERNEL={name}", f"-Dentry={symbol}", *["-DAPART"] * apart]
+        flags = [f"-DKERNEL={name}", f"-Dentry={symbol}", *["-DAPART"] * apart, *options]
         source, code = ROOT / "tests/cli/synthetic_kernels.c", self.directory / f"{name}.code"
         subprocess.run(["cc", "-O1", "-shared", "-fPIC", *flags, source, "-o", code], check=True)
         after = floats([FACTOR * value for value in VALUES]) if after is None else after

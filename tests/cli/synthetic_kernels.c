@@ -8,6 +8,11 @@
 #define KERNEL scale
 #endif
 
+/* What a launch with the best block takes. */
+#ifndef BEST_US
+#define BEST_US 400
+#endif
+
 struct thread {
   unsigned index, own, block, count; /* in the launch, in its block, of its block; of all threads */
 };
@@ -109,8 +114,8 @@ static double microseconds(void) {
 /* Blocks of 256 are twice as fast as all others, and a grid-stride loop is twice as slow with fewer
  * than 16 blocks. */
 void entry(void *const *arguments, const unsigned *grid, const unsigned *block) {
-  const double end =
-      microseconds() + (block[0] == 256 ? 400 : 800) * (KERNEL == stride && grid[0] < 16 ? 2 : 1);
+  const double end = microseconds() + BEST_US * (block[0] == 256 ? 1 : 2) *
+                                          (KERNEL == stride && grid[0] < 16 ? 2 : 1);
   for (unsigned i = 0; i < grid[0] * block[0]; i++)
     KERNEL(*(float **)arguments[0], input_of(arguments),
            (struct thread){i, i % block[0], i / block[0], grid[0] * block[0]});

@@ -204,11 +204,15 @@ class Advise(Case):
 
     def test_the_table_tells_long_names_apart(self):
         for number in ("", "0"):
-            self.recording.time(f"_Z6forallIZ6advectiR8Buffer2DIdE{'S2_' * 7}EUliE{number}_EviT_", 5)
+            self.recording.time(
+                f"_Z6forallIZ6advectiR8Buffer2DIdE{'S2_' * 7}EUliE{number}_EviT_", 5
+            )
         twins = ["x" * 120 + end for end in "ab"]
         for name in (*twins, "y" * 120):
             self.recording.time(name, 1)
-        rows = [line.split()[-1] for line in self.text().splitlines() if "%" in line and " ms" in line]
+        rows = [
+            line.split()[-1] for line in self.text().splitlines() if "%" in line and " ms" in line
+        ]
         lambdas = [f"forall<advect()::{{lambda(int)#{number}}}>" for number in (1, 2)]
         self.assertCountEqual(rows, [*lambdas, *twins, "y" * 100 + "..."])
 
@@ -220,7 +224,9 @@ class Advise(Case):
             self.recording.capture(name)
         command = [LATUNE, "advise", "--device", "cpu", "--format", "json", "--out", "-"]
         command += ["--db", "new.db", "--", *self.recording.command()]
-        with subprocess.Popen(command, cwd=self.dir, env=self.env, stdout=subprocess.PIPE) as process:
+        with subprocess.Popen(
+            command, cwd=self.dir, env=self.env, stdout=subprocess.PIPE
+        ) as process:
             while process.poll() is None and not (self.dir / "new.db").exists():
                 time.sleep(0.01)
             process.send_signal(signal.SIGINT)
