@@ -16,13 +16,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { USUAL_LIMIT_MIB = 4096, USUAL_BUDGET = 150, RACING_LEADERS = 16 };
+enum { USUAL_BUDGET = 150, RACING_LEADERS = 16 };
 
 static const struct option_spec options[] = {
     {"kernel", "NAME...",
-     "tune the kernels with this in their names (default: those with 1% of the time)"},
+     "tune the kernels with this in their names (default: those with most of the time)"},
     {"save", "DIR", "keep each tuned launch there, as a problem file with its data"},
-    {"limit", "MIB", "the most that captures may take in $TMPDIR (default: 4096)"},
+    {"limit", "MIB", "the most that captures may take in $TMPDIR (default: half of what is free)"},
     {"seconds", "N",
      "tune each kernel for about this long (default: about 600 launches, or 150 candidates)"},
     {"domain", "LEAST..MOST",
@@ -91,7 +91,7 @@ static latune_status check_writable(const struct arguments *arguments,
 static latune_status prepare(const struct arguments *arguments, struct session *session) {
   static const char *const formats[] = {"table", "json"};
   const char *save = option_text(arguments, "save", NULL);
-  long long limit_mib = USUAL_LIMIT_MIB;
+  long long limit_mib = 0;
   struct db *db = NULL;
   session->names = option_values(arguments, "kernel");
   for (size_t i = 0; i < session->names->count; i++)
@@ -128,14 +128,14 @@ static latune_status advise_all(struct session *session) {
   const struct recording *recording = &session->recording;
   size_t chosen = 0;
   for (size_t i = 0; i < recording->kernel_count; i++)
-    chosen += is_chosen(recording, &recording->kernels[i], session->names);
+    chosen += is_chosen(&recording->kernels[i], session->names);
   TRY(NEW(session->advice, chosen));
   progress_begin(&session->bar, (double)chosen);
   session->adviser.recording = recording;
   session->adviser.settings.tuning.progress = (struct progress){progress_update, &session->bar};
   for (const struct recorded_kernel *kernel = recording->kernels; session->advice_count < chosen;
        kernel++) {
-    if (!is_chosen(recording, kernel, session->names)) continue;
+    if (!is_chosen(kernel, session->names)) continue;
     if (kernel->capture_count && !session->adviser.device) TRY(open_adviser(session));
     progress_start_job(&session->bar, kernel->signature.name, 1);
     const latune_status status =
@@ -161,7 +161,7 @@ static void warn_of_gaps(const struct session *session) {
     const struct words name = {&session->names->items[i], 1};
     bool found = false;
     for (size_t k = 0; k < recording->kernel_count; k++)
-      found |= is_chosen(recording, &recording->kernels[k], &name);
+      found |= is_chosen(&recording->kernels[k], &name);
     if (!found) print_warning("no kernel has '%.200s' in its name", *name.items);
   }
 }

@@ -7,6 +7,8 @@
 #include "core/problem/argument.h"
 #include "core/types/space.h"
 
+struct image;
+
 enum kernel_kind { KERNEL_SOURCE, KERNEL_CALLBACK, KERNEL_CAPTURED };
 enum cuda_compiler { COMPILER_ANY, COMPILER_NVRTC, COMPILER_NVCC };
 
@@ -65,6 +67,13 @@ struct reference_kernel {
   struct source source; /* empty if it is in the problem's own */
 };
 
+/* What a problem file tells of a launch that was saved from a program. Zero is none. */
+struct saved_launch {
+  bool lacks_source;
+  double time_us; /* of the program's own code, on that device; 0 if it is not known */
+  char device[128];
+};
+
 /* A problem owns all that it points to, but for its binaries and the callbacks' `user_data`. Its
  * expressions are NULL where the usual holds. Start one with problem_begin; after problem_finish it
  * is constant. */
@@ -89,6 +98,7 @@ struct problem {
   unsigned flags;
 
   struct argument_list arguments; /* as they are described; a program's call has its own list */
+  const struct image *image;      /* borrowed: their data, for a worker; NULL to make those anew */
   struct reference_kernel reference;
   latune_comparer comparer;
   double tolerance; /* NaN to measure it */
@@ -101,11 +111,15 @@ struct problem {
   char *objective; /* as it was given; NULL for the context's. A kernel has it normalised. */
   double flops, bytes;
   struct search_wishes search;
+  struct saved_launch saved;
   char *bad_block; /* as `bad_source`, for the block */
 };
 
 latune_status problem_begin(struct problem *problem);
 void problem_free(struct problem *problem);
+
+/* The knobs after that one move up. */
+void problem_remove_knob(struct problem *problem, struct problem_knob *knob);
 
 /* Sets what the options set, over what the problem has already. They are copied. */
 latune_status problem_take_options(struct problem *problem, const latune_kernel_options *options);

@@ -9,11 +9,7 @@
 void holders_save_ptx(const void *image, struct stored_file *file) {
   const char *text = image;
   if (!text || !*text || !strchr("/. \t\r\n", *text) || !strstr(text, ".entry")) return;
-  if (store_create(file) != LATUNE_OK) return;
-  if (store_reserve(file, strlen(text)) != LATUNE_OK ||
-      store_write(file, 0, text, strlen(text)) != LATUNE_OK)
-    store_delete(file);
-  store_close(file);
+  store_add(STORED_CODE, text, strlen(text), file);
 }
 
 /* The program itself has no name here. */
