@@ -98,7 +98,6 @@ static latune_status list_pointers(const struct capture *capture, struct ptx_arg
   for (size_t i = 0; i < capture->address_count; i++) {
     const struct address *address = &capture->addresses[i];
     const struct captured_region *region = &capture->regions[address->buffer];
-    if (address->value >= capture->parameter_count) continue;
     if (arguments->count == MOST_POINTERS)
       return FAIL(LATUNE_ERROR_COMPILE, "its parameters hold over %d pointers", MOST_POINTERS);
     arguments->pointers[arguments->count++] = (struct ptx_pointer){
@@ -112,7 +111,7 @@ static latune_status list_pointers(const struct capture *capture, struct ptx_arg
 
 static latune_status find_loads(const struct capture *capture, const struct assembly *assembly,
                                 struct read_only_loads *loads, struct code_findings *findings) {
-  struct ptx_arguments all = {0};
+  struct ptx_arguments all = {.memory_has_pointers = capture->link_count};
   latune_status status = list_pointers(capture, &all);
   if (status == LATUNE_OK) status = read_only_find(assembly->module, assembly->kernel, &all, loads);
   for (size_t i = 0; i < all.count; i++)
@@ -185,14 +184,16 @@ static latune_status add_variant(struct variants *variants, const struct binary 
 static latune_status assemble(const struct assembly *assembly, const struct binary *own,
                               struct variants *variants) {
   struct ptx_edit edits[MOST_VARIANTS];
-  struct binary made[MOST_VARIANTS] = {0};
+  struct binary *made;
   const size_t count = list_edits(assembly, edits);
+  TRY(NEW(made, count));
   latune_status status = ptx_assemble(assembly, edits, count, made);
   for (size_t i = 0; i < count; i++) {
     if (status == LATUNE_OK && is_new(variants, own, &made[i]))
       status = add_variant(variants, own, edits[i], &made[i]);
     binary_free(&made[i]);
   }
+  free(made);
   return status;
 }
 

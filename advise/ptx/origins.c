@@ -174,7 +174,8 @@ static void define_results(struct origins *origins, const struct instruction *in
 
 latune_status origins_find(const struct ptx_function *function, const struct instructions *list,
                            const struct ptx_arguments *arguments, struct origins *origins) {
-  struct flow flow = {function, arguments, origins, .has_grown = true};
+  struct flow flow = {function, arguments, origins, arguments->memory_has_pointers,
+                      .has_grown = true};
   *origins = (struct origins){.capacity = 1};
   for (size_t i = 0; i < list->count; i++)
     for (struct span rest = results_of(&list->items[i]); rest.length; next_word(&rest))

@@ -25,6 +25,7 @@ struct ptx_pointer {
 struct ptx_arguments {
   struct ptx_pointer pointers[MOST_POINTERS];
   size_t count;
+  bool memory_has_pointers; /* so a loaded number may be made of them, and is no safe index */
 };
 
 /* Zero is a valid one to free. */

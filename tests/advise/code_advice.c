@@ -83,7 +83,8 @@ static void make_advice(const double *times, const char *block, const char *code
                         struct advice *advice) {
   struct trial *trial;
   double unused;
-  *advice = (struct advice){&kernel, .code.read_only = {{{1, 0, 1, false}, {2, 8, 2, false}}, 2}};
+  *advice =
+      (struct advice){&kernel, .code.read_only = {{{1, 0, 1, false}, {2, 8, 2, false}}, 2, false}};
   signature_free(&kernel.signature);
   assert_ok(signature_read("_Z4sumsPfPKf5views", &kernel.signature));
   open_replay(times);

@@ -165,6 +165,21 @@ static void and_in_nvrtcs(void **state) {
   words_free(&places);
 }
 
+static void a_loaded_index_is_not_trusted_where_memory_holds_pointers(void **state) {
+  const struct ptx_arguments arguments = {
+      {{0, 0, 0, false}, {1, 0, 1, false}, {2, 0, 2, false}, {3, 0, 3, false}}, 4, true};
+  char *text = nvcc_ptx("-arch=sm_90");
+  struct ptx_module module;
+  struct read_only_loads loads;
+  (void)state;
+  assert_ok(ptx_open(text, &module));
+  const struct ptx_function kernel = kernel_in(&module, "scattered");
+  assert_fails(read_only_find(&module, &kernel, &arguments, &loads), LATUNE_ERROR_COMPILE,
+               "cannot be traced");
+  ptx_close(&module);
+  free(text);
+}
+
 static void check_limit(const struct ptx_module *module, const char *name, struct ptx_edit edit,
                         int threads, const char *directive, const char *value) {
   const struct ptx_function kernel = kernel_in(module, name);
@@ -197,7 +212,7 @@ static void a_limit_replaces_the_kernels_own(void **state) {
 }
 
 static latune_status find_in_body(const char *body, bool is_written, size_t *count) {
-  const struct ptx_arguments arguments = {{{0, 0, 0, false}, {1, 0, 1, is_written}}, 2};
+  const struct ptx_arguments arguments = {{{0, 0, 0, false}, {1, 0, 1, is_written}}, 2, false};
   struct ptx_module module;
   struct read_only_loads loads;
   char *text;
@@ -249,6 +264,7 @@ static void odd_ptx_is_left_alone(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(only_what_is_never_written_is_edited_in_nvccs_ptx), SCRATCH_TEST(and_in_nvrtcs),
+      SCRATCH_TEST(a_loaded_index_is_not_trusted_where_memory_holds_pointers),
       SCRATCH_TEST(a_limit_replaces_the_kernels_own), cmocka_unit_test(odd_ptx_is_left_alone)};
   if (system("nvcc --version >/dev/null 2>&1") != 0) return EXIT_SKIPPED; /* NOLINT(cert-env33-c) */
   return cmocka_run_group_tests(tests, NULL, NULL);
