@@ -83,7 +83,21 @@ class Sources(PythonCase):
 
     def test_the_block_has_its_name_in_any_letter_case(self):
         params = {"BLOCK_SIZE_X": 32, "Block_Size_Y": 4}
-        self.assertEqual(value_of("*out = block_size_x * 100 + block_size_y;", params), 3204)
+        body = "int block_size_x = 100; *out = BLOCK_SIZE_X * block_size_x + Block_Size_Y;"
+        self.assertEqual(value_of(body, params), 3204)
+
+    def test_a_renamed_axis_leaves_its_usual_name_free_and_the_others_keep_theirs(self):
+        body = "int block_size_x = 100; *out = width * block_size_x + block_size_y + block_size_z;"
+        self.assertEqual(value_of(body, {"width": 32}, block_size_names=["width"]), 3202)
+
+    def test_a_renamed_axis_that_is_no_knob_has_its_macro(self):
+        body, names = "*out = width * 100 + height * 10 + depth;", ["width", "height", "depth"]
+        self.assertEqual(value_of(body, {"height": 4}, block_size_names=names), 25641)
+
+    def test_axes_that_swap_their_names_keep_their_values(self):
+        params, names = {"block_size_x": 32, "block_size_y": 4}, ["block_size_y", "block_size_x"]
+        body = "*out = block_size_x * 100 + block_size_y;"
+        self.assertEqual(value_of(body, params, block_size_names=names), 3204)
 
     def test_textures_are_addressed_and_filtered_as_by_the_hardware(self):
         check_samples(self, SAMPLE)

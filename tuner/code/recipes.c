@@ -119,11 +119,34 @@ static latune_status add_three(struct recipe *recipe, const struct problem *prob
   return LATUNE_OK;
 }
 
+/* An axis that is a knob of another name has only that macro, so the source may use the usual name
+ * for something else. */
+static latune_status add_kernel_tuner_block(const struct shape *shape, const struct launch *launch,
+                                            struct recipe *recipe) {
+  latune_status status;
+  const struct problem *problem = shape->problem;
+  struct words extents = {0};
+  CHECK(words_split_outside_brackets(&extents, expression_body(problem->block), ','));
+  for (size_t d = 0; d < 3; d++) {
+    const char *name = kernel_tuner_block_names[d];
+    const struct problem_knob *knob = problem_find_knob(problem, name);
+    const bool is_knob = d < extents.count && problem_find_knob(problem, extents.items[d]);
+    if (knob && knob->role == KNOB_BLOCK)
+      CHECK(words_format(&recipe->settings, "-D%s=%lld", name,
+                         (long long)shape->scope.variables[knob - problem->knobs].value.integer));
+    else if (!knob && !is_knob)
+      CHECK(words_format(&recipe->settings, "-D%s=%u", name, launch->block[d]));
+  }
+done:
+  words_free(&extents);
+  return status;
+}
+
 static bool is_one_of(const char *name, const char *const names[3]) {
   return strcmp(name, names[0]) == 0 || strcmp(name, names[1]) == 0 || strcmp(name, names[2]) == 0;
 }
 
-/* Whether add_three gives this block knob its macro. */
+/* Whether this block knob gets its macro together with the other axes. */
 static bool has_usual_name(const struct problem *problem, const char *name) {
   return is_one_of(name, block_names) ||
          (problem->kernel_tuner && is_one_of(name, kernel_tuner_block_names));
@@ -142,7 +165,7 @@ static latune_status add_settings(const struct shape *shape, const struct launch
   if (problem->flags & LATUNE_NO_MACROS) return LATUNE_OK;
   if (optional & MACROS_BLOCK) TRY(add_three(recipe, problem, block_names, launch->block));
   if (optional & MACROS_OWN_BLOCK && problem->kernel_tuner)
-    TRY(add_three(recipe, problem, kernel_tuner_block_names, launch->block));
+    TRY(add_kernel_tuner_block(shape, launch, recipe));
   if (optional & MACROS_GRID) TRY(add_three(recipe, problem, grid_names, launch->grid));
   if (problem->kernel_tuner) TRY(words_add(&recipe->settings, "-Dkernel_tuner=1"));
   for (size_t k = 0; k < problem->knob_count; k++) {

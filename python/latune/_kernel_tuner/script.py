@@ -9,7 +9,7 @@ from typing import Any
 from .. import _structs as c
 from .._guard import Guard
 from .._library import working_directory
-from .._source import Divisor, ProblemSize, Source, SourceKernel, is_path
+from .._source import BLOCK_NAMES, USUAL_BLOCK, Divisor, ProblemSize, Source, SourceKernel, is_path
 from .._space import Point, Space
 from ..errors import ArgumentError
 from . import host_code
@@ -76,7 +76,8 @@ class Script:
             compiler, own_options = nvcc, host_code.without_bygone_targets(nvcc, own_options)
             before, after = host_code.wrapping(self.name, descriptions)
         is_made = bool(self.defines or self.textures or after)
-        kernel = replace(given, compiler_options=[*own_options, *self.folders(is_made)])
+        added = [*self.folders(is_made), *self.untuned_axes(space)]
+        kernel = replace(given, compiler_options=[*own_options, *added])
         if is_made:
             kernel.source = lambda point: before + self.text_at(given, point) + after
         flags |= c.ANY_TYPES | c.NO_MACROS * (self.defines is not None)
@@ -87,6 +88,14 @@ class Script:
         if device == c.DEVICE_CPU:
             options.compiler = c.encode(f"c++:{compiler or ''}")
         return options
+
+    def untuned_axes(self, space: Space) -> list[str]:
+        """An axis has a macro by the name that the script gives it, even if that is no knob."""
+        return [
+            f"-D{name}={threads}"
+            for name, threads in zip(self.block_names or (), USUAL_BLOCK, strict=False)
+            if self.defines is None and name not in (*space.values, *BLOCK_NAMES)
+        ]
 
     def folders(self, is_made: bool) -> list[str]:
         """The first source includes the others. A text that is made for a point has no folder."""
