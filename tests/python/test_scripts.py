@@ -8,6 +8,9 @@ import sqlite3
 import unittest
 
 import latune
+from latune._guard import Guard
+from latune._kernel_tuner.script import Script
+from latune._space import Space
 from latune.kernelbuilder import PythonKernel
 from synthetic import KNOBS, SCALE, N, PythonCase, np, planted, scale_arguments
 from test_tune_kernel import ANSWER, HAS_KERNEL_TUNER, statuses, tune
@@ -98,6 +101,14 @@ class Sources(PythonCase):
         params, names = {"block_size_x": 32, "block_size_y": 4}, ["block_size_y", "block_size_x"]
         body = "*out = block_size_x * 100 + block_size_y;"
         self.assertEqual(value_of(body, params, block_size_names=names), 3204)
+
+    def test_a_kernel_is_spared_the_options_that_only_nvcc_takes_and_that_change_nothing(self):
+        given = ["-O3", "-Xptxas", "-O1", "-Wno-deprecated-gpu-targets", "--use_fast_math"]
+        script = Script("f", "__global__ void f() {}", 1, (None,) * 3, compiler_options=given)
+        options = script.options(Guard(), Space({"U": [1]}, None), 0, [])
+        self.assertEqual(
+            options.compiler_options[:4], [b"-Xptxas", b"-O1", b"--use_fast_math", None]
+        )
 
     def test_textures_are_addressed_and_filtered_as_by_the_hardware(self):
         check_samples(self, SAMPLE)

@@ -17,6 +17,9 @@ from .expressions import extent_for
 from .textures import Texture, sampling_code
 
 CUDA_COMPILERS = "nvrtc", "nvcc"
+# Scripts for PyCUDA give these to nvcc. They leave a kernel's code as it is, but NVRTC refuses them,
+# and nvcc takes several times as long.
+IDLE_OPTIONS = "-O0", "-O1", "-O2", "-O3", "-Wno-deprecated-gpu-targets"
 
 
 @dataclass
@@ -72,7 +75,9 @@ class Script:
         given = self.kernel(space)
         compiler, own_options = self.compiler, given.compiler_options or []
         before = after = ""
-        if device == c.DEVICE_CPU and (nvcc := host_code.nvcc_for(given, compiler)):
+        if device != c.DEVICE_CPU:
+            own_options = without_idle(own_options)
+        elif nvcc := host_code.nvcc_for(given, compiler):
             compiler, own_options = nvcc, host_code.without_bygone_targets(nvcc, own_options)
             before, after = host_code.wrapping(self.name, descriptions)
         is_made = bool(self.defines or self.textures or after)
@@ -118,6 +123,15 @@ class Script:
             if "loop_unroll_factor" in name:
                 text = with_unrolling(text, name, value)
         return "\n".join([*lines, "#line 1", text])
+
+
+def without_idle(options: Sequence[str]) -> list[str]:
+    """What follows an option such as -Xptxas is another tool's, and stays."""
+    return [
+        each
+        for before, each in zip(["", *options], options, strict=False)
+        if each not in IDLE_OPTIONS or re.fullmatch(r"-X\w+|--\w+-options", before)
+    ]
 
 
 def spelled(value: Any) -> str:
