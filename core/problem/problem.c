@@ -66,3 +66,10 @@ latune_status problem_read_sources(struct problem *problem) {
   TRY(read_source(&problem->code.source));
   return read_source(&problem->reference.source);
 }
+
+bool problem_states_reference(const struct problem *problem, const struct argument_list *list) {
+  bool found =
+      problem->reference.name || problem->expecter || problem->flags & LATUNE_ALWAYS_COMPARE;
+  for (size_t i = 0; i < list->count; i++) found |= list->items[i].expected.kind != CONTENT_NONE;
+  return found;
+}

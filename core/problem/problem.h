@@ -119,6 +119,9 @@ latune_status problem_require_usable(const struct problem *problem);
 /* Reads whichever of its sources has no text yet. */
 latune_status problem_read_sources(struct problem *problem);
 
+/* Whether something other than the default launch says what the right output is. */
+bool problem_states_reference(const struct problem *problem, const struct argument_list *list);
+
 /* A C function is simply called, so it has no block and no grid. */
 static inline bool problem_has_grid(const struct problem *problem) {
   return problem->code.language != LANGUAGE_C;

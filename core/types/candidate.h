@@ -24,6 +24,7 @@ struct launch_traits {
                           */
   bool compares_nothing; /* only the memory that a launch must leave alone is watched */
   bool varies_its_work;  /* so a candidate may write more of its outputs than the default does */
+  bool finds_sums;       /* as with LATUNE_FINDS_SUMS */
   bool shares_variables; /* all candidates have one binary, and so the same variables */
 };
 

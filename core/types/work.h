@@ -8,7 +8,8 @@
 struct work_knobs {
   enum {
     WORK_IS_FIXED,
-    WORK_IS_GUESSED, /* an objective reads them, so they count only if they do change the output */
+    WORK_IS_GUESSED,   /* an objective reads them */
+    WORK_IS_CONFIRMED, /* and they have been seen to change the output */
     WORK_IS_NAMED
   } kind;
   bool has[MAX_KNOBS];

@@ -32,7 +32,7 @@ static latune_status read_sections(struct t1_reader *reader, struct t1_field fil
       "SharedMemory "
       "ProblemSize GridDivX GridDivY GridDivZ Arguments ReferenceArguments BenchmarkName Compiler "
       "ClusterSize Carveout GridStride Repeatable ReferenceKernel Tolerance Flops Bytes "
-      "KernelTunerMacros Domain SameBits Cache",
+      "KernelTunerMacros Domain SameBits WorkKnobs Cache",
       "Device Profiling SimulationInput Stream Misc Description Comment", true, true};
   const struct t1_field space = field_member(file, "ConfigurationSpace"),
                         kernel = field_member(file, "KernelSpecification");

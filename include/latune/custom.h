@@ -168,7 +168,10 @@ enum {
   LATUNE_NO_MACROS = 2048,
   /* latune_tune times every candidate and compares no output. The stored run has its trials but no
      winner, and the kernel cannot be launched. */
-  LATUNE_ONLY_TIMES = 4096
+  LATUNE_ONLY_TIMES = 4096,
+  /* An output that starts at zero, and of which candidates fill more or less with the same total,
+     holds partial sums. It is then compared as a "sum". */
+  LATUNE_FINDS_SUMS = 8192
 };
 
 /* Start from LATUNE_KERNEL_OPTIONS_INIT. Expressions are C's, over the knobs, the block (BLOCK_X,
@@ -236,7 +239,8 @@ typedef struct latune_kernel_options {
   latune_builder builder; /* likewise */
   latune_sieve sieve;     /* with a filter; it is given `user_data` */
   /* Knobs that set how much a launch does, with commas between. Outputs are compared only among
-   * candidates that agree in them. */
+   * candidates that agree in them. If NULL, latune_tune takes those that its objective reads and
+   * that change the output; "none" prevents that. */
   const char *work_knobs;
 } latune_kernel_options;
 

@@ -27,13 +27,14 @@ class Checks(NamedTuple):
     domain: Domain = None
     same_bits: bool = False
     cache: CacheState = None
-    work_knobs: Sequence[str] = ()
+    work_knobs: Sequence[str] | None = None
 
     def apply(self, options: c.KernelOptions) -> None:
         options.flags |= c.SAME_BITS * bool(self.same_bits)
         options.cache = c.encode(self.cache)
-        names = [self.work_knobs] if isinstance(self.work_knobs, str) else self.work_knobs
-        options.work_knobs = ",".join(names).encode()
+        if self.work_knobs is not None:
+            names = [self.work_knobs] if isinstance(self.work_knobs, str) else self.work_knobs
+            options.work_knobs = (",".join(names) or "none").encode()
         if self.domain is not None and not isinstance(self.domain, Mapping):
             options.domain = range_text(self.domain).encode()
 

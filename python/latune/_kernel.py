@@ -105,7 +105,7 @@ class Kernel:
         reference: Callable[..., Any] | None = None,
         domain: Domain = None,
         same_bits: bool = False,
-        work_knobs: Sequence[str] = (),
+        work_knobs: Sequence[str] | None = None,
         repeatable: bool = False,
         cache: CacheState = None,
         objective: str | None = None,

@@ -130,6 +130,38 @@ class Sources(PythonCase):
         self.assertEqual(times, {256: 4, 64: math.inf, 2048: math.inf, 512: 8})
 
 
+STEPS = """__global__ void decay(float *out, const float *in, int n) {
+  const int i = blockIdx.x * block_size_x + threadIdx.x;
+  float value = i < n ? in[i] : 0;
+  for (int step = 0; step < STEPS; step++) value = 0.5f * value + 1;
+  if (i < n) out[i] = STEPS == 4 && block_size_x == 512 ? 0 : value;
+}"""
+PARTIAL_SUMS = """__global__ void add(float *sums, const float *in, int n) {
+  const int i = blockIdx.x * block_size_x + threadIdx.x;
+  if (i < n && (block_size_x != 512 || threadIdx.x)) atomicAdd(sums + blockIdx.x, in[i]);
+}"""
+
+
+class OutputsThatDiffer(PythonCase):
+    def wrong_rows(self, name, source, knobs, **options):
+        given = np.random.default_rng(1).random(1 << 20, np.float32)
+        data = [np.zeros_like(given), given, np.int32(given.size)]
+        knobs = {"block_size_x": [64, 128, 256, 512], **knobs}
+        rows, _ = latune.tune_kernel(name, source, given.size, data, knobs, quiet=True, **options)
+        return [[row[knob] for knob in knobs] for row in rows if "__error__" in row]
+
+    def test_rows_are_compared_with_those_of_the_same_work(self):
+        goal = {
+            "metrics": {"cost": "time / STEPS"},
+            "objective": "cost",
+            "objective_higher_is_better": False,
+        }
+        self.assertEqual(self.wrong_rows("decay", STEPS, {"STEPS": [1, 2, 4]}, **goal), [[512, 4]])
+
+    def test_partial_sums_count_by_their_total(self):
+        self.assertEqual(self.wrong_rows("add", PARTIAL_SUMS, {}), [[512]])
+
+
 if __name__ == "__main__":
     skip_without_gpu()
     require("cupy")

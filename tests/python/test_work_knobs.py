@@ -1,6 +1,9 @@
 """Knobs that set how much a launch does, on the CPU device."""
 
+import os
+import subprocess
 import unittest
+from pathlib import Path
 
 import latune
 from synthetic import PythonCase, np
@@ -63,6 +66,10 @@ class WorkKnobs(PythonCase):
         self.assertEqual(wrong(rows), {(4, 1), (4, 2), (4, 4)})
         self.assertEqual(env["best_config"]["STEPS"], 2)
 
+    def test_candidates_that_are_wrong_at_any_work_outvote_no_reference(self):
+        rows, env = tune("U > 1", **RATE)
+        self.assertEqual((len(wrong(rows)), env["best_config"]["STEPS"]), (6, 4))
+
     def test_a_reference_that_crashes_gives_way(self):
         source = DECAY.replace(
             "  usleep", "  if (STEPS == 4 && U == 1) __builtin_trap();\n  usleep"
@@ -77,6 +84,31 @@ class WorkKnobs(PythonCase):
         )
         self.assertEqual(wrong(rows), {(4, 1), (4, 2), (4, 4)})
 
+    def test_a_harmless_knob_is_no_excuse_beside_one_that_sets_the_work(self):
+        rows, _ = tune("U == 4", **RATE | {"metrics": {"rate": "STEPS * U / time"}})
+        self.assertEqual(wrong(rows), {(1, 4), (2, 4), (4, 4)})
+
+    def test_the_guess_is_told_and_can_be_declined(self):
+        with self.assertLogs("latune", "WARNING") as logged:
+            tune(**RATE)
+        self.assertIn("the objective reads STEPS", logged.output[0])
+        self.assertEqual(len(wrong(tune(work_knobs=[], **RATE)[0])), 6)
+
+    def test_a_stored_run_that_rejected_other_work_is_not_reused(self):
+        rate = {"objective": "rate", "objective_higher_is_better": True, "cache": "kept.json"}
+        self.assertEqual(len(wrong(tune(metrics={"rate": "1 / time"}, **rate)[0])), 6)
+        self.assertEqual(wrong(tune(metrics={"rate": "STEPS / time"}, **rate)[0]), set())
+
+    def test_the_command_names_them_and_its_problem_file_keeps_them(self):
+        Path("decay.c").write_text(DECAY.replace("FAULT", "0"))
+        flags = "--source decay.c --kernel decay --volume 64 --arg out:float:64 --arg in:float:64 --arg int:64"
+        knobs = "--knob STEPS=1,2,4 --knob U=1,2 --work-knobs STEPS --write-problem p.json"
+        for line in f"{flags} {knobs}", "--problem p.json --db own.db --objective time/STEPS":
+            shown = subprocess.check_output(
+                [os.environ["LATUNE"], "sweep", "--device", "cpu", *line.split()], text=True
+            )
+        self.assertIn("-DSTEPS=4", shown)
+
     def test_an_answer_holds_for_every_row(self):
         rows, _ = tune(answer=[decayed(arrays()[1], 1), None, None], **RATE)
         self.assertEqual({steps for steps, _ in wrong(rows)}, {2, 4})
@@ -85,7 +117,7 @@ class WorkKnobs(PythonCase):
     def test_a_program_gets_other_work_only_if_it_names_the_knob(self):
         source = DECAY.replace("FAULT", "0")
         for named, objective, steps in [
-            ([], "time/STEPS", 1),
+            (None, "time/STEPS", 1),
             (["STEPS"], "time/STEPS", 4),
             (["STEPS"], None, 1),
         ]:
@@ -101,6 +133,27 @@ class WorkKnobs(PythonCase):
     def test_a_name_that_is_no_knob_is_refused(self):
         with self.assertRaisesRegex(latune.ArgumentError, "'STEP' is said to set the work"):
             tune(work_knobs=["STEP"])
+
+
+PARTIAL_SUMS = """void add(float *sums, const float *in) {
+  for (int i = 0; i < 4096 - (PART == 256); i++) sums[i / PART] += in[i];
+}"""
+
+
+class PartialSums(PythonCase):
+    def statuses(self, source):
+        data = [np.zeros(4096, np.float32), np.random.default_rng(1).random(4096, np.float32)]
+        rows, _ = latune.tune_kernel(
+            "add", source, 1, data, {"PART": [32, 16, 64, 256]}, quiet=True
+        )
+        return [row.get("status", "ok") for row in rows]
+
+    def test_they_count_by_their_total(self):
+        self.assertEqual(self.statuses(PARTIAL_SUMS), ["ok", "ok", "ok", "wrong"])
+
+    def test_a_shuffled_output_is_not_taken_for_them(self):
+        source = "void add(float *out, const float *in) { for (int i = 0; i < 4096; i++) out[i ^ PART] = in[i]; }"
+        self.assertEqual(self.statuses(source), ["ok", "wrong", "wrong", "wrong"])
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 #include "tuner/check/apart.h"
 #include "tuner/check/evidence.h"
 #include "tuner/check/judge.h"
+#include "tuner/check/totals.h"
 
 /* What a user has accepted on the given data may be this many times larger on a hard input. */
 static const double HARD_ALLOWANCE = 4;
@@ -247,6 +248,22 @@ static latune_status excuse(struct checker *checker, struct candidate *candidate
   return LATUNE_OK;
 }
 
+/* The outputs are those of a candidate that differs on this input. */
+static latune_status find_sums(struct checker *checker, enum input input, bool *has_found) {
+  struct stage *stage = &checker->stage;
+  *has_found = false;
+  for (size_t i = 0; i < stage->rig->count && stage->rig->traits.finds_sums; i++) {
+    struct rig_buffer *buffer = &stage->each[i].buffer;
+    bool is_sum = false;
+    if (buffer_is_compared(buffer) && buffer->comparison == COMPARE_NUMBERS &&
+        stage->each[i].starts_at_zero)
+      TRY(totals_show_partial_sums(stage->rig->device, buffer,
+                                   checker->references[input].each[i].copy.memory, &is_sum));
+    if (is_sum) buffer->comparison = COMPARE_SUM, *has_found = true;
+  }
+  return *has_found ? checker_refer(checker, &checker->truth) : LATUNE_OK;
+}
+
 latune_status checker_verify(struct checker *checker, struct candidate *candidate, enum input input,
                              double *time_us) {
   char cause[ERROR_MESSAGE_BYTES];
@@ -259,6 +276,8 @@ latune_status checker_verify(struct checker *checker, struct candidate *candidat
   if (status == LATUNE_OK && verdict.excess <= 1) return LATUNE_OK;
   snprintf(cause, sizeof cause, "%s", error_message());
   passes = false;
+  if (status == LATUNE_OK) TRY(find_sums(checker, input, &passes));
+  if (passes) return checker_verify(checker, candidate, input, time_us);
   if (status == LATUNE_OK && !verdict.is_final &&
       verdict.excess <= sqrt(input_terms(&checker->stage)))
     status = settle(checker, candidate, &passes);

@@ -45,12 +45,24 @@ latune_status totals_find(struct device *device, const struct rig_buffer *buffer
     const long double got = number_at(copies[0], buffer->element, i),
                       wanted = number_at(copies[1], buffer->element, i);
     totals->got += got, totals->expected += wanted, totals->size += fabsl(wanted);
+    totals->got_nonzero += got != 0, totals->expected_nonzero += wanted != 0;
     if (got != wanted && !(isnan(got) && isnan(wanted))) totals->distance += fabsl(got - wanted);
   }
 done:
   free(copies[0]);
   free(copies[1]);
   return status;
+}
+
+latune_status totals_show_partial_sums(struct device *device, const struct rig_buffer *buffer,
+                                       const void *expected, bool *shows) {
+  static const double MOST_BYTES = 16 << 20, MOST_ERROR = 1e-4;
+  struct totals totals = {0};
+  if ((double)buffer->bytes <= MOST_BYTES) TRY(totals_find(device, buffer, expected, &totals));
+  *shows = 4 * MIN(totals.got_nonzero, totals.expected_nonzero) <=
+               3 * MAX(totals.got_nonzero, totals.expected_nonzero) &&
+           fabsl(totals.got - totals.expected) < MOST_ERROR * fabsl(totals.expected);
+  return LATUNE_OK;
 }
 
 /* A few huge numbers, such as markers for masked places, must not excuse errors in the rest. So the

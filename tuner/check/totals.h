@@ -13,11 +13,17 @@ struct totals {
   long double got, expected;
   long double size;     /* the sum of the expected sizes */
   long double distance; /* the sum of the errors */
-  bool has_same_items;  /* in any order */
+  size_t got_nonzero, expected_nonzero;
+  bool has_same_items; /* in any order */
 };
 
 latune_status totals_find(struct device *device, const struct rig_buffer *buffer,
                           const void *expected, struct totals *totals);
+
+/* Whether an output has the same total as what is expected, in far more or far fewer elements. A
+ * large one is not looked at. */
+latune_status totals_show_partial_sums(struct device *device, const struct rig_buffer *buffer,
+                                       const void *expected, bool *shows);
 
 /* The size against which a number near zero is judged, since it is the difference of larger ones.
  */

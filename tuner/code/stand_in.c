@@ -53,11 +53,7 @@ static latune_status try_default(const struct finding *finding) {
 }
 
 static bool has_own_reference(const struct finding *finding) {
-  const struct problem *problem = &finding->kernel->problem;
-  bool found = problem->reference.name || problem->flags & LATUNE_ALWAYS_COMPARE;
-  for (size_t i = 0; i < finding->list->count; i++)
-    found |= finding->list->items[i].expected.kind != CONTENT_NONE;
-  return found;
+  return problem_states_reference(&finding->kernel->problem, finding->list);
 }
 
 /* A stated default that is wrong is the user's to mend, but mere first values may well be. */

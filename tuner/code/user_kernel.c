@@ -51,8 +51,10 @@ latune_status user_kernel_open(struct device *device, struct problem *problem,
   TRY(shape_knobs(&kernel->shape, &tunable->space, present));
   TRY(space_add_point(&tunable->space, present));
   TRY(objective_check(kernel->problem.objective, &tunable->space, NULL));
-  TRY(work_knobs_add(&tunable->work, &tunable->space, kernel->problem.work_knobs));
-  if (kernel->problem.work_knobs) tunable->work.kind = WORK_IS_NAMED;
+  if (kernel->problem.work_knobs && strcmp(kernel->problem.work_knobs, "none") != 0) {
+    TRY(work_knobs_add(&tunable->work, &tunable->space, kernel->problem.work_knobs));
+    tunable->work.kind = WORK_IS_NAMED;
+  }
   return check_space(kernel, progress);
 }
 

@@ -38,6 +38,21 @@ done:
   return status;
 }
 
+/* A run that took no knob to set the work has called all other work wrong. */
+static bool rejects_other_work(const struct tunable *tunable, const struct run *run,
+                               const size_t *matches) {
+  bool has_wrong = false;
+  for (const struct trial *trial = run->trials; trial < run->trials + run->trial_count; trial++) {
+    const size_t point = matches[trial->point];
+    if (point == NO_INDEX ||
+        work_is_equal(&tunable->work, &tunable->space, point, tunable->default_point))
+      continue;
+    if (trial->status == TRIAL_OK) return false;
+    has_wrong |= trial->status == TRIAL_WRONG;
+  }
+  return has_wrong && tunable->work.kind != WORK_IS_NAMED;
+}
+
 /* Says whether a run is still true, with a winner among the points that are wanted now, and whether
  * it has tried all of those. */
 static latune_status compare(struct tunable *tunable, const struct run *run, bool *stands,
@@ -55,6 +70,7 @@ static latune_status compare(struct tunable *tunable, const struct run *run, boo
     tried += matches[point] < wanted->searched;
   *tried_all = tried == wanted->searched;
   *stands = run->winner == NO_INDEX || matches[run->trials[run->winner].point] != NO_INDEX;
+  *stands = *stands && !rejects_other_work(tunable, run, matches);
   if (*stands) CHECK(is_current(tunable, run, matches, stands));
 done:
   free(matches);
@@ -76,7 +92,8 @@ static bool searched_enough(const struct sweep_settings *settings, const struct 
   for (size_t i = 0; i < settings->metrics.count; i++)
     counted &= words_contain(&run->metric_names, settings->metrics.items[i]);
   return (tried_all || (spent && same_space)) && (counted || !can_count) &&
-         run->samples >= tuning->trials.samples;
+         run->samples >= tuning->trials.samples &&
+         (!tuning->trials.most_samples || run->samples <= tuning->trials.most_samples);
 }
 
 /* After an edit has been undone, the source has a finished run, but `show` and the header still

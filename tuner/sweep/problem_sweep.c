@@ -190,14 +190,16 @@ static latune_status tune_and_store(struct sweeping *sweeping) {
 
 /* Only a sweep guesses, so a program is given other work than its default's only if it names the
  * knob. */
-static latune_status guess_work(struct user_kernel *kernel, const char *scored_knobs) {
+static latune_status guess_work(const struct problem_sweep *sweep) {
+  struct user_kernel *kernel = sweep->kernel;
   struct tunable *tunable = &kernel->tunable;
   struct work_knobs *work = &tunable->work;
   struct objective objective;
-  if (work->kind || tunable->has_reference_kernel || tunable->only_times ||
-      kernel->problem.flags & (LATUNE_PEERS | LATUNE_SAME_BITS | LATUNE_ALWAYS_COMPARE))
+  if (kernel->problem.work_knobs ||
+      problem_states_reference(&kernel->problem, sweep->testbed.list) || tunable->only_times ||
+      kernel->problem.flags & (LATUNE_PEERS | LATUNE_SAME_BITS))
     return LATUNE_OK;
-  TRY(work_knobs_add(work, &tunable->space, scored_knobs));
+  TRY(work_knobs_add(work, &tunable->space, sweep->settings.tuning.scoring.knobs));
   const latune_status status =
       objective_open(kernel->problem.objective, &tunable->space, &objective);
   for (size_t k = 0; status == LATUNE_OK && k < tunable->space.knob_count; k++) {
@@ -220,7 +222,7 @@ latune_status problem_sweep_run(const struct problem_sweep *sweep, struct sweep_
   if (kernel->tunable.methods->is_portable && !sweep->testbed.arguments)
     CHECK(worker_warm_up(sweep->testbed.worker, kernel->tunable.device));
   CHECK(kernel_list_points(&kernel->tunable));
-  CHECK(guess_work(kernel, sweep->settings.tuning.scoring.knobs));
+  CHECK(guess_work(sweep));
   kernel->compiling.beside_default = compile_ahead, kernel->compiling.beside_context = &sweeping;
   CHECK(user_kernel_find_default(kernel, sweep->testbed.list, find_or_open, &sweeping));
   if (!result->was_finished) CHECK(tune_and_store(&sweeping));

@@ -110,10 +110,14 @@ latune_status challenge_together(struct runner *runner, struct trial *trials, co
 
 latune_status verify_point(struct runner *runner, double deadline_seconds, bool is_thorough,
                            struct trial *trial) {
+  struct work_classes classes = {0};
   double unused;
   TRY(runner_open(runner));
   runner->pacing.deadline_seconds = deadline_for(runner->pacing.default_us, deadline_seconds);
-  TRY(work_assign_alone(runner, trial));
+  TRY(work_test_guess(runner));
+  const latune_status status = work_assign(&classes, runner, trial);
+  free(classes.founders);
+  TRY(status);
   TRY(runner->methods->measure(runner, STEP_VERIFY, trial, &unused));
   return is_thorough ? challenge(runner, trial) : LATUNE_OK;
 }

@@ -17,6 +17,7 @@ static struct trial_terms terms_of(const struct user_kernel *kernel,
   traits.compares_nothing = kernel->tunable.is_unchecked || kernel->tunable.only_times;
   traits.is_proven |= traits.compares_nothing;
   traits.varies_its_work = kernel->tunable.work.kind;
+  traits.finds_sums = problem->flags & LATUNE_FINDS_SUMS;
   traits.default_is_peer = problem->flags & LATUNE_PEERS;
   traits.keeps_to_own_data = problem->keeps_to_own_data || traits.compares_nothing;
   return (struct trial_terms){traits,

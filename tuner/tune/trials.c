@@ -80,7 +80,7 @@ void trials_free(struct trials *trials) {
   free(trials->launch_hashes);
   free(trials->twins);
   free(trials->faults);
-  free(trials->classes.items);
+  free(trials->classes.founders);
 }
 
 latune_status trials_sample(struct trials *trials, struct trial *trial, int count,

@@ -62,6 +62,7 @@ static latune_status measure(struct tuning_job *job, const size_t *known, size_t
   TRY(time_default(job, &first_us));
   TRY(require_default_cost(job));
   job->runner->pacing.deadline_seconds = deadline_for(first_us, settings->deadline_seconds);
+  TRY(work_test_guess(job->runner));
   for (size_t i = 0; i < known_count; i++) TRY(trials_get(&job->trials, known[i], &trial));
   if (settings->approach <= APPROACH_CARRY) TRY(tuning_search(job));
   TRY(work_settle(&job->trials.classes, job->runner, job->trials.twins, run));

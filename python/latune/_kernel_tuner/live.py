@@ -106,7 +106,8 @@ class Live:
             context.device,
             data.descriptions(),
             c.ALWAYS_COMPARE * bool(verify)
-            | c.ONLY_TIMES * (answer is not None and not data.compared),
+            | c.ONLY_TIMES * (answer is not None and not data.compared)
+            | c.FINDS_SUMS * (answer is None and not verify and not self.checks.same_bits),
         )
         self.checks.apply(options)
         if verify:

@@ -74,7 +74,7 @@ def tune_kernel(
     reference: Callable[..., Any] | None = None,
     domain: Domain = None,
     same_bits: bool = False,
-    work_knobs: Sequence[str] = (),
+    work_knobs: Sequence[str] | None = None,
     exact_iterations: bool = False,
     cache_state: CacheState = None,
     scratch: Collection[int] = (),
