@@ -10,10 +10,14 @@
 #define MIB ((size_t)1 << 20)
 #define GPU UINT64_C(0x7a0000000000)
 
+/* The memory from there on has addresses of the driver's other kind, far below the rest. */
+#define LOW_START (48 * MIB)
+#define LOW_GPU UINT64_C(0x300000000)
+
 static unsigned char memory[64 * MIB];
 
 /* Places are from the start of the memory. A mapping with no reservation is an allocation. */
-enum { PLAIN, NEXT, FIRST, MIDDLE, LAST, SHUT, FAR, TABLE, INNER, FLAG, STREAMED, MANAGED };
+enum { PLAIN, NEXT, FIRST, MIDDLE, LAST, SHUT, FAR, TABLE, INNER, FLAG, STREAMED, MANAGED, LOW };
 static const struct mapping {
   size_t start, bytes;
   bool is_reserved, is_on_host, is_managed, is_shut;
@@ -28,10 +32,12 @@ static const struct mapping {
                 [INNER] = {41 * MIB, .bytes = 64},
                 [FLAG] = {42 * MIB, .bytes = 4, .is_on_host = true},
                 [STREAMED] = {43 * MIB, .bytes = MIB, .is_on_host = true},
-                [MANAGED] = {45 * MIB, .bytes = 64, .is_managed = true}};
+                [MANAGED] = {45 * MIB, .bytes = 64, .is_managed = true},
+                [LOW] = {LOW_START, .bytes = 4096}};
 enum { RESERVED_START = 18 << 20, RESERVED_BYTES = 20 << 20 };
 
-static uint64_t address_of(size_t mapping) { return GPU + mappings[mapping].start; }
+static uint64_t address_at(size_t start) { return (start < LOW_START ? GPU : LOW_GPU) + start; }
+static uint64_t address_of(size_t mapping) { return address_at(mappings[mapping].start); }
 static unsigned char *data_of(size_t mapping) { return memory + mappings[mapping].start; }
 
 static const struct mapping *mapping_at(CUdeviceptr address) {
@@ -44,7 +50,7 @@ static CUresult get_attribute(void *value, CUpointer_attribute which, CUdevicept
   const struct mapping *at = mapping_at(address);
   if (!at) return CUDA_ERROR_INVALID_VALUE;
   if (which == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
-    *(uint64_t *)value = GPU + (at->is_reserved ? RESERVED_START : at->start);
+    *(uint64_t *)value = address_at(at->is_reserved ? RESERVED_START : at->start);
   else if (which == CU_POINTER_ATTRIBUTE_RANGE_SIZE)
     *(size_t *)value = at->is_reserved ? RESERVED_BYTES : at->bytes;
   else if (which == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
@@ -58,12 +64,12 @@ static CUresult get_attribute(void *value, CUpointer_attribute which, CUdevicept
 
 static CUresult get_range(CUdeviceptr *base, size_t *bytes, CUdeviceptr address) {
   const struct mapping *at = mapping_at(address);
-  if (at) *base = GPU + at->start, *bytes = at->bytes;
+  if (at) *base = address_at(at->start), *bytes = at->bytes;
   return at ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
 
 static CUresult copy_to_host(void *to, CUdeviceptr from, size_t bytes) {
-  return memcpy(to, memory + (from - GPU), bytes), CUDA_SUCCESS;
+  return memcpy(to, memory + (uint32_t)from, bytes), CUDA_SUCCESS;
 }
 
 static CUresult copy(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
@@ -174,6 +180,20 @@ static void pointers_in_buffers_are_followed_through_a_cycle(void **state) {
   assert_memory_equal(capture.links, links, sizeof links);
 }
 
+static void pointers_are_followed_between_low_and_high_addresses(void **state) {
+  uint64_t low[512] = {address_of(INNER)};
+  const uint64_t inner[8] = {address_of(LOW) + 8};
+  for (size_t i = 1; i < COUNT_OF(low); i++) low[i] = (uint64_t)(1000 + i) << 32 | i; /* indices */
+  low[400] = address_of(LOW); /* which they do not hide */
+  memcpy(data_of(LOW), low, sizeof low);
+  memcpy(data_of(INNER), inner, sizeof inner);
+  assert_null(launch("upwards", address_of(LOW), NULL));
+  assert_holds(1, INNER, 64);
+  assert_int_equal(capture.link_count, 3);
+  assert_null(launch("downwards", address_of(INNER), NULL));
+  assert_holds(1, LOW, sizeof low);
+}
+
 static void fill_memory(uint64_t seed) {
   for (size_t i = 0; i < sizeof memory; i++) memory[i] = (unsigned char)((seed + i) * i % 251 | 1);
 }
@@ -226,6 +246,7 @@ int main(void) {
       cmocka_unit_test(a_buffer_spans_the_adjoining_mappings_of_its_reservation),
       cmocka_unit_test(a_little_pinned_memory_is_captured_and_other_kinds_have_a_reason),
       cmocka_unit_test(pointers_in_buffers_are_followed_through_a_cycle),
+      cmocka_unit_test(pointers_are_followed_between_low_and_high_addresses),
       cmocka_unit_test(a_capture_past_the_limit_leaves_nothing_unless_others_make_way)};
   return cmocka_run_group_tests(tests, open_library, close_library);
 }

@@ -4,9 +4,9 @@
 
 enum { WORD = 8 };
 
-/* The driver is asked about a region's words that lie near its own address, until this many in a
- * row have led nowhere. A replay takes only so many buffers, so pointers add no regions past that.
- */
+/* The driver is asked about a region's words until this many in a row have led nowhere, which are
+ * counted apart for words near the region's own address. A replay takes only so many buffers, so
+ * pointers add no regions past that. */
 enum { MOST_FALSE_LEADS = 64, MOST_REGIONS = 64 };
 static const uint64_t NEAR_BYTES = (uint64_t)1 << 38;
 
@@ -59,15 +59,26 @@ static size_t allocation_count(const struct regions *regions) {
   return count;
 }
 
+/* The driver hands out addresses both just above 4 GiB and near the top of the address space, and
+ * either kind of memory may point to the other. Two small integers look like the driver's own. */
+static bool may_point_far(uint64_t word) {
+  const bool is_two_small_integers = !(word >> 40) && !((uint32_t)word >> 25);
+  return !(word >> 52) && !is_two_small_integers;
+}
+
 /* The kernel may never use a pointer, so one that cannot be followed is left for the replay to
  * fault on. Gives whether the piece has any that could. */
 static bool follow_pointers(struct regions *regions, size_t holder, const uint64_t *words,
                             size_t count) {
   const CUdeviceptr base = regions->items[holder].range.base;
   bool has_pointers = false;
-  for (size_t i = 0, false_leads = 0; i < count && false_leads < MOST_FALSE_LEADS; i++) {
+  size_t false_leads[2] = {0};
+  for (size_t i = 0; i < count; i++) {
     struct region reached = {0};
-    if (!(words[i] >> 32) || words[i] - base + NEAR_BYTES >= 2 * NEAR_BYTES) continue;
+    const bool is_near = words[i] - base + NEAR_BYTES < 2 * NEAR_BYTES;
+    if (!(words[i] >> 32) || !(is_near || may_point_far(words[i])) ||
+        false_leads[is_near] == MOST_FALSE_LEADS)
+      continue;
     const size_t target = find(regions, words[i]);
     if (target == regions->count && is_address(words[i])) {
       regions->items[holder].holds_addresses = true;
@@ -75,8 +86,9 @@ static bool follow_pointers(struct regions *regions, size_t holder, const uint64
           allocation_find(words[i], &reached.range) == LATUNE_OK)
         add(regions, reached);
     }
-    false_leads = target < regions->count ? 0 : false_leads + 1;
-    if (false_leads) continue;
+    false_leads[is_near]++;
+    if (target == regions->count) continue;
+    false_leads[false] = false_leads[true] = 0;
     regions->items[target].is_pointed_to = true;
     has_pointers = regions->items[holder].holds_addresses = true;
   }
