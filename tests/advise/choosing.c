@@ -129,6 +129,14 @@ static void a_kernel_that_has_not_run_yet_displaces_all_but_the_longest(void) {
   assert_false(is_kept("longest", 1));
 }
 
+static void of_kernels_with_equal_times_only_one_is_safe_from_a_newcomer(void) {
+  launch((struct pretence){"first", 1, 1, .mib = 4});
+  launch((struct pretence){"second", 1, 1, .mib = 4});
+  launch((struct pretence){"newcomer", 1, 100, .mib = 4});
+  assert_true(is_kept("newcomer", 1));
+  assert_true(is_kept("first", 1) != is_kept("second", 1));
+}
+
 static void a_second_shape_displaces_no_other_kernel(void) {
   launch((struct pretence){"longest", 1, 3, .mib = 4});
   launch((struct pretence){"shorter", 1, 1, .mib = 4});
@@ -182,6 +190,7 @@ static void run_apart(void **state, void (*test)(void)) {
   X(a_capture_gives_way_to_a_later_one_that_changes_more)                                          \
   X(the_gpu_is_waited_for_only_while_a_shape_lacks_times_and_a_capture)                            \
   X(a_kernel_that_has_not_run_yet_displaces_all_but_the_longest)                                   \
+  X(of_kernels_with_equal_times_only_one_is_safe_from_a_newcomer)                                  \
   X(a_second_shape_displaces_no_other_kernel)                                                      \
   X(equal_contents_are_stored_once_and_last_as_long_as_a_holder)
 

@@ -100,7 +100,13 @@ static CUresult is_capturing(CUstream stream, CUstreamCaptureStatus *status) {
   return *status = CU_STREAM_CAPTURE_STATUS_NONE, CUDA_SUCCESS;
 }
 
-void timing_catch_up(void) {}
+/* The kernel whose time is waiting to be fetched; or NULL. */
+static const char *just_ended;
+
+void timing_catch_up(void) {
+  if (just_ended) tally_add_time(just_ended, &(struct extents){{1, 1, 1}, {32, 1, 1}}, 1, 1000000);
+  just_ended = NULL;
+}
 
 latune_status modules_find(CUmodule handle, const char *symbol, struct cubin_file *cubin) {
   write_file("code", "no cubin");
@@ -210,6 +216,19 @@ static void a_capture_past_the_limit_leaves_nothing_unless_others_make_way(void 
   assert_holds(0, PLAIN, mappings[PLAIN].bytes);
 }
 
+/* Its input fits, as an earlier capture has that, and its output does not. */
+static void a_launchs_own_time_decides_who_makes_way_for_its_output(void **state) {
+  const struct request request = {
+      .grid = {1, 1, 1}, .block = {32, 1, 1}, .parameters = (void *[]){&(uint64_t){GPU}}};
+  tally_add_time("first", &(struct extents){{1, 1, 1}, {32, 1, 1}}, 1, 5000); /* the longest */
+  assert_true(store_free_bytes() < 8 * MIB);
+  assert_true(launch_begin(&request, "late", NULL));
+  fill_memory(11);
+  just_ended = "late";
+  launch_end(CUDA_SUCCESS);
+  assert_int_equal(tally_find("late", &(struct extents){0})->kernel->kept_count, 1);
+}
+
 static int open_library(void **state) {
   calls = (struct calls){.cuCtxGetDevice = get_device,
                          .cuCtxRecordEvent = record_event,
@@ -239,7 +258,7 @@ static int close_library(void **state) {
   return leave_scratch(state);
 }
 
-/* They are one run of a program, and the last meets the captures of the others. */
+/* They are one run of a program, and the last two meet the captures of the others. */
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(an_allocation_is_captured_alone_and_only_its_change_is_stored_again),
@@ -247,6 +266,7 @@ int main(void) {
       cmocka_unit_test(a_little_pinned_memory_is_captured_and_other_kinds_have_a_reason),
       cmocka_unit_test(pointers_in_buffers_are_followed_through_a_cycle),
       cmocka_unit_test(pointers_are_followed_between_low_and_high_addresses),
-      cmocka_unit_test(a_capture_past_the_limit_leaves_nothing_unless_others_make_way)};
+      cmocka_unit_test(a_capture_past_the_limit_leaves_nothing_unless_others_make_way),
+      cmocka_unit_test(a_launchs_own_time_decides_who_makes_way_for_its_output)};
   return cmocka_run_group_tests(tests, open_library, close_library);
 }

@@ -17,25 +17,32 @@ static void withdraw(struct launch_shape *shape) {
   kept_delete(&shape->kept);
 }
 
-/* A kernel that has not run yet may prove to be the longest, so only the longest so far is safe
- * from it. */
-static unsigned long long claim_of(const struct kernel *newcomer) {
-  unsigned long long longest = 0;
+/* Of the kernels that have a capture; NULL if none does. */
+static const struct kernel *longest_kept(void) {
+  const struct kernel *longest = NULL;
   for (const struct kernel *kernel = tally_kernels(); kernel; kernel = kernel->next)
-    if (kernel->kept_count) longest = MAX(longest, kernel->nanoseconds);
-  return newcomer->nanoseconds ? newcomer->nanoseconds : longest;
+    if (kernel->kept_count && (!longest || kernel->nanoseconds > longest->nanoseconds))
+      longest = kernel;
+  return longest;
+}
+
+/* A kernel that has not run yet may prove to be the longest, so only one other is safe from it. */
+static bool ranks_below(const struct kernel *kernel, const struct kernel *newcomer,
+                        const struct kernel *longest) {
+  if (!kernel->nanoseconds) return false;
+  return newcomer->nanoseconds ? kernel->nanoseconds < newcomer->nanoseconds : kernel != longest;
 }
 
 /* A kernel's main capture goes only if its time is slight, or for a longer kernel's main one. */
 static bool yields_to(const struct launch_shape *shape, const struct launch_shape *newcomer,
-                      unsigned long long claim) {
+                      const struct kernel *longest) {
   const struct kernel *kernel = shape->kernel;
   const struct launch_shape *rival = kernel_main_kept(newcomer->kernel);
   const bool would_be_main = !rival || newcomer->nanoseconds > rival->nanoseconds;
   if (shape != kernel_main_kept(kernel)) return shape != newcomer;
   if (kernel == newcomer->kernel) return would_be_main;
   return !kernel_may_have(kernel, LEAST_MINOR_SHARE) ||
-         (would_be_main && kernel->nanoseconds && kernel->nanoseconds < claim);
+         (would_be_main && ranks_below(kernel, newcomer->kernel, longest));
 }
 
 static unsigned long long worth_of(const struct launch_shape *shape) {
@@ -54,10 +61,10 @@ static int by_worth(const void *a, const void *b) {
 /* The least first. The caller frees the list, whatever the result. */
 static latune_status list_yielders(const struct launch_shape *newcomer, struct yielder **list,
                                    size_t *count) {
-  const unsigned long long claim = claim_of(newcomer->kernel);
+  const struct kernel *longest = longest_kept();
   for (const struct kernel *kernel = tally_kernels(); kernel; kernel = kernel->next)
     for (size_t i = 0; i < kernel->kept_count; i++) {
-      if (!yields_to(kernel->kept[i], newcomer, claim)) continue;
+      if (!yields_to(kernel->kept[i], newcomer, longest)) continue;
       TRY(GROW(*list, *count));
       (*list)[(*count)++] = (struct yielder){kernel->kept[i], worth_of(kernel->kept[i])};
     }

@@ -163,10 +163,12 @@ static latune_status describe(FILE *file, const struct request *request) {
   return add_variables(module, &cubin);
 }
 
-/* Only a first pass shows how much is new, and so how much room is needed. */
+/* Only a first pass shows how much is new, and so how much room is needed. Who makes way depends on
+ * the times, and after the launch its own is among them. */
 static latune_status save_memory(latune_status (*save)(struct regions *, struct holding *)) {
   TRY(save(&current.regions, &current.kept.holding));
   if (!pieces_missing_bytes()) return LATUNE_OK;
+  timing_catch_up();
   TRY(keeping_make_room(current.shape, pieces_missing_bytes()));
   TRY(save(&current.regions, &current.kept.holding));
   return pieces_missing_bytes() ? keeping_refuse(pieces_missing_bytes()) : LATUNE_OK;
