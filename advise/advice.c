@@ -146,8 +146,11 @@ static latune_status explain_replay(const struct capture *capture, latune_status
                   : "");
 }
 
-static double launch_seconds(const struct recorded_kernel *kernel, const struct launch *launch) {
-  const struct timed_shape same = recorded_total(kernel, launch->grid, launch->block);
+static double launch_seconds(const struct recorded_kernel *kernel, json_object *capture) {
+  unsigned grid[3], block[3];
+  event_extents(capture, "grid", grid);
+  event_extents(capture, "block", block);
+  const struct timed_shape same = recorded_total(kernel, grid, block);
   return same.launches > 0 ? same.seconds / same.launches : 0;
 }
 
@@ -160,7 +163,7 @@ static latune_status make_variants(const struct adviser *adviser, const char *co
                                           job->budget.assembly_seconds,
                                           adviser->settings.tuning.progress};
   if (job->budget.assembly_seconds == 0)
-    return text_set(&job->advice->code.untried, "--seconds leaves no time for that");
+    return text_set(&job->advice->code.untried, "there was no time for that; raise --seconds");
   return variants_make(&request, &job->variants, &job->advice->code);
 }
 
@@ -241,8 +244,12 @@ static latune_status run_job(const struct adviser *adviser, const char *code_fil
   code_seconds -= clock_seconds();
   TRY(shortlist_variants(replay, &job->variants, job->budget.shortlist_seconds, &job->shortlist,
                          &advice->code));
-  budget_spend(&job->budget, code_seconds + clock_seconds());
+  const double sweep_start = clock_seconds();
+  budget_spend(&job->budget, code_seconds += sweep_start);
   TRY(sweep(adviser, job));
+  advice->search_seconds =
+      fmin(code_seconds + fmin(clock_seconds() - sweep_start, job->budget.search_seconds),
+           job->budget.limit_seconds);
   weigh(adviser->recording, replay->capture, overhead_us, advice);
   advice->bottleneck = bottleneck_of(&advice->run, advice->gain.present_us);
   advice->deviation = deviation.relative;
@@ -253,24 +260,24 @@ static latune_status run_job(const struct adviser *adviser, const char *code_fil
   return LATUNE_OK;
 }
 
-static latune_status tune_capture(struct adviser *adviser, struct capture *capture,
-                                  const char *code_file, struct advice *advice) {
+static latune_status tune_capture(struct adviser *adviser, struct budget budget,
+                                  struct capture *capture, json_object *event,
+                                  struct advice *advice) {
   latune_status status;
   struct job *job;
   if (device_is_gpu(adviser->device) && strcmp(capture->device, adviser->device->model.name) != 0)
     return FAIL(LATUNE_ERROR_UNAVAILABLE,
                 "it ran on another kind of GPU, the %s; choose that with --device",
                 capture->device);
-  const double seconds = launch_seconds(advice->kernel, &capture->launch);
+  const double seconds = launch_seconds(advice->kernel, event);
   code_findings_free(&advice->code); /* those of a capture that failed */
   TRY(NEW(job, 1));
-  job->advice = advice;
+  job->advice = advice, job->budget = budget;
   job->replay =
       (struct replay){capture, adviser->device, &adviser->worker,
                       .deadline_seconds = seconds > 0 ? fmax(DEADLINE_LAUNCHES * seconds, 1)
                                                       : UNTIMED_DEADLINE_SECONDS};
-  CHECK(budget_plan(adviser->settings.tuning.seconds, seconds, &job->budget));
-  CHECK(run_job(adviser, code_file, job));
+  CHECK(run_job(adviser, event_text(event, "code"), job));
   if (adviser->save_directory) CHECK(save(adviser->save_directory, capture, advice));
 done:
   replay_close(&job->replay);
@@ -281,16 +288,21 @@ done:
 }
 
 /* A capture with no output is taken only if it is the last. */
-static latune_status try_capture(struct adviser *adviser, size_t index, struct advice *advice,
-                                 bool *is_passed_over) {
+static latune_status try_capture(struct adviser *adviser, struct allowance allowance, size_t index,
+                                 struct advice *advice, bool *is_passed_over) {
+  json_object *event = advice->kernel->captures[index];
+  const double given_seconds = adviser->settings.tuning.seconds,
+               seconds = launch_seconds(advice->kernel, event);
+  struct budget budget;
   struct capture capture;
+  TRY(given_seconds > 0 ? budget_of_limit(given_seconds, seconds, &budget)
+                        : budget_of_allowance(allowance, seconds, &budget));
   latune_status status = capture_open(adviser->recording, advice->kernel, index, &capture);
   capture.terms = adviser->terms;
   *is_passed_over = status == LATUNE_OK && !capture_has_output(&capture) &&
                     index + 1 < advice->kernel->capture_count;
   if (status == LATUNE_OK && !*is_passed_over)
-    status = tune_capture(adviser, &capture, event_text(advice->kernel->captures[index], "code"),
-                          advice);
+    status = tune_capture(adviser, budget, &capture, event, advice);
   capture_close(&capture);
   return status;
 }
@@ -302,22 +314,31 @@ static const char *why_uncaptured(const struct recorded_kernel *kernel) {
              : "no launch of it was captured: the GPU launched it, or a graph was being recorded";
 }
 
-latune_status advise(struct adviser *adviser, const struct recorded_kernel *kernel,
-                     struct advice *advice) {
+static latune_status try_captures(struct adviser *adviser, struct allowance allowance,
+                                  struct advice *advice) {
   enum { MOST_FAILED_CAPTURES = 2 };
-  const double start = clock_seconds();
-  *advice = (struct advice){.kernel = kernel};
+  const struct recorded_kernel *kernel = advice->kernel;
   for (size_t i = 0, failures = 0; i < kernel->capture_count && failures < MOST_FAILED_CAPTURES;
        i++) {
-    bool is_passed_over;
+    bool is_passed_over = false;
     TRY(progress_poll(adviser->settings.tuning.progress));
-    const latune_status status = try_capture(adviser, i, advice, &is_passed_over);
-    advice->seconds = clock_seconds() - start;
+    const latune_status status = try_capture(adviser, allowance, i, advice, &is_passed_over);
     if (is_passed_over) continue;
     if (!is_the_kernels_fault(status)) return text_set(&advice->refusal, NULL), status;
     if (!failures++) TRY(text_set(&advice->refusal, error_message()));
   }
-  return advice->refusal ? LATUNE_OK : text_set(&advice->refusal, why_uncaptured(kernel));
+  return LATUNE_OK;
+}
+
+latune_status advise(struct adviser *adviser, const struct recorded_kernel *kernel,
+                     struct advice *advice) {
+  const double start = clock_seconds();
+  *advice = (struct advice){.kernel = kernel};
+  if (!kernel->capture_count) return text_set(&advice->refusal, why_uncaptured(kernel));
+  TRY(try_captures(adviser, schedule_turn(&adviser->schedule, kernel->seconds), advice));
+  advice->seconds = clock_seconds() - start;
+  schedule_charge(&adviser->schedule, advice->seconds, advice->search_seconds);
+  return LATUNE_OK;
 }
 
 void advice_free(struct advice *advice) {

@@ -4,6 +4,7 @@
 #include "advise/bottleneck.h"
 #include "advise/freedom.h"
 #include "advise/parts.h"
+#include "advise/schedule.h"
 #include "core/base/words.h"
 #include "tuner/sweep/sweep.h"
 
@@ -11,7 +12,8 @@ struct adviser {
   const struct recording *recording;
   struct device *device;
   const char *database;
-  struct sweep_settings settings; /* with no `seconds`, they follow from the kernel's time */
+  struct sweep_settings settings; /* with no `seconds`, they follow from the schedule */
+  struct schedule schedule;       /* it has each kernel with a capture that is to get advice */
   struct capture_terms terms;
   const char *save_directory; /* NULL to keep no capture */
   struct worker worker;       /* the caller stops it */
@@ -29,10 +31,10 @@ struct advice {
   struct gain gain;
   struct parts parts; /* of the gain, if that is worthwhile */
   struct code_findings code;
-  struct bottleneck bottleneck; /* of the present launch */
-  struct timed_shape alike;     /* the program's launches with the present block */
-  double program_gain;          /* of all its time on the GPU, if those gain as much */
-  double seconds;               /* that all this took */
+  struct bottleneck bottleneck;   /* of the present launch */
+  struct timed_shape alike;       /* the program's launches with the present block */
+  double program_gain;            /* of all its time on the GPU, if those gain as much */
+  double seconds, search_seconds; /* that all this took, and the part that a budget bounded */
   char *saved, *unsaved; /* the problem file, or why there is none; both NULL unless asked for */
 };
 

@@ -24,7 +24,7 @@ static const struct option_spec options[] = {
     {"save", "DIR", "keep each tuned launch there, as a problem file with its data"},
     {"limit", "MIB", "the most that captures may take in $TMPDIR (default: half of what is free)"},
     {"seconds", "N",
-     "tune each kernel for about this long (default: about 600 launches, or 150 candidates)"},
+     "tune each kernel for about this long (default: 600 launches, and about 40 s for all)"},
     {"domain", "LEAST..MOST",
      "the inputs that a launch has to be right on, or `given` (default: any)"},
     {"same-bits", NULL, "advise only launches whose bits equal the present one's"},
@@ -127,8 +127,13 @@ static latune_status open_adviser(struct session *session) {
 static latune_status advise_all(struct session *session) {
   const struct recording *recording = &session->recording;
   size_t chosen = 0;
-  for (size_t i = 0; i < recording->kernel_count; i++)
-    chosen += is_chosen(&recording->kernels[i], session->names);
+  session->adviser.schedule = schedule_after(session->program.seconds);
+  for (size_t i = 0; i < recording->kernel_count; i++) {
+    const struct recorded_kernel *kernel = &recording->kernels[i];
+    if (!is_chosen(kernel, session->names)) continue;
+    if (kernel->capture_count) schedule_add(&session->adviser.schedule, kernel->seconds);
+    chosen++;
+  }
   TRY(NEW(session->advice, chosen));
   progress_begin(&session->bar, (double)chosen);
   session->adviser.recording = recording;
