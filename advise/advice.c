@@ -125,12 +125,16 @@ static latune_status reproduce(struct job *job, struct deviation *deviation) {
   return status == LATUNE_ERROR_CHECK ? fail_to_reproduce(capture, *deviation) : status;
 }
 
-/* Data of no known type may only look like pointers, and then they must not be moved. */
+/* Data of no known type may only look like pointers, and then they must not be moved. If that
+ * fails too, they were pointers, and the first failure is the one that tells. */
 static latune_status reproduce_either_way(struct job *job, struct deviation *deviation) {
+  char cause[ERROR_MESSAGE_BYTES];
   const latune_status status = reproduce(job, deviation);
   if (!is_the_kernels_fault(status) || !job->replay.capture->link_count) return status;
-  job->replay.capture->link_count = 0;
-  return reproduce(job, deviation);
+  snprintf(cause, sizeof cause, "%s", error_message());
+  job->replay.capture->link_count = 0, job->replay.is_steady = false;
+  const latune_status unmoved = reproduce(job, deviation);
+  return is_the_kernels_fault(unmoved) ? FAIL(status, "%s", cause) : unmoved;
 }
 
 static latune_status explain_replay(const struct capture *capture, latune_status status) {

@@ -94,6 +94,13 @@ void follow_pointer(float *out, struct input in, struct thread thread) {
   scale(out, in, thread);
 }
 
+/* Its second parameter leads to the pointers to its output and its input. */
+void through_a_table(float *out, struct input in, struct thread thread) {
+  float *const *table = (float *const *)in.values;
+  out = table[0], in.values = table[1];
+  scale(out, in, thread);
+}
+
 /* With APART the struct's members are parameters of their own. */
 #ifdef APART
 const size_t latune_parameter_bytes[] = {sizeof(float *), sizeof(size_t), sizeof(float *), 0};

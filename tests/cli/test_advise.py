@@ -310,6 +310,21 @@ class Advise(Case):
         self.assertEqual(kernel["better"]["block"][0], 256)
         self.assertEqual(self.sweep_saved(kernel, "*(float *const *)in.place"), ["ok", "wrong"])
 
+    def test_an_output_that_only_a_table_leads_to_is_checked(self):
+        table = struct.pack("2Q", BASE + 3 * SPACING, BASE + 4 * SPACING)
+        regions = self.recording.capture("through_a_table", after=b"", values=table)["regions"]
+        scaled = floats([FACTOR * value for value in VALUES])
+        regions.append(self.recording.region(3, floats(VALUES), scaled))
+        regions.append(self.recording.region(4, floats(VALUES)))
+        kernel = self.advise()["through_a_table"]
+        self.assertEqual((kernel["block_size"], kernel["better"]["block"][0]), ("free", 256))
+
+    def test_a_kernel_with_a_table_is_refused_for_its_own_reason(self):
+        table = struct.pack("Q", BASE + 3 * SPACING)
+        regions = self.recording.capture("follow_pointer", values=table)["regions"]
+        regions.append(self.recording.region(3, floats(VALUES[::-1])))
+        self.assertIn("its replays agree", self.advise()["follow_pointer"]["not_tuned"])
+
     def test_numbers_that_look_like_a_pointer_are_left_as_they_are(self):
         values = struct.pack("Q", BASE + 8) + floats(VALUES[2:])
         after = floats([FACTOR * value for value in struct.unpack(f"{COUNT}f", values)])
