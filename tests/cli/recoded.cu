@@ -11,6 +11,8 @@
 #endif
 #ifndef BLOCK
 #define BLOCK 256
+#define SHARED_BYTES 0
+#define CARVEOUT cudaSharedmemCarveoutDefault
 #endif
 
 enum { N = 2048, TILE = 128, COPIED = 1 << 25 };
@@ -29,8 +31,8 @@ __global__ void LIMIT weighted_sums(float *sums, const float *RESTRICT matrix,
 __global__ void in_place(float *sums, const float *earlier, const float *matrix, int n) {
   const int column = blockIdx.x * blockDim.x + threadIdx.x;
   if (column >= n) return;
-  for (int row = 0; row < n; row++)
-    sums[column] = 0.5F * earlier[column] + matrix[(size_t)row * n + column];
+  sums[column] = 0.5F * earlier[column];
+  for (int row = 0; row < n; row++) sums[column] += matrix[(size_t)row * n + column];
 }
 
 __global__ void __launch_bounds__(TILE) with_a_tile(float *sums, const float *matrix, int n) {
@@ -65,14 +67,16 @@ int main() {
   cudaMemcpy(weights, host.data(), 4 * N, cudaMemcpyHostToDevice);
   cudaMemcpy(from, host.data(), 4 * COPIED, cudaMemcpyHostToDevice);
   cudaMemcpyToSymbol(factor, &one, sizeof one);
-  for (int i = 0; i < 10; i++)
-    weighted_sums<<<(N + BLOCK - 1) / BLOCK, BLOCK>>>(sums, matrix, weights, N);
+  cudaFuncSetAttribute(weighted_sums, cudaFuncAttributeMaxDynamicSharedMemorySize, SHARED_BYTES);
+  cudaFuncSetAttribute(weighted_sums, cudaFuncAttributePreferredSharedMemoryCarveout, CARVEOUT);
+  for (int i = 0; i < 100; i++) /* so that the first, which finds the cache cold, hardly counts */
+    weighted_sums<<<(N + BLOCK - 1) / BLOCK, BLOCK, SHARED_BYTES>>>(sums, matrix, weights, N);
   print_sum(sums);
-  for (int i = 0; i < 4; i++) in_place<<<N / 256, 256>>>(sums, sums, matrix, N);
+  for (int i = 0; i < 10; i++) in_place<<<N / 256, 256>>>(sums, sums, matrix, N);
   print_sum(sums);
-  for (int i = 0; i < 4; i++) with_a_tile<<<N / TILE, TILE>>>(sums, matrix, N);
+  for (int i = 0; i < 10; i++) with_a_tile<<<N / TILE, TILE>>>(sums, matrix, N);
   print_sum(sums);
-  for (int i = 0; i < 10; i++) copy<<<COPIED / 4 / 256, 256>>>((float4 *)to, (float4 *)from);
+  for (int i = 0; i < 30; i++) copy<<<COPIED / 4 / 256, 256>>>((float4 *)to, (float4 *)from);
   print_sum(to);
-  return cudaDeviceSynchronize() != cudaSuccess;
+  return cudaDeviceSynchronize() != cudaSuccess || cudaGetLastError() != cudaSuccess;
 }

@@ -1,6 +1,7 @@
 """`latune advise` on the code of a real program, and that advice typed in."""
 
 import json
+import re
 import shutil
 import sys
 
@@ -12,7 +13,9 @@ SOURCE = ROOT / "tests/cli/recoded.cu"
 class OtherCode(Case):
     def advise(self, source, *options):
         """Builds and watches a program, and gives its output and its kernels by name."""
-        self.run_program("nvcc", "-arch=native", source, "-o", "program")
+        # With -arch=native the program would hold no PTX.
+        architecture = re.search(r"sm_\d+", self.latune("list", "devices").stdout)[0]
+        self.run_program("nvcc", f"-arch={architecture}", source, "-o", "program")
         arguments = ["--format", "json", "--out", "advice.json", *options, "--", "./program"]
         advised = self.latune("advise", *arguments)
         kernels = json.loads((self.dir / "advice.json").read_text())["kernels"]
@@ -22,9 +25,12 @@ class OtherCode(Case):
         return advised.stdout, {kernel["kernel"]: kernel for kernel in kernels}
 
     def check_typed_in(self, output, advice):
+        better = advice["better"]
+        carveout = -1 if better["carveout"] is None else better["carveout"]
         (self.dir / "typed.cu").write_text(
             f"#define LIMIT {advice.get('attribute', '')}\n#define RESTRICT __restrict__\n"
-            f'#define BLOCK {advice["better"]["block"][0]}\n#include "{SOURCE}"\n'
+            f"#define BLOCK {better['block'][0]}\n#define SHARED_BYTES {better['shared_bytes']}\n"
+            f'#define CARVEOUT {carveout}\n#include "{SOURCE}"\n'
         )
         typed_output, typed = self.advise("typed.cu", "--kernel", "none_of_them")
         gain = advice["seconds"] / typed["weighted_sums"]["seconds"]
