@@ -95,6 +95,7 @@ void kinds_of_memory(float *out, float *in) {
   view views[] = {{out, COUNT}, {in, COUNT}}, *table;
   require(cudaMalloc(&table, sizeof views));
   require(cudaMemcpy(table, views, sizeof views, cudaMemcpyHostToDevice));
+  fprintf(stderr, "the table at %p leads to %p and %p\n", table, out, in); /* often far away */
   through_a_table<<<COUNT / 32, 32>>>(table);
   require(cudaDeviceSynchronize());
   printf("%d\n", *flag);
