@@ -221,7 +221,9 @@ class TritonTests:
         self.launch_magnitude(below)
         x = torch.rand(N, device=self.device)
         block(above)[grid](torch.empty_like(x), x, N)
-        trials = self.sql("SELECT run_id, params, status, time_us, with_host FROM trials")
+        trials = self.sql(
+            "SELECT run_id, params, status, time_us, cold_us, samples, with_host FROM trials"
+        )
         self.assertEqual(
             [configs.index(each.best_config) for each in (below, above)], [3, 3], trials
         )

@@ -288,26 +288,45 @@ static latune_status measure_cheaply(struct runner *runner, enum trial_step step
   return measure_locally(runner, synthetic.is_cold ? STEP_SAMPLE : step, trial, time_us);
 }
 
-static void the_best_over_both_caches_wins_and_has_both_times(void **state) {
-  (void)state;
-  struct run run;
+static void tune_on_both_caches(step_taker *measure, size_t leaders, struct run *run) {
   struct timer timer;
   struct local_runner local;
-  struct tune_settings settings = {.leaders = 16};
+  struct tune_settings settings = {.leaders = leaders};
   set_up(1, 0.001, 0.1);
   synthetic.tunable.weighs_cold = true;
   assert_ok(strategy_find("exhaustive", NULL, &settings.strategy));
   assert_ok(timer_open(&synthetic.device, false, &timer));
   local_runner_make(&synthetic.tunable, &synthetic.rig, &timer, NULL, false, &local);
   struct runner_methods methods = *local.runner.methods;
-  measure_locally = methods.measure, methods.measure = measure_cheaply,
-  local.runner.methods = &methods;
-  assert_ok(tune(&local.runner, &settings, &run));
+  measure_locally = methods.measure, methods.measure = measure, local.runner.methods = &methods;
+  assert_ok(tune(&local.runner, &settings, run));
+  timer_close(&timer);
+}
+
+static void the_best_over_both_caches_wins_and_has_both_times(void **state) {
+  (void)state;
+  struct run run;
+  tune_on_both_caches(measure_cheaply, 16, &run);
   assert_true(is_point(run.trials[run.winner].point, 32, 4, 4));
   assert_near(run.trials[run.winner].cold_us, 55, 0.1);
   assert_near(run.trials[run.default_trial].cold_us, 2 * run.trials[run.default_trial].time_us,
               0.5);
-  timer_close(&timer);
+  tear_down(&run);
+}
+
+static latune_status measure_with_a_pause(struct runner *runner, enum trial_step step,
+                                          struct trial *trial, double *time_us) {
+  TRY(measure_locally(runner, step == STEP_SAMPLE_COLD ? STEP_SAMPLE : step, trial, time_us));
+  if (step == STEP_SAMPLE_COLD && is_point(trial->point, 32, 4, 2) && !(trial->cold_us > 0))
+    *time_us *= 3;
+  return LATUNE_OK;
+}
+
+static void one_slow_cold_sample_does_not_cost_the_best_its_win(void **state) {
+  (void)state;
+  struct run run;
+  tune_on_both_caches(measure_with_a_pause, 8, &run);
+  assert_true(is_point(run.trials[run.winner].point, 32, 4, 2));
   tear_down(&run);
 }
 
@@ -367,6 +386,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_slow_default_gets_the_samples_asked_for_in_a_disturbed_run),
       cmocka_unit_test(a_budget_bounds_the_search_and_known_winners_are_timed_too),
       cmocka_unit_test(the_best_over_both_caches_wins_and_has_both_times),
+      cmocka_unit_test(one_slow_cold_sample_does_not_cost_the_best_its_win),
       cmocka_unit_test(finalists_race_again_at_the_clock_that_a_load_leaves),
       cmocka_unit_test(a_default_that_drifts_marks_the_run_disturbed),
       cmocka_unit_test(buffers_are_restored_after_an_error_or_an_interruption)};

@@ -127,6 +127,12 @@ static bool has_room(const struct contest *contest, const struct entrant *entran
          (!contest->rules.most_samples || entrant->count < contest->rules.most_samples);
 }
 
+/* A first hot sample has the screening beside it, but a first cold one stands alone. */
+static bool may_have_been_unlucky(const struct contest *contest, const struct entrant *entrant) {
+  return entrant->count == 1 && entrant->trial->cold_us > 0 &&
+         entrant->trial->time_us * (1 + LEAST_DIFFERENCE) < contest->winner->trial->time_us;
+}
+
 /* A noisy device leaves a doubt about all, so only the finalists go on for long. After the
  * deadline, only those that have no sample yet still get one. */
 static bool wants_sample(const struct contest *contest, size_t place) {
@@ -138,7 +144,7 @@ static bool wants_sample(const struct contest *contest, size_t place) {
                                                          : 0;
   if (!has_room(contest, entrant) || (entrant->count && clock_seconds() > rules->deadline))
     return false;
-  if (entrant->count < least) return true;
+  if (entrant->count < least || may_have_been_unlucky(contest, entrant)) return true;
   if (entrant->count >= MOST_HEAT_SAMPLES && !is_among_finalists(contest, place)) return false;
   return could_change_winner(contest, entrant) &&
          (entrant->count < SOLID_SAMPLES || doubt(contest, entrant) > rules->precision);
