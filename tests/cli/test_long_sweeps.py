@@ -148,6 +148,10 @@ class Compilers(SourceCase):
                 max(map(int, (self.dir / "marks.log").read_text().split())), jobs, strategy
             )
             (self.dir / "marks.log").unlink()
+            for mark in (
+                self.dir / "marks"
+            ).iterdir():  # of compilers that the search's end stopped
+                mark.rmdir()
 
     def test_the_cache_stays_within_its_limit(self):
         self.write(
