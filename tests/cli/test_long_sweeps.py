@@ -69,7 +69,16 @@ class Resuming(SourceCase):
         self.assertEqual(self.launched() & {5, 6, 7, 8}, {8})
 
     def test_a_time_limit_ends_the_search(self):
-        self.latune(*self.command, "--seconds", 4, "--strategy", "exhaustive", env={"SLOW": "4"})
+        self.latune(
+            *self.command,
+            "--seconds",
+            4,
+            "--strategy",
+            "exhaustive",
+            "--batch",
+            2,
+            env={"SLOW": "4"},
+        )
         [(evaluated, partial)] = self.sql("SELECT evaluated, partial FROM run")
         self.assertLessEqual(evaluated, 4)  # the fourth takes all of the time by itself
         self.assertEqual((partial, self.count("tunings")), (1, 1))
