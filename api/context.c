@@ -1,5 +1,6 @@
 #include "api/context.h"
 
+#include "api/grid.h"
 #include "api/options.h"
 #include "api/ranks.h"
 #include "core/base/files.h"
@@ -19,6 +20,7 @@ static latune_status start(latune_context *context, latune_options *options,
   const char *profile = setting("LATUNE_PROFILE");
   TRY(complete_options(options));
   context->ranks = *ranks;
+  TRY(grid_find_place(ranks, &context->place));
   TRY(device_open(options->device, &(struct logger){options->log, options->log_data},
                   &context->device));
   context->runtime = (struct runtime){.device = context->device,
@@ -51,8 +53,11 @@ static latune_status open_context(const latune_options *options, bool only_sweep
   TRY(read_ranks(chosen.ranks, &ranks));
   *context = calloc(1, sizeof **context);
   if (*context) (*context)->only_sweeps = only_sweeps;
-  latune_status status =
-      ranks_agree(&ranks, *context ? start(*context, &chosen, &ranks) : FAIL_MEMORY());
+  latune_status status = *context ? start(*context, &chosen, &ranks) : FAIL_MEMORY();
+  bool must_stage = status == LATUNE_OK && ranks.count > 1 && device_is_gpu((*context)->device) &&
+                    !ranks.takes_device_memory;
+  status = grid_compare(&ranks, status, &must_stage);
+  if (*context) (*context)->halos.must_stage = must_stage;
   if (status == LATUNE_OK && *context && ranks.count > 1) status = distribute_winners(*context);
   if (status != LATUNE_OK) latune_close(*context), *context = NULL;
   return status;
@@ -95,6 +100,7 @@ void latune_close(latune_context *context) {
       gauge_destroy(context->owned[i].gauge);
     }
     sum_buffers_destroy(device, &context->sums);
+    halos_free(device, &context->halos);
     context_leave(context, switched, LATUNE_OK);
   }
   nvml_close(&context->nvml);

@@ -1,6 +1,7 @@
 /* What stands behind the public interface. */
 #pragma once
 
+#include "api/builtin/halos/state.h"
 #include "api/builtin/plans.h"
 #include "core/base/sized.h"
 #include "kernels/sums.h"
@@ -16,6 +17,8 @@ struct latune_context {
   struct plan_table plans;
   const struct plan *last;
   latune_ranks ranks;
+  struct place place; /* in their grid */
+  struct halo_state halos;
   struct nvml nvml; /* open from the first reading on */
   char *profile;    /* an absolute path; NULL if no profile is kept */
 

@@ -5,8 +5,8 @@ foreach(source IN LISTS sources)
   target_link_libraries(bench_${name} PRIVATE latune_commands)
 endforeach()
 
-add_executable(latune-bench kernels/main.c kernels/calls.c kernels/results.c kernels/solves.c
-  ../examples/solver.c)
+add_executable(latune-bench kernels/main.c kernels/calls.c kernels/halos.c kernels/results.c
+  kernels/solves.c ../examples/solver.c)
 set_target_properties(latune-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(latune-bench PRIVATE latune_commands)
 if(latune_has_cuda AND TARGET CUDA::cublas)

@@ -56,7 +56,8 @@ target_link_libraries(latune_formats PUBLIC ZLIB::ZLIB Iconv::Iconv stdc++)
 latune_layer(reports SOURCES reports/*.c reports/*/*.c USES db)
 latune_embed(latune_reports report_files reports/assets/* reports/gnuplot/*)
 
-latune_layer(api SOURCES api/*.c api/builtin/*.c USES tuner kernels problem_files)
+latune_layer(api SOURCES api/*.c api/builtin/*.c api/builtin/halos/*.c
+  USES tuner kernels problem_files)
 
 include(cmake/capture.cmake)
 latune_layer(capture SOURCES advise/capture/*.c MORE $<TARGET_OBJECTS:latune_capture_data> USES core)

@@ -18,7 +18,7 @@ struct matrix {
 
 struct solver {
   latune_context *context;
-  latune_lattice lattice;
+  latune_lattice lattice; /* this rank's part */
   int sources;
   bool prints; /* a line for each reliable update */
   struct full_field b, x, check;

@@ -104,7 +104,7 @@ static void blas_cover(const struct operation_case *c, const struct code_variant
 }
 
 static void blas_normalize(struct operation_case *c) {
-  c->recon = c->dagger = c->fused = 0;
+  c->recon = c->dagger = c->fused = c->split = c->part = 0;
   if (!*case_operation(c)->scalars) c->device_scalars = 0;
 }
 

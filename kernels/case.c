@@ -4,6 +4,8 @@
 
 #include <stdio.h>
 
+const char *const part_names[STENCIL_PARTS] = {"whole", "pack", "interior", "boundary"};
+
 struct field_shape case_field_shape(const struct operation_case *c, int field) {
   return (struct field_shape){
       .lattice = c->lattice,
@@ -26,6 +28,8 @@ latune_status case_key(const struct operation_case *c, const char *device, bool 
       {"fused", c->fused ? "1" : "0"},
       {"sources", sources},
       {"scalars", c->device_scalars ? "device" : "host"},
+      {"split", split_names[c->split]},
+      {"part", part_names[c->part]},
       {OBJECTIVE_PAIR, objective_label(objective, label)},
       {"cache", cold ? "cold" : "hot"}};
   TRY(variant_make(pairs, COUNT_OF(pairs), CASE_DEFAULTS, &variant));

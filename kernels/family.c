@@ -2,6 +2,25 @@
 
 #include "core/base/parsing.h"
 
+/* The share of the sites that are in the interior. */
+static double interior_share(const struct operation_case *c) {
+  double share = 1;
+  for (int mu = 0; mu < 4; mu++) share *= fmax(0, 1 - 2.0 * case_face_sites(c, mu) / case_sites(c));
+  return share;
+}
+
+static void scale_to_part(const struct operation_case *c, struct case_cost *cost) {
+  const double halo_bytes = (double)case_halo_bytes(c), interior = interior_share(c);
+  const double share = c->part == PART_WHOLE      ? 1
+                       : c->part == PART_INTERIOR ? interior
+                       : c->part == PART_BOUNDARY ? 1 - interior
+                                                  : 0;
+  cost->flops *= share, cost->bytes *= share;
+  if (c->part != PART_INTERIOR) cost->bytes += halo_bytes;
+  if (c->part == PART_PACK) cost->bytes += (1 - interior) * (double)cost->written_bytes;
+  cost->footprint_bytes += case_halo_bytes(c);
+}
+
 struct case_cost case_cost(const struct operation_case *c) {
   const struct operation *operation = case_operation(c);
   const int values = 3 * c->spin;
@@ -24,12 +43,14 @@ struct case_cost case_cost(const struct operation_case *c) {
     cost.written_bytes += bytes * written;
     cost.largest_bytes = MAX(cost.largest_bytes, bytes);
   }
+  if (c->split) scale_to_part(c, &cost);
   return cost;
 }
 
 /* L2 holds a second copy of what an SM reads from its far half, which leaves two thirds. */
 bool case_outgrows_cache(const struct device *device, const struct operation_case *c) {
-  return case_cost(c).footprint_bytes > device->model.l2_bytes / 3 * 2;
+  return !part_walks_faces(c->part) &&
+         case_cost(c).footprint_bytes > device->model.l2_bytes / 3 * 2;
 }
 
 struct code_list case_codes(const struct device *device, const struct operation_case *c) {

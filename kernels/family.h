@@ -18,6 +18,9 @@ struct operation_call {
   bool dagger;
   const struct sum_buffers *sums; /* for a reduction, */
   double *device_result;          /* whose rounded sums go here unless this is NULL */
+  /* For a stencil whose links are split: which part, and the halos that it writes or reads. */
+  enum stencil_part part;
+  char *halos;
 };
 
 union packed_arguments {

@@ -7,6 +7,11 @@ latune_status case_add_programs(const struct device *device, const struct operat
   TRY(program_set_add(set, field_random_program(&shape)));
   for (int which = 0; which < case_operation(c)->link_count; which++)
     TRY(program_set_add(set, gauge_random_program(c->precision, case_link_reals(c, which))));
+  for (int step = 0; c->split && step < part_count(c->part >= PART_INTERIOR); step++) {
+    struct operation_case companion = *c;
+    companion.part = (uint8_t)part_at(c->part >= PART_INTERIOR, step);
+    TRY(program_set_add(set, case_program(&companion, 0)));
+  }
   for (size_t code = 0; code < offered.count; code++)
     if (code == 0 || !codes->count || words_contain(codes, offered.names[code]))
       TRY(program_set_add(set, case_program(c, (int)code)));

@@ -30,7 +30,10 @@ static const struct axis {
     {"dagger", MEMBER(dagger), 1, {{"0", 0}, {"1", 1}}},
     {"fused", MEMBER(fused), 1, {{"0", 0}, {"1", 1}}},
     {"scalars", MEMBER(device_scalars), 1, {{"host", 0}, {"device", 1}}},
-    {"sources", MEMBER(later_sources), 1, {{0}}}, /* its values are numbers */
+    /* The values of these are the numbers of their bits in a selection. */
+    {"sources", MEMBER(later_sources), 1, {{0}}},
+    {"split", MEMBER(split), 1, {{0}}},
+    {"part", MEMBER(part), 1, {{0}}},
 };
 
 static size_t value_count(const struct axis *axis) {
@@ -68,8 +71,11 @@ static latune_status read_volume(struct selection *selection, size_t axis, char 
 }
 
 static latune_status read_value(struct selection *selection, size_t axis, char *item) {
-  const struct name_table values = {axes[axis].values, value_count(&axes[axis]),
-                                    sizeof *axes->values};
+  const struct name_table values =
+      axis == AXIS_SPLIT ? NAME_TABLE(split_names)
+      : axis == AXIS_PART
+          ? NAME_TABLE(part_names)
+          : (struct name_table){axes[axis].values, value_count(&axes[axis]), sizeof *axes->values};
   size_t row;
   long long sources;
   if (axis == AXIS_SOURCES) {
@@ -136,7 +142,7 @@ static latune_status expand_from(const struct selection *selection, size_t axis,
   uint64_t chosen = selection->chosen[axis] ? selection->chosen[axis] : axes[axis].standard;
   for (uint8_t i = 0; chosen; i++, chosen >>= 1) {
     if (!(chosen & 1)) continue;
-    ((uint8_t *)&c)[axes[axis].member] = axis == AXIS_SOURCES ? i : axes[axis].values[i].value;
+    ((uint8_t *)&c)[axes[axis].member] = axis >= AXIS_SOURCES ? i : axes[axis].values[i].value;
     TRY(expand_from(selection, axis + 1, c, list));
   }
   return LATUNE_OK;

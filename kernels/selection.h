@@ -13,6 +13,8 @@ enum case_axis {
   AXIS_FUSED,
   AXIS_SCALARS,
   AXIS_SOURCES,
+  AXIS_SPLIT,
+  AXIS_PART,
   AXIS_COUNT
 };
 
@@ -36,7 +38,7 @@ latune_status selection_add_values(struct selection *selection, enum case_axis a
                                    const char *list);
 latune_status selection_add_variants(struct selection *selection, const char *list);
 
-/* Chooses every value on the axes for which none was given, but for the scalars and the sources. */
+/* Chooses every value on the axes for which none was given, up to that of the scalars. */
 void selection_widen(struct selection *selection);
 
 /* Appends the cases that are not in the list yet. A kernel ignores axes that it does not have;

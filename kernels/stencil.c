@@ -26,9 +26,12 @@ static const struct code_variant batch_codes[] = {
 
 static bool is_wilson(size_t operation) { return operation == OPERATION_wilson_dslash; }
 
-/* The sums of a few Wilson sources fill a thread's registers. */
+/* The faces have one order, and halos no texture. The sums of a few Wilson sources fill a thread's
+ * registers. */
 static struct code_table stencil_codes(const struct operation_case *c) {
-  if (!c->later_sources) return (struct code_table){codes, COUNT_OF(codes)};
+  if (!c->later_sources)
+    return (struct code_table){codes,
+                               part_walks_faces(c->part) ? 2 : COUNT_OF(codes) - (c->split != 0)};
   return (struct code_table){batch_codes, !is_wilson(c->operation)        ? COUNT_OF(batch_codes)
                                           : c->precision == LATUNE_DOUBLE ? 4
                                                                           : 6};
@@ -69,7 +72,9 @@ static struct program stencil_program(const struct operation_case *c,
                                           [FIXED_STENCIL_PATH] = (int)code->path,
                                           [FIXED_RUN] = code->run,
                                           [FIXED_THREAD_SOURCES] = MAX(code->thread_sources, 1),
-                                          [FIXED_TILED] = code->tiled},
+                                          [FIXED_TILED] = code->tiled,
+                                          [FIXED_SPLIT] = c->split,
+                                          [FIXED_PART] = c->part},
                             .real_bytes = MAX(c->precision, LATUNE_SINGLE),
                             .register_cap = code->capped ? register_cap(c, code) : 0,
                             .cpu_entry = c->precision == LATUNE_DOUBLE ? operation->cpu_double
@@ -79,10 +84,17 @@ static struct program stencil_program(const struct operation_case *c,
   return program;
 }
 
+static uint32_t walked_sites(const struct operation_case *c) {
+  uint32_t sites = 0;
+  if (!part_walks_faces(c->part)) return case_sites(c);
+  for (int mu = 0; mu < 4; mu++) sites += 2 * case_face_sites(c, mu);
+  return sites;
+}
+
 static void stencil_cover(const struct operation_case *c, const struct code_variant *code,
                           struct launch_target *target) {
   const uint64_t run = (uint64_t)MAX(code->run, 1);
-  target->threads = run * divide_up(case_sites(c), run) *
+  target->threads = run * divide_up(walked_sites(c), run) *
                     divide_up(case_sources(c), (uint64_t)MAX(code->thread_sources, 1));
   target->rows = 1;
 }
@@ -90,6 +102,7 @@ static void stencil_cover(const struct operation_case *c, const struct code_vari
 static void stencil_normalize(struct operation_case *c) {
   c->spin = (uint8_t)spin_of(c->operation);
   c->full = c->device_scalars = 0;
+  if (!c->split) c->part = PART_WHOLE;
 }
 
 static latune_status check_spinors(const struct operation_call *call) {
@@ -144,6 +157,7 @@ static latune_status stencil_classify(const struct operation_call *call, struct 
   const struct field_shape *out = &call->fields[STENCIL_OUT]->shape;
   TRY(check_spinors(call));
   for (int which = 0; which < link_count; which++) TRY(check_links(call, which));
+  const uint8_t split = (uint8_t)call->links[0]->shape.place.split;
   case_assign(c, (struct operation_case){.lattice = out->lattice,
                                          .operation = (uint8_t)call->operation,
                                          .precision = (uint8_t)out->precision,
@@ -151,6 +165,8 @@ static latune_status stencil_classify(const struct operation_call *call, struct 
                                          .spin = (uint8_t)out->spin,
                                          .recon = (uint8_t)call->links[link_count - 1]->shape.recon,
                                          .dagger = call->dagger,
+                                         .split = split,
+                                         .part = (uint8_t)(split ? call->part : PART_WHOLE),
                                          .fused = call->fields[STENCIL_X] != NULL,
                                          .later_sources =
                                              (uint8_t)(call->fields[STENCIL_OUT]->sources - 1)});
@@ -169,6 +185,23 @@ static void pack_batch(const struct operation_call *call, const struct operation
     packed->groups[taken - 1] = divisor_of((packed->sources + taken - 1) / taken);
 }
 
+static void pack_halos(const struct operation_call *call, const struct operation_case *c,
+                       struct stencil_arguments *packed) {
+  const int link_count = case_operation(c)->link_count;
+  for (int mu = 0; mu < 4; mu++) {
+    struct halo *halo = &packed->halos[mu];
+    if (!(c->split >> mu & 1)) continue;
+    for (int side = 0; side < 2; side++)
+      halo->spinors[side] = (void *)(call->halos + case_halo_offset(c, mu, side));
+    for (int which = 0; which < link_count; which++) {
+      const struct link_halo *links = &call->links[which]->halos[mu];
+      halo->links[which] = (void *)(links->memory + !packed->parity * links->parity_bytes);
+    }
+    halo->plane_sites = divisor_of(lattice_plane_sites(c->lattice, mu));
+    halo->boundary = (float)call->links[link_count - 1]->boundary_behind;
+  }
+}
+
 static void stencil_pack(const struct operation_call *call, const struct operation_case *c,
                          union packed_arguments *arguments) {
   struct stencil_arguments *packed = &arguments->stencil;
@@ -181,7 +214,7 @@ static void stencil_pack(const struct operation_call *call, const struct operati
   packed->in = call->fields[STENCIL_IN]->storage.records;
   packed->x = c->fused ? call->fields[STENCIL_X]->storage.records : (struct records){0};
   packed->parity = call->fields[STENCIL_OUT]->shape.parity;
-  packed->sites = case_sites(c);
+  packed->sites = walked_sites(c);
   packed->geometry = call->links[0]->geometry;
   for (int which = 0; which < link_count; which++) {
     const struct latune_gauge *gauge = call->links[which];
@@ -191,6 +224,7 @@ static void stencil_pack(const struct operation_call *call, const struct operati
                FACTOR_SCALES + 4 * (size_t)which);
   }
   if (c->later_sources) pack_batch(call, c, packed);
+  if (c->split) pack_halos(call, c, packed);
 }
 
 const struct family stencil_family = {"dslash",         stencil_codes, stencil_normalize,

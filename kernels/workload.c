@@ -72,7 +72,8 @@ static latune_status add_links(struct workload *workload, int which, bool awkwar
                                     .recon = case_link_reals(c, which),
                                     .anisotropy = awkward ? 0.8 : 1,
                                     .antiperiodic = awkward,
-                                    .naik = awkward ? -0.75 : 1};
+                                    .naik = awkward ? -0.75 : 1,
+                                    .place.split = c->split};
   TRY(gauge_create(workload->device, &shape, &workload->links[which]));
   workload->call.links[which] = workload->links[which];
   return gauge_randomize(workload->links[which], (uint64_t)which);
@@ -81,13 +82,17 @@ static latune_status add_links(struct workload *workload, int which, bool awkwar
 latune_status workload_create(struct device *device, const struct operation_case *c,
                               enum workload_layout layout, struct workload *workload) {
   const struct operation *operation = case_operation(c);
-  *workload = (struct workload){
-      .device = device, .c = *c, .call = {.operation = c->operation, .dagger = c->dagger}};
+  *workload =
+      (struct workload){.device = device,
+                        .c = *c,
+                        .call = {.operation = c->operation, .dagger = c->dagger, .part = c->part}};
   for (int f = 0; f < case_field_count(c); f++)
     TRY(add_field(workload, f, layout == LAYOUT_AWKWARD));
   for (int which = 0; which < operation->link_count; which++)
     TRY(add_links(workload, which, layout == LAYOUT_AWKWARD));
   TRY(add_scalars(workload));
+  if (c->split)
+    TRY(device_allocate_zeroed(device, case_halo_bytes(c), (void **)&workload->call.halos));
   if (operation->sums) {
     TRY(sum_buffers_create(device, 1, &workload->sums));
     if (c->later_sources) TRY(sum_buffers_allow_batches(device, &workload->sums));
@@ -103,6 +108,7 @@ void workload_destroy(struct workload *workload) {
     gauge_destroy(workload->links[which]);
   sum_buffers_destroy(workload->device, &workload->sums);
   workload->device->backend->release(workload->device, workload->terms);
+  workload->device->backend->release(workload->device, workload->call.halos);
   *workload = (struct workload){0};
 }
 
@@ -127,23 +133,44 @@ struct operation_call workload_source_call(const struct workload *workload, uint
   return call;
 }
 
-latune_status workload_run_call(struct workload *workload, const struct operation_call *call,
-                                struct launch_rule rule, double *sums) {
+static latune_status enqueue(struct workload *workload, const struct operation_call *call,
+                             struct launch_rule rule, struct operation_case *c) {
   struct device *device = workload->device;
-  const struct operation *operation = case_operation(&workload->c);
-  struct operation_case c;
+  const struct family *family = case_operation(&workload->c)->family;
   struct launch_target target;
   struct launch launch;
   union packed_arguments arguments;
-  TRY(operation->family->classify(call, &c));
-  TRY(case_target(device, &c, rule.code, &target));
+  TRY(family->classify(call, c));
+  TRY(case_target(device, c, rule.code, &target));
   rule.block = MIN(rule.block, target.function->max_block);
   TRY(rule_resolve(device, target, rule, &launch));
-  operation->family->pack(call, &c, &arguments);
-  sums_expect(&workload->sums, &c);
+  family->pack(call, c, &arguments);
+  sums_expect(&workload->sums, c);
   /* Every other launch goes backwards, so that checks see both directions. */
-  TRY(operation_enqueue(device, &launch, true, &arguments));
-  if (!operation->sums) return LATUNE_OK;
+  return operation_enqueue(device, &launch, true, &arguments);
+}
+
+/* A part runs with those that complete it, which take their default code. */
+static latune_status run_parts(struct workload *workload, const struct operation_call *call,
+                               struct launch_rule rule) {
+  struct operation_call each = *call;
+  struct operation_case c;
+  for (int step = 0; step < part_count(call->part >= PART_INTERIOR); step++) {
+    struct launch_rule own = rule;
+    each.part = part_at(call->part >= PART_INTERIOR, step);
+    if (each.part != call->part) own.code = 0;
+    TRY(enqueue(workload, &each, own, &c));
+  }
+  return LATUNE_OK;
+}
+
+latune_status workload_run_call(struct workload *workload, const struct operation_call *call,
+                                struct launch_rule rule, double *sums) {
+  struct device *device = workload->device;
+  struct operation_case c;
+  if (workload->c.split) return run_parts(workload, call, rule);
+  TRY(enqueue(workload, call, rule, &c));
+  if (!case_operation(&c)->sums) return LATUNE_OK;
   if (!call->device_result) return sums_collect(device, &workload->sums, &c, sums);
   return device_copy_now(device, sums, call->device_result, case_sum_count(&c) * sizeof *sums);
 }

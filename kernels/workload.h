@@ -1,4 +1,5 @@
-/* A case with fields of its own, filled at random: what sweeps and checks run. */
+/* A case with fields of its own, filled at random: what sweeps and checks run. A split one is
+ * its own neighbour. */
 #pragma once
 
 #include "core/base/words.h"

@@ -51,7 +51,9 @@ static inline latune_status launch(latune_context *context, enum operation_id op
   latune_status latune_##name##_xpay(latune_context *context, UNWRAP parameters,                   \
                                      latune_dagger dagger, double k, const latune_field *x,        \
                                      const latune_field *in, latune_field *out) {                  \
-    if (!x) return FAIL(LATUNE_ERROR_ARGUMENT, #name ": field x is NULL");                         \
+    if (!x)                                                                                        \
+      return context_refuse(context, OPERATION_##name,                                             \
+                            FAIL(LATUNE_ERROR_ARGUMENT, #name ": field x is NULL"));               \
     return launch(OPERANDS(name, ({k}), out, in, x), LINKS(__VA_ARGS__), dagger, NULL, NULL);      \
   }
 

@@ -1,5 +1,6 @@
 /* The public face of spinor fields. */
 #include "api/builtin/handles.h"
+#include "api/grid.h"
 #include "kernels/fields/transfer.h"
 
 static latune_status make_shape(latune_lattice lattice, latune_spin spin, latune_parity parity,
@@ -9,6 +10,12 @@ static latune_status make_shape(latune_lattice lattice, latune_spin spin, latune
       .precision = precision, .spin = spin, .parity = parity, .padding = (uint32_t)padding};
   TRY(lattice_make(lattice.extent, &shape->lattice));
   return field_shape_check(shape);
+}
+
+latune_status latune_lattice_part(latune_context *context, latune_lattice whole,
+                                  latune_lattice *part, int origin[4]) {
+  TRY(handle_check_own(context, context ? context->device : NULL, part));
+  return grid_divide(context->place, whole.extent, part->extent, origin ? origin : (int[4]){0});
 }
 
 size_t latune_field_bytes(latune_lattice lattice, latune_spin spin, latune_parity parity,
@@ -127,5 +134,5 @@ latune_status latune_field_download(latune_context *context, const latune_field 
 
 latune_status latune_field_randomize(latune_context *context, latune_field *field, uint64_t seed) {
   RETURN_ON_DEVICE(field, "fill the field",
-                   context_then_wait(context, field_randomize(field, seed)));
+                   context_then_wait(context, field_randomize_part(field, context->place, seed)));
 }

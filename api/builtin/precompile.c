@@ -45,6 +45,8 @@ static latune_status add_field_programs(const struct operation_case *c, struct p
   for (int which = 0; which < case_operation(c)->link_count; which++) {
     TRY(program_set_add(set, gauge_transfer_program(c->precision, case_link_reals(c, which))));
     TRY(program_set_add(set, gauge_random_program(c->precision, case_link_reals(c, which))));
+    if (c->split)
+      TRY(program_set_add(set, gauge_face_program(c->precision, case_link_reals(c, which))));
   }
   TRY(program_set_add(set, field_transfer_program(&shape)));
   return program_set_add(set, field_random_program(&shape));
@@ -108,19 +110,38 @@ latune_status precompile_stored(latune_context *context, const struct operation_
   return status;
 }
 
+/* On a split lattice a stencil stands for all its parts. */
+static latune_status add_launched(const latune_context *context, struct operation_case c,
+                                  struct profile *cases) {
+  if (!case_operation(&c)->link_count || !context->place.split) return profile_add(cases, &c, 0);
+  c.split = (uint8_t)context->place.split;
+  for (c.part = 0; c.part < STENCIL_PARTS; c.part++) TRY(profile_add(cases, &c, 0));
+  return LATUNE_OK;
+}
+
+latune_status precompile_parts(latune_context *context, const struct operation_case *c) {
+  struct profile parts = {0};
+  latune_status status = add_launched(context, *c, &parts);
+  if (status == LATUNE_OK) status = compile_cases(&context->runtime, &parts, true);
+  free(parts.entries);
+  return status;
+}
+
 latune_status latune_precompile(latune_context *context, const char *keys) {
   latune_status status;
-  struct profile cases = {0};
+  struct profile named = {0}, cases = {0};
   char *text = NULL;
   if (!context || !keys)
     return FAIL(LATUNE_ERROR_ARGUMENT, "latune_precompile needs a context and keys, not NULL");
   const double start = clock_seconds();
   TRY(text_set(&text, keys));
-  CHECK(profile_parse(text, &cases));
+  CHECK(profile_parse(text, &named));
+  for (size_t i = 0; i < named.count; i++) CHECK(add_launched(context, named.entries[i].c, &cases));
   CHECK(compile_cases(&context->runtime, &cases, true));
 done:
   context->runtime.preparing_seconds += clock_seconds() - start;
   free(cases.entries);
+  free(named.entries);
   free(text);
   return status;
 }

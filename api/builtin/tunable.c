@@ -101,17 +101,24 @@ static void list_field(struct rig *rig, const struct latune_field *field, bool a
   }
 }
 
-static void list_written(struct rig *rig, const struct operation_call *call, uint32_t sources) {
+/* An interior or a boundary keeps the other's sites, as if it read them. */
+static void list_written(struct rig *rig, const struct operation_call *call,
+                         const struct operation_case *c) {
   const struct operation *operation = &operations[call->operation];
+  if (c->part == PART_PACK) {
+    rig->buffers[rig->count++] =
+        (struct rig_buffer){call->halos, case_halo_bytes(c), .role = LATUNE_OUT};
+    return;
+  }
   for (int f = 0; f < operation->field_count; f++) {
     if (!(operation->written >> f & 1) || !call->fields[f]) continue;
-    bool also_read = false; /* in this role or another */
+    bool also_read = c->part != PART_WHOLE; /* in this role or another */
     for (int g = 0; g < operation->field_count; g++)
       also_read |= operation->read >> g & 1 && call->fields[g] &&
                    fields_overlap(call->fields[g], call->fields[f]);
     list_field(rig, call->fields[f], also_read);
   }
-  const size_t sums = (size_t)operation->sums * sources;
+  const size_t sums = case_sum_count(c);
   if (sums)
     rig->buffers[rig->count++] =
         call->device_result
@@ -126,7 +133,7 @@ void builtin_bind(struct builtin *builtin, const struct operation_call *call) {
       (struct rig){builtin->tunable.device, builtin->tunable.key.kernel, .is_borrowed = true,
                    .is_in_place = true,     .enqueue = enqueue,          .state = builtin};
   case_operation(&builtin->c)->family->pack(call, &builtin->c, &builtin->arguments);
-  list_written(&builtin->rig, call, case_sources(&builtin->c));
+  list_written(&builtin->rig, call, &builtin->c);
 }
 
 void builtin_free(struct builtin *builtin) {

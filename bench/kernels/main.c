@@ -1,6 +1,7 @@
 /* latune-bench: what a program pays for a call, on the cases that QUDA was timed on. */
 #include "api/context.h"
 #include "bench/kernels/cublas.h"
+#include "bench/kernels/halos.h"
 #include "bench/kernels/results.h"
 #include "bench/kernels/solves.h"
 #include "cli/common/options.h"
@@ -13,7 +14,12 @@
 #include <math.h>
 
 static latune_status read_cubes(const struct arguments *arguments, struct selection *selection) {
-  TRY(read_selection(arguments, "all", "8^4,16^4,24^4,32^4,48^4", selection));
+  const bool halos = option_given(arguments, "halos");
+  TRY(read_selection(arguments, halos ? "dslash" : "all",
+                     halos ? "16^4,32^4" : "8^4,16^4,24^4,32^4,48^4", selection));
+  if (halos && !selection->chosen[AXIS_RECON]) TRY(selection_add_variants(selection, "recon=12"));
+  if (halos && __builtin_popcountll(selection->chosen[AXIS_RECON]) > 1)
+    return FAIL(LATUNE_ERROR_ARGUMENT, "--halos has no column for --recon, so it takes one value");
   for (size_t i = 0; i < selection->lattice_count; i++) {
     const uint16_t side = selection->lattices[i].extent[0];
     if (!lattice_equal(selection->lattices[i], (struct lattice){{side, side, side, side}}))
@@ -31,7 +37,8 @@ static latune_status list_cases(const struct arguments *arguments, struct select
   selection_widen(selection);
   TRY(selection_expand(selection, cases));
   for (const struct operation_case *c = cases->items; c < cases->items + cases->count; c++)
-    if (call_of(c) && (!c->recon || c->lattice.extent[0] > 8 || option_given(arguments, "volume")))
+    if (call_of(c) && (c->recon || !option_given(arguments, "halos")) &&
+        (!c->recon || c->lattice.extent[0] > 8 || option_given(arguments, "volume")))
       cases->items[kept++] = *c;
   cases->count = kept;
   if (kept) return LATUNE_OK;
@@ -96,6 +103,10 @@ static latune_status run(const struct arguments *arguments) {
     status = time_solves(context, &selection, result_formats[format].name);
     goto done;
   }
+  if (option_given(arguments, "halos")) {
+    status = time_halos(context, &cases, 1e-3 * (double)loop_ms, result_formats[format].name);
+    goto done;
+  }
   CHECK(copy_bandwidth(context->device, &results.copy_gbytes_per_s));
   fprintf(stderr, "%zu cases on %s, whose copy bandwidth is %.0f GB/s\n", cases.count,
           context->device->model.name, results.copy_gbytes_per_s);
@@ -117,6 +128,7 @@ static const struct option_spec options[] = {
     {"kernel", "LIST",
      "axpy, caxpby, axpy_zpbx, norm2, cdot, axpy_norm, wilson_dslash, staggered_dslash"},
     {"solves", NULL, "time whole solves, and not kernels"},
+    {"halos", NULL, "time stencils that exchange halos with themselves, on 16^4 and 32^4"},
     {"volume", "LIST", "lattices (default: 8^4,16^4,24^4,32^4,48^4)"},
     {"precision", "LIST", "double, single, half (default: all)"},
     {"spin", "LIST", "wilson, staggered (default: both)"},

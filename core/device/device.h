@@ -128,6 +128,8 @@ struct device_backend {
   latune_status (*query)(struct device *, bool *idle);
   /* Holds the stream until `*word`, in mapped memory, is at least `value`. NULL on the CPU. */
   latune_status (*wait_for)(struct device *, void *word, uint32_t value);
+  /* Gives a second stream, which waits for what the stream has now and for nothing later. */
+  latune_status (*branch)(struct device *, void **stream);
   /* Records mark 0 or 1. `elapsed` waits for mark 1, and gives the time since mark 0. */
   latune_status (*mark)(struct device *, int which);
   latune_status (*elapsed)(struct device *, double *time_us);

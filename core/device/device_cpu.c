@@ -157,6 +157,11 @@ static latune_status cpu_query(struct device *device, bool *idle) {
   return LATUNE_OK;
 }
 
+static latune_status cpu_branch(struct device *device, void **stream) {
+  *stream = device->stream;
+  return LATUNE_OK;
+}
+
 static latune_status cpu_mark(struct device *device, int which) {
   struct cpu_state *state = device->state;
   state->marks[which] = clock_seconds() - state->untimed_seconds;
@@ -199,6 +204,7 @@ static const struct device_backend cpu_backend = {
     .synchronize = cpu_synchronize,
     .drain = cpu_synchronize,
     .query = cpu_query,
+    .branch = cpu_branch,
     .mark = cpu_mark,
     .elapsed = cpu_elapsed,
 };

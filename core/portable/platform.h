@@ -28,7 +28,8 @@ SITE_FUNCTION double words_double(uint32_t low, uint32_t high) {
 }
 SITE_FUNCTION int leading_zeros(uint64_t value) { return __clzll((int64_t)value); }
 
-/* `sum` plus `weight`, which is 1 or -1, times the signed half `which` of `word`: one instruction.
+/* `sum` plus `weight`, which fits a signed byte, times the signed half `which` of `word`: one
+ * instruction.
  */
 SITE_FUNCTION int32_t plus_half(int32_t sum, int weight, uint32_t word, int which) {
   int32_t result; /* NVRTC has no __dp2a_lo before 12.3 */

@@ -111,7 +111,7 @@ struct program field_random_program(const struct field_shape *shape) {
       .cpu_entry = random_spinor};
 }
 
-latune_status field_randomize(struct latune_field *field, uint64_t seed) {
+latune_status field_randomize_part(struct latune_field *field, struct place place, uint64_t seed) {
   const struct program program = field_random_program(&field->shape);
   const uint32_t sites = lattice_half_volume(field->shape.lattice);
   for (uint32_t source = 0; source < field->sources; source++) {
@@ -120,7 +120,8 @@ latune_status field_randomize(struct latune_field *field, uint64_t seed) {
         .seed = seed + source,
         .items = sites * (uint32_t)field_blocks(&field->shape),
         .sites = sites,
-        .first_parity = field->shape.parity == LATUNE_ODD};
+        .first_parity = field->shape.parity == LATUNE_ODD,
+        .part = lattice_placed(field->shape.lattice, place)};
     TRY(device_run(field->device, &program, arguments.items, &arguments));
   }
   return LATUNE_OK;

@@ -49,8 +49,13 @@ latune_status field_create(struct device *device, const struct field_shape *shap
 void field_destroy(struct latune_field *field);
 
 /* Queues a fill with numbers in [-1, 1). A seed gives a site the same numbers, up to rounding, in
- * every precision, with any padding and on every device. Source s gets seed + s. */
-latune_status field_randomize(struct latune_field *field, uint64_t seed);
+ * every precision, with any padding, on every device and however the lattice is split. Source s
+ * gets seed + s. */
+latune_status field_randomize_part(struct latune_field *field, struct place place, uint64_t seed);
+
+static inline latune_status field_randomize(struct latune_field *field, uint64_t seed) {
+  return field_randomize_part(field, (struct place){0}, seed);
+}
 
 /* The program behind field_randomize. */
 struct program field_random_program(const struct field_shape *shape);

@@ -1,6 +1,7 @@
 #define REAL_BYTES 8
 #include "kernels/fields/gauge.h"
 
+#include "kernels/site/link_face.h"
 #include "kernels/site/random_link.h"
 
 const char *link_kind_name(latune_link_kind kind) {
@@ -28,6 +29,12 @@ static latune_status check_shape(const struct gauge_shape *shape) {
   if (shape->recon != 18 && shape->kind == LATUNE_LONG_LINKS && !isnormal(shape->naik))
     return FAIL(LATUNE_ERROR_ARGUMENT,
                 "compressed long links need their Naik coefficient, such as -1/24");
+  for (int mu = 0; mu < 4 && shape->kind != LATUNE_WILSON_LINKS; mu++)
+    if (shape->place.split >> mu & 1 && shape->lattice.extent[mu] < 4)
+      return FAIL(LATUNE_ERROR_ARGUMENT,
+                  "long links reach three sites, so each rank needs a %c extent of at least 4; "
+                  "split that direction over fewer ranks",
+                  "xyzt"[mu]);
   return LATUNE_OK;
 }
 
@@ -53,7 +60,17 @@ static void set_factors(struct latune_gauge *gauge) {
   const double naik = shape->kind == LATUNE_LONG_LINKS ? shape->naik : 1;
   for (int mu = 0; mu < 4; mu++)
     gauge->scales[mu] = !compressed ? 1 : mu < 3 ? naik / shape->anisotropy : naik;
-  gauge->boundary = compressed && shape->antiperiodic ? -1 : 1;
+  const bool flips = compressed && shape->antiperiodic;
+  gauge->boundary = flips && !shape->place.after[3] ? -1 : 1;
+  gauge->boundary_behind = flips && !shape->place.before[3] ? -1 : 1;
+}
+
+static latune_status add_halo(struct latune_gauge *gauge, int mu) {
+  const struct gauge_shape *shape = &gauge->shape;
+  struct link_halo *halo = &gauge->halos[mu];
+  halo->parity_bytes = storage_bytes(gauge_halo_sites(shape, mu),
+                                     link_words(shape->recon, (int)shape->precision), 1);
+  return device_allocate_zeroed(gauge->device, 2 * halo->parity_bytes, (void **)&halo->memory);
 }
 
 latune_status gauge_create(struct device *device, const struct gauge_shape *shape,
@@ -69,6 +86,8 @@ latune_status gauge_create(struct device *device, const struct gauge_shape *shap
     CHECK(storage_create(device, lattice_half_volume(shape->lattice),
                          gauge_parity_bytes(shape->lattice, (int)shape->precision, shape->recon),
                          NULL, &(*gauge)->parities[parity]));
+  for (int mu = 0; mu < 4; mu++)
+    if (shape->place.split >> mu & 1) CHECK(add_halo(*gauge, mu));
 done:
   if (status != LATUNE_OK) gauge_destroy(*gauge), *gauge = NULL;
   return status;
@@ -77,6 +96,8 @@ done:
 void gauge_destroy(struct latune_gauge *gauge) {
   for (int parity = 0; gauge && parity < 2; parity++)
     storage_destroy(gauge->device, &gauge->parities[parity]);
+  for (int mu = 0; gauge && mu < 4; mu++)
+    gauge->device->backend->release(gauge->device, gauge->halos[mu].memory);
   free(gauge);
 }
 
@@ -91,6 +112,36 @@ struct program gauge_random_program(int precision, int recon) {
                           .cpu_entry = random_link};
 }
 
+struct program gauge_face_program(int precision, int recon) {
+  static const char *const names[] = {LINK_FACE_CONSTANTS(CONSTANT_NAME) NULL};
+  return (struct program){.entry = "link_face",
+                          .library = site_files,
+                          .files = {"kernels/site/link_face.h"},
+                          .constant_names = names,
+                          .constants = {[FIXED_WORDS] = link_words(recon, precision)},
+                          .cpu_entry = link_face};
+}
+
+latune_status gauge_gather_faces(const struct latune_gauge *gauge) {
+  const struct gauge_shape *shape = &gauge->shape;
+  const struct program program = gauge_face_program((int)shape->precision, shape->recon);
+  for (int mu = 0; mu < 4; mu++)
+    for (uint32_t parity = 0; gauge->halos[mu].memory && parity < 2; parity++) {
+      const struct link_halo *halo = &gauge->halos[mu];
+      const uint32_t sites = gauge_halo_sites(shape, mu);
+      const struct link_face_arguments arguments = {
+          .links = gauge->parities[parity].records,
+          .face = {(void *)(halo->memory + parity * halo->parity_bytes), .stride = sites},
+          .geometry = gauge->geometry,
+          .items = sites,
+          .plane_sites = lattice_plane_sites(shape->lattice, mu),
+          .mu = (uint32_t)mu,
+          .parity = parity};
+      TRY(device_run(gauge->device, &program, sites, &arguments));
+    }
+  return LATUNE_OK;
+}
+
 latune_status gauge_randomize(struct latune_gauge *gauge, uint64_t seed) {
   const struct program program =
       gauge_random_program((int)gauge->shape.precision, gauge->shape.recon);
@@ -98,9 +149,14 @@ latune_status gauge_randomize(struct latune_gauge *gauge, uint64_t seed) {
   set_factors(gauge);
   gauge->is_filled = true;
   for (uint32_t parity = 0; parity < 2; parity++) {
-    const struct random_link_arguments arguments = {gauge->parities[parity].records, seed,
-                                                    4 * sites, sites, parity};
+    const struct random_link_arguments arguments = {
+        gauge->parities[parity].records,
+        seed,
+        4 * sites,
+        sites,
+        parity,
+        lattice_placed(gauge->shape.lattice, gauge->shape.place)};
     TRY(device_run(gauge->device, &program, arguments.items, &arguments));
   }
-  return LATUNE_OK;
+  return gauge_gather_faces(gauge);
 }

@@ -83,18 +83,12 @@ latune_status gauge_download(const struct latune_gauge *gauge, struct caller_arr
   return pass_array(&conversion, array);
 }
 
-/* Where links come from: the array, or another field by way of it. */
-struct link_origin {
-  struct caller_array array;
-  const struct latune_gauge *field; /* or NULL */
-  latune_precision precision;
-};
-
-static latune_status pass_origin(struct conversion *conversion, const struct link_origin *origin) {
+/* Links from another field pass through the array. */
+static latune_status pass_origin(struct conversion *conversion, const struct link_intake *origin) {
   enum { PIECE_LINKS = STAGING_BYTES / (18 * sizeof(double)) };
   struct conversion loading;
-  if (!origin->field) return pass_array(conversion, origin->array);
-  TRY(begin(origin->field, origin->array, LINKS_LOADED, &loading));
+  if (!origin->from) return pass_array(conversion, origin->array);
+  TRY(begin(origin->from, origin->array, LINKS_LOADED, &loading));
   for (size_t first = 0; first < link_count(conversion); first += PIECE_LINKS) {
     const size_t count = MIN((size_t)PIECE_LINKS, link_count(conversion) - first);
     TRY(convert_piece(&loading, origin->array.data, first, count));
@@ -103,7 +97,7 @@ static latune_status pass_origin(struct conversion *conversion, const struct lin
   return conversion->device->backend->synchronize(conversion->device);
 }
 
-static latune_status survey(const struct latune_gauge *gauge, const struct link_origin *origin,
+static latune_status survey(const struct latune_gauge *gauge, const struct link_intake *origin,
                             unsigned actions, struct link_findings *findings) {
   latune_status status;
   struct conversion conversion;
@@ -157,43 +151,8 @@ static latune_status judge(const struct gauge_shape *shape, latune_precision dat
                                                         : LATUNE_OK;
 }
 
-/* The links are judged before the field changes. Where there is room, they are stored beside it
- * meanwhile, and cross the bus only once. */
-static latune_status take_links(struct latune_gauge *gauge, const struct link_origin *origin) {
-  latune_status status;
-  struct device *device = gauge->device;
-  const size_t parity_bytes = gauge->parities[0].bytes;
-  /* Half precision holds any matrices by dividing the whole field by its largest number. */
-  const bool rescales = gauge->shape.recon == 18 && gauge->shape.precision == LATUNE_HALF;
-  struct latune_gauge *beside = NULL, unscaled = *gauge;
-  struct link_findings findings = {0};
-  struct conversion storing;
-  for (int mu = 0; rescales && mu < 4; mu++) unscaled.scales[mu] = 1;
-  if (!rescales && !origin->field && device->backend->free_bytes(device) / 4 > parity_bytes)
-    TRY(gauge_create(device, &gauge->shape, &beside));
-  CHECK(survey(beside ? beside : &unscaled, origin, beside ? LINKS_STORED : 0, &findings));
-  CHECK(judge(&gauge->shape, origin->precision, &findings));
-  for (int mu = 0; rescales && mu < 4; mu++)
-    gauge->scales[mu] = findings.largest_number ? bits_double(findings.largest_number) : 1;
-  for (int parity = 0; beside && parity < 2; parity++)
-    CHECK(device_copy_now(device, gauge->parities[parity].records.data,
-                          beside->parities[parity].records.data, parity_bytes));
-  if (!beside) CHECK(begin(gauge, origin->array, LINKS_STORED, &storing));
-  if (!beside) CHECK(pass_origin(&storing, origin));
-  gauge->is_filled = true;
-done:
-  gauge_destroy(beside);
-  return status;
-}
-
-latune_status gauge_upload(struct latune_gauge *gauge, struct caller_array array) {
-  return take_links(gauge, &(struct link_origin){array, NULL, array.precision});
-}
-
-latune_status gauge_copy(const struct latune_gauge *from, struct latune_gauge *to) {
+static latune_status check_copy(const struct latune_gauge *from, const struct latune_gauge *to) {
   char volumes[2][VOLUME_TEXT_BYTES];
-  struct link_origin origin = {
-      {NULL, LATUNE_DOUBLE, LATUNE_ORDER_MILC}, from, from->shape.precision};
   if (!lattice_equal(from->shape.lattice, to->shape.lattice) || from->shape.kind != to->shape.kind)
     return FAIL(LATUNE_ERROR_ARGUMENT,
                 "cannot copy %s links on %s to %s links on %s; they must be the same",
@@ -203,7 +162,54 @@ latune_status gauge_copy(const struct latune_gauge *from, struct latune_gauge *t
     return FAIL(
         LATUNE_ERROR_ARGUMENT,
         "the gauge field to copy from has no links yet; it comes before the one to copy to");
-  if (from == to) return LATUNE_OK;
-  TRY(staging_room(to->device, &origin.array.data));
-  return take_links(to, &origin);
+  return LATUNE_OK;
+}
+
+/* Half precision holds any matrices by dividing the whole field by its largest number. */
+static bool rescales(const struct gauge_shape *shape) {
+  return shape->recon == 18 && shape->precision == LATUNE_HALF;
+}
+
+/* Links that are stored beside the field meanwhile cross the bus only once. */
+latune_status intake_survey(struct link_intake *intake) {
+  const struct latune_gauge *gauge = intake->gauge, *from = intake->from;
+  struct device *device = gauge->device;
+  struct latune_gauge unscaled = *gauge;
+  struct link_findings findings = {0};
+  if (from) {
+    TRY(check_copy(from, gauge));
+    if (from == gauge) return LATUNE_OK;
+    intake->array = (struct caller_array){NULL, LATUNE_DOUBLE, LATUNE_ORDER_MILC};
+    TRY(staging_room(device, &intake->array.data));
+  }
+  for (int mu = 0; rescales(&gauge->shape) && mu < 4; mu++) unscaled.scales[mu] = 1;
+  if (!rescales(&gauge->shape) && !from &&
+      device->backend->free_bytes(device) / 4 > gauge->parities[0].bytes)
+    TRY(gauge_create(device, &gauge->shape, &intake->beside));
+  TRY(survey(intake->beside ? intake->beside : &unscaled, intake, intake->beside ? LINKS_STORED : 0,
+             &findings));
+  intake->largest_number = findings.largest_number;
+  return judge(&gauge->shape, from ? from->shape.precision : intake->array.precision, &findings);
+}
+
+static latune_status store_links(const struct link_intake *intake) {
+  struct latune_gauge *gauge = intake->gauge;
+  struct conversion storing;
+  for (int mu = 0; rescales(&gauge->shape) && mu < 4; mu++)
+    gauge->scales[mu] = intake->largest_number ? bits_double(intake->largest_number) : 1;
+  for (int parity = 0; intake->beside && parity < 2; parity++)
+    TRY(device_copy_now(gauge->device, gauge->parities[parity].records.data,
+                        intake->beside->parities[parity].records.data,
+                        gauge->parities[parity].bytes));
+  if (!intake->beside) TRY(begin(gauge, intake->array, LINKS_STORED, &storing));
+  if (!intake->beside) TRY(pass_origin(&storing, intake));
+  gauge->is_filled = true;
+  return LATUNE_OK;
+}
+
+latune_status intake_finish(struct link_intake *intake, latune_status status) {
+  if (status == LATUNE_OK && intake->from != intake->gauge) status = store_links(intake);
+  gauge_destroy(intake->beside);
+  intake->beside = NULL;
+  return status == LATUNE_OK ? gauge_gather_faces(intake->gauge) : status;
 }

@@ -3,6 +3,9 @@
 #include <ctype.h>
 #include <stdio.h>
 
+const char *const split_names[16] = {"none", "x",  "y",  "xy",  "z",  "xz",  "yz",  "xyz",
+                                     "t",    "xt", "yt", "xyt", "zt", "xzt", "yzt", "xyzt"};
+
 latune_status lattice_make(const int extent[4], struct lattice *lattice) {
   uint64_t sites = 1;
   for (int mu = 0; mu < 4; mu++) {

@@ -3,6 +3,7 @@
 
 #include "core/portable/random.h"
 #include "kernels/site/link.h"
+#include "kernels/site/place.h"
 
 #define RANDOM_LINK_CONSTANTS(X)                                                                   \
   X(PRECISION)                                                                                     \
@@ -16,6 +17,7 @@ struct random_link_arguments {
   struct records links;
   uint64_t seed;
   uint32_t items, sites, parity;
+  struct placed_part part;
 };
 
 SITE_FUNCTION void normalize_row(cplx *row) {
@@ -26,7 +28,8 @@ SITE_FUNCTION void normalize_row(cplx *row) {
 
 SITE_FUNCTION void random_link_item(const int *fixed, const struct random_link_arguments *arguments,
                                     uint32_t item) {
-  uint64_t state = random_stream(arguments->seed, 2 * item + arguments->parity);
+  uint64_t state =
+      random_stream(arguments->seed, 2 * whole_site(&arguments->part, item) + arguments->parity);
   link_matrix u;
   cplx overlap = make_cplx(0, 0);
   UNROLL

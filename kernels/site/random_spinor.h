@@ -3,6 +3,7 @@
 
 #include "core/portable/random.h"
 #include "kernels/site/convert.h"
+#include "kernels/site/place.h"
 
 #define RANDOM_SPINOR_CONSTANTS(X)                                                                 \
   X(PRECISION)                                                                                     \
@@ -15,13 +16,15 @@ struct random_spinor_arguments {
   struct records field;
   uint64_t seed;
   uint32_t items, sites, first_parity;
+  struct placed_part part;
 };
 
 SITE_FUNCTION void random_spinor_site(const int *fixed,
                                       const struct random_spinor_arguments *arguments,
                                       uint32_t item) {
   const uint32_t block = item >= arguments->sites, site = item - block * arguments->sites;
-  uint64_t state = random_stream(arguments->seed, 2 * site + block + arguments->first_parity);
+  uint64_t state = random_stream(arguments->seed, 2 * whole_site(&arguments->part, site) + block +
+                                                      arguments->first_parity);
   cplx values[MAX_SITE_VALUES];
   uint32_t words[MAX_RECORD_WORDS];
   UNROLL

@@ -19,17 +19,16 @@ SITE_FUNCTION void staggered_hop(const int *fixed, const struct stencil_argument
       neighbour_of(fixed, arguments, position, mu, forwards ? length : -length);
   /* The operator is anti-Hermitian, so its dagger is its negative. */
   real scale = factor(arguments, FACTOR_SIGN) * factor(arguments, FACTOR_SCALES + 4 * is_long + mu);
-  if (recon != 18 && mu == 3 && neighbour.across) scale *= factor(arguments, FACTOR_BOUNDARY);
+  if (recon != 18 && mu == 3 && neighbour.across)
+    scale *= boundary_factor(fixed, arguments, forwards);
   if (forwards == (recon != 18 && phase_is_negative(position, mu))) scale = -scale;
   struct link u;
   UNROLL
   for (int own = 0; own < FIXED(THREAD_SOURCES); own++, sums += 3) {
     uint32_t words[MAX_RECORD_WORDS / 4] = {0};
     cplx spinor[3], moved[3];
-    load_hop_spinor(fixed, arguments, position, own, neighbour.site, 3, words);
-    if (own == 0)
-      load_hop_link(fixed, arguments, is_long, recon, mu, forwards,
-                    forwards ? position.site : neighbour.site, &u);
+    load_hop_spinor(fixed, arguments, position, own, neighbour, 3, words);
+    if (own == 0) load_hop_link(fixed, arguments, is_long, recon, position, neighbour, &u);
     UNROLL
     for (int c = 0; c < 3; c++) spinor[c] = decode_value(words, precision, c);
     link_times(&u, recon, !forwards, spinor, moved);
@@ -41,7 +40,7 @@ SITE_FUNCTION void staggered_hop(const int *fixed, const struct stencil_argument
 
 SITE_FUNCTION void staggered_site(const int *fixed, const struct stencil_arguments *arguments,
                                   uint32_t item) {
-  stencil_item(fixed, arguments, item, 3, 16, staggered_hop);
+  stencil_item(fixed, arguments, item, 3, 16, staggered_hop, travel_whole);
 }
 
 COUNTED_KERNEL(staggered_dslash, struct stencil_arguments, stencil_items(fixed, arguments),

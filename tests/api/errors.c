@@ -79,7 +79,8 @@ static void a_failed_callback_gives_its_code(void **state) {
   (void)state;
   latune_options options = usual_options();
   latune_context *context;
-  options.ranks = &(latune_ranks){sizeof(latune_ranks), 0, 2, fail_to_sum, fail_to_broadcast, NULL};
+  options.ranks =
+      &(latune_ranks){sizeof(latune_ranks), 0, 2, fail_to_sum, .broadcast = fail_to_broadcast};
   assert_fails(latune_open(&options, &context), LATUNE_ERROR_RANK, "code 41");
 }
 

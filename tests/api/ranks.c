@@ -106,11 +106,11 @@ static void *play(void *data) {
 
 static void cast(int count) {
   for (int r = 0; r < count; r++)
-    members[r] =
-        (struct member){.ranks = {sizeof(latune_ranks), r, count, sum, broadcast, &members[r]},
-                        .database = test_database,
-                        .device = device->index,
-                        .part = r};
+    members[r] = (struct member){
+        .ranks = {sizeof(latune_ranks), r, count, sum, broadcast, .user_data = &members[r]},
+        .database = test_database,
+        .device = device->index,
+        .part = r};
 }
 
 static void perform(void) {

@@ -24,9 +24,9 @@ static latune_gauge *gauge(latune_precision precision, latune_link_kind kind, in
 }
 
 static void make_links(latune_link_kind kind) {
-  reference_links(
-      &(struct gauge_shape){test_lattice("6x4x10x6"), LATUNE_DOUBLE, kind, 12, 0.8, true, -0.75}, 3,
-      links);
+  reference_links(&(struct gauge_shape){test_lattice("6x4x10x6"), LATUNE_DOUBLE, kind, 12, 0.8,
+                                        true, .naik = -0.75},
+                  3, links);
 }
 
 static double error_of(const latune_gauge *field) {

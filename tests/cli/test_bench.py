@@ -38,6 +38,17 @@ class Bench(Case):
         )
         self.assertTrue(all(float(row[2]) > 0 for row in rows))
 
+    def test_halos_have_a_row_for_each_split(self):
+        options = ["--volume", "4^4", "--precision", "half", "--halos", "--format", "tsv"]
+        result = self.run_program(*BENCH, *options)
+        heading, *rows = (line.split("\t") for line in result.stdout.splitlines())
+        self.assertEqual(heading, ["kernel", "precision", "extent", "split", "call_us"])
+        kernels, splits = ("wilson_dslash", "staggered_dslash"), ("none", "t", "zt", "xyzt")
+        self.assertEqual(
+            [r[:4] for r in rows], [[k, "half", "4", s] for k in kernels for s in splits]
+        )
+        self.assertTrue(all(float(row[4]) > 0 for row in rows))
+
     def test_cases_that_it_lacks_are_refused(self):
         for option, cause in ((["--kernel", "zero"], "none of"), (["--volume", "2^3x4"], "equal")):
             self.assertIn(cause, self.run_program(*BENCH, *option, status=2).stderr)

@@ -85,6 +85,22 @@ static void each_source_of_a_batch_gets_the_bits_that_it_would_alone(void **stat
   }
 }
 
+/* Long links leave an interior only in extents of 8 or more, and their faces overlap in one of 4.
+ */
+static void a_lattice_that_is_its_own_neighbour_matches_the_reference_in_each_part(void **state) {
+  (void)state;
+  const char *const forms[][3] = {
+      {"dslash", "8x4x6x8",
+       "split=xyzt,part=whole,part=pack,part=boundary,recon=12,dagger=1,fused=1"},
+      {"staggered_dslash", "8x2x2x10", "split=xt,part=interior,recon=8,dagger=0,fused=1"},
+      {"wilson_dslash", "2x4x6x2", "split=xyzt,part=whole,recon=12,dagger=0,fused=0,sources=5"}};
+  for (size_t form = 0; form < COUNT_OF(forms); form++) {
+    struct case_list cases = test_cases(forms[form][0], forms[form][1], forms[form][2]);
+    free(checked(device->index, cases, LAYOUT_AWKWARD, LAYOUT_PLAIN));
+    free(cases.items);
+  }
+}
+
 /* With 512 sites of each parity every row is whole tiles. With 384 all are but the narrow one. */
 static void padding_between_whole_tiles_is_stepped_over(void **state) {
   (void)state;
@@ -152,6 +168,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_kernel_matches_its_reference_with_and_without_padding),
       cmocka_unit_test(each_source_of_a_batch_gets_the_bits_that_it_would_alone),
+      cmocka_unit_test(a_lattice_that_is_its_own_neighbour_matches_the_reference_in_each_part),
       cmocka_unit_test(padding_between_whole_tiles_is_stepped_over),
       cmocka_unit_test(the_gpu_and_the_cpu_give_the_same_bits),
       cmocka_unit_test(a_sum_has_the_same_bits_for_every_launch_shape),

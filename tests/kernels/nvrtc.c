@@ -95,6 +95,27 @@ static void batches_and_transfers_compile_for_hopper(void **state) {
   assert_int_equal(failures, 0);
 }
 
+static void the_parts_of_split_stencils_compile_for_hopper(void **state) {
+  (void)state;
+  struct program_set set = {0};
+  struct case_list cases =
+      test_cases("dslash", "32^4",
+                 getenv("LATUNE_ALL_VARIANTS")
+                     ? "split=t,split=zt,split=xyzt,part=whole,part=pack,part=interior,part="
+                       "boundary,dagger=0,fused=0"
+                     : "split=xyzt,part=whole,part=pack,part=boundary,recon=12,dagger=0,fused=0");
+  assert_ok(compiler_choose(ANY_DRIVER, 90, &compiler));
+  assert_ok(program_set_add(&set, gauge_face_program(LATUNE_HALF, 18)));
+  for (size_t i = 0; i < cases.count; i++)
+    assert_ok(program_set_add(&set, case_program(&cases.items[i], 0)));
+  int failures = 0;
+#pragma omp parallel for schedule(dynamic) reduction(+ : failures)
+  for (size_t i = 0; i < set.count; i++) failures += !compiles_within(&set.programs[i], 0);
+  program_set_free(&set);
+  free(cases.items);
+  assert_int_equal(failures, 0);
+}
+
 static void the_passes_of_the_check_compile_for_hopper(void **state) {
   (void)state;
   assert_ok(compiler_choose(ANY_DRIVER, 90, &compiler));
@@ -146,6 +167,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_kernel_compiles_for_hopper_with_no_local_memory),
       cmocka_unit_test(batches_and_transfers_compile_for_hopper),
+      cmocka_unit_test(the_parts_of_split_stencils_compile_for_hopper),
       cmocka_unit_test(the_passes_of_the_check_compile_for_hopper),
       cmocka_unit_test(a_sample_compiles_for_other_generations),
       cmocka_unit_test(the_cache_spares_a_compile_and_survives_damage)};

@@ -76,8 +76,8 @@ static void one_field_in_two_roles_works_as_written_or_is_refused(void **state) 
 }
 
 static struct gauge_shape link_shape(latune_precision precision, int recon) {
-  return (struct gauge_shape){
-      test_lattice(VOLUME), precision, LATUNE_WILSON_LINKS, recon, 2, true, 0};
+  return (struct gauge_shape){test_lattice(VOLUME), precision, LATUNE_WILSON_LINKS, recon, 2,
+                              .antiperiodic = true};
 }
 
 static void a_stencil_checks_its_fields_and_links(void **state) {
@@ -129,8 +129,8 @@ static void links_come_back_and_one_that_does_not_fit_is_named(void **state) {
 static void a_random_gauge_field_is_su3(void **state) {
   (void)state;
   static reference_link links[LINKS];
-  struct gauge_shape shape = {
-      test_lattice(VOLUME), LATUNE_DOUBLE, LATUNE_WILSON_LINKS, 18, 1, false, 0};
+  struct gauge_shape shape = {test_lattice(VOLUME), LATUNE_DOUBLE, LATUNE_WILSON_LINKS, 18, 1,
+                              .antiperiodic = false};
   struct latune_gauge *gauge;
   assert_ok(gauge_create(device, &shape, &gauge));
   assert_ok(gauge_randomize(gauge, 9));

@@ -15,7 +15,7 @@ static struct gauge_shape format(int index, latune_link_kind kind) {
                               (int[]){18, 12, 8}[index / 3],
                               ANISOTROPY,
                               true,
-                              NAIK};
+                              .naik = NAIK};
 }
 
 static double tolerance(int index) { return (double[]){1e-12, 2e-5, 3e-3}[index % 3]; }

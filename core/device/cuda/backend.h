@@ -12,7 +12,8 @@ struct cuda_state {
   struct cubin_cache cache;
   CUdevice handle;
   CUcontext context;
-  CUevent marks[2];
+  CUevent marks[2], fork;
+  CUstream side; /* it and `fork` are for branches */
   int driver_version;
   size_t texture_alignment;
   bool is_hopper_or_later;  /* so it has clusters and tensor maps */

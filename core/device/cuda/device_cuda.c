@@ -29,6 +29,8 @@ static void cuda_close(struct device *device) {
   struct cuda_state *state = device->state;
   for (size_t i = 0; i < COUNT_OF(state->marks); i++)
     if (state->marks[i]) DRIVER(EventDestroy(state->marks[i]));
+  if (state->fork) DRIVER(EventDestroy(state->fork));
+  if (state->side) DRIVER(StreamDestroy(state->side));
   if (state->context) DRIVER(DevicePrimaryCtxRelease(state->handle));
   free(state);
 }
@@ -58,6 +60,17 @@ static latune_status cuda_query(struct device *device, bool *idle) {
 static latune_status cuda_wait_for(struct device *device, void *word, uint32_t value) {
   return CUDA("closing the timing gate", StreamWaitValue32(device->stream, (CUdeviceptr)word, value,
                                                            CU_STREAM_WAIT_VALUE_GEQ));
+}
+
+static latune_status cuda_branch(struct device *device, void **stream) {
+  struct cuda_state *state = state_of(device);
+  if (!state->side)
+    TRY(CUDA("creating a stream", StreamCreate(&state->side, CU_STREAM_NON_BLOCKING)));
+  if (!state->fork)
+    TRY(CUDA("creating an event", EventCreate(&state->fork, CU_EVENT_DISABLE_TIMING)));
+  TRY(CUDA("recording an event", EventRecord(state->fork, device->stream)));
+  *stream = state->side;
+  return CUDA("ordering streams", StreamWaitEvent(state->side, state->fork, 0));
 }
 
 static latune_status cuda_mark(struct device *device, int which) {
@@ -111,6 +124,7 @@ static const struct device_backend cuda_backend = {
     .capture = cuda_capture,
     .query = cuda_query,
     .wait_for = cuda_wait_for,
+    .branch = cuda_branch,
     .mark = cuda_mark,
     .elapsed = cuda_elapsed,
 };

@@ -45,6 +45,9 @@
   X(MemFreeHost, 2000)                                                                             \
   X(MemcpyAsync, 4000)                                                                             \
   X(MemsetD8Async, 3020)                                                                           \
+  X(StreamCreate, 2000)                                                                            \
+  X(StreamDestroy, 4000)                                                                           \
+  X(StreamWaitEvent, 3020)                                                                         \
   X(StreamSynchronize, 2000)                                                                       \
   X(StreamQuery, 2000)                                                                             \
   X(StreamWaitValue32, 11070)                                                                      \
