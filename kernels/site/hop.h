@@ -83,9 +83,12 @@ SITE_FUNCTION void load_hop_spinor(const int *fixed, const struct stencil_argume
                                    int count, uint32_t *words) {
   const uint32_t source = own_source(arguments, position.source, own);
   const int length = spinor_words(count, FIXED(STENCIL_PRECISION)),
-            sent = reads_halo(fixed, neighbour.mu) ? halo_words(count, FIXED(STENCIL_PRECISION))
-                                                   : length;
+            sent = halo_words(count, FIXED(STENCIL_PRECISION));
   struct records in = source_records(arguments->in, arguments->in_pitch, source), first = in;
+  if (!reads_halo(fixed, neighbour.mu)) {
+    load_record(&in, length, 0, neighbour.site, spinor_path(fixed), words);
+    return;
+  }
   if (neighbour.in_halo)
     first =
         halo_spinors(fixed, halo_of(arguments, neighbour.mu), !neighbour.forwards, source, count);

@@ -40,22 +40,30 @@ SITE_FUNCTION void travel_whole(const int *fixed, const struct stencil_arguments
 
 /* A site of a face. The items of the faces go by direction, side, plane and number in the plane. */
 struct face_item {
+  int mu;
   uint32_t side, halo_site, coordinate, site;
 };
 
-/* Returns false for an item of a later direction, which it then counts from that one's start. */
-SITE_FUNCTION bool find_in_face(const struct stencil_arguments *arguments, int mu, int count,
-                                uint32_t parity, uint32_t *item, struct face_item *found) {
-  const struct divisor plane_sites = halo_of(arguments, mu)->plane_sites;
-  const uint32_t side_items = (uint32_t)halo_depth(count) * plane_sites.value;
-  if (*item >= 2 * side_items) return *item -= 2 * side_items, false;
-  found->side = *item >= side_items;
-  found->halo_site = *item - found->side * side_items;
-  const uint32_t plane = halo_depth(count) > 1 ? quotient(found->halo_site, plane_sites) : 0;
-  found->coordinate = plane_coordinate(&arguments->geometry, mu, found->side, plane);
-  found->site = site_in_plane(&arguments->geometry, mu, found->coordinate,
-                              found->halo_site - plane * plane_sites.value, parity);
-  return true;
+SITE_FUNCTION struct face_item face_item_of(const int *fixed,
+                                            const struct stencil_arguments *arguments,
+                                            uint32_t item, int count, uint32_t parity) {
+  struct face_item found = {-1, 0, 0, 0, 0};
+  UNROLL
+  for (int mu = 0; mu < 4; mu++) {
+    if (!is_split(fixed, mu)) continue;
+    const struct divisor plane_sites = halo_of(arguments, mu)->plane_sites;
+    const uint32_t side_items = (uint32_t)halo_depth(count) * plane_sites.value;
+    if (found.mu < 0 && (item < 2 * side_items || FIXED(SPLIT) >> mu == 1)) {
+      found.mu = mu, found.side = item >= side_items;
+      found.halo_site = item - found.side * side_items;
+      const uint32_t plane = halo_depth(count) > 1 ? quotient(found.halo_site, plane_sites) : 0;
+      found.coordinate = plane_coordinate(&arguments->geometry, mu, found.side, plane);
+      found.site = site_in_plane(&arguments->geometry, mu, found.coordinate,
+                                 found.halo_site - plane * plane_sites.value, parity);
+    }
+    item -= 2 * side_items;
+  }
+  return found;
 }
 
 /* The low side's planes are what the rank behind reaches by hopping forwards. */
@@ -63,24 +71,19 @@ SITE_FUNCTION void pack_item(const int *fixed, const struct stencil_arguments *a
                              uint32_t item, uint32_t first_source, int count,
                              stencil_packing *pack) {
   const int precision = FIXED(STENCIL_PRECISION);
-  struct face_item found;
+  const struct face_item found = face_item_of(fixed, arguments, item, count, !arguments->parity);
   UNROLL
-  for (int mu = 0; mu < 4; mu++) {
-    if (!is_split(fixed, mu) ||
-        !find_in_face(arguments, mu, count, !arguments->parity, &item, &found))
-      continue;
+  for (int own = 0; own < FIXED(THREAD_SOURCES); own++) {
+    const uint32_t source = own_source(arguments, first_source, own);
+    const struct records in = source_records(arguments->in, arguments->in_pitch, source),
+                         sent = halo_spinors(fixed, halo_of(arguments, found.mu), found.side,
+                                             source, count);
+    uint32_t words[MAX_RECORD_WORDS] = {0};
+    load_record(&in, spinor_words(count, precision), 0, found.site, spinor_path(fixed), words);
     UNROLL
-    for (int own = 0; own < FIXED(THREAD_SOURCES); own++) {
-      const uint32_t source = own_source(arguments, first_source, own);
-      const struct records in = source_records(arguments->in, arguments->in_pitch, source),
-                           sent = halo_spinors(fixed, halo_of(arguments, mu), found.side, source,
-                                               count);
-      uint32_t words[MAX_RECORD_WORDS] = {0};
-      load_record(&in, spinor_words(count, precision), 0, found.site, spinor_path(fixed), words);
-      pack(fixed, arguments, mu, !found.side, words);
-      store_record(&sent, halo_words(count, precision), 0, found.halo_site, PATH_PLAIN, words);
-    }
-    return;
+    for (int mu = 0; mu < 4; mu++) /* the formulas need a constant direction */
+      if (is_split(fixed, mu) && found.mu == mu) pack(fixed, arguments, mu, !found.side, words);
+    store_record(&sent, halo_words(count, precision), 0, found.halo_site, PATH_PLAIN, words);
   }
 }
 
@@ -106,16 +109,10 @@ SITE_FUNCTION bool find_position(const int *fixed, const struct stencil_argument
     *position = position_of(fixed, arguments, item, source);
     return FIXED(PART) != PART_INTERIOR || !touches_halo(fixed, arguments, *position, 0, count);
   }
-  struct face_item found = {0, 0, 0, 0};
-  int face = -1;
-  UNROLL
-  for (int mu = 0; mu < 4; mu++)
-    if (face < 0 && is_split(fixed, mu) &&
-        find_in_face(arguments, mu, count, arguments->parity, &item, &found))
-      face = mu;
+  const struct face_item found = face_item_of(fixed, arguments, item, count, arguments->parity);
   *position = position_of(fixed, arguments, found.site, source);
   return !(found.side && found.coordinate < (uint32_t)halo_depth(count)) &&
-         !touches_halo(fixed, arguments, *position, face + 1, count);
+         !touches_halo(fixed, arguments, *position, found.mu + 1, count);
 }
 
 /* The one body of the stencils, for a site of `count` numbers that has `hops` hops. One thread adds

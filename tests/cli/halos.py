@@ -46,7 +46,7 @@ class HaloTests:
 
     def test_every_way_is_right_and_the_best_is_stored(self):
         self.play("two_formats", self.grids[-1])
-        ways = "trial JOIN run ON run.id = run_id WHERE kernel LIKE '%_halos'"
+        ways = "trials WHERE kernel LIKE '%_halos'"
         self.assertEqual(self.count("tunings WHERE kernel LIKE '%_halos'"), 2)
         self.assertEqual(self.sql(f"SELECT DISTINCT status FROM {ways}"), [("ok",)])
         self.assertGreaterEqual(self.count(ways), 2 * 4)
