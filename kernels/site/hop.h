@@ -103,14 +103,16 @@ SITE_FUNCTION void load_hop_spinor(const int *fixed, const struct stencil_argume
 SITE_FUNCTION void load_hop_link(const int *fixed, const struct stencil_arguments *arguments,
                                  int which, int recon, struct position position,
                                  struct neighbour neighbour, struct link *u) {
-  struct records from =
-      neighbour.forwards ? arguments->links[which].here : arguments->links[which].there;
-  uint32_t site = neighbour.forwards ? position.site : neighbour.site;
-  int block = neighbour.mu;
-  if (!neighbour.forwards && neighbour.in_halo) {
-    const struct halo *halo = halo_of(arguments, neighbour.mu);
-    from.data = halo->links[which], from.stride = (which ? 3 : 1) * halo->plane_sites.value;
-    site = neighbour.halo_site, block = 0;
+  if (neighbour.forwards || !reads_halo(fixed, neighbour.mu)) {
+    load_link(neighbour.forwards ? &arguments->links[which].here : &arguments->links[which].there,
+              recon, FIXED(STENCIL_PRECISION), neighbour.mu,
+              neighbour.forwards ? position.site : neighbour.site, FIXED(STENCIL_PATH), u);
+    return;
   }
-  load_link(&from, recon, FIXED(STENCIL_PRECISION), block, site, FIXED(STENCIL_PATH), u);
+  const struct halo *halo = halo_of(arguments, neighbour.mu);
+  struct records from = arguments->links[which].there;
+  if (neighbour.in_halo)
+    from.data = halo->links[which], from.stride = (which ? 3 : 1) * halo->plane_sites.value;
+  load_link(&from, recon, FIXED(STENCIL_PRECISION), neighbour.in_halo ? 0 : neighbour.mu,
+            neighbour.in_halo ? neighbour.halo_site : neighbour.site, FIXED(STENCIL_PATH), u);
 }
