@@ -30,9 +30,11 @@ SITE_FUNCTION struct neighbour neighbour_of(const int *fixed,
   int end = start + (laps ? hop / 3 : hop);
   const bool wraps = hop > 0 ? end >= extent : end < 0;
   if (wraps) end += hop > 0 ? -extent : extent;
-  struct neighbour neighbour = {mu, hop > 0, wraps != laps, wraps && reads_halo(fixed, mu), 0, 0};
-  neighbour.site = from.site + (mu == 0 ? (uint32_t)((end >> 1) - (start >> 1))
-                                        : (uint32_t)(end - start) * step_of(fixed, arguments, mu));
+  const uint32_t site =
+      from.site + (mu == 0 ? (uint32_t)((end >> 1) - (start >> 1))
+                           : (uint32_t)(end - start) * step_of(fixed, arguments, mu));
+  struct neighbour neighbour = {mu,   hop > 0, wraps != laps, reads_halo(fixed, mu) && wraps,
+                                site, 0};
   if (!reads_halo(fixed, mu)) return neighbour;
   const uint32_t plane = !is_long ? 0 : (uint32_t)(hop > 0 ? end : extent - 1 - end);
   neighbour.halo_site = plane * halo_of(arguments, mu)->plane_sites.value +
@@ -48,8 +50,8 @@ SITE_FUNCTION real factor(const struct stencil_arguments *arguments, int index) 
 /* For a link across the time boundary. Going backwards it is that of the rank behind. */
 SITE_FUNCTION real boundary_factor(const int *fixed, const struct stencil_arguments *arguments,
                                    bool forwards) {
-  return forwards || !is_split(fixed, 3) ? factor(arguments, FACTOR_BOUNDARY)
-                                         : (real)halo_of(arguments, 3)->boundary;
+  return is_split(fixed, 3) && !forwards ? (real)halo_of(arguments, 3)->boundary
+                                         : factor(arguments, FACTOR_BOUNDARY);
 }
 
 /* A link is read once and a spinor many times, so only links and the output stream past the caches.

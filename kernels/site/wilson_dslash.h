@@ -84,8 +84,6 @@ SITE_FUNCTION void wilson_pack(const int *fixed, const struct stencil_arguments 
 SITE_FUNCTION void add_hop(const int *fixed, const struct link *u, const uint32_t *words,
                            struct neighbour neighbour, real sign, real scale, cplx *sum) {
   const int precision = FIXED(STENCIL_PRECISION), mu = neighbour.mu;
-  scale *= neighbour.in_halo ? spinor_norm(words, precision, NORM_WORD)
-                             : spinor_norm(words, precision, 12);
   UNROLL
   for (int upper = 0; upper < 2; upper++) {
     const int lower = gamma_column(mu, upper);
@@ -118,7 +116,9 @@ SITE_FUNCTION void wilson_hop(const int *fixed, const struct stencil_arguments *
     uint32_t words[MAX_RECORD_WORDS] = {0};
     load_hop_spinor(fixed, arguments, position, own, neighbour, 12, words);
     if (own == 0) load_hop_link(fixed, arguments, 0, FIXED(RECON), position, neighbour, &u);
-    add_hop(fixed, &u, words, neighbour, sign, scale, sums);
+    const real norm = neighbour.in_halo ? spinor_norm(words, FIXED(STENCIL_PRECISION), NORM_WORD)
+                                        : spinor_norm(words, FIXED(STENCIL_PRECISION), 12);
+    add_hop(fixed, &u, words, neighbour, sign, scale * norm, sums);
   }
 }
 

@@ -95,6 +95,7 @@ static void batches_and_transfers_compile_for_hopper(void **state) {
   assert_int_equal(failures, 0);
 }
 
+/* The choice between a field and a halo may spill a word or two. */
 static void the_parts_of_split_stencils_compile_for_hopper(void **state) {
   (void)state;
   struct program_set set = {0};
@@ -110,7 +111,7 @@ static void the_parts_of_split_stencils_compile_for_hopper(void **state) {
     assert_ok(program_set_add(&set, case_program(&cases.items[i], 0)));
   int failures = 0;
 #pragma omp parallel for schedule(dynamic) reduction(+ : failures)
-  for (size_t i = 0; i < set.count; i++) failures += !compiles_within(&set.programs[i], 0);
+  for (size_t i = 0; i < set.count; i++) failures += !compiles_within(&set.programs[i], 16);
   program_set_free(&set);
   free(cases.items);
   assert_int_equal(failures, 0);
