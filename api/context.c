@@ -121,7 +121,7 @@ latune_status context_enter(latune_context *context, const struct device *owner,
   if (!device_is_capturing(context->device)) return LATUNE_OK;
   return context_leave(context, *switched,
                        FAIL(LATUNE_ERROR_CAPTURE,
-                            "cannot %s while the stream is being captured; do that before or after",
+                            "cannot %s while a graph is being captured; do that before or after",
                             action));
 }
 

@@ -58,10 +58,10 @@ int main(int argc, char **) {
   check(cudaStreamEndCapture(stream, &graph));
   check(cudaGraphInstantiate(&executable, graph, 0));
 
-  for (int replay = 1; replay <= 4; replay++) {
+  for (int launch = 1; launch <= 4; launch++) {
     check(cudaGraphLaunch(executable, stream));
     check(cudaMemcpy(&norm, device_norm, sizeof norm, cudaMemcpyDeviceToHost));
-    std::printf("replay %d: mean square of y = %g\n", replay,
+    std::printf("launch %d: mean square of y = %g\n", launch,
                 norm / static_cast<double>(ones.size()));
   }
   latune_info info = LATUNE_INFO_INIT;

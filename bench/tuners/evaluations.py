@@ -35,7 +35,7 @@ greedy_ils diff_evo hybrid_vndx adaptive_tabu_greywolf""".split()
 
 def ours(selection: list[str], repeats: int, scratch: Path) -> float:
     trace = scratch / "trace.csv"
-    search = ["--budget", str(BUDGET), "--repeats", str(repeats), "--batch", str(BATCH)]
+    search = ["--budget", str(BUDGET), "--repeats", str(repeats), "--ahead", str(BATCH)]
     command = [own.LATUNE, "replay", *selection, *search, "--trace", str(trace)]
     subprocess.run(command, check=True, capture_output=True)
     with trace.open() as rows:

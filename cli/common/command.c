@@ -94,21 +94,37 @@ static void arguments_free(struct arguments *arguments) {
 }
 
 static void print_help(const struct command *command) {
-  printf("Usage: %s%s%s%s\n\n%s.\n\n", command->name, option_count(command) ? " [options]" : "",
+  printf("Usage: %s%s%s%s\n\n%s.\n", command->name, option_count(command) ? " [options]" : "",
          *command->operands ? " " : "", command->operands, command->summary);
   for (const struct option_spec *option = command->options; option->name; option++) {
     char usage[64];
+    if (!*option->name || option == command->options) putchar('\n');
+    if (!*option->name) {
+      puts(option->help);
+      continue;
+    }
     snprintf(usage, sizeof usage, "%s%s %s", option->name[1] ? "--" : "-", option->name,
              option->argument ? option->argument : "");
     printf("  %-25s %s\n", usage, option->help);
   }
 }
 
+/* The command without its rows of text. `options` is zeroed room for the rest. */
+static struct command only_options(struct command command, struct option_spec *options) {
+  size_t count = 0;
+  for (const struct option_spec *row = command.options; row->name; row++)
+    if (*row->name && count < MAX_OPTIONS) options[count++] = *row;
+  command.options = options;
+  return command;
+}
+
 latune_status command_run(const struct command *command, int argc, char **argv) {
+  struct option_spec options[MAX_OPTIONS + 1] = {{0}};
+  const struct command parsed = only_options(*command, options);
   struct arguments arguments;
   bool help = false;
   signals_install();
-  latune_status status = arguments_parse(command, argc, argv, &arguments, &help);
+  latune_status status = arguments_parse(&parsed, argc, argv, &arguments, &help);
   if (help)
     print_help(command);
   else if (status == LATUNE_OK)

@@ -14,6 +14,10 @@ struct option_spec {
   const char *help;
 };
 
+/* A row among the options that is none: a heading or a paragraph, which only --help shows. */
+#define HELP_TEXT(text)                                                                            \
+  { "", NULL, text }
+
 /* What was typed. Repeating an option whose argument ends in LIST adds to the list, and one
  * whose argument ends in "..." has several values. Of any other the last counts, with a warning. */
 struct arguments {

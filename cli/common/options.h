@@ -8,8 +8,7 @@
 #include "kernels/selection.h"
 #include "tuner/search/strategy.h"
 
-/* Long enough for any other process's commit. */
-/* How a command waits for a locked database. */
+/* How a command waits for a locked database: long enough for any other process's commit. */
 const struct patience *command_patience(void);
 
 #define DB_OPTION                                                                                  \
@@ -42,6 +41,9 @@ latune_status database_path(const struct arguments *arguments, char **path);
 /* The strategy that the options name; with none named, the plugin's or else `fallback`. */
 latune_status read_strategy(const struct arguments *arguments, const char *fallback,
                             struct strategy *strategy);
+
+/* Reads --ahead or its other name, --batch. With neither, `*ahead` stays as it is. */
+latune_status read_ahead(const struct arguments *arguments, long long *ahead);
 
 /* A run that is partial or raced is a poor record of its space, and the second of these warns of
  * one. */

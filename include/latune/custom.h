@@ -68,7 +68,7 @@ enum { LATUNE_STOP = INT32_MIN };
 typedef int (*latune_launcher)(const latune_launch *launch);
 
 /* Puts back whatever a callback's trials change besides their arguments. It is called before each
- * trial or batch of them, once the arguments are set, and is not timed. It returns 0, or else ends
+ * trial or sample, once the arguments are set, and is not timed. It returns 0, or else ends
  * the call with LATUNE_ERROR_INTERRUPTED. It must not use the kernel's context. */
 typedef int (*latune_resetter)(void *user_data);
 
@@ -134,8 +134,8 @@ typedef int (*latune_progress_callback)(const latune_progress *progress, void *u
 
 enum {
   LATUNE_GRID_STRIDE = 1, /* the kernel is right for any grid, so the grid is tuned too */
-  /* The launch is safe to repeat on its own output, so it is timed in batches. Otherwise written
-     buffers are restored before every launch. */
+  /* The launch is safe to repeat on its own output, so a sample has several launches. Otherwise
+     written buffers are restored before every launch. */
   LATUNE_REPEATABLE = 2,
   /* The source expects Kernel Tuner's macros, and there is no present launch. The knobs' first
    * values are the default; if that is not allowed, does not run or fails a given reference, the

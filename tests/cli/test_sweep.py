@@ -157,6 +157,12 @@ class Listing(Case):
             lines = self.latune("list", what).stdout.splitlines()
             self.assertIn(name, [line.split()[0] for line in lines])
 
+    def test_help_starts_with_what_a_first_sweep_needs(self):
+        heading, *rows = self.latune("sweep", "--help").stdout.split("\n\n")[2].splitlines()
+        self.assertEqual(heading, "A first sweep:")
+        self.assertEqual([row.split()[0] for row in rows[:3]], ["--source", "--kernel", "--volume"])
+        self.assertLess(len(rows), 10)
+
     def test_help_and_version(self):
         self.assertRegex(self.latune("--version").stdout, r"^latune \d+\.\d+\.\d+\n$")
         for command in ["sweep", "show", "report", "check", "list"]:
