@@ -77,6 +77,9 @@ static const struct option_spec options[] = {
     {"threshold", "PERCENT",
      "the least change to list, if it is also beyond the noise (default: 3)"},
     FILTER_OPTIONS,
+    HELP_TEXT("Keys are compared by their objective. The noise is twice the two spreads, added in "
+              "quadrature.\n"
+              "It also fails if the databases share no key."),
     {0}};
 
 const struct command compare_command = {

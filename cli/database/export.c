@@ -111,6 +111,24 @@ static const struct option_spec options[] = {
     {"out", "FILE", "where to write (default: standard output)"},
     FILTER_OPTIONS,
     DB_OPTION,
+    HELP_TEXT("kernel-tuner and t4 hold one key, without counters or resolved launch sizes. csv "
+              "holds any number."),
+    HELP_TEXT(
+        "In a header:\n"
+        "  NAME is the kernel's with any precision and variant; equal names get _2, _3 and so on.\n"
+        "  A knob is a member knob_NAME: an integer, a double, or a string if any of its values is "
+        "a word.\n"
+        "  A winner serves only its own size if it was not tried at an awkward size, if it has "
+        "failed at\n"
+        "  any size, or if a constraint names an extent.\n"
+        "  An imported space has no default, so its first winner stands in. QUDA's tunings are "
+        "left out.\n"
+        "  If two problems have different winners on one device and size, choose one with "
+        "--variant.\n"
+        "  Source files are looked for from the working directory, and then from the sweep's. If "
+        "one is\n"
+        "  in neither, its winners are exported with a warning, provided that all are for one "
+        "version."),
     {0}};
 
 const struct command export_command = {

@@ -106,6 +106,38 @@ static const struct option_spec options[] = {
     {"minimize", "NAME", "the measurement whose least value wins (default: the file's objective)"},
     {"maximize", "NAME", "the measurement whose greatest value wins"},
     DB_OPTION,
+    HELP_TEXT("Files are recognised by content, and must be UTF-8. A refusal names the line."),
+    HELP_TEXT(
+        "Kernel Tuner, T4 and KTT (JSON, not XML), plain or gzipped:\n"
+        "  Each configuration becomes a trial, and failures keep their status. Of repeats, the "
+        "first counts.\n"
+        "  The time is `time`, or KTT's TotalDuration; `times` gives only the count and the "
+        "relative spread.\n"
+        "  The problem size is the volume. A KTT file holds one kernel, and its origin is t4.\n"
+        "  A file that ends early is a partial space, and a cut row is left out with a warning.\n"
+        "  A cut gzip file is refused, and so is a cut T4 file that has lost its time unit.\n"
+        "  An objective other than time becomes the variant, as in maximize=GFLOP/s, and its "
+        "values are\n"
+        "  in trials.extra. KTT's counters and energy can be objectives. As in Kernel Tuner:\n"
+        "    less is better of time, energy, cost, loss\n"
+        "    more is better of fitness, GFLOP/s, TFLOP/s, GB/s, TB/s, GFLOPS/W, TFLOPS/W, GFLOP/J, "
+        "TFLOP/J\n"
+        "  Any other objective, or several, need --minimize or --maximize.\n"
+        "  Limits: 512 MiB unpacked, 32 levels of nesting in a row, 128 knobs of 4,096 values "
+        "each,\n"
+        "  and 127 bytes for a card's name."),
+    HELP_TEXT(
+        "QUDA's tunecache.tsv, which needs --device:\n"
+        "  The kernel is the name, demangled if possible. The variant is `aux`, and the precision "
+        "is the\n"
+        "  first that `aux` states, else unknown. The volume is the whole lattice: x is doubled in "
+        "a row\n"
+        "  for one parity. time_us is NULL in old files and for entries that were never timed.\n"
+        "  trials.extra has the original volume, name, `aux` and comment.\n"
+        "  Titles and lines that start with # are passed over, cells may be quoted, and files may "
+        "be joined.\n"
+        "  A cut last line is left out with a warning. Limits: 200,000 rows a file, and 40 "
+        "columns."),
     {0}};
 
 const struct command import_command = {

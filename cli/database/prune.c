@@ -20,7 +20,14 @@ done:
   return status;
 }
 
-static const struct option_spec options[] = {FILTER_OPTIONS, DB_OPTION, {0}};
+static const struct option_spec options[] = {
+    FILTER_OPTIONS,
+    DB_OPTION,
+    HELP_TEXT(
+        "It also keeps the trials of configurations that won on other devices. Tunings, the "
+        "portability\n"
+        "matrix and what a sweep skips do not change. Only a merge brings the other trials back."),
+    {0}};
 
 const struct command prune_command = {
     "latune prune", "", "Delete all trials but winners and defaults, with their counters", 0, 0,

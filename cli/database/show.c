@@ -119,7 +119,30 @@ done:
 }
 
 static const struct option_spec options[] = {
-    FILTER_OPTIONS, {"format", "NAME", "table, csv or json (default: table)"}, DB_OPTION, {0}};
+    FILTER_OPTIONS,
+    {"format", "NAME", "table, csv or json (default: table)"},
+    DB_OPTION,
+    HELP_TEXT(
+        "Columns:\n"
+        "  precision   a built-in kernel's; unknown for your own, whose arguments may have any "
+        "types\n"
+        "  variant     for your own kernel, a hash that tells its problems apart\n"
+        "  cold        the time on an emptied cache, if the winner raced on both\n"
+        "  spread      how much the time varied: 1.4826 median absolute deviations, in us\n"
+        "  GB/s        the least traffic over the time; your own kernel needs sweep's --bytes\n"
+        "  of copy     that as a share of a device-to-device copy's bandwidth\n"
+        "  gain        the default's time over the winner's; with a cold time, the geometric mean "
+        "of both\n"
+        "  note        in L2: the data fit in that cache, and so may outrun a copy\n"
+        "              with the host: launches wait for the GPU, so the time includes the host's "
+        "part\n"
+        "              sustained clock: the finalists raced at the clock that the card held under "
+        "load\n"
+        "              disturbed: the default's time drifted during the run"),
+    HELP_TEXT("JSON has cold_us, default_cold_us, with_host and sustained where they apply, and "
+              "CSV never.\n"
+              "For another objective than time, JSON has objective_value and objective_gain."),
+    {0}};
 
 const struct command show_command = {"latune show", "", "Print the current winners", 0, 0,
                                      options,       run};

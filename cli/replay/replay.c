@@ -126,6 +126,10 @@ static const struct option_spec options[] = {
     {"format", "NAME", "table or json (default: table)"},
     FILTER_OPTIONS,
     DB_OPTION,
+    HELP_TEXT("fraction_of_optimum is the mean over repeats of the best recorded time over the "
+              "best time found.\n"
+              "The simulated time is the sum of the recorded compile and benchmark times.\n"
+              "The curve is stored for reports, in place of that strategy's earlier one."),
     {0}};
 
 const struct command replay_command = {

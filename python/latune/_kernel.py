@@ -61,7 +61,18 @@ class Kernel:
     `atol` and `rtol` replace the measured tolerance, and `domain` is the range of the inputs. Each may
     be a dict by position. `reference` is a function of the kernel's arguments that gives the right
     outputs. With `same_bits`, a winner has to give the default's very bits. `work_knobs` set how much
-    a launch does, so outputs are compared only among candidates that agree in them.
+    a launch does, so outputs are compared only among candidates that agree in them. A `repeatable`
+    kernel may run again on its own output. The grid is rounded up to whole clusters. Relative paths
+    start at the directory in which the Kernel was made.
+
+    An argument of a call is one of these:
+    - A contiguous array of NumPy, CuPy or PyTorch, or any with DLPack. Managed memory counts as its
+      GPU's. A tensor with no memory, as on the device "meta", is refused.
+    - As an input only: a read-only array, one of JAX, or a lazy one such as `x.conj()`. A lazy
+      tensor cannot go with `stream`.
+    - A `TensorMap`, or None for a null pointer.
+    - An int or a float, which takes its parameter's type, or C's `int` or `float` if that is not
+      known. One that does not fit, or a float for an integer, is refused.
     """
 
     _rebuild: Callable[[], "Kernel"]
@@ -148,7 +159,11 @@ class Kernel:
         tuning_seconds: float = 10,
         database: PathLike | None = None,
     ) -> "Kernel":
-        """The kernel of a problem file, which finds what `latune sweep --problem` has stored."""
+        """The kernel of a problem file, which finds what `latune sweep --problem` has stored.
+
+        The file gives the code, the knobs, the launch and the tolerances. Its arguments are for sweeps,
+        so the program says which arrays are written, and their types are not compared with the file's.
+        """
         source = ProblemFile(Path(problem_file).absolute())
         kernel = super().__new__(cls)
         kernel._rebuild = functools.partial(

@@ -14,6 +14,8 @@ class TensorMap:
 
     `box` is the tile that one copy moves, with an extent for each of the array's axes, in their
     order. `swizzle` is 0, 32, 64 or 128 bytes. Each is a number, a knob or an expression in knobs.
+    The array gives the shape, strides and type, and may be a view whose last axis is contiguous.
+    It may be an output. A `reference` gets the array, unless that is an output with gaps.
     """
 
     __slots__ = ("array", "box", "swizzle")

@@ -9,7 +9,8 @@
 
 enum { MOST_PAIRS = 5 };
 
-/* Shares are of the variance of the logarithm. One that chance could give is 0. */
+/* Shares are of the variance of the logarithm. One that chance could give, or one below 0.1 %, is
+ * 0. Pairs may overlap, so theirs do not add up. */
 struct effects {
   size_t trials; /* that were fitted; 0 if the run has too few */
   double shares[MAX_KNOBS];

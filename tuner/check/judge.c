@@ -12,6 +12,8 @@ struct judging {
   bool is_last_word;                     /* no near miss will be settled */
 };
 
+/* How many times the measured noise a candidate may be off. In a narrow type one unit in the last
+ * place is large already, so it gets less. */
 static double noise_multiple(enum element_type element) {
   return element_bytes(element) == 1 ? 1.25 : element_bytes(element) == 2 ? 2 : 8;
 }

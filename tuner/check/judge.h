@@ -1,4 +1,9 @@
-/* Judging the outputs of a launch against a reference. */
+/* Judging the outputs of a launch against a reference.
+ *
+ * The noise is how far an output and its neighbours move when each real input moves by one unit in
+ * its last place. A long sum gathers more error than that. So a near miss still passes if it agrees
+ * on inputs whose sums are exact or short, or, where none are exact, if the default's own sum is
+ * seen to be as rough. */
 #pragma once
 
 #include "tuner/check/reference.h"

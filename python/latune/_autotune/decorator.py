@@ -115,7 +115,8 @@ class Tuned(Wrapper):
         seconds: float | None = None,
         retune: bool = False,
     ) -> SizesResult:
-        """Sweeps at several sizes, which share their search. Each call is a tuple of arguments.
+        """Sweeps at several sizes, which share their search. Each call is a tuple of arguments,
+        and copies of them all are held meanwhile.
         `grid` is for a Triton kernel: a function, or a list with a grid for each call."""
         request = SearchRequest(strategy, budget=budget, seconds=seconds, retune=retune)
         if not all(isinstance(each, list | tuple) for each in calls):
@@ -171,6 +172,49 @@ def autotune(
     `varying` names arguments and globals that do not decide which candidate is right.
     A miss follows `policy`, and tunes for about `tuning_seconds`.
     Change `version` when code that latune cannot see has changed.
+    A knob's values may be any that their `repr`, or their plain attributes, tell apart.
+
+    What is checked:
+    - An output may be an array, a container or an object with arrays in it, or None. A result may
+      have JAX's arrays too. A view counts by its own elements, and a write into its gaps is wrong.
+    - The default runs if all outputs are empty or None, or if any array in the result is empty.
+    - A function is refused if it writes into an array argument and names no `outputs` or `updates`,
+      if it has `outputs` and returns something else too, or if it calls itself.
+    - A candidate that raises, or whose result has another shape or type, is "launch_failed". The
+      logger "latune" has its text at level INFO. The default's exception is raised.
+    - Hard inputs replace real arguments and real arrays, also in lists, tuples and dicts. Arrays in
+      globals, and in objects that are only read, keep their data.
+    - The key is the shape of the largest array. Each new shape, stride, type or value that is no
+      real costs one check. An object counts by its `repr`, its attributes that are numbers, strings
+      or tuples of them, and the members that the code names.
+
+    What is watched, so that a change has the winner checked again:
+    - Numbers, strings, `tl.constexpr`s and functions that the code names, in globals, closures and
+      members. Members are attributes, slots and the keys of dicts, reached from a variable, a
+      default or an argument. One that is added, removed or hides its class's counts too.
+    - The items of a list, tuple, deque or set, and of a dict that the code iterates over or indexes
+      by a computed key or a number, if there are at most 64.
+    - What your methods, properties and function arguments name, also in your other modules. Of a
+      library's object, the members that your code, its `forward` or a property names.
+    - A name counts wherever it is found, so code that reads `a.m` has `b.m` watched too. No property
+      or `__getattr__` is run. Logs, and what the function itself has once changed, are not watched.
+
+    What trials get:
+    - Copies of the arguments and all in them, each starting from what the originals held. Arrays keep
+      their strides, alignment and overlaps. Tensors are outside your autograd graph, and work in
+      and out of inference mode. A read-only mapped file in an object or a global needs no copy.
+    - Copies of the globals, closures' variables and class attributes that the code names, if they
+      hold arrays, random generators or containers, or are assigned to. A `threading.local` or a
+      `ContextVar` counts as the calling thread's value.
+    - The originals of locks, loggers, streams, thread pools and logs. A log is what the code never
+      reads, but only appends plain values to, assigns to, or counts in with `+=`.
+    - Copies of the arrays that your `functools.lru_cache` functions give. What a candidate adds to a
+      copied dict, set or object stays for its later runs, so that filling a cache is not timed,
+      unless that alters the default's output.
+    - The global generators of `random`, NumPy and PyTorch, which are left as one call would leave
+      them. One that another thread is drawing from is not rewound.
+    Copies are made only for a miss or a check, and are freed afterwards. A function that is checked
+    by its result also runs once on copies for each new kind of call in a process.
     """
     outputs, updates, varying = (
         [each] if isinstance(each, str) else each for each in (outputs, updates, varying)

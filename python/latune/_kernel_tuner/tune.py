@@ -83,7 +83,46 @@ def tune_kernel(
     """Tunes a CUDA kernel or a C function as Kernel Tuner does, and stores the run in `database`.
 
     Returns a row for each candidate, with times in milliseconds, and the environment, which has the
-    best row as "best_config". docs/kernel-tuner.md lists what differs from Kernel Tuner.
+    best row as "best_config". docs/kernel-tuner.md has the main differences from Kernel Tuner.
+    These are the others:
+
+    arguments: None or an empty array is a null pointer. `Tunable` ones split the space by the knobs
+        that choose them; the parts are tuned in turn, and share the budget and the time limit.
+    answer: One of another type is converted if it is more precise, or whole numbers. An array with
+        None is an input if the default leaves it as it is, so a candidate that changes it is wrong.
+        Otherwise it is not compared. With no answer, an array of zeros that rows fill to very
+        different lengths with the same total holds partial sums, and is compared by its total.
+    scratch: The positions of workspaces, which are never compared. If nothing is left to compare,
+        CheckError is raised.
+    verify: Is called as `verify(answer, outputs)`, with `atol=` if it takes that, and returns true
+        for a right result.
+    quiet: Many wrong rows still draw a warning, which names any knob that explains them.
+    compiler_options: -O3 and its like are left out for a GPU kernel, whose code they do not change.
+    compiler: A C function is compiled by this or $CC, with -O3 -fopenmp, as C++ unless only C works.
+        latune times it, and ignores what it returns, unless it is host code.
+    strategy: brute_force, random_sample, simulated_annealing, genetic_algorithm and greedy_ils map to
+        latune's, whose names may be given too. For the others "auto" stands in, with a warning.
+    strategy_options: Are max_fevals, fraction, time_limit, the genetic popsize and mutation_chance,
+        and those of latune's strategy. The others, x0 too, only draw a warning. The default and
+        earlier winners are tried beyond the budget.
+    objectives: The first steers the search, and "best_config" is their Pareto front.
+    work_knobs: By default, any knob that the objective reads and that changes the output. Rows are
+        compared only with those of the same value.
+    cache: Is written, added to, and replayed in `simulation_mode`; Kernel Tuner can go on from it.
+        A live run takes earlier results from the database, and only if the cache file exists. An
+        edit of `verify` or `atol` starts afresh. The stored best is checked on each run's data and
+        answer, and the search is repeated if it fails.
+    cache_state: "hot", "cold" or "both", as for --cache. A row that raced on both has a "cold_time".
+    parallel: Is ignored: compiling is always parallel, and one GPU times.
+    log: Writes latune's messages, and at DEBUG the rows.
+    restrictions: Those that only Python can evaluate, such as `np.log2(n) > 3`, are as slow to list
+        as callables.
+    problem_size, grid_div_x, smem_args: Callables are tabulated over the knobs that they read, for
+        at most 4,096 combinations.
+
+    A failed row has "__error__", "status" and "detail", and no "time"; asking it for one gives
+    infinity, so `min` over all rows works. A working row has its "samples", their "times", and
+    their median as "time". Verification, strategy, framework and overhead times are 0.
     """
     refuse_unsupported(platform=platform)
     if reference and answer is not None:

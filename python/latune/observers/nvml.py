@@ -18,7 +18,9 @@ SETTLING_STEPS, LEAST_SECONDS = 2, 0.6
 
 class NVMLObserver(BenchmarkObserver):
     """Adds "core_freq" and "mem_freq" in MHz, "temperature" in °C, "nvml_power" in W, "nvml_energy"
-    in J for a launch, or "power_readings". With `save_all`, a state's plural has each launch's."""
+    in J for a launch, or "power_readings". With `save_all`, a state's plural has each launch's.
+    The power is from the card's energy counter, over at least 0.6 s of launches. There is no
+    "gr_voltage"."""
 
     def __init__(
         self,

@@ -13,7 +13,10 @@ from ..errors import ArgumentError
 
 class BenchmarkObserver(ABC):
     """Adds columns to each working candidate's row. Its hooks are called around each of
-    `iterations` launches, which are made for the observers and are not the timed ones."""
+    `iterations` launches, which are made for the observers and are not the timed ones.
+    With no hook there is no launch. `self.dev` has `name`, `num_regs`, `func` and
+    `current_module.get_function()`, but no streams or events. `local_size_bytes` counts only spills.
+    Rows are observed anew in each live run."""
 
     def register_device(self, dev: Any) -> None:
         self.dev = dev
