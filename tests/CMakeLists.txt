@@ -1,3 +1,5 @@
+# It holds MILC's gauge/lat.sample.l4448.gf, and recorded spaces/ and QUDA tunecaches/ whose row
+# counts are in a SOURCES.tsv.
 set(LATUNE_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
   "Public data files that some tests read; they skip without them")
 pkg_check_modules(CMOCKA IMPORTED_TARGET cmocka)

@@ -1,4 +1,8 @@
-"""A kind of kernel with its labelled candidates, and the proof of those labels."""
+"""A kind of kernel with its labelled candidates, and the proof of those labels.
+
+A model that had not seen the check wrote and labelled them. Each label is proved against NumPy in
+long double. A candidate is a function in its kernel's file; a wrong one names the input that shows it.
+"""
 
 import dataclasses
 from collections.abc import Callable

@@ -1,5 +1,7 @@
 /* Local search guided by a model. The candidates are the points a few steps from the best ones, and
- * a random sample of the rest; each step tries the one whose expected improvement is largest. */
+ * a random sample of the rest; each step tries the one whose expected improvement is largest.
+ * It reads neither registers, spills nor counters, since those gain next to nothing on the example
+ * problems, and counters cost time. */
 #include "core/base/statistics.h"
 #include "tuner/search/effort.h"
 #include "tuner/search/explorer.h"
