@@ -65,6 +65,9 @@ class Kernel:
     kernel may run again on its own output. The grid is rounded up to whole clusters. Relative paths
     start at the directory in which the Kernel was made.
 
+    A reference gets no knobs, and writes the outputs or returns them in the arguments' order. On hard
+    inputs the default stands in for it. In a dict of tolerances, a key that names nothing is refused.
+
     An argument of a call is one of these:
     - A contiguous array of NumPy, CuPy or PyTorch, or any with DLPack. Managed memory counts as its
       GPU's. A tensor with no memory, as on the device "meta", is refused.

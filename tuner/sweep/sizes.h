@@ -21,7 +21,11 @@ static inline size_t size_sweep_next(size_t count, size_t done) {
   return done == 0 ? count - 1 : done == 1 ? 0 : count - done;
 }
 
-/* As problem_sweep_run, for the next size. The result and the first kernel must last until all
+/* A size in between tries what did well at the others, and goes on from the best for as long as
+ * changing one knob helps. Its run counts as finished for the same sweep, but not for a sweep of
+ * that size alone. A strategy that the user names starts from the other sizes' times, if it learns.
+ *
+ * As problem_sweep_run, for the next size. The result and the first kernel must last until all
  * sizes are done. */
 latune_status size_sweep_run(struct size_sweep *sizes, struct problem_sweep sweep,
                              struct sweep_result *result);

@@ -86,12 +86,14 @@ def tune_kernel(
     best row as "best_config". docs/kernel-tuner.md has the main differences from Kernel Tuner.
     These are the others:
 
-    arguments: None or an empty array is a null pointer. `Tunable` ones split the space by the knobs
-        that choose them; the parts are tuned in turn, and share the budget and the time limit.
+    arguments: None or an empty array is a null pointer. One whose type is not its parameter's only
+        draws a warning. `Tunable` ones split the space by the knobs that choose them; the parts are
+        tuned in turn, and share the budget and the time limit.
     answer: One of another type is converted if it is more precise, or whole numbers. An array with
         None is an input if the default leaves it as it is, so a candidate that changes it is wrong.
         Otherwise it is not compared. With no answer, an array of zeros that rows fill to very
         different lengths with the same total holds partial sums, and is compared by its total.
+    reference: Gets NumPy's arrays, and what it returns is the answer.
     scratch: The positions of workspaces, which are never compared. If nothing is left to compare,
         CheckError is raised.
     verify: Is called as `verify(answer, outputs)`, with `atol=` if it takes that, and returns true
