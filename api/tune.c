@@ -22,8 +22,7 @@ static latune_status check_options(const latune_tune_options *options) {
   if (!(options->fraction >= 0 && options->fraction <= 1))
     return FAIL(LATUNE_ERROR_ARGUMENT, "the fraction must be from 0 to 1");
   if (options->jobs > MOST_JOBS || options->batch > MOST_JOBS)
-    return FAIL(LATUNE_ERROR_ARGUMENT,
-                "jobs, and the points ahead in `batch`, must be from 0 to %d", MOST_JOBS);
+    return FAIL(LATUNE_ERROR_ARGUMENT, "jobs and batch must be from 0 to %d", MOST_JOBS);
   if (options->own_strategy && (options->strategy || options->plugin))
     return FAIL(LATUNE_ERROR_ARGUMENT, "give own_strategy, or a strategy's name or plugin");
   if (options->contents && options->arguments)

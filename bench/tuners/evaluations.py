@@ -27,7 +27,7 @@ import own
 import t1
 from peer import Enough
 
-WITHIN, BUDGET, AHEAD = 1.03, 1000, 17  # a sweep asks that far ahead with 16 cores
+WITHIN, BUDGET, BATCH = 1.03, 1000, 17  # a sweep asks that far ahead with 16 cores
 MOST_STARTS, LONGEST_START_S = 20, 3
 STRATEGIES = """random_sample genetic_algorithm pso firefly_algorithm simulated_annealing mls
 greedy_ils diff_evo hybrid_vndx adaptive_tabu_greywolf""".split()
@@ -35,7 +35,7 @@ greedy_ils diff_evo hybrid_vndx adaptive_tabu_greywolf""".split()
 
 def ours(selection: list[str], repeats: int, scratch: Path) -> float:
     trace = scratch / "trace.csv"
-    search = ["--budget", str(BUDGET), "--repeats", str(repeats), "--ahead", str(AHEAD)]
+    search = ["--budget", str(BUDGET), "--repeats", str(repeats), "--batch", str(BATCH)]
     command = [own.LATUNE, "replay", *selection, *search, "--trace", str(trace)]
     subprocess.run(command, check=True, capture_output=True)
     with trace.open() as rows:

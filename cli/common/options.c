@@ -14,11 +14,6 @@ latune_status read_strategy(const struct arguments *arguments, const char *fallb
   return strategy_set_options(strategy, option_text(arguments, "strategy-option", ""));
 }
 
-latune_status read_ahead(const struct arguments *arguments, long long *ahead) {
-  TRY(option_integer(arguments, "batch", 1, 1024, ahead));
-  return option_integer(arguments, "ahead", 1, 1024, ahead);
-}
-
 bool is_research_quality(const struct run *run) {
   return !run_is_partial(run) && !run_is_pruned(run) && !run->raced;
 }

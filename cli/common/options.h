@@ -42,9 +42,6 @@ latune_status database_path(const struct arguments *arguments, char **path);
 latune_status read_strategy(const struct arguments *arguments, const char *fallback,
                             struct strategy *strategy);
 
-/* Reads --ahead or its other name, --batch. With neither, `*ahead` stays as it is. */
-latune_status read_ahead(const struct arguments *arguments, long long *ahead);
-
 /* A run that is partial or raced is a poor record of its space, and the second of these warns of
  * one. */
 bool is_research_quality(const struct run *run);

@@ -66,21 +66,21 @@ done:
 
 static latune_status read_request(const struct arguments *arguments, struct session *session) {
   struct strategy *strategy = &session->settings.strategy;
-  long long budget = 100, repeats = 100, seed = 1, ahead = 1;
-  char name[80], suffix[40] = "";
+  long long budget = 100, repeats = 100, seed = 1, batch = 1;
+  char name[80], batches[40] = "";
   TRY(read_strategy(arguments, "auto", strategy));
   TRY(option_integer(arguments, "budget", 1, INT_MAX, &budget));
   TRY(option_integer(arguments, "repeats", 1, MAX_REPLAY_STEPS, &repeats));
   TRY(option_integer(arguments, "seed", 0, LLONG_MAX, &seed));
-  TRY(read_ahead(arguments, &ahead));
+  TRY(option_integer(arguments, "batch", 1, 1024, &batch));
   session->settings.limits =
-      (struct search_limits){(size_t)budget, (size_t)ahead, .seed = (uint64_t)seed};
+      (struct search_limits){(size_t)budget, (size_t)batch, .seed = (uint64_t)seed};
   session->repeats = (size_t)repeats;
   session->transfer = option_given(arguments, "transfer");
-  if (ahead > 1) snprintf(suffix, sizeof suffix, " with %lld ahead", ahead);
+  if (batch > 1) snprintf(batches, sizeof batches, " in batches of %lld", batch);
   snprintf(session->label, sizeof session->label, "%s%s%s",
            strategy_describe(strategy, name, sizeof name),
-           session->transfer ? " with transfer" : "", suffix);
+           session->transfer ? " with transfer" : "", batches);
   return LATUNE_OK;
 }
 
@@ -119,8 +119,7 @@ static const struct option_spec options[] = {
     {"strategy", "NAME", "from `latune list strategies` (default: auto, or the plugin's)"},
     {"budget", "N", "distinct candidates for each search, failed ones too (default: 100)"},
     {"repeats", "N", "searches to average (default: 100)"},
-    {"ahead", "N", "points that are asked for before their outcomes are told (default: 1)"},
-    {"batch", "N", "another name for --ahead"},
+    {"batch", "N", "points that are asked for before their outcomes are told (default: 1)"},
     STRATEGY_OPTIONS,
     {"trace", "FILE", "write a CSV row for each repeat and step"},
     {"format", "NAME", "table or json (default: table)"},

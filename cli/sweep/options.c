@@ -52,8 +52,7 @@ const struct option_spec sweep_options[] = {
     {"strategy", "NAME",
      "from `latune list strategies` (default: exhaustive; for a problem with a limit, auto)"},
     STRATEGY_OPTIONS,
-    {"ahead", "N", "points that the strategy is asked for ahead (default: to suit --jobs)"},
-    {"batch", "N", "another name for --ahead"},
+    {"batch", "N", "points that the strategy is asked for ahead (default: to suit --jobs)"},
     HELP_TEXT("Measuring:"),
     {"objective", "WHAT",
      "time, energy, edp, or an expression to minimise (default: $LATUNE_OBJECTIVE, else time)"},
@@ -166,11 +165,11 @@ latune_status forbid_options(const struct arguments *arguments, const char *cons
 }
 
 static latune_status read_search(const struct arguments *arguments, latune_tune_options *tuning) {
-  long long budget = 0, seed = 1, jobs = 0, ahead = 0;
+  long long budget = 0, seed = 1, jobs = 0, batch = 0;
   TRY(option_integer(arguments, "budget", 1, INT_MAX, &budget));
   TRY(option_integer(arguments, "seed", 0, LLONG_MAX, &seed));
   TRY(option_integer(arguments, "jobs", 1, 1024, &jobs));
-  TRY(read_ahead(arguments, &ahead));
+  TRY(option_integer(arguments, "batch", 1, 1024, &batch));
   TRY(option_number(arguments, "seconds", &tuning->seconds));
   if (option_given(arguments, "seconds") && tuning->seconds == 0)
     return FAIL(LATUNE_ERROR_ARGUMENT, "seconds must be more than 0");
@@ -178,7 +177,7 @@ static latune_status read_search(const struct arguments *arguments, latune_tune_
   tuning->strategy_options = option_text(arguments, "strategy-option", NULL);
   tuning->plugin = option_text(arguments, "plugin", NULL);
   tuning->budget = (size_t)budget, tuning->seed = (uint64_t)seed;
-  tuning->jobs = (size_t)jobs, tuning->batch = (size_t)ahead;
+  tuning->jobs = (size_t)jobs, tuning->batch = (size_t)batch;
   return LATUNE_OK;
 }
 

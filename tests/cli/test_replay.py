@@ -91,7 +91,7 @@ class Replay(Case):
 
     def test_a_batch_is_chosen_before_its_outcomes_and_is_repeatable(self):
         def first(strategy, count):
-            return [row["params"] for row in self.replay(strategy, count, 1, "--ahead", 16)[1]]
+            return [row["params"] for row in self.replay(strategy, count, 1, "--batch", 16)[1]]
 
         before = {strategy: first(strategy, 30) for strategy in STRATEGIES}
         for strategy, asked in before.items():
