@@ -30,7 +30,7 @@ static latune_status check_options(const latune_tune_options *options) {
   if (options->shard < 0 || options->shard >= options->shards)
     return FAIL(LATUNE_ERROR_ARGUMENT, "there is no shard %d among %d", options->shard,
                 options->shards);
-  return options->flags < 2 * LATUNE_HOST_SNAPSHOT
+  return options->flags < 2 * LATUNE_CHECK_ALL
              ? LATUNE_OK
              : FAIL(LATUNE_ERROR_ARGUMENT, "there is no such flag");
 }
@@ -41,7 +41,8 @@ latune_status settings_from_options(const latune_tune_options *options, double d
       options->budget || options->seconds > 0 || options->fraction > 0 ? "auto" : "exhaustive";
   *settings = (struct sweep_settings){
       .tuning = {.limits = {options->budget, options->batch, .seed = options->seed},
-                 .scoring = {options->scorer, options->user_data, options->scored_knobs},
+                 .scoring = {options->scorer, options->user_data, options->scored_knobs,
+                             options->flags & LATUNE_CHECK_ALL},
                  .seconds = options->seconds,
                  .counts_compiling = true,
                  .leaders = THOROUGH_LEADERS,

@@ -28,7 +28,8 @@ enum {
   LATUNE_TRANSFER = 2,        /* start from the kernel's results on other devices and volumes */
   LATUNE_COLD_CACHE = 4,      /* empty the cache before each launch */
   LATUNE_METRICS_FOR_ALL = 8, /* read counters for every candidate, and not only the finalists */
-  LATUNE_HOST_SNAPSHOT = 16   /* save buffers on the host, as happens when the device is full */
+  LATUNE_HOST_SNAPSHOT = 16,  /* save buffers on the host, as happens when the device is full */
+  LATUNE_CHECK_ALL = 32       /* every working trial meets the hard inputs, so any may be chosen */
 };
 
 /* Start from LATUNE_TUNE_OPTIONS_INIT. */

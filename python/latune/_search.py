@@ -70,6 +70,7 @@ class SearchRequest:
     metrics: str | None = None
     counters: Sequence[str] = ()  # to read for every trial, in place of `metrics`
     retune: bool = False
+    checks_all: bool = False  # on the hard inputs, for a caller that chooses among the trials
     quiet: bool = False
     warns: bool = False  # of a faster candidate that only a hard input rejected
     score: Callable[[Point, float], float] | None = None
@@ -99,7 +100,9 @@ class SearchRequest:
             most_samples=self.most_samples,
             scored_knobs=",".join(self.scored_knobs),
             metrics=",".join(self.counters) or self.metrics,
-            flags=c.RETUNE * self.retune | c.METRICS_FOR_ALL * bool(self.counters),
+            flags=c.RETUNE * self.retune
+            | c.METRICS_FOR_ALL * bool(self.counters)
+            | c.CHECK_ALL * self.checks_all,
             progress=guard.callback(c.ProgressCallback, report, 1),
             scorer=guard.callback(c.Scorer, score, math.nan) if self.score else None,
         )

@@ -280,6 +280,7 @@ CONSTANT(LATUNE_TRANSFER, 2);
 CONSTANT(LATUNE_COLD_CACHE, 4);
 CONSTANT(LATUNE_METRICS_FOR_ALL, 8);
 CONSTANT(LATUNE_HOST_SNAPSHOT, 16);
+CONSTANT(LATUNE_CHECK_ALL, 32);
 
 #define MEMBER(type, name, offset, bytes)                                                          \
   _Static_assert(offsetof(type, name) == (offset) && sizeof(((type *)0)->name) == (bytes), #name)

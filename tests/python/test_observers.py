@@ -100,6 +100,17 @@ class Own(PythonCase):
         self.assertEqual([row["num_regs"] for row in rows], [0] * 4)
         self.assertEqual(env["best_config"]["U"], 2)
 
+    def test_a_row_that_is_chosen_afterwards_has_met_the_hard_inputs(self):
+        clamps = planted(2, "for (int i = 0; i < n; i++) if (in[i] < 0) out[i] = 0")
+        shared = {"compiler_options": clamps, "objective": "cost", "cache": "c"}
+        goal = {"observers": [RegisterObserver()], "metrics": {"cost": "num_regs + abs(U - 2.1)"}}
+        self.assertEqual(tune(**shared | {"cache": None}, **goal)[1]["best_config"]["U"], 1)
+        stored, _ = tune(**shared, metrics={"cost": "-U"})
+        self.assertNotIn("__error__", stored[1])
+        rows, env = tune(**shared, **goal)
+        self.assertEqual(env["best_config"]["U"], 1)
+        self.assertEqual([row["U"] for row in rows if row.get("status") == "wrong"], [2])
+
     def test_counters_that_cannot_be_read_are_nan(self):
         rows, _ = tune(observers=[NCUObserver(["dram__bytes_read.sum"])])
         self.assertTrue(math.isnan(rows[0]["dram__bytes_read.sum"]))

@@ -202,6 +202,12 @@ class Options(PythonCase):
         _, env = tune(metrics={"size": "abs(U - 2)"}, objectives=goals, parallel=True)
         self.assertCountEqual([row["U"] for row in env["best_config"]], [2, 4, 8])
 
+    def test_a_front_has_met_the_hard_inputs(self):
+        clamps = planted(2, "for (int i = 0; i < n; i++) if (in[i] < 0) out[i] = 0")
+        goals = {"time": False, "size": False}
+        _, env = tune(metrics={"size": "U"}, objectives=goals, compiler_options=clamps)
+        self.assertCountEqual([row["U"] for row in env["best_config"]], [1, 4, 8])
+
     def test_strategies_take_kernel_tuners_options(self):
         for strategy, options in [
             ("genetic_algorithm", {"popsize": 4, "maxiter": 3, "mutation_chance": 10}),

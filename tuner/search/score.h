@@ -9,6 +9,7 @@ struct scoring {
   latune_scorer scorer;
   void *user_data;
   const char *knobs; /* that it reads, as in the options; may be NULL */
+  bool offers_all;   /* the caller chooses afterwards, so any working trial may be used */
 };
 
 /* Gives a positive number to minimise, or NaN for a trial that failed. */

@@ -89,12 +89,13 @@ static latune_status compile_ahead(void *context) {
                         (struct evaluator){NULL, anticipate_if_idle, .context = sweeping->kernel});
 }
 
-/* The data may be others now, so a stored winner has to pass once more. If not, the search is
- * repeated. */
+/* The data may be others now, so a stored winner has to pass once more. If not, or if it is
+ * outside the present space, the search is repeated. */
 static latune_status check_stored(struct sweeping *sweeping, size_t index) {
   const struct run *run = &sweeping->result->run;
   struct trial trial = trial_at(0);
   TRY(run_find_trial(run, index, &sweeping->kernel->tunable.space, &trial.point));
+  if (trial.point == NO_INDEX) return sweep_result_free(sweeping->result), LATUNE_OK;
   const latune_status status = verify_point(
       sweeping->testbed.runner, sweeping->sweep->settings.tuning.deadline_seconds, true, &trial);
   if (trial.status != TRIAL_OK) {
@@ -112,6 +113,8 @@ static latune_status check_finished(struct sweeping *sweeping) {
   const struct sweep_result *result = sweeping->result;
   size_t best = LATUNE_NO_TRIAL;
   TRY(check_stored(sweeping, result->run.winner));
+  for (size_t i = 0; scoring.offers_all && i < result->run.trial_count; i++)
+    if (result->run.trials[i].status == TRIAL_OK) TRY(check_stored(sweeping, i));
   if (result->was_finished && (scoring.scorer || sweeping->kernel->tunable.offers_best))
     TRY(score_find_best(scoring, &result->run, &best));
   return best == LATUNE_NO_TRIAL || best == result->run.winner ? LATUNE_OK

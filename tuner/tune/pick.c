@@ -118,6 +118,20 @@ static latune_status challenge_best(struct tuning_job *job) {
   return LATUNE_OK;
 }
 
+/* A group shares one visit to the awkward size, and can be interrupted soon. */
+static latune_status challenge_all(struct tuning_job *job) {
+  struct run *run = &job->trials.run;
+  size_t group[32];
+  for (size_t next = 0; next < run->trial_count;) {
+    size_t count = 0;
+    for (; next < run->trial_count && count < COUNT_OF(group); next++)
+      if (run->trials[next].status == TRIAL_OK && !job->trials.twins[next]) group[count++] = next;
+    TRY(progress_poll(job->settings->progress));
+    TRY(challenge_together(job->runner, run->trials, group, count));
+  }
+  return trials_update_twins(&job->trials);
+}
+
 static latune_status adopt_known(struct tuning_job *job) {
   struct run *run = &job->trials.run;
   TRY(challenge(job->runner, &run->trials[run->trial_count - 1]));
@@ -203,7 +217,7 @@ latune_status pick_winner(struct tuning_job *job, double first_us) {
   TRY(race_by_scorer(job, rules));
   TRY(apply_objective(job));
   TRY(trials_update_twins(&job->trials));
-  TRY(challenge_best(job));
+  TRY(settings->scoring.offers_all ? challenge_all(job) : challenge_best(job));
   forget_failed_samples(run);
   return rejection_note(run);
 }

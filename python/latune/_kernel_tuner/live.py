@@ -46,6 +46,7 @@ class Live:
             budget=request.budget and -(-int(request.budget) // len(parts)),
             seconds=request.seconds and request.seconds / len(parts),
             counters=counters_of(self.observers),
+            checks_all=self.measures.may_choose_afterwards,
         )
         if self.observers and request.seconds:  # so that observing counts toward the limit
             request.score = self.measures.score

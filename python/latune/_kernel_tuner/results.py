@@ -55,6 +55,7 @@ class Measures:
         self.is_computed = self.objective in own or not recorded
         self.sign = -1 if self.goals[self.objective] else 1
         self.is_least_time = self.objective == "time" and self.sign == 1
+        self.may_choose_afterwards = len(goals) > 1 or (observed and not self.is_least_time)
         self.observe: Callable[[Point, float, Row | None], Row] | None = None
         self.is_steered = True  # unless the objective is known only once the search has ended
 
