@@ -8,8 +8,7 @@
 #include "kernels/selection.h"
 #include "tuner/search/strategy.h"
 
-/* Long enough for any other process's commit. */
-/* How a command waits for a locked database. */
+/* How a command waits for a locked database: long enough for any other process's commit. */
 const struct patience *command_patience(void);
 
 #define DB_OPTION                                                                                  \
