@@ -55,7 +55,7 @@ static latune_status leave_filled(latune_context *context, bool switched, latune
 /* No rank's field changes unless all ranks' links are good. They share one scale. */
 static latune_status take_links(latune_context *context, latune_status status,
                                 struct link_intake intake, const char *action) {
-  bool switched;
+  bool switched = false;
   TRY(enter_to_fill(context, status, intake.gauge, action, &switched));
   status = intake_survey(&intake);
   if (context->place.split) status = ranks_largest(&context->ranks, status, &intake.largest_number);
@@ -106,7 +106,7 @@ latune_status latune_gauge_memory(latune_context *context, latune_gauge *gauge,
 }
 
 latune_status latune_gauge_randomize(latune_context *context, latune_gauge *gauge, uint64_t seed) {
-  bool switched;
+  bool switched = false;
   TRY(enter_to_fill(context, LATUNE_OK, gauge, "fill the gauge field", &switched));
   return leave_filled(context, switched, gauge_randomize(gauge, seed), gauge);
 }

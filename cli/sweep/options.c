@@ -82,7 +82,8 @@ const struct option_spec sweep_options[] = {
     {"spin", "LIST", "wilson, staggered (default: wilson)"},
     {"recon", "LIST", "reals in a link: 18, 12, 8 (default: 12)"},
     {"variant", "LIST",
-     "parity=full, y_precision=NAME, dagger, fused, sources=N, scalars=device; repeat a name for "
+     "parity=full, y_precision=NAME, dagger, fused, sources=N, scalars=device, split=zt, "
+     "part=pack; repeat a name for "
      "more values"},
     {"keys", "FILE", "tune the keys in a profile, in place of --kernel, --volume and their kin"},
     {"block", "LIST", "block sizes (default: 32:1024:32)"},

@@ -1,7 +1,8 @@
 /* Spinor and gauge fields. Include <latune/latune.h>, not this.
  *
  * Creating, destroying, filling and copying fields may wait for the device, so on a stream that is
- * being captured these functions fail with LATUNE_ERROR_CAPTURE. */
+ * being captured these functions fail with LATUNE_ERROR_CAPTURE. With a grid of ranks a lattice is
+ * this rank's part, and uploading, copying and randomising links are collective. */
 #ifndef LATUNE_FIELDS_H
 #define LATUNE_FIELDS_H
 
@@ -121,7 +122,8 @@ LATUNE_API latune_status latune_gauge_copy(latune_context *context, const latune
                                            latune_gauge *to);
 
 /* Where the links of the even or the odd sites are in device memory, which docs/kernels.md lays
- * out. Unless `scales` is NULL, it gets the factor that is left out of each direction's links. */
+ * out. Unless `scales` is NULL, it gets the factor that is left out of each direction's links. With
+ * a grid of ranks, every later stencil on this field exchanges its links again. */
 LATUNE_API latune_status latune_gauge_memory(latune_context *context, latune_gauge *gauge,
                                              latune_parity parity, void **memory, double scales[4]);
 

@@ -90,7 +90,7 @@ LATUNE_API latune_status latune_triple_cg_update(latune_context *context, double
  *
  * The _async form does not wait, and leaves the same doubles in device memory. Only it can be
  * captured into a graph. Those of up to 256 streams, and of as many graphs, may run at the same
- * time. */
+ * time. Across ranks it does wait, and cannot be captured. */
 
 /* sums: |x|^2 */
 LATUNE_API latune_status latune_norm2(latune_context *context, const latune_field *x,

@@ -1,5 +1,6 @@
 """What one lattice over MPI ranks must do on any device. $LATUNE_MPIRUN names another launcher."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -53,6 +54,11 @@ class HaloTests:
         runs = self.count("run")
         self.play("two_formats", self.grids[-1])
         self.assertEqual(self.count("run"), runs)
+
+    def test_a_way_whose_halos_do_not_arrive_is_rejected(self):
+        self.play("false_claim", self.grids[0])
+        wrong = self.sql("SELECT params FROM trials WHERE status = 'wrong'")
+        self.assertEqual([json.loads(params)["route"] for (params,) in wrong], ["device"] * 2)
 
     def test_a_failure_or_a_disagreement_reaches_every_rank(self):
         self.play("failures,written_links", self.solving_grids[-1])

@@ -148,6 +148,7 @@ latune_status latune_staggered_dslash_xpay(latune_context *, const latune_gauge 
                                            const latune_field *, const latune_field *,
                                            latune_field *);
 latune_status latune_share_tunings(latune_context *);
+latune_status latune_lattice_part(latune_context *, latune_lattice, latune_lattice *, int *);
 const char *latune_version(void);
 const char *latune_error_message(void);
 latune_status latune_open(const latune_options *, latune_context **);
@@ -369,6 +370,15 @@ MEMBER(latune_ranks, count, 12, 4);
 MEMBER(latune_ranks, sum, 16, 8);
 MEMBER(latune_ranks, broadcast, 24, 8);
 MEMBER(latune_ranks, user_data, 32, 8);
+MEMBER(latune_ranks, exchange, 40, 8);
+MEMBER(latune_ranks, grid, 48, 16);
+MEMBER(latune_ranks, takes_device_memory, 64, 4);
+MEMBER(latune_message, sent, 0, 8);
+MEMBER(latune_message, received, 8, 8);
+MEMBER(latune_message, bytes, 16, 8);
+MEMBER(latune_message, to, 24, 4);
+MEMBER(latune_message, from, 28, 4);
+MEMBER(latune_message, tag, 32, 4);
 MEMBER(latune_options, size, 0, 8);
 MEMBER(latune_options, device, 8, 4);
 MEMBER(latune_options, policy, 12, 4);

@@ -1,6 +1,6 @@
 /* One lattice over MPI ranks, beside the whole lattice on each: halos SCENARIO X Y Z T.
  * tests/cli/halos.py runs it. */
-#include "kernels/fields/gauge.h"
+#include "api/context.h"
 #include "latune/mpi.h"
 #include "tests/support/milc.h"
 #include "tests/support/support.h"
@@ -149,8 +149,11 @@ static void compare_formats(int first, int step) {
   for (int i = first; i < 18; i += step) {
     const int recon = (int[]){18, 12, 8}[i / 6], turn = i + ranks.count + ranks.grid[0];
     const latune_precision precision = all_precisions[i / 2 % 3];
-    const enum filling filling = recon == 18 && precision == LATUNE_HALF ? UPLOADED : turn / 2 % 3;
-    struct form form = {.dagger = turn / 2 % 2, .fused = turn / 4 % 2, .sources = turn % 5 ? 1 : 3};
+    const enum filling filling =
+        recon == 18 && precision == LATUNE_HALF ? UPLOADED : (enum filling)(turn / 2 % 3);
+    struct form form = {.dagger = (latune_dagger)(turn / 2 % 2),
+                        .fused = turn / 4 % 2,
+                        .sources = turn % 5 ? 1 : 3};
     if (i % 2) make_links(LATUNE_FAT_LINKS, 18, precision, filling, form.links[0]);
     make_links(i % 2 ? LATUNE_LONG_LINKS : LATUNE_WILSON_LINKS, recon, precision, filling,
                form.links[i % 2]);
@@ -278,14 +281,25 @@ static void written_links(void) {
   expect_same_bits(&form);
 }
 
+/* An MPI that claims to take device memory, and delivers nothing there. */
+static int exchange_on_host_only(const latune_message *messages, size_t count, void *world) {
+  return messages->received == sides[1].context->halos.on_device.received
+             ? 0
+             : latune_mpi_exchange(messages, count, world);
+}
+
+static void false_claim(void) {
+  sides[1].context->ranks.exchange = exchange_on_host_only;
+  sides[1].context->halos.must_stage = false;
+  compare_formats(8, 18);
+}
+
 static const struct {
   const char *name;
   void (*run)(void);
-} scenarios[] = {{"every_format", every_format},
-                 {"two_formats", two_formats},
-                 {"correlator", correlator},
-                 {"failures", failures},
-                 {"written_links", written_links}};
+} scenarios[] = {{"every_format", every_format}, {"two_formats", two_formats},
+                 {"correlator", correlator},     {"failures", failures},
+                 {"false_claim", false_claim},   {"written_links", written_links}};
 
 int main(int argc, char **argv) {
   MPI_Comm world = MPI_COMM_WORLD;

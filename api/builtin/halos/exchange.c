@@ -55,7 +55,7 @@ static latune_status launch_part(const struct split_call *split, enum stencil_pa
   struct operation_case c = split->c;
   c.part = (uint8_t)(call.part = part), call.halos = halos;
   const latune_status status = enqueue_case(split->context, &call, &c, false, false);
-  if (part_walks_faces(part)) device->went_backwards = went_backwards;
+  if (part_walks_faces(c.part)) device->went_backwards = went_backwards;
   return status;
 }
 

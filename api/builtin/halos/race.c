@@ -1,7 +1,6 @@
 #include "api/builtin/halos/race.h"
 
 #include "api/ranks.h"
-#include "core/base/statistics.h"
 
 /* The ways take turns, so that a slow spell of the network falls on all of them. */
 enum { MOST_ROUNDS = 7, CALLS_IN_A_ROUND = 4 };
@@ -17,7 +16,7 @@ static latune_status wipe(const struct split_call *split) {
 }
 
 static latune_status check_ways(const struct split_call *split, const struct way_list *ways,
-                                struct trial *trials) {
+                                struct way_result *results) {
   const struct storage *out = &split->call.fields[STENCIL_OUT]->storage;
   uint64_t sums[MOST_WAYS] = {0};
   for (size_t i = 0; i < ways->count; i++) {
@@ -27,8 +26,7 @@ static latune_status check_ways(const struct split_call *split, const struct way
       status = device_checksum(split->context->device, out->records.data, out->bytes, &sums[i]);
     int64_t differing[2] = {0, sums[i] != sums[0]};
     TRY(ranks_add(&split->context->ranks, status, differing, COUNT_OF(differing)));
-    trials[i] = trial_at(i);
-    trials[i].status = differing[1] ? TRIAL_WRONG : TRIAL_OK;
+    results[i] = (struct way_result){.is_right = !differing[1]};
   }
   return LATUNE_OK;
 }
@@ -51,26 +49,25 @@ static latune_status time_way(const struct split_call *split, struct way way, do
 }
 
 static latune_status time_ways(const struct split_call *split, const struct way_list *ways,
-                               struct trial *trials) {
+                               struct way_result *results) {
   const double deadline = clock_seconds() + split->context->runtime.tuning_seconds;
   double times_us[MOST_WAYS][MOST_ROUNDS];
   bool is_late = false;
   int rounds = 0;
   for (; rounds < MOST_ROUNDS && !is_late; rounds++)
     for (size_t i = 0; i < ways->count; i++)
-      if (trials[i].status == TRIAL_OK)
+      if (results[i].is_right)
         TRY(time_way(split, ways->items[i], deadline, &times_us[i][rounds], &is_late));
   for (size_t i = 0; i < ways->count; i++) {
-    if (trials[i].status != TRIAL_OK) continue;
-    const struct summary summary = summarize(times_us[i], (size_t)rounds);
-    trials[i].time_us = summary.median, trials[i].spread_us = summary.spread;
-    trials[i].samples = rounds, trials[i].finalist = true;
+    if (!results[i].is_right) continue;
+    results[i].time_us = summarize(times_us[i], (size_t)rounds);
+    results[i].samples = rounds;
   }
   return LATUNE_OK;
 }
 
 latune_status race_ways(const struct split_call *split, const struct way_list *ways,
-                        struct trial trials[MOST_WAYS]) {
+                        struct way_result results[MOST_WAYS]) {
   const struct latune_field *out = split->call.fields[STENCIL_OUT];
   struct split_call trial = *split;
   struct latune_field *scratch;
@@ -81,8 +78,8 @@ latune_status race_ways(const struct split_call *split, const struct way_list *w
                   COUNT_OF(lacking)));
   if (lacking[1]) CHECK(FAIL(LATUNE_ERROR_CHECK, "a rank has no room for a copy of the result"));
   trial.call.fields[STENCIL_OUT] = scratch;
-  CHECK(check_ways(&trial, ways, trials));
-  CHECK(time_ways(&trial, ways, trials));
+  CHECK(check_ways(&trial, ways, results));
+  CHECK(time_ways(&trial, ways, results));
 done:
   field_destroy(scratch);
   return status;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/builtin/halos/exchange.h"
-#include "core/types/run.h"
+#include "core/base/statistics.h"
 
 enum { MOST_WAYS = 2 * ROUTE_COUNT };
 
@@ -11,8 +11,13 @@ struct way_list {
   size_t count;
 };
 
-/* Collective, with the same result on every rank. It fills in a trial for each way, with the mean
- * of the ranks' times. A way that gives other bits than the first is wrong. The call's `out` is not
- * written. LATUNE_ERROR_CHECK says that some rank has no room for another field. */
+struct way_result {
+  struct summary time_us; /* of the means of the ranks' times */
+  int samples;
+  bool is_right; /* it gives the bits that the first way does */
+};
+
+/* Collective, with the same results on every rank. The call's `out` is not written.
+ * LATUNE_ERROR_CHECK says that some rank has no room for another field. */
 latune_status race_ways(const struct split_call *split, const struct way_list *ways,
-                        struct trial trials[MOST_WAYS]);
+                        struct way_result results[MOST_WAYS]);

@@ -100,7 +100,7 @@ static latune_status look_up(const struct runtime *runtime, const struct tunable
 }
 
 static latune_status record(struct runtime *runtime, const struct tunable *tunable,
-                            const struct trial *trials, size_t winner, double seconds) {
+                            const struct way_result *results, size_t winner, double seconds) {
   latune_status status;
   struct run run;
   CHECK(describe_run(tunable, &run));
@@ -109,9 +109,14 @@ static latune_status record(struct runtime *runtime, const struct tunable *tunab
     struct trial *trial;
     CHECK(space_add_point(&run.space, space_point(&tunable->space, point)));
     CHECK(run_add_trial(&run, point, &trial));
-    *trial = trials[point];
-    if (trial->status != TRIAL_OK)
-      CHECK(text_set(&trial->detail, "its halos did not arrive whole"));
+    const struct way_result *result = &results[point];
+    if (!result->is_right) {
+      error_format("its halos did not arrive whole");
+      CHECK(trial_fail(trial, TRIAL_WRONG));
+      continue;
+    }
+    trial->time_us = result->time_us.median, trial->spread_us = result->time_us.spread;
+    trial->samples = result->samples, trial->finalist = true;
   }
   snprintf(run.strategy, sizeof run.strategy, "exhaustive");
   run.evaluated = run.space_size = run.space.searched = run.trial_count;
@@ -127,17 +132,18 @@ done:
 static latune_status race(const struct split_call *split, const struct way_list *ways,
                           const struct tunable *tunable, size_t *point) {
   latune_context *context = split->context;
-  struct trial trials[MOST_WAYS];
+  struct way_result results[MOST_WAYS];
   const double start = clock_seconds();
   TRY(ranks_agree(&context->ranks, precompile_parts(context, &split->c)));
-  latune_status status = race_ways(split, ways, trials);
+  latune_status status = race_ways(split, ways, results);
   *point = 0;
   if (status == LATUNE_ERROR_CHECK) return warn_of_running_untuned(tunable), LATUNE_OK;
   TRY(status);
   for (size_t i = 1; i < ways->count; i++)
-    if (trials[i].status == TRIAL_OK && trials[i].time_us < trials[*point].time_us) *point = i;
+    if (results[i].is_right && results[i].time_us.median < results[*point].time_us.median)
+      *point = i;
   if (!context->ranks.rank)
-    status = record(&context->runtime, tunable, trials, *point, clock_seconds() - start);
+    status = record(&context->runtime, tunable, results, *point, clock_seconds() - start);
   return ranks_agree(&context->ranks, status);
 }
 
