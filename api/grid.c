@@ -25,9 +25,13 @@ latune_status grid_find_place(const latune_ranks *ranks, struct place *place) {
 }
 
 latune_status grid_compare(const latune_ranks *ranks, latune_status status, bool *any) {
-  struct fact facts[MOST_FACTS] = {0};
-  for (int mu = 0; mu < 4; mu++) facts[mu] = (struct fact){"their grid", (uint32_t)ranks->grid[mu]};
-  return ranks_compare(ranks, status, "latune_open", facts, any);
+  int64_t count = *any;
+  struct meeting meeting = {"latune_open", .sums = &count, .sum_count = 1};
+  for (int mu = 0; mu < 4; mu++)
+    meeting.facts[mu] = (struct fact){"their grid", (uint32_t)ranks->grid[mu]};
+  TRY(ranks_meet(ranks, status, &meeting));
+  *any = count;
+  return LATUNE_OK;
 }
 
 static int neighbour(const latune_ranks *ranks, int mu, int hop) {

@@ -7,7 +7,7 @@
 /* Checks the grid, and gives this rank's place in it: zero if there is none. */
 latune_status grid_find_place(const latune_ranks *ranks, struct place *place);
 
-/* Collective. Fails if the ranks' grids differ. `any` is as for ranks_compare. */
+/* Collective. Fails if the ranks' grids differ. It makes `*any` true if that is so on some rank. */
 latune_status grid_compare(const latune_ranks *ranks, latune_status status, bool *any);
 
 /* A message along mu, with no memory yet. That of side 0 goes backwards, and that of side 1

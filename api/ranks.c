@@ -1,6 +1,5 @@
 #include "api/ranks.h"
 
-#include "kernels/site/exact_sum.h"
 #include "kernels/sums.h"
 
 /* A prime whose square can be summed over a million ranks. */
@@ -11,16 +10,20 @@ static latune_status check_callback(int result) {
                 : LATUNE_OK;
 }
 
-/* The first value counts the ranks that have failed. */
+/* The first value counts the ranks that have failed, and above that count adds their numbers. */
 latune_status ranks_add(const latune_ranks *ranks, latune_status status, int64_t *values,
                         size_t count) {
-  values[0] = status != LATUNE_OK;
+  const int64_t above = (int64_t)ranks->count + 1;
+  values[0] = status == LATUNE_OK ? 0 : 1 + above * ranks->rank;
   const int result = ranks->count > 1 ? ranks->sum(values, count, ranks->user_data) : 0;
   TRY(status);
   TRY(check_callback(result));
   if (!values[0]) return LATUNE_OK;
-  return FAIL(LATUNE_ERROR_RANK, "%lld of the other ranks failed; their messages say why",
-              (long long)values[0]);
+  if (values[0] % above == 1)
+    return FAIL(LATUNE_ERROR_RANK, "rank %d failed; its message says why",
+                (int)(values[0] / above));
+  return FAIL(LATUNE_ERROR_RANK, "%d of the other ranks failed; their messages say why",
+              (int)(values[0] % above));
 }
 
 latune_status ranks_agree(const latune_ranks *ranks, latune_status status) {
@@ -30,20 +33,25 @@ latune_status ranks_agree(const latune_ranks *ranks, latune_status status) {
 
 /* The sums of the values and of their squares give each rank the squares of its distances from all
  * the others. Those add up to 0 on every rank or on none. */
-latune_status ranks_compare(const latune_ranks *ranks, latune_status status, const char *action,
-                            const struct fact facts[MOST_FACTS], bool *any) {
-  int64_t values[2 + 2 * MOST_FACTS] = {0, *any}, *pairs = values + 2;
-  for (size_t i = 0; i < MOST_FACTS; i++) {
-    pairs[2 * i] = facts[i].value % FACT_MODULUS;
+latune_status ranks_meet(const latune_ranks *ranks, latune_status status,
+                         const struct meeting *meeting) {
+  enum { FACTS = 1 + MOST_FACTS, FIRST_SUM = 1 + 2 * FACTS };
+  struct fact facts[FACTS] = {
+      {"the call that they are in", (uint32_t)(hash_text(HASH_START, meeting->call) >> 32)}};
+  int64_t values[FIRST_SUM + MOST_MEETING_SUMS] = {0}, *pairs = values + 1;
+  memcpy(facts + 1, meeting->facts, sizeof meeting->facts);
+  for (size_t i = 0; i < FACTS; i++) {
+    pairs[2 * i] = facts[i].value %= FACT_MODULUS;
     pairs[2 * i + 1] = pairs[2 * i] * pairs[2 * i];
   }
+  for (size_t i = 0; i < meeting->sum_count; i++) values[FIRST_SUM + i] = meeting->sums[i];
   TRY(ranks_add(ranks, status, values, COUNT_OF(values)));
-  *any = values[1];
-  for (size_t i = 0; i < MOST_FACTS && facts[i].name; i++) {
-    const int64_t own = facts[i].value % FACT_MODULUS;
+  for (size_t i = 0; i < FACTS && facts[i].name; i++) {
+    const int64_t own = facts[i].value;
     if (pairs[2 * i + 1] - 2 * own * pairs[2 * i] + ranks->count * own * own)
-      return FAIL(LATUNE_ERROR_RANK, "%s: the ranks differ in %s", action, facts[i].name);
+      return FAIL(LATUNE_ERROR_RANK, "%s: the ranks differ in %s", meeting->call, facts[i].name);
   }
+  for (size_t i = 0; i < meeting->sum_count; i++) meeting->sums[i] = values[FIRST_SUM + i];
   return LATUNE_OK;
 }
 
@@ -83,36 +91,25 @@ done:
   return status;
 }
 
-/* What the ranks add up for a reduction, after the count of failures. */
-enum {
-  SITES = 1,
-  SOURCES,
-  SQUARED_SOURCES,
-  FIRST_LIMB,
-  SUM_VALUES = FIRST_LIMB + MAX_SUMS * LIMBS
-};
-
-latune_status ranks_skip_sum(const latune_ranks *ranks, latune_status status) {
-  int64_t values[SUM_VALUES] = {0};
-  return ranks_add(ranks, status, values, COUNT_OF(values));
-}
-
-/* Carried limbs are small enough to add exactly over 2^29 ranks, so the order cannot matter. */
+/* Carried limbs are small enough to add exactly over 2^29 ranks, so the order cannot matter.
+ * Without a grid, each rank's fields may have a shape of their own. */
 latune_status ranks_sum(const latune_ranks *ranks, latune_status status,
                         const struct operation_case *c, const int64_t *own, uint32_t source,
                         double *sums) {
-  int64_t values[SUM_VALUES] = {0}, *limbs = values + FIRST_LIMB;
-  values[SITES] = case_sites(c);
-  values[SOURCES] = case_sources(c);
-  values[SQUARED_SOURCES] = values[SOURCES] * values[SOURCES];
+  const struct operation *operation = case_operation(c);
+  const struct operation_case shape = *ranks->grid ? *c : (struct operation_case){0};
+  int64_t values[MOST_MEETING_SUMS] = {case_sites(c)}, *limbs = values + 1;
+  const struct meeting meeting = {operation->name,
+                                  {{"their fields' number of sources", case_sources(c)},
+                                   {"their lattice", lattice_fact(shape.lattice)},
+                                   {"their precision", shape.precision},
+                                   {"their spin", shape.spin},
+                                   {"their parity", shape.full}},
+                                  values,
+                                  COUNT_OF(values)};
   memcpy(limbs, own, sizeof *limbs * MAX_SUMS * LIMBS);
   for (size_t s = 0; s < MAX_SUMS; s++) limbs_carry(limbs + s * LIMBS, 0, TOP_LIMB);
-  TRY(ranks_add(ranks, status, values, COUNT_OF(values)));
-  const struct operation *operation = case_operation(c);
-  /* The square of a mean is the mean of the squares only if all are equal. */
-  if (values[SOURCES] * values[SOURCES] != ranks->count * values[SQUARED_SOURCES])
-    return FAIL(LATUNE_ERROR_RANK, "%s: the ranks' fields differ in their number of sources",
-                operation->name);
-  sums_round(operation, limbs, (double)values[SITES], sums + source * (size_t)operation->sums);
+  TRY(ranks_meet(ranks, status, &meeting));
+  sums_round(operation, limbs, (double)values[0], sums + source * (size_t)operation->sums);
   return LATUNE_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "db/winners.h"
 #include "kernels/case.h"
+#include "kernels/site/exact_sum.h"
 #include "latune/ranks.h"
 
 /* Succeeds if `status` is LATUNE_OK on every rank. */
@@ -13,18 +14,32 @@ latune_status ranks_agree(const latune_ranks *ranks, latune_status status);
 latune_status ranks_add(const latune_ranks *ranks, latune_status status, int64_t *values,
                         size_t count);
 
-/* What must be the same on all ranks. The name ends "the ranks differ in ...". */
-struct fact {
-  const char *name;
-  uint32_t value;
+enum { MOST_FACTS = 11, MOST_MEETING_SUMS = 1 + MAX_SUMS * LIMBS };
+
+/* Every public collective call starts with a meeting. All meetings have one size, so ranks that are
+ * in different calls get an error. */
+struct meeting {
+  const char *call;
+  struct fact {
+    const char *name; /* which ends "the ranks differ in ..."; NULL after the last */
+    uint32_t value;
+  } facts[MOST_FACTS];
+  int64_t *sums; /* are added up on the way */
+  size_t sum_count;
 };
 
-enum { MOST_FACTS = 12 };
+static inline uint32_t lattice_fact(struct lattice lattice) {
+  return (uint32_t)(hash_bytes(HASH_START, &lattice, sizeof lattice) >> 32);
+}
 
-/* Fails on every rank if a fact differs; `facts` ends at the first with no name. It makes `*any`
- * true if that is so on some rank. */
-latune_status ranks_compare(const latune_ranks *ranks, latune_status status, const char *action,
-                            const struct fact facts[MOST_FACTS], bool *any);
+/* Fails on every rank if the call or a fact differs. */
+latune_status ranks_meet(const latune_ranks *ranks, latune_status status,
+                         const struct meeting *meeting);
+
+/* Takes part in a meeting for a rank whose call was refused with `status`. */
+static inline latune_status ranks_refuse(const latune_ranks *ranks, latune_status status) {
+  return ranks_meet(ranks, status, &(struct meeting){.call = ""});
+}
 
 /* Replaces a number below 2^63 by the largest of all ranks'. */
 latune_status ranks_largest(const latune_ranks *ranks, latune_status status, uint64_t *value);
@@ -38,10 +53,7 @@ latune_status ranks_broadcast_winners(const latune_ranks *ranks, int root,
                                       const struct winner_list *sent, struct winner_list *received);
 
 /* Adds up and rounds one source of a reduction of case `c`, into its place in `sums`. Each rank
- * gives its `own` limbs for MAX_SUMS sums. All fail if they differ in their number of sources. */
+ * gives its `own` limbs for MAX_SUMS sums. It is a meeting. */
 latune_status ranks_sum(const latune_ranks *ranks, latune_status status,
                         const struct operation_case *c, const int64_t *own, uint32_t source,
                         double *sums);
-
-/* Takes part in such a sum for a rank whose call was refused with `status`. */
-latune_status ranks_skip_sum(const latune_ranks *ranks, latune_status status);

@@ -13,6 +13,7 @@ latune_status latune_share_tunings(latune_context *context) {
   latune_status status;
   struct winner_list shared = {0};
   if (!context) return FAIL(LATUNE_ERROR_ARGUMENT, "cannot share tunings: the context is NULL");
+  TRY(ranks_meet(&context->ranks, LATUNE_OK, &(struct meeting){.call = "latune_share_tunings"}));
   for (int root = 0; root < context->ranks.count; root++)
     CHECK(ranks_broadcast_winners(&context->ranks, root, &context->runtime.found, &shared));
   for (size_t i = 0; i < context->runtime.winners.count; i++)

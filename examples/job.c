@@ -32,7 +32,7 @@ void job_end(const struct job *job) {
 #else
 static bool join(const char *grid, struct job *job) {
   (void)grid, (void)job;
-  fputs("--ranks needs MPI, which was not found when this program was built\n", stderr);
+  fputs("--ranks needs a build with MPI and -DWITH_MPI\n", stderr);
   return false;
 }
 

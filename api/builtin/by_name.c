@@ -1,6 +1,7 @@
 /* Built-in kernels that a program names: launching them, and planning them ahead. */
 #include "api/builtin/launch.h"
 
+#include "api/ranks.h"
 #include "core/base/parsing.h"
 
 /* Sets the call's operation as soon as it is known, since other ranks wait for a failed sum too. */
@@ -42,11 +43,14 @@ static latune_status apply(latune_context *context, const char *kernel,
                            const latune_scalar *scalars, size_t scalar_count,
                            latune_field *const *fields, size_t field_count, double *sums,
                            double *device_sums) {
-  struct operation_call call = {.operation = OPERATION_zero};
+  /* A name that is not known is taken for a reduction's if there is a place for sums. */
+  struct operation_call call = {.operation =
+                                    sums || device_sums ? OPERATION_norm2 : OPERATION_zero};
   latune_status status = read_call(kernel, fields, field_count, "its own function", &call);
   if (status == LATUNE_OK) status = read_scalars(scalars, scalar_count, &call);
-  if (status != LATUNE_OK) return context_refuse(context, call.operation, status);
   const bool reduces = operations[call.operation].sums;
+  if (status != LATUNE_OK)
+    return reduces && context ? ranks_refuse(&context->ranks, status) : status;
   call.device_result = reduces ? device_sums : NULL;
   return context_launch(context, &call, reduces ? sums : NULL);
 }

@@ -1,6 +1,8 @@
 /* The public function of each kernel: a row that says where its parameters go in a call. */
 #include "api/builtin/launch.h"
 
+#include "api/ranks.h"
+
 /* Member by member, since a compiler zeroes a struct of this size with a slow string instruction.
  */
 static inline latune_status launch(latune_context *context, enum operation_id operation,
@@ -18,6 +20,11 @@ static inline latune_status launch(latune_context *context, enum operation_id op
   call.dagger = dagger;
   call.device_result = device_sums;
   return context_launch(context, &call, sums);
+}
+
+static latune_status refuse_fusing(const latune_context *context, const char *name) {
+  const latune_status status = FAIL(LATUNE_ERROR_ARGUMENT, "%s: field x is NULL", name);
+  return context && context->place.split ? ranks_refuse(&context->ranks, status) : status;
 }
 
 #define UNWRAP(...) __VA_ARGS__
@@ -51,9 +58,7 @@ static inline latune_status launch(latune_context *context, enum operation_id op
   latune_status latune_##name##_xpay(latune_context *context, UNWRAP parameters,                   \
                                      latune_dagger dagger, double k, const latune_field *x,        \
                                      const latune_field *in, latune_field *out) {                  \
-    if (!x)                                                                                        \
-      return context_refuse(context, OPERATION_##name,                                             \
-                            FAIL(LATUNE_ERROR_ARGUMENT, #name ": field x is NULL"));               \
+    if (!x) return refuse_fusing(context, #name);                                                  \
     return launch(OPERANDS(name, ({k}), out, in, x), LINKS(__VA_ARGS__), dagger, NULL, NULL);      \
   }
 

@@ -42,7 +42,7 @@ static latune_status sum_on_ranks_to_device(latune_context *context, struct oper
                        (size_t)operations[call->operation].sums * sizeof *sums;
   bool switched;
   latune_status status = context_enter(context, device, "sum across ranks", &switched);
-  if (status != LATUNE_OK) return ranks_skip_sum(&context->ranks, status);
+  if (status != LATUNE_OK) return ranks_refuse(&context->ranks, status);
   call->device_result = NULL;
   status = sum_on_ranks(context, device->backend->check_memory(device, result, bytes), call, sums);
   if (status == LATUNE_OK) status = device->backend->copy(device, result, sums, bytes);
@@ -51,7 +51,7 @@ static latune_status sum_on_ranks_to_device(latune_context *context, struct oper
 
 static latune_status stencil_on_ranks(latune_context *context, const struct operation_call *call,
                                       bool launches) {
-  if (context->place.split) return split_stencil(context, LATUNE_OK, call, launches);
+  if (context->place.split) return split_stencil(context, call, launches);
   return FAIL(LATUNE_ERROR_ARGUMENT,
               "%s cannot exchange halos between %d ranks that have no grid; set `grid` in "
               "latune_ranks",
@@ -78,13 +78,6 @@ __attribute__((flatten)) latune_status context_launch(latune_context *context,
   if (!context) return foreign_handle(&operations[call->operation], "the", "context", true);
   if (has_neighbours(context)) return launch_on_ranks(context, call, sums);
   return launch_here(context, call, &c, sums);
-}
-
-latune_status context_refuse(latune_context *context, enum operation_id operation,
-                             latune_status status) {
-  if (context && operations[operation].sums) return ranks_skip_sum(&context->ranks, status);
-  if (!context || !context->place.split || !operations[operation].link_count) return status;
-  return split_stencil(context, status, &(struct operation_call){.operation = operation}, true);
 }
 
 /* Any scalars will do, since the fields are restored; zeros would let a GPU draw less power. */

@@ -7,9 +7,5 @@
  * or the call's device_result. */
 latune_status context_launch(latune_context *context, struct operation_call *call, double *sums);
 
-/* Returns the `status` of a call that was refused, once it has told the ranks that wait for it. */
-latune_status context_refuse(latune_context *context, enum operation_id operation,
-                             latune_status status);
-
 /* All of context_launch but the launch. It fills in the scalars. */
 latune_status context_prepare(latune_context *context, struct operation_call *call);

@@ -34,7 +34,8 @@ typedef enum latune_status {
  * the calling thread, else GPU 0, else the CPU. */
 enum { LATUNE_DEVICE_AUTOMATIC = -2, LATUNE_DEVICE_CPU = -1 };
 
-/* The extents x, y, z and t of the whole lattice: even numbers up to 4096, with 2^28 sites at most.
+/* The extents x, y, z and t of a lattice or a rank's part: even numbers up to 4096, with 2^28 sites
+ * at most.
  */
 typedef struct latune_lattice {
   int extent[4];

@@ -117,7 +117,8 @@ static latune_status refuse(const struct gauge_shape *shape, uint64_t finding) {
   const uint32_t link = ~(uint32_t)finding;
   int at[4];
   for (uint32_t mu = 0, rest = link / 4; mu < 4; rest /= shape->lattice.extent[mu++])
-    at[mu] = (int)(rest % shape->lattice.extent[mu]);
+    at[mu] = (int)(rest % shape->lattice.extent[mu] +
+                   shape->place.before[mu] * shape->lattice.extent[mu]);
   return FAIL(
       LATUNE_ERROR_ARGUMENT,
       "the %c link at site (x, y, z, t) = (%d, %d, %d, %d) does not fit %d reals in %s "

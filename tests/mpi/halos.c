@@ -203,7 +203,9 @@ static void expect_one_failure(latune_status status, const char *reason) {
   if (ranks.rank == ranks.count - 1)
     REFUSED(status, reason);
   else
-    assert_fails(status, LATUNE_ERROR_RANK, "other ranks failed");
+    require(status == LATUNE_ERROR_RANK &&
+                strtol(error_message() + strlen("rank"), NULL, 10) == ranks.count - 1,
+            "%s", error_message());
 }
 
 static void refuse_links(latune_gauge *gauge, bool last) {
@@ -219,6 +221,10 @@ static void refuse_links(latune_gauge *gauge, bool last) {
   expect_one_failure(latune_gauge_copy(context, last ? NULL : other, gauge), "NULL");
   if (last) links[3] = 5;
   expect_one_failure(latune_gauge_upload(context, gauge, links, LATUNE_DOUBLE), "does not fit");
+  char origin[64];
+  snprintf(origin, sizeof origin, "(%d, %d, %d, %d)", sides[1].origin[0], sides[1].origin[1],
+           sides[1].origin[2], sides[1].origin[3]);
+  require(!last || strstr(error_message(), origin), "%s", error_message());
   free(links);
 }
 
@@ -227,7 +233,7 @@ static void refuse_calls(latune_gauge *gauge, bool last) {
   const struct full_field one = new_field(1, LATUNE_WILSON, LATUNE_SINGLE, 1, 1),
                           some = new_field(1, LATUNE_WILSON, LATUNE_SINGLE, 1 + last, 1);
   latune_field *even = one.halves[0], *odd = one.halves[1];
-  double *sum;
+  double *sum, sums[1];
   expect_one_failure(latune_wilson_dslash(context, gauge, 0, last ? even : odd, even),
                      "share memory");
   expect_one_failure(latune_wilson_dslash_xpay(context, gauge, 0, 1, last ? NULL : even, odd, even),
@@ -239,7 +245,17 @@ static void refuse_calls(latune_gauge *gauge, bool last) {
                LATUNE_ERROR_RANK, "sources");
   assert_fails(last ? latune_prepare_dslash(context, gauge, NULL, 0, NULL, odd, even)
                     : latune_wilson_dslash(context, gauge, 0, odd, even),
-               LATUNE_ERROR_RANK, "function");
+               LATUNE_ERROR_RANK, "prepare");
+  assert_fails(last ? latune_norm2(context, even, sums)
+                    : latune_wilson_dslash(context, gauge, 0, odd, even),
+               LATUNE_ERROR_RANK, "the call");
+  assert_fails(last ? latune_share_tunings(context) : latune_norm2(context, even, sums),
+               LATUNE_ERROR_RANK, "the call");
+  assert_fails(last ? latune_re_dot(context, even, even, sums) : latune_norm2(context, even, sums),
+               LATUNE_ERROR_RANK, "the call");
+  assert_fails(latune_norm2(context, last ? one.all : even, sums), LATUNE_ERROR_RANK, "parity");
+  expect_one_failure(latune_apply(context, last ? "nrom2" : "norm2", NULL, 0, &even, 1, sums),
+                     "unknown");
   assert_ok(latune_memory_allocate(context, sizeof *sum, (void **)&sum));
   expect_one_failure(latune_norm2_async(context, last ? NULL : even, sum), "NULL");
   assert_ok(latune_memory_release(context, sum));

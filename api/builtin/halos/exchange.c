@@ -6,27 +6,27 @@
 #include "api/ranks.h"
 
 latune_status split_meet(const struct split_call *split, latune_status status,
-                         enum meeting meeting) {
+                         enum purpose purpose) {
   const struct operation *operation = &operations[split->call.operation];
   const struct operation_case *c = &split->c;
-  const struct fact facts[MOST_FACTS] = {
-      {"the function that they called", 2U * c->operation + (meeting == MEETING_TO_PREPARE)},
-      {"their lattice", c->lattice.extent[0]},
-      {"their lattice", c->lattice.extent[1]},
-      {"their lattice", c->lattice.extent[2]},
-      {"their lattice", c->lattice.extent[3]},
-      {"their precision", c->precision},
-      {"their reals in a link", c->recon},
-      {"their number of sources", c->later_sources},
-      {"their parity", status == LATUNE_OK ? split->call.fields[STENCIL_OUT]->shape.parity : 0},
-      {"their dagger", c->dagger},
-      {"whether they add a field x", c->fused},
-      {"the calls that they have made", meeting}};
-  bool is_exposed = false;
+  int64_t exposed = 0;
+  const struct meeting meeting = {
+      operation->name,
+      {{"whether they only prepare", purpose == TO_PREPARE},
+       {"their lattice", lattice_fact(c->lattice)},
+       {"their precision", c->precision},
+       {"their reals in a link", c->recon},
+       {"their number of sources", c->later_sources},
+       {"their parity", status == LATUNE_OK ? split->call.fields[STENCIL_OUT]->shape.parity : 0},
+       {"their dagger", c->dagger},
+       {"whether they add a field x", c->fused},
+       {"the calls that they have made", purpose}},
+      &exposed,
+      1};
   for (int which = 0; status == LATUNE_OK && which < operation->link_count; which++)
-    is_exposed |= split->call.links[which]->is_exposed;
-  TRY(ranks_compare(&split->context->ranks, status, operation->name, facts, &is_exposed));
-  for (int which = 0; is_exposed && which < operation->link_count; which++) {
+    exposed += split->call.links[which]->is_exposed;
+  TRY(ranks_meet(&split->context->ranks, status, &meeting));
+  for (int which = 0; exposed && which < operation->link_count; which++) {
     const struct latune_gauge *links = split->call.links[which];
     TRY(links_exchange(split->context, gauge_gather_faces(links), links));
   }
@@ -109,7 +109,7 @@ static latune_status travel(const struct split_call *split, struct way way, void
 latune_status split_run(const struct split_call *split, latune_status status, struct way way) {
   void *stream = split->context->device->stream;
   if (status == LATUNE_OK) status = start(split, way, &stream);
-  TRY(split_meet(split, status, MEETING_TO_RUN));
+  TRY(split_meet(split, status, TO_RUN));
   if (split->context->ranks.count > 1) TRY(travel(split, way, stream));
   return launch_part(split, way.overlaps ? PART_BOUNDARY : PART_WHOLE,
                      split->context->halos.on_device.received);

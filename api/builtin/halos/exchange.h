@@ -10,13 +10,12 @@ struct split_call {
   struct operation_case c;
 };
 
-/* Why ranks meet. All meetings have one size, so ranks that are out of step get an error. */
-enum meeting { MEETING_TO_RUN, MEETING_TO_CHOOSE, MEETING_TO_PREPARE };
+enum purpose { TO_RUN, TO_CHOOSE, TO_PREPARE };
 
 /* Collective, as in api/ranks.h. It fails unless all ranks make the same call. Links that some rank
  * may have written to are exchanged again. */
 latune_status split_meet(const struct split_call *split, latune_status status,
-                         enum meeting meeting);
+                         enum purpose purpose);
 
 /* Finds or tunes this rank's launch of each part. It does not communicate. */
 latune_status split_plan(const struct split_call *split, struct way way);

@@ -14,18 +14,14 @@ latune_status links_compare(latune_context *context, latune_status status, const
                             const struct latune_gauge *gauge) {
   if (!context->place.split) return status;
   const struct gauge_shape shape = status == LATUNE_OK ? gauge->shape : (struct gauge_shape){0};
-  const uint16_t *extent = shape.lattice.extent;
-  const struct fact facts[MOST_FACTS] = {
-      {"the function that they called", (uint32_t)(hash_text(HASH_START, action) >> 32)},
-      {"their lattice", extent[0]},
-      {"their lattice", extent[1]},
-      {"their lattice", extent[2]},
-      {"their lattice", extent[3]},
-      {"their precision", shape.precision},
-      {"their kind of links", shape.kind},
-      {"their reals in a link", (uint32_t)shape.recon},
-      {"their anisotropy, time boundary or Naik coefficient", factors_hash(&shape)}};
-  return ranks_compare(&context->ranks, status, action, facts, &(bool){false});
+  const struct meeting meeting = {
+      action,
+      .facts = {{"their lattice", lattice_fact(shape.lattice)},
+                {"their precision", shape.precision},
+                {"their kind of links", shape.kind},
+                {"their reals in a link", (uint32_t)shape.recon},
+                {"their anisotropy, time boundary or Naik coefficient", factors_hash(&shape)}}};
+  return ranks_meet(&context->ranks, status, &meeting);
 }
 
 /* Each message has a buffer of its own on the host, with what it receives first. */

@@ -54,7 +54,7 @@ static latune_status time_ways(const struct split_call *split, const struct way_
   double times_us[MOST_WAYS][MOST_ROUNDS];
   bool is_late = false;
   int rounds = 0;
-  for (; rounds < MOST_ROUNDS && !is_late; rounds++)
+  for (; rounds < (is_late ? SOLID_SAMPLES : MOST_ROUNDS); rounds++)
     for (size_t i = 0; i < ways->count; i++)
       if (results[i].is_right)
         TRY(time_way(split, ways->items[i], deadline, &times_us[i][rounds], &is_late));

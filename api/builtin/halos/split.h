@@ -4,5 +4,5 @@
 #include "api/context.h"
 
 /* Collective, as in api/ranks.h. Unless it `launches`, it only plans. */
-latune_status split_stencil(latune_context *context, latune_status status,
-                            const struct operation_call *call, bool launches);
+latune_status split_stencil(latune_context *context, const struct operation_call *call,
+                            bool launches);

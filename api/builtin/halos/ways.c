@@ -129,6 +129,15 @@ done:
   return status;
 }
 
+/* The default stays unless the fastest beats it by more than their samples scatter. */
+static size_t pick(const struct way_result *results, size_t count) {
+  const struct way_result *best = results, *usual = &results[count - 1];
+  for (const struct way_result *result = results; result < results + count; result++)
+    if (result->is_right && result->time_us.median < best->time_us.median) best = result;
+  const bool is_clear = best->time_us.median + best->time_us.spread < usual->time_us.median;
+  return is_clear || !usual->is_right ? (size_t)(best - results) : count - 1;
+}
+
 static latune_status race(const struct split_call *split, const struct way_list *ways,
                           const struct tunable *tunable, size_t *point) {
   latune_context *context = split->context;
@@ -139,9 +148,7 @@ static latune_status race(const struct split_call *split, const struct way_list 
   *point = 0;
   if (status == LATUNE_ERROR_CHECK) return warn_of_running_untuned(tunable), LATUNE_OK;
   TRY(status);
-  for (size_t i = 1; i < ways->count; i++)
-    if (results[i].is_right && results[i].time_us.median < results[*point].time_us.median)
-      *point = i;
+  *point = pick(results, ways->count);
   if (!context->ranks.rank)
     status = record(&context->runtime, tunable, results, *point, clock_seconds() - start);
   return ranks_agree(&context->ranks, status);
