@@ -10,7 +10,7 @@
 static latune_status describe_winner(struct user_kernel *kernel, latune_result *result) {
   const struct run *run = &result->sweep.run;
   size_t point;
-  TRY(run_find_trial(run, run->winner, &kernel->tunable.space, &point));
+  TRY(run_adopt_trial(run, run->winner, &kernel->tunable.space, &point));
   TRY(user_kernel_usage(kernel, point, &result->usage));
   TRY(rejection_explain(run, &result->rejection));
   return usage_flags(&result->usage, &result->compiler_flags);

@@ -99,6 +99,16 @@ static latune_status read_run(void *context, struct db_row *row) {
   return read_space(reading, row);
 }
 
+/* The stored space has only the knobs. Hints are in the parameters of the extra points' trials. */
+static latune_status read_hints(const struct reading *reading, struct db_row *row, size_t point) {
+  struct space *space = &reading->run->space;
+  struct hints hints;
+  if (point < space->searched) return LATUNE_OK;
+  if (params_split(space, column_text(row, "extra_params"), NULL, &hints) != LATUNE_OK)
+    return damaged(reading, "a trial has no such hints");
+  return space_set_hints(space, point, hints);
+}
+
 static latune_status read_trial(void *context, struct db_row *row) {
   struct reading *reading = context;
   struct run *run = reading->run;
@@ -129,6 +139,7 @@ static latune_status read_trial(void *context, struct db_row *row) {
   if (trial->point >= run->space.point_count) return damaged(reading, "a trial has no such point");
   if (trial_status_parse(column_text(row, "status"), &trial->status) != LATUNE_OK)
     return damaged(reading, "a trial has no such status");
+  TRY(read_hints(reading, row, trial->point));
   TRY(read_optional(row, "extra", &trial->extra));
   return read_optional(row, "detail", &trial->detail);
 }
@@ -158,7 +169,10 @@ static latune_status load(struct db *db, int64_t run_id, bool with_trials, struc
   CHECK(db_query(db, "run", id, read_run, &reading));
   if (!run->key.kernel) CHECK(damaged(&reading, "its key or space is missing"));
   if (!with_trials) goto done;
-  CHECK(db_query(db, "run_trials", id, read_trial, &reading));
+  CHECK(db_query(
+      db, "run_trials",
+      BINDINGS(BIND_INTEGER("run_id", run_id), BIND_INTEGER("searched", run->space.searched)),
+      read_trial, &reading));
   if (reading.has_winner && run->winner == NO_INDEX)
     CHECK(damaged(&reading, "its winner is missing"));
   CHECK(db_query(db, "run_metrics", id, read_metric, &reading));

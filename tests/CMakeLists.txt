@@ -15,7 +15,7 @@ function(latune_add_test name label)
 OMP_WAIT_POLICY=passive;LATUNE_TEST_DATA=${LATUNE_TEST_DATA};PYTHONDONTWRITEBYTECODE=1;\
 LATUNE_NO_LOCKS=$<TARGET_FILE:no_locks>;LATUNE_SYNTHETIC_METER=$<TARGET_FILE:synthetic_meter>")
   # Processes that share the CPU spoil each other's timing, and these check which launch wins.
-  if(name MATCHES "^(accumulators|checking|checking_again|cli_rejections|tune|callbacks|in_place|forks|surroundings|never_wrong|cli_advise|cli_advise_code|cli_awkward_sizes|cli_header|cli_source|cli_objectives|cli_long_sweeps|cli_problem_files|python_(c_set|kernel|research|callables|tune_kernel|scripts|host_code|directives|work_knobs|pace|observers|isolation|torch|dlpack|triton|triton_compiling))$")
+  if(name MATCHES "^(accumulators|checking|checking_again|cli_rejections|tune|callbacks|in_place|forks|surroundings|never_wrong|cli_advise|cli_advise_code|cli_awkward_sizes|cli_header|cli_hints|cli_source|cli_objectives|cli_long_sweeps|cli_problem_files|python_(c_set|hints|kernel|research|callables|tune_kernel|scripts|host_code|directives|work_knobs|pace|observers|isolation|torch|dlpack|triton|triton_compiling))$")
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
   endif()
   # The longest start first, so that no core waits for one at the end.
@@ -30,7 +30,7 @@ endfunction()
 # Processes share a card by time slices, which spoils only timing and counters. So a program's tests
 # run on a GPU in parts, and $TEST_PART tells it which: `alone` is the tests with that mark, and K/N
 # is every Nth of the others from the Kth. Without the variable it runs them all.
-set(wholly_alone cli_advise_code_gpu checking_gpu checking_again_gpu faults_gpu histogram_gpu tune_gpu cli_objectives_gpu
+set(wholly_alone cli_advise_code_gpu cli_hints_gpu checking_gpu checking_again_gpu faults_gpu histogram_gpu tune_gpu cli_objectives_gpu
   python_cuda_set_gpu python_triton_set_gpu python_triton_gpu python_scripts_gpu)
 set(parts_of_kernels_gpu 2)
 set(parts_of_cli_advise_gpu 2)

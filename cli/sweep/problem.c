@@ -107,6 +107,8 @@ static latune_status print_winner(const latune_result *result, bool on_gpu) {
   free(launch);
   print_plain(stdout, result->compiler_flags, false);
   putchar('\n');
+  if (run_hints(&result->sweep.run, result->sweep.run.winner).restricts)
+    fputs("These flags are right only for calls whose buffers do not overlap.\n", stderr);
   return LATUNE_OK;
 }
 

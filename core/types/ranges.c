@@ -25,6 +25,7 @@ latune_status run_match_trial(const struct run *from, size_t trial, const struct
                               size_t *match) {
   size_t point;
   TRY(run_find_trial(from, trial, &to->space, &point));
+  if (point != NO_INDEX) point = space_find_hinted(&to->space, point, run_hints(from, trial));
   *match = NO_INDEX;
   for (size_t i = 0; i < to->trial_count; i++)
     if (to->trials[i].point == point) *match = i;

@@ -105,6 +105,7 @@ static latune_status extract_points(const struct space *space, struct run *part)
   for (size_t i = 0; i < part->trial_count; i++) {
     struct trial *trial = &part->trials[order[i]];
     CHECK(space_add_point(&part->space, space_point(space, trial->point)));
+    CHECK(space_set_hints(&part->space, i, space_hints(space, trial->point)));
     part->space.searched += trial->point < space->searched;
     trial->point = i;
   }
@@ -168,6 +169,13 @@ latune_status run_find_trial(const struct run *run, size_t trial, const struct s
   return space_match(&single, space, point);
 }
 
+latune_status run_adopt_trial(const struct run *run, size_t trial, struct space *space,
+                              size_t *point) {
+  TRY(run_find_trial(run, trial, space, point));
+  return *point == NO_INDEX ? LATUNE_OK
+                            : space_intern_hinted(space, *point, run_hints(run, trial), point);
+}
+
 size_t run_ties(const struct run *run) {
   size_t ties = 0;
   for (size_t i = 0; i < run->trial_count; i++) ties += run->trials[i].tied && i != run->winner;
@@ -185,7 +193,7 @@ bool run_on_winners_line(const struct run *run, size_t trial) {
   const struct space *space = &run->space;
   const size_t block = space_find_role(space, KNOB_BLOCK), point = run->trials[trial].point,
                winner = run->trials[run->winner].point;
-  return block != NO_INDEX &&
+  return block != NO_INDEX && hints_equal(run_hints(run, trial), run_hints(run, run->winner)) &&
          space_distance(space, point, winner) ==
              (space_point(space, point)[block] != space_point(space, winner)[block]);
 }

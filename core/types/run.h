@@ -175,6 +175,15 @@ static inline double trial_cold_us(const struct trial *trial) {
 latune_status run_find_trial(const struct run *run, size_t trial, const struct space *space,
                              size_t *point);
 
+/* That is the plain point. This gives it with the trial's hints, and adds that if it is new. */
+latune_status run_adopt_trial(const struct run *run, size_t trial, struct space *space,
+                              size_t *point);
+
+/* What a trial's compiler was told beyond the knobs. */
+static inline struct hints run_hints(const struct run *run, size_t trial) {
+  return space_hints(&run->space, run->trials[trial].point);
+}
+
 /* How many other trials are not measurably slower than the winner. */
 size_t run_ties(const struct run *run);
 

@@ -105,6 +105,38 @@ latune_status space_intern_point(struct space *space, const uint16_t *indices, s
   return space_add_point(space, indices);
 }
 
+struct hints space_hints(const struct space *space, size_t point) {
+  for (size_t i = 0; i < space->hinted_count; i++)
+    if (space->hinted[i].point == point) return space->hinted[i].hints;
+  return (struct hints){0};
+}
+
+latune_status space_set_hints(struct space *space, size_t point, struct hints hints) {
+  if (!has_hints(hints)) return LATUNE_OK;
+  TRY(GROW(space->hinted, space->hinted_count));
+  space->hinted[space->hinted_count++] = (struct hinted_point){point, hints};
+  return LATUNE_OK;
+}
+
+size_t space_find_hinted(const struct space *space, size_t plain, struct hints hints) {
+  for (size_t i = 0; i < space->hinted_count; i++)
+    if (hints_equal(space->hinted[i].hints, hints) &&
+        !space_distance(space, space->hinted[i].point, plain))
+      return space->hinted[i].point;
+  return has_hints(hints) ? NO_INDEX : plain;
+}
+
+latune_status space_intern_hinted(struct space *space, size_t plain, struct hints hints,
+                                  size_t *point) {
+  uint16_t indices[MAX_KNOBS]; /* a copy, since the points may move */
+  *point = space_find_hinted(space, plain, hints);
+  if (*point != NO_INDEX) return LATUNE_OK;
+  memcpy(indices, space_point(space, plain), space->knob_count * sizeof *indices);
+  TRY(space_add_point(space, indices));
+  *point = space->point_count - 1;
+  return space_set_hints(space, *point, hints);
+}
+
 size_t space_distance(const struct space *space, size_t a, size_t b) {
   size_t distance = 0;
   for (size_t i = 0; i < space->knob_count; i++)
@@ -198,5 +230,6 @@ void space_free(struct space *space) {
   }
   free(space->knobs);
   free(space->points);
+  free(space->hinted);
   *space = (struct space){0};
 }

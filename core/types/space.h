@@ -1,7 +1,7 @@
 /* Named knobs, their values, and the allowed combinations: plain data, stored with each run. */
 #pragma once
 
-#include "core/base/basics.h"
+#include "core/types/hints.h"
 
 /* A knob has room for its default's value besides those that are listed. */
 enum { MAX_KNOBS = 128, MAX_LISTED_VALUES = 4096, MAX_KNOB_VALUES = MAX_LISTED_VALUES + 1 };
@@ -25,12 +25,19 @@ struct knob {
 
 /* A point is an index into `points`, which holds a value index for each knob. Strategies choose
  * among the first `searched`; later ones are extras, such as a default outside a narrowed sweep.
+ * An extra may have hints for the compiler. It then follows the plain point with the same indices,
+ * which is the one that a search by indices finds.
  * Zero is the empty space. Add all knobs before any point. */
 struct space {
   struct knob *knobs;
   size_t knob_count;
   uint16_t *points;
   size_t point_count, searched;
+  struct hinted_point {
+    size_t point;
+    struct hints hints;
+  } * hinted;
+  size_t hinted_count;
 };
 
 static inline const uint16_t *space_point(const struct space *space, size_t point) {
@@ -61,6 +68,19 @@ latune_status space_add_point(struct space *space, const uint16_t *indices);
 latune_status space_intern_point(struct space *space, const uint16_t *indices, size_t first,
                                  size_t *point);
 
+/* A point's hints; zero for a plain one. */
+struct hints space_hints(const struct space *space, size_t point);
+
+/* Gives hints, which may be none, to a point that has none yet. */
+latune_status space_set_hints(struct space *space, size_t point, struct hints hints);
+
+/* The point that is a plain one with these hints, or NO_INDEX. With no hints, it is that one. */
+size_t space_find_hinted(const struct space *space, size_t plain, struct hints hints);
+
+/* The same, but it is added if it is new. */
+latune_status space_intern_hinted(struct space *space, size_t plain, struct hints hints,
+                                  size_t *point);
+
 /* The number of knobs in which two points differ. */
 size_t space_distance(const struct space *space, size_t a, size_t b);
 
@@ -70,7 +90,8 @@ double space_remoteness(const struct space *space, size_t a, size_t b);
 /* Whether every value that `narrow` searches is one that `wide` searches. */
 bool space_includes(const struct space *wide, const struct space *narrow);
 
-/* For each point of `from`, finds the one of `to` with the same settings, or gives NO_INDEX. */
+/* For each point of `from`, finds the plain one of `to` with the same settings of the knobs, or
+ * gives NO_INDEX. */
 latune_status space_match(const struct space *from, const struct space *to, size_t *matches);
 
 /* Makes a space with the same knobs and no points. The caller frees it, whatever the result. */

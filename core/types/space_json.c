@@ -5,6 +5,8 @@
 
 #include <json.h>
 
+#define HINTS_OPENING "\"" HINTS_NAME "\":\""
+
 static const char *const role_names[] = {"block", "grid", "shared", "carveout", "code", "user"};
 
 const char *knob_role_name(enum knob_role role) { return role_names[role]; }
@@ -22,7 +24,9 @@ const char *json_text(struct json_object *value) {
 }
 
 latune_status space_params(const struct space *space, size_t point, char **params) {
-  size_t order[MAX_KNOBS], bytes = sizeof "{}";
+  const struct hints hints = space_hints(space, point);
+  char text[HINTS_TEXT_BYTES];
+  size_t order[MAX_KNOBS], bytes = sizeof "{," HINTS_OPENING "\"}" + sizeof text;
   for (size_t i = 0; i < space->knob_count; i++) {
     size_t at = i;
     for (; at && strcmp(space->knobs[order[at - 1]].name, space->knobs[i].name) > 0; at--)
@@ -36,8 +40,32 @@ latune_status space_params(const struct space *space, size_t point, char **param
     end = stpcpy(stpcpy(end, i ? "," : ""), space->knobs[order[i]].name_json);
     end = stpcpy(stpcpy(end, ":"), space_value(space, point, order[i])->json);
   }
+  if (has_hints(hints))
+    end += sprintf(end, "%s" HINTS_OPENING "%s\"", space->knob_count ? "," : "",
+                   hints_format(hints, text));
   *end = '}';
   return LATUNE_OK;
+}
+
+/* Removes the hints from parsed parameters, unless a knob has their name. */
+static latune_status take_hints(const struct space *space, json_object *parsed,
+                                struct hints *hints) {
+  const char *text = json_object_get_string(json_object_object_get(parsed, HINTS_NAME));
+  *hints = (struct hints){0};
+  if (!text || space_find_knob(space, HINTS_NAME) != NO_INDEX) return LATUNE_OK;
+  TRY(hints_parse(text, hints));
+  json_object_object_del(parsed, HINTS_NAME);
+  return LATUNE_OK;
+}
+
+latune_status params_split(const struct space *space, const char *params, char **plain,
+                           struct hints *hints) {
+  json_object *parsed = strstr(params, HINTS_OPENING) ? json_tokener_parse(params) : NULL;
+  latune_status status = take_hints(space, parsed, hints);
+  if (status == LATUNE_OK && plain)
+    status = text_format(plain, "%s", has_hints(*hints) ? json_text(parsed) : params);
+  json_object_put(parsed);
+  return status;
 }
 
 /* With a `fallback` of NO_INDEX the settings must be exactly the space's knobs. */
@@ -46,7 +74,9 @@ static latune_status adopt(struct space *space, const char *params, size_t fallb
   latune_status status = LATUNE_OK;
   uint16_t indices[MAX_KNOBS];
   json_object *parsed = json_tokener_parse(params), *value;
+  struct hints hints;
   size_t found = 0;
+  CHECK(take_hints(space, parsed, &hints));
   for (size_t i = 0; i < space->knob_count; i++)
     found += json_object_object_get_ex(parsed, space->knobs[i].name, NULL) != 0;
   if (!json_object_is_type(parsed, json_type_object) ||
@@ -60,6 +90,7 @@ static latune_status adopt(struct space *space, const char *params, size_t fallb
     else
       indices[i] = space_point(space, fallback)[i];
   CHECK(space_intern_point(space, indices, 0, point));
+  CHECK(space_intern_hinted(space, *point, hints, point));
 done:
   json_object_put(parsed);
   return status;
@@ -76,12 +107,16 @@ latune_status space_adopt_loosely(struct space *space, const char *params, size_
 
 latune_status space_find(const struct space *space, const char *params, size_t *point) {
   latune_status status;
-  struct space single;
-  CHECK(space_copy_knobs(space, &single));
-  CHECK(space_adopt(&single, params, point));
-  CHECK(space_match(&single, space, point));
+  struct space alone; /* with that point, after its plain one if it has hints */
+  size_t matches[2];
+  CHECK(space_copy_knobs(space, &alone));
+  CHECK(space_adopt(&alone, params, point));
+  CHECK(space_match(&alone, space, matches));
+  *point = matches[0] == NO_INDEX
+               ? NO_INDEX
+               : space_find_hinted(space, matches[0], space_hints(&alone, *point));
 done:
-  space_free(&single);
+  space_free(&alone);
   if (status != LATUNE_OK) *point = NO_INDEX;
   return status == LATUNE_ERROR_ARGUMENT ? LATUNE_OK : status;
 }

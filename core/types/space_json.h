@@ -8,8 +8,14 @@ struct json_object;
 /* The compact JSON of a parsed value, which owns the text. */
 const char *json_text(struct json_object *value);
 
-/* A point as {"knob":value,...}. Knobs are sorted by name, so equal settings give equal text. */
+/* A point as {"knob":value,...}. Knobs are sorted by name, so equal settings give equal text. Any
+ * hints follow them. */
 latune_status space_params(const struct space *space, size_t point, char **params);
+
+/* Parts parameters for this space into those of the plain point, and its hints. Hints that cannot
+ * be read are LATUNE_ERROR_ARGUMENT. `plain` may be NULL. */
+latune_status params_split(const struct space *space, const char *params, char **plain,
+                           struct hints *hints);
 
 /* The point that `params` describes, added as an extra if it is new. Fails with
  * LATUNE_ERROR_ARGUMENT unless it sets exactly the space's knobs. */

@@ -70,6 +70,7 @@ struct tunable {
       *ballot; /* if the default is the reference only while the others bear it out; else NULL */
   bool has_reference_kernel; /* at REFERENCE_POINT */
   struct work_knobs work;
+  struct hint_kinds allowed_hints; /* for its present arguments; no others are compiled */
 };
 
 /* Makes the candidate of a point, or of REFERENCE_POINT. */

@@ -21,7 +21,9 @@ ORDER BY other.measured_at DESC, other.uid;
 SELECT replaced_uid AS word FROM replacement WHERE run_id = :run_id;
 
 -- name: run_trials
-SELECT t.*, x.*, cold.cold_us FROM trial t LEFT JOIN trial_context x ON x.trial_id = t.id
+SELECT t.*, x.*, cold.cold_us, (SELECT params FROM config WHERE id = t.config_id
+                                AND t.point >= :searched) AS extra_params
+FROM trial t LEFT JOIN trial_context x ON x.trial_id = t.id
 LEFT JOIN cold_time cold ON cold.trial_id = t.id
 WHERE t.run_id = :run_id ORDER BY t.id;
 

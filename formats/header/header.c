@@ -81,6 +81,18 @@ static latune_status add_row(struct header_group *group, const struct run *run,
   return key_copy(&run->key, &group->rows[group->row_count++].key);
 }
 
+/* Nothing would test a header's callers for overlaps. So it has only the knobs, which have passed
+ * the checks without the hints too. */
+static void warn_of_hints(const struct run *run, const struct logger *logger) {
+  const struct hints hints = run_hints(run, run->winner);
+  char name[256], text[HINTS_TEXT_BYTES];
+  if (has_hints(hints))
+    log_line(logger, LATUNE_LOG_WARNING,
+             "a header has only knobs, and %s is faster if it is also compiled with %s%s",
+             key_format(&run->key, name, sizeof name), hints_format(hints, text),
+             hints.restricts ? "; that is right only if its buffers never overlap" : "");
+}
+
 /* Every launch of a built-in kernel is right at any size, and only those have a precision. Nothing
  * is known of an import's source. */
 static latune_status vet(struct header *header, const struct run *run, const struct logger *logger,
@@ -89,6 +101,7 @@ static latune_status vet(struct header *header, const struct run *run, const str
   const bool is_measured = strcmp(run->origin, ORIGIN_MEASURED) == 0;
   *suits_other_sizes = is_measured && strcmp(run->key.precision, "unknown") != 0;
   if (*suits_other_sizes || !is_measured) return LATUNE_OK;
+  warn_of_hints(run, logger);
   latune_status status = usage_of_run(run, &usage);
   if (status == LATUNE_OK)
     status = freshness_require(&header->freshness, run, &usage.provenance, logger);

@@ -111,7 +111,8 @@ latune_status write_kernel_tuner(const struct run *run, bool first, FILE *file) 
   json_object_put(header);
   write_knobs(&run->space, file);
   fputs("\"cache\": {", file);
-  for (size_t i = 0; i < run->trial_count; i++) TRY(write_entry(run, &run->trials[i], file));
+  for (size_t i = 0; i < run->trial_count; i++)
+    if (!has_hints(run_hints(run, i))) TRY(write_entry(run, &run->trials[i], file));
   fputs("}\n}", file); /* its reader takes any other ending for an open cache */
   return LATUNE_OK;
 }

@@ -207,7 +207,8 @@ latune_status write_t4(const struct run *run, bool first, FILE *file) {
   fprintf(file, "{\n\"schema_version\": \"1.0.0\",\n\"metadata\": %s,\n\"results\": [",
           json_text(metadata));
   json_object_put(metadata);
-  for (size_t i = 0; i < run->trial_count; i++) TRY(write_result(run, &run->trials[i], file));
+  for (size_t i = 0; i < run->trial_count; i++)
+    if (!has_hints(run_hints(run, i))) TRY(write_result(run, &run->trials[i], file));
   fputs("\n]\n}\n", file);
   return LATUNE_OK;
 }

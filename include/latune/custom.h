@@ -171,7 +171,10 @@ enum {
   LATUNE_ONLY_TIMES = 4096,
   /* An output that starts at zero, and of which candidates fill more or less with the same total,
      holds partial sums. It is then compared as a "sum". */
-  LATUNE_FINDS_SUMS = 8192
+  LATUNE_FINDS_SUMS = 8192,
+  /* Only the knobs are tuned. Otherwise the fastest points of a source may also be compiled with
+     --restrict, where no buffers overlap, and with limits on their registers. */
+  LATUNE_NO_HINTS = 16384
 };
 
 /* Start from LATUNE_KERNEL_OPTIONS_INIT. Expressions are C's, over the knobs, the block (BLOCK_X,

@@ -117,7 +117,8 @@ static void take_trials(const struct run *run, struct fit *fit) {
   const uint64_t one_in = divide_up(run->trial_count, MOST_TRIALS);
   double sum = 0;
   for (size_t i = 0; i < run->trial_count; i++) {
-    if (!trial_is_timed(&run->trials[i]) || (hash_bytes(HASH_START, &i, sizeof i) >> 32) % one_in)
+    if (!trial_is_timed(&run->trials[i]) || has_hints(run_hints(run, i)) ||
+        (hash_bytes(HASH_START, &i, sizeof i) >> 32) % one_in)
       continue;
     fit->points[fit->count] = space_point(&run->space, run->trials[i].point);
     sum += fit->residuals[fit->count++] = log(run->trials[i].time_us);

@@ -10,12 +10,14 @@ latune_status kernel_list_points(struct tunable *tunable) {
   size_t count, default_point = 0;
   if (kernel->enumerated) return LATUNE_OK;
   listed.points = NULL, listed.point_count = 0;
+  listed.hinted = NULL, listed.hinted_count = 0;
   latune_status status = shape_enumerate(&kernel->shape, kernel->progress, &listed, &count);
   if (status == LATUNE_OK)
     status =
         space_intern_point(&listed, space_point(space, tunable->default_point), 0, &default_point);
   free(status == LATUNE_OK ? space->points : listed.points);
   TRY(status);
+  free(space->hinted);
   *space = listed;
   tunable->default_point = default_point;
   kernel->enumerated = true;

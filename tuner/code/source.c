@@ -1,5 +1,6 @@
 /* A kernel whose source is compiled for each point. */
 #include "core/problem/knobs.h"
+#include "tuner/code/hint_options.h"
 #include "tuner/code/kernel.h"
 #include "tuner/compile/inputs.h"
 
@@ -16,8 +17,10 @@ static latune_status recipe_at(struct user_kernel *kernel, size_t point, unsigne
   TRY(kernel_launch_at(kernel, point, launch));
   choices.optional_macros |=
       point == REFERENCE_POINT ? MACROS_BLOCK | MACROS_OWN_BLOCK | MACROS_LAUNCH : macros;
-  return recipe_make(&kernel->shape, launch, point == REFERENCE_POINT, kernel->tunable.device,
-                     choices, recipe);
+  TRY(recipe_make(&kernel->shape, launch, point == REFERENCE_POINT, kernel->tunable.device, choices,
+                  recipe));
+  return hints_add_options(space_hints(&kernel->tunable.space, point), recipe->language,
+                           &recipe->settings);
 }
 
 /* The flags always have BLOCK_X and its kin if those are knobs, whether or not the source uses
@@ -49,8 +52,10 @@ static latune_status request(struct user_kernel *kernel, size_t point, struct po
 /* Gives the point's place, which has no entry if it was the oldest other point's. */
 static struct remembered *recall(struct user_kernel *kernel, size_t point) {
   const struct space *space = &kernel->tunable.space;
+  const struct hints hints = space_hints(space, point);
   const uint64_t hash =
-      hash_bytes(HASH_START, space_point(space, point), space->knob_count * sizeof *space->points);
+      hash_bytes(hash_bytes(HASH_START, &hints, sizeof hints), space_point(space, point),
+                 space->knob_count * sizeof *space->points);
   struct remembered *first =
                         &kernel->compiling
                              .remembered[(hash >> 32 ^ hash) * REMEMBERED_WAYS % REMEMBERED_POINTS],
@@ -127,6 +132,8 @@ static latune_status compile(struct user_kernel *kernel, size_t point,
 
 static latune_status make(struct tunable *tunable, size_t point, struct candidate *candidate) {
   struct user_kernel *kernel = kernel_of(tunable);
+  if (!hints_are_allowed(space_hints(&tunable->space, point), tunable->allowed_hints))
+    return FAIL(LATUNE_ERROR_LAUNCH, "its hints for the compiler do not suit these arguments");
   TRY(kernel_launch_at(kernel, point, &candidate->launch));
   TRY(tiles_evaluate(&kernel->shape.tiles, &kernel->shape.scope, candidate->tiles));
   TRY(compile(kernel, point, &candidate->binary));

@@ -4,6 +4,7 @@
 #include "core/problem/resize.h"
 #include "core/types/objective.h"
 #include "core/types/space_json.h"
+#include "tuner/code/hint_options.h"
 
 /* A program that only launches never needs the points, so they are counted only if there may be too
  * many, or none. */
@@ -67,6 +68,16 @@ void user_kernel_close(struct user_kernel *kernel) {
   problem_free(&kernel->problem);
 }
 
+static latune_status allow_hints(struct user_kernel *kernel, const struct argument_list *list) {
+  struct tunable *tunable = &kernel->tunable;
+  struct candidate present;
+  tunable->allowed_hints = (struct hint_kinds){0};
+  if (kernel->problem.code.kind != KERNEL_SOURCE) return LATUNE_OK;
+  TRY(tunable_candidate(tunable, tunable->default_point, &present));
+  tunable->allowed_hints = hints_allowed(&kernel->problem, present.binary, list);
+  return LATUNE_OK;
+}
+
 latune_status user_kernel_identify(struct user_kernel *kernel, const struct argument_list *list,
                                    bool cold) {
   latune_status status;
@@ -89,6 +100,7 @@ latune_status user_kernel_identify(struct user_kernel *kernel, const struct argu
                     tunable->footprint_bytes <= (double)tunable->device->model.l2_bytes;
   tunable->weighs_cold =
       !cold && !tunable->objective && (problem->cache == CACHE_BOTH || (!problem->cache && fits));
+  CHECK(allow_hints(kernel, list));
 done:
   free(description);
   free(params);

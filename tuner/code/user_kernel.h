@@ -21,7 +21,8 @@ static inline struct call user_kernel_call(const struct user_kernel *kernel,
                        .trusts_memory = kernel->problem.flags & LATUNE_OWN_COPIES};
 }
 
-/* Gives the tunable the objective, description and key of the problem on these arguments. */
+/* Gives the tunable the objective, description, key and allowed hints of the problem on these
+ * arguments. The default must have been found. */
 latune_status user_kernel_identify(struct user_kernel *kernel, const struct argument_list *list,
                                    bool cold);
 

@@ -73,12 +73,15 @@ static latune_status check(struct choosing *choosing, bool is_known, struct tria
 
 /* Sets `*usable` if the trial's point is right here. One that has met the hard inputs of this
  * problem meets only the call's data. */
-static latune_status judge(struct choosing *choosing, const char *params, bool is_near,
-                           struct trial *trial, bool *usable) {
-  const struct winner like = {choosing->tunable->key, (char *)params,
+static latune_status judge(struct choosing *choosing, bool is_near, struct trial *trial,
+                           bool *usable) {
+  char *params;
+  TRY(space_params(&choosing->tunable->space, trial->point, &params));
+  const struct winner like = {choosing->tunable->key, params,
                               .facts = {.source_hash = choosing->tunable->source_hash,
                                         .own_source_hash = trial->code.source_hash}};
   const struct winner *known = winners_find(&choosing->runtime->winners, &like);
+  free(params);
   *usable =
       known && (known->facts.verdict == VERDICT_WON || known->facts.verdict == VERDICT_PASSED);
   if (known && !*usable) return LATUNE_OK;
@@ -101,6 +104,16 @@ static latune_status adopt(struct tunable *tunable, const char *params, size_t *
   return space_adopt_loosely(&tunable->space, params, tunable->default_point, point);
 }
 
+/* A winner whose hints do not suit these arguments goes without them. It has passed that way too.
+ */
+static latune_status suit_hints(struct tunable *tunable, size_t *point) {
+  struct space *space = &tunable->space;
+  const struct hints hints = space_hints(space, *point);
+  return hints_are_allowed(hints, tunable->allowed_hints)
+             ? LATUNE_OK
+             : space_intern_point(space, space_point(space, *point), 0, point);
+}
+
 /* Another problem's winner may be the default only since the rest were wrong there, so it waits
  * until the other winners have been considered. */
 static latune_status consider(struct choosing *choosing, const struct winner *winner,
@@ -116,6 +129,7 @@ static latune_status consider(struct choosing *choosing, const struct winner *wi
   struct trial trial = trial_at(0);
   bool usable = false;
   latune_status status = adopt(tunable, winner->params, &choice->point);
+  if (status == LATUNE_OK) status = suit_hints(tunable, &choice->point);
   if (status == LATUNE_OK) status = load(choosing->miss, choice, &trial.code);
   choosing->knows_volume |= is_near && status != LATUNE_ERROR_ARGUMENT;
   if (status == LATUNE_ERROR_ARGUMENT || status == LATUNE_ERROR_COMPILE ||
@@ -126,7 +140,7 @@ static latune_status consider(struct choosing *choosing, const struct winner *wi
   TRY(status);
   trial.point = choice->point;
   if (tunable->untrusted && !choice->candidate.is_default)
-    status = judge(choosing, winner->params, is_near, &trial, &usable);
+    status = judge(choosing, is_near, &trial, &usable);
   else if (!tunable->untrusted || key_equal(&winner->key, &tunable->key))
     usable = true;
   else if (!choosing->default_origin)

@@ -92,7 +92,7 @@ static size_t list_pairings(const struct run *run, size_t knob, struct pairing *
     const size_t bytes = run->space.knob_count * sizeof *indices;
     memcpy(indices, space_point(&run->space, trial->point), bytes);
     indices[knob] = 0;
-    if (trial->code.source_hash)
+    if (trial->code.source_hash && !has_hints(space_hints(&run->space, trial->point)))
       pairings[count++] =
           (struct pairing){hash_bytes(HASH_START, indices, bytes), trial->code.code_hash};
   }

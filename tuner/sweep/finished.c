@@ -53,6 +53,12 @@ static bool rejects_other_work(const struct tunable *tunable, const struct run *
   return has_wrong && tunable->work.kind != WORK_IS_NAMED;
 }
 
+static bool may_have_its_hints(const struct tunable *tunable, const struct run *run) {
+  for (size_t i = 0; i < run->space.hinted_count; i++)
+    if (!hints_are_allowed(run->space.hinted[i].hints, tunable->allowed_hints)) return false;
+  return true;
+}
+
 /* Says whether a run is still true, with a winner among the points that are wanted now, and whether
  * it has tried all of those. */
 static latune_status compare(struct tunable *tunable, const struct run *run, bool *stands,
@@ -67,10 +73,11 @@ static latune_status compare(struct tunable *tunable, const struct run *run, boo
   CHECK(NEW(matches, run->space.point_count));
   CHECK(space_match(&run->space, wanted, matches));
   for (size_t point = 0; point < run->space.point_count; point++)
-    tried += matches[point] < wanted->searched;
+    tried += matches[point] < wanted->searched && !has_hints(space_hints(&run->space, point));
   *tried_all = tried == wanted->searched;
   *stands = run->winner == NO_INDEX || matches[run->trials[run->winner].point] != NO_INDEX;
-  *stands = *stands && !rejects_other_work(tunable, run, matches);
+  *stands =
+      *stands && may_have_its_hints(tunable, run) && !rejects_other_work(tunable, run, matches);
   if (*stands) CHECK(is_current(tunable, run, matches, stands));
 done:
   free(matches);

@@ -94,7 +94,7 @@ static latune_status compile_ahead(void *context) {
 static latune_status check_stored(struct sweeping *sweeping, size_t index) {
   const struct run *run = &sweeping->result->run;
   struct trial trial = trial_at(0);
-  TRY(run_find_trial(run, index, &sweeping->kernel->tunable.space, &trial.point));
+  TRY(run_adopt_trial(run, index, &sweeping->kernel->tunable.space, &trial.point));
   const latune_status status = verify_point(
       sweeping->testbed.runner, sweeping->sweep->settings.tuning.deadline_seconds, true, &trial);
   if (trial.status != TRIAL_OK) {

@@ -10,6 +10,8 @@ struct tuning_job {
   struct runner *runner;
   struct trials trials;
   struct costs costs;
+  struct hinted_point *known; /* plain points, each with the hints that it has won with */
+  size_t known_count;
   size_t asked, wanted;
   double start, seconds;
 };

@@ -4,6 +4,7 @@
 #include "core/types/space_json.h"
 #include "tuner/tune/challenge.h"
 #include "tuner/tune/energy_race.h"
+#include "tuner/tune/hinting.h"
 #include "tuner/tune/race.h"
 #include "tuner/tune/support.h"
 
@@ -124,6 +125,7 @@ static latune_status adopt_known(struct tuning_job *job) {
   run->winner = run->trials[run->trial_count - 1].status == TRIAL_OK ? run->trial_count - 1
                                                                      : run->default_trial;
   run->trials[run->winner].finalist = run->trials[run->winner].tied = true;
+  TRY(try_hints(job, BRIEF_CARE.samples));
   return apply_objective(job);
 }
 
@@ -199,6 +201,7 @@ latune_status pick_winner(struct tuning_job *job, double first_us) {
   if (!run->raced) TRY(time_default(job, &last_us));
   run->disturbed = has_drifted(job, first_us, last_us);
   if (run->disturbed) TRY(race_until_right(job, rules, true));
+  TRY(try_hints(job, care.samples));
   TRY(race_under_load(job, rules));
   TRY(race_by_scorer(job, rules));
   TRY(apply_objective(job));

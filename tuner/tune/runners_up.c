@@ -21,7 +21,8 @@ static bool does_winners_work(const struct run *run, size_t index) {
   return run->trials[index].reference == run->trials[run->winner].reference;
 }
 
-latune_status runners_up_mark(struct trials *trials, const size_t *known, size_t known_count) {
+latune_status runners_up_mark(struct trials *trials, const struct hinted_point *known,
+                              size_t known_count) {
   latune_status status;
   struct run *run = &trials->run;
   size_t *chosen, count = 0;
@@ -29,7 +30,7 @@ latune_status runners_up_mark(struct trials *trials, const size_t *known, size_t
   CHECK(NEW(chosen, run->trial_count));
   CHECK(NEW(is_wanted, run->trial_count));
   for (size_t i = 0; i < known_count; i++) {
-    const size_t own = trials->after[known[i]] - 1;
+    const size_t own = trials->after[known[i].point] - 1;
     is_wanted[trials->twins[own] ? trials->twins[own] - 1 : own] = true;
   }
   double least = 0; /* a winner may be preferred to one that is slightly faster */

@@ -1,6 +1,7 @@
 #include "tuner/tune/searching.h"
 
 #include "tuner/tune/carry.h"
+#include "tuner/tune/hinting.h"
 
 /* How much of a time limit may have gone when the search ends: in a program, and at least and at
  * most where compiling counts. */
@@ -16,7 +17,7 @@ static double share_of_limit(const struct tuning_job *job) {
   const double closing_us =
       CLOSING_DEFAULTS * job->runner->pacing.default_us + CLOSING_BESTS * job->trials.best_us;
   return job->settings->counts_compiling
-             ? fmax(LEAST_SHARE, MOST_SHARE - 1e-6 * closing_us / job->seconds)
+             ? fmax(LEAST_SHARE, MOST_SHARE - hinting_share(job) - 1e-6 * closing_us / job->seconds)
              : PROGRAMS_SHARE;
 }
 

@@ -22,8 +22,8 @@ static void note_time(struct trials *trials, const struct trial *trial) {
   if (trial_is_timed(trial)) trials->best_us = fmin(trials->best_us, trial->time_us);
 }
 
-/* The default is always timed afresh. A checkpoint with trials from outside this space or share
- * stays for the sweep that it belongs to. */
+/* The default and hints are always tried afresh. A checkpoint with trials from outside this space
+ * or share stays for the sweep that it belongs to. */
 static latune_status adopt(struct trials *trials, const struct run *earlier) {
   latune_status status;
   const bool *share = trials->rules->share;
@@ -34,7 +34,8 @@ static latune_status adopt(struct trials *trials, const struct run *earlier) {
   CHECK(space_match(&earlier->space, &trials->run.space, matches));
   for (size_t i = 0; i < earlier->trial_count; i++) {
     const size_t point = matches[earlier->trials[i].point];
-    if (point == trials->runner->tunable->default_point) continue;
+    if (point == trials->runner->tunable->default_point || has_hints(run_hints(earlier, i)))
+      continue;
     const bool is_ours = point != NO_INDEX && (!share || share[point]);
     whole &= is_ours || earlier->trials[i].point >= earlier->space.searched;
     if (!is_ours || trials->after[point]) continue;
@@ -196,6 +197,24 @@ latune_status trials_anticipate(struct trials *trials, size_t point) {
   return tunable->methods->anticipate && !trials->after[point]
              ? tunable->methods->anticipate(tunable, point)
              : LATUNE_OK;
+}
+
+latune_status trials_hint_point(struct trials *trials, size_t plain, struct hints hints,
+                                size_t *point) {
+  struct space *space = &trials->runner->tunable->space;
+  uint32_t *after = reallocarray(trials->after, space->point_count + 1, sizeof *after);
+  TRY(ALLOCATED(after));
+  trials->after = after, after[space->point_count] = 0;
+  const latune_status status = space_intern_hinted(space, plain, hints, point);
+  trials->run.space = *space;
+  return status;
+}
+
+latune_status trials_add(struct trials *trials, const struct trial *made) {
+  struct trial *trial;
+  TRY(add_trial(trials, made->point, &trial));
+  note_time(trials, made);
+  return trial_copy(made, trial);
 }
 
 bool trials_is_ready(struct trials *trials, size_t point) {

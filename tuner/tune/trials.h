@@ -50,6 +50,13 @@ void trials_free(struct trials *trials);
 latune_status trials_get(struct trials *trials, size_t point, struct trial **trial);
 latune_status trials_anticipate(struct trials *trials, size_t point);
 
+/* Gives a plain point with these hints, which is added to the tunable's space if it is new. */
+latune_status trials_hint_point(struct trials *trials, size_t plain, struct hints hints,
+                                size_t *point);
+
+/* Appends a copy of a trial that was made aside, of a point that has none. */
+latune_status trials_add(struct trials *trials, const struct trial *made);
+
 /* Whether an anticipated point's trial would wait for no compiler. The tunable must have
  * `is_ready`. */
 bool trials_is_ready(struct trials *trials, size_t point);

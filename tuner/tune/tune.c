@@ -49,13 +49,14 @@ static latune_status set_pace(struct tuning_job *job) {
   return LATUNE_OK;
 }
 
-static latune_status measure(struct tuning_job *job, const size_t *known, size_t known_count) {
+static latune_status measure(struct tuning_job *job) {
   const struct tune_settings *settings = job->settings;
-
+  const struct hinted_point *known = job->known;
+  const size_t known_count = job->known_count;
   struct run *run = &job->trials.run;
   struct trial *trial;
   double first_us;
-  for (size_t i = 0; i < known_count; i++) TRY(trials_anticipate(&job->trials, known[i]));
+  for (size_t i = 0; i < known_count; i++) TRY(trials_anticipate(&job->trials, known[i].point));
   TRY(costs_open(job->runner, &job->costs));
   job->trials.objective = &job->costs.objective;
   TRY(set_pace(job));
@@ -63,7 +64,7 @@ static latune_status measure(struct tuning_job *job, const size_t *known, size_t
   TRY(require_default_cost(job));
   job->runner->pacing.deadline_seconds = deadline_for(first_us, settings->deadline_seconds);
   TRY(work_test_guess(job->runner));
-  for (size_t i = 0; i < known_count; i++) TRY(trials_get(&job->trials, known[i], &trial));
+  for (size_t i = 0; i < known_count; i++) TRY(trials_get(&job->trials, known[i].point, &trial));
   if (settings->approach <= APPROACH_CARRY) TRY(tuning_search(job));
   TRY(work_settle(&job->trials.classes, job->runner, job->trials.twins, run));
   if (settings->skips_race) return LATUNE_OK;
@@ -77,26 +78,28 @@ static latune_status measure(struct tuning_job *job, const size_t *known, size_t
 
 /* Parameters for other knobs, such as a GPU's on the CPU, are passed over. A user's kernel is run
  * only at the points that its problem allows. */
-static latune_status find_known(struct tunable *tunable, const struct tune_settings *settings,
-                                size_t **points, size_t *count) {
-  const struct words *known = settings->known;
-  TRY(NEW(*points, known ? known->count : 0));
+static latune_status find_known(struct tunable *tunable, struct tuning_job *job) {
+  const struct words *known = job->settings->known;
+  TRY(NEW(job->known, known ? known->count : 0));
   for (size_t i = 0; known && i < known->count; i++) {
-    size_t *point = &(*points)[*count];
-    const latune_status status = tunable->untrusted && !is_brief(settings)
-                                     ? space_find(&tunable->space, known->items[i], point)
-                                     : space_adopt(&tunable->space, known->items[i], point);
+    struct hinted_point *next = &job->known[job->known_count];
+    char *plain = NULL;
+    latune_status status = params_split(&tunable->space, known->items[i], &plain, &next->hints);
+    if (status == LATUNE_OK)
+      status = tunable->untrusted && !is_brief(job->settings)
+                   ? space_find(&tunable->space, plain, &next->point)
+                   : space_adopt(&tunable->space, plain, &next->point);
+    free(plain);
     if (status != LATUNE_ERROR_ARGUMENT) TRY(status);
-    *count += status == LATUNE_OK && *point != NO_INDEX;
+    job->known_count += status == LATUNE_OK && next->point != NO_INDEX;
   }
   return LATUNE_OK;
 }
 
-static latune_status begin(struct tunable *tunable, struct tuning_job *job, size_t **known,
-                           size_t *known_count) {
+static latune_status begin(struct tunable *tunable, struct tuning_job *job) {
   const struct tune_settings *settings = job->settings;
   struct run run = {0};
-  latune_status status = find_known(tunable, settings, known, known_count);
+  latune_status status = find_known(tunable, job);
   if (status == LATUNE_OK) status = describe_run(tunable, &run);
   run.budget = settings->limits.budget;
   run.seed = settings->limits.seed;
@@ -119,10 +122,9 @@ latune_status tune(struct runner *runner, const struct tune_settings *settings, 
   latune_status status;
   struct tuning_job job = {.settings = settings, .runner = runner, .start = clock_seconds()};
   struct tunable *tunable = runner->tunable;
-  size_t *known = NULL, known_count = 0;
   *run = (struct run){0};
   runner->setup_seconds = 0;
-  CHECK(begin(tunable, &job, &known, &known_count));
+  CHECK(begin(tunable, &job));
   if (settings->began_at > 0) {
     const double setup_seconds =
         fmin(job.start - settings->began_at, MOST_SETUP_SHARE * settings->seconds);
@@ -132,7 +134,7 @@ latune_status tune(struct runner *runner, const struct tune_settings *settings, 
   if (runner->reference) runner->reference = NO_INDEX; /* listing may have moved the points */
   CHECK(runner_open(runner));
   if (settings->waiting) *settings->waiting = (struct progress){while_waiting, &job};
-  status = measure(&job, known, known_count);
+  status = measure(&job);
   if (settings->waiting) *settings->waiting = settings->progress;
   if (status == LATUNE_ERROR_DEVICE && runner->faulted_point != tunable->default_point)
     status = report_fault(&job);
@@ -145,9 +147,9 @@ done:
   trials_note_seconds(&job.trials);
   if (status == LATUNE_OK) status = trials_finish(&job.trials, run);
   if (status == LATUNE_OK) status = run_stamp(run, ORIGIN_MEASURED);
-  if (is_brief(settings)) run->evaluated = run->trial_count;
+  if (is_brief(settings)) run->evaluated = run->trial_count - run->space.hinted_count;
   costs_close(&job.costs);
   trials_free(&job.trials);
-  free(known);
+  free(job.known);
   return status;
 }

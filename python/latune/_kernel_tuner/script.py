@@ -85,7 +85,7 @@ class Script:
         kernel = replace(given, compiler_options=[*own_options, *added])
         if is_made:
             kernel.source = lambda point: before + self.text_at(given, point) + after
-        flags |= c.ANY_TYPES | c.NO_MACROS * (self.defines is not None)
+        flags |= c.ANY_TYPES | c.NO_HINTS | c.NO_MACROS * (self.defines is not None)
         size = extent_for(self.problem_size, space.values)
         if device == c.DEVICE_CPU and isinstance(size, int) and size == 0:  # a function needs none
             size = 1
