@@ -64,6 +64,7 @@ static latune_status read_holders(const struct variant_request *request, struct 
   return status;
 }
 
+/* nvcc's -arch=native leaves no PTX, so its absence is common. */
 static latune_status find_ptx(const struct variant_request *request, struct found_ptx *found) {
   latune_status status;
   const struct binary *own = &request->capture->binary;

@@ -3,6 +3,7 @@
 #include "advise/capture/capture.h"
 #include "core/data/image.h"
 
+/* The extents are the launch's threads, so that is also the volume under which it is stored. */
 latune_status capture_fill_launch(const struct capture *capture, struct problem *problem) {
   const struct launch *launch = &capture->launch;
   for (size_t d = 3; d-- > 0;) {

@@ -5,7 +5,8 @@
 #include <linux/magic.h>
 #include <sys/vfs.h>
 
-/* A file system that gives no size, as ramfs does, is taken to lie in memory. */
+/* Captures get half of the free space, and where that is memory a quarter of the machine's at most.
+ * A file system that gives no size, as ramfs does, is taken to lie in memory. */
 size_t usual_limit_bytes(const char *directory) {
   const size_t in_memory = granted_memory_bytes() / 4;
   struct statfs disk;

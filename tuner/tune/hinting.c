@@ -118,7 +118,23 @@ static latune_status enter_leaders(struct hinting *hinting, struct hints hints) 
   return LATUNE_OK;
 }
 
-/* A hint that leaves the code as it was needs no launch. */
+/* A hint that leaves the code as it was needs no launch. A binary records its limit, so there it is
+ * the number of registers that shows whether the compiler took any notice. */
+static bool is_new(const struct hinting *hinting, size_t index) {
+  const struct space *space = &hinting->tunable->space;
+  const struct trial *entry = &hinting->entries[index],
+                     *plain = &hinting->run->trials[hinting->plain[index]];
+  const struct hints hints = space_hints(space, entry->point);
+  bool repeats = entry->code.code_hash == plain->code.code_hash ||
+                 (!hints.restricts && entry->code.registers == plain->code.registers);
+  for (size_t i = 1; i < index; i++)
+    repeats |= hinting->identities[i] == hinting->identities[index] ||
+               (hints.registers && hinting->plain[i] == hinting->plain[index] &&
+                space_hints(space, hinting->entries[i].point).restricts == hints.restricts &&
+                hinting->entries[i].code.registers == entry->code.registers);
+  return !repeats;
+}
+
 static latune_status screen(struct hinting *hinting, size_t index) {
   struct runner *runner = hinting->job->runner;
   struct trial *entry = &hinting->entries[index];
@@ -130,9 +146,8 @@ static latune_status screen(struct hinting *hinting, size_t index) {
   entry->compile_us = 1e6 * candidate.binary->compile_seconds;
   trial_set_launch(entry, &candidate.launch);
   hinting->identities[index] = candidate.identity;
-  bool is_new = entry->code.code_hash != hinting->run->trials[hinting->plain[index]].code.code_hash;
-  for (size_t i = 0; i < index; i++) is_new &= hinting->identities[i] != candidate.identity;
-  return is_new ? runner->methods->measure(runner, STEP_SCREEN, entry, &unused) : LATUNE_OK;
+  return is_new(hinting, index) ? runner->methods->measure(runner, STEP_SCREEN, entry, &unused)
+                                : LATUNE_OK;
 }
 
 /* Takes the entries in order. Only the known ones are waited for beyond the time limit. */
