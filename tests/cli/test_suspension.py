@@ -30,6 +30,16 @@ case " $* " in *" -DU=2 "*) if mv armed taken 2>/dev/null; then
 fi ;; esac
 exec cc "$@"
 """
+# Synthetic: for U=3 it waits until latune has paused and resumed it, and then stops again, as a
+# compiler's child does that missed the signal to go on.
+STRAGGLER = """#!/bin/sh
+case " $* " in *" -DU=3 "*) if mv armed taken 2>/dev/null; then
+  trap 'resumed=yes' CONT
+  for i in $(seq 1000); do [ "$resumed" ] || sleep 0.01; done
+  [ "$resumed" ] && touch stopped && kill -STOP $$
+fi ;; esac
+exec cc "$@"
+"""
 SWEEP = "sweep --device cpu --source k.c --kernel k --knob U=1,2 --arg out:int:1 --retune"
 
 
@@ -72,6 +82,16 @@ class Suspension(SourceCase):
         [(default_us,)] = self.sql("SELECT max(compile_us) FROM trial")
         for whom in ["worker"], ["parent", "worker"]:
             self.suspend(whom, 1.5 + 120e-6 * default_us)
+
+    def test_a_compiler_that_stays_stopped_after_a_pause_is_woken(self):
+        self.write("k.c", "void k(int *out) { *out = U > 0; }\n")
+        self.write("straggler", STRAGGLER)
+        self.write("armed", "")
+        (self.dir / "straggler").chmod(0o755)
+        command = [LATUNE, *SWEEP.replace("U=1,2", "U=1,2,3").split(), "--jobs", "2"]
+        self.run_program("timeout", "-k1", "30", *command, env={"CC": str(self.dir / "straggler")})
+        self.assertTrue((self.dir / "stopped").exists())
+        self.assertEqual(self.statuses(), {1: "ok", 2: "ok", 3: "ok"})
 
 
 if __name__ == "__main__":

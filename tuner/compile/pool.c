@@ -178,6 +178,14 @@ static void resume(struct pool *pool) {
   pool->paused_at = 0;
 }
 
+/* A process that was being forked during a pause can get its SIGSTOP and miss its SIGCONT. The time
+ * of a stopped compiler does not count, so no deadline would end that wait. */
+static void wake_stragglers(struct pool *pool) {
+  for (size_t i = 0; i < pool->slot_count; i++)
+    if (pool->slots[i].entry && pool->slots[i].paused_seconds > 0)
+      worker_signal(&pool->slots[i].worker, SIGCONT);
+}
+
 latune_status pool_advance(struct pool *pool, int milliseconds, int file, bool *readable) {
   struct pollfd files[MOST_WORKERS + 1];
   *readable = false;
@@ -188,7 +196,9 @@ latune_status pool_advance(struct pool *pool, int milliseconds, int file, bool *
     files[i] =
         (struct pollfd){pool->slots[i].entry ? pool->slots[i].worker.channel : -1, POLLIN, 0};
   files[count] = (struct pollfd){file, POLLIN, 0};
-  if (poll(files, count + 1, milliseconds) < 0) return LATUNE_OK; /* a signal came first */
+  const int ready = poll(files, count + 1, milliseconds);
+  if (ready < 0) return LATUNE_OK; /* a signal came first */
+  if (!ready) wake_stragglers(pool);
   *readable = files[count].revents;
   for (size_t i = 0; i < count; i++) {
     struct pool_slot *slot = &pool->slots[i];
