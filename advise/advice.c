@@ -98,7 +98,7 @@ static latune_status find_deviation(struct job *job, const struct latitude *may,
       deviation_measure(&job->replay, &problem,
                         run ? &(struct other_launch){params, weigh_parts, job} : NULL, deviation);
   if (status == LATUNE_ERROR_CHECK)
-    error_format("its replay changes memory that it left alone in the program");
+    error_format("its rerun changes memory that it left alone in the program");
 done:
   problem_free(&problem);
   free(params);
@@ -107,8 +107,8 @@ done:
 
 static latune_status fail_to_reproduce(const struct capture *capture, struct deviation deviation) {
   if (!deviation.varies)
-    return FAIL(LATUNE_ERROR_CHECK, "its replays agree, but not with what it gave in the program");
-  return FAIL(LATUNE_ERROR_CHECK, "its output varies from one replay to the next%s",
+    return FAIL(LATUNE_ERROR_CHECK, "its reruns agree, but not with what it gave in the program");
+  return FAIL(LATUNE_ERROR_CHECK, "its output varies from one rerun to the next%s",
               capture->terms.needs_same_bits ? ", so no launch has the same bits"
                                              : " by more than rounding");
 }

@@ -32,7 +32,7 @@ static const struct option_spec options[] = {
     {"format", "table|json", "how to give the advice (default: table)"},
     {"out", "FILE",
      "write the advice there, or for - after the program's output (default: standard error)"},
-    {"device", "N", "the GPU on which to replay (default: $LATUNE_DEVICE, else GPU 0)"},
+    {"device", "N", "the GPU on which to tune (default: $LATUNE_DEVICE, else GPU 0)"},
     DB_OPTION,
     {0}};
 

@@ -323,7 +323,7 @@ class Advise(Case):
         table = struct.pack("Q", BASE + 3 * SPACING)
         regions = self.recording.capture("follow_pointer", values=table)["regions"]
         regions.append(self.recording.region(3, floats(VALUES[::-1])))
-        self.assertIn("its replays agree", self.advise()["follow_pointer"]["not_tuned"])
+        self.assertIn("its reruns agree", self.advise()["follow_pointer"]["not_tuned"])
 
     def test_numbers_that_look_like_a_pointer_are_left_as_they_are(self):
         values = struct.pack("Q", BASE + 8) + floats(VALUES[2:])

@@ -60,7 +60,7 @@ static latune_status find_pinned(CUdeviceptr address, struct memory_range *range
   return range->bytes <= MOST_PINNED_BYTES
              ? LATUNE_OK
              : FAIL(LATUNE_ERROR_UNAVAILABLE,
-                    "it is given %zu KiB of the host's memory, where a replay takes up to %d",
+                    "it is given %zu KiB of the host's memory, where a rerun takes up to %d",
                     divide_up(range->bytes, 1 << 10), MOST_PINNED_BYTES >> 10);
 }
 
