@@ -78,7 +78,8 @@ static int precision_rank(const char *precision) {
 
 static int in_listing_order(const void *first, const void *second) {
   const struct tuning *a = first, *b = second;
-  int order = strcmp(a->key.kernel, b->key.kernel);
+  int order = kernels_compare_stems(a->key.kernel, b->key.kernel);
+  if (!order) order = strcmp(a->key.kernel, b->key.kernel);
   if (!order) order = variants_compare_but_problem(a->key.variant, b->key.variant);
   if (!order) order = COMPARE(precision_rank(a->key.precision), precision_rank(b->key.precision));
   if (!order) order = strcmp(a->key.precision, b->key.precision);

@@ -32,7 +32,7 @@ static void write_winners(const struct report *report, FILE *file) {
   for (const struct key_group *key = report->keys; key < report->keys + report->key_count; key++)
     EACH_TUNING (tuning, key->span) {
       fputs("<tr>", file);
-      write_key_cells(report, key, file);
+      write_key_cells(key, file);
       write_figure_cells(report, tuning, file);
       fputc('\n', file);
     }
@@ -47,7 +47,7 @@ static void write_kernel_list(const struct report *report, FILE *file) {
   for (const struct key_group *key = report->keys; key < report->keys + report->key_count; key++) {
     char name[128];
     if (key == report->keys || key[-1].page != key->page)
-      html_print(file, "<li><a href=\"" ASSETS_FOLDER "/kernel-%zu.html\">%s</a>\n", key->page,
+      html_print(file, "<li><a href=\"" ASSETS_FOLDER "/%s.html\">%s</a>\n", key->page,
                  short_name(key->span.tunings->key.kernel, name));
   }
   fputs("</ul>\n", file);
@@ -66,8 +66,11 @@ latune_status write_index(struct report *report, const char *path) {
   CHECK(write_opening(page, all_tunings(report)));
   write_devices(report, page.file);
   write_winners(report, page.file);
+  fputs("<h2 id=findings>Findings</h2>\n<div class=beside><div>", page.file);
   write_findings(report, page.file);
+  fputs("</div>\n", page.file);
   CHECK(plot_roofline(page, all_tunings(report), "all kernels"));
+  fputs("</div>\n", page.file);
   CHECK(write_across_devices(page));
   write_workload(report, page.file);
   write_kernel_list(report, page.file);

@@ -55,6 +55,7 @@ static key_section *const sections[] = {write_winners,     plot_energy,       ex
 static latune_status write_key(struct page page, struct key_group *key) {
   latune_status status = LATUNE_OK;
   struct run *runs;
+  char anchor[24];
   TRY(progress_poll(page.report->request->progress));
   TRY(NEW(runs, key->span.count));
   CHECK(NEW(key->effects, key->span.count));
@@ -64,7 +65,7 @@ static latune_status write_key(struct page page, struct key_group *key) {
   }
   CHECK(effects_rank(runs, key->effects, key->span.count, &key->knobs, &key->knob_count));
   CHECK(portability_of(key, runs));
-  html_print(page.file, "<h2 id=key-%zu>", (size_t)(key - page.report->keys) + 1);
+  html_print(page.file, "<h2 id=%s>", key_anchor(&runs->key, anchor));
   write_key_name(page.file, &runs->key);
   fputs("</h2>\n", page.file);
   for (size_t i = 0; i < COUNT_OF(sections); i++) CHECK(sections[i](page, key, runs));
@@ -77,13 +78,12 @@ done:
   return status;
 }
 
-static void write_contents(const struct report *report, const struct key_group *keys, size_t count,
-                           FILE *file) {
+static void write_contents(const struct key_group *keys, size_t count, FILE *file) {
   fputs("<ul class=columns>\n", file);
   for (const struct key_group *key = keys; count > 1 && key < keys + count; key++) {
     const struct key *names = &key->span.tunings->key;
-    char volume[32];
-    html_print(file, "<li><a href=#key-%zu>%s %s %s</a>\n", (size_t)(key - report->keys) + 1,
+    char volume[32], anchor[24];
+    html_print(file, "<li><a href=#%s>%s %s %s</a>\n", key_anchor(names, anchor),
                short_volume(names->volume, volume),
                strcmp(names->precision, "unknown") != 0 ? names->precision : "", names->variant);
   }
@@ -98,11 +98,11 @@ static latune_status write_page(struct report *report, struct key_group *keys, s
                               (size_t)(last.tunings + last.count - keys->span.tunings)};
   struct page page = {.report = report};
   char path[PATH_MAX], name[128];
-  snprintf(path, sizeof path, "%s/kernel-%zu.html", directory, keys->page);
+  snprintf(path, sizeof path, "%s/%s.html", directory, keys->page);
   TRY(html_open(path, short_name(kernel.tunings->key.kernel, name), &page.file));
   html_print(page.file, "<nav><a href=../index.html>latune report</a></nav>\n<h1>%s</h1>\n", name);
   CHECK(count == 1 ? write_key(page, keys) : write_opening(page, kernel));
-  write_contents(report, keys, count, page.file);
+  write_contents(keys, count, page.file);
   CHECK(plot_ranges(page, kernel));
   CHECK(plot_bandwidths(page, kernel));
   CHECK(plot_roofline(page, kernel, name));

@@ -24,6 +24,7 @@ done:
     free(report.keys[i].compromise);
   }
   words_free(&report.plots.names);
+  words_free(&report.pages);
   tuning_list_free(&report.tunings);
   free(report.keys);
   free(report.devices);

@@ -11,7 +11,7 @@ latune_status write_index(struct report *report, const char *path);
 /* Pieces of tables. A link leads from the index to a key's section. */
 void write_launch(FILE *file, const char *params);
 void write_key_name(FILE *file, const struct key *key);
-void write_key_cells(const struct report *report, const struct key_group *key, FILE *file);
+void write_key_cells(const struct key_group *key, FILE *file);
 void write_figure_cells(const struct report *report, const struct tuning *tuning, FILE *file);
 void write_loss(FILE *file, double slowdown);
 void write_bytes(FILE *file, double bytes);

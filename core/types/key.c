@@ -45,6 +45,14 @@ bool key_equal_but_device(const struct key *a, const struct key *b) {
   return compare_but_device(a, b) == 0;
 }
 
+size_t kernel_stem_length(const char *kernel) { return *kernel ? 1 + strcspn(kernel + 1, "<") : 0; }
+
+int kernels_compare_stems(const char *a, const char *b) {
+  const size_t first = kernel_stem_length(a), second = kernel_stem_length(b);
+  const int order = memcmp(a, b, MIN(first, second));
+  return order ? order : COMPARE(first, second);
+}
+
 const char *problem_id(const char *description, char id[PROBLEM_ID_BYTES]) {
   snprintf(id, PROBLEM_ID_BYTES, "%012llx",
            (unsigned long long)(hash_text(HASH_START, description) >> 16));

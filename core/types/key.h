@@ -22,6 +22,12 @@ static inline bool key_equal(const struct key *a, const struct key *b) {
 }
 bool key_equal_but_device(const struct key *a, const struct key *b);
 
+/* The length of a kernel's name without its template arguments. */
+size_t kernel_stem_length(const char *kernel);
+
+/* Orders two kernels' names as strcmp would if neither had template arguments. */
+int kernels_compare_stems(const char *a, const char *b);
+
 /* The variant of a user's kernel names its problem, by a hash of the problem's description. */
 #define PROBLEM_PAIR "problem"
 enum { PROBLEM_ID_BYTES = 13 };

@@ -130,6 +130,19 @@ static void take_trials(const struct run *run, struct fit *fit) {
   fit->freedom = (double)fit->count - 1;
 }
 
+static double factor_of(const struct run *run, size_t knob) {
+  double best_us[MAX_KNOB_VALUES], least_us = NAN, most_us = NAN;
+  const size_t count = run->space.knobs[knob].count;
+  for (size_t value = 0; value < count; value++) best_us[value] = NAN;
+  for (const struct trial *trial = run->trials; trial < run->trials + run->trial_count; trial++) {
+    double *best = &best_us[space_point(&run->space, trial->point)[knob]];
+    if (trial_is_timed(trial)) *best = fmin(*best, trial->time_us);
+  }
+  for (size_t value = 0; value < count; value++)
+    least_us = fmin(least_us, best_us[value]), most_us = fmax(most_us, best_us[value]);
+  return most_us / least_us;
+}
+
 latune_status effects_of(const struct run *run, struct effects *effects) {
   latune_status status;
   struct fit fit = {.space = &run->space};
@@ -142,6 +155,7 @@ latune_status effects_of(const struct run *run, struct effects *effects) {
   take_trials(run, &fit);
   if (fit.count < LEAST_TRIALS || !(fit.total_squares > 1e-12)) goto done;
   effects->trials = fit.count;
+  for (size_t k = 0; k < run->space.knob_count; k++) effects->factors[k] = factor_of(run, k);
   join_knobs(&fit, effects);
   find_pairs(&fit, effects);
   join_hidden_knobs(&fit, effects);
@@ -162,9 +176,10 @@ static double whole_share(const struct effects *effects, size_t knob) {
 
 static int most_telling_first(const void *first, const void *second) {
   const struct ranked_knob *a = first, *b = second;
-  return a->share != b->share ? COMPARE(b->share, a->share)
-         : a->run != b->run   ? COMPARE(a->run, b->run)
-                              : COMPARE(a->knob, b->knob);
+  return a->share != b->share     ? COMPARE(b->share, a->share)
+         : a->factor != b->factor ? COMPARE(b->factor, a->factor)
+         : a->run != b->run       ? COMPARE(a->run, b->run)
+                                  : COMPARE(a->knob, b->knob);
 }
 
 latune_status effects_rank(const struct run *runs, const struct effects *effects, size_t count,
@@ -178,8 +193,9 @@ latune_status effects_rank(const struct run *runs, const struct effects *effects
       if (knob->count < 2) continue;
       while (at < *ranked_count && strcmp((*ranked)[at].knob->name, knob->name) != 0) at++;
       if (at == *ranked_count)
-        (*ranked)[(*ranked_count)++] = (struct ranked_knob){&runs[r], knob, 0};
+        (*ranked)[(*ranked_count)++] = (struct ranked_knob){&runs[r], knob, 0, 0};
       (*ranked)[at].share += whole_share(&effects[r], k);
+      (*ranked)[at].factor = fmax((*ranked)[at].factor, effects[r].factors[k]);
     }
   qsort(*ranked, *ranked_count, sizeof **ranked, most_telling_first);
   return LATUNE_OK;

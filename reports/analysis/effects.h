@@ -14,6 +14,9 @@ enum { MOST_PAIRS = 5 };
 struct effects {
   size_t trials; /* that were fitted; 0 if the run has too few */
   double shares[MAX_KNOBS];
+  /* The best time with a knob's worst value over that with its best, as in its plot. A search tries
+   * too few slow points to give every such knob a share. */
+  double factors[MAX_KNOBS];
   struct knob_pair {
     size_t knobs[2];
     double share;
@@ -26,7 +29,8 @@ latune_status effects_of(const struct run *run, struct effects *effects);
 struct ranked_knob {
   const struct run *run; /* the first in which it varies */
   const struct knob *knob;
-  double share; /* summed over the runs, with half of each pair that it is in */
+  double share;  /* summed over the runs, with half of each pair that it is in */
+  double factor; /* the largest in any run */
 };
 
 /* Lists the knobs that have several values, the most telling first. The caller frees the list,

@@ -40,14 +40,14 @@ static latune_status note_device(struct report *report, const struct tuning *tun
 
 latune_status report_group(struct report *report) {
   TRY(NEW(report->keys, report->tunings.count));
-  size_t page = 0;
+  struct words *pages = &report->pages;
   EACH_TUNING (tuning, all_tunings(report)) {
-    char names[2][128];
     const struct tuning *previous = tuning > report->tunings.items ? tuning - 1 : NULL;
-    page += !previous || strcmp(short_name(previous->key.kernel, names[0]),
-                                short_name(tuning->key.kernel, names[1])) != 0;
+    if (!previous || kernels_compare_stems(previous->key.kernel, tuning->key.kernel) != 0)
+      TRY(add_page_name(pages, tuning->key.kernel));
     if (!previous || !key_equal_but_device(&previous->key, &tuning->key))
-      report->keys[report->key_count++] = (struct key_group){.span = {tuning, 0}, .page = page};
+      report->keys[report->key_count++] =
+          (struct key_group){.span = {tuning, 0}, .page = pages->items[pages->count - 1]};
     report->keys[report->key_count - 1].span.count++;
     TRY(note_device(report, tuning));
   }

@@ -20,7 +20,7 @@ struct span {
 /* One key, on each device that has it. */
 struct key_group {
   struct span span;
-  size_t page; /* the number of its kernel's page */
+  const char *page; /* the name of its kernel's page; that kernel's keys share the pointer */
   /* [a * count + b]: the time of a's winner on b over that of b's own. NaN if it was not measured
    * there, and infinity if it failed. */
   double *slowdowns;
@@ -40,6 +40,7 @@ struct report {
   size_t key_count;
   const struct tuning **devices; /* each one's newest, from a sweep if any; oldest card first */
   size_t device_count;
+  struct words pages;
   struct plots plots;
 };
 

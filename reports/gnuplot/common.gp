@@ -21,7 +21,7 @@ marker(i) = int(word('7 5 9 13 11 15', 1 + shape(i) % 6))
 style(i) = int(word(styles, i))
 
 # Settings, which the lines after these override. log_x is 2 for powers of two; labelled is 1 to
-# take the x tics from the data, and 2 to slant them too.
+# take the x tics from the data, and 2 to slant them too. name_letters is the longest name's length.
 series = 0; styles = ''; colours = ''; shapes = ''; titled = ''
-log_x = 0; log_y = 0; labelled = 0; x_step = 0
+log_x = 0; log_y = 0; labelled = 0; x_step = 0; name_letters = 0
 x_least = NaN; x_most = NaN; y_least = NaN; y_most = NaN; z_least = NaN; z_most = NaN

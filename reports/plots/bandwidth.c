@@ -39,7 +39,6 @@ static bool has_one_key_for_each_volume(struct span span) {
 static latune_status plot_bandwidth(struct page page, struct span span, bool alike) {
   const struct key *key = &span.tunings->key;
   const bool joined = alike && has_one_key_for_each_volume(span);
-  struct key subject_key = *key;
   struct extent extent = {0};
   struct plot plot;
   char subject[256], volume[32];
@@ -49,13 +48,9 @@ static latune_status plot_bandwidth(struct page page, struct span span, bool ali
       mean_add(&extent.rates, tuning->gbytes_per_s, tuning);
     }
   if (!extent.sizes.count) return LATUNE_OK;
-  char variant[64];
-  snprintf(variant, sizeof variant, "%.*s", (int)variant_length_without_problem(key->variant),
-           key->variant);
-  subject_key.variant = variant;
   const struct plot_texts texts = {
       "bandwidth against volume", NULL,
-      alike ? plot_subject(&subject_key, false, subject) : short_name(key->kernel, subject),
+      alike ? kin_subject(key, subject) : short_name(key->kernel, subject),
       alike ? "volume (extents)" : "volume (sites, or bytes)", "bandwidth (GB/s)"};
   TRY(plot_begin(&page.report->plots, texts, &plot));
   plot_set(&plot, "log_x", 1);

@@ -18,9 +18,12 @@ static latune_status add_distribution(struct plot *plot, const struct run *run, 
     if (trial_is_timed(trial)) faster += (ratios[count++] = trial->time_us / best_us) <= standard;
   sort_ascending(ratios, count);
   plot_series(plot, run->key.device, STYLE_CURVE, colour, colour);
-  for (size_t i = 0; i < count; i++)
+  /* Steps, since a slope would claim candidates between two times. */
+  for (size_t i = 0; i < count; i++) {
+    if (i < QUANTILES) plot_point(plot, ratios[i], 100.0 * (double)i / (double)run->trial_count);
     if (i < QUANTILES || i % divide_up(count, QUANTILES) == 0 || i + 1 == count || i + 1 == faster)
       plot_point(plot, ratios[i], 100.0 * (double)(i + 1) / (double)run->trial_count);
+  }
   mean_add(range, ratios[count - !!count], NULL);
   if (standard > 0) {
     plot_series(plot, "", STYLE_MARKER, colour, 0);
@@ -48,7 +51,7 @@ done:
   if (!plot.plots) return status;
   plot_set(&plot, "log_x", range.most > 4 ? 2 : 0);
   plot_set(&plot, "x_least", 1);
-  plot_set(&plot, "x_most", fmax(range.most, 1.1));
+  plot_set(&plot, "x_most", fmax(1.03 * range.most, 1.1));
   plot_set(&plot, "y_least", 0);
   plot_set(&plot, "y_most", 100);
   const latune_status ended = plot_end(&plot, "lines", page.file,

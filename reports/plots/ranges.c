@@ -55,15 +55,12 @@ static latune_status add_range(struct plot *plot, const struct served_size *size
 
 static latune_status draw(struct page page, const struct served_size *sizes, size_t count) {
   latune_status status = LATUNE_OK;
-  struct key key = sizes->run->key;
+  const struct key key = sizes->run->key;
   struct plot plot;
-  char subject[256], variant[64];
-  snprintf(variant, sizeof variant, "%.*s", (int)variant_length_without_problem(key.variant),
-           key.variant);
-  key.variant = variant;
+  char subject[256];
   TRY(plot_begin(&page.report->plots,
-                 (struct plot_texts){"time against size", key.device,
-                                     plot_subject(&key, false, subject), "size", "time (µs)"},
+                 (struct plot_texts){"time against size", key.device, kin_subject(&key, subject),
+                                     "size", "time (µs)"},
                  &plot));
   plot_set(&plot, "log_x", 1);
   plot_set(&plot, "log_y", 1);

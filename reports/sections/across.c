@@ -78,7 +78,7 @@ static bool shares_keys(const struct report *report, size_t device) {
 static void write_side_by_side_row(const struct report *report, const struct key_group *key,
                                    const bool *shown, FILE *file) {
   fputs("<tr>", file);
-  write_key_cells(report, key, file);
+  write_key_cells(key, file);
   for (size_t device = 0; device < report->device_count; device++) {
     const struct tuning *tuning = tuning_on(report, key->span, device);
     if (!shown[device]) continue;

@@ -18,13 +18,13 @@ void write_key_name(FILE *file, const struct key *key) {
   if (*key->variant) html_print(file, " <span class=note>(%s)</span>", key->variant);
 }
 
-void write_key_cells(const struct report *report, const struct key_group *key, FILE *file) {
+void write_key_cells(const struct key_group *key, FILE *file) {
   const struct key *names = &key->span.tunings->key;
-  char name[128], volume[32];
+  char name[128], volume[32], anchor[24];
   html_print(file,
              "<td class=name title=\"%s %s\"><a href=\"" ASSETS_FOLDER
-             "/kernel-%zu.html#key-%zu\">%s</a> <span class=note>%s</span>",
-             names->kernel, names->variant, key->page, (size_t)(key - report->keys) + 1,
+             "/%s.html#%s\">%s</a> <span class=note>%s</span>",
+             names->kernel, names->variant, key->page, key_anchor(names, anchor),
              short_name(names->kernel, name), names->variant);
   html_print(file, "<td data-order=%.0f title=\"%s\">%s<td>%s", volume_size(names->volume),
              names->volume, short_volume(names->volume, volume), names->precision);

@@ -73,7 +73,7 @@ static void write_pair_findings(const struct report *report, size_t older, size_
 }
 
 void write_findings(const struct report *report, FILE *file) {
-  fputs("<h2 id=findings>Findings</h2>\n<ul class=findings>\n", file);
+  fputs("<ul class=findings>\n", file);
   for (size_t device = 0; device < report->device_count; device++)
     write_device_findings(report, device, file);
   for (size_t newer = 1; newer < report->device_count; newer++)

@@ -41,7 +41,8 @@ static latune_status start(const struct plots *plots, size_t first, const char *
   posix_spawn_file_actions_destroy(&actions);
   if (!result) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_UNAVAILABLE,
-              "cannot run gnuplot: %s; install it (Debian and Ubuntu: apt-get install gnuplot-nox)",
+              "cannot run gnuplot: %s; a report needs it: `apt-get install gnuplot-nox`, `dnf "
+              "install gnuplot`, or without root `conda install -c conda-forge gnuplot`",
               strerror(result));
 }
 

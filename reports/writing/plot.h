@@ -38,8 +38,17 @@ struct plot {
 };
 
 /* A line with points, a ring, a dashed (shape 0) or dotted line, a plain line, points alone, and
- * small points for a crowd. */
-enum series_style { STYLE_LINE, STYLE_MARKER, STYLE_LIMIT, STYLE_CURVE, STYLE_POINTS, STYLE_DOTS };
+ * small points for a crowd. Names are x labels right of the plot at height z, with a line to x, y.
+ */
+enum series_style {
+  STYLE_LINE,
+  STYLE_MARKER,
+  STYLE_LIMIT,
+  STYLE_CURVE,
+  STYLE_POINTS,
+  STYLE_DOTS,
+  STYLE_NAMES
+};
 
 /* Colours from here on are from another set, so that a device's colour means only that device. */
 enum { NOT_A_DEVICE = 1000 };

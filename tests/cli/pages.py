@@ -10,7 +10,7 @@ from typing import NamedTuple
 from support import SKIPPED, Case
 
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
-STYLES = "line", "ring", "limit", "curve", "points", "dots"
+STYLES = "line", "ring", "limit", "curve", "points", "dots", "names"
 
 
 def skip_without_gnuplot():
@@ -74,7 +74,7 @@ class ReportCase(Case):
         return json.loads(re.search(r"SEEN(\{.*\})", dump.stdout)[1])
 
     def kernel_page(self):
-        return Page(self.dir / "out/latune-report/kernel-1.html")
+        return Page(min(self.dir.glob("out/latune-report/kernel-*.html")))
 
     def series(self, plot):
         """A plot's series, with the style that its script gives each."""

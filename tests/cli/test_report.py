@@ -1,5 +1,7 @@
+import itertools
 import json
 import math
+import re
 import shutil
 import unittest
 from xml.etree import ElementTree
@@ -10,6 +12,15 @@ from spaces import HOSTILE
 from support import ROOT, SMALL
 
 SAMPLE = ROOT / "data/hopper.db"
+COUNT_FIRST_ROW = """<script>onload = () => {
+  const tops = [...document.querySelectorAll('figure')].map(figure => figure.offsetTop);
+  parent.postMessage({[innerWidth]: tops.filter(top => top == tops[0]).length}, '*');
+}</script>"""
+COLLECT_FRAMES = """<output></output>
+<script>const seen = {};
+onmessage = ({data}) => document.querySelector('output').textContent =
+  `SEEN${JSON.stringify(Object.assign(seen, data))}`;
+</script>"""
 IN_THE_BROWSER = """<script>onload = async () => {
   const table = document.getElementById('winner-table'), seen = {};
   const column = i => [...table.tBodies[0].rows].filter(row => row.offsetHeight)
@@ -133,6 +144,55 @@ class Sample(ReportCase):
         rows = [row[:2] for row in self.kernel_page().tables["counters"]]
         self.assertIn(["bytes read from DRAM", f"{read / 2**20:.1f} MiB"], rows)
 
+    def test_no_knob_with_a_steep_plot_is_called_idle(self):
+        self.report("--kernel", "matmul", "--device", "H100")
+        rows = self.kernel_page().tables["knobs"][1:]
+        self.assertIn("unclear", [share for _, share, _ in rows])
+        for knob, share, factor in rows:
+            best = self.sql(
+                "SELECT min(time_us) FROM trials WHERE kernel = 'matmul' AND device LIKE '%H100%'"
+                " AND status = 'ok' GROUP BY json_extract(params, ?)",
+                f"$.{knob}",
+            )
+            truth = max(best)[0] / min(best)[0]
+            self.assertEqual(factor, f"{truth:.2f}×")
+            self.assertEqual(share == "none seen", truth < 1.1, knob)
+
+    def test_a_link_to_a_key_does_not_depend_on_the_other_keys(self):
+        def links(*selection):
+            return {each for each in self.report(*selection).addresses if ".html#" in each}
+
+        (link,) = links("--kernel", "cdot", "--volume", "16^4", "--precision", "half")
+        self.assertTrue(link.startswith("latune-report/kernel-cdot.html#"))
+        self.assertIn(link, links("--kernel", "axpy,cdot"))
+
+    def test_the_rooflines_points_have_names_that_do_not_overlap(self):
+        self.report()
+        names, *others = self.series("all-kernels-roofline")
+        points = [row[:2] for series in others if series.style == "points" for row in series.rows]
+        self.assertCountEqual([row[:2] for row in names.rows], points)
+        drawn = ElementTree.parse(self.dir / "out/latune-report/all-kernels-roofline.svg")
+        heights = {}
+        for group in drawn.iterfind(".//{*}g[@transform]"):
+            if re.search("double|single|half", text := "".join(group.itertext()).strip()):
+                heights[text] = float(re.search(r",([\d.]+)\)", group.get("transform"))[1])
+        kinds = self.sql("SELECT DISTINCT kernel, precision FROM tunings WHERE gflops > 0")
+        self.assertCountEqual([tuple(name.split()[:2]) for name in heights], kinds)
+        steps = itertools.pairwise(sorted(heights.values()))
+        self.assertGreater(min(lower - upper for upper, lower in steps), 9)
+
+    @unittest.skipUnless(BROWSER, "Chromium is not installed")
+    def test_a_wider_screen_has_more_plots_in_a_row(self):
+        self.report("--kernel", "matmul")
+        page = self.dir / "out/latune-report/kernel-matmul.html"
+        frames = "".join(
+            f"<iframe width={width} src={page.name}></iframe>" for width in (600, 1100, 1900)
+        )
+        page.write_text(page.read_text().replace("</body>", COUNT_FIRST_ROW))
+        page.with_name("frames.html").write_text(f"{frames}</body>")
+        seen = self.browse(COLLECT_FRAMES, "latune-report/frames.html")
+        self.assertEqual(seen, {"600": 1, "1100": 2, "1900": 3})
+
     def test_no_two_plots_share_a_title(self):
         self.report()
         heads = [
@@ -217,7 +277,7 @@ class Synthetic(ReportCase):
         self.assertEqual(len(list(self.dir.glob("out/*/*against-volume*.tsv"))), 1)
         line = self.series("k-bandwidth-against-volume")[0]
         self.assertEqual((line.style, [row[0] for row in line.rows]), ("line", sizes))
-        [(intensity, _, _)] = self.series("k-roofline")[0].rows
+        [(intensity, _, _)] = self.series("k-roofline")[1].rows
         self.assertAlmostEqual(intensity, 500 / 8, 2)
         self.latune(*command.split(), "--volume", 300, "-DOTHER")
         self.report()
@@ -269,6 +329,43 @@ class Synthetic(ReportCase):
                     (self.dir / "out/latune-report" / image).read_bytes().startswith(magic)
                 )
 
+    def test_each_kernel_has_one_page_whose_name_is_safe_and_its_own(self):
+        same_hash = ["maTRixVECtoRproducT_tIled", "matrIxVEctorpRODuCt_tILEd"]
+        long = ["x" * 300 + "a", "x" * 300 + "b"]
+        stems = ["k", "K", "k2", "k_", "k/", "../k", "größe", "index", HOSTILE, *same_hash, *long]
+        for kernel in [*stems, "k<2>"]:
+            spaces.import_cache(self, spaces.cache() | {"kernel_name": kernel})
+        links = [each for each in self.report().addresses if each.endswith(".html")]
+        self.assertEqual((len(links), len(set(links))), (len(stems), len(stems)))
+        for link in links:
+            self.assertRegex(link, r"\Alatune-report/kernel-[a-z0-9_-]{1,80}\.html\Z")
+        self.assertCountEqual(
+            self.dir.glob("out/*/*.html"), [self.dir / "out" / each for each in links]
+        )
+        self.assertEqual(sum(link.endswith("-2.html") for link in links), 1)
+        self.assertIn("k<2> at", Page(self.dir / "out/latune-report/kernel-k.html").text)
+
+    def test_many_kernels_get_several_rooflines(self):
+        (self.dir / "k.c").write_text("void k(char *x) { *x = 1; }")
+        command = "sweep --source k.c --kernel k --arg out:char:1 --volume 1 --bytes 8 --flops 8"
+        self.latune(*command.split())
+        for number in range(20):
+            shutil.copy(self.dir / "t.db", self.dir / f"{number}.db")
+            self.sql(f"UPDATE run SET uid = 'u{number}'", db=f"{number}.db")
+            self.sql(f"UPDATE tuning_key SET kernel = 'k{number}'", db=f"{number}.db")
+        self.latune("merge", *(f"{number}.db" for number in range(20)), "--db", "all.db")
+        self.report("--db", "all.db")
+        plots = [self.series(path.stem) for path in self.dir.glob("out/*/all-*roofline*.tsv")]
+        self.assertCountEqual([len(points.rows) for _, points, *_ in plots], [18, 2])
+
+    def test_the_distribution_rises_only_at_the_candidates_times(self):
+        spaces.import_cache(self, spaces.cache(time=lambda block, *_: 1 if block == 16 else 2))
+        self.report()
+        rows = self.series("synthetic-64x32-all-candidates")[0].rows
+        self.assertEqual(
+            [max(y for x, y, _ in rows if x == 1), min(y for x, y, _ in rows if x == 2)], [20, 20]
+        )
+
     def test_names_stay_text(self):
         for device in ["one", "two"]:
             text = json.dumps(spaces.cache(HOSTILE + device))
@@ -281,7 +378,7 @@ class Synthetic(ReportCase):
         self.assertIn(HOSTILE, self.report().text)
         self.assertEqual(list(self.dir.rglob("ran")), [])
         for path in self.dir.glob("out/**/*.*"):
-            self.assertRegex(path.name, r"^[a-z0-9][a-z0-9-]*\.\w+$")
+            self.assertRegex(path.name, r"^[a-z0-9][a-z0-9_-]*\.\w+$")
             if path.suffix == ".svg":
                 self.assertIn("`touch ran`", "".join(ElementTree.parse(path).getroot().itertext()))
             elif path.suffix != ".tsv":

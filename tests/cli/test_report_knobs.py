@@ -47,7 +47,7 @@ LISTENER = (
 
 
 def percent(cell):
-    return 0 if cell == "none seen" else float(cell.removesuffix("%"))
+    return 0 if cell in ("none seen", "unclear") else float(cell.removesuffix("%"))
 
 
 class Knobs(ReportCase):
@@ -100,6 +100,7 @@ class Knobs(ReportCase):
         for seed in range(5):
             knobs, pairs = self.import_points(POINTS, {}, seed)
             self.assertEqual((set(knobs.values()), pairs), ({0}, {}), seed)
+            self.assertEqual(self.kernel_page().text.count("none seen"), len(KNOBS))
 
     def test_lines_join_only_amounts_and_the_ring_is_on_a_point(self):
         self.import_points(POINTS)
@@ -184,8 +185,8 @@ class Knobs(ReportCase):
 
     def check_in_a_browser(self):
         self.report()
-        for name in ("index.html", "latune-report/kernel-1.html"):
-            page = self.dir / "out" / name
+        for page in list(self.dir.glob("out/**/*.html")):
+            name = page.relative_to(self.dir / "out")
             page.write_text(page.read_text().replace("<title>", f"{LISTENER}<title>"))
             seen = self.browse(WIDE_AND_NARROW, name)
             self.assertEqual(

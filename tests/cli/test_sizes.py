@@ -82,7 +82,7 @@ class Sizes(Case):
     def test_the_report_has_the_ranges_and_their_plot(self):
         self.sweep_steps()
         self.latune("report", "--out", "report")
-        [page] = (self.dir / "report").rglob("kernel-1.html")
+        [page] = (self.dir / "report").rglob("kernel-*.html")
         self.assertRegex(
             page.read_text(), r"<td>1<td>100<td>300<td>.*\n<tr><td>2<td>400<td>500<td>"
         )
