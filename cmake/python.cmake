@@ -5,9 +5,14 @@ if(SKBUILD)
   set_property(TARGET latune PROPERTY SOVERSION)
   # To Ninja, `latune` is the command's file and not the library.
   add_custom_target(wheel_parts)
-  add_dependencies(wheel_parts latune latune_cli)
+  add_dependencies(wheel_parts latune latune_cli latune_worker)
   install(TARGETS latune latune_cli latune_worker
     LIBRARY DESTINATION latune/native RUNTIME DESTINATION latune/native)
+  # scripts/wheel names a folder of libraries and their licences to bring along.
+  if(LATUNE_BROUGHT)
+    install(DIRECTORY "${LATUNE_BROUGHT}/" DESTINATION latune/native)
+    set_target_properties(latune latune_cli latune_worker PROPERTIES INSTALL_RPATH $ORIGIN)
+  endif()
   return()
 endif()
 

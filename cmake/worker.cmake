@@ -11,4 +11,6 @@ latune_embed(latune_worker wrapper_files tuner/compile/compilers/*.hpp
 target_link_options(latune_worker PRIVATE -rdynamic LINKER:--as-needed)
 
 add_library(latune_worker_data OBJECT tuner/process/executable.S)
-latune_carry(latune_worker_data tuner/process/executable.S latune_worker LATUNE_WORKER_FILE)
+if(NOT LATUNE_BROUGHT)
+  latune_carry(latune_worker_data tuner/process/executable.S latune_worker LATUNE_WORKER_FILE)
+endif()

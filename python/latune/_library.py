@@ -3,6 +3,7 @@
 ctypes releases the GIL during every call into the library.
 """
 
+import contextlib
 import ctypes
 import importlib.util
 import os
@@ -33,7 +34,21 @@ def offer_nvidia_wheels() -> None:
         os.environ["LATUNE_CUDA_PATH"] = ":".join(dict.fromkeys(filter(None, given + found)))
 
 
+def choose_sqlite() -> None:
+    """Two copies of SQLite in one process do not see each other's locks. So the library shares
+    Python's, and takes the one that a wheel brings only if that is too old."""
+    brought = NATIVE / "libsqlite3.so.0"
+    if not brought.exists():
+        return
+    with contextlib.suppress(ImportError):
+        importlib.import_module("sqlite3")
+    with contextlib.suppress(OSError):
+        if ctypes.CDLL(brought.name, os.RTLD_NOLOAD).sqlite3_libversion_number() < 3_034_000:
+            ctypes.CDLL(str(brought), os.RTLD_GLOBAL)
+
+
 offer_nvidia_wheels()
+choose_sqlite()
 library = ctypes.CDLL(str(NATIVE / "liblatune.so"))
 library.latune_version.restype = library.latune_error_message.restype = c_char_p
 library.latune_close.restype = library.latune_result_destroy.restype = None

@@ -3,6 +3,8 @@
   .global worker_executable, worker_executable_end
   .hidden worker_executable, worker_executable_end
 worker_executable:
+#ifdef LATUNE_WORKER_FILE
   .incbin LATUNE_WORKER_FILE
+#endif
 worker_executable_end:
   .section .note.GNU-stack, "", %progbits

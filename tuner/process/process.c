@@ -1,7 +1,11 @@
 #include "tuner/process/process.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <link.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -10,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* From tuner/process/executable.S. */
+/* From tuner/process/executable.S. It is empty if the worker lies beside this code's file. */
 extern const char worker_executable[], worker_executable_end[];
 
 /* How long a worker gets to remove its temporary files and leave by itself. */
@@ -55,9 +59,25 @@ static int spawn(const char *path, int channel, pid_t *process) {
   return error;
 }
 
-static latune_status start(struct worker *worker) {
+/* Gives the worker's file, which may be put in `path`, or NULL for the carried one. */
+static const char *named_file(char path[PATH_MAX]) {
   const char *named = getenv("LATUNE_WORKER");
-  const bool carried = !named || !*named;
+  struct link_map *own;
+  char folder[PATH_MAX];
+  Dl_info unused;
+  if (named && *named) return named;
+  if (worker_executable_end - worker_executable > 0 ||
+      !dladdr1((void *)named_file, &unused, (void **)&own, RTLD_DL_LINKMAP) ||
+      !realpath(*own->l_name ? own->l_name : "/proc/self/exe", folder))
+    return NULL;
+  snprintf(path, PATH_MAX, "%s/latune-worker", dirname(folder));
+  return path;
+}
+
+static latune_status start(struct worker *worker) {
+  char beside[PATH_MAX];
+  const char *named = named_file(beside);
+  const bool carried = !named;
   const int file = carried ? executable_file() : -1;
   int ends[2] = {-1, -1}, error = 0;
   char path[32];

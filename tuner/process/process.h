@@ -1,6 +1,7 @@
 /* Starting and stopping a worker. Its executable is carried inside the library, so it is always at
  * hand and of the same build. $LATUNE_WORKER names a file to run in its place, for systems that
- * forbid running a program from memory. */
+ * forbid running a program from memory. A wheel that brings its own libraries runs the file beside
+ * them instead, since a program in memory could not find them. */
 #pragma once
 
 #include "tuner/process/channel.h"
