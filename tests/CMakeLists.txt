@@ -32,7 +32,8 @@ endfunction()
 # Processes share a card by time slices, which spoils only timing and counters. So a program's tests
 # run on a GPU in parts, and $TEST_PART tells it which: `alone` is the tests with that mark, and K/N
 # is every Nth of the others from the Kth. Without the variable it runs them all.
-set(wholly_alone cli_advise_code_gpu cli_hints_gpu checking_gpu checking_again_gpu faults_gpu histogram_gpu tune_gpu cli_objectives_gpu
+set(wholly_alone cli_advise_code_gpu cli_hints_gpu checking_gpu checking_again_gpu faults_gpu histogram_gpu
+  later_data_gpu tune_gpu cli_objectives_gpu
   python_cuda_set_gpu python_triton_set_gpu python_triton_gpu python_scripts_gpu)
 set(parts_of_kernels_gpu 2)
 set(parts_of_cli_advise_gpu 2)
