@@ -16,6 +16,7 @@ add_executable(in_cpp first.cpp)
 target_link_libraries(in_c latune::latune)
 target_link_libraries(in_cpp latune::latune_static)
 """
+UNOPTIMISED = "-DCMAKE_BUILD_TYPE=None"
 FETCH = """include(FetchContent)
 FetchContent_Declare(latune GIT_REPOSITORY "{}" GIT_TAG {})
 FetchContent_MakeAvailable(latune)"""
@@ -36,7 +37,7 @@ class Install(Case):
     def test_every_way_of_using_the_library(self):
         self.env.update(LATUNE_DEVICE="cpu", LATUNE_POLICY="default")
         commit = self.run_program("git", "-C", ROOT, "rev-parse", "HEAD").stdout.strip()
-        settings = ["-DLATUNE_INSTALL=ON", "-DCMAKE_INSTALL_LIBDIR=lib"]
+        settings = ["-DLATUNE_INSTALL=ON", "-DCMAKE_INSTALL_LIBDIR=lib", UNOPTIMISED]
         self.build("fetching", FETCH.format(ROOT.as_uri(), commit), *settings)
         self.run_program(
             "cmake", "--install", "fetching/build", "--prefix", self.dir / "first place"

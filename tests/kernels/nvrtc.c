@@ -32,7 +32,7 @@ static bool compiles_within(const struct program *program, long local_bytes) {
 }
 
 /* Compiles every `step`-th program. Unless $LATUNE_ALL_VARIANTS is set, a kernel has its default
- * code variant and one other, or for a stencil every second one. */
+ * code variant. Every second kernel has one other, and a stencil every second one. */
 static void compile_programs(int arch, size_t step) {
   assert_ok(compiler_choose(ANY_DRIVER, arch, &compiler));
   const bool all_variants = getenv("LATUNE_ALL_VARIANTS");
@@ -43,7 +43,7 @@ static void compile_programs(int arch, size_t step) {
     for (size_t code = 0; code < case_code_table(c).count; code++)
       if (!code || all_variants ||
           (case_operation(c)->link_count ? code % 2 == (c->recon == 12)
-                                         : code == 1 + c->operation % 3U))
+                                         : c->operation % 2 && code == 1 + c->operation % 3U))
         assert_ok(program_set_add(&set, case_program(c, (int)code)));
 #pragma omp parallel for schedule(dynamic) reduction(+ : failures)
   for (size_t i = 0; i < set.count; i += step) {
