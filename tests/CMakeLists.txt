@@ -28,6 +28,9 @@ LATUNE_NO_LOCKS=$<TARGET_FILE:no_locks>;LATUNE_SYNTHETIC_METER=$<TARGET_FILE:syn
       "^cli_(advise|awkward_sizes|bench|cluster|compile_cache|crashes|examples|halos|hashes|header|hints|locks|long_sweeps|objectives|rejections|report_knobs|sizes|source|suspension)$")
     set_property(TEST ${name} APPEND PROPERTY LABELS slow)
   endif()
+  if(name MATCHES "^cli_(crashes|install|long_sweeps|suspension)$")
+    set_property(TEST ${name} APPEND PROPERTY LABELS long)
+  endif()
 endfunction()
 
 # Processes share a card by time slices, which spoils only timing and counters. So a program's tests

@@ -1,6 +1,7 @@
 """Installs the last commit with pip, outside the checkout, and uses it."""
 
 import json
+import os
 import sys
 import unittest
 import zipfile
@@ -38,6 +39,7 @@ class Install(Case):
         self.pip("install", "--no-compile", UNOPTIMISED, f"git+{ROOT.as_uri()}")
         self.use()
 
+    @unittest.skipUnless(os.environ.get("LATUNE_ALL_INSTALLS"), "scripts/soak runs it")
     def test_from_a_wheel_with_nvidias_compiler(self):
         self.run_program("git", "clone", ROOT, "clone")
         self.pip("wheel", "--no-deps", UNOPTIMISED, "./clone")
