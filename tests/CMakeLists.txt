@@ -24,8 +24,8 @@ LATUNE_NO_LOCKS=$<TARGET_FILE:no_locks>;LATUNE_SYNTHETIC_METER=$<TARGET_FILE:syn
   if(name MATCHES "^(nvrtc|nvrtc_source|injection|cli_manual|cli_install|python_install)$")
     set_tests_properties(${name} PROPERTIES COST 100)
   endif()
-  if(name MATCHES "^(kernels|milc|sizes|hashes|never_wrong)$" OR name MATCHES
-      "^cli_(advise|awkward_sizes|bench|cluster|compile_cache|crashes|examples|halos|hashes|header|hints|locks|long_sweeps|objectives|rejections|report_knobs|sizes|source|suspension)$")
+  if(name MATCHES "^(hashes|injection|kernels|milc|never_wrong|sizes)$" OR name MATCHES
+      "^cli_(advise|awkward_sizes|bench|cluster|compile_cache|crashes|examples|halos|hashes|header|hints|locks|long_sweeps|objectives|rejections|report|report_knobs|sizes|source|suspension)$")
     set_property(TEST ${name} APPEND PROPERTY LABELS slow)
   endif()
   if(name MATCHES "^cli_(crashes|install|long_sweeps|suspension)$")
