@@ -66,10 +66,8 @@ static latune_status judge(const struct stage *stage, char *pieces, bool *is_unc
     compared = true, zero |= findings.zero, number |= findings.number;
   }
   if (!compared)
-    return FAIL(
-        LATUNE_ERROR_CHECK,
-        "no argument is out, inout, append or sum and nothing is returned, so no result can be "
-        "compared; an array with no role is an output only if the launch changes it");
+    return FAIL(LATUNE_ERROR_CHECK, "no argument is out, inout, append or sum and nothing is "
+                                    "returned, so no result can be compared");
   *is_unchanged = !number && !zero;
   if (number || (zero && !has_inputs)) return LATUNE_OK;
   return FAIL(LATUNE_ERROR_CHECK,
