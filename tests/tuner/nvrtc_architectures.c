@@ -1,7 +1,7 @@
 /* Which architecture NVRTC and nvcc compile users' source for. The card is a synthetic one that is
  * never opened. */
 #include "api/user_kernels.h"
-#include "core/device/cuda/compiler.h"
+#include "tests/support/offline_card.h"
 #include "tests/support/scratch.h"
 
 static struct device card = {.model = {.name = "synthetic", .arch = "sm_90", .processors = 1},
@@ -100,12 +100,7 @@ static void hoppers_own_instructions_and_tensor_maps_need_no_option(void **state
 }
 
 int main(void) {
-  static struct compiler compiler;
-  if (compiler_choose(ANY_DRIVER, 90, &compiler) != LATUNE_OK) {
-    printf("skipped: %s\n", error_message());
-    return EXIT_SKIPPED;
-  }
-  card.compiler_path = compiler.path, card.compiler_target = compiler.target;
+  equip_card(&card);
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(nvrtc_takes_nvccs_spellings), SCRATCH_TEST(nvcc_compiles_for_one_architecture),
       SCRATCH_TEST(options_that_leave_out_the_card_are_refused),

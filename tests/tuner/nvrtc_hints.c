@@ -1,7 +1,7 @@
 /* Hints for CUDA source, as far as they go with no GPU. The device is a synthetic one that is never
  * opened. */
 #include "api/user_kernels.h"
-#include "core/device/cuda/compiler.h"
+#include "tests/support/offline_card.h"
 #include "tests/support/scratch.h"
 
 static struct device card = {.model = {.name = "synthetic", .arch = "sm_90", .processors = 1},
@@ -70,12 +70,7 @@ static void neither_an_overlap_nor_the_users_own_limit_is_overruled(void **state
 }
 
 int main(void) {
-  static struct compiler compiler;
-  if (compiler_choose(ANY_DRIVER, 90, &compiler) != LATUNE_OK) {
-    printf("skipped: %s\n", error_message());
-    return EXIT_SKIPPED;
-  }
-  card.compiler_path = compiler.path, card.compiler_target = compiler.target;
+  equip_card(&card);
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(each_hint_changes_the_code_of_both_compilers),
       SCRATCH_TEST(neither_an_overlap_nor_the_users_own_limit_is_overruled)};

@@ -1,7 +1,7 @@
 /* Users' CUDA source as far as it goes with no GPU: what the compiler read, its errors, the names
  * of its kernels, and what a cubin tells. The device is a synthetic one that is never opened. */
 #include "api/user_kernels.h"
-#include "core/device/cuda/compiler.h"
+#include "tests/support/offline_card.h"
 #include "tests/support/scratch.h"
 
 static struct device card = {.model = {.name = "synthetic", .arch = "sm_90", .processors = 1},
@@ -193,12 +193,7 @@ static void a_stand_in_does_not_hide_an_old_toolkits_header(void **state) {
 }
 
 int main(void) {
-  static struct compiler compiler;
-  if (compiler_choose(ANY_DRIVER, 90, &compiler) != LATUNE_OK) {
-    printf("skipped: %s\n", error_message());
-    return EXIT_SKIPPED;
-  }
-  card.compiler_path = compiler.path, card.compiler_target = compiler.target;
+  equip_card(&card);
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(the_hash_follows_includes_and_ignores_line_ends_and_paths),
       SCRATCH_TEST(an_edit_gives_new_code_however_the_header_is_included),

@@ -1,6 +1,6 @@
 /* The types of a CUDA kernel's parameters, as NVRTC and nvcc tell them. The device is a synthetic
  * one that is never opened. */
-#include "core/device/cuda/compiler.h"
+#include "tests/support/offline_card.h"
 #include "tests/support/scratch.h"
 #include "tests/support/types.h"
 
@@ -93,12 +93,7 @@ static void asking_changes_no_byte_of_the_cubin(void **state) {
 }
 
 int main(void) {
-  static struct compiler compiler;
-  if (compiler_choose(ANY_DRIVER, 90, &compiler) != LATUNE_OK) {
-    printf("skipped: %s\n", error_message());
-    return EXIT_SKIPPED;
-  }
-  card.compiler_path = compiler.path, card.compiler_target = compiler.target;
+  equip_card(&card);
   const struct CMUnitTest tests[] = {
       SCRATCH_TEST(nvrtc_tells_the_types_of_every_kind_of_name),
       SCRATCH_TEST(so_does_nvcc),
