@@ -1,7 +1,7 @@
-"""Sets the energy that sweeps store beside that of a long run, for the example matrix product.
+"""Sets the energy that a sweep stores beside that of a long run, for the example matrix product.
 
-It sweeps once for time and twice for energy, passing on its arguments, such as --budget 200. CuPy
-then runs each winner for 5 s on GPU 0, and NVML's counter is read before and after.
+It sweeps for energy, passing on its arguments, such as --budget 30. CuPy then runs the winner for
+5 s on GPU 0, and NVML's counter is read before and after.
 """
 
 import ctypes
@@ -26,9 +26,9 @@ JOULES = """SELECT value FROM metrics JOIN trials USING (trial_id)
 cupy = importlib.import_module("cupy")
 
 
-def sweep(database: Path, objective: str) -> sqlite3.Connection:
+def sweep(database: Path) -> sqlite3.Connection:
     command = [os.environ.get("LATUNE", "latune"), "sweep", "--problem", str(PROBLEM)]
-    options = ["--db", str(database), "--objective", objective, "--metrics", "none"]
+    options = ["--db", str(database), "--objective", "energy", "--metrics", "none"]
     subprocess.run([*command, *options, *sys.argv[1:]], check=True, stdout=sys.stderr)
     return sqlite3.connect(database)
 
@@ -70,15 +70,11 @@ def joules_of_a_launch(usage: dict[str, Any], millijoules: Callable[[], int]) ->
 def main() -> None:
     millijoules = open_counter()
     with tempfile.TemporaryDirectory() as directory:
-        objectives = ["time", "energy", "energy"]
-        sweeps = [sweep(Path(directory, f"{i}.db"), each) for i, each in enumerate(objectives)]
-        print("winner for\tlong run (mJ)\tfirst sweep's, over that\tsecond sweep's\tknobs")
-        for objective, database in zip(objectives, sweeps, strict=True):
-            params, usage = database.execute(WINNER).fetchone()
-            joules = joules_of_a_launch(json.loads(usage), millijoules)
-            stored = [each.execute(JOULES, [params]).fetchone() for each in sweeps[1:]]
-            ratios = [f"{row[0] / joules:.3f}" if row else "not metered" for row in stored]
-            print(objective, f"{1e3 * joules:.2f}", *ratios, params, sep="\t")
+        database = sweep(Path(directory, "energy.db"))
+        params, usage = database.execute(WINNER).fetchone()
+        (stored,) = database.execute(JOULES, [params]).fetchone()
+    joules = joules_of_a_launch(json.loads(usage), millijoules)
+    print(f"{params}: stored {1e3 * stored:.2f} mJ, and {stored / joules:.3f} of a long run's")
 
 
 if __name__ == "__main__":

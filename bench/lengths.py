@@ -1,12 +1,10 @@
-"""What one tuning of a Triton kernel gives 200 random lengths, beside a search for each.
+"""What a new length costs a tuned Triton kernel, and how good its launch is, at 100 random lengths.
 
-Every configuration is compiled beforehand, which favours the searches. Their cost is that of every
-tenth length, times ten. The best at a length is the least of all configurations' times, on a hot
-cache and as the geometric mean of a hot and a cold one.
+Every configuration is compiled beforehand. The best at a length is the least of all configurations'
+times on a hot cache.
 """
 
 import itertools
-import math
 import random
 import statistics
 import tempfile
@@ -20,7 +18,7 @@ import triton
 import triton.language as tl
 
 WIDTH = 2048
-LENGTHS = random.Random(1).sample(range(1, 16385), 200)
+LENGTHS = random.Random(1).sample(range(1, 16385), 100)
 
 
 @triton.jit(do_not_specialize=["n"])  # type: ignore[misc]
@@ -125,22 +123,6 @@ def true_times(case: Case, length: int) -> list[float]:
     return list(map(statistics.median, zip(*rounds, strict=True)))
 
 
-def cold_times(case: Case, length: int) -> list[float]:
-    arguments, launch, rounds = case.arguments(length), case.kernel[case.grid], []
-    others = torch.ones(32 << 20, device="cuda")
-    for _ in range(3):
-        events = [[torch.cuda.Event(True) for _ in "ab"] for _ in case.points()]
-        torch.cuda._sleep(2_000_000)
-        for point, (start, end) in zip(case.points(), events, strict=True):
-            others.sum()
-            start.record()
-            launch(*arguments, **point)
-            end.record()
-        torch.cuda.synchronize()
-        rounds.append([1e3 * start.elapsed_time(end) for start, end in events])
-    return list(map(statistics.median, zip(*rounds, strict=True)))
-
-
 def describe_losses(truths: list[list[float]], picks: tuple[int, ...]) -> str:
     losses = [truth[pick] / min(truth) for truth, pick in zip(truths, picks, strict=True)]
     return (
@@ -167,20 +149,8 @@ def compare(case: Case, folder: str) -> None:
     truths = [true_times(case, length) for length in LENGTHS]
     shared = tuner(case, f"{folder}/{name}.db")
     seconds, picks = zip(*map(shared, LENGTHS), strict=True)
-    searches = []
-    for length in LENGTHS[::10]:
-        alone = tuner(case, f"{folder}/{name}-{length}.db")
-        searches.append(alone(length)[0])
-    both = [
-        [math.sqrt(hot * cold) for hot, cold in zip(truth, cold_times(case, length), strict=True)]
-        for length, truth in zip(LENGTHS, truths, strict=True)
-    ]
-    later, separate = sum(seconds[1:]), 10 * sum(searches)
-    print(
-        f"{name}: later lengths {later:.2f} s, searches {separate:.1f} s: ratio {later / separate:.3f}"
-    )
-    print(f"  the median length took {1e3 * statistics.median(seconds):.1f} ms")
-    print(f"  hot: {describe_losses(truths, picks)}; both: {describe_losses(both, picks)}")
+    print(f"{name}: the median length took {1e3 * statistics.median(seconds):.1f} ms")
+    print(f"  {describe_losses(truths, picks)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -60,17 +60,6 @@ def attend(q, k, v, out, length, scale, TQ: tl.constexpr, TK: tl.constexpr):
     out.store([head + first, 0], (total / weight[:, None]).to(tl.float16))
 
 
-@triton.jit
-def normalise(out, x, gain, rows, WIDTH: tl.constexpr, ROWS: tl.constexpr):
-    row, column = (
-        tl.program_id(0) * ROWS + tl.arange(0, ROWS)[:, None],
-        tl.arange(0, WIDTH)[None, :],
-    )
-    values = tl.load(x + row * WIDTH + column, row < rows, 0).to(tl.float32)
-    factor = tl.rsqrt(tl.sum(values * values, 1)[:, None] / WIDTH + 1e-6)
-    tl.store(out + row * WIDTH + column, values * factor * tl.load(gain + column), row < rows)
-
-
 def halves(*shape: int) -> Any:
     return torch.randn(shape, device="cuda", dtype=torch.float16)
 
@@ -112,13 +101,4 @@ def causal_attention() -> Case:
     )
 
 
-def rms_norm() -> Case:
-    def make(rows: int) -> Any:
-        arguments = halves(rows, 4096), halves(rows, 4096), halves(4096), rows
-        return lambda at: (triton.cdiv(rows, at["ROWS"]),), arguments, {"WIDTH": 4096}
-
-    configs = configs_of({"ROWS": [1, 2, 4, 8], "num_warps": [4, 8, 16, 32]})
-    return Case(normalise, configs, ["rows"], [1024, 1504, 64, 16], make)
-
-
-CASES = matrix_product, causal_attention, rms_norm
+CASES = matrix_product, causal_attention

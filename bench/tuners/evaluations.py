@@ -1,7 +1,7 @@
 """Counts the evaluations that each strategy needs to come within 3 % of a space's optimum.
 
 It needs no GPU, but a database in which the example problems were swept whole with --samples.
-Prints one line of JSON for each problem; to_optimum.py reads those.
+Prints one line of JSON for each problem.
 """
 
 import argparse
@@ -25,12 +25,15 @@ import kernel_tuner
 import numpy as np
 import own
 import t1
-from peer import Enough
 
 WITHIN, BUDGET, BATCH = 1.03, 1000, 17  # a sweep asks that far ahead with 16 cores
 MOST_STARTS, LONGEST_START_S = 20, 3
 STRATEGIES = """random_sample genetic_algorithm pso firefly_algorithm simulated_annealing mls
 greedy_ils diff_evo hybrid_vndx adaptive_tabu_greywolf""".split()
+
+
+class Enough(Exception):
+    """Ends a search from inside."""
 
 
 def ours(selection: list[str], repeats: int, scratch: Path) -> float:
@@ -102,18 +105,10 @@ def count(name: str, database: str, repeats: int, scratch: Path) -> dict[str, An
     subprocess.run(command, check=True)
     rows = json.loads(cache.read_text())["cache"].values()
     good_ms = WITHIN * min(row["time"] for row in rows)
-    knobs = t1.default_of(t1.EXAMPLES / f"{name}.json")
     with ProcessPoolExecutor() as pool:
         counts = pool.map(partial(their_mean, name, cache, good_ms, repeats), STRATEGIES)
         means = dict(zip(STRATEGIES, counts, strict=True))
-    return {
-        "problem": name,
-        "latune": ours(selection, repeats, scratch),
-        "peer": means,
-        "good": [
-            {knob: int(row[knob]) for knob in knobs} for row in rows if row["time"] <= good_ms
-        ],
-    }
+    return {"problem": name, "latune": ours(selection, repeats, scratch), "peer": means}
 
 
 def main() -> None:

@@ -15,18 +15,9 @@ LATUNE = os.environ.get("LATUNE", "latune")
 
 
 @dataclass
-class Trial:
-    config: Config
-    status: str
-    time_us: float
-    samples: int
-
-
-@dataclass
 class Sweep:
     seconds: float
-    trials: list[Trial]
-    winner: Config
+    configs: list[Config]  # each once, less those that only add hints for the compiler
 
 
 def config_of(params: str) -> Config:
@@ -42,9 +33,5 @@ def sweep(*options: object) -> Sweep:
         subprocess.run(list(map(str, command)), env=env, check=True, stdout=subprocess.DEVNULL)
         seconds = time.perf_counter() - start
         with closing(sqlite3.connect(f"{empty}/t.db")) as db:
-            rows = db.execute(
-                "SELECT params, status, time_us, samples FROM trials ORDER BY trial_id"
-            )
-            trials = [Trial(config_of(params), *rest) for params, *rest in rows]
-            (winner,) = db.execute("SELECT params FROM tunings").fetchone()
-    return Sweep(seconds, trials, config_of(winner))
+            query = "SELECT DISTINCT params FROM trials WHERE params NOT LIKE '%compiler_hints%'"
+            return Sweep(seconds, [config_of(params) for (params,) in db.execute(query)])

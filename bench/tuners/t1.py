@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "problems"
-NAMES = ["matmul", "convolution", "reduction", "rms_norm"]
+NAMES = ["matmul", "convolution", "rms_norm"]
 TYPES = {"float": np.float32, "half": np.float16, "int32": np.int32}
 
 Config = dict[str, int]
@@ -38,8 +38,8 @@ def value_of(argument: dict[str, Any], names: dict[str, Any]) -> Any:
     return np.random.default_rng(1).random(size, np.float32).astype(kind)
 
 
-def kernel_of(path: Path) -> tuple[dict[str, Any], bool]:
-    """What run_kernel and tune_kernel both take, and whether the output is compared as a sum."""
+def kernel_of(path: Path) -> dict[str, Any]:
+    """What run_kernel and tune_kernel both take."""
     kernel = json.loads(path.read_text())["KernelSpecification"]
     names = {**space_of(path)[0], "ProblemSize": kernel["ProblemSize"]}
     values = [(argument, value_of(argument, names)) for argument in kernel["Arguments"]]
@@ -55,4 +55,4 @@ def kernel_of(path: Path) -> tuple[dict[str, Any], bool]:
         "compiler_options": ["-std=c++17", *kernel.get("CompilerOptions", [])],
         "lang": "cupy",
         "quiet": True,
-    }, kernel["Arguments"][0].get("Comparison") == "Sum"
+    }
