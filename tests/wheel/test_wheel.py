@@ -48,6 +48,18 @@ class Wheel(Case):
             for name in archive.namelist():
                 self.assertFalse(str(ROOT).encode() in archive.read(name), name)
 
+    def test_it_has_the_licence_of_each_library_that_it_brings(self):
+        with zipfile.ZipFile(WHEEL) as archive:
+            libraries = re.findall(r"/(lib[\w+-]+?)(?:-\w{8})?\.so", " ".join(archive.namelist()))
+        self.assertEqual(set(libraries), {"liblatune", "libjson-c", "libgomp", "libsqlite3"})
+        for name, words in [
+            ("json-c", "Permission is hereby granted"),
+            ("libgomp", "GCC RUNTIME LIBRARY EXCEPTION"),
+            ("libgomp", "GNU GENERAL PUBLIC LICENSE"),
+            ("libsqlite", "disclaims copyright"),
+        ]:
+            self.assertIn(words, (self.native / f"licenses/{name}.txt").read_text())
+
     def test_it_tunes_with_one_copy_of_each_library_and_reports(self):
         maps = self.run_program("env/bin/python", "-c", TUNING).stdout
         self.assertEqual(len(set(re.findall(BROUGHT, maps))), 3)
