@@ -55,7 +55,8 @@ SELECT id FROM problem WHERE description = :description;
 INSERT INTO problem (description) VALUES (:description);
 
 -- name: add_run_context
--- A run with nothing to say here gets no row. No view reads `raced_again`, which cannot be NULL.
+-- A run with nothing to say here gets no row. `raced_again` cannot be NULL. No view reads it, and
+-- in format 2 it equals the run's `disturbed`, so a merge loses nothing by leaving it behind.
 INSERT INTO run_context (
   run_id, problem_id, space_size, raced_again, note, objective, winner_objective,
   default_objective, winner_source_hash, usage)
