@@ -1,3 +1,12 @@
+# The tests' labels:
+#   cpu      needs no GPU
+#   gpu      the RUN_ON_DEVICE tests again, and scripts named for it; some use compute-sanitizer
+#   nvrtc    only compiles for GPUs; $OLD_NVRTC names the library from scripts/old-nvrtc
+#   python   the package, under $KERNEL_TUNER_PYTHON, which scripts/test-python makes
+#   install  the last commit as it is installed, and the manual's code blocks
+#   slow     CI does not run it under the sanitizers; scripts/soak does
+#   long     CI leaves it to scripts/soak
+
 # It holds MILC's gauge/lat.sample.l4448.gf, and recorded spaces/ and QUDA tunecaches/ whose row
 # counts are in a SOURCES.tsv.
 set(LATUNE_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
@@ -17,15 +26,15 @@ function(latune_add_test name label)
 OMP_WAIT_POLICY=passive;LATUNE_TEST_DATA=${LATUNE_TEST_DATA};PYTHONDONTWRITEBYTECODE=1;\
 LATUNE_NO_LOCKS=$<TARGET_FILE:no_locks>;LATUNE_SYNTHETIC_METER=$<TARGET_FILE:synthetic_meter>")
   # Processes that share the CPU spoil each other's timing, and these check which launch wins.
-  if(name MATCHES "^(accumulators|checking|checking_again|cli_rejections|tune|callbacks|in_place|forks|surroundings|never_wrong|cli_advise|cli_advise_code|cli_awkward_sizes|cli_header|cli_hints|cli_source|cli_objectives|cli_long_sweeps|cli_problem_files|python_(c_set|hints|kernel|research|callables|tune_kernel|scripts|host_code|directives|work_knobs|pace|observers|isolation|torch|dlpack|triton|triton_compiling))$")
+  if(name MATCHES "^(accumulators|checking|checking_again|cli_rejections|tune|callbacks|in_place|forks|surroundings|never_wrong|cli_advise|cli_advise_code|cli_awkward_sizes|cli_header|cli_hints|cli_source|cli_objectives|cli_long_sweeps|cli_problem_files|cli_ranges|python_(c_set|hints|kernel|research|callables|tune_kernel|scripts|host_code|directives|work_knobs|pace|observers|isolation|torch|dlpack|triton|triton_compiling))$")
     set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
   endif()
   # The longest start first, so that no core waits for one at the end.
-  if(name MATCHES "^(nvrtc|nvrtc_source|injection|cli_manual|cli_install|python_install)$")
+  if(name MATCHES "^(nvrtc|nvrtc_source|injection|cli_(install|manual|sizes)|python_(checks|install))$")
     set_tests_properties(${name} PROPERTIES COST 100)
   endif()
   if(name MATCHES "^(hashes|injection|kernels|milc|never_wrong|sizes)$" OR name MATCHES
-      "^cli_(advise|awkward_sizes|bench|cluster|compile_cache|crashes|examples|halos|hashes|header|hints|locks|long_sweeps|objectives|rejections|report|report_knobs|sizes|source|suspension)$")
+      "^cli_(advise|awkward_sizes|bench|cluster|compile_cache|crashes|examples|halos|hashes|header|hints|locks|long_sweeps|objectives|ranges|rejections|report|report_knobs|sizes|source|suspension)$")
     set_property(TEST ${name} APPEND PROPERTY LABELS slow)
   endif()
   if(name MATCHES "^cli_(crashes|install|long_sweeps|suspension)$")
