@@ -2,7 +2,26 @@
  *
  * Creating, destroying, filling and copying fields may wait for the device, so on a stream that is
  * being captured these functions fail with LATUNE_ERROR_CAPTURE. With a grid of ranks a lattice is
- * this rank's part, and uploading, copying and randomising links are collective. */
+ * this rank's part, and uploading, copying and randomising links are collective.
+ *
+ * Spinors on the device. The sites of a parity are in [t][z][y][x / 2] order, and `stride` is their
+ * number plus the padding. Each site's numbers are cut into 16-byte vectors, and vector j of site i
+ * is vector number i + j * stride. What is left over makes one last, narrower row of `stride`
+ * entries. A full field is its even sites and then its odd ones. Padding is never written and
+ * enters no result. In half precision a site's norm is its largest absolute component, and a
+ * component is stored as round(32767 * value / norm).
+ *
+ *           Wilson                                   staggered
+ *   double  12 rows of 2 doubles                     3 rows of 2 doubles
+ *   single  6 rows of 4 floats                       a row of 4 floats, and one of 2
+ *   half    3 rows of 8 shorts, and one of norms     a row of 6 shorts and the norm, a float
+ *
+ * Links on the device. Those of one parity are four blocks, for x, y, z and t, each cut into rows
+ * of 16-byte vectors in the same way, with no padding. A site's record is the matrix row by row, or
+ * its first two rows for 12 reals. For 8 it is the elements (2, 2), (2, 3) and (3, 1), and then the
+ * phases of (2, 1) and (1, 1) over pi. Half precision stores round(32767 * value). A link is what
+ * is stored times its direction's scale, which latune_gauge_memory gives. With 12 or 8 reals, the
+ * boundary's -1 and the staggered phase are left out too. */
 #ifndef LATUNE_FIELDS_H
 #define LATUNE_FIELDS_H
 
@@ -29,7 +48,7 @@ LATUNE_API latune_status latune_field_source(latune_context *context, latune_fie
                                              int source, latune_field **view);
 
 /* Creates a field over device memory that stays the caller's, and that is aligned to 16 bytes and
- * latune_field_bytes() long. docs/kernels.md gives the layout. `padding` is the unused sites after
+ * latune_field_bytes() long. Its layout is described above. `padding` is the unused sites after
  * each row, a multiple of 4; latune leaves them as they are. */
 LATUNE_API latune_status latune_field_wrap(latune_context *context, latune_lattice lattice,
                                            latune_spin spin, latune_parity parity,
@@ -99,8 +118,9 @@ LATUNE_API latune_status latune_gauge_destroy(latune_context *context, latune_ga
 
 /* Copy from and to an array [t][z][y][x][mu = x, y, z, t][row][column][re, im] in host or device
  * memory, and wait. A link that the format cannot hold to its data's precision is an error that
- * names it, and leaves the field as it was. With 18 reals in half precision an upload, a copy or a
- * random fill changes the field's scale, so graphs must be captured again. */
+ * names it, and leaves the field as it was; doubles that are all exact as floats count as single.
+ * With 18 reals in half precision an upload, a copy or a random fill changes the field's scale, so
+ * graphs must be captured again. */
 LATUNE_API latune_status latune_gauge_upload(latune_context *context, latune_gauge *gauge,
                                              const void *host, latune_precision host_precision);
 LATUNE_API latune_status latune_gauge_download(latune_context *context, const latune_gauge *gauge,
@@ -121,9 +141,9 @@ LATUNE_API latune_status latune_gauge_download_ordered(latune_context *context,
 LATUNE_API latune_status latune_gauge_copy(latune_context *context, const latune_gauge *from,
                                            latune_gauge *to);
 
-/* Where the links of the even or the odd sites are in device memory, which docs/kernels.md lays
- * out. Unless `scales` is NULL, it gets the factor that is left out of each direction's links. With
- * a grid of ranks, every later stencil on this field exchanges its links again. */
+/* Where the links of the even or the odd sites are in device memory, laid out as described
+ * above. Unless `scales` is NULL, it gets the factor that is left out of each direction's links.
+ * With a grid of ranks, every later stencil on this field exchanges its links again. */
 LATUNE_API latune_status latune_gauge_memory(latune_context *context, latune_gauge *gauge,
                                              latune_parity parity, void **memory, double scales[4]);
 

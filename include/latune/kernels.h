@@ -231,7 +231,8 @@ LATUNE_API latune_status latune_xpy_heavy_quark_residual_norm_async(latune_conte
 
 /* Any kernel above, by its name, such as "axpy_norm", with scalars that may differ between sources
  * and may come from device memory. The scalars and the fields are in the order of its function, and
- * a scalar that is real there takes the real part. The sums are ignored if it has none. */
+ * a scalar that is real there takes the real part. The sums are ignored if it has none, and may not
+ * overlap the scalars' terms. */
 LATUNE_API latune_status latune_apply(latune_context *context, const char *kernel,
                                       const latune_scalar *scalars, size_t scalar_count,
                                       latune_field *const *fields, size_t field_count,
@@ -242,7 +243,14 @@ LATUNE_API latune_status latune_apply_async(latune_context *context, const char 
                                             double *device_sums);
 
 /* Stencils map one parity to the other, and return at once. `in` must not be `out`, but `x` may.
- * The links have the fields' lattice and precision. */
+ * The links have the fields' lattice and precision. The Wilson stencil's gamma matrices are:
+ *
+ *          x                  y                  z                 t
+ *   |  0  0  0  i |    |  0  0  0 -1 |    |  0  0  i  0 |    | 0 0 1 0 |
+ *   |  0  0  i  0 |    |  0  0  1  0 |    |  0  0  0 -i |    | 0 0 0 1 |
+ *   |  0 -i  0  0 |    |  0  1  0  0 |    | -i  0  0  0 |    | 1 0 0 0 |
+ *   | -i  0  0  0 |    | -1  0  0  0 |    |  0  i  0  0 |    | 0 1 0 0 |
+ */
 
 /* out = D in */
 LATUNE_API latune_status latune_wilson_dslash(latune_context *context, const latune_gauge *links,
