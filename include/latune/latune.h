@@ -24,10 +24,10 @@ extern "C" {
 
 /* The version of these headers. */
 #define LATUNE_VERSION_MAJOR 0
-#define LATUNE_VERSION_MINOR 2
+#define LATUNE_VERSION_MINOR 3
 #define LATUNE_VERSION_PATCH 0
 
-/* The library's version, such as "0.2.0". It may be newer than the headers'. */
+/* The library's version, such as "0.3.0". It may be newer than the headers'. */
 LATUNE_API const char *latune_version(void);
 
 /* Why the calling thread's last failed call failed. Valid until its next call into latune. */
