@@ -35,6 +35,16 @@ def value_of(body, params, **options):
     return latune.run_kernel("f", source, 1, [np.zeros(1, np.float32)], params, **options)[0][0]
 
 
+def strided(body, arrays, other=None, **options):
+    """Tunes a loop over `o` and `x` whose faster candidate skips most elements."""
+    o, x = ({"f": "float", "i": "int"}[each.dtype.kind] for each in arrays)
+    source = f"""void f({o} *o, {x} *x, int n {"" if other is None else ", float *other"}) {{
+      for (int i = 0; i < n; i += S) {{ {body} }}
+    }}"""
+    arguments = [*map(np.copy, arrays), np.int32(arrays[0].size), *[other] * (other is not None)]
+    return latune.tune_kernel("f", source, 1, arguments, {"S": [1, 512]}, quiet=True, **options)
+
+
 def check_samples(case, source):
     for settings, places, expected in SAMPLES:
         arguments = [np.zeros(len(places), np.float32), np.float32(places), np.int32(len(places))]
@@ -158,13 +168,49 @@ class Options(PythonCase):
         out, empty = latune.run_kernel("f", source, 1, arguments, {"U": 2})
         self.assertEqual((out[0], empty.size), (3, 0))
 
-    def test_data_that_prove_nothing_are_timed_with_a_warning(self):
-        out, values, *numbers = scale_arguments()
-        for answer in None, [out, None, None, None]:
-            with self.assertLogs("latune", "WARNING") as logged:
-                rows, _ = tune(arguments=[out, 0 * values, *numbers], answer=answer)
+    def test_data_that_prove_nothing_are_replaced_for_the_check(self):
+        x, zeros = np.linspace(1, 2, 1 << 16, dtype=np.float32), np.zeros(1 << 16, np.float32)
+        for formula, arrays, answer in [
+            ("2 * x[i]", [2 * x, x], None),
+            ("2 * x[i]", [2 * x, x], [2 * x, None, None]),
+            ("2 * x[i]", [zeros, zeros], None),
+            ("2 * x[i]", [zeros, zeros], [zeros, None, None]),
+            ("x[i] / (x[i] + x[0])", [zeros, zeros], None),
+            ("2 * o[i]", [zeros, np.int32([0])], None),
+            ("o[i] < 0 ? 0 : o[i]", [x, x], None),
+        ]:
+            with self.subTest(formula=formula, first=arrays[0][0], answer=bool(answer)):
+                rows, env = strided(f"o[i] = {formula};", arrays, answer=answer)
+                self.assertEqual([row.get("status") for row in rows], [None, "wrong"])
+                self.assertEqual(env["best_config"]["S"], 1)
+
+    def test_an_output_that_holds_its_result_beside_one_that_does_not_is_compared(self):
+        x = np.linspace(1, 2, 1 << 16, dtype=np.float32)
+        rows, env = strided("o[i] = 2 * x[i]; other[0] = 1;", [2 * x, x], other=np.float32([0]))
+        self.assertEqual((env["best_config"]["S"], rows[1]["status"]), (1, "wrong"))
+
+    def test_all_of_a_large_input_meets_the_hard_inputs(self):
+        source = """void f(float *o, const float *x, int n) {
+          for (int again = 0; again < 1 + 8 * !CARELESS; again++)
+            for (int i = 0; i < n; i++)
+              ((volatile float *)o)[i] = x[i] < 0 && (!CARELESS || i < n / 2) ? -x[i] : x[i];
+        }"""
+        x = np.ones(3 << 20, np.float32)
+        arguments = [0 * x, x, np.int32(x.size)]
+        rows, _ = latune.tune_kernel("f", source, 1, arguments, {"CARELESS": [0, 1]}, quiet=True)
+        self.assertEqual(rows[1]["status"], "wrong")
+
+    def test_where_no_data_prove_anything_the_rows_are_timed_and_the_default_is_best(self):
+        x = np.arange(1 << 16, dtype=np.int32)
+        for body, arrays in [
+            ("o[i] = 2 * x[i];", [2 * x, x]),
+            ("if (x[i] != 0) __builtin_trap(); o[i] = 0;", [np.zeros(x.size, np.float32)] * 2),
+        ]:
+            with self.subTest(body), self.assertLogs("latune", "WARNING") as logged:
+                rows, env = strided(body, arrays)
+                self.assertEqual([row["time"] < np.inf for row in rows], [True, True])
+                self.assertEqual(env["best_config"]["S"], 1)
             self.assertIn("timed with no check", "".join(logged.output))
-            self.assertEqual(set(statuses(rows).values()), {"ok"})
 
     def test_a_kernel_that_contradicts_an_answer_of_zeros_is_not_timed_unchecked(self):
         source, zeros = "void f(float *out) { out[0] = U; }", np.zeros(4, np.float32)

@@ -1,99 +1,16 @@
 #include "tuner/check/checker.h"
 
-#include "tuner/check/apart.h"
 #include "tuner/check/evidence.h"
 #include "tuner/check/judge.h"
+#include "tuner/check/launching.h"
+#include "tuner/check/outputs.h"
 #include "tuner/check/totals.h"
 
 /* What a user has accepted on the given data may be this many times larger on a hard input. */
 static const double HARD_ALLOWANCE = 4;
 
-static latune_status collect(const struct rig *rig, bool *has_strayed) {
-  const int objection = rig->collect ? rig->collect(rig->user_data) : 0;
-  *has_strayed = objection;
-  return objection == LATUNE_STOP ? FAIL_STOPPED() : LATUNE_OK;
-}
-
 /* A candidate that is further off is not worth the launches of wide moves. */
 static const double WIDEST_MISS = 256;
-
-/* How long a forked launch may take at least: to show that it can be forked, and afterwards. */
-static const double PROBING_SECONDS = 0.25, APART_SECONDS = 2;
-
-struct launching {
-  struct checker *checker;
-  struct candidate *candidate;
-  double *time_us;
-};
-
-/* The stage has been set. */
-static latune_status launch_and_watch(void *context) {
-  const struct launching *launching = context;
-  struct checker *checker = launching->checker;
-  const struct candidate *candidate = launching->candidate;
-  const struct rig *rig = checker->stage.rig;
-  double unused;
-  bool has_strayed = false;
-  latune_status status = checker->launch(checker->context, candidate, launching->time_us);
-  if (status == LATUNE_OK && checker->stage.input == INPUT_TWICE)
-    status = checker->launch(checker->context, candidate, &unused);
-  if (status == LATUNE_OK) status = collect(rig, &has_strayed);
-  if (checker->stage.move || (status != LATUNE_OK && status != LATUNE_ERROR_LAUNCH)) return status;
-  TRY(guards_check(&checker->guards, candidate->is_default || candidate == &checker->truth,
-                   &checker->breach));
-  if (has_strayed && !checker->breach) {
-    error_format("it writes into an input, or beside the elements of an output");
-    checker->breach = BREACH_INSIDE;
-  }
-  if (checker->breach == BREACH_FOR_GOOD)
-    return FAIL(LATUNE_ERROR_ARGUMENT,
-                "%s had to be tried on the program's own memory, and that is changed: %s",
-                rig->name, error_message());
-  return checker->breach ? LATUNE_ERROR_CHECK : status;
-}
-
-/* A fork is given `least_seconds`, or else so many times the default's time. */
-static latune_status launch_apart(struct launching launching, double least_seconds) {
-  enum { MOST_SLOWDOWN = 100 };
-  struct checker *checker = launching.checker;
-  return run_apart(&checker->stage,
-                   (struct apart_job){launch_and_watch, &launching, &checker->breach,
-                                      sizeof checker->breach,
-                                      least_seconds + 1e-6 * MOST_SLOWDOWN * checker->truth_us});
-}
-
-static latune_status ready(struct checker *checker, struct candidate *candidate, enum input input,
-                           int move) {
-  const struct rig *rig = checker->stage.rig;
-  checker->breach = BREACH_NONE;
-  TRY(stage_set(&checker->stage, (int)input, move, false));
-  TRY(stage_reset(&checker->stage, FOR_CHECK));
-  if (rig->load) TRY(rig->load(rig, candidate));
-  return move ? LATUNE_OK : guards_watch(&checker->guards);
-}
-
-static latune_status launch_once(struct checker *checker, struct candidate *candidate,
-                                 enum input input, int move, double *time_us) {
-  struct launching launching = {checker, candidate, time_us};
-  TRY(ready(checker, candidate, input, move));
-  return input != INPUT_OWN && checker->stage.safety == SAFETY_APART
-             ? launch_apart(launching, APART_SECONDS)
-             : launch_and_watch(&launching);
-}
-
-/* Only checked launches are watched, so a breach may be an earlier one's. On copies it has been
- * repaired, and counts if it comes again. */
-static latune_status produce(struct checker *checker, struct candidate *candidate, enum input input,
-                             double *time_us) {
-  const struct rig *rig = checker->stage.rig;
-  const latune_status status = launch_once(checker, candidate, input, 0, time_us);
-  if (checker->breach == BREACH_OUTSIDE && rig->is_in_place)
-    log_line(&rig->device->logger, LATUNE_LOG_WARNING,
-             "a candidate of %s had to be tried on the program's own memory, and %s", rig->name,
-             error_message());
-  return checker->breach && !rig->is_in_place ? launch_once(checker, candidate, input, 0, time_us)
-                                              : status;
-}
 
 /* Whole numbers that stand for indices or flags do not bear moving, which shows in a gross noise.
  */
@@ -117,44 +34,16 @@ static latune_status measure_noise(struct checker *checker, enum input input) {
 /* The noise costs some launches, so it is measured only once some bits differ. */
 static latune_status judge(struct checker *checker, struct candidate *candidate, enum input input,
                            enum rule rule, struct verdict *verdict, double *time_us) {
-  TRY(produce(checker, candidate, input, time_us));
+  TRY(launch_checked(checker, candidate, input, time_us));
   TRY(judge_outputs(&checker->references[input], rule, verdict));
   if (!verdict->needs_noise) return LATUNE_OK;
   TRY(measure_noise(checker, input));
   return judge(checker, candidate, input, rule, verdict, time_us);
 }
 
-static bool stays(enum input input) {
-  return input == INPUT_OWN || input == INPUT_WHOLE || input == INPUT_THIN;
-}
-
-/* A launch that waits for the program's other threads, or uses its files, fails in a fork. */
-static latune_status probe_fork(struct checker *checker, struct candidate *candidate) {
-  double unused;
-  const uint64_t identity = hash_bytes(
-      hash_bytes(HASH_START, candidate->callback.knobs, sizeof candidate->callback.knobs),
-      candidate->launch.block, sizeof candidate->launch.block);
-  if (checker->cannot_fork || identity == checker->probed) return LATUNE_OK;
-  TRY(ready(checker, candidate, INPUT_OWN, 0));
-  checker->cannot_fork =
-      launch_apart((struct launching){checker, candidate, &unused}, PROBING_SECONDS) != LATUNE_OK;
-  checker->probed = identity;
-  return LATUNE_OK;
-}
-
-static latune_status find_safety(struct checker *checker, struct candidate *candidate,
-                                 enum safety *safety) {
-  const struct rig *rig = checker->stage.rig;
-  const bool may_fork = !device_is_gpu(rig->device) && rig->traits.any_stream &&
-                        !rig->traits.survives_faults && !rig->is_in_place && !rig->collect &&
-                        !rig->vouch;
-  if (may_fork && !checker->probed) TRY(probe_fork(checker, &checker->truth));
-  if (may_fork && !candidate->is_default) TRY(probe_fork(checker, candidate));
-  *safety = may_fork && !checker->cannot_fork ? SAFETY_APART : SAFETY_NONE;
-  if (rig->vouch && rig->vouch(checker->truth.callback.labels, rig->user_data) == 1 &&
-      rig->vouch(candidate->callback.labels, rig->user_data) == 1)
-    *safety = SAFETY_VOUCHED;
-  return LATUNE_OK;
+static bool stays(const struct checker *checker, enum input input) {
+  return input == INPUT_OWN || input == checker->proving || input == INPUT_WHOLE ||
+         input == INPUT_THIN;
 }
 
 /* Hard inputs must suit both the truth and the candidate. References to other ones are of no use.
@@ -178,14 +67,20 @@ latune_status checker_prepare(struct checker *checker, struct candidate *candida
                               enum input input, bool *is_usable) {
   struct reference *reference = &checker->references[input];
   double unused;
+  bool has_more_outputs;
   if (input != INPUT_OWN) TRY(suit_inputs(checker, candidate));
   *is_usable = reference->stage;
   if (*is_usable || checker->is_skipped[input] || !input_applies(&checker->stage, input))
     return LATUNE_OK;
-  for (enum input other = 0; other < INPUTS && !stays(input); other++)
-    if (!stays(other)) reference_free(&checker->references[other]);
-  const latune_status status = produce(checker, &checker->truth, input, &unused);
+  for (enum input other = 0; other < INPUTS && !stays(checker, input); other++)
+    if (!stays(checker, other)) reference_free(&checker->references[other]);
+  const latune_status status = launch_checked(checker, &checker->truth, input, &unused);
   if (status != LATUNE_ERROR_CHECK && status != LATUNE_ERROR_LAUNCH) TRY(status);
+  TRY(outputs_admit(checker, &has_more_outputs));
+  if (has_more_outputs) {
+    TRY(checker_refer(checker, &checker->truth));
+    return checker_prepare(checker, candidate, input, is_usable);
+  }
   if (status == LATUNE_OK) TRY(reference_take(&checker->stage, reference));
   *is_usable =
       status == LATUNE_OK && reference->not_finite <= checker->references[INPUT_OWN].not_finite;
@@ -264,8 +159,8 @@ static latune_status find_sums(struct checker *checker, enum input input, bool *
   return *has_found ? checker_refer(checker, &checker->truth) : LATUNE_OK;
 }
 
-latune_status checker_verify(struct checker *checker, struct candidate *candidate, enum input input,
-                             double *time_us) {
+static latune_status verify(struct checker *checker, struct candidate *candidate, enum input input,
+                            double *time_us) {
   char cause[ERROR_MESSAGE_BYTES];
   struct verdict verdict = {0};
   bool passes;
@@ -277,7 +172,7 @@ latune_status checker_verify(struct checker *checker, struct candidate *candidat
   snprintf(cause, sizeof cause, "%s", error_message());
   passes = false;
   if (status == LATUNE_OK) TRY(find_sums(checker, input, &passes));
-  if (passes) return checker_verify(checker, candidate, input, time_us);
+  if (passes) return verify(checker, candidate, input, time_us);
   if (status == LATUNE_OK && !verdict.is_final &&
       verdict.excess <= sqrt(input_terms(&checker->stage)))
     status = settle(checker, candidate, &passes);
@@ -290,6 +185,16 @@ latune_status checker_verify(struct checker *checker, struct candidate *candidat
     return status;
   if (passes && status == LATUNE_OK) return LATUNE_OK;
   return FAIL(status ? status : LATUNE_ERROR_CHECK, "%s", cause);
+}
+
+latune_status checker_verify(struct checker *checker, struct candidate *candidate, enum input input,
+                             double *time_us) {
+  double unused;
+  TRY(verify(checker, candidate, input, time_us));
+  if (input != INPUT_OWN || checker->proving == INPUT_OWN) return LATUNE_OK;
+  const latune_status status = verify(checker, candidate, checker->proving, &unused);
+  if (status != LATUNE_ERROR_CHECK) return status;
+  return FAIL(status, "%s, %s", input_phrase(checker->proving), error_message());
 }
 
 static latune_status blame(latune_status status, const char *what) {
@@ -317,78 +222,6 @@ static latune_status check_default(struct checker *checker, struct candidate *pr
   return LATUNE_OK;
 }
 
-/* A function may return the time that it took, which is no part of its answer. */
-static latune_status drop_fickle_result(struct checker *checker) {
-  static const double MOST_ROUNDING = 1e-5;
-  double unused;
-  for (size_t i = 0; i < checker->stage.rig->count; i++) {
-    struct rig_buffer *result = &checker->stage.each[i].buffer;
-    for (int again = 0; result->place == PLACE_RESULT && buffer_is_compared(result) && again < 2;
-         again++) {
-      const double before = element_read(result->memory, (int)result->element, 0);
-      TRY(launch_once(checker, &checker->truth, INPUT_OWN, 0, &unused));
-      if (fabs(element_read(result->memory, (int)result->element, 0) - before) >
-          MOST_ROUNDING * fabs(before))
-        result->comparison = COMPARE_NOTHING;
-    }
-  }
-  return LATUNE_OK;
-}
-
-/* Zeros may be an output that only other data would fill, so they stay one. */
-static latune_status find_inputs(struct checker *checker) {
-  struct stage *stage = &checker->stage;
-  struct device *device = stage->rig->device;
-  bool has_more = false;
-  for (struct staged *staged = stage->each; staged < stage->each + stage->rig->count; staged++) {
-    struct rig_buffer *buffer = &staged->buffer;
-    struct span_of_bytes span;
-    bool is_zero = false;
-    if (!buffer->may_be_input) continue;
-    TRY(pass_find_changes(device, buffer->memory, buffer->original, 0, buffer->bytes, &span));
-    if (buffer_is_compared(buffer))
-      TRY(memory_is_zero(device, buffer->memory, buffer->bytes, &is_zero));
-    if (span.end || is_zero) continue;
-    buffer->role = LATUNE_IN, buffer->comparison = COMPARE_NUMBERS;
-    has_more = true;
-  }
-  if (!has_more) return LATUNE_OK;
-  guards_close(&checker->guards);
-  return guards_open(stage, &checker->guards);
-}
-
-static bool has_other_inputs(const struct stage *stage) {
-  for (const struct staged *staged = stage->each; staged < stage->each + stage->rig->count;
-       staged++)
-    if (staged->buffer.role == LATUNE_IN && input_has_reals(stage, staged) &&
-        staged->survey.largest)
-      return true;
-  return false;
-}
-
-/* The outputs may hold the right answer already, from an earlier call. Other inputs then show what
- * the reference writes, and the hard inputs that a candidate writes it too. */
-static latune_status find_what_is_written(struct checker *checker) {
-  struct stage *stage = &checker->stage;
-  bool is_unchanged = false;
-  double unused;
-  TRY(stage_narrow(stage));
-  const latune_status status =
-      stage->rig->traits.is_proven ? LATUNE_OK : evidence_require(stage, &is_unchanged);
-  if (!is_unchanged || stage->rig->traits.keeps_to_own_data) return status;
-  TRY(stage_survey(stage));
-  if (!has_other_inputs(stage)) return status;
-  stage_widen(stage);
-  stage->spares_outputs = true;
-  TRY(launch_once(checker, &checker->truth, INPUT_POSITIVE, 0, &unused));
-  stage->spares_outputs = false;
-  TRY(stage_narrow(stage));
-  TRY(evidence_require(stage, &is_unchanged));
-  TRY(launch_once(checker, &checker->truth, INPUT_OWN, 0, &unused));
-  stage->is_surveyed = false;
-  return LATUNE_OK;
-}
-
 static void list_unbounded_inputs(struct checker *checker) {
   const struct stage *stage = &checker->stage;
   for (size_t i = 0; i < stage->rig->count; i++) {
@@ -411,9 +244,8 @@ latune_status checker_open(const struct rig *rig, bool saves_on_host, struct can
   TRY(blame(launch_once(checker, &checker->truth, INPUT_OWN, 0, time_us), truth));
   checker->truth_us = *time_us;
   if (rig->traits.untrusted) {
-    TRY(find_inputs(checker));
-    TRY(blame(drop_fickle_result(checker), truth));
-    TRY(find_what_is_written(checker));
+    const latune_status status = outputs_find(checker);
+    TRY(status == LATUNE_ERROR_CHECK && !checker->breach ? status : blame(status, truth));
     TRY(stage_survey(&checker->stage));
     list_unbounded_inputs(checker);
   }
@@ -431,8 +263,8 @@ latune_status checker_refer(struct checker *checker, const struct candidate *tru
     checker->is_skipped[input] = false;
   }
   checker->truth = *truth;
-  TRY(produce(checker, &checker->truth, INPUT_OWN, &checker->truth_us));
-  if (!truth->is_default && !stage->rig->traits.is_proven)
+  TRY(launch_checked(checker, &checker->truth, INPUT_OWN, &checker->truth_us));
+  if (!truth->is_default && !stage->rig->traits.is_proven && checker->proving == INPUT_OWN)
     TRY(evidence_require(stage, &is_unchanged));
   return reference_take(stage, &checker->references[INPUT_OWN]);
 }

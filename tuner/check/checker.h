@@ -20,6 +20,7 @@ struct checker {
   struct candidate truth; /* the default, or the reference kernel */
   struct reference references[INPUTS];
   bool is_skipped[INPUTS]; /* the truth itself fails on it */
+  enum input proving;      /* met along with the given data, where those prove nothing */
   bool default_is_truth;   /* nothing else says what the right output is */
   bool default_is_refuted; /* by expected values */
   bool default_is_fickle;  /* it does not repeat its own output */

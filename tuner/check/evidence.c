@@ -51,10 +51,11 @@ static latune_status examine(const struct stage *stage, size_t index, char *piec
 
 static latune_status judge(const struct stage *stage, char *pieces, bool *is_unchanged) {
   const struct rig *rig = stage->rig;
-  bool compared = false, zero = false, number = false, has_inputs = false;
+  bool zero = false, number = false, has_inputs = false, may_write = false;
   for (size_t i = 0; i < rig->count; i++) {
     struct findings findings = {0};
     has_inputs |= rig->buffers[i].role == LATUNE_IN && rig->buffers[i].place == PLACE_ARGUMENT;
+    may_write |= buffer_is_compared(&rig->buffers[i]);
     if (!buffer_is_compared(&stage->each[i].buffer)) continue;
     TRY(examine(stage, i, pieces, &findings));
     if (findings.nan && !findings.number)
@@ -63,9 +64,9 @@ static latune_status judge(const struct stage *stage, char *pieces, bool *is_unc
           "all that it writes to argument %zu is NaN or zero; give inputs in the range that the "
           "kernel needs",
           rig->buffers[i].argument);
-    compared = true, zero |= findings.zero, number |= findings.number;
+    zero |= findings.zero, number |= findings.number;
   }
-  if (!compared)
+  if (!may_write)
     return FAIL(LATUNE_ERROR_CHECK, "no argument is out, inout, append or sum and nothing is "
                                     "returned, so no result can be compared");
   *is_unchanged = !number && !zero;

@@ -17,8 +17,8 @@ static latune_status add_guards(struct guards *guards, const struct rig_buffer *
     return add_guards(guards, buffer, to, end, other + 1);
   }
   TRY(GROW(guards->each, guards->count));
-  guards->each[guards->count++] =
-      (struct guard){buffer->memory + (start - (uintptr_t)buffer->memory), end - start, buffer, 0};
+  guards->each[guards->count++] = (struct guard){
+      buffer->memory + (start - (uintptr_t)buffer->memory), end - start, buffer, 0, false};
   return LATUNE_OK;
 }
 
@@ -112,10 +112,11 @@ static latune_status check_edges(struct guards *guards, bool by_default, enum br
 static latune_status check_checksums(struct guards *guards, bool by_default, enum breach *breach) {
   struct stage *stage = guards->stage;
   for (size_t i = 0; i < guards->count && *breach < BREACH_OUTSIDE; i++) {
-    const struct guard *guard = &guards->each[i];
+    struct guard *guard = &guards->each[i];
     uint64_t checksum;
     TRY(device_checksum(stage->rig->device, guard->memory, guard->bytes, &checksum));
-    if (checksum == guard->checksum) continue;
+    guard->is_breached = checksum != guard->checksum;
+    if (!guard->is_breached) continue;
     *breach = buffer_is_band(guard->buffer) ? BREACH_OUTSIDE
               : stage->rig->is_in_place     ? BREACH_FOR_GOOD
                                             : BREACH_INSIDE;
@@ -161,4 +162,10 @@ latune_status guards_check(struct guards *guards, bool by_default, enum breach *
   for (size_t i = 0; stage->input == INPUT_OWN && i < stage->rig->count; i++)
     TRY(check_unwritten(stage, i, breach));
   return LATUNE_OK;
+}
+
+bool guards_saw_write(const struct guards *guards, const struct rig_buffer *buffer) {
+  for (size_t i = 0; i < guards->count; i++)
+    if (guards->each[i].buffer == buffer && guards->each[i].is_breached) return true;
+  return false;
 }

@@ -12,6 +12,7 @@ struct guards {
     size_t bytes;
     const struct rig_buffer *buffer;
     uint64_t checksum;
+    bool is_breached; /* by the latest launch */
   } * each;
   size_t count;
   /* In place there are no bands, so the nearest bytes of the program's own memory are watched. */
@@ -41,3 +42,6 @@ latune_status guards_watch(struct guards *guards);
 
 /* Goes after it has ended. The error message then names a breach. */
 latune_status guards_check(struct guards *guards, bool by_default, enum breach *breach);
+
+/* Whether the latest check found that buffer of the stage changed. */
+bool guards_saw_write(const struct guards *guards, const struct rig_buffer *buffer);

@@ -112,7 +112,7 @@ latune_status stage_narrow(struct stage *stage) {
   const struct rig *rig = stage->rig;
   for (size_t i = 0; i < rig->count && !rig->traits.varies_its_work; i++) {
     const struct rig_buffer *buffer = &rig->buffers[i];
-    if (buffer->role & LATUNE_OUT && buffer->bytes > LEAST_SAVING_BYTES &&
+    if (stage->each[i].buffer.role & LATUNE_OUT && buffer->bytes > LEAST_SAVING_BYTES &&
         buffer->comparison <= COMPARE_NUMBERS && !buffer->expected && !rig->compare &&
         is_alone(rig, buffer))
       TRY(narrow(rig, &stage->each[i]));

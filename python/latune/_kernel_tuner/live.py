@@ -14,7 +14,7 @@ from .._library import library
 from .._search import SearchRequest
 from .._space import Space
 from .._watch import identity_of
-from ..errors import CheckError
+from ..errors import Error
 from ..observers import OutputObserver
 from .arguments import Arguments
 from .observing import Observation, counters_of
@@ -22,7 +22,12 @@ from .results import Measures, Outcome
 from .script import Script
 from .variants import parts_of, selected
 
-NO_PROOF = "the reference proves nothing"  # any other CheckError tells of a fault
+LAUNCH_FAILED = 5
+
+
+def may_be_for_want_of_proof(error: Error) -> bool:
+    """A default may fail on the data that are made up for it. Other CheckErrors tell of a fault."""
+    return error.status == LAUNCH_FAILED or "the reference proves nothing" in str(error)
 
 
 @dataclass
@@ -78,7 +83,7 @@ class Live:
     def tune_part(
         self, context: Context, space: Space, request: SearchRequest, data: Arguments, answer: Any
     ) -> Outcome:
-        """Data that cannot tell right from wrong, such as zeros, are still good for timing."""
+        """Where nothing tells right from wrong, the rows are timed, and the default stays best."""
         unchecked = [None] * data.count
         if not self.verify and any(isinstance(each, OutputObserver) for each in self.observers):
             answer = unchecked
@@ -86,15 +91,22 @@ class Live:
         checked.expected = {}
         try:
             return self.search(context, space, request, checked, answer)
-        except CheckError as error:
+        except Error as error:
             is_stated = self.verify or self.scratch or checked.expects_a_change()
-            if is_stated or answer is unchecked or NO_PROOF not in str(error):
+            if is_stated or answer is unchecked or not may_be_for_want_of_proof(error):
                 raise
-            logger.warning("latune: %s is timed with no check, since %s", self.script.name, error)
+            cause = str(error)
         if request.seconds:
             left = request.seconds - (time.monotonic() - start)
             request = replace(request, seconds=max(left, request.seconds / 4))
-        return self.search(context, space, request, data, unchecked)
+        outcome = self.search(context, space, request, data, unchecked)
+        logger.warning(
+            "latune: %s is timed with no check, and its best_config is the default, since %s; "
+            "an answer of all None asks for the fastest unchecked",
+            self.script.name,
+            cause,
+        )
+        return outcome._replace(is_unproven=True)
 
     def search(
         self, context: Context, space: Space, request: SearchRequest, data: Arguments, answer: Any

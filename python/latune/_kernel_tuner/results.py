@@ -25,6 +25,19 @@ def milliseconds(microseconds: float) -> float:
 class Outcome(NamedTuple):
     result: Result
     rows: list[Row]
+    is_unproven: bool = False  # nothing could be compared, though the script did not ask for that
+
+    def eligible(self) -> list[Row]:
+        return [
+            row
+            for trial, row in zip(self.result.trials, self.rows, strict=True)
+            if "__error__" not in row and (not self.is_unproven or trial is self.result.default)
+        ]
+
+    def leaders(self) -> list[Row]:
+        if self.is_unproven:
+            return self.eligible()
+        return [] if self.result._best == NO_TRIAL else [self.rows[self.result._best]]
 
 
 class Untimed(dict[str, Any]):
@@ -80,11 +93,11 @@ class Measures:
 
     def best(self, outcomes: Sequence[Outcome]) -> Any:
         """The best row, or with several goals a list of those that no other beats in all."""
-        rows = [row for each in outcomes for row in each.rows if "__error__" not in row]
+        rows = [row for each in outcomes for row in each.eligible()]
         if len(self.goals) > 1:
             return util.get_pareto_results(rows, list(self.goals), list(self.goals.values()))
         if self.is_steered:
-            rows = [rows[result._best] for result, rows in outcomes if result._best != NO_TRIAL]
+            rows = [row for each in outcomes for row in each.leaders()]
         if len(rows) < 2:
             return rows[0] if rows else None
         return util.get_best_config(rows, self.objective, self.sign < 0)
