@@ -78,7 +78,7 @@ static inline enum stencil_part part_at(bool overlaps, int step) {
 /* The sites that one side of direction mu sends of a source, and its bytes for all sources. Both
  * are 0 unless that direction is split. */
 static inline uint32_t case_face_sites(const struct operation_case *c, int mu) {
-  return (c->split >> mu & 1U) * (uint32_t)halo_depth(3 * c->spin) *
+  return (uint32_t)(c->split >> mu & 1) * (uint32_t)halo_depth(3 * c->spin) *
          lattice_plane_sites(c->lattice, mu);
 }
 

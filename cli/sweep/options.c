@@ -109,8 +109,8 @@ const struct option_spec sweep_options[] = {
               "char, short,\n"
               "int and long, also with u in front; names such as int32; vectors such as float4."),
     HELP_TEXT(
-        "Settings after a buffer, as in in:int:SIZE_X:below=100:\n"
-        "  :below=N                  the bound on its random values\n"
+        "Settings after a buffer, as in in:int:100:below=SIZE_X:\n"
+        "  :below=EXPR               the bound on its random values\n"
         "  :fill=EXPR                each element, from its index i; as in C, i/2 is an integer\n"
         "  :FILE, :file=FILE         a raw or .npy file; complex64 fills float2, and complex128 "
         "double2\n"

@@ -23,7 +23,7 @@ enum comparison {
 struct content {
   enum { CONTENT_NONE, CONTENT_RANDOM, CONTENT_FORMULA, CONTENT_FILE, CONTENT_MEMORY } kind;
   double below;       /* the bound on random values; 0 for the type's usual one */
-  char *text;         /* a path, or an expression in the element's index `i` */
+  char *text;         /* a path, or an expression: for that bound, or in the element's index `i` */
   const void *memory; /* the caller's, for as long as it tunes */
 };
 

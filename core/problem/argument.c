@@ -82,15 +82,12 @@ static latune_status apply_setting(struct argument *argument, const char *text) 
     return parse_number(value, "atol", 0, &argument->absolute_tolerance);
   if (setting == RELATIVE) return parse_number(value, "rtol", 0, &argument->relative_tolerance);
   if (setting == SYMBOL) return text_set(&argument->symbol, value);
-  if (content->text || content->below > 0)
+  if (content->text)
     return FAIL(LATUNE_ERROR_ARGUMENT, "'%.100s' is a second content for it; give one", text);
-  if (setting != BELOW) {
-    content->kind = setting == FILL || setting == EXPECT_FILL ? CONTENT_FORMULA : CONTENT_FILE;
-    return text_set(&content->text, value);
-  }
-  content->kind = CONTENT_RANDOM;
-  TRY(parse_number(value, "below", 0, &content->below));
-  return content->below > 0 ? LATUNE_OK : FAIL(LATUNE_ERROR_ARGUMENT, "below must be more than 0");
+  content->kind = setting == BELOW                            ? CONTENT_RANDOM
+                  : setting == FILL || setting == EXPECT_FILL ? CONTENT_FORMULA
+                                                              : CONTENT_FILE;
+  return text_set(&content->text, value);
 }
 
 /* A file's name or a formula may hold colons, so a setting ends only where another begins. */

@@ -106,6 +106,17 @@ static latune_status evaluate_map(struct argument *argument, const struct scope 
   return tensor_map_settle(map, argument->element, strides);
 }
 
+static latune_status evaluate_bound(struct content *content, const struct scope *scope) {
+  struct value bound;
+  if (content->kind != CONTENT_RANDOM || !content->text) return LATUNE_OK;
+  TRY(scope_constant(scope, content->text, &bound));
+  content->below = value_real(bound);
+  return content->below > 0 && isfinite(content->below)
+             ? LATUNE_OK
+             : FAIL(LATUNE_ERROR_ARGUMENT, "below must be more than 0, and '%.100s' is not",
+                    content->text);
+}
+
 latune_status argument_evaluate(struct argument *argument, const struct scope *scope) {
   struct value count;
   size_t alignment = 1;
@@ -120,5 +131,6 @@ latune_status argument_evaluate(struct argument *argument, const struct scope *s
     return FAIL(LATUNE_ERROR_ARGUMENT, "the count '%.100s' is not from 1 to 2^40",
                 expression_body(argument->expression));
   argument->bytes = (size_t)value_real(count) * argument->lanes * element_bytes(argument->element);
+  TRY(evaluate_bound(&argument->initial, scope));
   return evaluate_map(argument, scope);
 }

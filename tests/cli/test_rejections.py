@@ -114,12 +114,61 @@ class Rejections(Case):
         self.assertTrue(self.sweep(body + " if (x[0] == 99) *y = U;", "--knob", "U=1:16"))
         self.assertIn("-DU=1\n", self.last.stdout)
 
+    def sweep_all(self, parameters, body, *arguments):
+        """Gives why the fast candidate was rejected, or None if it won."""
+        (self.dir / "k.c").write_text(
+            f"#include <math.h>\nvoid k({parameters}) {{ {SLOW} for (int i = 0; i < 256; i++) {body}; }}"
+        )
+        command = "sweep --source k.c --kernel k --knob FAST=0,1 --volume 256".split()
+        done = self.latune(*command, *(f"--arg={each}" for each in arguments))
+        return None if "-DFAST=1" in done.stdout else re.search("rejected: .*", done.stderr)[0]
+
+    def test_tame_reals_hide_no_fault(self):
+        for formula, telling in [
+            ("(FAST ? (_Float16)x[i] : x[i]) * a", "both signs"),
+            ("x[i] * (FAST ? a : b)", "other real scalars,"),
+            ("(x[i] - x[0]) * (FAST ? 1 : a)", "scalars and inputs"),
+            ("FAST && x[i] > 5 ? x[i] : fmaxf(x[i], 0) + log1pf(expf(-fabsf(x[i])))", "larger"),
+        ]:
+            with self.subTest(formula):
+                why = self.sweep_all(
+                    "float *y, const float *x, float a, float b",
+                    f"y[i] = i ? {formula} : 1",
+                    *["out:float:256", "in:float:256:fill=1", "float:1", "float:1"],
+                )
+                self.assertIn(telling, why)
+
+    def test_tame_integers_are_varied_unless_they_may_be_indices(self):
+        for element, fill, formula, is_rejected in [
+            ("int", "1", "x[FAST ? i / 2 : i]", True),
+            ("char", "i%15-7", "FAST ? (signed char)(4 * x[i]) : 4 * x[i]", True),
+            ("char", "i%7", "FAST ? x[i] & 7 : x[i]", False),
+            ("int", "i%7", "FAST ? x[i] & 7 : x[i]", False),
+        ]:
+            with self.subTest(formula):
+                arguments = "out:int:256", f"in:{element}:256:fill={fill}"
+                why = self.sweep_all(f"int *y, const {element} *x", f"y[i] = {formula}", *arguments)
+                self.assertEqual("other integers" in (why or ""), is_rejected, why)
+
+    def test_made_up_bytes_crowd_where_their_sum_overflows(self):
+        body = "*y = ((i ? *y : 0) + x[i] + x[i] / 4) & (FAST ? 0xffff : -1)"
+        why = self.sweep_all("int *y, const unsigned char *x", body, "out:int:1", "in:uchar:256")
+        self.assertIn("other integers", why)
+
+    def test_the_bound_of_random_indices_may_be_an_expression(self):
+        body = "y[i] = FAST ? x[i] % 64 + 1 : x[i] + 1"
+        for bound, is_admitted in ("SIZE_X/4", True), ("SIZE_X/2", False):
+            why = self.sweep_all(
+                "int *y, const int *x", body, "out:int:256", f"in:int:256:below={bound}"
+            )
+            self.assertEqual(why is None, is_admitted)
+
     def test_large_integers_are_tried_where_they_are_made_up(self):
         (self.dir / "k.c").write_text(
             f"void k(long *y, const int *x) {{ {SLOW} *y = FAST ? x[0] * 1000 : x[0] * 1000L; }}",
         )
         command = "sweep --source k.c --kernel k --knob FAST=0,1 --arg out:long:1 --arg in:int:1"
-        self.assertIn("on large integers", self.latune(*command.split()).stderr)
+        self.assertIn("on other integers", self.latune(*command.split()).stderr)
         self.assertIn("-DFAST=1", self.latune(*f"{command}:below=1000".split()).stdout)
 
 

@@ -37,7 +37,7 @@ static struct rig_buffer buffer_of(const struct call *call, size_t index,
       .tolerance = tolerance_of(argument, terms->tolerance),
       .domain = argument->domain.is_stated ? argument->domain : terms->domain,
       .is_made_up = argument->initial.kind == CONTENT_RANDOM,
-      .takes_any_integer = !is_real && element_bytes(argument->element) > 1 &&
+      .takes_any_integer = !is_real && argument->element != ELEMENT_BOOL &&
                            argument->initial.kind == CONTENT_RANDOM &&
                            argument->initial.below == 0};
 }

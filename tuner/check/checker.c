@@ -43,7 +43,7 @@ static latune_status judge(struct checker *checker, struct candidate *candidate,
 
 static bool stays(const struct checker *checker, enum input input) {
   return input == INPUT_OWN || input == checker->proving || input == INPUT_WHOLE ||
-         input == INPUT_THIN;
+         input >= INPUT_THIN;
 }
 
 /* Hard inputs must suit both the truth and the candidate. References to other ones are of no use.
@@ -90,8 +90,10 @@ latune_status checker_prepare(struct checker *checker, struct candidate *candida
 }
 
 /* A dropped term shows in exact sums, and a lower precision in short ones. */
-static latune_status settle(struct checker *checker, struct candidate *candidate, bool *passes) {
-  static const enum input inputs[] = {INPUT_WHOLE, INPUT_THIN};
+static latune_status settle(struct checker *checker, struct candidate *candidate, enum input input,
+                            bool *passes) {
+  const enum input inputs[] = {INPUT_WHOLE,
+                               input == INPUT_SMALL ? INPUT_THIN_AND_SMALL : INPUT_THIN};
   struct verdict verdict;
   double unused;
   for (size_t i = 0; i < COUNT_OF(inputs); i++) {
@@ -175,7 +177,7 @@ static latune_status verify(struct checker *checker, struct candidate *candidate
   if (passes) return verify(checker, candidate, input, time_us);
   if (status == LATUNE_OK && !verdict.is_final &&
       verdict.excess <= sqrt(input_terms(&checker->stage)))
-    status = settle(checker, candidate, &passes);
+    status = settle(checker, candidate, input, &passes);
   if (status == LATUNE_OK && !passes && !verdict.is_final && verdict.excess <= WIDEST_MISS &&
       input_digits(&checker->stage) >= element_digits(ELEMENT_FLOAT))
     status = judge_by_wide_moves(checker, candidate, input, &passes);

@@ -3,30 +3,46 @@
 static const struct {
   const char *phrase;
   enum manner manner; /* of the reals */
-} inputs[INPUTS] = {[INPUT_OWN] = {"on the given data", MANNER_OWN},
-                    [INPUT_FILLED_OUTPUTS] = {"if its outputs do not start as zeros", MANNER_OWN},
-                    [INPUT_TWICE] = {"in a second launch on the same buffers", MANNER_OWN},
-                    [INPUT_SIGNED] = {"on inputs of both signs", MANNER_SIGNED},
-                    [INPUT_NEGATIVE] = {"on negative inputs", MANNER_NEGATIVE},
-                    [INPUT_POSITIVE] = {"on other random inputs", MANNER_POSITIVE},
-                    [INPUT_WIDE] = {"on inputs of a wide range", MANNER_WIDE},
-                    [INPUT_SPIKES] = {"on inputs with spikes", MANNER_SPIKES},
-                    [INPUT_SMALL] = {"on small inputs", MANNER_SMALL},
-                    [INPUT_OFFSET] = {"on inputs far below zero", MANNER_OFFSET},
-                    [INPUT_GAPS] = {"on inputs with runs of zeros", MANNER_GAPS},
-                    [INPUT_TIES] = {"on inputs with many ties", MANNER_FEW},
-                    [INPUT_WHOLE] = {"on inputs whose sums are exact", MANNER_WHOLE},
-                    [INPUT_SCALARS] = {"with other real scalars", MANNER_OWN},
-                    [INPUT_HUGE_BANDS] = {"with huge numbers beside its buffers", MANNER_OWN},
-                    [INPUT_LARGE_INTEGERS] = {"on large integers", MANNER_OWN},
-                    [INPUT_THIN] = {"on inputs that are mostly zeros", MANNER_THIN}};
+} inputs[INPUTS] = {
+    [INPUT_OWN] = {"on the given data", MANNER_OWN},
+    [INPUT_FILLED_OUTPUTS] = {"if its outputs do not start as zeros", MANNER_OWN},
+    [INPUT_TWICE] = {"in a second launch on the same buffers", MANNER_OWN},
+    [INPUT_SIGNED] = {"on inputs of both signs", MANNER_SIGNED},
+    [INPUT_NEGATIVE] = {"on negative inputs", MANNER_NEGATIVE},
+    [INPUT_POSITIVE] = {"on other random inputs", MANNER_POSITIVE},
+    [INPUT_LARGER] = {"on larger inputs", MANNER_SIGNED},
+    [INPUT_WIDE] = {"on inputs of a wide range", MANNER_WIDE},
+    [INPUT_SPIKES] = {"on inputs with spikes", MANNER_SPIKES},
+    [INPUT_SMALL] = {"on small inputs", MANNER_SMALL},
+    [INPUT_OFFSET] = {"on inputs far below zero", MANNER_OFFSET},
+    [INPUT_GAPS] = {"on inputs with runs of zeros", MANNER_GAPS},
+    [INPUT_TIES] = {"on inputs with many ties", MANNER_FEW},
+    [INPUT_WHOLE] = {"on inputs whose sums are exact", MANNER_WHOLE},
+    [INPUT_SCALARS] = {"with other real scalars", MANNER_OWN},
+    [INPUT_ALL_OTHER] = {"with other real scalars and inputs", MANNER_POSITIVE},
+    [INPUT_HUGE_BANDS] = {"with huge numbers beside its buffers", MANNER_OWN},
+    [INPUT_INTEGERS] = {"on other integers", MANNER_OWN},
+    [INPUT_THIN] = {"on inputs that are mostly zeros", MANNER_THIN},
+    [INPUT_THIN_AND_SMALL] = {"on small inputs that are mostly zeros", MANNER_THIN}};
 
 const char *input_phrase(enum input input) { return inputs[input].phrase; }
 
+/* Other formulas may be less stable on hard inputs. But a lower precision has to show on the
+ * ordinary ones, and the next one is much nearer to a float's than to a double's. Nearly equal
+ * terms round all one way, so the error of their sum grows with their number. */
 double input_leniency(const struct stage *stage, bool is_exact) {
-  if (stage->input == INPUT_OWN || is_exact || input_digits(stage) < element_digits(ELEMENT_FLOAT))
-    return 1;
-  return inputs[stage->input].manner == MANNER_OWN ? 4 : stage->input == INPUT_THIN ? 16 : 256;
+  static const double LEAST = 8, MOST = 256;
+  const int digits = input_digits(stage), floats = element_digits(ELEMENT_FLOAT);
+  if (stage->input == INPUT_OWN || is_exact || digits < floats) return 1;
+  switch (inputs[stage->input].manner) {
+  case MANNER_OWN: return 4;
+  case MANNER_THIN: return LEAST;
+  case MANNER_OFFSET: return fmin(fmax(input_terms(stage), LEAST), MOST);
+  case MANNER_SIGNED:
+  case MANNER_NEGATIVE:
+  case MANNER_POSITIVE: return digits > floats ? MOST : LEAST;
+  default: return MOST;
+  }
 }
 
 int input_digits(const struct stage *stage) {
@@ -47,7 +63,7 @@ bool input_has_reals(const struct stage *stage, const struct staged *staged) {
 /* Integers may be locks, barriers or cursors into another output, so they get no pattern. They
  * start from their own result, in INPUT_TWICE. */
 static bool is_filled(int input, const struct staged *staged) {
-  return input == INPUT_FILLED_OUTPUTS && staged->starts_at_zero &&
+  return (input == INPUT_FILLED_OUTPUTS || input == INPUT_ALL_OTHER) && staged->starts_at_zero &&
          element_is_real(staged->buffer.element) && staged->buffer.comparison <= COMPARE_NUMBERS;
 }
 
@@ -63,13 +79,38 @@ static bool is_gentle(const struct stage *stage, const struct rig_buffer *buffer
          (stage->safety != SAFETY_VOUCHED || buffer->role == LATUNE_VALUE);
 }
 
+static bool has_signed_bytes(const struct stage *stage) {
+  for (const struct staged *staged = stage->each; staged < stage->each + stage->rig->count;
+       staged++)
+    if (staged->buffer.element == ELEMENT_CHAR && staged->survey.negative &&
+        bits_double(staged->survey.largest) > 1)
+      return true;
+  return false;
+}
+
+/* The largest size that a user's integers may get, or 0 if they have to stay, as indices do. A
+ * constant may shrink, unless it is a step that could make the program hang. Signed bytes are
+ * quantised numbers, and so are the bytes beside them, but for masks. */
+static double integer_bound(const struct stage *stage, const struct staged *staged) {
+  const struct rig_buffer *buffer = &staged->buffer;
+  const double largest = bits_double(staged->survey.largest);
+  const bool is_byte = element_bytes(buffer->element) == 1;
+  if (element_is_real(buffer->element) || buffer->role != LATUNE_IN) return 0;
+  if (is_byte && largest > 1 && largest < INT8_MAX && survives_faults(stage) &&
+      has_signed_bytes(stage))
+    return buffer->element == ELEMENT_CHAR ? INT8_MAX : UINT8_MAX;
+  return staged->is_constant && (is_byte || survives_faults(stage)) ? largest : 0;
+}
+
 static enum manner manner_of(const struct stage *stage, int input, const struct staged *staged) {
   const struct rig_buffer *buffer = &staged->buffer;
   const enum manner manner = inputs[input].manner;
   if (stage->spares_outputs && buffer->role & LATUNE_OUT) return MANNER_OWN;
   if (buffer_is_band(buffer)) return input == INPUT_HUGE_BANDS ? MANNER_HUGE_BAND : MANNER_BAND;
-  if (input == INPUT_LARGE_INTEGERS && buffer->takes_any_integer && survives_faults(stage))
-    return MANNER_LARGE_INTEGERS;
+  if (input == INPUT_INTEGERS && buffer->takes_any_integer && survives_faults(stage))
+    return element_bytes(buffer->element) > 1 ? MANNER_LARGE_INTEGERS : MANNER_POSITIVE;
+  if (input == INPUT_INTEGERS && integer_bound(stage, staged) > 0)
+    return staged->survey.negative ? MANNER_SIGNED : MANNER_POSITIVE;
   if (is_filled(input, staged)) return MANNER_POSITIVE;
   if (input == INPUT_TIES && buffer->is_made_up && buffer->role == LATUNE_IN &&
       survives_faults(stage))
@@ -82,7 +123,9 @@ static enum manner manner_of(const struct stage *stage, int input, const struct 
 
 bool input_differs(const struct stage *a, const struct stage *b, const struct staged *staged) {
   if (staged->buffer.role == LATUNE_VALUE) return true;
-  return manner_of(a, a->input, staged) != manner_of(b, b->input, staged) ||
+  const enum manner manner = manner_of(a, a->input, staged);
+  return manner != manner_of(b, b->input, staged) ||
+         (a->input != b->input && manner != MANNER_OWN && !buffer_is_band(&staged->buffer)) ||
          (a->move != b->move && input_has_reals(a, staged));
 }
 
@@ -112,13 +155,17 @@ static bool has_integer_output(const struct stage *stage) {
   return false;
 }
 
+static bool has_other_scalars(int input) {
+  return input == INPUT_SCALARS || input == INPUT_ALL_OTHER;
+}
+
 bool input_applies(const struct stage *stage, enum input input) {
   if (input == INPUT_TWICE) return may_run_twice(stage);
   if (input == INPUT_TIES && !has_integer_output(stage)) return false;
   for (const struct staged *staged = stage->each; staged < stage->each + stage->rig->count;
        staged++)
-    if (staged->buffer.role == LATUNE_VALUE
-            ? input == INPUT_SCALARS
+    if (has_other_scalars((int)input)
+            ? staged->buffer.role == LATUNE_VALUE
             : manner_of(stage, (int)input, staged) != manner_of(stage, INPUT_OWN, staged))
       return true;
   return false;
@@ -177,6 +224,32 @@ static double move_steps(const struct stage *stage, int element) {
          ldexp(1, digits < element_digits(ELEMENT_FLOAT) ? 0 : digits / 2 - 1);
 }
 
+/* Between the given data and the wide range lie thresholds, clamps and the ends of approximations.
+ * Small numbers sink below a usual epsilon, if their type has room. MANNER_SMALL divides by 256
+ * itself. */
+static double scale_factor(int input, enum element_type element) {
+  const double smaller = element_bytes(element) == 1 ? 1 : 0.25;
+  if (input == INPUT_THIN_AND_SMALL) return smaller / 256;
+  return input == INPUT_LARGER ? 8 : input == INPUT_SMALL ? smaller : 1;
+}
+
+/* Bytes that were made up span their range already, so they crowd at its top, where sums overflow.
+ */
+static void choose_integers(const struct stage *stage, const struct staged *staged,
+                            struct rewrite_arguments *recipe) {
+  const struct rig_buffer *buffer = &staged->buffer;
+  recipe->is_gentle = false;
+  if (recipe->manner == MANNER_LARGE_INTEGERS) {
+    recipe->scale = fmin(ldexp(1, 8 * (int)element_bytes(buffer->element) - 1), recipe->most);
+    return;
+  }
+  const double top = buffer->element == ELEMENT_CHAR ? INT8_MAX : UINT8_MAX;
+  recipe->scale =
+      nextafter((buffer->takes_any_integer ? top : integer_bound(stage, staged)) + 1, 0);
+  if (buffer->takes_any_integer && !buffer->domain.is_stated)
+    recipe->least = 0.9 * top, recipe->most = recipe->scale;
+}
+
 struct rewrite_arguments input_recipe(const struct stage *stage, const struct staged *staged) {
   const struct rig_buffer *buffer = &staged->buffer;
   const uint64_t seed = random_stream((uint64_t)(staged - stage->each), (uint64_t)stage->input);
@@ -199,8 +272,10 @@ struct rewrite_arguments input_recipe(const struct stage *stage, const struct st
   recipe.move_steps = move_steps(stage, recipe.element);
   if (recipe.manner == MANNER_WHOLE) choose_whole_numbers(stage, staged, &recipe);
   if (recipe.manner == MANNER_THIN) recipe.density = 1 / sqrt(input_terms(stage));
-  if (recipe.manner == MANNER_LARGE_INTEGERS)
-    recipe.scale = fmin(ldexp(1, 8 * (int)element_bytes(buffer->element) - 1), recipe.most);
+  if (element_is_real(buffer->element))
+    recipe.scale *= scale_factor(stage->input, buffer->element);
+  else if (stage->input == INPUT_INTEGERS && recipe.manner != MANNER_OWN && !buffer_is_band(buffer))
+    choose_integers(stage, staged, &recipe);
   if (buffer_is_band(buffer)) {
     const size_t lead = -(uintptr_t)buffer->memory % 4; /* the bytes before a whole word stay */
     recipe.to = buffer->memory + lead, recipe.count = (buffer->bytes - lead) / 4;
@@ -209,15 +284,20 @@ struct rewrite_arguments input_recipe(const struct stage *stage, const struct st
   return recipe;
 }
 
-/* A zero or a one may switch a term off, so neither stays. */
+/* A zero or a one may switch a term off, and equal scalars may stand in for each other, so none of
+ * that stays. A later one shrinks less, so that bounds keep their order. */
 void input_write_value(const struct stage *stage, const struct staged *staged) {
   const struct rig_buffer *buffer = &staged->buffer;
   const int element = (int)buffer->element;
+  size_t earlier = 0;
+  for (const struct staged *other = stage->each; other < staged; other++)
+    if (other->buffer.role == LATUNE_VALUE) earlier += buffer_elements(&other->buffer);
   memcpy(buffer->memory, buffer->original, buffer->bytes);
   for (size_t i = 0; i < buffer_elements(buffer); i++) {
     const double own = element_read(buffer->original, element, i);
-    const double other = own != 0 || is_gentle(stage, buffer) ? 0.73 * own : 0.37;
-    const double number = stage->input == INPUT_SCALARS ? other : own;
+    const double share = 0.9 - 1.1 / (3.0 + (double)(earlier + i));
+    const double other = own != 0 || is_gentle(stage, buffer) ? share * own : share / 2;
+    const double number = has_other_scalars(stage->input) ? other : own;
     const bool moves = (stage->move % 2 || stage->move > FINE_MOVES) && isfinite(number) &&
                        number != floor(number);
     if (moves || number != own)

@@ -11,6 +11,7 @@ enum input {
   INPUT_SIGNED,
   INPUT_NEGATIVE,
   INPUT_POSITIVE,
+  INPUT_LARGER,
   INPUT_WIDE,
   INPUT_SPIKES,
   INPUT_SMALL,
@@ -19,11 +20,13 @@ enum input {
   INPUT_WHOLE,
   INPUT_TIES,
   INPUT_SCALARS,
+  INPUT_ALL_OTHER, /* since tame data may hide what a scalar does */
   INPUT_HUGE_BANDS,
-  INPUT_LARGE_INTEGERS,
+  INPUT_INTEGERS,
 
-  /* This one only settles near misses, as INPUT_WHOLE does too. */
+  /* These only settle near misses, as INPUT_WHOLE does too. */
   INPUT_THIN,
+  INPUT_THIN_AND_SMALL,
   INPUTS
 };
 

@@ -156,6 +156,25 @@ static latune_status guess_element(struct device *device, struct staged *staged,
   return LATUNE_OK;
 }
 
+/* A few equal integers may be extents or strides, and large ones addresses. */
+static latune_status survey_integers(struct device *device, struct staged *staged) {
+  enum { LEAST_COUNT = 16, SAMPLE_COUNT = 4096, WORD_BYTES = 8 };
+  const struct rig_buffer *buffer = &staged->buffer;
+  const size_t count = MIN(buffer_elements(buffer), SAMPLE_COUNT);
+  struct span_of_bytes span;
+  if (count < LEAST_COUNT) return LATUNE_OK;
+  TRY(pass_survey(device,
+                  (struct survey_arguments){buffer->original, count, .per_quantum = 1,
+                                            .element = (int)buffer->element},
+                  &staged->survey));
+  if (staged->survey.positive < count || bits_double(staged->survey.largest) > INT16_MAX)
+    return LATUNE_OK;
+  TRY(pass_find_changes(device, buffer->original + WORD_BYTES, buffer->original, 0,
+                        buffer->bytes - WORD_BYTES, &span));
+  staged->is_constant = !span.end;
+  return LATUNE_OK;
+}
+
 latune_status stage_survey(struct stage *stage) {
   const struct rig *rig = stage->rig;
   enum element_type likely = ELEMENT_FLOAT;
@@ -171,6 +190,9 @@ latune_status stage_survey(struct stage *stage) {
     if (buffer->guesses_element) TRY(guess_element(rig->device, staged, likely));
     if (input_has_reals(stage, staged))
       TRY(survey_as(rig->device, buffer->original, staged, buffer->element));
+    if (buffer->role == LATUNE_IN && buffer->place == PLACE_ARGUMENT && !rig->is_in_place &&
+        !element_is_real(buffer->element))
+      TRY(survey_integers(rig->device, staged));
     if (staged->starts_at_zero &&
         element_is_real(buffer->element)) /* for the size of a start that would show */
       TRY(survey_as(rig->device, buffer->memory, staged, buffer->element));

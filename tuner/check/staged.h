@@ -11,7 +11,9 @@ struct staged {
   size_t skipped_bytes; /* before that part */
   struct room saved;
   bool starts_at_zero;
-  struct survey survey; /* of its own data, if it is an input of reals */
+  bool is_constant; /* an input of one small integer, as for a warm-up */
+  struct survey
+      survey; /* of its own data, if it is an input; of their start, if they are integers */
 };
 
 enum safety {

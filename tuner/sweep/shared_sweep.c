@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { NOTE_BYTES = 64 };
+enum { NOTE_BYTES = 80 };
 
 /* Shards belong together if they split the same search. */
 static latune_status hash_search(const struct tune_settings *tuning, const struct space *space,

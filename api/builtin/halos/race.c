@@ -12,7 +12,9 @@ static latune_status wipe(const struct split_call *split) {
   const struct storage *out = &split->call.fields[STENCIL_OUT]->storage;
   TRY(device->backend->fill(device, out->records.data, 0, out->bytes));
   TRY(device->backend->fill(device, state->on_device.received, 0xff, case_halo_bytes(&split->c)));
-  return device->backend->synchronize(device);
+  TRY(device->backend->synchronize(device));
+  if (state->pinned.received) memset(state->pinned.received, 0xff, case_halo_bytes(&split->c));
+  return LATUNE_OK;
 }
 
 static latune_status check_ways(const struct split_call *split, const struct way_list *ways,
