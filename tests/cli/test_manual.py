@@ -9,7 +9,8 @@ import unittest
 from manual import BLOCKS, PAGES, Block, ManualCase, blocks
 from support import ROOT
 
-# `gpu` is for test_manual_gpu.py. `cluster`, `network` and `long` need what CI does not have.
+# `gpu` is for test_manual_gpu.py, and `formula` and `row` for tests/python/test_install.py.
+# `cluster`, `network` and `long` need what CI does not have.
 KINDS = {
     "sh",
     "sh ci",
@@ -80,22 +81,6 @@ class Manual(ManualCase):
                 f"#include <latune/latune.h>\n{opening} {{\n{block.text}}}\n"
             )
             self.run_program("cc", "-fsyntax-only", "-Wall", "-Werror", f"-I{ROOT}/include", "f.c")
-
-    def test_a_kernel_is_added_by_its_formula_and_its_row(self):
-        tree = self.dir / "tree"
-        for (
-            part
-        ) in "advise api cli cmake core db formats include kernels python reports tuner".split():
-            shutil.copytree(ROOT / part, tree / part)
-        shutil.copy(ROOT / "CMakeLists.txt", tree)
-        (tree / "kernels/operations/axmy_norm.h").write_text(blocks("c formula")[0].text)
-        with (tree / "kernels/operations.def").open("a") as table:
-            table.write(blocks("c row")[0].text)
-        off = [f"-DLATUNE_{part}=OFF" for part in ("CUDA", "TESTS", "EXAMPLES", "INSTALL")]
-        self.run_program("cmake", "-S", tree, "-B", "b", "-DCMAKE_BUILD_TYPE=None", *off)
-        self.run_program("cmake", "--build", "b", "-t", "latune_cli", "-j", os.cpu_count())
-        verdicts = self.run_program("b/latune", "check", "--kernel", "axmy_norm").stdout
-        self.assertEqual(len(re.findall(r"^axmy_norm .* ok$", verdicts, re.MULTILINE)), 3)
 
     def test_links_lead_somewhere(self):
         for page in PAGES:

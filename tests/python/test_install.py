@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import sys
 import unittest
 import zipfile
 
+from manual import blocks
 from support import ROOT, SKIPPED, Case
 
 PROGRAM = """
@@ -35,9 +37,21 @@ class Install(Case):
         shown = self.run_program("env/bin/latune", "show", "--format", "json").stdout
         self.assertEqual(json.loads(shown)[0]["params"], {"STEP": 1})
 
-    def test_from_a_git_url(self):
-        self.pip("install", "--no-compile", UNOPTIMISED, f"git+{ROOT.as_uri()}")
+    def test_from_a_git_url_with_the_kernel_that_the_manual_adds(self):
+        """Both need a whole build, so they share one."""
+        clone = self.dir / "clone"
+        self.run_program("git", "clone", ROOT, clone)
+        (clone / "kernels/operations/axmy_norm.h").write_text(blocks("c formula")[0].text)
+        with (clone / "kernels/operations.def").open("a") as table:
+            table.write(blocks("c row")[0].text)
+        git = "git -C clone -c user.name=test -c user.email=test@invalid".split()
+        self.run_program(*git, "add", "kernels")
+        self.run_program(*git, "commit", "--no-gpg-sign", "--no-verify", "-m", "Add axmy_norm")
+        self.pip("install", "--no-compile", UNOPTIMISED, f"git+{clone.as_uri()}")
         self.use()
+        check = "env/bin/latune check --device cpu --kernel axmy_norm".split()
+        verdicts = self.run_program(*check).stdout
+        self.assertEqual(len(re.findall(r"^axmy_norm .* ok$", verdicts, re.MULTILINE)), 3)
 
     @unittest.skipUnless(os.environ.get("LATUNE_ALL_INSTALLS"), "scripts/soak runs it")
     def test_from_a_wheel_with_nvidias_compiler(self):
