@@ -57,6 +57,7 @@ SITE_FUNCTION double hard_number(const struct rewrite_arguments *arguments, uint
   const double size = gentle ? own : arguments->scale;
   const double signed_size = gentle ? size : size * sign_from(random_next(state));
   const int octaves = element_least_exponent(arguments->element) > -20 ? 4 : 10;
+  const int digits = element_digits(arguments->element);
   const bool is_spike = index == 0 || index + 1 == arguments->count || other < 1.0 / 512;
   switch (arguments->manner) {
   case MANNER_SIGNED: return signed_size * unit;
@@ -67,7 +68,7 @@ SITE_FUNCTION double hard_number(const struct rewrite_arguments *arguments, uint
            power_of_two((int)(2 * octaves * other) - octaves * (gentle ? 2 : 1));
   case MANNER_SPIKES: return signed_size * (is_spike ? 64 + 64 * unit : unit) / (gentle ? 128 : 1);
   case MANNER_OFFSET:
-    return -fmax(size, 1) * ((element_digits(arguments->element) > 11 ? 2000 : 200) + unit);
+    return -fmax(size, 1) * ((digits > 24 ? 2e6 : digits > 11 ? 2000 : 200) + unit);
   case MANNER_GAPS: return index * 3 / arguments->count == 1 ? 0 : size * unit;
   case MANNER_SMALL: return size * unit / 256;
   case MANNER_THIN: return is_kept(arguments, index) ? signed_size * unit : 0;

@@ -142,6 +142,7 @@ class Rejections(Case):
         for element, fill, formula, is_rejected in [
             ("int", "1", "x[FAST ? i / 2 : i]", True),
             ("char", "i%15-7", "FAST ? (signed char)(4 * x[i]) : 4 * x[i]", True),
+            ("int", "0", "x[FAST ? i / 2 : i] + 1", True),
             ("char", "i%7", "FAST ? x[i] & 7 : x[i]", False),
             ("int", "i%7", "FAST ? x[i] & 7 : x[i]", False),
         ]:
@@ -149,6 +150,33 @@ class Rejections(Case):
                 arguments = "out:int:256", f"in:{element}:256:fill={fill}"
                 why = self.sweep_all(f"int *y, const {element} *x", f"y[i] = {formula}", *arguments)
                 self.assertEqual("other integers" in (why or ""), is_rejected, why)
+
+    def test_faults_of_range_show_in_each_type(self):
+        for element, name, formula, telling in [
+            (
+                "half",
+                "_Float16",
+                "sqrtf(FAST ? (_Float16)(1 + x[i] * x[i]) : 1 + (float)x[i] * x[i])",
+                "hundreds",
+            ),
+            (
+                "double",
+                "double",
+                "FAST ? x[i] * x[i] - x[0] * x[0] : (x[i] - x[0]) * (x[i] + x[0])",
+                None,
+            ),
+            (
+                "double",
+                "double",
+                "FAST ? x[i] * (x[i] - 2 * x[0]) + x[0] * x[0] : (x[i] - x[0]) * (x[i] - x[0])",
+                "below zero",
+            ),
+            ("half", "_Float16", "fminf(x[i], FAST ? 6.9f : 7)", "larger"),
+        ]:
+            with self.subTest(formula):
+                arguments = f"out:{element}:256", f"in:{element}:256"
+                why = self.sweep_all(f"{name} *y, const {name} *x", f"y[i] = {formula}", *arguments)
+                self.assertIn(telling or "won", why or "won")
 
     def test_made_up_bytes_crowd_where_their_sum_overflows(self):
         body = "*y = ((i ? *y : 0) + x[i] + x[i] / 4) & (FAST ? 0xffff : -1)"

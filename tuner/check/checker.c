@@ -92,8 +92,7 @@ latune_status checker_prepare(struct checker *checker, struct candidate *candida
 /* A dropped term shows in exact sums, and a lower precision in short ones. */
 static latune_status settle(struct checker *checker, struct candidate *candidate, enum input input,
                             bool *passes) {
-  const enum input inputs[] = {INPUT_WHOLE,
-                               input == INPUT_SMALL ? INPUT_THIN_AND_SMALL : INPUT_THIN};
+  const enum input inputs[] = {INPUT_WHOLE, input_thinned(input)};
   struct verdict verdict;
   double unused;
   for (size_t i = 0; i < COUNT_OF(inputs); i++) {
@@ -196,7 +195,7 @@ latune_status checker_verify(struct checker *checker, struct candidate *candidat
   if (input != INPUT_OWN || checker->proving == INPUT_OWN) return LATUNE_OK;
   const latune_status status = verify(checker, candidate, checker->proving, &unused);
   if (status != LATUNE_ERROR_CHECK) return status;
-  return FAIL(status, "%s, %s", input_phrase(checker->proving), error_message());
+  return FAIL(status, "with made-up numbers in its arrays, %s", error_message());
 }
 
 static latune_status blame(latune_status status, const char *what) {

@@ -13,6 +13,7 @@ static const struct {
     [INPUT_LARGER] = {"on larger inputs", MANNER_SIGNED},
     [INPUT_WIDE] = {"on inputs of a wide range", MANNER_WIDE},
     [INPUT_SPIKES] = {"on inputs with spikes", MANNER_SPIKES},
+    [INPUT_LARGE_HALVES] = {"on inputs in the hundreds", MANNER_SIGNED},
     [INPUT_SMALL] = {"on small inputs", MANNER_SMALL},
     [INPUT_OFFSET] = {"on inputs far below zero", MANNER_OFFSET},
     [INPUT_GAPS] = {"on inputs with runs of zeros", MANNER_GAPS},
@@ -21,11 +22,18 @@ static const struct {
     [INPUT_SCALARS] = {"with other real scalars", MANNER_OWN},
     [INPUT_ALL_OTHER] = {"with other real scalars and inputs", MANNER_POSITIVE},
     [INPUT_HUGE_BANDS] = {"with huge numbers beside its buffers", MANNER_OWN},
-    [INPUT_INTEGERS] = {"on other integers", MANNER_OWN},
+    [INPUT_INTEGERS] = {"on other integers", MANNER_POSITIVE},
     [INPUT_THIN] = {"on inputs that are mostly zeros", MANNER_THIN},
-    [INPUT_THIN_AND_SMALL] = {"on small inputs that are mostly zeros", MANNER_THIN}};
+    [INPUT_THIN_AND_SMALL] = {"on small inputs that are mostly zeros", MANNER_THIN},
+    [INPUT_THIN_AND_LARGER] = {"on larger inputs that are mostly zeros", MANNER_THIN}};
 
 const char *input_phrase(enum input input) { return inputs[input].phrase; }
+
+enum input input_thinned(enum input input) {
+  return input == INPUT_SMALL    ? INPUT_THIN_AND_SMALL
+         : input == INPUT_LARGER ? INPUT_THIN_AND_LARGER
+                                 : INPUT_THIN;
+}
 
 /* Other formulas may be less stable on hard inputs. But a lower precision has to show on the
  * ordinary ones, and the next one is much nearer to a float's than to a double's. Nearly equal
@@ -89,8 +97,8 @@ static bool has_signed_bytes(const struct stage *stage) {
 }
 
 /* The largest size that a user's integers may get, or 0 if they have to stay, as indices do. A
- * constant may shrink, unless it is a step that could make the program hang. Signed bytes are
- * quantised numbers, and so are the bytes beside them, but for masks. */
+ * constant may shrink, unless it is a step that could make the program hang, and zeros get some
+ * ones. Signed bytes are quantised numbers, and so are the bytes beside them, but for masks. */
 static double integer_bound(const struct stage *stage, const struct staged *staged) {
   const struct rig_buffer *buffer = &staged->buffer;
   const double largest = bits_double(staged->survey.largest);
@@ -99,6 +107,7 @@ static double integer_bound(const struct stage *stage, const struct staged *stag
   if (is_byte && largest > 1 && largest < INT8_MAX && survives_faults(stage) &&
       has_signed_bytes(stage))
     return buffer->element == ELEMENT_CHAR ? INT8_MAX : UINT8_MAX;
+  if (staged->is_constant && largest == 0) return survives_faults(stage);
   return staged->is_constant && (is_byte || survives_faults(stage)) ? largest : 0;
 }
 
@@ -115,6 +124,7 @@ static enum manner manner_of(const struct stage *stage, int input, const struct 
   if (input == INPUT_TIES && buffer->is_made_up && buffer->role == LATUNE_IN &&
       survives_faults(stage))
     return manner;
+  if (input == INPUT_LARGE_HALVES && buffer->element != ELEMENT_HALF) return MANNER_OWN;
   const bool may_grow = manner == MANNER_SIGNED || manner == MANNER_NEGATIVE ||
                         manner == MANNER_FEW || manner == MANNER_OFFSET;
   return input_has_reals(stage, staged) && !(may_grow && is_gentle(stage, buffer)) ? manner
@@ -166,7 +176,8 @@ bool input_applies(const struct stage *stage, enum input input) {
        staged++)
     if (has_other_scalars((int)input)
             ? staged->buffer.role == LATUNE_VALUE
-            : manner_of(stage, (int)input, staged) != manner_of(stage, INPUT_OWN, staged))
+            : manner_of(stage, (int)input, staged) != manner_of(stage, INPUT_OWN, staged) &&
+                  !(input == INPUT_INTEGERS && element_is_real(staged->buffer.element)))
       return true;
   return false;
 }
@@ -227,10 +238,17 @@ static double move_steps(const struct stage *stage, int element) {
 /* Between the given data and the wide range lie thresholds, clamps and the ends of approximations.
  * Small numbers sink below a usual epsilon, if their type has room. MANNER_SMALL divides by 256
  * itself. */
-static double scale_factor(int input, enum element_type element) {
-  const double smaller = element_bytes(element) == 1 ? 1 : 0.25;
-  if (input == INPUT_THIN_AND_SMALL) return smaller / 256;
-  return input == INPUT_LARGER ? 8 : input == INPUT_SMALL ? smaller : 1;
+static double scale_on(int input, const struct staged *staged) {
+  const double own = scale_of(staged),
+               small = element_bytes(staged->buffer.element) == 1 ? own : own / 4;
+  switch (input) {
+  case INPUT_LARGER:
+  case INPUT_THIN_AND_LARGER: return 8 * own;
+  case INPUT_LARGE_HALVES: return fmax(own, 512);
+  case INPUT_SMALL: return small;
+  case INPUT_THIN_AND_SMALL: return small / 256;
+  default: return own;
+  }
 }
 
 /* Bytes that were made up span their range already, so they crowd at its top, where sums overflow.
@@ -273,7 +291,7 @@ struct rewrite_arguments input_recipe(const struct stage *stage, const struct st
   if (recipe.manner == MANNER_WHOLE) choose_whole_numbers(stage, staged, &recipe);
   if (recipe.manner == MANNER_THIN) recipe.density = 1 / sqrt(input_terms(stage));
   if (element_is_real(buffer->element))
-    recipe.scale *= scale_factor(stage->input, buffer->element);
+    recipe.scale = scale_on(stage->input, staged);
   else if (stage->input == INPUT_INTEGERS && recipe.manner != MANNER_OWN && !buffer_is_band(buffer))
     choose_integers(stage, staged, &recipe);
   if (buffer_is_band(buffer)) {

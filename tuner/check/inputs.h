@@ -14,6 +14,7 @@ enum input {
   INPUT_LARGER,
   INPUT_WIDE,
   INPUT_SPIKES,
+  INPUT_LARGE_HALVES, /* whose squares are too large for a half */
   INPUT_SMALL,
   INPUT_OFFSET,
   INPUT_GAPS,
@@ -27,6 +28,7 @@ enum input {
   /* These only settle near misses, as INPUT_WHOLE does too. */
   INPUT_THIN,
   INPUT_THIN_AND_SMALL,
+  INPUT_THIN_AND_LARGER,
   INPUTS
 };
 
@@ -35,6 +37,9 @@ enum { FINE_MOVES = 3, WIDE_PAIRS = 4 };
 
 /* For messages, such as "on inputs of both signs". */
 const char *input_phrase(enum input input);
+
+/* The input with short sums whose numbers are as large as this one's. */
+enum input input_thinned(enum input input);
 
 /* Whether an input changes anything of a surveyed stage, and is safe to run there. */
 bool input_applies(const struct stage *stage, enum input input);

@@ -18,6 +18,12 @@ static double noise_multiple(enum element_type element) {
   return element_bytes(element) == 1 ? 1.25 : element_bytes(element) == 2 ? 2 : 8;
 }
 
+/* The noise of narrow inputs is as large in a wide output. */
+static double most_multiple(const struct judging *judging) {
+  return input_digits(judging->stage) < element_digits(ELEMENT_FLOAT) ? noise_multiple(ELEMENT_HALF)
+                                                                      : INFINITY;
+}
+
 static double leniency(const struct judging *judging) {
   return element_bytes(judging->staged->buffer.element) > 2
              ? input_leniency(judging->stage, judging->expectation->is_exact)
@@ -86,7 +92,8 @@ static latune_status allow(const struct judging *judging, struct compare_argumen
   } else if (judging->is_measured && is_real) {
     arguments->noise = (double *)expectation->noise.memory;
     arguments->steps = leniency(judging) * noise_multiple(buffer->element);
-    arguments->noise_multiple = arguments->steps * noise_share(judging);
+    arguments->noise_multiple =
+        fmin(arguments->steps, most_multiple(judging)) * noise_share(judging);
   }
   if (has_floor && isnan(expectation->typical_size))
     TRY(find_typical_size(judging->stage->rig->device, buffer, judging->expected,

@@ -156,8 +156,10 @@ static latune_status guess_element(struct device *device, struct staged *staged,
   return LATUNE_OK;
 }
 
-/* A few equal integers may be extents or strides, and large ones addresses. */
-static latune_status survey_integers(struct device *device, struct staged *staged) {
+/* A few equal integers may be extents or strides, large ones addresses, and zeros in a workspace
+ * locks. */
+static latune_status survey_integers(struct device *device, bool may_be_scratch,
+                                     struct staged *staged) {
   enum { LEAST_COUNT = 16, SAMPLE_COUNT = 4096, WORD_BYTES = 8 };
   const struct rig_buffer *buffer = &staged->buffer;
   const size_t count = MIN(buffer_elements(buffer), SAMPLE_COUNT);
@@ -167,11 +169,12 @@ static latune_status survey_integers(struct device *device, struct staged *stage
                   (struct survey_arguments){buffer->original, count, .per_quantum = 1,
                                             .element = (int)buffer->element},
                   &staged->survey));
-  if (staged->survey.positive < count || bits_double(staged->survey.largest) > INT16_MAX)
+  if (staged->survey.positive % count || staged->survey.negative ||
+      bits_double(staged->survey.largest) > INT16_MAX)
     return LATUNE_OK;
   TRY(pass_find_changes(device, buffer->original + WORD_BYTES, buffer->original, 0,
                         buffer->bytes - WORD_BYTES, &span));
-  staged->is_constant = !span.end;
+  staged->is_constant = !span.end && (staged->survey.positive || !may_be_scratch);
   return LATUNE_OK;
 }
 
@@ -192,7 +195,7 @@ latune_status stage_survey(struct stage *stage) {
       TRY(survey_as(rig->device, buffer->original, staged, buffer->element));
     if (buffer->role == LATUNE_IN && buffer->place == PLACE_ARGUMENT && !rig->is_in_place &&
         !element_is_real(buffer->element))
-      TRY(survey_integers(rig->device, staged));
+      TRY(survey_integers(rig->device, rig->buffers[i].comparison == COMPARE_NOTHING, staged));
     if (staged->starts_at_zero &&
         element_is_real(buffer->element)) /* for the size of a start that would show */
       TRY(survey_as(rig->device, buffer->memory, staged, buffer->element));
