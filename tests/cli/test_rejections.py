@@ -178,6 +178,16 @@ class Rejections(Case):
                 why = self.sweep_all(f"{name} *y, const {name} *x", f"y[i] = {formula}", *arguments)
                 self.assertIn(telling or "won", why or "won")
 
+    def test_made_up_integers_turn_negative_unless_they_are_bounded(self):
+        for bound, telling in (
+            ("", "negative integers"),
+            (":below=9", "won"),
+            (":domain=0..", "won"),
+        ):
+            body, inputs = "y[i] = FAST ? x[i] >> 2 : x[i] / 4", f"in:int:256{bound}"
+            why = self.sweep_all("int *y, const int *x", body, "out:int:256", inputs)
+            self.assertIn(telling, why or "won")
+
     def test_made_up_bytes_crowd_where_their_sum_overflows(self):
         body = "*y = ((i ? *y : 0) + x[i] + x[i] / 4) & (FAST ? 0xffff : -1)"
         why = self.sweep_all("int *y, const unsigned char *x", body, "out:int:1", "in:uchar:256")

@@ -24,6 +24,7 @@ enum input {
   INPUT_ALL_OTHER, /* since tame data may hide what a scalar does */
   INPUT_HUGE_BANDS,
   INPUT_INTEGERS,
+  INPUT_NEGATIVE_INTEGERS,
 
   /* These only settle near misses, as INPUT_WHOLE does too. */
   INPUT_THIN,
@@ -56,13 +57,16 @@ int input_digits(const struct stage *stage);
 /* Whether a buffer has other data on one stage than on another. */
 bool input_differs(const struct stage *a, const struct stage *b, const struct staged *staged);
 
-/* How to make a buffer's data for the stage's input and move. The second makes a value's at once.
- */
-struct rewrite_arguments input_recipe(const struct stage *stage, const struct staged *staged);
-void input_write_value(const struct stage *stage, const struct staged *staged);
+/* How an input replaces a buffer's numbers. */
+enum manner input_manner(const struct stage *stage, int input, const struct staged *staged);
+
+/* Whether a buffer's reals may only shrink, and have to keep their signs. */
+bool input_is_gentle(const struct stage *stage, const struct rig_buffer *buffer);
+
+/* The largest size that a user's integers may get, or 0 if they have to stay, as indices do. */
+double input_integer_bound(const struct stage *stage, const struct staged *staged);
+
+bool input_has_other_scalars(int input);
 
 /* About how many terms the kernel's longest sum has, by the sizes of its buffers. */
 double input_terms(const struct stage *stage);
-
-/* What all outputs are multiples of on INPUT_WHOLE, if the kernel only adds and multiplies. */
-double input_quantum(const struct stage *stage);

@@ -1,7 +1,7 @@
 /* A checker's launches: on some input, with the guards up, and in a fork where that is safer. */
 #pragma once
 
-#include "tuner/check/checker.h"
+#include "tuner/check/checker_state.h"
 
 /* Leaves the outputs for judging. A breach is LATUNE_ERROR_CHECK, unless the inputs are moved. */
 latune_status launch_once(struct checker *checker, struct candidate *candidate, enum input input,

@@ -4,7 +4,7 @@
  * only have held the result already, so it is an output again once the truth writes it. */
 #pragma once
 
-#include "tuner/check/checker.h"
+#include "tuner/check/checker_state.h"
 
 /* Follows the truth's first launch, and leaves its outputs on the given data. If no input proves
  * anything, this is LATUNE_ERROR_CHECK. */

@@ -1,6 +1,7 @@
 #include "tuner/check/reference.h"
 
 #include "tuner/check/inputs.h"
+#include "tuner/check/making.h"
 #include "tuner/check/totals.h"
 
 static latune_status take(const struct stage *stage, const struct rig_buffer *buffer,

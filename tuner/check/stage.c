@@ -3,6 +3,7 @@
 #include "core/base/mappings.h"
 #include "core/base/progress.h"
 #include "tuner/check/inputs.h"
+#include "tuner/check/making.h"
 
 /* Narrowing has to save this much, and leaves a margin for writes that happened to change nothing.
  */
