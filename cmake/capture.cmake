@@ -6,6 +6,7 @@ endif()
 
 latune_glob(sources advise/capture/library/*.c)
 add_library(latune_capture_library MODULE ${sources})
+latune_embed(latune_capture_library fingerprint_files advise/capture/library/fingerprint.ptx)
 set_target_properties(latune_capture_library PROPERTIES OUTPUT_NAME latune-capture LINKER_LANGUAGE C)
 target_link_libraries(latune_capture_library PRIVATE latune_core)
 # It brings nothing but the C library into the program.

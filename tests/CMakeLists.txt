@@ -141,7 +141,7 @@ endif()
 
 set(library ../advise/capture/library)
 if(latune_has_cupti)
-  set(parts allocations calls choice cubin_symbols keeping launch pieces pump regions store tally)
+  set(parts allocations calls choice cubin_symbols fingerprints keeping launch pieces pump regions store tally)
   list(TRANSFORM parts REPLACE ".+" "${library}/\\0.c")
   target_sources(test_cupti_capture PRIVATE ${parts})
 endif()

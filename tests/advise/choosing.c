@@ -23,7 +23,7 @@ static bool fill(struct launch_shape *shape, size_t mib, struct kept *kept) {
   for (int pass = 0; pass < 2; pass++) {
     *data = first;
     for (size_t i = 0; i < mib; i++)
-      ++*data, assert_ok(holding_put(&kept->holding, i, (char *)data, sizeof data));
+      ++*data, assert_ok(holding_put(&kept->holding, i, (char *)data, sizeof data, NULL));
     if (pieces_missing_bytes() && keeping_make_room(shape, pieces_missing_bytes()) != LATUNE_OK)
       return assert_non_null(strstr(error_message(), "raise --limit")), false;
   }
@@ -149,13 +149,13 @@ static void equal_contents_are_stored_once_and_last_as_long_as_a_holder(void) {
   struct holding first = {0}, second = {0};
   const size_t empty = store_free_bytes();
   char data[100] = "abc", stored[100];
-  assert_ok(holding_put(&first, 0, data, sizeof data));
-  assert_ok(holding_put(&second, 1, data, sizeof data));
+  assert_ok(holding_put(&first, 0, data, sizeof data, NULL));
+  assert_ok(holding_put(&second, 1, data, sizeof data, NULL));
   assert_int_equal(empty - store_free_bytes(), sizeof data);
   for (size_t bit = 0; bit < 8 * sizeof data; bit++) {
     memcpy(stored, data, sizeof data);
     ((unsigned char *)stored)[bit / 8] ^= (unsigned char)(1U << bit % 8);
-    assert_ok(holding_put(&first, 1, stored, sizeof stored));
+    assert_ok(holding_put(&first, 1, stored, sizeof stored, NULL));
     assert_ptr_not_equal(first.items[0], first.items[1]);
   }
   assert_int_equal(holdings_own_bytes((struct holding *[]){&first}, 1), sizeof data);

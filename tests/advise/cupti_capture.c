@@ -1,10 +1,12 @@
 /* Launches are captured from a made-up driver, whose GPU is some memory here, and are read back. */
 #include "advise/capture/capture.h"
 #include "advise/capture/journal.h"
+#include "advise/capture/library/keeping.h"
 #include "advise/capture/library/launch.h"
 #include "advise/capture/library/modules.h"
 #include "advise/capture/library/tally.h"
 #include "advise/capture/library/timing.h"
+#include "core/base/embedded.h"
 #include "tests/support/scratch.h"
 
 #define MIB ((size_t)1 << 20)
@@ -14,10 +16,25 @@
 #define LOW_START (48 * MIB)
 #define LOW_GPU UINT64_C(0x300000000)
 
-static unsigned char memory[64 * MIB];
+static unsigned char memory[90 * MIB];
 
 /* Places are from the start of the memory. A mapping with no reservation is an allocation. */
-enum { PLAIN, NEXT, FIRST, MIDDLE, LAST, SHUT, FAR, TABLE, INNER, FLAG, STREAMED, MANAGED, LOW };
+enum {
+  PLAIN,
+  NEXT,
+  FIRST,
+  MIDDLE,
+  LAST,
+  SHUT,
+  FAR,
+  TABLE,
+  INNER,
+  FLAG,
+  STREAMED,
+  MANAGED,
+  LOW,
+  LARGE
+};
 static const struct mapping {
   size_t start, bytes;
   bool is_reserved, is_on_host, is_managed, is_shut;
@@ -33,7 +50,8 @@ static const struct mapping {
                 [FLAG] = {42 * MIB, .bytes = 4, .is_on_host = true},
                 [STREAMED] = {43 * MIB, .bytes = MIB, .is_on_host = true},
                 [MANAGED] = {45 * MIB, .bytes = 64, .is_managed = true},
-                [LOW] = {LOW_START, .bytes = 4096}};
+                [LOW] = {LOW_START, .bytes = 4096},
+                [LARGE] = {50 * MIB, .bytes = 36 * MIB + 8}};
 enum { RESERVED_START = 18 << 20, RESERVED_BYTES = 20 << 20 };
 
 static uint64_t address_at(size_t start) { return (start < LOW_START ? GPU : LOW_GPU) + start; }
@@ -46,8 +64,13 @@ static const struct mapping *mapping_at(CUdeviceptr address) {
   return NULL;
 }
 
+static bool is_of_another_context;
+static size_t copied_bytes;
+
 static CUresult get_attribute(void *value, CUpointer_attribute which, CUdeviceptr address) {
   const struct mapping *at = mapping_at(address);
+  if (which == CU_POINTER_ATTRIBUTE_DEVICE_POINTER)
+    return *(uint64_t *)value = at && is_of_another_context ? 0 : address, CUDA_SUCCESS;
   if (!at) return CUDA_ERROR_INVALID_VALUE;
   if (which == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
     *(uint64_t *)value = address_at(at->is_reserved ? RESERVED_START : at->start);
@@ -69,6 +92,7 @@ static CUresult get_range(CUdeviceptr *base, size_t *bytes, CUdeviceptr address)
 }
 
 static CUresult copy_to_host(void *to, CUdeviceptr from, size_t bytes) {
+  copied_bytes += bytes;
   return memcpy(to, memory + (uint32_t)from, bytes), CUDA_SUCCESS;
 }
 
@@ -99,6 +123,32 @@ static CUresult get_parameter(CUfunction function, size_t index, size_t *offset,
 static CUresult is_capturing(CUstream stream, CUstreamCaptureStatus *status) {
   return *status = CU_STREAM_CAPTURE_STATUS_NONE, CUDA_SUCCESS;
 }
+
+const struct embedded_file fingerprint_files[] = {{"", ""}};
+
+static CUresult load(CUlibrary *library, const void *code, CUjit_option *options, void **values,
+                     unsigned count, CUlibraryOption *others, void **other_values, unsigned more) {
+  return *library = NULL, CUDA_SUCCESS;
+}
+
+static CUresult get_kernel(CUkernel *kernel, CUlibrary library, const char *name) {
+  return *kernel = (CUkernel)memory, CUDA_SUCCESS;
+}
+
+static CUresult take_fingerprints(CUfunction function, unsigned blocks, unsigned y, unsigned z,
+                                  unsigned threads, unsigned rows, unsigned planes, unsigned shared,
+                                  CUstream stream, void **parameters, void **extra) {
+  const unsigned char *data = memory + (uint32_t) * (CUdeviceptr *)parameters[0];
+  const size_t bytes = 8 * *(uint64_t *)parameters[1];
+  struct fingerprint *all;
+  assert_false(is_of_another_context);
+  memcpy(&all, parameters[2], sizeof(CUdeviceptr));
+  for (size_t i = 0; i < blocks; i++)
+    all[i] = (struct fingerprint){{hash_bytes(HASH_START, data + i * bytes, bytes)}};
+  return CUDA_SUCCESS;
+}
+
+static CUresult await_stream(CUstream stream) { return CUDA_SUCCESS; }
 
 /* The kernel whose time is waiting to be fetched; or NULL. */
 static const char *just_ended;
@@ -200,6 +250,35 @@ static void pointers_are_followed_between_low_and_high_addresses(void **state) {
   assert_holds(1, LOW, sizeof low);
 }
 
+static void forget(const char *symbol) {
+  struct launch_shape *shape = tally_find(symbol, &(struct extents){{1, 1, 1}, {32, 1, 1}});
+  kept_delete(&shape->kept);
+  shape->kernel->kept_count = 0;
+}
+
+/* The first piece is searched for pointers, and the last is not a whole one. */
+static void only_new_pieces_of_a_large_allocation_are_copied(void **state) {
+  const size_t bytes = mappings[LARGE].bytes;
+  memset(data_of(LARGE), 0, bytes);
+  assert_null(launch("large", address_of(LARGE), NULL));
+  copied_bytes = 0;
+  assert_null(launch("large_again", address_of(LARGE), data_of(LARGE) + 21 * MIB));
+  assert_holds(0, LARGE, bytes);
+  assert_int_equal(capture.regions->written_start, 21 * MIB);
+  assert_int_equal(capture.regions->before[21 * MIB], 0);
+  assert_int_equal(copied_bytes, 2 * (PIECE_BYTES + 8));
+  forget("large"), forget("large_again");
+}
+
+static void memory_on_which_a_kernel_would_fault_is_copied_whole(void **state) {
+  is_of_another_context = true, copied_bytes = 0;
+  assert_null(launch("foreign", address_of(LARGE), NULL));
+  assert_holds(0, LARGE, mappings[LARGE].bytes);
+  assert_int_equal(copied_bytes, 2 * mappings[LARGE].bytes);
+  is_of_another_context = false;
+  forget("foreign");
+}
+
 static void fill_memory(uint64_t seed) {
   for (size_t i = 0; i < sizeof memory; i++) memory[i] = (unsigned char)((seed + i) * i % 251 | 1);
 }
@@ -239,12 +318,16 @@ static int open_library(void **state) {
                          .cuFuncGetAttribute = get_setting,
                          .cuFuncGetModule = get_module,
                          .cuFuncGetParamInfo = get_parameter,
+                         .cuLaunchKernel = take_fingerprints,
+                         .cuLibraryGetKernel = get_kernel,
+                         .cuLibraryLoadData = load,
                          .cuMemcpy = copy,
                          .cuMemcpyDtoH = copy_to_host,
                          .cuMemGetAddressRange = get_range,
                          .cuMemHostRegister = pin,
                          .cuPointerGetAttribute = get_attribute,
-                         .cuStreamIsCapturing = is_capturing};
+                         .cuStreamIsCapturing = is_capturing,
+                         .cuStreamSynchronize = await_stream};
   fill_memory(0);
   setenv(DIRECTORY_VARIABLE, ".", 1);
   setenv(LIMIT_VARIABLE, "37748736", 1);
@@ -261,6 +344,8 @@ static int close_library(void **state) {
 /* They are one run of a program, and the last two meet the captures of the others. */
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(only_new_pieces_of_a_large_allocation_are_copied),
+      cmocka_unit_test(memory_on_which_a_kernel_would_fault_is_copied_whole),
       cmocka_unit_test(an_allocation_is_captured_alone_and_only_its_change_is_stored_again),
       cmocka_unit_test(a_buffer_spans_the_adjoining_mappings_of_its_reservation),
       cmocka_unit_test(a_little_pinned_memory_is_captured_and_other_kinds_have_a_reason),

@@ -47,6 +47,10 @@ template <int NUMBER> __global__ void work(float *out, int steps) {
   out[INDEX] = value;
 }
 
+template <int NUMBER> __global__ void in_a_pool(float *out, float *pool, int word) {
+  out[INDEX] += INDEX ? pool[3 * COUNT + INDEX] : pool[word] += NUMBER;
+}
+
 __global__ void flip(view to, view from) {
   __shared__ float tile[TILE][TILE + 1];
   const int x = blockIdx.x * TILE, y = blockIdx.y * TILE;
@@ -116,6 +120,16 @@ void late_shape(float *out) {
   for (int step = 0; step < 10; step++) work<0><<<8, 256>>>(out, 100000);
 }
 
+// Each launch changes one word of a pool that is large enough to get fingerprints.
+void large_pool(float *out) {
+  float *pool;
+  require(cudaMalloc(&pool, 5 * COUNT * sizeof *pool));
+  for (int part = 0; part < 5; part++) filled(float(part / 2), pool + part * COUNT);
+  in_a_pool<1><<<COUNT / 256, 256>>>(out, pool, 2 * COUNT - 1);
+  in_a_pool<2><<<COUNT / 256, 256>>>(out, pool, 2 * COUNT);
+  in_a_pool<3><<<COUNT / 256, 256>>>(out, pool, 5 * COUNT - 1025);
+}
+
 void late_kernel(float *out) {
   work<1><<<COUNT / 256, 256>>>(out, 1);
   work<2><<<COUNT / 256, 256>>>(out, 1);
@@ -130,6 +144,7 @@ int main(int argc, char **argv) {
     const std::string scene = argv[i];
     if (scene == "memory") kinds_of_memory(out, in);
     if (scene == "clusters") large_clusters(out);
+    if (scene == "pool") large_pool(out);
     if (scene == "late_shape") late_shape(out);
     if (scene == "late_kernel") late_kernel(out);
     if (scene == "flip")

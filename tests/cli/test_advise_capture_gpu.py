@@ -46,6 +46,11 @@ class Capture(Case):
         for kernel in kernels.values():
             self.assertEqual(kernel["block_size"], "free", self.account)
 
+    def test_a_change_of_one_word_in_a_large_pool_is_captured(self):
+        names = [f"in_a_pool<{number}>" for number in (1, 2, 3)]
+        self.assertCountEqual(self.replayed("pool"), names, self.account)
+        self.assertNotIn("fingerprint", self.account)
+
     def test_a_cluster_of_16_blocks_is_replayed(self):
         if subprocess.run([self.program, "clusters"], capture_output=True).returncode:
             self.skipTest("this GPU has no such clusters")

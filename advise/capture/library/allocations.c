@@ -78,6 +78,20 @@ latune_status allocation_find(CUdeviceptr address, struct memory_range *range) {
   return LATUNE_OK;
 }
 
+CUdeviceptr address_for_kernels(CUdeviceptr address) {
+  return attribute_of(address, CU_POINTER_ATTRIBUTE_DEVICE_POINTER);
+}
+
+bool allocation_is_in_reach(const struct memory_range *range) {
+  CUdevice device;
+  struct memory_range now;
+  if (calls.cuCtxGetDevice(&device) != CUDA_SUCCESS || !find_mapping(range->base, device, &now))
+    return false;
+  add_neighbours(device, &now);
+  return now.base == range->base && now.bytes == range->bytes &&
+         address_for_kernels(now.base) == now.base;
+}
+
 latune_status allocation_read(const struct memory_range *range, size_t start, size_t bytes,
                               void *to) {
   return driver_said(range->is_on_host ? calls.cuMemcpy((uintptr_t)to, range->base + start, bytes)

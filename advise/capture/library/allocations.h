@@ -18,6 +18,12 @@ bool is_managed(CUdeviceptr address);
  * adjoin its own within a reserved range. Memory that a replay cannot stand in for is a failure. */
 latune_status allocation_find(CUdeviceptr address, struct memory_range *range);
 
+/* The address at which kernels in the current context reach that memory; 0 if they do not. */
+CUdeviceptr address_for_kernels(CUdeviceptr address);
+
+/* Whether a range is still as it was found, and those kernels can read it. */
+bool allocation_is_in_reach(const struct memory_range *range);
+
 /* Copies a part of it to the host. */
 latune_status allocation_read(const struct memory_range *range, size_t start, size_t bytes,
                               void *to);

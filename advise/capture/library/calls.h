@@ -17,13 +17,17 @@
   X(cuFuncGetModule)                                                                               \
   X(cuFuncGetParamInfo)                                                                            \
   X(cuKernelGetFunction)                                                                           \
+  X(cuLaunchKernel)                                                                                \
+  X(cuLibraryGetKernel)                                                                            \
+  X(cuLibraryLoadData)                                                                             \
   X(cuMemcpy)                                                                                      \
   X(cuMemcpyDtoH)                                                                                  \
   X(cuMemGetAddressRange)                                                                          \
   X(cuMemHostRegister)                                                                             \
   X(cuModuleGetGlobal)                                                                             \
   X(cuPointerGetAttribute)                                                                         \
-  X(cuStreamIsCapturing)
+  X(cuStreamIsCapturing)                                                                           \
+  X(cuStreamSynchronize)
 
 #define CUPTI_CALLS(X)                                                                             \
   X(cuptiGetResultString)                                                                          \

@@ -1,5 +1,5 @@
 /* The library that the driver loads into a program for `latune advise`. It only watches and copies:
- * it launches nothing, and prints nothing. */
+ * it writes none of the program's memory, and prints nothing. */
 #include "advise/capture/library/launch.h"
 #include "advise/capture/library/modules.h"
 #include "advise/capture/library/tally.h"

@@ -57,10 +57,24 @@ static latune_status hold(struct holding *holding, size_t index, const struct pi
   return LATUNE_OK;
 }
 
+static struct piece known_by(const struct fingerprint *fingerprint) {
+  return (struct piece){{fingerprint->sums[0], fingerprint->sums[1]}, .bytes = PIECE_BYTES};
+}
+
+bool holding_recall(struct holding *holding, size_t index, const struct fingerprint *fingerprint) {
+  const struct piece content = known_by(fingerprint);
+  pthread_mutex_lock(&lock);
+  struct piece **found = tfind(&content, &tree, by_content);
+  const bool is_held = found && (*found)->has_room && hold(holding, index, &content) == LATUNE_OK;
+  pthread_mutex_unlock(&lock);
+  return is_held;
+}
+
 /* The file is written outside the lock, by the first thread that finds it missing. */
-latune_status holding_put(struct holding *holding, size_t index, const char *data, size_t bytes) {
-  struct piece content = {.bytes = bytes};
-  find_hash(data, bytes, content.hash);
+latune_status holding_put(struct holding *holding, size_t index, const char *data, size_t bytes,
+                          const struct fingerprint *fingerprint) {
+  struct piece content = fingerprint ? known_by(fingerprint) : (struct piece){.bytes = bytes};
+  if (!fingerprint) find_hash(data, bytes, content.hash);
   pthread_mutex_lock(&lock);
   latune_status status = hold(holding, index, &content);
   struct piece *piece = status == LATUNE_OK ? holding->items[index] : NULL;

@@ -15,7 +15,9 @@ static struct helper {
   sem_t work;
   struct holding *holding;
   size_t index, bytes;
+  struct fingerprint fingerprint;
   latune_status status;
+  bool has_fingerprint;
   atomic_bool is_busy;
   char message[ERROR_MESSAGE_BYTES];
 } helpers[MOST_HELPERS];
@@ -29,17 +31,20 @@ static void await(sem_t *semaphore) {
   }
 }
 
+void pump_give_back(char *buffer) {
+  helpers[(buffer - buffers) / PIECE_BYTES].is_busy = false;
+  sem_post(&idle);
+}
+
 static void work(struct helper *helper) {
-  const char *buffer = buffers + (helper - helpers) * PIECE_BYTES;
-  const latune_status status =
-      helper->bytes ? holding_put(helper->holding, helper->index, buffer, helper->bytes)
-                    : LATUNE_OK;
+  char *buffer = buffers + (helper - helpers) * PIECE_BYTES;
+  const latune_status status = holding_put(helper->holding, helper->index, buffer, helper->bytes,
+                                           helper->has_fingerprint ? &helper->fingerprint : NULL);
   if (status != LATUNE_OK) {
     helper->status = status;
     snprintf(helper->message, sizeof helper->message, "%s", error_message());
   }
-  helper->is_busy = false;
-  sem_post(&idle);
+  pump_give_back(buffer);
 }
 
 static void *help(void *context) {
@@ -78,9 +83,12 @@ char *pump_take(void) {
   return buffers + index * PIECE_BYTES;
 }
 
-void pump_put(char *buffer, struct holding *holding, size_t index, size_t bytes) {
+void pump_put(char *buffer, struct holding *holding, size_t index, size_t bytes,
+              const struct fingerprint *fingerprint) {
   struct helper *helper = &helpers[(buffer - buffers) / PIECE_BYTES];
   helper->holding = holding, helper->index = index, helper->bytes = bytes;
+  helper->has_fingerprint = fingerprint;
+  if (fingerprint) helper->fingerprint = *fingerprint;
   if (bytes < LEAST_SHARED_BYTES)
     work(helper);
   else

@@ -1,5 +1,6 @@
 #include "advise/capture/library/regions.h"
 
+#include "advise/capture/library/fingerprints.h"
 #include "advise/capture/library/pump.h"
 
 enum { WORD = 8 };
@@ -104,21 +105,29 @@ static bool is_initial(const struct region *region, size_t start, const char *pi
  * first piece with none. */
 static latune_status save_region(struct regions *regions, size_t index, struct holding *holding,
                                  bool is_before) {
+  latune_status status = LATUNE_OK;
   const struct memory_range range = regions->items[index].range;
   size_t place = regions->items[index].first_piece + (is_before ? 0 : regions->piece_count);
   bool seeks_pointers = is_before && range.base % WORD == 0;
+  struct fingerprint *all = regions->items[index].symbol ? NULL : fingerprints_take(&range);
   for (size_t start = 0; start < range.bytes; start += PIECE_BYTES, place++) {
     const size_t bytes = MIN(PIECE_BYTES, range.bytes - start);
+    const struct fingerprint *own = all && bytes == PIECE_BYTES ? &all[start / PIECE_BYTES] : NULL;
+    if (own && !seeks_pointers && holding_recall(holding, place, own)) continue;
     struct region *region = &regions->items[index];
     char *piece = pump_take();
-    const latune_status status = allocation_read(&range, start, bytes, piece);
-    if (status != LATUNE_OK) return pump_put(piece, holding, place, 0), status;
+    status = allocation_read(&range, start, bytes, piece);
+    if (status != LATUNE_OK) {
+      pump_give_back(piece);
+      break;
+    }
     region->is_as_loaded = region->is_as_loaded && is_initial(region, start, piece, bytes);
     seeks_pointers =
         seeks_pointers && follow_pointers(regions, index, (const void *)piece, bytes / WORD);
-    pump_put(piece, holding, place, bytes);
+    pump_put(piece, holding, place, bytes, own);
   }
-  return LATUNE_OK;
+  free(all);
+  return status;
 }
 
 /* Copies into pinned buffers are several times as fast. The pinning ends with the context, so it is
@@ -129,7 +138,8 @@ static latune_status save(struct regions *regions, struct holding *holding, bool
   size_t bytes;
   TRY(pump_open(&buffers, &bytes));
   if (!is_address((uintptr_t)buffers))
-    calls.cuMemHostRegister(buffers, bytes, CU_MEMHOSTREGISTER_PORTABLE);
+    calls.cuMemHostRegister(buffers, bytes,
+                            CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
   for (size_t i = 0; i < regions->count && status == LATUNE_OK; i++)
     status = save_region(regions, i, holding, is_before);
   TRY(pump_drain());

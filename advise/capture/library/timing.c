@@ -1,6 +1,6 @@
 #include "advise/capture/library/timing.h"
 
-#include "advise/capture/library/calls.h"
+#include "advise/capture/library/fingerprints.h"
 #include "advise/capture/library/tally.h"
 #include "advise/capture/library/threads.h"
 
@@ -73,7 +73,8 @@ static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
        calls.cuptiActivityGetNextRecord(buffer, valid_bytes, &record) == CUPTI_SUCCESS;) {
     const kernel_record *kernel = (const kernel_record *)record;
     if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && kernel->name && kernel->start &&
-        kernel->end > kernel->start && GROW(launches, count) == LATUNE_OK)
+        kernel->end > kernel->start && strcmp(kernel->name, FINGERPRINT_KERNEL) != 0 &&
+        GROW(launches, count) == LATUNE_OK)
       launches[count++] = launch_of(kernel);
   }
   if (count && builder_open(&builder) == LATUNE_OK) {
