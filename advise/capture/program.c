@@ -2,10 +2,10 @@
 
 #include "advise/capture/journal.h"
 #include "advise/capture/limit.h"
+#include "advise/capture/sweeper.h"
 #include "core/base/temporaries.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -24,28 +24,6 @@ bool can_capture(void) { return (uintptr_t)capture_library_end > (uintptr_t)capt
 
 static latune_status system_failure(void) {
   return FAIL(LATUNE_ERROR_UNAVAILABLE, "cannot prepare to capture: %s", strerror(errno));
-}
-
-/* Captures hold the user's data. So a process outside this one's session waits for a pipe to close,
- * which even a kill does, and deletes them. */
-static latune_status start_sweeper(struct program_run *run) {
-  int ends[2];
-  if (pipe2(ends, O_CLOEXEC) != 0) return system_failure();
-  const pid_t sweeper = fork();
-  if (sweeper == 0) {
-    setsid();
-    signal(SIGTERM, SIG_IGN);
-    close(ends[1]);
-    for (int file = STDIN_FILENO; file <= STDERR_FILENO; file++)
-      if (file != ends[0]) close(file);
-    while (read(ends[0], &(char){0}, 1) < 0 && errno == EINTR) {
-    }
-    remove_tree(run->directory);
-    _exit(EXIT_SUCCESS);
-  }
-  close(ends[0]);
-  run->lifeline = ends[1];
-  return sweeper > 0 ? LATUNE_OK : system_failure();
 }
 
 /* The library is loaded from this process's memory, since temporary folders often forbid running
@@ -113,7 +91,7 @@ latune_status program_run(char *const *command, const struct capture_settings *s
   latune_status status;
   *run = (struct program_run){.lifeline = -1};
   TRY(temporary_directory(&run->directory));
-  TRY(start_sweeper(run));
+  TRY(sweeper_start(run->directory, &run->lifeline));
   const int library = memfd_create("latune-capture", MFD_CLOEXEC);
   CHECK(set_variables(settings, run->directory, library));
   CHECK(spawn_and_wait(command, run));
@@ -125,8 +103,7 @@ done:
 
 void program_run_end(struct program_run *run) {
   if (!run->directory) return;
-  remove_tree(run->directory);
-  if (run->lifeline >= 0) close(run->lifeline);
+  sweeper_finish(run->directory, run->lifeline);
   free(run->directory);
   run->directory = NULL;
 }

@@ -76,6 +76,11 @@ class Program(Case):
         self.assertEqual(mode, "700")
         self.assertFalse(os.path.exists(directory))
 
+    def test_captures_are_deleted_whatever_the_program_leaves_among_them(self):
+        leaves = "mkfifo pipe; mkdir folder; touch empty folder/file; ln -s nowhere link"
+        result = self.latune("advise", "--", "sh", "-c", f"{SHOW_DIRECTORY}; {leaves}")
+        self.assertFalse(os.path.exists(result.stdout.strip()))
+
     def test_captures_are_deleted_after_a_kill(self):
         process = self.start(f"{SHOW_DIRECTORY}; cat")
         directory = Path(process.stdout.readline().strip())
