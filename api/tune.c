@@ -46,7 +46,7 @@ latune_status settings_from_options(const latune_tune_options *options, double d
                  .seconds = options->seconds,
                  .counts_compiling = true,
                  .leaders = THOROUGH_LEADERS,
-                 .counters_for_all = options->flags & LATUNE_METRICS_FOR_ALL,
+                 .counted = options->flags & LATUNE_METRICS_FOR_ALL ? COUNTED_ALL : COUNTED_LEADERS,
                  .deadline_seconds = deadline_seconds,
                  .trials = {options->samples, .most_samples = options->most_samples}},
       .cold = options->flags & LATUNE_COLD_CACHE,

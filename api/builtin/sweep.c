@@ -52,9 +52,9 @@ static double estimate_seconds(const struct builtin_sweep *sweep, const struct t
   const struct tune_settings *settings = &sweep->request->settings.tuning;
   double points = (gpu ? 0.45 : 1) * (double)count_combinations(&tunable->space); /* pruned */
   if (settings->limits.budget) points = fmin(points, (double)settings->limits.budget);
-  const double ranges = !sweep->counters.profiler    ? 0
-                        : settings->counters_for_all ? points
-                                                     : fmin(points, 40);
+  const double ranges = !sweep->counters.profiler          ? 0
+                        : settings->counted == COUNTED_ALL ? points
+                                                           : fmin(points, 40);
   const double trials = settings->trials.samples
                             ? points * (2 + settings->trials.samples)
                             : points + 6 * fmin(points, (double)settings->leaders);

@@ -28,7 +28,8 @@ static latune_status count_synthetic(struct runner *runner, const size_t *points
   return --batches_left ? LATUNE_OK : last_outcome;
 }
 
-static latune_status count_all(size_t batches, latune_status outcome) {
+static latune_status count_trials_of(enum counted_trials counted, size_t batches,
+                                     latune_status outcome) {
   static const struct runner_methods methods = {.count = count_synthetic};
   struct words names = {0};
   struct runner runner = {.methods = &methods, .counter_names = &names};
@@ -37,10 +38,10 @@ static latune_status count_all(size_t batches, latune_status outcome) {
   while (run.trial_count < TRIALS) {
     struct trial *trial;
     assert_ok(run_add_trial(&run, run.trial_count, &trial));
-    trial->status = TRIAL_OK;
+    trial->status = TRIAL_OK, trial->finalist = true;
   }
   batches_left = batches, last_outcome = outcome;
-  const latune_status status = count_trials(&runner, true, (struct progress){0}, &run);
+  const latune_status status = count_trials(&runner, counted, (struct progress){0}, &run);
   assert_int_equal(batches_left, 0);
   assert_int_equal(!runner.counter_names, outcome == LATUNE_ERROR_UNAVAILABLE);
   words_free(&names);
@@ -49,7 +50,7 @@ static latune_status count_all(size_t batches, latune_status outcome) {
 
 static void every_trial_that_worked_gets_its_own_values(void **state) {
   (void)state;
-  assert_ok(count_all(3, LATUNE_OK));
+  assert_ok(count_trials_of(COUNTED_ALL, 3, LATUNE_OK));
   assert_true(run.metrics_for_all);
   assert_int_equal(run.metric_count, 1 + 2 * (TRIALS - 1));
   assert_true(run_metric(&run, 1, "synthetic__counter") == 12.5);
@@ -61,12 +62,23 @@ static void every_trial_that_worked_gets_its_own_values(void **state) {
   run_free(&run);
 }
 
+static void the_winner_and_the_default_can_be_counted_alone(void **state) {
+  (void)state;
+  assert_ok(count_trials_of(COUNTED_WINNER, 1, LATUNE_OK));
+  assert_false(run.metrics_for_all);
+  for (size_t i = 0; i < TRIALS; i++)
+    assert_int_equal(!isnan(run_metric(&run, i, "synthetic__point")),
+                     i == run.winner || i == run.default_trial);
+  run_free(&run);
+}
+
 static void an_interrupt_or_a_refusal_leaves_the_run_as_it_was(void **state) {
   (void)state;
-  assert_int_equal(count_all(2, LATUNE_ERROR_INTERRUPTED), LATUNE_ERROR_INTERRUPTED);
+  assert_int_equal(count_trials_of(COUNTED_ALL, 2, LATUNE_ERROR_INTERRUPTED),
+                   LATUNE_ERROR_INTERRUPTED);
   assert_no_new_counters();
   run_free(&run);
-  assert_ok(count_all(2, LATUNE_ERROR_UNAVAILABLE));
+  assert_ok(count_trials_of(COUNTED_ALL, 2, LATUNE_ERROR_UNAVAILABLE));
   assert_no_new_counters();
   run_free(&run);
 }
@@ -74,6 +86,7 @@ static void an_interrupt_or_a_refusal_leaves_the_run_as_it_was(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_trial_that_worked_gets_its_own_values),
+      cmocka_unit_test(the_winner_and_the_default_can_be_counted_alone),
       cmocka_unit_test(an_interrupt_or_a_refusal_leaves_the_run_as_it_was)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -95,7 +95,7 @@ static bool searched_enough(const struct sweep_settings *settings, const struct 
       (tuning->limits.budget && run->evaluated >= tuning->limits.budget) ||
       (tuning->seconds > 0 && run->tuning_seconds >= SPENT_SHARE * tuning->seconds) ||
       (tuning->approach == APPROACH_CARRY && strcmp(run->strategy, STRATEGY_CARRIED) == 0);
-  bool counted = !tuning->counters_for_all || run->metrics_for_all;
+  bool counted = tuning->counted != COUNTED_ALL || run->metrics_for_all;
   for (size_t i = 0; i < settings->metrics.count; i++)
     counted &= words_contain(&run->metric_names, settings->metrics.items[i]);
   return (tried_all || (spent && same_space)) && (counted || !can_count) &&

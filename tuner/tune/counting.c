@@ -15,8 +15,14 @@ static latune_status read_values(struct runner *runner, const struct run *run, c
   return LATUNE_OK;
 }
 
-latune_status count_trials(struct runner *runner, bool for_all, struct progress progress,
-                           struct run *run) {
+static bool is_counted(const struct run *run, size_t trial, enum counted_trials counted) {
+  if (run->trials[trial].status != TRIAL_OK) return false;
+  if (counted == COUNTED_WINNER) return trial == run->winner || trial == run->default_trial;
+  return counted == COUNTED_ALL || run->trials[trial].finalist || run_on_winners_line(run, trial);
+}
+
+latune_status count_trials(struct runner *runner, enum counted_trials counted,
+                           struct progress progress, struct run *run) {
   latune_status status;
   const struct words *names = runner->counter_names;
   const size_t first_name = run->metric_names.count;
@@ -25,16 +31,14 @@ latune_status count_trials(struct runner *runner, bool for_all, struct progress 
   if (!names) return LATUNE_OK;
   TRY(NEW(trials, run->trial_count));
   for (size_t i = 0; i < run->trial_count; i++)
-    if (run->trials[i].status == TRIAL_OK &&
-        (for_all || run->trials[i].finalist || run_on_winners_line(run, i)))
-      trials[count++] = i;
+    if (is_counted(run, i, counted)) trials[count++] = i;
   CHECK(NEW(values, count * names->count));
   CHECK(read_values(runner, run, trials, count, progress, values));
   CHECK(words_extend(&run->metric_names, names));
   for (size_t i = 0; i < count * names->count; i++)
     CHECK(run_add_metric(run, trials[i / names->count], first_name + i % names->count,
                          isfinite(values[i]) ? values[i] : NAN));
-  run->metrics_for_all = for_all;
+  run->metrics_for_all = counted == COUNTED_ALL;
 done:
   free(values);
   free(trials);

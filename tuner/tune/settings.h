@@ -4,6 +4,7 @@
 #include "core/base/words.h"
 #include "tuner/search/score.h"
 #include "tuner/search/search.h"
+#include "tuner/tune/counting.h"
 #include "tuner/tune/transfer.h"
 #include "tuner/tune/trials.h"
 
@@ -39,8 +40,8 @@ struct tune_settings {
   /* If not 0, a second limit: the time of so many default launches, in short batches. */
   int launches;
 
-  size_t leaders;          /* how many candidates race */
-  bool counters_for_all;   /* else for the finalists, and the winner's line along the block size */
+  size_t leaders; /* how many candidates race */
+  enum counted_trials counted;
   double deadline_seconds; /* for one trial's launches; 0 for the usual */
   struct trial_rules trials;
   /* Told at once, before anything waits for the device, of a candidate that cost this process its

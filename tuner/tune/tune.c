@@ -73,7 +73,7 @@ static latune_status measure(struct tuning_job *job) {
   if (settings->marks_runners_up) TRY(runners_up_mark(&job->trials, known, known_count));
   run->is_ungated = job->runner->is_ungated;
   TRY(describe_winner(job->runner->tunable, run));
-  return count_trials(job->runner, settings->counters_for_all, settings->progress, run);
+  return count_trials(job->runner, settings->counted, settings->progress, run);
 }
 
 /* Parameters for other knobs, such as a GPU's on the CPU, are passed over. A user's kernel is run
