@@ -276,9 +276,10 @@ static latune_status tune_capture(struct adviser *adviser, struct budget budget,
   const double seconds = launch_seconds(advice->kernel, event);
   code_findings_free(&advice->code); /* those of a capture that failed */
   TRY(NEW(job, 1));
+  adviser->image.layout = 0;
   job->advice = advice, job->budget = budget;
   job->replay =
-      (struct replay){capture, adviser->device, &adviser->worker,
+      (struct replay){capture, adviser->device, &adviser->worker, &adviser->image,
                       .deadline_seconds = seconds > 0 ? fmax(DEADLINE_LAUNCHES * seconds, 1)
                                                       : UNTIMED_DEADLINE_SECONDS};
   CHECK(run_job(adviser, event_text(event, "code"), job));

@@ -17,6 +17,7 @@ struct adviser {
   struct capture_terms terms;
   const char *save_directory; /* NULL to keep no capture */
   struct worker worker;       /* the caller stops it */
+  struct replay_image image;  /* the caller frees it */
 };
 
 /* Zero is a valid one to free. */

@@ -1,11 +1,9 @@
 #include "advise/replay.h"
 
-#include "advise/image.h"
-
 latune_status replay_take(struct replay *replay, struct problem *problem) {
   TRY(problem_finish(problem));
   TRY(worker_warm_up(replay->worker, replay->device));
-  TRY(capture_lend_image(replay->capture, replay->device, problem));
+  TRY(replay_image_lend(replay->image, replay->capture, replay->device, problem));
   return user_kernel_open(replay->device, problem, (struct progress){0}, &replay->kernel);
 }
 

@@ -1,17 +1,18 @@
 /* A captured launch, run again in a worker. */
 #pragma once
 
-#include "advise/capture/capture.h"
+#include "advise/image.h"
 #include "tuner/tune/testbed.h"
 
 /* How often an opened replay has run the launch and compared its output. */
 enum { REPLAYS = 4 };
 
-/* It must not move. Set the first four members, and leave the rest zero. */
+/* It must not move. Set the first five members, and leave the rest zero. */
 struct replay {
   struct capture *capture;
   struct device *device;
   struct worker *worker;
+  struct replay_image *image;
   double deadline_seconds; /* of each launch */
   bool is_steady; /* it is known to give the program's bits each time, so opening repeats nothing */
   struct user_kernel kernel;

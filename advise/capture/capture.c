@@ -128,7 +128,6 @@ void capture_close(struct capture *capture) {
   free(capture->links);
   free(capture->addresses);
   binary_free(&capture->binary);
-  image_free(&capture->image);
   *capture = (struct capture){0};
 }
 

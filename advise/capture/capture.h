@@ -3,7 +3,7 @@
 
 #include "advise/capture/recording.h"
 #include "advise/capture/region.h"
-#include "core/data/image.h"
+#include "core/device/device.h"
 #include "core/problem/problem.h"
 
 /* What the user asks of the check. */
@@ -30,8 +30,6 @@ struct capture {
   struct address *addresses; /* a value is a parameter here, and a buffer a region */
   struct address *links; /* the pointers inside regions: a value is a region too, in their order */
   size_t parameter_count, region_count, address_count, link_count;
-  struct image image;    /* for its replays, once there is one */
-  uint64_t image_layout; /* tells which outputs that was made for */
 };
 
 /* Opens one of a kernel's captures. The recording must outlast it. Whatever the result,

@@ -7,12 +7,20 @@ struct json_object;
 
 #define FAIL_DAMAGED(part) FAIL(LATUNE_ERROR_FILE, "its capture is damaged, in its %s", part)
 
+/* Pieces of one recording have the same content if they have the same name. */
+struct captured_piece {
+  const char *name;
+  size_t bytes;
+};
+
 /* An allocation, or a variable of the kernel's module. */
 struct captured_region {
   const char *symbol; /* NULL for an allocation */
   size_t bytes, misalignment;
   uint64_t base; /* its address in the program */
   const char *before, *whole_after;
+  struct captured_piece *pieces; /* of `before` */
+  size_t piece_count;
   /* The part that is compared after a launch, and what it should then hold. */
   size_t written_start, written_bytes;
   const char *after;

@@ -60,6 +60,7 @@ static latune_status read_search(const struct arguments *arguments,
   tuning.flags = LATUNE_RETUNE;
   TRY(settings_from_options(&tuning, 0, settings));
   settings->tuning.leaders = RACING_LEADERS;
+  settings->tuning.counted = COUNTED_WINNER;
   return LATUNE_OK;
 }
 
@@ -200,6 +201,7 @@ static void session_close(struct session *session) {
   while (session->advice_count) advice_free(&session->advice[--session->advice_count]);
   free(session->advice);
   worker_stop(&session->adviser.worker);
+  replay_image_free(&session->adviser.image);
   device_close(session->adviser.device);
   words_free(&session->adviser.settings.metrics);
   recording_free(&session->recording);
