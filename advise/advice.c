@@ -216,11 +216,8 @@ done:
   return status;
 }
 
-static void weigh(const struct recording *recording, const struct capture *capture,
-                  double overhead_us, struct advice *advice) {
-  const struct run *run = &advice->run;
-  advice->gain =
-      gain_between(&run->trials[run->default_trial], &run->trials[run->winner], overhead_us);
+static void weigh_in_program(const struct recording *recording, const struct capture *capture,
+                             struct advice *advice) {
   advice->alike = recorded_total(advice->kernel, NULL, capture->launch.block);
   const double saved_seconds =
       advice->gain.is_worthwhile ? advice->alike.seconds * (1 - 1 / advice->gain.ratio) : 0;
@@ -254,12 +251,14 @@ static latune_status run_job(const struct adviser *adviser, const char *code_fil
   advice->search_seconds =
       fmin(code_seconds + fmin(clock_seconds() - sweep_start, job->budget.search_seconds),
            job->budget.limit_seconds);
-  weigh(adviser->recording, replay->capture, overhead_us, advice);
-  advice->bottleneck = bottleneck_of(&advice->run, advice->gain.present_us);
+  const struct run *run = &advice->run;
+  advice->gain =
+      gain_between(&run->trials[run->default_trial], &run->trials[run->winner], overhead_us);
+  advice->bottleneck = bottleneck_of(run, advice->gain.present_us);
   advice->deviation = deviation.relative;
   if (!advice->gain.is_worthwhile) return LATUNE_OK;
-  parts_find(&advice->run, &job->variants, &advice->parts);
-  TRY(find_deviation(job, &advice->freedom.may, &advice->run, &deviation));
+  parts_find(run, &job->variants, &advice->parts);
+  TRY(find_deviation(job, &advice->freedom.may, run, &deviation));
   advice->deviation = fmax(advice->deviation, deviation.relative);
   return LATUNE_OK;
 }
@@ -283,6 +282,7 @@ static latune_status tune_capture(struct adviser *adviser, struct budget budget,
                       .deadline_seconds = seconds > 0 ? fmax(DEADLINE_LAUNCHES * seconds, 1)
                                                       : UNTIMED_DEADLINE_SECONDS};
   CHECK(run_job(adviser, event_text(event, "code"), job));
+  weigh_in_program(adviser->recording, capture, advice);
   if (adviser->save_directory) CHECK(save(adviser->save_directory, capture, advice));
 done:
   replay_close(&job->replay);

@@ -60,20 +60,39 @@ static latune_status time_point(struct replay *replay, size_t point, double *tim
   return LATUNE_OK;
 }
 
-latune_status parts_weigh(struct replay *replay, const struct variants *variants, size_t winner,
-                          const struct gain *gain, struct parts *parts) {
-  enum part last = PART_REGISTERS;
-  double before_us = gain->present_us, time_us;
+/* The times of one replay compare with each other, but not with the race's, which met another
+ * cache. So the winner is timed again, as a yardstick. */
+static latune_status time_parts(struct replay *replay, const struct variants *variants,
+                                size_t winner, const struct gain *gain, const struct parts *parts,
+                                enum part last, double times_us[PART_COUNT]) {
+  double winner_us = 0;
   size_t point;
-  while (last > PART_LAUNCH && !parts->has[last]) last--;
   for (enum part part = PART_LAUNCH; part < last; part++) {
     if (!parts->has[part]) continue;
+    if (winner_us == 0) TRY(time_point(replay, winner, &winner_us));
     TRY(point_with_code(&replay->kernel.tunable.space, winner, code_after(variants, part), &point));
-    TRY(time_point(replay, point, &time_us));
-    time_us -= gain->overhead_us;
-    parts->gains[part] = time_us > 0 ? before_us / time_us : NAN;
+    TRY(time_point(replay, point, &times_us[part]));
+    times_us[part] =
+        (times_us[part] - gain->overhead_us) * gain->best_us / (winner_us - gain->overhead_us);
+  }
+  times_us[last] = gain->best_us;
+  return LATUNE_OK;
+}
+
+latune_status parts_weigh(struct replay *replay, const struct variants *variants, size_t winner,
+                          struct gain *gain, struct parts *parts) {
+  enum part last = PART_REGISTERS;
+  double before_us = gain->present_us, times_us[PART_COUNT] = {0};
+  while (last > PART_LAUNCH && !parts->has[last]) last--;
+  TRY(time_parts(replay, variants, winner, gain, parts, last, times_us));
+  if (last > PART_LAUNCH && times_us[PART_LAUNCH] > 0 &&
+      gain_settle_for(gain, times_us[PART_LAUNCH]))
+    *parts = (struct parts){.has[PART_LAUNCH] = true}, last = PART_LAUNCH;
+  for (enum part part = PART_LAUNCH; part < last; part++) {
+    if (!parts->has[part]) continue;
+    parts->gains[part] = times_us[part] > 0 ? before_us / times_us[part] : NAN;
     parts->has[part] = part != PART_REBUILD || parts->gains[part] >= TELLING_REBUILD;
-    if (parts->has[part] && time_us > 0) before_us = time_us;
+    if (parts->has[part] && times_us[part] > 0) before_us = times_us[part];
   }
   parts->gains[last] = before_us / gain->best_us;
   return LATUNE_OK;

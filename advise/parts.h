@@ -24,6 +24,7 @@ static inline bool parts_change_code(const struct parts *parts) {
 void parts_find(const struct run *run, const struct variants *variants, struct parts *parts);
 
 /* Fills in their gains. That takes a few launches if there are several parts, in an open replay
- * that has the run's knobs and its winner at the point `winner`. */
+ * that has the run's knobs and its winner at the point `winner`. Other code that adds next to
+ * nothing to another launch is left out, and its share comes off the gain. */
 latune_status parts_weigh(struct replay *replay, const struct variants *variants, size_t winner,
-                          const struct gain *gain, struct parts *parts);
+                          struct gain *gain, struct parts *parts);

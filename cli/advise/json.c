@@ -32,15 +32,16 @@ static void put_shape(json_object *object, const unsigned grid[3], const unsigne
   put_number(object, "shared_bytes", shared_bytes);
 }
 
+/* `coded` is the trial that has its code. */
 static void put_launch(json_object *to, const char *name, const struct launch *launch,
-                       double time_us, const struct run *run, size_t trial) {
+                       double time_us, const struct run *run, size_t trial, size_t coded) {
   json_object *object = put(to, name, json_object_new_object());
   put_shape(object, launch->grid, launch->block, launch->shared_bytes);
   put_number(object, "carveout",
              launch->carveout_percent == CARVEOUT_AUTOMATIC ? NAN
                                                             : (double)launch->carveout_percent);
   put_number(object, "time_us", time_us);
-  put_number(object, "registers", run->trials[trial].code.registers);
+  put_number(object, "registers", run->trials[coded].code.registers);
   json_object *counters = put(object, "counters", json_object_new_object());
   for (size_t i = 0; i < run->metric_names.count; i++)
     put_number(counters, run->metric_names.items[i],
@@ -78,11 +79,12 @@ static void put_advice(json_object *object, const struct advice *advice) {
   static const char *const findings[] = {"free", "matters", "shared", "unproven"};
   put_text(object, "not_tuned", advice->refusal);
   if (advice->refusal) return;
-  put_launch(object, "present", &advice->present.launch, advice->gain.present_us, &advice->run,
-             advice->run.default_trial);
+  const struct run *run = &advice->run;
+  put_launch(object, "present", &advice->present.launch, advice->gain.present_us, run,
+             run->default_trial, run->default_trial);
   if (advice->gain.is_worthwhile)
-    put_launch(object, "better", &advice->best.launch, advice->gain.best_us, &advice->run,
-               advice->run.winner);
+    put_launch(object, "better", &advice->best.launch, advice->gain.best_us, run, run->winner,
+               parts_change_code(&advice->parts) ? run->winner : run->default_trial);
   if (advice->gain.is_worthwhile) put_parts(object, advice);
   put_bottleneck(object, advice->bottleneck);
   put_number(object, "code_variants", (double)advice->code.tried);

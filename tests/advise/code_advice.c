@@ -17,6 +17,9 @@ static struct variants variants = {
 /* At the present block: for each variant, and last for the program's code. 0 is a wrong output. */
 static const double *times_us;
 
+/* Of a replay after the race. */
+static double slowdown = 1;
+
 /* The other block takes half the time. */
 static latune_status measure(struct runner *runner, enum trial_step step, struct trial *trial,
                              double *time_us) {
@@ -24,6 +27,7 @@ static latune_status measure(struct runner *runner, enum trial_step step, struct
   assert_int_equal(step, STEP_SCREEN);
   *time_us = times_us[variants_find_name(&variants, space_value(space, trial->point, 1)->label)];
   trial->time_us = *time_us / (space_value(space, trial->point, 0)->number == 256 ? 1 : 2);
+  trial->time_us = 2 + (trial->time_us - 2) * slowdown;
   trial->status = *time_us > 0 ? TRIAL_OK : TRIAL_WRONG;
   return LATUNE_OK;
 }
@@ -79,8 +83,8 @@ static void the_fastest_right_variants_are_listed(void **state) {
 static struct recorded_kernel kernel;
 
 /* The events cost 2 us. */
-static void make_advice(const double *times, const char *block, const char *code,
-                        struct advice *advice) {
+static void make_advice_at(double later_slowdown, const double *times, const char *block,
+                           const char *code, struct advice *advice) {
   struct trial *trial;
   double unused;
   *advice =
@@ -101,7 +105,14 @@ static void make_advice(const double *times, const char *block, const char *code
   advice->gain = gain_between(&advice->run.trials[0], &advice->run.trials[1], 2);
   advice->program_gain = 1;
   parts_find(&advice->run, &variants, &advice->parts);
+  slowdown = later_slowdown;
   assert_ok(parts_weigh(&replay, &variants, 1, &advice->gain, &advice->parts));
+  slowdown = 1;
+}
+
+static void make_advice(const double *times, const char *block, const char *code,
+                        struct advice *advice) {
+  make_advice_at(1, times, block, code, advice);
 }
 
 static char *printed(latune_status (*print)(FILE *, const struct advice_list *),
@@ -159,6 +170,24 @@ static void a_part_that_fails_alone_shares_the_next_ones_gain(void **state) {
   advice_free(&advice);
 }
 
+static void the_parts_hold_if_all_launches_have_become_faster(void **state) {
+  struct advice advice;
+  (void)state;
+  make_advice_at(0.5, (double[]){104, 0, 0, 0, 0, 204}, "128", "\"restrict\"", &advice);
+  assert_member(&advice, "gains", "{\"launch\":2.02,\"read_only\":2}");
+  advice_free(&advice);
+}
+
+static void code_that_adds_next_to_nothing_to_a_launch_is_left_out(void **state) {
+  struct advice advice;
+  (void)state;
+  make_advice((double[]){200, 0, 0, 0, 0, 204}, "128", "\"restrict\"", &advice);
+  assert_says(&advice, "Another launch is 2.02 ");
+  assert_member(&advice, "gains", "{\"launch\":2.02}");
+  assert_member(&advice, "read_only", "null");
+  advice_free(&advice);
+}
+
 static void an_advised_limit_lets_the_advised_block_launch(void **state) {
   struct advice advice;
   (void)state;
@@ -209,6 +238,8 @@ int main(void) {
       cmocka_unit_test(the_fastest_right_variants_are_listed),
       cmocka_unit_test(each_part_is_told_with_its_gain),
       cmocka_unit_test(a_part_that_fails_alone_shares_the_next_ones_gain),
+      cmocka_unit_test(the_parts_hold_if_all_launches_have_become_faster),
+      cmocka_unit_test(code_that_adds_next_to_nothing_to_a_launch_is_left_out),
       cmocka_unit_test(an_advised_limit_lets_the_advised_block_launch),
       cmocka_unit_test(with_nothing_to_gain_the_limit_is_told)};
   return cmocka_run_group_tests(tests, NULL, NULL);
