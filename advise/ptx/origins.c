@@ -5,7 +5,8 @@ struct named_value {
   struct span name;
   origin_set origins;
   size_t definitions;
-  struct span copied; /* the source of its latest `mov` */
+  struct span copied; /* the name that its latest definition copies, or adds a number to */
+  long long added;
 };
 
 struct flow {
@@ -65,14 +66,18 @@ static origin_set all_inputs(const struct flow *flow, const struct instruction *
   return all;
 }
 
+static bool read_integer(struct span operand, long long *number) {
+  char *end;
+  if (!operand.length) return false;
+  *number = strtoll(operand.start, &end, 0);
+  return skip_space(end) == span_end(operand);
+}
+
 /* A mask that aligns an address, or sets its low bits, keeps it in its allocation. */
 static bool only_aligns(const struct instruction *instruction) {
   enum { LARGEST_STEP = 256 };
-  const struct span mask = instruction->operands[2];
-  char *end;
-  if (!mask.length) return false;
-  const long long bits = strtoll(mask.start, &end, 0);
-  if (skip_space(end) != span_end(mask)) return false;
+  long long bits;
+  if (!read_integer(instruction->operands[2], &bits)) return false;
   return span_is(instruction->name, "and")
              ? bits < 0 && bits >= -LARGEST_STEP
              : span_is(instruction->name, "or") && bits >= 0 && bits < LARGEST_STEP;
@@ -105,17 +110,21 @@ static size_t loaded_bytes(const struct instruction *instruction) {
   return strtoul(digits, NULL, 10) / 8;
 }
 
-/* A parameter is read by its name, or through a register that holds nothing but its address. */
+/* A parameter is read by its name, or through a register that only ever holds one place in it. */
 static bool reads_parameter(const struct flow *flow, const struct instruction *instruction,
                             size_t *parameter, long long *offset) {
+  enum { MOST_STEPS = 8 };
   struct span base;
   if (!span_is(instruction->name, "ld") || !has_qualifier(instruction, ".param") ||
       !address_read(instruction->operands[1], &base, offset))
     return false;
-  const struct named_value *value = slot_of(flow->origins, base);
-  if (value->definitions > 1) return false;
-  if (value->definitions) base = value->copied;
-  return ptx_find_parameter(flow->function, base, parameter);
+  for (int step = 0; step < MOST_STEPS && base.length; step++) {
+    const struct named_value *value = slot_of(flow->origins, base);
+    if (!value->definitions) return ptx_find_parameter(flow->function, base, parameter);
+    if (value->definitions > 1) break;
+    base = value->copied, *offset += value->added;
+  }
+  return false;
 }
 
 /* `lane` counts the values of a vector. */
@@ -160,15 +169,23 @@ static void follow(struct flow *flow, const struct instruction *instruction) {
   }
 }
 
+static void note_copy(struct named_value *value, const struct instruction *instruction) {
+  struct span source = instruction->operands[1];
+  long long added = 0;
+  const bool adds = span_is(instruction->name, "add") &&
+                    read_integer(instruction->operands[2], &added) && added == (int)added;
+  if (!source.length || !(adds || span_is(instruction->name, "mov"))) return;
+  const struct span name = next_word(&source);
+  if (*skip_space(source.start) == (adds ? ',' : ';')) value->copied = name, value->added = added;
+}
+
 static void define_results(struct origins *origins, const struct instruction *instruction) {
-  struct span rest = results_of(instruction), source = instruction->operands[1], word;
+  struct span rest = results_of(instruction), word;
   while (rest.length && (word = next_item(&rest)).length) {
     if (is_number(word)) continue;
     struct named_value *value = slot_of(origins, word);
     value->name = word, value->definitions++;
-    if (!span_is(instruction->name, "mov") || !source.length) continue;
-    value->copied = next_word(&source);
-    if (*skip_space(source.start) != ';') value->copied = (struct span){0};
+    note_copy(value, instruction);
   }
 }
 

@@ -261,11 +261,36 @@ static void odd_ptx_is_left_alone(void **state) {
   }
 }
 
+/* nvcc reads a large lambda's pointers so. */
+static void a_parameter_is_followed_through_constant_steps(void **state) {
+  static const struct {
+    const char *steps;
+    size_t edits;
+  } ways[] = {{"add.s64 %q, %p, 16;", 1},
+              {"add.s64 %r, %p, 24; add.s64 %q, %r, -8;", 1},
+              {"add.s64 %q, %p, 8;", 0},
+              {"add.s64 %q, %p, %n;", 0},
+              {"add.s64 %q, %p, 16; @%t add.s64 %q, %q, 8;", 0},
+              {"add.s64 %q, %r, 8; add.s64 %r, %q, 8;", 0}};
+  char body[200];
+  size_t count;
+  (void)state;
+  for (size_t i = 0; i < COUNT_OF(ways); i++) {
+    snprintf(body, sizeof body,
+             "mov.b64 %%p, out; %s ld.param.u64 %%c, [%%q+-16]; st.u32 [%%c], %%v;", ways[i].steps);
+    find_in_body(body, false, &count);
+    require(count == ways[i].edits, "there were %zu edits with %s", count, body);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
-      SCRATCH_TEST(only_what_is_never_written_is_edited_in_nvccs_ptx), SCRATCH_TEST(and_in_nvrtcs),
+      cmocka_unit_test(a_parameter_is_followed_through_constant_steps),
+      SCRATCH_TEST(only_what_is_never_written_is_edited_in_nvccs_ptx),
+      SCRATCH_TEST(and_in_nvrtcs),
       SCRATCH_TEST(a_loaded_index_is_not_trusted_where_memory_holds_pointers),
-      SCRATCH_TEST(a_limit_replaces_the_kernels_own), cmocka_unit_test(odd_ptx_is_left_alone)};
+      SCRATCH_TEST(a_limit_replaces_the_kernels_own),
+      cmocka_unit_test(odd_ptx_is_left_alone)};
   if (system("nvcc --version >/dev/null 2>&1") != 0) return EXIT_SKIPPED; /* NOLINT(cert-env33-c) */
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
