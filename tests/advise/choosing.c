@@ -103,6 +103,15 @@ static void a_capture_gives_way_to_a_later_one_that_changes_more(void) {
   assert_int_equal(shape_of("work", 1)->kept.changed_words, 50);
 }
 
+static void a_dear_capture_is_renewed_only_in_a_long_program(void) {
+  size_t tries = 0;
+  for (int turn = 0; turn < 1000; turn++) {
+    tries += launch((struct pretence){"work", 1, 1e-2, 1.5, .changed_words = 1});
+    if (turn == 500) assert_int_equal(tries, 1);
+  }
+  assert_int_equal(tries, 2);
+}
+
 static void the_gpu_is_waited_for_only_while_a_shape_lacks_times_and_a_capture(void) {
   struct launch_shape *queued = shape_of("queued", 1), *timed = shape_of("timed", 1);
   int waits = 0;
@@ -188,6 +197,7 @@ static void run_apart(void **state, void (*test)(void)) {
   X(main_kernels_are_captured_after_slight_ones_have_used_up_the_time)                             \
   X(one_large_input_does_not_keep_the_next_kernel_from_its_capture)                                \
   X(a_capture_gives_way_to_a_later_one_that_changes_more)                                          \
+  X(a_dear_capture_is_renewed_only_in_a_long_program)                                              \
   X(the_gpu_is_waited_for_only_while_a_shape_lacks_times_and_a_capture)                            \
   X(a_kernel_that_has_not_run_yet_displaces_all_but_the_longest)                                   \
   X(of_kernels_with_equal_times_only_one_is_safe_from_a_newcomer)                                  \

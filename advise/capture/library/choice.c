@@ -3,7 +3,8 @@
 #include "advise/capture/journal.h"
 
 /* What is not needed may take so many seconds, and this share of the program's own time besides.
- * The dearest guess is not counted: it pays for storing a large input, which later ones share. */
+ * The dearest guess is not counted: it pays for storing a large input, which later ones share. A
+ * renewal may meet such an input all changed, so it needs that much to spare. */
 static const double FREE_SECONDS[] = {
     [MOTIVE_GUESS] = 1, [MOTIVE_RENEWAL] = 0.25, [MOTIVE_LOOK] = 0.25};
 static const double SHARE_OF_OWN_TIME = 0.2;
@@ -22,8 +23,9 @@ void choice_charge(enum motive motive, double seconds) {
 }
 
 static bool can_afford(enum motive motive, double seconds) {
+  const double dearest_guesses = motive == MOTIVE_GUESS ? -1 : motive == MOTIVE_RENEWAL;
   for (size_t i = 0; i < COUNT_OF(spent_seconds); i++) seconds -= spent_seconds[i];
-  return spent_seconds[motive] - (motive == MOTIVE_GUESS ? dearest_guess_seconds : 0) <=
+  return spent_seconds[motive] + dearest_guesses * dearest_guess_seconds <=
          FREE_SECONDS[motive] + SHARE_OF_OWN_TIME * seconds;
 }
 
