@@ -3,8 +3,12 @@
 #include <math.h>
 
 /* For the program and the tuning together, and for the tuning at least. The last kernel may
- * overrun this, and deleting the captures follows. */
-static const double WHOLE_SECONDS = 38, LEAST_TUNING_SECONDS = 20;
+ * overrun this. */
+static const double WHOLE_SECONDS = 40, LEAST_TUNING_SECONDS = 20;
+
+/* So much of that is not planned for, so that a stall costs counters and not kernels. A disk that
+ * is writing the captures can hold up the database for seconds. */
+static const double RESERVE_SECONDS = 6;
 
 /* A search that is shorter than this tries too little. */
 static const double LEAST_SEARCH_SECONDS = 0.3;
@@ -21,7 +25,8 @@ static double weight_of(double kernel_seconds) { return sqrt(fmax(kernel_seconds
 
 struct schedule schedule_after(double program_seconds) {
   return (struct schedule){.seconds_left =
-                               fmax(WHOLE_SECONDS - program_seconds, LEAST_TUNING_SECONDS)};
+                               fmax(WHOLE_SECONDS - program_seconds, LEAST_TUNING_SECONDS) -
+                               RESERVE_SECONDS};
 }
 
 void schedule_add(struct schedule *schedule, double kernel_seconds) {
@@ -39,7 +44,8 @@ struct allowance schedule_turn(struct schedule *schedule, double kernel_seconds)
   schedule->weight_left -= weight;
   schedule->kernels_left--;
   return (struct allowance){fmax(share, LEAST_SEARCH_SECONDS),
-                            schedule->kernels_done ? left : INFINITY, share < LEAST_SEARCH_SECONDS};
+                            schedule->kernels_done ? left + RESERVE_SECONDS : INFINITY,
+                            share < LEAST_SEARCH_SECONDS};
 }
 
 void schedule_charge(struct schedule *schedule, double seconds, double search_seconds) {

@@ -4,8 +4,8 @@
 #include "core/base/basics.h"
 
 struct schedule {
-  double seconds_left;
-  double weight_left; /* of the kernels that have not had their turn */
+  double seconds_left; /* as planned, which may be overdrawn */
+  double weight_left;  /* of the kernels that have not had their turn */
   size_t kernels_left, kernels_done;
   double fixed_seconds; /* that those done took beside their searches: for data, checks, counters */
 };

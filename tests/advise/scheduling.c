@@ -61,11 +61,30 @@ static void the_longest_kernel_is_tuned_however_slow_it_and_the_program_are(void
   assert_int_equal(tune_all(10, 1000, 1e-3, 0.6).tuned, 10);
 }
 
+/* As in CloverLeaf, the searches are soon over, and the counters take longer than all else. */
+static void a_late_stall_costs_counters_and_no_kernels(void **state) {
+  enum { COUNT = 28 };
+  struct schedule schedule = schedule_after(4);
+  double whole_seconds = 4;
+  (void)state;
+  for (size_t k = 0; k < COUNT; k++) schedule_add(&schedule, 1 / (7 + (double)k));
+  for (size_t k = 0; k < COUNT; k++) {
+    struct budget budget;
+    assert_ok(budget_of_allowance(schedule_turn(&schedule, 1 / (7 + (double)k)), 3e-4, &budget));
+    assert_true(budget.reads_counters || k >= COUNT / 3);
+    const double seconds = (budget.reads_counters ? 1.25 : 0.55) + (k == 23 || k == 24 ? 2.5 : 0);
+    schedule_charge(&schedule, seconds, 0.4);
+    whole_seconds += seconds;
+  }
+  require(whole_seconds < 42, "it took %g s", whole_seconds);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_few_kernels_get_their_whole_search),
       cmocka_unit_test(dozens_of_kernels_are_all_tuned_within_45_seconds),
       cmocka_unit_test(the_least_kernels_go_without_if_the_data_are_dear),
+      cmocka_unit_test(a_late_stall_costs_counters_and_no_kernels),
       cmocka_unit_test(the_longest_kernel_is_tuned_however_slow_it_and_the_program_are)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
