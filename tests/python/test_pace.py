@@ -13,7 +13,7 @@ PAUSE = """#include <unistd.h>
 void pause_for(float *out) { usleep(1000 * U * U), out[0] = 1; }"""
 
 SLOW_COMPILER = """#!/bin/sh
-case " $* " in *-DU=2\\ *) sleep 60 ;; esac
+case " $* " in *-DU=2\\ *) mkdir "$0.slept" 2>/dev/null && sleep $SECONDS_OF_DELAY ;; esac
 exec cc "$@"
 """
 
@@ -45,9 +45,9 @@ class Samples(PythonCase):
 
 @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "one compiler can only wait")
 class SlowCompile(PythonCase):
-    def tune_around_it(self, strategy, **limits):
+    def tune_around_it(self, strategy, delay=60, **limits):
         compiler = Path("slow-cc").absolute()
-        compiler.write_text(SLOW_COMPILER)
+        compiler.write_text(SLOW_COMPILER.replace("$SECONDS_OF_DELAY", str(delay)))
         compiler.chmod(0o755)
         start = time.monotonic()
         rows, _ = tune(
@@ -61,6 +61,9 @@ class SlowCompile(PythonCase):
 
     def test_a_budget_is_filled_without_it(self):
         self.assertEqual(self.tune_around_it("auto", max_fevals=4), {1, 3, 4, 5})
+
+    def test_quick_compiles_do_not_use_up_a_budget_before_a_somewhat_slower_one(self):
+        self.assertIn(2, self.tune_around_it("auto", delay=0.8, max_fevals=4))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ struct tuning_job {
   size_t known_count;
   size_t asked, wanted;
   double start, seconds;
+  double orderly_until; /* by the clock; until then, points are tried in the order of asking */
 };
 
 /* The time of clock_seconds at which `share` of the limit has gone. */

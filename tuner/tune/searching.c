@@ -13,6 +13,10 @@ static const double CLOSING_DEFAULTS = 30, CLOSING_BESTS = 60;
 /* How many times its limit a search may take to reach its least number of candidates. */
 static const double MOST_OVERRUN = 50;
 
+/* Where many points share a binary, those that compile first could use up a budget before the
+ * strategy has heard of the others. So a search with a budget begins in the order of asking. */
+static const double ORDERLY_SECONDS = 2;
+
 static double share_of_limit(const struct tuning_job *job) {
   const double closing_us =
       CLOSING_DEFAULTS * job->runner->pacing.default_us + CLOSING_BESTS * job->trials.best_us;
@@ -57,7 +61,8 @@ static latune_status pick(void *context, const size_t *points, size_t count, siz
   struct tuning_job *job = context;
   struct tunable *tunable = job->runner->tunable;
   for (;;) {
-    for (*place = 0; *place < count; ++*place)
+    const size_t eligible = clock_seconds() < job->orderly_until ? 1 : count;
+    for (*place = 0; *place < eligible; ++*place)
       if (trials_is_ready(&job->trials, points[*place])) return LATUNE_OK;
     *place = NO_INDEX;
     if (is_out_of_time(job)) return LATUNE_OK;
@@ -80,6 +85,8 @@ static latune_status run_strategy(struct tuning_job *job, struct evaluator evalu
   CHECK(donors_teach(settings->donors, &space));
   job->wanted =
       MIN(settings->limits.budget ? settings->limits.budget : SIZE_MAX, space.view.point_count);
+  if (job->wanted < space.view.point_count)
+    job->orderly_until = clock_seconds() + fmin(ORDERLY_SECONDS, job->seconds / 5);
   CHECK(search_run(&space, &settings->strategy, settings->limits, evaluator));
 done:
   search_space_free(&space);
