@@ -63,20 +63,21 @@ def theirs(name: str, cache: Path, good_ms: float, strategy: str) -> int:
     for _ in range(MOST_STARTS):
         try:
             signal.alarm(LONGEST_START_S)
-            kernel_tuner.tune_kernel(
-                recorded["kernel_name"],
-                "__global__ void unused() {}",
-                recorded["problem_size"],
-                [],
-                recorded["tune_params"],
-                restrictions=restrictions or None,
-                metrics={"noted": note},
-                strategy=strategy,
-                strategy_options={"max_fevals": BUDGET},
-                cache=str(cache),
-                simulation_mode=True,
-                quiet=True,
-            )
+            with contextlib.redirect_stdout(None):  # it names every point that it skips
+                kernel_tuner.tune_kernel(
+                    recorded["kernel_name"],
+                    "__global__ void unused() {}",
+                    recorded["problem_size"],
+                    [],
+                    recorded["tune_params"],
+                    restrictions=restrictions or None,
+                    metrics={"noted": note},
+                    strategy=strategy,
+                    strategy_options={"max_fevals": BUDGET},
+                    cache=str(cache),
+                    simulation_mode=True,
+                    quiet=True,
+                )
         except Enough:
             return len(seen)
         except (AttributeError, KeyboardInterrupt):  # in 1.5.0 a search may fail, or never end
