@@ -13,7 +13,6 @@ import shutil
 import signal
 import statistics
 import subprocess
-import sys
 import tempfile
 import warnings
 from concurrent.futures import ProcessPoolExecutor
@@ -63,21 +62,20 @@ def theirs(name: str, cache: Path, good_ms: float, strategy: str) -> int:
     for _ in range(MOST_STARTS):
         try:
             signal.alarm(LONGEST_START_S)
-            with contextlib.redirect_stdout(None):  # it names every point that it skips
-                kernel_tuner.tune_kernel(
-                    recorded["kernel_name"],
-                    "__global__ void unused() {}",
-                    recorded["problem_size"],
-                    [],
-                    recorded["tune_params"],
-                    restrictions=restrictions or None,
-                    metrics={"noted": note},
-                    strategy=strategy,
-                    strategy_options={"max_fevals": BUDGET},
-                    cache=str(cache),
-                    simulation_mode=True,
-                    quiet=True,
-                )
+            kernel_tuner.tune_kernel(
+                recorded["kernel_name"],
+                "__global__ void unused() {}",
+                recorded["problem_size"],
+                [],
+                recorded["tune_params"],
+                restrictions=restrictions or None,
+                metrics={"noted": note},
+                strategy=strategy,
+                strategy_options={"max_fevals": BUDGET},
+                cache=str(cache),
+                simulation_mode=True,
+                quiet=True,
+            )
         except Enough:
             return len(seen)
         except (AttributeError, KeyboardInterrupt):  # in 1.5.0 a search may fail, or never end
@@ -94,7 +92,7 @@ def their_mean(name: str, cache: Path, good_ms: float, repeats: int, strategy: s
     np.random.seed(1)
     own_copy = cache.with_suffix(f".{strategy}.json")  # since Kernel Tuner rewrites it
     shutil.copy(cache, own_copy)
-    with contextlib.redirect_stdout(sys.stderr):
+    with contextlib.redirect_stdout(None):  # it names every point that it skips
         return statistics.mean(theirs(name, own_copy, good_ms, strategy) for _ in range(repeats))
 
 
