@@ -24,8 +24,10 @@ static bool fill(struct launch_shape *shape, size_t mib, struct kept *kept) {
     *data = first;
     for (size_t i = 0; i < mib; i++)
       ++*data, assert_ok(holding_put(&kept->holding, i, (char *)data, sizeof data, NULL));
-    if (pieces_missing_bytes() && keeping_make_room(shape, pieces_missing_bytes()) != LATUNE_OK)
-      return assert_non_null(strstr(error_message(), "raise --limit")), false;
+    if (pieces_missing_bytes() && keeping_make_room(shape, pieces_missing_bytes()) != LATUNE_OK) {
+      assert_non_null(strstr(error_message(), "raise --limit"));
+      return false;
+    }
   }
   return true;
 }

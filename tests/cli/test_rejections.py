@@ -1,12 +1,20 @@
 """What the check asks of a winner, the options that change it, and what it says of the rest."""
 
+import os
 import re
+import subprocess
 
 from support import Case, run_or_skip
 
 SLOW = "if (!FAST) for (volatile int i = 0; i < 300000; i = i + 1) {}"
 ABSOLUTE = "for (int i = 0; i < n; i++) y[i] = FAST ? x[i] : __builtin_fabsf(x[i]);"
 BACKWARDS = "*y = 0; for (int i = 0; i < n; i++) *y += x[FAST ? n - 1 - i : i];"
+
+
+def has_halves():
+    command = f"{os.environ.get('CC', 'cc')} -fsyntax-only -x c -"
+    done = subprocess.run(command.split(), input=b"_Float16 x;", capture_output=True, check=False)
+    return done.returncode == 0
 
 
 class Rejections(Case):
@@ -125,7 +133,7 @@ class Rejections(Case):
 
     def test_tame_reals_hide_no_fault(self):
         for formula, telling in [
-            ("(FAST ? (_Float16)x[i] : x[i]) * a", "both signs"),
+            ("(FAST ? rintf(x[i] * 1024) / 1024 : x[i]) * a", "both signs"),
             ("x[i] * (FAST ? a : b)", "other real scalars,"),
             ("(x[i] - x[0]) * (FAST ? 1 : a)", "scalars and inputs"),
             ("FAST && x[i] > 5 ? x[i] : fmaxf(x[i], 0) + log1pf(expf(-fabsf(x[i])))", "larger"),
@@ -174,6 +182,8 @@ class Rejections(Case):
             ("half", "_Float16", "fminf(x[i], FAST ? 6.9f : 7)", "larger"),
         ]:
             with self.subTest(formula):
+                if element == "half" and not has_halves():
+                    self.skipTest("the C compiler has no _Float16")
                 arguments = f"out:{element}:256", f"in:{element}:256"
                 why = self.sweep_all(f"{name} *y, const {name} *x", f"y[i] = {formula}", *arguments)
                 self.assertIn(telling or "won", why or "won")
@@ -203,7 +213,7 @@ class Rejections(Case):
 
     def test_large_integers_are_tried_where_they_are_made_up(self):
         (self.dir / "k.c").write_text(
-            f"void k(long *y, const int *x) {{ {SLOW} *y = FAST ? x[0] * 1000 : x[0] * 1000L; }}",
+            f"void k(long *y, const int *x) {{ {SLOW} *y = FAST ? (int)(x[0] * 1000U) : x[0] * 1000L; }}",
         )
         command = "sweep --source k.c --kernel k --knob FAST=0,1 --arg out:long:1 --arg in:int:1"
         self.assertIn("on other integers", self.latune(*command.split()).stderr)
