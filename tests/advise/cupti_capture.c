@@ -65,12 +65,15 @@ static const struct mapping *mapping_at(CUdeviceptr address) {
 }
 
 static bool is_of_another_context;
-static size_t copied_bytes;
+static size_t copied_bytes, pinned_bytes;
+static uintptr_t pinned_start;
 
 static CUresult get_attribute(void *value, CUpointer_attribute which, CUdeviceptr address) {
   const struct mapping *at = mapping_at(address);
   if (which == CU_POINTER_ATTRIBUTE_DEVICE_POINTER)
     return *(uint64_t *)value = at && is_of_another_context ? 0 : address, CUDA_SUCCESS;
+  if (address - pinned_start < pinned_bytes && which == CU_POINTER_ATTRIBUTE_MEMORY_TYPE)
+    return *(unsigned *)value = CU_MEMORYTYPE_HOST, CUDA_SUCCESS;
   if (!at) return CUDA_ERROR_INVALID_VALUE;
   if (which == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
     *(uint64_t *)value = address_at(at->is_reserved ? RESERVED_START : at->start);
@@ -108,8 +111,11 @@ static CUresult get_name(char *name, int bytes, CUdevice device) { return *name 
 static CUresult create_event(CUevent *event, unsigned flags) { return *event = NULL, CUDA_SUCCESS; }
 static CUresult record_event(CUcontext context, CUevent event) { return CUDA_SUCCESS; }
 static CUresult use_event(CUevent event) { return CUDA_SUCCESS; }
-static CUresult pin(void *start, size_t bytes, unsigned flags) { return CUDA_SUCCESS; }
 static CUresult get_module(CUmodule *module, CUfunction f) { return *module = NULL, CUDA_SUCCESS; }
+
+static CUresult pin(void *start, size_t bytes, unsigned flags) {
+  return pinned_start = (uintptr_t)start, pinned_bytes = bytes, CUDA_SUCCESS;
+}
 
 static CUresult get_setting(int *value, CUfunction_attribute which, CUfunction function) {
   return *value = 0, CUDA_SUCCESS;
@@ -220,6 +226,14 @@ static void a_little_pinned_memory_is_captured_and_other_kinds_have_a_reason(voi
   assert_holds(0, FLAG, 4);
   assert_non_null(strstr(launch("streamed", address_of(STREAMED), NULL), "1024 KiB of the host's"));
   assert_non_null(strstr(launch("managed", address_of(MANAGED), NULL), "managed memory"));
+}
+
+static void a_stray_word_that_points_into_latunes_buffers_is_no_pointer(void **state) {
+  assert_null(launch("pinning", address_of(INNER), NULL));
+  assert_true(pinned_bytes > 0);
+  assert_null(launch("stray", pinned_start + 8, NULL));
+  assert_int_equal(capture.parameter_count, 1);
+  assert_int_equal(capture.region_count, 0);
 }
 
 static void pointers_in_buffers_are_followed_through_a_cycle(void **state) {
@@ -349,6 +363,7 @@ int main(void) {
       cmocka_unit_test(an_allocation_is_captured_alone_and_only_its_change_is_stored_again),
       cmocka_unit_test(a_buffer_spans_the_adjoining_mappings_of_its_reservation),
       cmocka_unit_test(a_little_pinned_memory_is_captured_and_other_kinds_have_a_reason),
+      cmocka_unit_test(a_stray_word_that_points_into_latunes_buffers_is_no_pointer),
       cmocka_unit_test(pointers_in_buffers_are_followed_through_a_cycle),
       cmocka_unit_test(pointers_are_followed_between_low_and_high_addresses),
       cmocka_unit_test(a_capture_past_the_limit_leaves_nothing_unless_others_make_way),

@@ -75,6 +75,10 @@ latune_status pump_open(void **memory, size_t *bytes) {
                       : FAIL(LATUNE_ERROR_UNAVAILABLE, "no thread could be started to capture it");
 }
 
+bool pump_holds(uintptr_t address) {
+  return address - (uintptr_t)buffers < helper_count * PIECE_BYTES;
+}
+
 char *pump_take(void) {
   size_t index = 0;
   await(&idle);

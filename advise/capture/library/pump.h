@@ -7,6 +7,9 @@
 /* Starts the helpers if this is the first call, and gives the memory in which all buffers lie. */
 latune_status pump_open(void **memory, size_t *bytes);
 
+/* Whether an address is in that memory. */
+bool pump_holds(uintptr_t address);
+
 /* Waits for a buffer of PIECE_BYTES. One of the next two must follow. */
 char *pump_take(void);
 

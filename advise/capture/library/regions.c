@@ -31,11 +31,15 @@ static size_t find(const struct regions *regions, CUdeviceptr address) {
   return index;
 }
 
+/* A struct's padding may hold the upper half of an old pointer, and so lead into latune's buffers.
+ */
+static bool is_programs(CUdeviceptr word) { return !pump_holds(word) && is_address(word); }
+
 latune_status regions_add_allocation(struct regions *regions, CUdeviceptr word, size_t *index) {
   struct region region = {0};
-  if (word && !is_address(word)) word--;
+  if (word && !is_programs(word)) word--;
   *index = find(regions, word);
-  if (*index < regions->count || !is_address(word)) return LATUNE_OK;
+  if (*index < regions->count || !is_programs(word)) return LATUNE_OK;
   TRY(allocation_find(word, &region.range));
   return add(regions, region);
 }
@@ -81,7 +85,7 @@ static bool follow_pointers(struct regions *regions, size_t holder, const uint64
         false_leads[is_near] == MOST_FALSE_LEADS)
       continue;
     const size_t target = find(regions, words[i]);
-    if (target == regions->count && is_address(words[i])) {
+    if (target == regions->count && is_programs(words[i])) {
       regions->items[holder].holds_addresses = true;
       if (allocation_count(regions) < MOST_REGIONS &&
           allocation_find(words[i], &reached.range) == LATUNE_OK)
