@@ -73,7 +73,7 @@ static latune_status read_terms(const struct arguments *arguments, struct captur
 static struct file_kind kind_of_advice(const struct session *session) {
   return session->as_json
              ? (struct file_kind){"latune's advice as JSON",
-                                  "{\n  \"program_seconds\": *\"gpu_time_gain\"*"}
+                                  "{\n+( )\"program_seconds\": *\"gpu_time_gain\"*"}
              : (struct file_kind){
                    "latune's advice as a table",
                    "@(latune: the program ran |latune: no kernel |*\nNo kernel was tuned.)*"};

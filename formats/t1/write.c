@@ -386,7 +386,8 @@ static latune_status find_folder(const char *path, char folder[PATH_MAX]) {
 }
 
 static const struct file_kind problem_kind = {
-    "a problem file that latune wrote", "{\n  \"General\": {\n    \"WrittenBy\": \"latune\"[,\n]*"};
+    "a problem file that latune wrote",
+    "{\n+( )\"General\": {\n+( )\"WrittenBy\": \"latune\"[,\n]*"};
 
 latune_status t1_write(const struct problem *problem, const char *path) {
   latune_status status;
