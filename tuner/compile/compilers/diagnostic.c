@@ -20,10 +20,16 @@ static const char *first_error(const char *log) {
   return of_linker && line > log ? line_start(log, line - 1) : line;
 }
 
+/* Some compilers indent a line of source, and others only point at it from below. */
+static bool quotes_source(const char *line) {
+  const char *below = line + strcspn(line, "\n");
+  return *line == ' ' || (*below && below[1 + strspn(below + 1, " ~")] == '^');
+}
+
 /* That line, and those that quote the source under it. */
 static size_t message_length(const char *message) {
   size_t length = strcspn(message, "\n");
-  while (message[length] && message[length + 1] == ' ')
+  while (message[length] && quotes_source(message + length + 1))
     length += 1 + strcspn(message + length + 1, "\n");
   return MIN(length, ERROR_MESSAGE_BYTES / 2);
 }
