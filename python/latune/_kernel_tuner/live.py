@@ -22,12 +22,10 @@ from .results import Measures, Outcome
 from .script import Script
 from .variants import parts_of, selected
 
-LAUNCH_FAILED = 5
-
 
 def may_be_for_want_of_proof(error: Error) -> bool:
     """A default may fail on the data that are made up for it. Other CheckErrors tell of a fault."""
-    return error.status == LAUNCH_FAILED or "the reference proves nothing" in str(error)
+    return error.status == c.ERROR_LAUNCH or "the reference proves nothing" in str(error)
 
 
 @dataclass
