@@ -37,7 +37,7 @@ latune_status ranks_meet(const latune_ranks *ranks, latune_status status,
                          const struct meeting *meeting) {
   enum { FACTS = 1 + MOST_FACTS, FIRST_SUM = 1 + 2 * FACTS };
   struct fact facts[FACTS] = {
-      {"the call that they are in", (uint32_t)(hash_text(HASH_START, meeting->call) >> 32)}};
+      {"the call that they are in", fact_of(meeting->call, strlen(meeting->call))}};
   int64_t values[FIRST_SUM + MOST_MEETING_SUMS] = {0}, *pairs = values + 1;
   memcpy(facts + 1, meeting->facts, sizeof meeting->facts);
   for (size_t i = 0; i < FACTS; i++) {

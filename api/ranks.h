@@ -14,7 +14,7 @@ latune_status ranks_agree(const latune_ranks *ranks, latune_status status);
 latune_status ranks_add(const latune_ranks *ranks, latune_status status, int64_t *values,
                         size_t count);
 
-enum { MOST_FACTS = 11, MOST_MEETING_SUMS = 1 + MAX_SUMS * LIMBS };
+enum { MOST_FACTS = 9, MOST_MEETING_SUMS = 1 + MAX_SUMS * LIMBS };
 
 /* Every public collective call starts with a meeting. All meetings have one size, so ranks that are
  * in different calls get an error. */
@@ -28,8 +28,12 @@ struct meeting {
   size_t sum_count;
 };
 
+static inline uint32_t fact_of(const void *data, size_t bytes) {
+  return (uint32_t)(hash_bytes(HASH_START, data, bytes) >> 32);
+}
+
 static inline uint32_t lattice_fact(struct lattice lattice) {
-  return (uint32_t)(hash_bytes(HASH_START, &lattice, sizeof lattice) >> 32);
+  return fact_of(&lattice, sizeof lattice);
 }
 
 /* Fails on every rank if the call or a fact differs. */

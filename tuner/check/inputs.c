@@ -1,8 +1,11 @@
 #include "tuner/check/inputs.h"
 
+/* Between the given data and the wide range lie thresholds, clamps and the ends of approximations.
+ * Small numbers sink below a usual epsilon. */
 static const struct {
   const char *phrase;
   enum manner manner; /* of the reals */
+  enum magnitude magnitude;
 } inputs[INPUTS] = {
     [INPUT_OWN] = {"on the given data", MANNER_OWN},
     [INPUT_FILLED_OUTPUTS] = {"if its outputs do not start as zeros", MANNER_OWN},
@@ -10,11 +13,11 @@ static const struct {
     [INPUT_SIGNED] = {"on inputs of both signs", MANNER_SIGNED},
     [INPUT_NEGATIVE] = {"on negative inputs", MANNER_NEGATIVE},
     [INPUT_POSITIVE] = {"on other random inputs", MANNER_POSITIVE},
-    [INPUT_LARGER] = {"on larger inputs", MANNER_SIGNED},
+    [INPUT_LARGER] = {"on larger inputs", MANNER_SIGNED, MAGNITUDE_LARGER},
     [INPUT_WIDE] = {"on inputs of a wide range", MANNER_WIDE},
     [INPUT_SPIKES] = {"on inputs with spikes", MANNER_SPIKES},
-    [INPUT_LARGE_HALVES] = {"on inputs in the hundreds", MANNER_SIGNED},
-    [INPUT_SMALL] = {"on small inputs", MANNER_SMALL},
+    [INPUT_LARGE_HALVES] = {"on inputs in the hundreds", MANNER_SIGNED, MAGNITUDE_HUNDREDS},
+    [INPUT_SMALL] = {"on small inputs", MANNER_SMALL, MAGNITUDE_SMALL},
     [INPUT_OFFSET] = {"on inputs far below zero", MANNER_OFFSET},
     [INPUT_GAPS] = {"on inputs with runs of zeros", MANNER_GAPS},
     [INPUT_TIES] = {"on inputs with many ties", MANNER_FEW},
@@ -25,15 +28,19 @@ static const struct {
     [INPUT_INTEGERS] = {"on other integers", MANNER_POSITIVE},
     [INPUT_NEGATIVE_INTEGERS] = {"on negative integers", MANNER_OWN},
     [INPUT_THIN] = {"on inputs that are mostly zeros", MANNER_THIN},
-    [INPUT_THIN_AND_SMALL] = {"on small inputs that are mostly zeros", MANNER_THIN},
-    [INPUT_THIN_AND_LARGER] = {"on larger inputs that are mostly zeros", MANNER_THIN}};
+    [INPUT_THIN_AND_SMALL] = {"on small inputs that are mostly zeros", MANNER_THIN,
+                              MAGNITUDE_SMALL},
+    [INPUT_THIN_AND_LARGER] = {"on larger inputs that are mostly zeros", MANNER_THIN,
+                               MAGNITUDE_LARGER}};
 
 const char *input_phrase(enum input input) { return inputs[input].phrase; }
 
+enum magnitude input_magnitude(int input) { return inputs[input].magnitude; }
+
 enum input input_thinned(enum input input) {
-  return input == INPUT_SMALL    ? INPUT_THIN_AND_SMALL
-         : input == INPUT_LARGER ? INPUT_THIN_AND_LARGER
-                                 : INPUT_THIN;
+  for (enum input thin = INPUT_THIN; thin < INPUTS; thin++)
+    if (inputs[thin].magnitude == inputs[input].magnitude) return thin;
+  return INPUT_THIN;
 }
 
 /* Other formulas may be less stable on hard inputs. But a lower precision has to show on the

@@ -33,11 +33,16 @@ enum input {
   INPUTS
 };
 
+/* The size of an input's reals, beside that of the given ones. */
+enum magnitude { MAGNITUDE_OWN, MAGNITUDE_SMALL, MAGNITUDE_LARGER, MAGNITUDE_HUNDREDS };
+
 /* After the moves of the last digit come wide ones, in opposite pairs. */
 enum { FINE_MOVES = 3, WIDE_PAIRS = 4 };
 
 /* For messages, such as "on inputs of both signs". */
 const char *input_phrase(enum input input);
+
+enum magnitude input_magnitude(int input);
 
 /* The input with short sums whose numbers are as large as this one's. */
 enum input input_thinned(enum input input);

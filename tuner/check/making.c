@@ -43,18 +43,15 @@ static double move_steps(const struct stage *stage, int element) {
          ldexp(1, digits < element_digits(ELEMENT_FLOAT) ? 0 : digits / 2 - 1);
 }
 
-/* Between the given data and the wide range lie thresholds, clamps and the ends of approximations.
- * Small numbers sink below a usual epsilon, if their type has room. MANNER_SMALL divides by 256
- * itself. */
+/* MANNER_SMALL divides by 256 itself, and MANNER_THIN does not. An 8-bit type has no room for more.
+ */
 static double scale_on(int input, const struct staged *staged) {
   const double own = scale_of(staged),
                small = element_bytes(staged->buffer.element) == 1 ? own : own / 4;
-  switch (input) {
-  case INPUT_LARGER:
-  case INPUT_THIN_AND_LARGER: return 8 * own;
-  case INPUT_LARGE_HALVES: return fmax(own, 512);
-  case INPUT_SMALL: return small;
-  case INPUT_THIN_AND_SMALL: return small / 256;
+  switch (input_magnitude(input)) {
+  case MAGNITUDE_LARGER: return 8 * own;
+  case MAGNITUDE_HUNDREDS: return fmax(own, 512);
+  case MAGNITUDE_SMALL: return input < INPUT_THIN ? small : small / 256;
   default: return own;
   }
 }

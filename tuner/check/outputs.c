@@ -27,23 +27,29 @@ static latune_status renew_guards(struct checker *checker) {
   return guards_open(&checker->stage, &checker->guards);
 }
 
+static bool guesses_roles(const struct rig *rig) {
+  for (size_t i = 0; i < rig->count; i++)
+    if (rig->buffers[i].may_be_input) return true;
+  return false;
+}
+
 /* Zeros are more often an output that only other data would fill. */
-static latune_status presume_inputs(struct checker *checker, bool with_zeros, bool *may_have_any) {
+static latune_status presume_inputs(struct checker *checker, bool with_zeros) {
   struct stage *stage = &checker->stage;
   struct device *device = stage->rig->device;
-  *may_have_any = false;
+  if (!guesses_roles(stage->rig)) return LATUNE_OK;
   for (struct staged *staged = stage->each; staged < stage->each + stage->rig->count; staged++) {
     struct rig_buffer *buffer = &staged->buffer;
     struct span_of_bytes span;
     bool is_zero = false;
-    *may_have_any |= buffer->may_be_input;
     if (!buffer->may_be_input || buffer->role == LATUNE_IN) continue;
-    TRY(pass_find_changes(device, buffer->memory, buffer->original, 0, buffer->bytes, &span));
     if (buffer_is_compared(buffer) && !with_zeros)
       TRY(memory_is_zero(device, buffer->memory, buffer->bytes, &is_zero));
-    if (!span.end && !is_zero) buffer->role = LATUNE_IN, buffer->comparison = COMPARE_NUMBERS;
+    if (is_zero) continue;
+    TRY(pass_find_changes(device, buffer->memory, buffer->original, 0, buffer->bytes, &span));
+    if (!span.end) buffer->role = LATUNE_IN, buffer->comparison = COMPARE_NUMBERS;
   }
-  return *may_have_any ? renew_guards(checker) : LATUNE_OK;
+  return renew_guards(checker);
 }
 
 latune_status outputs_admit(struct checker *checker, bool *has_more) {
@@ -118,17 +124,18 @@ static latune_status prove_on_other_data(struct checker *checker) {
 
 latune_status outputs_find(struct checker *checker) {
   struct stage *stage = &checker->stage;
-  bool is_unchanged, guesses_roles;
-  TRY(presume_inputs(checker, false, &guesses_roles));
+  const bool guesses = guesses_roles(stage->rig);
+  bool is_unchanged;
+  TRY(presume_inputs(checker, false));
   TRY(drop_fickle_result(checker));
   TRY(stage_narrow(stage));
   if (stage->rig->traits.is_proven) return LATUNE_OK;
   const latune_status status = evidence_require(stage, &is_unchanged);
-  if (status != LATUNE_ERROR_CHECK || !(is_unchanged || guesses_roles) ||
+  if (status != LATUNE_ERROR_CHECK || !(is_unchanged || guesses) ||
       stage->rig->traits.keeps_to_own_data)
     return status;
   stage_widen(stage);
-  TRY(presume_inputs(checker, true, &guesses_roles));
+  TRY(presume_inputs(checker, true));
   TRY(stage_survey(stage));
-  return has_real_inputs(stage, guesses_roles) ? prove_on_other_data(checker) : status;
+  return has_real_inputs(stage, guesses) ? prove_on_other_data(checker) : status;
 }

@@ -4,10 +4,10 @@
 #include "api/ranks.h"
 
 /* Only compressed links use them. */
-static uint32_t factors_hash(const struct gauge_shape *shape) {
+static uint32_t factors_fact(const struct gauge_shape *shape) {
   const double factors[] = {shape->anisotropy, shape->antiperiodic,
                             shape->kind == LATUNE_LONG_LINKS ? shape->naik : 0};
-  return shape->recon == 18 ? 0 : (uint32_t)(hash_bytes(HASH_START, factors, sizeof factors) >> 32);
+  return shape->recon == 18 ? 0 : fact_of(factors, sizeof factors);
 }
 
 latune_status links_compare(latune_context *context, latune_status status, const char *action,
@@ -20,7 +20,7 @@ latune_status links_compare(latune_context *context, latune_status status, const
                 {"their precision", shape.precision},
                 {"their kind of links", shape.kind},
                 {"their reals in a link", (uint32_t)shape.recon},
-                {"their anisotropy, time boundary or Naik coefficient", factors_hash(&shape)}}};
+                {"their anisotropy, time boundary or Naik coefficient", factors_fact(&shape)}}};
   return ranks_meet(&context->ranks, status, &meeting);
 }
 
