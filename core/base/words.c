@@ -30,6 +30,12 @@ latune_status words_extend(struct words *words, const struct words *others) {
   return LATUNE_OK;
 }
 
+bool words_equal(const struct words *a, const struct words *b) {
+  size_t same = 0;
+  while (same < MIN(a->count, b->count) && strcmp(a->items[same], b->items[same]) == 0) same++;
+  return same == a->count && same == b->count;
+}
+
 size_t words_find(const struct words *words, const char *word) {
   size_t i = 0;
   while (i < words->count && strcmp(words->items[i], word) != 0) i++;

@@ -21,6 +21,8 @@ latune_status words_extend(struct words *words, const struct words *others);
 /* The index of `word`, in its own letter case; the list's count if it is not there. */
 size_t words_find(const struct words *words, const char *word);
 
+bool words_equal(const struct words *a, const struct words *b);
+
 /* Appends the non-empty parts of `text` between `separators`, without their outer white space. */
 latune_status words_split(struct words *words, const char *text, const char *separators);
 

@@ -62,6 +62,22 @@ class Observers(PythonCase):
             self.skipTest("counters are refused here")
         self.assertEqual(counts, {128: N / 128, 256: N / 256})
 
+    def test_each_sweep_of_a_kernel_reads_its_own_counters(self):
+        cupy = importlib.import_module("cupy")
+        kernel = latune.Kernel("add<float>", ADD, {"block_size_x": [128]}, outputs=[0])
+        blocks, warps = "sm__ctas_launched.sum", "sm__warps_launched.sum"
+        for n, name in (N, blocks), (N // 4, blocks), (N // 16, warps):
+            given = cupy.asarray(VALUES[:n])
+            kernel.tune(n, 0 * given, given, n, metrics=name, quiet=True)
+        read = {
+            (row["name"], row["value"])
+            for row in latune.metrics()
+            if row["name"] in (blocks, warps)
+        }
+        if not read:
+            self.skipTest("counters are refused here")
+        self.assertEqual(read, {(blocks, N / 128), (blocks, N / 4 / 128), (warps, N / 16 / 32)})
+
     def test_the_error_of_each_precision(self):
         arguments = [*(TunablePrecision("real", k * VALUES) for k in (0, 1)), np.int32(N)]
         rows, _ = latune.tune_kernel(

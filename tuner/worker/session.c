@@ -60,15 +60,36 @@ static void end(struct session *session) {
   if (!session->is_open) return;
   tester_close(&session->tester, LATUNE_OK);
   timer_close(&session->timer);
-  counters_close(&session->counters);
   device_unload_trials(session->device, NULL);
   copies_free(&session->copies);
-
   image_free(&session->image);
   arguments_free(&session->arguments);
-  words_free(&session->counter_names);
   free(session->name);
-  *session = (struct session){.device = session->device};
+  *session = (struct session){.device = session->device,
+                              .counter_names = session->counter_names,
+                              .counters = session->counters};
+}
+
+/* Opening counters takes over 100 ms, so they stay until a session asks for other ones. Returns
+ * whether this one asks for any. */
+static bool read_counter_names(struct session *session, struct packet *request) {
+  struct words names = {0};
+  packet_words(request, &names);
+  const bool has_any = names.count;
+  if (has_any && !words_equal(&names, &session->counter_names)) {
+    counters_close(&session->counters);
+    words_free(&session->counter_names);
+    session->counter_names = names;
+  } else {
+    words_free(&names);
+  }
+  return has_any;
+}
+
+static latune_status ensure_counters(struct session *session) {
+  return session->counters.profiler
+             ? LATUNE_OK
+             : counters_open(session->device, &session->counter_names, &session->counters);
 }
 
 /* A variable that all candidates share, and write, is watched where it is. */
@@ -108,15 +129,14 @@ static latune_status begin(struct session *session, struct packet *request, int 
   PACKET_VALUE(request, settings);
   PACKET_VALUE(request, terms);
   packet_text(request, &session->name);
-  packet_words(request, &session->counter_names);
+  const bool wants_counters = read_counter_names(session, request);
   arguments_pack(request, &session->arguments);
   TRY(read_candidates(session, request));
   TRY(image_map(&session->arguments, settings.image_is_on_device ? session->device : NULL, file,
                 &session->image));
   if (settings.wants_bandwidth) TRY(copy_bandwidth(session->device, &facts->copy_gbytes_per_s));
   TRY(bind(session, terms));
-  if (!settings.defers_counters)
-    TRY(counters_open(session->device, &session->counter_names, &session->counters));
+  if (wants_counters && !settings.defers_counters) TRY(ensure_counters(session));
   TRY(timer_open(session->device, settings.cold, &session->timer));
   session->timer.sets_alarm = true;
   *tester = (struct tester){&session->binding.rig, &session->timer, &session->counters,
@@ -125,7 +145,7 @@ static latune_status begin(struct session *session, struct packet *request, int 
   TRY(tester_open(tester, &session->candidates[0],
                   session->candidate_count > 1 ? &session->candidates[1] : NULL));
   facts->reference_us = tester->pacing.default_us;
-  facts->has_counters = session->counters.profiler || settings.defers_counters;
+  facts->has_counters = wants_counters && (session->counters.profiler || settings.defers_counters);
   return LATUNE_OK;
 }
 
@@ -155,8 +175,7 @@ static void serve_count(struct session *session, struct packet *request, struct 
   double *values = NULL;
   latune_status status = read_candidates(session, request);
   size_t bytes = session->candidate_count * session->counter_names.count * sizeof *values;
-  if (status == LATUNE_OK && !session->counters.profiler)
-    status = counters_open(session->device, &session->counter_names, &session->counters);
+  if (status == LATUNE_OK) status = ensure_counters(session);
   if (status == LATUNE_OK && !session->counters.profiler) status = LATUNE_ERROR_UNAVAILABLE;
   if (status == LATUNE_OK) status = NEW(values, bytes / sizeof *values);
   if (status == LATUNE_OK)

@@ -9,6 +9,8 @@ struct session {
   struct device *device;
   latune_status device_status;
   char *device_error;
+  struct words counter_names;
+  struct counters counters;
 
   bool is_open;
   char *name;
@@ -16,8 +18,6 @@ struct session {
   struct image image;
   struct copies copies;
   struct binding binding;
-  struct words counter_names;
-  struct counters counters;
   struct timer timer;
   struct tester tester;
   /* Those of the request under way. */
