@@ -216,13 +216,16 @@ done:
   return status;
 }
 
+/* Launches that overlap may fill the GPU already, so that a faster one saves nothing. */
 static void weigh_in_program(const struct recording *recording, const struct capture *capture,
                              struct advice *advice) {
   advice->alike = recorded_total(advice->kernel, NULL, capture->launch.block);
-  const double saved_seconds =
-      advice->gain.is_worthwhile ? advice->alike.seconds * (1 - 1 / advice->gain.ratio) : 0;
-  advice->program_gain =
-      saved_seconds > 0 ? recording->seconds / (recording->seconds - saved_seconds) : 1;
+  const double alone_seconds = advice->alike.seconds - advice->alike.overlapped_seconds;
+  advice->saved_seconds =
+      advice->gain.is_worthwhile ? alone_seconds * (1 - 1 / advice->gain.ratio) : 0;
+  advice->program_gain = advice->saved_seconds > 0
+                             ? recording->seconds / (recording->seconds - advice->saved_seconds)
+                             : 1;
 }
 
 static latune_status save(const char *directory, const struct capture *capture,
@@ -276,6 +279,7 @@ static latune_status tune_capture(struct adviser *adviser, struct budget budget,
   code_findings_free(&advice->code); /* those of a capture that failed */
   TRY(NEW(job, 1));
   adviser->image.layout = 0;
+  advice->usual_us = 1e6 * seconds;
   job->advice = advice, job->budget = budget;
   job->replay =
       (struct replay){capture, adviser->device, &adviser->worker, &adviser->image,

@@ -32,9 +32,10 @@ struct advice {
   struct gain gain;
   struct parts parts; /* of the gain, if that is worthwhile */
   struct code_findings code;
-  struct bottleneck bottleneck;   /* of the present launch */
-  struct timed_shape alike;       /* the program's launches with the present block */
-  double program_gain;            /* of all its time on the GPU, if those gain as much */
+  struct bottleneck bottleneck;       /* of the present launch */
+  struct timed_shape alike;           /* the program's launches with the present block */
+  double saved_seconds, program_gain; /* of all its time on the GPU, if those gain as much */
+  double usual_us; /* the mean of its launches with the present grid too; 0 if none was timed */
   double seconds, search_seconds; /* that all this took, and the part that a budget bounded */
   char *saved, *unsaved; /* the problem file, or why there is none; both NULL unless asked for */
 };

@@ -6,7 +6,8 @@
  * - start, end: a process began to use CUDA, or exited in good order.
  * - failure: `reason` says why a process could not be watched.
  * - time: `launches` of a `kernel`, by its symbol, took `nanoseconds` in all. They had one `grid`,
- *   `block` and `shared_bytes`, and all or none ran in a `graph`.
+ *   `block` and `shared_bytes`, and all or none ran in a `graph`. For `overlapped_nanoseconds` of
+ *   that time, other launches ran too.
  * - refusal: a launch of a `kernel` was not captured, for a `reason`.
  * - capture: one launch of a `kernel` on a `device`, with its `grid`, `block`, `cluster`,
  *   `shared_bytes`, `carveout`, `static_shared_bytes`, `registers` and `max_block`. The files

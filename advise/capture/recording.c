@@ -31,7 +31,9 @@ static latune_status add_time(struct recording *recording, struct recorded_kerne
                               json_object *event) {
   struct timed_shape shape = {.shared_bytes = (unsigned)event_count(event, "shared_bytes"),
                               .launches = (double)event_count(event, "launches"),
-                              .seconds = 1e-9 * (double)event_count(event, "nanoseconds")};
+                              .seconds = 1e-9 * (double)event_count(event, "nanoseconds"),
+                              .overlapped_seconds =
+                                  1e-9 * (double)event_count(event, "overlapped_nanoseconds")};
   event_extents(event, "grid", shape.grid);
   event_extents(event, "block", shape.block);
   TRY(GROW(kernel->shapes, kernel->shape_count));
@@ -67,6 +69,11 @@ static latune_status take_event(struct recording *recording, json_object *places
   return text_set(&kernel->refusal, event_text(event, "reason"));
 }
 
+static void add_shape(struct timed_shape *total, const struct timed_shape *shape) {
+  total->launches += shape->launches, total->seconds += shape->seconds;
+  total->overlapped_seconds += shape->overlapped_seconds;
+}
+
 struct timed_shape recorded_total(const struct recorded_kernel *kernel, const unsigned *grid,
                                   const unsigned block[3]) {
   struct timed_shape total = {0};
@@ -74,7 +81,7 @@ struct timed_shape recorded_total(const struct recorded_kernel *kernel, const un
     const struct timed_shape *shape = &kernel->shapes[i];
     if (memcmp(shape->block, block, sizeof shape->block) == 0 &&
         (!grid || memcmp(shape->grid, grid, sizeof shape->grid) == 0))
-      total.launches += shape->launches, total.seconds += shape->seconds;
+      add_shape(&total, shape);
   }
   return total;
 }
@@ -109,7 +116,7 @@ static void put_in_order(struct recorded_kernel *kernel) {
   qsort(shapes, kernel->shape_count, sizeof *shapes, by_shape);
   for (size_t i = 1; i < kernel->shape_count; i++)
     if (by_shape(&shapes[last], &shapes[i]) == 0)
-      shapes[last].launches += shapes[i].launches, shapes[last].seconds += shapes[i].seconds;
+      add_shape(&shapes[last], &shapes[i]);
     else
       shapes[++last] = shapes[i];
   kernel->shape_count = last + 1;

@@ -8,6 +8,7 @@ struct json_object;
 struct timed_shape {
   unsigned grid[3], block[3], shared_bytes;
   double launches, seconds;
+  double overlapped_seconds; /* of those, in which other launches ran too */
 };
 
 struct recorded_kernel {

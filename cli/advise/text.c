@@ -106,6 +106,21 @@ static void print_counters(FILE *file, const struct run *run) {
           file);
 }
 
+static void print_doubts(FILE *file, const struct advice *advice) {
+  static const double TELLING_SHARE = 0.1, UNLIKE_RATIO = 1.5, UNLIKE_US = 3;
+  const double usual_us = advice->usual_us, present_us = advice->gain.present_us;
+  char usual[24];
+  if (advice->alike.overlapped_seconds > TELLING_SHARE * advice->alike.seconds)
+    fprintf(file, "  That leaves out the %.0f%% of their time in which other launches run too.\n",
+            100 * advice->alike.overlapped_seconds / advice->alike.seconds);
+  if (usual_us > 0 &&
+      fmax(usual_us, present_us) > UNLIKE_RATIO * fmin(usual_us, present_us) + UNLIKE_US)
+    fprintf(
+        file,
+        "  In the program this launch takes %s on average, so it may gain more or less there.\n",
+        format_seconds(1e-6 * usual_us, usual));
+}
+
 static void print_gain(FILE *file, const struct advice *advice) {
   char saved[24];
   print_launch(file, "better", &advice->best.launch, advice->gain.best_us);
@@ -116,9 +131,9 @@ static void print_gain(FILE *file, const struct advice *advice) {
             "  If its %.0f launch%s with this block gain%s as much, that saves %s: %.2fx on all "
             "GPU time.\n",
             advice->alike.launches, advice->alike.launches == 1 ? "" : "es",
-            advice->alike.launches == 1 ? "s" : "",
-            format_seconds(advice->alike.seconds * (1 - 1 / advice->gain.ratio), saved),
+            advice->alike.launches == 1 ? "s" : "", format_seconds(advice->saved_seconds, saved),
             advice->program_gain);
+  print_doubts(file, advice);
   print_counters(file, &advice->run);
 }
 
@@ -140,6 +155,9 @@ static void print_findings(FILE *file, const struct advice *advice) {
   for (size_t d = 0; d < 3 && freedom->finding == BLOCK_IS_FREE; d++)
     if (!freedom->may.change_block[d] && (size_t)present->grid[d] * present->block[d] > 1)
       fprintf(file, "  It depends on its block size along %c, which was kept.\n", (int)('x' + d));
+  if (advice->bottleneck.kind == BOTTLENECK_BLOCKS && !advice->gain.is_worthwhile &&
+      !freedom->may.have_any_grid)
+    fputs("  Its number of threads was kept, since no other was shown to be right.\n", file);
   if (failed)
     fprintf(file,
             "  %zu of %zu launches gave another output or failed, so not every shape is right.\n",

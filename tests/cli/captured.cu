@@ -47,6 +47,12 @@ template <int NUMBER> __global__ void work(float *out, int steps) {
   out[INDEX] = value;
 }
 
+template <int NUMBER> __global__ void add_slowly(float *out, int steps) {
+  float value = 0;
+  for (int i = 0; i < steps; i++) value = value * 0.999f + NUMBER;
+  out[INDEX] += value;
+}
+
 template <int NUMBER> __global__ void in_a_pool(float *out, float *pool, int word) {
   out[INDEX] += INDEX ? pool[3 * COUNT + INDEX] : pool[word] += NUMBER;
 }
@@ -130,6 +136,16 @@ void large_pool(float *out) {
   in_a_pool<3><<<COUNT / 256, 256>>>(out, pool, 5 * COUNT - 1025);
 }
 
+// One kernel runs on four streams at once, and the other alone.
+void streams(float *out) {
+  add_slowly<1><<<2, 1024>>>(out, 100000);
+  require(cudaDeviceSynchronize());
+  cudaStream_t lanes[4];
+  for (cudaStream_t &lane : lanes) require(cudaStreamCreate(&lane));
+  for (int i = 0; i < 160; i++)
+    add_slowly<2><<<2, 1024, 0, lanes[i % 4]>>>(out + i % 4 * 2048, 100000);
+}
+
 void late_kernel(float *out) {
   work<1><<<COUNT / 256, 256>>>(out, 1);
   work<2><<<COUNT / 256, 256>>>(out, 1);
@@ -146,6 +162,7 @@ int main(int argc, char **argv) {
     if (scene == "clusters") large_clusters(out);
     if (scene == "pool") large_pool(out);
     if (scene == "late_shape") late_shape(out);
+    if (scene == "streams") streams(out);
     if (scene == "late_kernel") late_kernel(out);
     if (scene == "flip")
       flip<<<dim3(SIDE / TILE, SIDE / TILE), dim3(TILE, TILE)>>>({out, COUNT}, {in, COUNT});

@@ -46,6 +46,15 @@ class Capture(Case):
         for kernel in kernels.values():
             self.assertEqual(kernel["block_size"], "free", self.account)
 
+    def test_time_beside_other_launches_is_not_promised(self):
+        kernels = self.replayed("streams", "--kernel", "add_slowly", "--seconds", "1")
+        counted = {
+            name: (1 - 1 / each["gpu_time_gain"]) / (1 - 1 / each["gain"]) / each["share"]
+            for name, each in kernels.items()
+        }
+        self.assertAlmostEqual(counted["add_slowly<1>"], 1, delta=0.01, msg=self.account)
+        self.assertLess(counted["add_slowly<2>"], 0.5, self.account)
+
     def test_a_change_of_one_word_in_a_large_pool_is_captured(self):
         names = [f"in_a_pool<{number}>" for number in (1, 2, 3)]
         self.assertCountEqual(self.replayed("pool"), names, self.account)

@@ -80,6 +80,17 @@ class OtherCode(Case):
         self.assertEqual(kernel["better"]["block"], [256, 1, 1])
         self.assertEqual(kernel["gains"], {"launch": kernel["gain"]})
 
+    def test_time_beside_other_launches_is_not_promised(self):
+        self.recording.capture("scale")
+        self.recording.events[-1] |= {"nanoseconds": 10**8, "overlapped_nanoseconds": 75 * 10**6}
+        kernel = self.advise(5)
+        self.assertAlmostEqual(1 - 1 / kernel["gpu_time_gain"], (1 - 1 / kernel["gain"]) / 4)
+        text = self.latune(
+            "advise", "--device", "cpu", "--seconds", 5, "--", *self.recording.command()
+        ).stderr
+        self.assertIn("leaves out the 75% of their time", text)
+        self.assertIn("takes 10 ms on average", text)
+
     def test_seconds_covers_the_launches_around_the_search(self):
         self.recording.capture("scale", options=["-DBEST_US=25000"])
         self.recording.events[-1]["nanoseconds"] = 10 * 50 * 10**6

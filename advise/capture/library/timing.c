@@ -1,22 +1,13 @@
 #include "advise/capture/library/timing.h"
 
 #include "advise/capture/library/fingerprints.h"
-#include "advise/capture/library/tally.h"
+#include "advise/capture/library/overlaps.h"
 #include "advise/capture/library/threads.h"
 
 enum { BUFFER_BYTES = 1 << 20, FLUSH_NANOSECONDS = 100000000 };
 
 /* Later versions of the record only add to its end. */
 typedef CUpti_ActivityKernel9 kernel_record;
-
-struct timed_launch {
-  const char *name;
-  struct {
-    struct extents extents;
-    unsigned shared_bytes, in_graph;
-  } shape;
-  unsigned long long nanoseconds;
-};
 
 static pthread_mutex_t flushing = PTHREAD_MUTEX_INITIALIZER;
 static bool has_ended;
@@ -32,12 +23,15 @@ static void print_launches(FILE *file, struct timed_launch *launches, size_t cou
   qsort(launches, count, sizeof *launches, by_name_and_shape);
   for (size_t first = 0, end = 0; first < count; first = end) {
     const struct timed_launch *launch = &launches[first];
-    unsigned long long nanoseconds = 0;
-    for (; end < count && by_name_and_shape(launch, &launches[end]) == 0; end++)
-      nanoseconds += launches[end].nanoseconds;
+    unsigned long long nanoseconds = 0, overlapped = 0;
+    for (; end < count && by_name_and_shape(launch, &launches[end]) == 0; end++) {
+      nanoseconds += launches[end].end - launches[end].start;
+      overlapped += launches[end].overlapped_nanoseconds;
+    }
     tally_add_time(launch->name, &launch->shape.extents, end - first, nanoseconds);
     fprintf(file, "{\"event\":\"time\",\"kernel\":\"%s\",\"launches\":%zu,\"nanoseconds\":%llu",
             launch->name, end - first, nanoseconds);
+    fprintf(file, ",\"overlapped_nanoseconds\":%llu", overlapped);
     print_extents(file, "grid", launch->shape.extents.grid);
     print_extents(file, "block", launch->shape.extents.block);
     fprintf(file, ",\"shared_bytes\":%u,\"graph\":%s}\n", launch->shape.shared_bytes,
@@ -52,7 +46,10 @@ static struct timed_launch launch_of(const kernel_record *record) {
         {(unsigned)record->blockX, (unsigned)record->blockY, (unsigned)record->blockZ}},
        (unsigned)record->dynamicSharedMemory,
        record->graphId != 0},
-      record->end - record->start};
+      record->deviceId,
+      record->start,
+      record->end,
+      0};
 }
 
 static void give_buffer(uint8_t **buffer, size_t *bytes, size_t *most_records) {
@@ -78,6 +75,7 @@ static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
       launches[count++] = launch_of(kernel);
   }
   if (count && builder_open(&builder) == LATUNE_OK) {
+    find_overlaps(launches, count);
     print_launches(builder.file, launches, count);
     if (builder_finish(&builder, &lines) == LATUNE_OK) store_note("%s", lines);
   }
