@@ -94,6 +94,8 @@ static latune_status try_stand_ins(const struct finding *finding) {
     failures += status != LATUNE_ERROR_LAUNCH;
   }
   if (status != LATUNE_OK) tunable->default_point = stated, kernel->compiling.has_default = false;
+  /* A stated point that the constraints exclude was listed only as the default. */
+  if (status == LATUNE_OK && stated >= tunable->space.searched) tunable->space.point_count = stated;
   return status;
 }
 
