@@ -87,7 +87,7 @@ class Cache:
         return False
 
     def read(self, header: Row, is_cpu: bool) -> Row:
-        """Gives its entries, if it is for the same kernel, device, size and knobs."""
+        """Gives its content, if it is for the same kernel, device, size and knobs."""
         self.processor = platform.processor() if is_cpu else None
         if not self.path.exists():
             return {}
@@ -102,15 +102,24 @@ class Cache:
                 raise ArgumentError(
                     f"the cache {self.path} has {key} {cache[key]!r}, not {header[key]!r}; choose another file"
                 )
-        return dict(cache["cache"])
+        return dict(cache)
 
-    def write(self, header: Row, entries: Row, results: list[Row]) -> None:
+    def write(self, header: Row, earlier: Row, results: list[Row]) -> None:
         """Kernel Tuner goes on from a cache only if that has its own name for the device."""
-        entries = entries | {key_of(row, header["tune_params_keys"]): row for row in results}
+        entries = dict(earlier.get("cache", {}))
+        for row in results:
+            key = key_of(row, header["tune_params_keys"])
+            entries[key] = merged(entries[key], row) if key in entries else row
+        values = {
+            name: [*listing, *(each for each in header["tune_params"][name] if each not in listing)]
+            for name in header["tune_params"]
+            for listing in [earlier.get("tune_params", {}).get(name, [])]
+        }
         names = {"device_name": header["device_name"]}
         if self.processor is not None:
             names = {"device_name": self.processor, "latune_device": header["device_name"]}
-        header = names | header | names
+        others = {name: value for name, value in earlier.items() if name != "cache"}
+        header = names | others | header | names | {"tune_params": values}
         self.path.parent.mkdir(parents=True, exist_ok=True)
         partial = self.path.with_name(f".{self.path.name}.{os.getpid()}")
         if self.path.exists():
@@ -121,6 +130,14 @@ class Cache:
             json.dumps(header | {"cache": entries}, cls=NpEncoder)[:-1] + "\n}", encoding="utf-8"
         )
         partial.replace(self.path)
+
+
+def merged(earlier: Row, row: Row) -> Row:
+    """Only latune's rows have samples or a status. Another tuner's are in no database, so they stay.
+    A row that was not measured again keeps the columns of earlier observers and metrics."""
+    if not earlier.keys() & {"samples", "status"}:
+        return earlier
+    return earlier | row if "time" in row and earlier.get("time") == row["time"] else row
 
 
 def key_of(row: Row, names: Iterable[str]) -> str:

@@ -101,7 +101,6 @@ def tune_kernel(
     quiet: Many wrong rows still draw a warning, which names any knob that explains them.
     compiler_options: -O3 and its like are left out for a GPU kernel, whose code they do not change.
     compiler: A C function is compiled by this or $CC, with -O3 -fopenmp, as C++ unless only C works.
-        latune times it, and ignores what it returns, unless it is host code.
     strategy: brute_force, random_sample, simulated_annealing, genetic_algorithm and greedy_ils map to
         latune's, whose names may be given too. For the others "auto" stands in, with a warning.
     strategy_options: Are max_fevals, fraction, time_limit, the genetic popsize and mutation_chance,
@@ -111,9 +110,10 @@ def tune_kernel(
     work_knobs: By default, any knob that the objective reads and that changes the output. Rows are
         compared only with those of the same value.
     cache: Is written, added to, and replayed in `simulation_mode`; Kernel Tuner can go on from it.
-        A live run takes earlier results from the database, and only if the cache file exists. An
-        edit of `verify` or `atol` starts afresh. The stored best is checked on each run's data and
-        answer, and the search is repeated if it fails.
+        Kernel Tuner's own entries stay as they are. A live run takes earlier results from the
+        database, and only if the cache file exists. An edit of `verify` or `atol` starts afresh.
+        The stored best is checked on each run's data and answer, and the search is repeated if it
+        fails.
     cache_state: "hot", "cold" or "both", as for --cache. A row that raced on both has a "cold_time".
     parallel: Is ignored: compiling is always parallel, and one GPU times.
     log: Writes latune's messages, and at DEBUG the rows.
