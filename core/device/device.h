@@ -35,7 +35,8 @@ struct function {
   struct symbol result;
   /* Where a function on the CPU leaves the time of its own work, if it takes that; see cpu_launch.
    */
-  const double *own_time_ms;
+  const void *own_time_ms;
+  enum element_type own_time_element;
   struct function *next;
 };
 

@@ -75,6 +75,16 @@ done:
   return status;
 }
 
+/* Code that times itself has a variable for that, or one which marks its result as the time. */
+static void find_own_time(const struct binary *binary, struct function *function) {
+  function->own_time_ms = dlsym(function->module, "latune_own_time_ms");
+  function->own_time_element = ELEMENT_DOUBLE;
+  if (!function->own_time_ms && function->result.memory &&
+      element_is_real(binary->result.element) && dlsym(function->module, "latune_returns_time"))
+    function->own_time_ms = function->result.memory,
+    function->own_time_element = binary->result.element;
+}
+
 /* tuner/compile/compilers/c_wrapper.c writes the entry, the two tables and the result. The entry is
  * told the grid and the block, which only a captured binary has a use for. */
 static latune_status cpu_load_binary(struct device *device, const struct binary *binary,
@@ -92,11 +102,11 @@ static latune_status cpu_load_binary(struct device *device, const struct binary 
     if (function->parameter_count < MAX_PARAMETERS)
       function->parameter_bytes[function->parameter_count] = sizes[function->parameter_count];
   memcpy(function->symbols, symbols, binary->symbols.count * sizeof *symbols);
-  function->own_time_ms = dlsym(function->module, "latune_own_time_ms");
   if (binary->result.is_known)
     function->result =
         (struct symbol){dlsym(function->module, "latune_result"),
                         binary->result.lanes * element_bytes(binary->result.element)};
+  find_own_time(binary, function);
   return LATUNE_OK;
 }
 
@@ -120,13 +130,14 @@ static void call_users(const struct launch *launch, const void *arguments) {
       arguments, launch->grid, launch->block);
 }
 
-/* Host code for a GPU sets up much that is not to be timed, so it may time itself. A time of 0
- * leaves that to the clock, and a negative one says that the GPU refused its launch. */
+/* A function may time itself, to leave out what it sets up. A time of 0 leaves that to the clock,
+ * and a negative one says that a GPU refused its launch. */
 static latune_status call_self_timed(struct cpu_state *state, const struct launch *launch,
                                      const void *arguments) {
   const double start = clock_seconds();
   call_users(launch, arguments);
-  const double own_ms = *launch->function->own_time_ms;
+  const double own_ms =
+      element_read(launch->function->own_time_ms, (int)launch->function->own_time_element, 0);
   if (own_ms < 0) return FAIL(LATUNE_ERROR_LAUNCH, "it says that its launch failed");
   if (own_ms > 0 && isfinite(own_ms))
     state->untimed_seconds += clock_seconds() - start - own_ms / 1e3;

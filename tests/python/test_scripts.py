@@ -336,6 +336,34 @@ class Files(PythonCase):
         tune(knobs={"U": [16]}, cache="c")
         self.assertEqual(list(latune.util.read_cache("c.json")["cache"]), "1 2 4 8 16".split())
 
+    def test_a_run_loses_nothing_that_a_cache_holds(self):
+        tune(knobs={"U": [1, 2]}, cache="c", metrics={"twice": lambda row: 2 * row["time"]})
+        cache = json.loads((self.dir / "c.json").read_text())
+        cache["cache"]["2"] = {"U": 2, "time": 0.25, "energy": 1.5}  # synthetic, as Kernel Tuner's
+        (self.dir / "c.json").write_text(json.dumps(cache | {"note": "mine"}))
+        tune(knobs={"U": [1, 2]}, cache="c")
+        tune(knobs={"U": [4]}, cache="c")
+        now = latune.util.read_cache("c.json")
+        self.assertEqual(now["cache"]["1"]["twice"], cache["cache"]["1"]["twice"])
+        self.assertEqual(now["cache"]["2"], cache["cache"]["2"])
+        self.assertEqual((now["note"], now["tune_params"]), ("mine", {"U": [1, 2, 4]}))
+
+    def test_a_former_winner_that_the_restrictions_exclude_gets_no_row(self):
+        tune(knobs={"U": [1]})
+        rows, _ = tune(knobs={"U": [1, 2, 4]}, restrictions=["U > 1"])
+        self.assertCountEqual([row["U"] for row in rows], [2, 4])
+
+    def test_only_a_function_that_reads_a_clock_returns_its_time(self):
+        def times(body):
+            source = f"#include <omp.h>\nfloat f(float *o) {{ *o = 1; {body}; return 900 / U; }}"
+            rows, _ = latune.tune_kernel(
+                "f", source, 1, [np.zeros(1, np.float32)], {"U": [1, 2]}, quiet=True
+            )
+            return [round(row["time"], -1) for row in rows]
+
+        self.assertEqual(times(""), [0, 0])
+        self.assertEqual(times("omp_get_wtime()"), [900, 450])
+
     def store(self, device, size, times):
         rows = [{"U": u, "time": each} for u, each in times.items()]
         latune.store_results(

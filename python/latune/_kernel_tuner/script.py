@@ -20,6 +20,10 @@ CUDA_COMPILERS = "nvrtc", "nvcc"
 # Scripts for PyCUDA give these to nvcc. They leave a kernel's code as it is, but NVRTC refuses them,
 # and nvcc takes several times as long.
 IDLE_OPTIONS = "-O0", "-O1", "-O2", "-O3", "-Wno-deprecated-gpu-targets"
+CLOCKS = re.compile(
+    r"\b(?:omp_get_wtime|MPI_Wtime|clock_gettime|gettimeofday|clock)\s*\(|_clock::now\b"
+)
+RETURNS_TIME = '\n__attribute__((visibility("default"))) int latune_returns_time = 1;\n'
 
 
 @dataclass
@@ -80,6 +84,8 @@ class Script:
         elif nvcc := host_code.nvcc_for(given, compiler):
             compiler, own_options = nvcc, host_code.without_bygone_targets(nvcc, own_options)
             before, after = host_code.wrapping(self.name, descriptions)
+        elif returns_time(self.name, given.text()):
+            after = RETURNS_TIME
         is_made = bool(self.defines or self.textures or after)
         added = [*self.folders(is_made), *self.untuned_axes(space)]
         kernel = replace(given, compiler_options=[*own_options, *added])
@@ -123,6 +129,12 @@ class Script:
             if "loop_unroll_factor" in name:
                 text = with_unrolling(text, name, value)
         return "\n".join([*lines, "#line 1", text])
+
+
+def returns_time(name: str, text: str) -> bool:
+    """Kernel Tuner takes any result for the time, but one that comes from no clock cannot be it."""
+    returns_real = re.search(rf"\b(?:float|double)\s+{re.escape(name)}\s*\(", text)
+    return bool(returns_real and CLOCKS.search(text))
 
 
 def without_idle(options: Sequence[str]) -> list[str]:
