@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from support import ROOT, SKIPPED, Case, run_or_skip, skip_without_gpu
+from support import ROOT, SKIPPED, Case, alone, run_or_skip, skip_without_gpu
 
 SOURCE = ROOT / "tests/cli/captured.cu"
 
@@ -46,6 +46,7 @@ class Capture(Case):
         for kernel in kernels.values():
             self.assertEqual(kernel["block_size"], "free", self.account)
 
+    @alone
     def test_time_beside_other_launches_is_not_promised(self):
         kernels = self.replayed("streams", "--kernel", "add_slowly", "--seconds", "1")
         counted = {
