@@ -15,7 +15,8 @@ static int nesting(char letter) {
   return (letter == '(' || letter == '<') - (letter == ')' || letter == '>');
 }
 
-/* Cuts the parameters off the end of a function's text. */
+/* Cuts the parameters off the end of a function's text. It gives none if a type has a comparison,
+ * whose sign is like a bracket. */
 static latune_status take_parameters(char *text, struct words *parameters) {
   char *list = text + strlen(text);
   for (int depth = 0; list > text && (depth += (list[-1] == ')') - (list[-1] == '('));) list--;
@@ -24,6 +25,7 @@ static latune_status take_parameters(char *text, struct words *parameters) {
   for (const char *start = list, *end; *start; start = end + strspn(end, ", ")) {
     int depth = 0;
     for (end = start; *end && (*end != ',' || depth); end++) depth += nesting(*end);
+    if (depth) return words_free(parameters), LATUNE_OK;
     TRY(words_add_part(parameters, start, (size_t)(end - start)));
   }
   return LATUNE_OK;

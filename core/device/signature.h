@@ -8,7 +8,7 @@
 /* Zero is a valid one to free. */
 struct signature {
   char *name;              /* with namespaces and template arguments */
-  struct words parameters; /* as C++ writes them; none if the symbol is not mangled */
+  struct words parameters; /* as C++ writes them; none if the symbol does not tell them */
 };
 
 /* Reads a kernel's or a variable's symbol. On a machine without the C++ runtime, none counts as

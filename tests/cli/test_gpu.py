@@ -67,6 +67,15 @@ class Sanitizer(Case):
     def test_a_reduction_has_no_race(self):
         self.check("racecheck", "cdot")
 
+    def test_tuning_a_users_kernel_draws_no_report(self):
+        sanitizer = "compute-sanitizer --target-processes all --error-exitcode 9".split()
+        options = "--kernel blur --volume 256x256 --knob TILE=1,2 --covers BLOCK_X,BLOCK_Y*TILE"
+        options += (
+            " --arg out:float:65536 --arg in:float:65536 --arg int:256 --budget 4 --metrics none"
+        )
+        source = ROOT / "examples/kernels.cu"
+        self.run_program(*sanitizer, LATUNE, "sweep", "--source", source, *options.split())
+
 
 if __name__ == "__main__":
     skip_without_gpu()

@@ -74,6 +74,14 @@ static void a_name_that_means_more_than_the_kernel_still_compiles(void **state) 
   assert_string_equal(types_of("twice", "nvrtc"), "");
 }
 
+static void a_comparison_in_a_type_gives_no_short_list(void **state) {
+  (void)state;
+  write_file("k.cu",
+             "template <bool> struct real { typedef float type; };\n"
+             "template <int N> __global__ void k(typename real<(N < 4)>::type *, int) {}\n");
+  assert_string_equal(types_of("k<2>", "nvrtc"), "");
+}
+
 /* A kernel that is named by its symbol is not asked about. */
 static void asking_changes_no_byte_of_the_cubin(void **state) {
   (void)state;
@@ -100,6 +108,7 @@ int main(void) {
       SCRATCH_TEST(so_does_the_oldest_nvrtc),
       SCRATCH_TEST(narrow_and_complex_types_have_their_lanes),
       SCRATCH_TEST(reals_of_8_bits_are_known),
+      SCRATCH_TEST(a_comparison_in_a_type_gives_no_short_list),
       SCRATCH_TEST(a_name_that_means_more_than_the_kernel_still_compiles),
       SCRATCH_TEST(asking_changes_no_byte_of_the_cubin)};
   return cmocka_run_group_tests(tests, NULL, NULL);

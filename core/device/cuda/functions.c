@@ -27,13 +27,18 @@ void cuda_unload(struct device *device, struct function *function) {
   if (function->module) DRIVER(ModuleUnload(function->module));
 }
 
-static latune_status read_parameters(struct device *device, struct function *function) {
+/* The driver tells of the last parameter only by an error for the next, which compute-sanitizer
+ * would report as the program's. So the compiler's count is taken, if it gave one. */
+static latune_status read_parameters(struct device *device, const struct binary *binary,
+                                     struct function *function) {
+  const size_t most = binary->parameter_count ? binary->parameter_count : SIZE_MAX;
   size_t offset, bytes;
   if (!state_of(device)->driver.FuncGetParamInfo)
     return FAIL(LATUNE_ERROR_UNAVAILABLE, "checking a kernel's arguments needs a driver for CUDA "
                                           "12.4 or later; upgrade it, or use a launch callback");
-  for (; DRIVER(FuncGetParamInfo(function->handle, function->parameter_count, &offset, &bytes)) ==
-         CUDA_SUCCESS;
+  for (; function->parameter_count < most &&
+         DRIVER(FuncGetParamInfo(function->handle, function->parameter_count, &offset, &bytes)) ==
+             CUDA_SUCCESS;
        function->parameter_count++)
     if (function->parameter_count < MAX_PARAMETERS)
       function->parameter_bytes[function->parameter_count] = bytes;
@@ -90,7 +95,7 @@ static latune_status load(struct device *device, const char *cubin, const char *
   DRIVER(ThreadExchangeStreamCaptureMode(&mode));
   CHECK(load_cubin(device, cubin, entry, function));
   if (binary) allow_large_clusters(device, function);
-  if (binary) CHECK(read_parameters(device, function));
+  if (binary) CHECK(read_parameters(device, binary, function));
   if (binary) CHECK(find_symbols(device, &binary->symbols, function));
 done:
   if (status != LATUNE_OK) cuda_unload(device, function);
