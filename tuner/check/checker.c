@@ -31,7 +31,7 @@ static latune_status measure_noise(struct checker *checker, enum input input) {
   return LATUNE_OK;
 }
 
-/* The noise costs some launches, so it is measured only once some bits differ. */
+/* The noise costs some launches, so it is measured only once more than a last digit differs. */
 static latune_status judge(struct checker *checker, struct candidate *candidate, enum input input,
                            enum rule rule, struct verdict *verdict, double *time_us) {
   TRY(launch_checked(checker, candidate, input, time_us));

@@ -136,6 +136,19 @@ static latune_status judge_numbers(const struct judging *judging, double *excess
   return explain(judging, outcome, bits_double(outcome.worst));
 }
 
+/* Whatever the noise is, it allows one unit in the last place. */
+static latune_status pass_if_nearly_equal(const struct judging *judging, struct verdict *verdict) {
+  const struct rig_buffer *buffer = &judging->staged->buffer;
+  const struct compare_arguments arguments = {buffer->memory, judging->expected,
+                                              NULL,           buffer_elements(buffer),
+                                              .steps = 1,     .element = (int)buffer->element};
+  struct compare_outcome outcome;
+  if (buffer->comparison != COMPARE_NUMBERS || !element_is_real(buffer->element)) return LATUNE_OK;
+  TRY(pass_compare(judging->stage->rig->device, arguments, &outcome));
+  if (!outcome.count) *verdict = (struct verdict){0};
+  return LATUNE_OK;
+}
+
 static double allowed_in_sum(const struct judging *judging, const struct totals *totals) {
   const struct rig_buffer *buffer = &judging->staged->buffer;
   const struct tolerance *tolerance = &buffer->tolerance;
@@ -224,7 +237,7 @@ static latune_status judge_buffer(struct reference *reference, size_t index, enu
     return name_buffer(buffer), verdict->excess = INFINITY, LATUNE_OK;
   verdict->is_final = !judging.is_measured || buffer->comparison == COMPARE_ANY_ORDER;
   verdict->needs_noise = !verdict->is_final && !judging.is_exact && !reference->has_noise;
-  if (verdict->needs_noise) return LATUNE_OK;
+  if (verdict->needs_noise) return pass_if_nearly_equal(&judging, verdict);
   if (buffer->comparison > COMPARE_NUMBERS ||
       (is_stated && buffer->tolerance.bounds_total && rule == RULE_OWN))
     return judge_totals(&judging, &verdict->excess);
