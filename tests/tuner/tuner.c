@@ -209,6 +209,18 @@ static void noise_alone_seldom_replaces_the_default(void **state) {
   assert_in_range(kept, 47, 50);
 }
 
+static void few_noisy_samples_do_not_hand_the_win_to_a_far_slower_launch(void **state) {
+  (void)state;
+  for (uint64_t seed = 1; seed <= 50; seed++) {
+    struct run run;
+    set_up(seed, 0.2, 0.15);
+    assert_ok(run_tuner((struct tune_settings){.trials.most_samples = 3}, &run));
+    for (const struct trial *trial = run.trials; trial < run.trials + run.trial_count; trial++)
+      assert_true(!trial->finalist || run.trials[run.winner].time_us <= 1.1 * trial->time_us);
+    tear_down(&run);
+  }
+}
+
 static void pause_each_timing_in_turn(struct tune_settings settings) {
   for (int paused = 1; paused == 1 || paused <= synthetic.timings; paused++) {
     struct run run;
@@ -380,6 +392,7 @@ int main(int argc, char **argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_true_best_wins_and_each_candidate_has_its_status),
       cmocka_unit_test(whatever_may_win_on_energy_is_checked_first),
+      cmocka_unit_test(few_noisy_samples_do_not_hand_the_win_to_a_far_slower_launch),
       cmocka_unit_test(noise_alone_seldom_replaces_the_default),
       cmocka_unit_test(one_pause_of_the_cpu_never_changes_the_winner),
       cmocka_unit_test(a_slow_spell_of_the_cpu_does_not_make_a_leader_hopeless),

@@ -10,6 +10,10 @@
 /* One launch's time can differ this much between two processes, even on a quiet card. */
 static const double LEAST_DIFFERENCE = 0.0125;
 
+/* A race may end with a few noisy samples. Even then, one that took this much longer is likelier to
+ * be slower than not. */
+static const double WIDEST_TIE = 0.1;
+
 /* In standard deviations of one sample: 2.5 standard errors of a median. */
 static const double CONFIDENCE = 2.5 * 1.2533;
 
@@ -65,9 +69,10 @@ static double uncertainty(const struct contest *contest, const struct entrant *e
 }
 
 static bool ties(const struct contest *contest, const struct entrant *entrant) {
+  const struct entrant *fastest = contest->entrants[0];
   return entrant->cost <=
-         contest->entrants[0]->cost *
-             (1 + fmax(uncertainty(contest, contest->entrants[0]), LEAST_DIFFERENCE));
+         fastest->cost *
+             (1 + fmin(fmax(uncertainty(contest, fastest), LEAST_DIFFERENCE), WIDEST_TIE));
 }
 
 static void learn_noise(struct contest *contest) {
