@@ -172,20 +172,22 @@ latune_status device_prepare_tally(struct device *device) {
 const struct program checksum_program = {
     .entry = "checksum", .files = {"core/portable/checksum.h"}, .cpu_entry = checksum};
 
+latune_status device_read_words(struct device *device, const void *words, size_t count) {
+  const struct runs runs = device_runs(device, count);
+  TRY(device_prepare_tally(device));
+  const struct checksum_arguments arguments = {words, count, device->tally, runs.items,
+                                               runs.length};
+  return device_run_constant(device, &checksum_program, arguments.items, &arguments);
+}
+
 /* The kernel reads whole words, so the host takes the odd bytes at either end. */
 latune_status device_checksum(struct device *device, const void *memory, size_t bytes,
                               uint64_t *sum) {
   const size_t head = MIN(-(uintptr_t)memory % 4, bytes), tail = (bytes - head) % 4;
-  const struct runs runs = device_runs(device, (bytes - head) / 4);
   uint32_t ends[2] = {0};
   TRY(device_prepare_tally(device));
-  const struct checksum_arguments arguments = {.words = (const void *)((const char *)memory + head),
-                                               .count = (bytes - head) / 4,
-                                               .total = device->tally,
-                                               .items = runs.items,
-                                               .run = runs.length};
   TRY(device->backend->fill(device, device->tally, 0, sizeof *sum));
-  TRY(device_run_constant(device, &checksum_program, arguments.items, &arguments));
+  TRY(device_read_words(device, (const char *)memory + head, (bytes - head) / 4));
   TRY(device_copy_now(device, sum, device->tally, sizeof *sum));
   if (head) TRY(device_copy_now(device, &ends[0], memory, head));
   if (tail) TRY(device_copy_now(device, &ends[1], (const char *)memory + bytes - tail, tail));

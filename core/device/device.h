@@ -241,6 +241,9 @@ latune_status device_prepare_tally(struct device *device);
 
 extern const struct program checksum_program;
 
+/* Queues a kernel that reads `count` 32-bit words, and adds their checksum to the tally. */
+latune_status device_read_words(struct device *device, const void *words, size_t count);
+
 /* Waits for a checksum of `bytes` of device memory. */
 latune_status device_checksum(struct device *device, const void *memory, size_t bytes,
                               uint64_t *sum);

@@ -15,6 +15,11 @@ static const double PATIENCE_SECONDS = 0.25, CALLBACK_PATIENCE_SECONDS[] = {0.00
 /* For a CPU, whose caches are not known. */
 enum { LEAST_FLUSH_BYTES = 64 << 20 };
 
+/* Reading leaves clean lines; writing would leave the timed kernel to write them back. */
+static latune_status empty_cache(struct timer *timer) {
+  return device_read_words(timer->device, timer->flush, timer->flush_bytes / 4);
+}
+
 static latune_status make_flush(struct timer *timer) {
   struct device *device = timer->device;
   if (timer->flush) return LATUNE_OK;
@@ -61,13 +66,10 @@ static latune_status enqueue(const struct batch *batch) {
 }
 
 latune_status timer_prepare_cache(struct timer *timer, const struct batch *batch) {
-  /* Reading leaves clean lines; writing would leave the timed kernel to write them back. */
-  uint64_t unused;
-  if (timer->is_cold || batch->is_cold) {
-    TRY(make_flush(timer));
-    return device_checksum(timer->device, timer->flush, timer->flush_bytes, &unused);
-  }
-  if (!batch->rig->traits.one_at_a_time) TRY(enqueue(batch));
+  if (timer->is_cold)
+    TRY(empty_cache(timer));
+  else if (!batch->rig->traits.one_at_a_time)
+    TRY(enqueue(batch));
   return timer->device->backend->synchronize(timer->device);
 }
 
@@ -75,7 +77,10 @@ static latune_status set_alarm(const struct timer *timer, double seconds) {
   return timer->sets_alarm && !device_is_gpu(timer->device) ? alarm_set(seconds) : LATUNE_OK;
 }
 
-static latune_status enqueue_batch(struct device *device, const struct batch *batch) {
+static latune_status enqueue_batch(struct timer *timer, const struct batch *batch) {
+  struct device *device = timer->device;
+  if (batch->is_cold) TRY(empty_cache(timer));
+  TRY(set_alarm(timer, timer->deadline_seconds));
   if (batch->warm_up) TRY(enqueue(batch));
   TRY(device->backend->mark(device, 0));
   for (int i = 0; i < batch->launches; i++) TRY(enqueue(batch));
@@ -91,8 +96,7 @@ static latune_status finish_batch(struct timer *timer, const struct batch *batch
 
 latune_status timer_launch_freely(struct timer *timer, const struct batch *batch, double *time_us) {
   const double start = clock_seconds();
-  TRY(set_alarm(timer, timer->deadline_seconds));
-  const latune_status status = enqueue_batch(timer->device, batch);
+  const latune_status status = enqueue_batch(timer, batch);
   set_alarm(timer, 0);
   TRY(status);
   timer->host_seconds =
@@ -100,15 +104,29 @@ latune_status timer_launch_freely(struct timer *timer, const struct batch *batch
   return finish_batch(timer, batch, time_us);
 }
 
+static latune_status launch_idle_kernel(struct timer *timer) {
+  timer->has_idled = true;
+  return device_read_words(timer->device, NULL, 0);
+}
+
+/* The first kernel after a copy starts late, on Hopper by anything up to 8 us, and an event does
+ * not wait for that. So the first one behind the gate is never timed. */
+static latune_status enqueue_led_batch(struct timer *timer, const struct batch *batch) {
+  if (!batch->warm_up && !batch->is_cold) TRY(launch_idle_kernel(timer));
+  return enqueue_batch(timer, batch);
+}
+
 /* The time is NaN if the batch could not be queued. */
 static latune_status launch_behind_gate(struct timer *timer, const struct batch *batch,
                                         double *time_us) {
   const bool may_wait = batch->rig && batch->rig->traits.may_wait;
   if (!timer->gate || timer_is_ungated(timer)) return timer_launch_freely(timer, batch, time_us);
+  if (!timer->has_idled)
+    TRY(launch_idle_kernel(timer)); /* a first launch may wait for the device */
   gate_close(timer->gate, may_wait ? CALLBACK_PATIENCE_SECONDS[timer->blocked_count] +
                                          2 * (batch->launches + 1) * timer->host_seconds
                                    : PATIENCE_SECONDS);
-  const latune_status status = enqueue_batch(timer->device, batch);
+  const latune_status status = enqueue_led_batch(timer, batch);
   const bool is_valid = gate_open(timer->gate);
   timer->blocked_count = may_wait && !is_valid ? timer->blocked_count + 1 : 0;
   if (!is_valid && !may_wait)
@@ -128,13 +146,12 @@ latune_status timer_launch_once(struct timer *timer, const struct batch *batch, 
 
 latune_status timer_measure(struct timer *timer, const struct batch *batch, double *time_us) {
   struct batch timed = *batch;
-  const bool is_cold = timer->is_cold || batch->is_cold,
-             is_alone = batch->rig->traits.one_at_a_time;
-  if (is_cold || is_alone) timed.launches = 1, timed.warm_up = false;
-  do {
-    if (is_cold) TRY(timer_prepare_cache(timer, batch));
-    TRY(launch_behind_gate(timer, &timed, time_us));
-  } while (isnan(*time_us) && !is_alone);
+  const bool is_alone = batch->rig->traits.one_at_a_time;
+  timed.is_cold |= timer->is_cold;
+  if (timed.is_cold) TRY(make_flush(timer));
+  if (timed.is_cold || is_alone) timed.launches = 1, timed.warm_up = false;
+  do TRY(launch_behind_gate(timer, &timed, time_us));
+  while (isnan(*time_us) && !is_alone);
   return LATUNE_OK;
 }
 

@@ -13,6 +13,7 @@ struct timer {
   double deadline_seconds; /* of each wait; 0 for none */
   /* On the CPU a launch cannot be left running, so its deadline ends the process. For workers. */
   bool sets_alarm;
+  bool has_idled;      /* it has launched its own kernel, which leads a batch */
   bool overdue;        /* a wait passed it */
   double host_seconds; /* the least that queueing one launch has taken */
   int blocked_count;   /* how many batches in a row could not be queued behind the gate */
@@ -50,5 +51,5 @@ latune_status timer_launch_freely(struct timer *timer, const struct batch *batch
 /* What the events themselves add to a batch. */
 latune_status timer_overhead(struct timer *timer, double *time_us);
 
-/* Puts the cache in the state in which launches are timed, and waits. */
+/* Empties the cache if the timer is cold, else warms it, and waits. */
 latune_status timer_prepare_cache(struct timer *timer, const struct batch *batch);
