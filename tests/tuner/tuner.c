@@ -300,11 +300,12 @@ static latune_status measure_cheaply(struct runner *runner, enum trial_step step
   return measure_locally(runner, synthetic.is_cold ? STEP_SAMPLE : step, trial, time_us);
 }
 
-static void tune_on_both_caches(step_taker *measure, size_t leaders, struct run *run) {
+static void tune_on_both_caches(step_taker *measure, size_t leaders, uint64_t seed,
+                                struct run *run) {
   struct timer timer;
   struct local_runner local;
   struct tune_settings settings = {.leaders = leaders};
-  set_up(1, 0.001, 0.1);
+  set_up(seed, 0.001, 0.1);
   synthetic.tunable.weighs_cold = true;
   assert_ok(strategy_find("exhaustive", NULL, &settings.strategy));
   assert_ok(timer_open(&synthetic.device, false, &timer));
@@ -318,7 +319,7 @@ static void tune_on_both_caches(step_taker *measure, size_t leaders, struct run 
 static void the_best_over_both_caches_wins_and_has_both_times(void **state) {
   (void)state;
   struct run run;
-  tune_on_both_caches(measure_cheaply, 16, &run);
+  tune_on_both_caches(measure_cheaply, 16, 1, &run);
   assert_true(is_point(run.trials[run.winner].point, 32, 4, 4));
   assert_near(run.trials[run.winner].cold_us, 55, 0.1);
   assert_near(run.trials[run.default_trial].cold_us, 2 * run.trials[run.default_trial].time_us,
@@ -337,9 +338,27 @@ static latune_status measure_with_a_pause(struct runner *runner, enum trial_step
 static void one_slow_cold_sample_does_not_cost_the_best_its_win(void **state) {
   (void)state;
   struct run run;
-  tune_on_both_caches(measure_with_a_pause, 8, &run);
+  tune_on_both_caches(measure_with_a_pause, 8, 1, &run);
   assert_true(is_point(run.trials[run.winner].point, 32, 4, 2));
   tear_down(&run);
+}
+
+static latune_status measure_with_cold_noise(struct runner *runner, enum trial_step step,
+                                             struct trial *trial, double *time_us) {
+  synthetic.noise = step == STEP_SAMPLE_COLD ? 0.25 : 0.001;
+  return measure_locally(runner, step == STEP_SAMPLE_COLD ? STEP_SAMPLE : step, trial, time_us);
+}
+
+static void noise_on_a_cold_cache_alone_prolongs_the_race(void **state) {
+  (void)state;
+  int right = 0;
+  for (uint64_t seed = 1; seed <= 40; seed++) {
+    struct run run;
+    tune_on_both_caches(measure_with_cold_noise, 16, seed, &run);
+    right += is_point(run.trials[run.winner].point, 32, 4, 2);
+    tear_down(&run);
+  }
+  assert_in_range(right, 38, 40);
 }
 
 static void finalists_race_again_at_the_clock_that_a_load_leaves(void **state) {
@@ -400,6 +419,7 @@ int main(int argc, char **argv) {
       cmocka_unit_test(a_budget_bounds_the_search_and_known_winners_are_timed_too),
       cmocka_unit_test(the_best_over_both_caches_wins_and_has_both_times),
       cmocka_unit_test(one_slow_cold_sample_does_not_cost_the_best_its_win),
+      cmocka_unit_test(noise_on_a_cold_cache_alone_prolongs_the_race),
       cmocka_unit_test(finalists_race_again_at_the_clock_that_a_load_leaves),
       cmocka_unit_test(a_default_that_drifts_marks_the_run_disturbed),
       cmocka_unit_test(buffers_are_restored_after_an_error_or_an_interruption)};

@@ -22,7 +22,7 @@ enum { LEADERS_FOR_A_FINALIST = 8, LEAST_FINALISTS = 3, MOST_HEAT_SAMPLES = 5 };
 
 struct entrant {
   struct trial *trial;
-  double cost, screened_us;
+  double cost, screened_us, cold_spread_us;
   int preference, count;
   bool verified;
   double samples[MOST_RACE_SAMPLES], cold_samples[MOST_RACE_SAMPLES];
@@ -75,6 +75,13 @@ static bool ties(const struct contest *contest, const struct entrant *entrant) {
              (1 + fmin(fmax(uncertainty(contest, fastest), LEAST_DIFFERENCE), WIDEST_TIE));
 }
 
+/* A geometric mean has half of the relative error of each of its two times. */
+static double relative_spread(const struct entrant *entrant) {
+  const struct trial *trial = entrant->trial;
+  const double hot = trial->spread_us / trial->time_us;
+  return trial->cold_us > 0 ? hypot(hot, entrant->cold_spread_us / trial->cold_us) / 2 : hot;
+}
+
 static void learn_noise(struct contest *contest) {
   double variance = 0, samples = 0;
   contest->stretch = 0;
@@ -84,8 +91,7 @@ static void learn_noise(struct contest *contest) {
     if (entrant->count)
       contest->stretch = fmax(contest->stretch, 1 - trial->time_us / entrant->screened_us);
     if (trial->samples < SOLID_SAMPLES || !(trial->spread_us >= 0)) continue;
-    variance += trial->samples * pow(trial->spread_us / trial->time_us, 2),
-        samples += trial->samples;
+    variance += trial->samples * pow(relative_spread(entrant), 2), samples += trial->samples;
   }
   contest->noise = samples > 0 ? sqrt(variance / samples) : LEAST_DIFFERENCE;
 }
@@ -178,7 +184,8 @@ static latune_status take_sample(struct contest *contest, struct entrant *entran
   const struct summary summary = estimate(entrant->samples, entrant->count, entrant->screened_us);
   trial->time_us = summary.median, trial->spread_us = summary.spread;
   if (contest->rules.most_samples) TRY(trial_keep_samples(trial, entrant->samples, entrant->count));
-  trial->cold_us = fmax(estimate(entrant->cold_samples, entrant->count, INFINITY).median, 0);
+  const struct summary cold = estimate(entrant->cold_samples, entrant->count, INFINITY);
+  trial->cold_us = fmax(cold.median, 0), entrant->cold_spread_us = cold.spread;
   return contest->rules.cost_of(contest->rules.context, trial, &entrant->cost);
 }
 
