@@ -33,10 +33,8 @@ struct function {
   } * symbols; /* the variables that its binary lists */
   /* What a function on the CPU last returned, as its binary's `result`; no memory if no number. */
   struct symbol result;
-  /* Where a function on the CPU leaves the time of its own work, if it takes that; see cpu_launch.
-   */
-  const void *own_time_ms;
-  enum element_type own_time_element;
+  enum element_type result_element;
+  bool returns_time; /* the result is the time of its own work, in milliseconds */
   struct function *next;
 };
 

@@ -75,16 +75,6 @@ done:
   return status;
 }
 
-/* Code that times itself has a variable for that, or one which marks its result as the time. */
-static void find_own_time(const struct binary *binary, struct function *function) {
-  function->own_time_ms = dlsym(function->module, "latune_own_time_ms");
-  function->own_time_element = ELEMENT_DOUBLE;
-  if (!function->own_time_ms && function->result.memory &&
-      element_is_real(binary->result.element) && dlsym(function->module, "latune_returns_time"))
-    function->own_time_ms = function->result.memory,
-    function->own_time_element = binary->result.element;
-}
-
 /* tuner/compile/compilers/c_wrapper.c writes the entry, the two tables and the result. The entry is
  * told the grid and the block, which only a captured binary has a use for. */
 static latune_status cpu_load_binary(struct device *device, const struct binary *binary,
@@ -106,7 +96,9 @@ static latune_status cpu_load_binary(struct device *device, const struct binary 
     function->result =
         (struct symbol){dlsym(function->module, "latune_result"),
                         binary->result.lanes * element_bytes(binary->result.element)};
-  find_own_time(binary, function);
+  function->result_element = binary->result.element;
+  function->returns_time = function->result.memory && element_is_real(function->result_element) &&
+                           dlsym(function->module, "latune_returns_time");
   return LATUNE_OK;
 }
 
@@ -137,7 +129,7 @@ static latune_status call_self_timed(struct cpu_state *state, const struct launc
   const double start = clock_seconds();
   call_users(launch, arguments);
   const double own_ms =
-      element_read(launch->function->own_time_ms, (int)launch->function->own_time_element, 0);
+      element_read(launch->function->result.memory, (int)launch->function->result_element, 0);
   if (own_ms < 0) return FAIL(LATUNE_ERROR_LAUNCH, "it says that its launch failed");
   if (own_ms > 0 && isfinite(own_ms))
     state->untimed_seconds += clock_seconds() - start - own_ms / 1e3;
@@ -148,7 +140,7 @@ static latune_status cpu_launch(struct device *device, const struct launch *laun
                                 const void *arguments) {
   struct cpu_state *state = device->state;
   const struct function *function = launch->function;
-  if (function->own_time_ms) return call_self_timed(state, launch, arguments);
+  if (function->returns_time) return call_self_timed(state, launch, arguments);
   if (function->is_users)
     call_users(launch, arguments);
   else

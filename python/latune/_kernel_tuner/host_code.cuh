@@ -1,14 +1,10 @@
-/* Calls `latune_host_code`, a script's function that launches kernels, and tells latune its time.
+/* Calls `latune_host_code`, a script's function that launches kernels, and returns its time.
  * `latune_pinned_bytes` has the size of each argument that the script had in page-locked memory,
  * and 0 for the others. */
 #include <chrono>
 #include <stdio.h>
 #include <stdlib.h>
 #include <type_traits>
-
-extern "C" {
-__attribute__((visibility("default"))) double latune_own_time_ms;
-}
 
 namespace {
 
@@ -41,7 +37,7 @@ template <class Call> double latune_returned_ms(Call call, std::false_type) { re
 
 template <class Result, class... Parameter> struct latune_host {
   /* A function that returns no time is timed until the GPU is idle. */
-  static void call(Parameter... arguments) {
+  static double call(Parameter... arguments) {
     int count = 0;
     const bool has_gpu = cudaGetDeviceCount(&count) == cudaSuccess;
     const unsigned long *bytes = latune_pinned_bytes;
@@ -54,7 +50,7 @@ template <class Result, class... Parameter> struct latune_host {
     const std::chrono::duration<double, std::milli> taken =
         std::chrono::steady_clock::now() - start;
     const bool was_refused = has_gpu && cudaGetLastError() != cudaSuccess;
-    latune_own_time_ms = was_refused ? -1 : returned_ms != 0 ? returned_ms : taken.count();
+    return was_refused ? -1 : returned_ms != 0 ? returned_ms : taken.count();
   }
 };
 

@@ -84,6 +84,7 @@ class Script:
         elif nvcc := host_code.nvcc_for(given, compiler):
             compiler, own_options = nvcc, host_code.without_bygone_targets(nvcc, own_options)
             before, after = host_code.wrapping(self.name, descriptions)
+            after += RETURNS_TIME
         elif returns_time(self.name, given.text()):
             after = RETURNS_TIME
         is_made = bool(self.defines or self.textures or after)
