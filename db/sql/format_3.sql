@@ -22,6 +22,9 @@ CREATE TABLE run_timing (
 -- The runs and checks of users' problems that tried their winners on hard inputs.
 CREATE TABLE challenged_run (run_id INTEGER PRIMARY KEY REFERENCES run ON DELETE CASCADE);
 
+-- Every program's start asks which runs had such a trial, in these very words.
+CREATE INDEX unfit_by_run ON trial (run_id) WHERE status NOT IN ('ok', 'compile_failed');
+
 -- The runs whose winners stand. Of one key and source, the best sorts first by the columns from
 -- `doubtful` to `partial`, and then by being latest. Runs of a user's problem may have had spaces
 -- that do not overlap, so they compare by their winners' share of the default's objective, and a

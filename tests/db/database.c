@@ -2,6 +2,7 @@
 #include "db/db.h"
 #include "db/filter.h"
 #include "db/tunings.h"
+#include "db/winners.h"
 #include "tests/support/support.h"
 #include "tests/support/synthetic_run.h"
 
@@ -45,6 +46,37 @@ static void a_run_comes_back_as_it_went_in_and_only_once(void **state) {
   run_free(&loaded);
   run_free(&run);
   db_close(db);
+}
+
+static int count_step(void *steps) { return ++*(int *)steps, 0; }
+
+/* The steps of SQLite's machine in reading the winner of a user's problem, whose last trial failed.
+ */
+static int steps_to_read_winners(size_t more_trials) {
+  struct db *db = empty_database();
+  struct run run = synthetic_run("k", "2020", 3);
+  struct winner_list list;
+  struct trial *trial;
+  int steps = 0;
+  assert_ok(text_set(&run.problem, "{}"));
+  run.trials[2].status = TRIAL_COMPILE_FAILED;
+  for (size_t i = 0; i <= more_trials; i++) {
+    assert_ok(run_add_trial(&run, 2, &trial));
+    trial->status = i < more_trials ? TRIAL_OK : TRIAL_LAUNCH_FAILED;
+  }
+  assert_ok(db_add_run(db, &run));
+  sqlite3_progress_handler(db->connection, 1, count_step, &steps);
+  assert_ok(db_winners(db, &list));
+  assert_true(list.count == 1 && list.items[0].facts.had_failures);
+  winner_list_free(&list);
+  run_free(&run);
+  db_close(db);
+  return steps;
+}
+
+static void reading_the_winners_does_not_read_every_trial(void **state) {
+  (void)state;
+  assert_int_equal(steps_to_read_winners(500), steps_to_read_winners(0));
 }
 
 /* The second run gains more on a hot cache, and the first over both. */
@@ -135,6 +167,7 @@ static void damage_inside_a_run_is_an_error(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_run_comes_back_as_it_went_in_and_only_once),
+      cmocka_unit_test(reading_the_winners_does_not_read_every_trial),
       cmocka_unit_test(runs_that_raced_on_both_caches_rank_by_both),
       cmocka_unit_test(a_write_that_fails_at_its_last_row_leaves_nothing),
       cmocka_unit_test(the_current_tuning_does_not_depend_on_the_order_of_arrival),
